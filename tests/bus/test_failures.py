@@ -180,6 +180,7 @@ async def test_any_exception_is_recorded_and_the_worker_goes_on(app, url):
         TimeoutError("its own"),
         StopIteration(),
         SystemExit(3),
+        GeneratorExit(),
         asyncio.CancelledError(),
         ExceptionGroup("several", [ValueError("one"), KeyError("two")]),
         Reject("nul \0 \ud800" + "x" * 5_000_000, code="\0\ud800"),

@@ -58,7 +58,9 @@ def misplaced(text):
     return SyntaxError(text, ("rules", 1, 1, 7))
 
 
-@pytest.fixture(params=[noted, SystemExit, asyncio.CancelledError, Abort, Proxy, Empty, Frozen, misplaced])
+@pytest.fixture(
+    params=[noted, SystemExit, GeneratorExit, asyncio.CancelledError, Abort, Proxy, Empty, Frozen, misplaced]
+)
 def fail(request):
     def fail(*_):
         raise request.param(TEXT)

@@ -9,7 +9,12 @@ def is_interruption(error: BaseException) -> bool:
     if isinstance(error, asyncio.CancelledError):
         task = asyncio.current_task()
         return task is None or task.cancelling() > 0
-    return isinstance(error, KeyboardInterrupt | GeneratorExit)
+    return isinstance(error, KeyboardInterrupt) or is_closing(error)
+
+
+def is_closing(error: BaseException) -> bool:
+    """Whether the coroutine that caught it is being closed. Python raises that in its very frame."""
+    return isinstance(error, GeneratorExit) and not (error.__traceback__ and error.__traceback__.tb_next)
 
 
 def original(error: BaseException) -> BaseException:

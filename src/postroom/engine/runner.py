@@ -12,6 +12,7 @@ from postroom.engine.endings import Hopeless, Postpone, Skip, commit_outcome, su
 from postroom.engine.handlers import Handler
 from postroom.engine.loans import Lender
 from postroom.engine.overruns import Overruns
+from postroom.engine.raised import is_closing
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
 from postroom.engine.telemetry.observation import Observation
@@ -108,9 +109,9 @@ class Runner:
                 raise asyncio.CancelledError
             return succeeded(attempt, self._worker, message, result)
         except BaseException as error:
-            if attempt.loan and not isinstance(error, GeneratorExit):
+            if attempt.loan and not is_closing(error):
                 await attempt.loan.end()
-            if isinstance(error, KeyboardInterrupt | GeneratorExit) or self._is_interrupted():
+            if isinstance(error, KeyboardInterrupt) or is_closing(error) or self._is_interrupted():
                 if _must_outlast(attempt):
                     self.left_running.add(attempt.handler.name)
                 raise

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from postroom.model.text import describe
 from postroom.storage.django import close_connections, recycle_connections
 
 T = TypeVar("T")
@@ -92,9 +93,9 @@ class Threads:
 
 
 def deliverable(error: BaseException) -> BaseException:
-    # An asyncio future refuses StopIteration, and whoever awaits it would wait for ever.
-    if not isinstance(error, StopIteration):
+    # An asyncio future refuses StopIteration, and GeneratorExit would close whoever awaits it.
+    if not isinstance(error, StopIteration | GeneratorExit):
         return error
-    replacement = RuntimeError("function raised StopIteration")
+    replacement = RuntimeError(f"function raised {describe(error)}")
     replacement.__cause__ = error
     return replacement
