@@ -68,6 +68,9 @@ def processes(found):
             steps[message.data["ref"]].append((message.data["number"], message.data["step"]))
         elif message.name.endswith(("SlipCompleted", "SlipFailed")):
             results[message.data["slip_id"]].append(message.name.endswith("SlipFailed"))
+    known = {order[field] for order in found.orders for field in ("ref", "id")}
+    for stray in sorted((endings.keys() | steps.keys() | results.keys()) - known):
+        yield f"{stray} ran as a process, and nobody ordered it"
     for order in found.orders:
         ref = order["ref"]
         if order["kind"] == "pay" and endings[ref] not in _ENDINGS[order["approval"]]:
@@ -195,7 +198,7 @@ def gaps(found):
 
 
 def attempts(found):
-    """No fault made an attempt fail."""
+    """No fault made a handler fail."""
     for error, count in Counter(found.failures).items():
         if "planned failure" not in error:
             yield f"{count} attempts failed with {error}"

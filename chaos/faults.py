@@ -39,7 +39,8 @@ def freeze_worker(bank, chance):
                 if bank.store.name == "sqlite":  # frozen with the write lock, it would stop the others too
                     stack.enter_context(bank.store.connect()).execute("BEGIN IMMEDIATE")
                 worker.signal(signal.SIGSTOP)
-            return bank.until(lambda: not bank.store.rows(its_lease), bank.lease * 4)
+            had_work = bank.until(lambda: bank.store.rows(its_work), 0.1)
+            return had_work and bank.until(lambda: not bank.store.rows(its_lease), bank.lease * 4)
         finally:
             worker.signal(signal.SIGCONT)
 

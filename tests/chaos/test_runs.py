@@ -59,6 +59,7 @@ def test_each_check_notices_false_evidence(tmp_path):
         lost = next(message for message in found.log if message.name == name)
         return {"log": [message for message in found.log if message is not lost]}
 
+    stray = evidence.Logged(10**9, "x", "WireStep", {"ref": "x", "step": "deliver", "number": 1}, None, None)
     backwards = [message._replace(position=-message.position) for message in found.log]
     for check, forgery in [
         ("once", without("Deposit")),
@@ -66,6 +67,7 @@ def test_each_check_notices_false_evidence(tmp_path):
         ("once", {"rolled_back": found.orders[:1]}),
         ("processes", without("PaymentEnded")),
         ("processes", without("WireStep")),
+        ("processes", {"log": [*found.log, stray]}),
         ("log order", {"log": backwards}),
         ("key order", {"log": backwards}),
         ("key order", {"entries": found.entries[:1] + found.entries}),

@@ -88,12 +88,21 @@ async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_a
     def is_listening():
         return sql(cluster.url, "SELECT pid FROM pg_stat_activity WHERE query LIKE 'LISTEN%'")
 
+    sent = asyncio.Event()
+
+    async def once_sent(connection):
+        """Keeps the worker from listening until the hint is lost."""
+        return await sent.wait()
+
     async with app.run(cluster.url):
         await eventually(is_listening)
+        monkeypatch.setattr("postroom.storage.postgres.hints.is_direct", once_sent)
         await asyncio.to_thread(cluster.stop)
         await asyncio.to_thread(cluster.start)
         async with App("till").connect(cluster.url) as till:
             missed = await till.send(Job())
+        assert not is_listening()
+        sent.set()
         await eventually(is_listening)
         async with App("till").connect(cluster.url) as till:
             await till.wait(missed, timeout=30)
