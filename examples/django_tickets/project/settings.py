@@ -19,5 +19,6 @@ SQLITE = {
     "TEST": {"NAME": FOLDER / "test_tickets.db"},  # postroom cannot share a database in memory
 }
 DATABASES = {"default": dj_database_url.parse(URL) if URL else SQLITE}
+MAILERS = {"default": {"BACKEND": "django.core.mail.backends.console.EmailBackend"}}  # from Django 6.1
 
 POSTROOM_APP = "tickets.handlers:app"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 from postroom.app import App
-from postroom.model.bounds import TOO_BIG, TOO_DEEP
+from postroom.model.bounds import TOO_BIG, TOO_DEEP, too_deep
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, PostroomError
@@ -96,14 +96,14 @@ def _check_line(line: str) -> None:
 
 
 def _named(line: str, catalog: Catalog) -> Entry:
+    if too_deep(line.strip()[1:].encode()):  # the line's own brace is no level of the message
+        raise InvalidMessage(f"The message {TOO_DEEP}")
     try:
         given = json.loads(line)
     except json.JSONDecodeError as error:
         raise InvalidMessage(f"It is not valid JSON: {error.msg} at column {error.colno}.") from None
     except ValueError:
         raise InvalidMessage("It has a number with too many digits.") from None
-    except RecursionError:
-        raise InvalidMessage(f"The message {TOO_DEEP}") from None
     if not isinstance(given.get("name"), str) or "data" not in given:
         raise InvalidMessage(f"It is not of the form {_NAMED_LINE}. For lines of fields alone, give NAME.")
     if others := sorted(given.keys() - {"name", "data", "id"}):

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from postroom.engine.declarations import Declared
 from postroom.engine.services import Taker
+from postroom.model.annotations import own_annotations
 from postroom.model.codec import check_result_type, codec_for
 from postroom.model.errors import PostroomError
 from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name, subclasses
@@ -81,7 +82,7 @@ def _events(declared: Taker, cls: type[Message], mistakes: list[str]) -> list[ty
     if not refusal:
         return [cls, *sendable]
     # A base class need not be sendable itself, and its subclasses may be in another service.
-    if not sendable and (descendants or vars(cls).get("__annotations__")):
+    if not sendable and (descendants or own_annotations(cls)):
         mistakes.append(f"{declared.name} cannot take {cls.__name__}: {refusal}")
     return sendable
 

@@ -9,6 +9,8 @@ from functools import partial
 from types import FrameType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
+from postroom.model.annotations import signature_of
+
 EMPTY = inspect.Parameter.empty
 
 
@@ -68,7 +70,7 @@ class Signature:
 
     def _declared(self) -> list[Parameter]:
         try:
-            parameters = inspect.signature(self.function).parameters.values()
+            parameters = signature_of(self.function).parameters.values()
         except ValueError:  # builtins such as dict have no signature
             return []
         return [
@@ -132,7 +134,7 @@ def is_async(function: Any) -> bool:
 def takes(function: Callable[..., Any], count: int) -> bool:
     """Whether `function` can be called with `count` positional arguments, as far as one can tell."""
     try:
-        inspect.signature(function, follow_wrapped=False).bind(*range(count))
+        signature_of(function, follow_wrapped=False).bind(*range(count))
     except TypeError:
         return False
     except ValueError:

@@ -8,6 +8,7 @@ from postroom.engine.declarations import Declared
 from postroom.engine.functions import accepted
 from postroom.engine.wiring import Wiring
 from postroom.graph.chart import Node
+from postroom.model.annotations import signature_of
 from postroom.model.messages import Message
 from postroom.model.transport import without_secrets
 from postroom.sagas.steps import steps_of
@@ -41,7 +42,7 @@ def _handler_parts(declared: Declared) -> Iterator[Part]:
             yield Part(Node("saga", name, method, caption), accepted(name, step.signature, [], position=1))
     elif isinstance(source, ActivityDeclaration):
         activity = source.activity
-        returns = getattr(activity._run.function, "__annotations__", {}).get("return")
+        returns = signature_of(activity._run.function).return_annotation
         holds = activity._answered or re.search(r"\bHold\b", str(returns))
         slip, _, label = name.removeprefix("app://").rpartition("/")
         yield Part(Node("person" if holds else "step", name, label or name, f"{slip} step".strip()), ())

@@ -1,7 +1,6 @@
 """Compiling an annotation with pydantic, and learning from its schema which checks it needs."""
 
 import dataclasses
-import inspect
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import SchemaSerializer, SchemaValidator, core_schema
 
+from postroom.model.annotations import own_annotations
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import local_types
 
@@ -191,7 +191,7 @@ def check_class(cls: object) -> None:
         )
     for base in cls.__mro__:
         if dataclasses.is_dataclass(base) and "__dataclass_fields__" not in vars(base):
-            for name, annotation in inspect.get_annotations(base).items():
+            for name, annotation in own_annotations(base).items():
                 if name not in fields and "ClassVar" not in str(annotation):
                     raise ConfigurationError(
                         f"{base.__name__} adds the field {name!r} but has no @dataclass of its own, "

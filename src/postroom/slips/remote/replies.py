@@ -1,5 +1,6 @@
 """Takes the answers that come to reply addresses."""
 
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import replace
 
@@ -64,6 +65,8 @@ async def _take(runtime: Runtime, answer: Answer) -> Receipt:
 def _read_token(token: str) -> tuple[str, str]:
     """The ids of the slip and of the call."""
     slip, _, secret = token.partition(".")
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", slip):
+        raise NotFound(_UNKNOWN)
     try:
         return check_text("id", urlsafe_b64decode(f"{slip}==").decode()), call_id(secret)
     except (ValueError, InvalidMessage):
