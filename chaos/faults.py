@@ -8,6 +8,8 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+import psutil
+
 from chaos import roles
 from chaos.proxy import Cut
 from chaos.stores import ERRORS
@@ -142,9 +144,9 @@ def _size_limit(members):
 
     def limit(size):
         for member in members:
-            with suppress(ProcessLookupError):
+            with suppress(psutil.NoSuchProcess):
                 if member.exit_code is None:
-                    resource.prlimit(member.pid, resource.RLIMIT_FSIZE, (size(member), most))
+                    psutil.Process(member.pid).rlimit(resource.RLIMIT_FSIZE, (size(member), most))
 
     limit(lambda member: member.log.stat().st_size + (1 << 15))  # it can still tell what happened
     try:

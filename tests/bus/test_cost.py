@@ -26,6 +26,12 @@ def work_done(url, sqlite_connections):
                 SELECT 1 FROM pg_stat_activity
                 WHERE datname = current_database() AND application_name = 'postroom'"""
             await eventually(lambda: not connection.execute(others).fetchall())  # they report as they end
+            # PostgreSQL 14 shows reports up to half a second late, but in order.
+            with direct(url) as last:
+                last.execute("CREATE TABLE IF NOT EXISTS reports (n serial)")
+                [(number,)] = last.execute("INSERT INTO reports DEFAULT VALUES RETURNING n")
+            reported = f"SELECT 1 FROM pg_stat_user_tables WHERE relname = 'reports' AND n_tup_ins = {number}"
+            await eventually(lambda: connection.execute(reported).fetchall())
             [(rows,)] = connection.execute("""
                 SELECT (SELECT sum(seq_tup_read + n_tup_ins + n_tup_upd) FROM pg_stat_user_tables)
                     + (SELECT sum(idx_tup_read + idx_scan) FROM pg_stat_user_indexes)""")
