@@ -15,6 +15,7 @@ from benchmarks.report.page import BEGIN, END, tables
 from benchmarks.results import Results
 from benchmarks.systems import postroom, raw
 from benchmarks.trial import Skipped, Trial, WrongResult
+from postroom import App
 
 
 @pytest.fixture
@@ -67,6 +68,11 @@ def test_a_raw_rate_passes_its_own_check(name, url):
 def test_a_lost_or_repeated_message_fails_a_trial(seen):
     with pytest.raises(WrongResult):
         load.expect_each_once(seen, 3)
+
+
+async def test_postroom_keeps_no_data_in_an_unlogged_table(postgres_url):
+    async with App("bench").connect(postgres_url):
+        assert [each for each in sql.shortcuts(postgres_url) if "unlogged" in each] == []
 
 
 def test_a_database_that_was_not_durable_fails_a_trial():
