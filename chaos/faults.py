@@ -3,12 +3,11 @@
 import errno
 import resource
 import signal
+import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-
-import psutil
 
 from chaos import roles
 from chaos.proxy import Cut
@@ -144,9 +143,9 @@ def _size_limit(members):
 
     def limit(size):
         for member in members:
-            with suppress(psutil.NoSuchProcess):
-                if member.exit_code is None:
-                    psutil.Process(member.pid).rlimit(resource.RLIMIT_FSIZE, (size(member), most))
+            if member.exit_code is None:  # not resource.prlimit, which some builds of Python lack
+                command = ["prlimit", f"--pid={member.pid}", f"--fsize={size(member)}:"]
+                subprocess.run(command, capture_output=True)  # it fails if the process has just ended
 
     limit(lambda member: member.log.stat().st_size + (1 << 15))  # it can still tell what happened
     try:
