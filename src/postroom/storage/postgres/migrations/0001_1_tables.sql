@@ -67,7 +67,7 @@ CREATE TABLE postroom.timers (
     name text COLLATE "C" NOT NULL,
     due_at timestamptz NOT NULL
 );
-CREATE INDEX timers_by_time ON postroom.timers (due_at, seq);
+CREATE INDEX timers_by_time ON postroom.timers (due_at, (seq + 0));  -- so that no search by seq takes it
 
 -- The one order of all messages. Positions are drawn under the tick's lock, so they commit in order.
 CREATE SEQUENCE postroom.positions;

@@ -1,5 +1,6 @@
 -- The hot functions fix their plans: queue tables are analysed when tiny and then grow, and a plan
--- that was right for ten rows would scan a million.
+-- that was right for ten rows would scan a million. So they turn other scans and joins off, and look rows
+-- up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
 
 -- Writes messages. Rows are those of NewMessage. `present` are the ids that were there already, and
 -- `duplicates` those of them that another commit wrote.
@@ -32,7 +33,8 @@ BEGIN
         SELECT array_agg(old.id), array_agg(old.id) FILTER (
             WHERE old.name <> m->>1 OR NOT coalesce(old.digest = m->>15, old.payload::text = m->>4, false))
         INTO duplicates, conflicts
-        FROM jsonb_array_elements(batch) AS m JOIN postroom.messages old ON old.id = m->>0
+        FROM jsonb_array_elements(batch) AS m,
+            LATERAL (SELECT * FROM postroom.messages WHERE id = m->>0 LIMIT 1) AS old
         WHERE old.nonce IS DISTINCT FROM (m->>16)::bigint;
         IF conflicts IS NOT NULL THEN
             RAISE SQLSTATE 'PR001' USING MESSAGE = 'reused', DETAIL = to_json(conflicts);
@@ -54,7 +56,8 @@ BEGIN
         FROM jsonb_array_elements(batch) AS f
     ), ended AS (
         DELETE FROM postroom.deliveries d USING f
-        WHERE f.final AND d.id = f.id AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
+        WHERE f.final AND d.id = ANY (ARRAY[f.id])
+            AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
             f.result, f.wake
     ), kept AS (
@@ -63,7 +66,8 @@ BEGIN
             in_line = NOT f.lets_go, due_at = moment + make_interval(secs => f.delay),
             keys = CASE WHEN f.keys IS NULL THEN d.keys ELSE ARRAY(SELECT jsonb_array_elements_text(f.keys)) END
         FROM f
-        WHERE NOT f.final AND d.id = f.id AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
+        WHERE NOT f.final AND d.id = ANY (ARRAY[f.id])
+            AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.lets_go
     ), recorded AS (
         INSERT INTO postroom.outcomes
@@ -106,7 +110,7 @@ BEGIN
     IF batch ? 'streams' THEN
         SELECT array_agg(s->>2) INTO subjects
         FROM jsonb_array_elements(batch->'streams') AS s
-        JOIN postroom.messages m ON m.stream = s->>0 AND m.stream_version = (s->1)::integer AND m.id <> s->>2;
+        WHERE s->>2 <> (SELECT id FROM postroom.messages WHERE stream = s->>0 AND stream_version = (s->1)::integer);
         IF subjects IS NOT NULL THEN
             RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(subjects);
         END IF;
@@ -118,9 +122,9 @@ BEGIN
         PERFORM postroom.write(batch->'writes', present, moment);
     END IF;
     IF batch ? 'cancels' THEN
-        DELETE FROM postroom.timers t
-        USING jsonb_array_elements_text(batch->'cancels') AS c, postroom.messages m
-        WHERE m.id = c AND t.seq = m.seq;
+        DELETE FROM postroom.timers WHERE seq = ANY (ARRAY(
+            SELECT (SELECT seq FROM postroom.messages WHERE id = c)
+            FROM jsonb_array_elements_text(batch->'cancels') AS c));
     END IF;
     RETURN json_build_array('committed', subjects);
 EXCEPTION

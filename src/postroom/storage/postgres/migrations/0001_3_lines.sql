@@ -23,9 +23,11 @@ DECLARE
     headless text[];
     floors bigint[];
 BEGIN
-    WITH gone AS (
-        DELETE FROM postroom.turns t USING unnest(leaving) AS v, unnest(v.keys) AS k
-        WHERE t.key = k AND t.place = v.place
+    WITH turn AS MATERIALIZED (
+        SELECT unnest(keys) AS key, place, wake FROM unnest(leaving)
+    ), gone AS (
+        DELETE FROM postroom.turns t USING turn v
+        WHERE t.key = ANY (ARRAY[v.key]) AND t.place = v.place
         RETURNING t.key, t.place, t.waits, v.wake
     )
     -- Woken deliveries have earlier places. Otherwise, starting past our own skips the dead rows.
@@ -33,11 +35,9 @@ BEGIN
     FROM gone WHERE NOT waits;
 
     WITH promoted AS (
-        UPDATE postroom.turns t SET waits = false
-        FROM unnest(headless, floors) AS h (key, floor), LATERAL (
-            SELECT place FROM postroom.turns WHERE key = h.key AND place > h.floor ORDER BY place LIMIT 1
-        ) AS next
-        WHERE t.key = h.key AND t.place = next.place
+        UPDATE postroom.turns t SET waits = false WHERE ctid = ANY (ARRAY(
+            SELECT (SELECT ctid FROM postroom.turns WHERE key = h.key AND place > h.floor ORDER BY place LIMIT 1)
+            FROM unnest(headless, floors) AS h (key, floor)))
         RETURNING t.delivery, t.place
     ), gains AS (
         SELECT delivery, place, count(*) AS lines FROM promoted GROUP BY place, delivery ORDER BY place
@@ -46,7 +46,7 @@ BEGIN
     SET blockers = d.blockers - g.lines,
         state = CASE WHEN d.blockers = g.lines THEN 'ready' ELSE d.state END,
         ticket = CASE WHEN d.blockers = g.lines THEN nextval('postroom.tickets') END
-    FROM gains g WHERE d.id = g.delivery AND d.place = g.place;
+    FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place;
 END $$;
 
 -- Puts the deliveries that were parked on a key back in line, at their old places, which are ahead of

@@ -8,7 +8,10 @@ BEGIN
     RETURN (
         WITH foreign_names AS MATERIALIZED (
             SELECT name FROM (
-                SELECT DISTINCT name FROM postroom.log WHERE position > first AND position <= last
+                SELECT DISTINCT name FROM (
+                    SELECT name FROM postroom.log WHERE position > first AND position <= last
+                    ORDER BY position OFFSET 0
+                ) AS stretch
             ) AS n
             WHERE name = ANY (stalled)
                 OR (SELECT true FROM postroom.abilities WHERE worker = me AND name = n.name LIMIT 1) IS NULL

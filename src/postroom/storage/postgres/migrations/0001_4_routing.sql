@@ -18,14 +18,14 @@ END $$;
 
 -- The next messages to number: all that committed late, and a batch of those past the mark.
 CREATE FUNCTION postroom.unnumbered(seen pg_snapshot, floor bigint, batch integer)
-RETURNS TABLE (seq bigint, name text)
+RETURNS TABLE (seq bigint, name text, address tid)
 LANGUAGE sql STABLE AS $$
-    SELECT seq, name FROM postroom.arrivals WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
+    SELECT seq, name, ctid FROM postroom.arrivals WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
     UNION ALL
-    SELECT a.seq, a.name FROM pg_snapshot_xip(seen) AS open, postroom.arrivals a
-    WHERE a.xid = open AND a.seq + 0 <= floor
+    SELECT seq, name, ctid FROM postroom.arrivals
+    WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) AND seq + 0 <= floor
     UNION ALL
-    (SELECT seq, name FROM postroom.arrivals WHERE seq > floor ORDER BY seq LIMIT batch)
+    (SELECT seq, name, ctid FROM postroom.arrivals WHERE seq > floor ORDER BY seq LIMIT batch)
 $$;
 
 -- Gives positions in seq order, which keeps a stream's events in order whatever the order of commits.
@@ -33,8 +33,8 @@ CREATE FUNCTION postroom.number(seen pg_snapshot, INOUT floor bigint, batch inte
 LANGUAGE plpgsql AS $$
 BEGIN
     WITH taken AS (
-        DELETE FROM postroom.arrivals a USING postroom.unnumbered(seen, floor, batch) AS u
-        WHERE a.seq = u.seq RETURNING a.seq, a.name
+        DELETE FROM postroom.arrivals
+        WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch))) RETURNING seq, name
     ), logged AS (
         INSERT INTO postroom.log
         SELECT nextval('postroom.positions'), seq, name FROM (SELECT * FROM taken ORDER BY seq) AS ordered
@@ -74,7 +74,7 @@ BEGIN
         LIMIT batch
     ), wanted AS (
         SELECT a.position, m.*, sum(m.size) OVER (ORDER BY a.position, a.seq) - m.size AS before
-        FROM ahead a JOIN postroom.messages m ON m.seq = a.seq
+        FROM ahead a, LATERAL (SELECT * FROM postroom.messages WHERE seq = a.seq LIMIT 1) AS m
         WHERE a.name <> ALL (stalled) AND (
             SELECT true FROM postroom.worker_cursors c
             WHERE c.worker = me AND c.name = a.name AND (c.position < a.position) IS NOT false LIMIT 1)

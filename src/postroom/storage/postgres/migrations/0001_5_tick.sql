@@ -9,7 +9,7 @@ BEGIN
         WITH fired AS (
             DELETE FROM postroom.timers WHERE seq = ANY (ARRAY(
                 SELECT seq FROM postroom.timers WHERE due_at <= moment
-                ORDER BY due_at, seq LIMIT batch FOR UPDATE SKIP LOCKED))
+                ORDER BY due_at, seq + 0 LIMIT batch FOR UPDATE SKIP LOCKED))
             RETURNING *
         )
         INSERT INTO postroom.log
@@ -119,7 +119,7 @@ BEGIN
     WITH newer AS (
         DELETE FROM postroom.vacancies v WHERE xid >= coalesce(pg_snapshot_xmax(seen), '0') RETURNING v
     ), late AS (
-        DELETE FROM postroom.vacancies v USING pg_snapshot_xip(seen) AS open WHERE v.xid = open RETURNING v
+        DELETE FROM postroom.vacancies v WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) RETURNING v
     )
     SELECT array_agg(v) INTO vacated FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
     IF vacated IS NOT NULL THEN
@@ -133,7 +133,7 @@ BEGIN
         -- A timer joins the log behind all that was sent before it was due.
         PERFORM postroom.release_due(moment, batch, numbering.numbered < batch OR NOT EXISTS (
             SELECT FROM (SELECT seq FROM postroom.arrivals WHERE seq > numbering.floor ORDER BY seq LIMIT 1) AS a
-            JOIN postroom.messages m USING (seq) WHERE m.created_at <= next_due));
+            WHERE (SELECT created_at FROM postroom.messages WHERE seq = a.seq) <= next_due));
         next_due := postroom.next_due();
     END IF;
     routing := postroom.route(me, frontier, stalled, batch, routes, moment);

@@ -37,12 +37,13 @@ BEGIN
         SET revision = w.revision, version = w.version, status = w.status, data = w.data,
             correlation_id = w.correlation_id, updated_at = moment
         FROM w
-        WHERE w.read IS NOT NULL AND w.data IS NOT NULL AND d.collection = w.collection AND d.id = w.id
-            AND d.revision IN (w.read, w.revision)
+        WHERE w.read IS NOT NULL AND w.data IS NOT NULL AND d.revision IN (w.read, w.revision)
+            AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
         RETURNING w.revision
     ), deleted AS (
         DELETE FROM postroom.process_documents d USING w
-        WHERE w.data IS NULL AND d.collection = w.collection AND d.id = w.id AND d.revision = w.read
+        WHERE w.data IS NULL AND d.revision = w.read
+            AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
         RETURNING w.revision
     ), recorded AS (
         INSERT INTO postroom.actions (action, subject, actor, done_at, revision)
