@@ -164,6 +164,8 @@ async def view(trial, url):
     app, total = App("bench"), trial.count(load.LOG)
     app.view(Balance)
     await _deposit(url, load.shares(total))
+    async with App("bench").connect(url) as bus:
+        await bus.drain()  # PostgreSQL's events get their positions from a worker, as they are written
     async with app.connect(url) as bus:
         with trial.stopwatch() as watch:
             await bus.drain()

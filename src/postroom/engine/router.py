@@ -1,12 +1,14 @@
 """Works out, ahead of a tick, which deliveries the next messages make."""
 
 import logging
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from postroom.engine.handlers import Handler, storable_key
 from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
+from postroom.storage.committer import ROW_BYTES
 from postroom.storage.messages import read_messages
 from postroom.storage.releases import left_to_others
 from postroom.storage.rows import StoredMessage
@@ -18,6 +20,8 @@ logger = logging.getLogger("postroom")
 # Keys after which a tick takes no more messages. They bound its time under the lock, and its request,
 # which on PostgreSQL is one jsonb value of 256 MiB at most.
 _MOST_KEYS = 50_000
+# Of the messages that are kept from one tick to the next, in case this worker claims them.
+_KEPT_BYTES = 4 * 1024 * 1024
 
 
 class Router:
@@ -26,7 +30,8 @@ class Router:
         self._wiring = runtime.wiring
         self._session = session
         self._versions = {name: codec_for(cls).version for name, cls in runtime.wiring.types.items()}
-        self._read: dict[int, StoredMessage] = {}
+        self._read: OrderedDict[int, StoredMessage] = OrderedDict()  # by seq: routed, and not yet claimed
+        self._size = 0
 
     async def locate(self) -> None:
         """Moves the frontier to the first message to route, and frees the names that others have moved on."""
@@ -39,14 +44,20 @@ class Router:
 
     async def plan(self) -> list[Route]:
         messages = await self._database.peek(self._session)
-        self._read = {stored.seq: stored for stored in messages}
+        while self._size > _KEPT_BYTES:
+            self._size -= _weigh(self._read.popitem(last=False)[1])
         routes: list[Route] = []
         keys = 0
         for stored in messages:
+            if stored.name not in self._wiring.routes:
+                continue
             if stored.version > self._versions[stored.name]:
                 if not routes and stored.position:
                     self._stall(stored, stored.position)
                 break
+            if stored.seq not in self._read:
+                self._read[stored.seq] = stored
+                self._size += _weigh(stored)
             made = self._routes(stored)
             routes += made
             for route in made:
@@ -56,11 +67,17 @@ class Router:
         return routes
 
     async def messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
-        """By seq. What was claimed in the tick that routed it has been read already."""
-        found, self._read = self._read, {}
-        if missing := {claim.seq for claim in claims} - found.keys():
+        """By seq. What this worker routed a short while ago has been read already."""
+        seqs = {claim.seq for claim in claims}
+        found = {seq: self._read.pop(seq) for seq in seqs if seq in self._read}
+        self._size -= sum(map(_weigh, found.values()))
+        if missing := seqs - found.keys():
             found.update((stored.seq, stored) for stored in await read_messages(self._database, missing))
         return found
+
+    def forget(self) -> None:
+        self._read.clear()
+        self._size = 0
 
     def _stall(self, stored: StoredMessage, position: int) -> None:
         self._session.stalled[stored.name] = position
@@ -98,6 +115,10 @@ class Router:
             subscriber = "" if stored.kind == "command" else handler.name
             routes.append(Route(stored.seq, stored.version, subscriber, name, keys, ()))
         return _linked(routes, handlers) if len(handlers) > 1 else routes
+
+
+def _weigh(stored: StoredMessage) -> int:
+    return ROW_BYTES + len(stored.payload or "") + len(stored.headers or "")
 
 
 def _linked(routes: list[Route], handlers: Sequence[Handler]) -> list[Route]:

@@ -103,6 +103,8 @@ class Shift:
         routes = await self._router.plan() if appends != self._seen_appends else []
         tick = await self._database.tick(self._session, routes, self._free(), not self._active())
         self._seen_appends = None if tick.unrouted else appends
+        if tick.is_anew:
+            self._router.forget()
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
         if was_busy and not (self.is_busy or tick.claims):

@@ -69,7 +69,10 @@ class Database(ABC):
 
     @abstractmethod
     async def peek(self, session: Session) -> list[StoredMessage]:
-        """The next messages for a worker to route, in the order that they are likely to have."""
+        """The next messages for a worker to route, in the order that they are likely to have.
+
+        They may include names that it does not know.
+        """
 
     @abstractmethod
     async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:

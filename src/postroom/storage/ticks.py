@@ -49,3 +49,4 @@ class Tick(NamedTuple):
     unrouted: bool  # more messages await routing
     unclaimed: bool  # more deliveries may be ready for this worker
     next_due: float | None  # seconds until the next timer or retry
+    is_anew: bool = False  # the server has restarted, perhaps with less, so a seq may mean another message

@@ -57,7 +57,7 @@ class PostgresStore:
         clock = self._database.clock
         batch = encode_batch([unit], clock and clock())
         verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
-        duplicates = decode_verdict(verdict)
+        duplicates = decode_verdict(verdict).duplicates
         self._open[transaction] = time.monotonic()
         self._bell.ring()
         if self._watcher is None:

@@ -1,11 +1,10 @@
 """A commit as one statement with one text parameter, so that any driver's connection can run it."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from postroom.storage.times import time_text
 from postroom.storage.units import Refusal, Unit
@@ -26,8 +25,13 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
     return to_json({name: part for name, part in parts.items() if part}).decode()
 
 
-def decode_verdict(reply: str) -> frozenset[str]:
-    verdict, subjects = json.loads(reply)
+class Verdict(NamedTuple):
+    duplicates: frozenset[str]
+    seqs: list[int]  # of the messages that were new, in order
+
+
+def decode_verdict(reply: str) -> Verdict:
+    verdict, subjects, seqs = from_json(reply)
     if verdict != "committed":
         raise Refusal(verdict, subjects)
-    return frozenset(subjects or ())
+    return Verdict(frozenset(subjects or ()), seqs or [])

@@ -1,6 +1,5 @@
 """The PostgreSQL store."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 from functools import partial
@@ -8,7 +7,7 @@ from typing import Any
 
 import psycopg
 from psycopg.errors import DeadlockDetected, LockNotAvailable
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.database import Database
@@ -18,6 +17,7 @@ from postroom.storage.postgres.clock import ServerClock
 from postroom.storage.postgres.commit import decode_verdict, encode_batch
 from postroom.storage.postgres.connections import Connection, Pool, Server, is_outage
 from postroom.storage.postgres.hints import CHANNEL, Hints
+from postroom.storage.postgres.recent import Recent
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.ticks import BATCH, BATCH_BYTES, Claim, Route, Session, Tick
@@ -40,7 +40,8 @@ class PostgresDatabase(Database):
         self._writers = Pool(self.server, 5)
         self._readers = Pool(self.server, 4)
         self._blocking = BlockingReader(self.server)
-        self._hints = Hints(self.server, self._notify, self.changed)
+        self._hints = Hints(self.server, self._notify, self._on_hint)
+        self._recent = Recent()
         self._server_clock = ServerClock()
 
     def now(self) -> datetime:
@@ -75,8 +76,12 @@ class PostgresDatabase(Database):
         self._hints.listen()
 
     def announce(self) -> None:
-        self.changed()
+        self._on_hint()
         self._hints.send()
+
+    def _on_hint(self) -> None:
+        self._recent.forget()
+        self.changed()
 
     async def format(self) -> int:
         return await _format(self.execute)
@@ -107,13 +112,19 @@ class PostgresDatabase(Database):
             if isinstance(error.__cause__, LockNotAvailable | DeadlockDetected):
                 raise Refusal("busy") from error
             raise
-        duplicates = decode_verdict(reply)
-        appended = any(unit.messages for unit in units)
-        self.changed(appended=appended, work=appended)
+        duplicates, seqs = decode_verdict(reply)
+        if messages := [message for unit in units for message in unit.messages]:
+            self._recent.add(seqs, messages)
+        self.changed(appended=bool(messages), work=bool(messages))
         self._hints.send()
         return duplicates
 
     async def peek(self, session: Session) -> list[StoredMessage]:
+        # Without marks the tick could not tell that the server has restarted since.
+        if session.stalled or not session.marks:
+            self._recent.forget()
+        if own := self._recent.take():
+            return own
         rows = await self.execute(
             SQL["peek"],
             worker=session.worker,
@@ -123,7 +134,9 @@ class PostgresDatabase(Database):
             bytes=BATCH_BYTES,
             marks=to_json(session.marks).decode(),
         )
-        return list(map(StoredMessage._make, rows))
+        messages = list(map(StoredMessage._make, rows))
+        self._recent.skip(messages)
+        return messages
 
     async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:
         request = {
@@ -143,11 +156,17 @@ class PostgresDatabase(Database):
         )
         if reply is None:
             raise Fenced("The worker has lost its lease.")
-        claims, session.frontier, unrouted, unclaimed, next_due, wrote, session.marks = json.loads(reply)
+        claims, frontier, unrouted, unclaimed, next_due, wrote, marks = from_json(reply)
+        is_anew = bool(session.marks) and marks["epoch"] != session.marks["epoch"]
+        if is_anew or (unrouted and frontier <= session.frontier):
+            self._recent.forget()
+        elif not unrouted:
+            self._recent.begin()
+        session.frontier, session.marks = frontier, marks
         if wrote:
             self.progress.fire()
             self._hints.send()
-        return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due)
+        return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due, is_anew)
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         try:

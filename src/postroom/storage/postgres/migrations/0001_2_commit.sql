@@ -2,9 +2,10 @@
 -- that was right for ten rows would scan a million. So they turn other scans and joins off, and look rows
 -- up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
 
--- Writes messages. Rows are those of NewMessage. `present` are the ids that were there already, and
--- `duplicates` those of them that another commit wrote.
-CREATE FUNCTION postroom.append(batch jsonb, moment timestamptz, OUT present text[], OUT duplicates text[])
+-- Writes messages. Rows are those of NewMessage. `seqs` are those of the new ones, `present` the ids that
+-- were there already, and `duplicates` those of them that another commit wrote.
+CREATE FUNCTION postroom.append(
+    batch jsonb, moment timestamptz, OUT seqs bigint[], OUT present text[], OUT duplicates text[])
 LANGUAGE plpgsql AS $$
 DECLARE
     inserted text[];
@@ -26,7 +27,7 @@ BEGIN
     ), delayed AS (
         INSERT INTO postroom.timers SELECT seq, name, due_at FROM added WHERE due_at IS NOT NULL
     )
-    SELECT coalesce(array_agg(id), '{}') INTO inserted FROM added;
+    SELECT coalesce(array_agg(id), '{}'), array_agg(seq) INTO inserted, seqs FROM added;
 
     IF cardinality(inserted) < jsonb_array_length(batch) THEN
         present := ARRAY(SELECT m->>0 FROM jsonb_array_elements(batch) AS m EXCEPT SELECT unnest(inserted));
@@ -98,6 +99,7 @@ AS $$
 DECLARE
     moment timestamptz := coalesce((batch->>'now')::timestamptz, clock_timestamp());
     subjects text[];
+    seqs bigint[];
     present text[];
     detail text;
 BEGIN
@@ -116,7 +118,7 @@ BEGIN
         END IF;
     END IF;
     IF batch ? 'messages' THEN
-        SELECT * INTO present, subjects FROM postroom.append(batch->'messages', moment);
+        SELECT * INTO seqs, present, subjects FROM postroom.append(batch->'messages', moment);
     END IF;
     IF batch ? 'writes' THEN
         PERFORM postroom.write(batch->'writes', present, moment);
@@ -126,13 +128,13 @@ BEGIN
             SELECT (SELECT seq FROM postroom.messages WHERE id = c)
             FROM jsonb_array_elements_text(batch->'cancels') AS c));
     END IF;
-    RETURN json_build_array('committed', subjects);
+    RETURN json_build_array('committed', subjects, seqs);
 EXCEPTION
     WHEN SQLSTATE 'PR001' THEN
         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-        RETURN json_build_array(SQLERRM, detail::json);
+        RETURN json_build_array(SQLERRM, detail::json, NULL);
     WHEN unique_violation THEN  -- another writer of a stream committed after the check above
-        RETURN json_build_array('stale', NULL);
+        RETURN json_build_array('stale', NULL, NULL);
 END $$;
 
 -- Makes this transaction durable where the server's default is not, and weakens no stricter setting.

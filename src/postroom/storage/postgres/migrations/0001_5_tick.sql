@@ -114,6 +114,7 @@ BEGIN
             RETURN NULL;  -- the worker's claims belong to a history that is gone, so it must start afresh
         END IF;
         frontier := least(frontier, postroom.first_unrouted(me, stalled) - 1);
+        routes := '[]';  -- their seqs may now be those of other messages
     END IF;
 
     WITH newer AS (

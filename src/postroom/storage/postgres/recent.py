@@ -1,0 +1,49 @@
+"""The messages that this process has just committed, so that its worker need not read them back."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from postroom.storage.committer import weigh
+from postroom.storage.rows import StoredMessage
+from postroom.storage.ticks import BATCH, BATCH_BYTES
+from postroom.storage.units import NewMessage
+
+
+class Recent:
+    """A guess at what comes next in the log. It may be wrong: a tick stops at a message that it lacks."""
+
+    def __init__(self) -> None:
+        self._messages: deque[tuple[int, NewMessage]] = deque()
+        self._size = 0
+        self._skipped: set[int] = set()
+        self._is_complete = False  # as far as is known, nothing else waits to be routed
+
+    def begin(self) -> None:
+        """A worker has routed all that there was."""
+        self._is_complete = True
+
+    def forget(self) -> None:
+        self._messages.clear()
+        self._size, self._is_complete = 0, False
+
+    def add(self, seqs: Sequence[int], messages: Sequence[NewMessage]) -> None:
+        """`seqs` are those of the messages that were not stored already."""
+        self._size += sum(map(weigh, messages))
+        if self._is_complete and len(seqs) == len(messages) and self._size <= BATCH_BYTES:
+            self._messages += zip(seqs, messages, strict=True)
+        else:
+            self.forget()
+
+    def skip(self, messages: Sequence[StoredMessage]) -> None:
+        """They were read from the database, perhaps before their commit's reply came."""
+        self._skipped = {each.seq for each in messages}
+
+    def take(self) -> list[StoredMessage]:
+        taken = [self._messages.popleft() for _ in range(min(len(self._messages), BATCH))]
+        self._size -= sum(weigh(message) for _, message in taken)
+        # From `id` to `stream_version` the two have the same fields, but for `size`.
+        return [
+            StoredMessage(None, seq, *message[:5], *message[6:15])
+            for seq, message in taken
+            if not (message.delay or message.at or seq in self._skipped)
+        ]
