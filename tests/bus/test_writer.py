@@ -26,7 +26,7 @@ async def runs_here(writer, *, brief=True):
 async def writer(tmp_path, monkeypatch):
     """One that has found its disk to be quick."""
     monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
-    writer = Writer(str(tmp_path / "test.db"), (), lambda: None)
+    writer = Writer(str(tmp_path / "test.db"), True, lambda: None)
     await writer.open()
     await writer.submit(lambda connection: connection.execute("CREATE TABLE numbers (n)"))
     await eventually(lambda: runs_here(writer))

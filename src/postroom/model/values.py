@@ -4,6 +4,7 @@ import dataclasses
 import reprlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import cycle
 from typing import Any
 
@@ -54,9 +55,13 @@ def fields_of(value: object) -> dict[str, Any] | None:
         declared = {name: present[name] for name in type(value).__pydantic_fields__ if name in present}
         return declared | (value.__pydantic_extra__ or {})
     if hasattr(type(value), "__dataclass_fields__"):
-        names = (field.name for field in dataclasses.fields(value))  # type: ignore[arg-type]
-        return {name: getattr(value, name) for name in names if hasattr(value, name)}
+        return {name: getattr(value, name) for name in _field_names(type(value)) if hasattr(value, name)}
     return None
+
+
+@lru_cache(maxsize=1024)
+def _field_names(cls: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(cls)]
 
 
 def unwrap(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """How a slip moves. Each move changes its state and sends the one message that moves it next."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -86,7 +85,7 @@ class Journey:
             self._to_undo(completed=True)
         request, uri, done = state.request, state.uri, state.done
         if state.stage == "forward":
-            state.routes[done] = replace(state.routes[done], completed_at=self.now)
+            state.routes[done] = Route(uri, state.routes[done].description, completed_at=self.now)
             if request and request.routes and request.routes[0].uri == uri:
                 # Whoever revised saw this route as not completed, and meant it to run once.
                 state.request = Request(routes=request.routes[1:])

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -81,6 +82,10 @@ class Origin:
     sagas: dict[str, Any]
 
 
+def _is_ahead(route: Route) -> bool:
+    return route.completed_at is None
+
+
 @dataclass(slots=True)
 class State:
     id: str
@@ -122,7 +127,7 @@ class State:
     @property
     def done(self) -> int:
         """How many routes are completed. They come first."""
-        return sum(route.completed_at is not None for route in self.routes)
+        return bisect_left(self.routes, True, key=_is_ahead)
 
     @property
     def uri(self) -> str:

@@ -23,13 +23,14 @@ SENDER_PATIENCE = 3.0
 class _Entry(NamedTuple):
     unit: Unit
     size: int
-    claims: frozenset[Hashable]  # no two units of a batch may share one
+    claims: list[Hashable]  # no two units of a batch may share one
     done: asyncio.Future[frozenset[str]]
 
 
 def measure(unit: Unit) -> int:
     size = ROW_BYTES + sum(map(weigh, unit.messages))
-    size += sum(ROW_BYTES + utf8_size(write.data or "") for write in unit.writes)
+    for write in unit.writes:
+        size += ROW_BYTES + utf8_size(write.data or "")
     if unit.finish and unit.finish.result:
         size += utf8_size(unit.finish.result)
     if size > MAX_COMMIT_BYTES:
@@ -82,11 +83,12 @@ class Committer:
         """
         self._database.require_writable()
         size = measure(unit)
-        claims = frozenset(
-            (m.stream, m.stream_version) if m.stream else m.id for m in unit.messages if m.stream or m.digest
-        )
-        if unit.writes:  # as text, for only the store can tell a rival that lost from one that is a repeat
-            claims |= {f"{write.collection}\0{write.id}" for write in unit.writes}
+        claims: list[Hashable] = []
+        for message in unit.messages:
+            if message.stream or message.digest:
+                claims.append((message.stream, message.stream_version) if message.stream else message.id)
+        for write in unit.writes:  # as text: only the store can tell a rival that lost from a repeat
+            claims.append(f"{write.collection}\0{write.id}")
         pause, deadline = 0.01, None
         while True:
             try:
@@ -107,7 +109,7 @@ class Committer:
             self._flusher.cancel()
             await asyncio.wait([self._flusher])
 
-    def _enqueue(self, unit: Unit, size: int, claims: frozenset[Hashable]) -> asyncio.Future[frozenset[str]]:
+    def _enqueue(self, unit: Unit, size: int, claims: list[Hashable]) -> asyncio.Future[frozenset[str]]:
         if self._closed:
             raise Unavailable("The bus is closed. Use it inside its `async with` block.")
         entry = _Entry(unit, size, claims, asyncio.get_running_loop().create_future())
@@ -138,7 +140,7 @@ class Committer:
             if entry.done.cancelled():
                 continue
             if claimed.isdisjoint(entry.claims):
-                claimed |= entry.claims
+                claimed.update(entry.claims)
                 size += entry.size
                 batch.append(entry)
             else:

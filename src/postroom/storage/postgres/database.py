@@ -158,7 +158,7 @@ class PostgresDatabase(Database):
             raise Fenced("The worker has lost its lease.")
         claims, frontier, unrouted, unclaimed, next_due, wrote, marks = from_json(reply)
         is_anew = bool(session.marks) and marks["epoch"] != session.marks["epoch"]
-        if is_anew or (unrouted and frontier <= session.frontier):
+        if is_anew or (unrouted and frontier <= session.frontier and self._recent.was_used):
             self._recent.forget()
         elif not unrouted:
             self._recent.begin()

@@ -1,6 +1,6 @@
 """The messages that this process has just committed, so that its worker need not read them back."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from postroom.storage.committer import weigh
@@ -13,7 +13,8 @@ class Recent:
     """A guess at what comes next in the log. It may be wrong: a tick stops at a message that it lacks."""
 
     def __init__(self) -> None:
-        self._messages: deque[tuple[int, NewMessage]] = deque()
+        self.was_used = False  # for the last routes that were made
+        self._messages: OrderedDict[int, NewMessage] = OrderedDict()  # by seq
         self._size = 0
         self._skipped: set[int] = set()
         self._is_complete = False  # as far as is known, nothing else waits to be routed
@@ -28,22 +29,24 @@ class Recent:
 
     def add(self, seqs: Sequence[int], messages: Sequence[NewMessage]) -> None:
         """`seqs` are those of the messages that were not stored already."""
-        self._size += sum(map(weigh, messages))
-        if self._is_complete and len(seqs) == len(messages) and self._size <= BATCH_BYTES:
-            self._messages += zip(seqs, messages, strict=True)
-        else:
+        if not self._is_complete or len(seqs) < len(messages):
+            return self.forget()
+        for seq, message in zip(seqs, messages, strict=True):
+            if not (message.delay or message.at or seq in self._skipped):
+                self._messages[seq] = message
+                self._size += weigh(message)
+        if self._size > BATCH_BYTES:
             self.forget()
 
     def skip(self, messages: Sequence[StoredMessage]) -> None:
         """They were read from the database, perhaps before their commit's reply came."""
+        self.was_used = False
         self._skipped = {each.seq for each in messages}
+        self._size -= sum(weigh(self._messages.pop(seq)) for seq in self._skipped if seq in self._messages)
 
     def take(self) -> list[StoredMessage]:
-        taken = [self._messages.popleft() for _ in range(min(len(self._messages), BATCH))]
+        taken = [self._messages.popitem(last=False) for _ in range(min(len(self._messages), BATCH))]
+        self.was_used = bool(taken)
         self._size -= sum(weigh(message) for _, message in taken)
         # From `id` to `stream_version` the two have the same fields, but for `size`.
-        return [
-            StoredMessage(None, seq, *message[:5], *message[6:15])
-            for seq, message in taken
-            if not (message.delay or message.at or seq in self._skipped)
-        ]
+        return [StoredMessage(None, seq, *message[:5], *message[6:15]) for seq, message in taken]

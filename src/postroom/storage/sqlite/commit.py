@@ -79,8 +79,8 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
     ended = [f for f in finishes if f.state in FINAL_STATES]
     kept = [f for f in finishes if f.state not in FINAL_STATES]
 
-    leaving = [(f.delivery, True, f.wake) for f in ended if keyed[f.delivery]]
-    leaving += [(f.delivery, False, False) for f in kept if f.lets_go and keyed[f.delivery]]
+    leaving = [(f.delivery, 1, int(f.wake)) for f in ended if keyed[f.delivery]]
+    leaving += [(f.delivery, 0, 0) for f in kept if f.lets_go and keyed[f.delivery]]
     yield from for_rows(SQL["vacate"], leaving)
     if ended:
         outcomes = [(f.delivery, f.state, f.attempts, f.error, f.code, f.result, moment) for f in ended]

@@ -15,7 +15,7 @@ from postroom.storage.migrations import migration_script
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.sqlite.commit import commit
-from postroom.storage.sqlite.connections import SETTINGS, bind, connect, is_busy, run, translate
+from postroom.storage.sqlite.connections import bind, connect, is_busy, run, translate
 from postroom.storage.sqlite.statements import drive
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.writer import Writer
@@ -37,10 +37,9 @@ class SqliteDatabase(Database):
     def __init__(self, path: str, clock: Clock | None) -> None:
         super().__init__(clock)
         self._cleanup = ExitStack()
-        self._settings: Sequence[str] = SETTINGS
+        self._is_durable = path != ":memory:"
         if path == ":memory:":  # a database in memory cannot be read beside its writer
             path = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "postroom.db")
-            self._settings = (*SETTINGS, "synchronous = OFF")  # nobody reads it after a crash
         self.path = os.path.abspath(path)
         self._writer: Writer | None = None
         self._reader: sqlite3.Connection | None = None
@@ -53,7 +52,7 @@ class SqliteDatabase(Database):
                 f"The folder {folder} does not exist, so the database cannot be made in it. An absolute path "
                 "takes four slashes: sqlite:////absolute.db."
             )
-        self._writer = Writer(self.path, self._settings, self.changed)
+        self._writer = Writer(self.path, self._is_durable, self.changed)
         await self._writer.open()
         self._reader = connect(self.path)
 
@@ -108,7 +107,7 @@ class SqliteDatabase(Database):
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         sizes = [message.size for unit in units for message in unit.messages]
         brief = max(len(units), len(sizes)) <= _BRIEF and sum(sizes) <= _BRIEF_BYTES
-        duplicates = await self._write(lambda c: drive(commit(units, self.now()), c), brief=brief)
+        duplicates = await self._write(lambda c: drive(commit(units, self.now()), c), brief)
         self.changed(appended=bool(sizes), work=bool(sizes))
         return duplicates
 
@@ -135,8 +134,11 @@ class SqliteDatabase(Database):
 
     async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:
         brief = idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
+        # After a power cut, routing and claiming are simply done again. But a timer's position may have been
+        # seen by a reader, so a tick fires timers only if it is synced.
+        synced = not brief or session.marks.get("timers_due", True)
         reply = await self._write(
-            lambda c: drive(tick(session, routes, free, idle, self.now()), c), brief=brief
+            lambda c: drive(tick(session, routes, free, idle, self.now(), synced), c), brief, synced
         )
         session.frontier, session.marks = reply.frontier, reply.marks
         if reply.wrote:
@@ -172,10 +174,12 @@ class SqliteDatabase(Database):
     async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
         return await self._write(lambda c: run(c, query, bind({"now": self.now(), **parameters})))
 
-    def _write(self, work: Callable[[sqlite3.Connection], T], *, brief: bool = False) -> asyncio.Future[T]:
+    def _write(
+        self, work: Callable[[sqlite3.Connection], T], brief: bool = False, synced: bool = True
+    ) -> asyncio.Future[T]:
         assert self._writer
         self.require_writable()
-        return self._writer.submit(work, brief=brief)
+        return self._writer.submit(work, brief=brief, synced=synced)
 
     def _require_open(self) -> sqlite3.Connection:
         if self._reader is None:

@@ -40,13 +40,13 @@ class Lines:
         """Adds (delivery, keys) at the back, in order. A new delivery's id is its first place."""
         wanted = {key for _, keys in joining for key in keys}
         occupied = set((yield from for_rows(SQL["occupied"], [(key,) for key in wanted])))
-        turns: list[tuple[str, int, int, bool]] = []
+        turns: list[tuple[str, int, int, int]] = []
         standings = []
         for delivery, keys in joining:
             self.place += 1
             blockers = 0
             for key in keys:
-                waits = key in occupied
+                waits = int(key in occupied)  # a bool is slow to bind
                 blockers += waits
                 turns.append((key, self.place, delivery or self.place, waits))
                 occupied.add(key)

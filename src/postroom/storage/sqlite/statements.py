@@ -4,12 +4,13 @@ Each step of a statement gives up the GIL, and getting it back from a busy threa
 So many rows go in as one VALUES list, and come out as one JSON array.
 """
 
-import json
 import sqlite3
 from collections.abc import Callable, Generator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, cycle
 from typing import Any, TypeVar
+
+from pydantic_core import from_json
 
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
@@ -30,26 +31,32 @@ def step(query: Query, *parameters: Any) -> Steps[Sequence[Row]]:
 def gather(query: Query, *parameters: Any) -> Steps[list[Any]]:
     """Runs a query whose one value is a JSON array."""
     [(array,)] = yield query.sqlite[0], parameters
-    return list(json.loads(array))
+    found: list[Any] = from_json(array)
+    return found
 
 
 def for_rows(query: Query, rows: Sequence[Sequence[Any]]) -> Steps[list[Any]]:
     """Runs a query with the rows in place of `{rows}`, and joins the JSON arrays that it returns."""
     found: list[Any] = []
+    if not rows:
+        return found
+    # Binding None costs ten times as much as a value, so a column that has nothing else is left out.
+    bound = tuple([each[0] is not None or each.count(None) < len(each) for each in zip(*rows, strict=True)])
     start = 0
     for size in _CHUNKS:
         while len(rows) - start >= size:
-            values = tuple(chain.from_iterable(rows[start : start + size]))
-            for statement in _expand(query, size, len(rows[0])):
+            values = tuple(compress(chain.from_iterable(rows[start : start + size]), cycle(bound)))
+            for statement in _expand(query, size, bound):
                 for (array,) in (yield statement, values):
-                    found += json.loads(array)
+                    found += from_json(array)
             start += size
     return found
 
 
 @lru_cache(maxsize=512)
-def _expand(query: Query, height: int, width: int) -> list[str]:
-    values = "VALUES " + ",".join(["(" + ",".join("?" * width) + ")"] * height)
+def _expand(query: Query, height: int, bound: tuple[bool, ...]) -> list[str]:
+    row = ",".join("?" if each else "NULL" for each in bound)
+    values = "VALUES " + ",".join([f"({row})"] * height)
     return [statement.replace("{rows}", values) for statement in query.sqlite]
 
 

@@ -26,7 +26,9 @@ class TickReply(NamedTuple):
     wrote: bool
 
 
-def tick(session: Session, routes: Sequence[Route], free: int, idle: bool, now: datetime) -> Steps[TickReply]:
+def tick(
+    session: Session, routes: Sequence[Route], free: int, idle: bool, now: datetime, with_timers: bool
+) -> Steps[TickReply]:
     survey = yield from step(SQL["survey"], session.worker)
     if not survey:
         raise Fenced("The worker has lost its lease.")
@@ -36,7 +38,8 @@ def tick(session: Session, routes: Sequence[Route], free: int, idle: bool, now: 
 
     if vacated:
         yield from lines.pass_on()
-    if fired := bool(next_timer and next_timer <= moment):
+    timers_due = bool(next_timer and next_timer <= moment)
+    if fired := timers_due and with_timers:
         yield from step(SQL["fire_timers"], moment, BATCH)
     if next_retry and next_retry <= moment:
         yield from _release_due(lines, moment)
@@ -55,8 +58,8 @@ def tick(session: Session, routes: Sequence[Route], free: int, idle: bool, now: 
     due = min(filter(None, (next_timer, next_retry)), default=None)
     next_due = (as_time(due) - now).total_seconds() if due else None
     wrote = bool(vacated or fired or claims or frontier > session.frontier)
-    result = Tick(claims, unrouted or fired, unclaimed, next_due)
-    return TickReply(result, frontier, {"passed": passed, "paused": paused}, wrote)
+    result = Tick(claims, unrouted or timers_due, unclaimed, next_due)
+    return TickReply(result, frontier, {"passed": passed, "paused": paused, "timers_due": timers_due}, wrote)
 
 
 def _release_due(lines: Lines, moment: str) -> Steps[None]:

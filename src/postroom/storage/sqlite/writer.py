@@ -6,12 +6,12 @@ import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from postroom.model.errors import Unavailable
-from postroom.storage.sqlite.connections import connect, is_busy, translate
+from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, translate
 from postroom.storage.units import Fenced, Refusal
 
 logger = logging.getLogger("postroom")
@@ -34,14 +34,16 @@ _Result = tuple[asyncio.Future[Any], Any, Exception | None]
 class _Job(NamedTuple):
     work: Callable[[sqlite3.Connection], Any]
     done: asyncio.Future[Any]
+    synced: bool
 
 
 class Writer:
     """Jobs that are queued together share a transaction, and so one sync to disk."""
 
-    def __init__(self, path: str, settings: Sequence[str], on_change: Callable[[], None]) -> None:
+    def __init__(self, path: str, is_durable: bool, on_change: Callable[[], None]) -> None:
         self._path = path
-        self._settings = settings
+        self._is_durable = is_durable
+        self._is_syncing = True
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
@@ -72,15 +74,18 @@ class Writer:
             self.watching = True
             self._jobs.put(None)
 
-    def submit(self, work: Callable[[sqlite3.Connection], T], *, brief: bool = False) -> asyncio.Future[T]:
+    def submit(
+        self, work: Callable[[sqlite3.Connection], T], *, brief: bool = False, synced: bool = True
+    ) -> asyncio.Future[T]:
         """Runs `work` under the write lock, which it waits for as long as it takes.
 
         On a quick disk, going to the thread and back costs as much as a `brief` write. So that runs at once
-        on the loop, if it need not wait for anything.
+        on the loop, if it need not wait for anything. There, one that need not be `synced` leaves that to the
+        next commit: the WAL is one file, and is recovered in order.
         """
         if self._closing.is_set():
             raise Unavailable("The bus is closed. Use it inside its `async with` block.")
-        job = _Job(work, self._loop.create_future())
+        job = _Job(work, self._loop.create_future(), synced)
         if not (brief and self._quick_syncs >= _QUICK_SYNCS and self._try_here(job)):
             self._last_queued = job.done
             self._jobs.put(job)
@@ -92,6 +97,7 @@ class Writer:
         if not (self._connection and self._last_queued.done() and self._in_use.acquire(blocking=False)):
             return False
         try:
+            self._sync_commits(self._connection, job.synced)
             self._connection.execute("BEGIN IMMEDIATE")
         except sqlite3.Error:
             return False
@@ -101,12 +107,17 @@ class Writer:
         finally:
             self._in_use.release()
 
+    def _sync_commits(self, connection: sqlite3.Connection, wanted: bool) -> None:
+        if self._is_durable and wanted != self._is_syncing:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if wanted else 'NORMAL'}")
+            self._is_syncing = wanted
+
     def _serve(self) -> None:
         connection = None
         try:
             connection = self._connection = connect(self._path)
             self._insist(connection, "PRAGMA journal_mode = WAL")
-            for setting in self._settings:
+            for setting in SETTINGS if self._is_durable else (*SETTINGS, "synchronous = OFF"):
                 self._insist(connection, f"PRAGMA {setting}")
             self._reply([(self._opened, None, None)])
             while not (self._closing.is_set() and self._jobs.empty()):
@@ -146,6 +157,7 @@ class Writer:
             return
         with self._in_use:
             try:
+                self._sync_commits(connection, True)
                 self._insist(connection, "BEGIN IMMEDIATE")
             except sqlite3.Error as error:
                 results: list[_Result] = [(job.done, None, error) for job in jobs]
@@ -171,7 +183,7 @@ class Writer:
             if not isinstance(error, Exception):  # Ctrl-C
                 raise
             return [(job.done, None, error) for job in jobs]
-        if connection.total_changes > changes:
+        if connection.total_changes > changes and self._is_syncing:
             self._quick_syncs = self._quick_syncs + 1 if time.monotonic() - began < _QUICK_SYNC else 0
         return results
 
