@@ -1,12 +1,14 @@
 """Where SQLite's writes run."""
 
 import asyncio
+import re
 import sqlite3
 import threading
 from contextlib import closing
 
 import pytest
 
+from postroom.engine.worker import Settings, Worker
 from postroom.storage.sqlite import writer as writer_module
 from postroom.storage.sqlite.writer import Writer
 from tests.bus.support import Job, keys_of
@@ -68,7 +70,7 @@ async def test_a_large_message_and_its_many_keys_are_not_written_on_the_loop(app
     @app.handler(keys=keys_of)
     async def job(command: Job): ...
 
-    def submit(work, *, brief=False):
+    def submit(work, *, brief=False, synced=True):
         def counted(connection):
             before = connection.total_changes, connection.execute("PRAGMA page_count").fetchone()[0]
             result = work(connection)
@@ -77,7 +79,7 @@ async def test_a_large_message_and_its_many_keys_are_not_written_on_the_loop(app
                 heavy.append(brief)
             return result
 
-        return plain_submit(counted, brief=brief)
+        return plain_submit(counted, brief=brief, synced=synced)
 
     heavy = []
     async with app.connect(sqlite_url) as bus:
@@ -87,3 +89,26 @@ async def test_a_large_message_and_its_many_keys_are_not_written_on_the_loop(app
         await bus.send(Job(0, [f"{n:01000}" for n in range(1000)]))
         await bus.drain()
     assert heavy[:2] == [False, False]  # the send, and the tick that routes it
+
+
+async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlite_url, monkeypatch):
+    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
+    unsynced, is_synced = set(), True
+
+    @app.handler(keys=keys_of)
+    async def job(command: Job): ...
+
+    def note(statement):
+        nonlocal is_synced
+        if statement.startswith("PRAGMA synchronous"):
+            is_synced = statement.endswith("FULL")
+        elif not is_synced:
+            unsynced.update(re.findall(r"(?:INTO|UPDATE|DELETE FROM) postroom_(\w+)", statement))
+
+    async with app.connect(sqlite_url) as bus:
+        bus._runtime.database._writer._connection.set_trace_callback(note)
+        async with Worker(bus._runtime, Settings()):
+            for n in range(10):
+                await bus.call(Job(n, ["k"]))
+                await bus.call(Job(n, ["k"]), delay=0.01)
+    assert unsynced == {"counters", "cursors", "deliveries", "turns", "vacancies"}

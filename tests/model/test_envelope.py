@@ -1,4 +1,5 @@
 import math
+import os
 import time
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
@@ -7,6 +8,7 @@ import pytest
 
 from postroom.model.envelope import check_options, new_id
 from postroom.model.errors import InvalidMessage
+from postroom.model.noise import _unused, noise
 
 
 @pytest.mark.parametrize(
@@ -44,6 +46,13 @@ def test_ids_are_uuids_that_differ_within_one_instant(monkeypatch):
     ids = {new_id() for _ in range(1000)}
     assert len(ids) == 1000
     assert all(str(UUID(id)) == id and UUID(id).version == 7 for id in ids)
+
+
+def test_a_forked_process_draws_other_numbers(monkeypatch):
+    noise()
+    next_here = _unused[os.getpid()][-1:]
+    monkeypatch.setattr(os, "getpid", lambda: -1)
+    assert [noise()] != [each >> 2 for each in next_here]
 
 
 def test_ids_sort_by_time(monkeypatch):

@@ -1,6 +1,5 @@
 """Checks messages and gathers them into a unit of work."""
 
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -17,6 +16,7 @@ from postroom.model.durations import seconds
 from postroom.model.envelope import Envelope, check_options, check_text, new_id
 from postroom.model.errors import Conflict, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
+from postroom.model.noise import noise
 from postroom.model.text import utf8_size
 from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, too_much, weigh
 from postroom.storage.times import time_text
@@ -137,7 +137,7 @@ class Outbox:
 
         content = nonce = None
         if "id" in options:
-            content, nonce = digest(payload), secrets.randbits(62)
+            content, nonce = digest(payload), noise()
             if self._is_repeat(envelope, content):
                 self._count(ROW_BYTES + len(payload))  # not stored, but an endless run of them must end
                 return envelope

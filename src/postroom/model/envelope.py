@@ -1,6 +1,5 @@
 """What travels with a message, the options that set it, and what a sender gets back."""
 
-import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any, Literal, TypedDict
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, InvalidMessage
+from postroom.model.noise import noise
 from postroom.model.text import nearest
 
 MAX_ID_LENGTH = 255
@@ -65,9 +65,8 @@ class Outcome:
 def new_id() -> str:
     """A version 7 UUID. Ids sort by time to a quarter of a microsecond, and share no state across forks."""
     milliseconds, rest = divmod(time.time_ns(), 1_000_000)
-    clock = (milliseconds << 16 | 0x7000 | rest // 245).to_bytes(8).hex()
-    noise = os.urandom(8).hex()
-    return f"{clock[:8]}-{clock[8:12]}-{clock[12:]}-8{noise[:3]}-{noise[4:]}"
+    text = ((milliseconds << 16 | 0x7000 | rest // 245) << 64 | 1 << 63 | noise()).to_bytes(16).hex()
+    return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
 
 
 def check_text(field: str, value: object) -> str:

@@ -32,10 +32,16 @@ def write(schema: Schema, value: Any) -> str:
         try:
             if not is_modest(value):
                 check_bounds(value)
-            text = schema.serializer.to_json(value, by_alias=False, round_trip=True, warnings="error")
+            # Writing twice shows a value of another type, for less than warnings="error" costs.
+            text = schema.serializer.to_json(value, by_alias=False, round_trip=True, warnings=False)
             if len(text) <= MAX_BYTES:
                 back = schema.validator.validate_json(text, strict=True, by_alias=False, by_name=True)
-                if back == value and not (schema.has_stray_bool and schema.has_stray_bool(value)):
+                if (
+                    back == value
+                    and text
+                    == schema.serializer.to_json(back, by_alias=False, round_trip=True, warnings=False)
+                    and not (schema.has_stray_bool and schema.has_stray_bool(value))
+                ):
                     return text.decode()
         except Fault:
             raise

@@ -1,6 +1,5 @@
 """One step of one instance: a read, the user's method, and a write in the delivery's commit."""
 
-import secrets
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +12,7 @@ from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import Reject
 from postroom.model.messages import Command, Message, stored_version
+from postroom.model.noise import noise
 from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load, names_of
 from postroom.sagas.saga import COMPLETED, ID, Saga
 from postroom.sagas.steps import Step
@@ -94,7 +94,7 @@ class Process:
                 raise Postpone(reason, DEPLOY_DELAY)
             return instance
         if step.starts and target.run is None and (document is None or step.again):
-            return Instance("", secrets.token_hex(6), (), {})
+            return Instance("", f"{noise() >> 14:012x}", (), {})
         if document:
             raise _refusal(message, f"{label} has finished.", "saga_finished")
         if not step.wait:

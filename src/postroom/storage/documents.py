@@ -1,12 +1,12 @@
 """The state of sagas and slips: JSON documents that units of work write, each if it is still as read."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from postroom.model.noise import noise
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
@@ -45,7 +45,7 @@ def insert(collection: str, id: str, status: str, data: str, correlation_id: str
 
 def _revision() -> int:
     # Random, so that a document which was deleted and made again is not taken for the one that was read.
-    return secrets.randbits(62)
+    return noise()
 
 
 class Documents:

@@ -30,7 +30,8 @@ class Recent:
     def add(self, seqs: Sequence[int], messages: Sequence[NewMessage]) -> None:
         """`seqs` are those of the messages that were not stored already."""
         if not self._is_complete or len(seqs) < len(messages):
-            return self.forget()
+            self.forget()
+            return
         for seq, message in zip(seqs, messages, strict=True):
             if not (message.delay or message.at or seq in self._skipped):
                 self._messages[seq] = message

@@ -130,10 +130,11 @@ class Writer:
             self._reply([(self._closed, None, None)])
 
     def _next_jobs(self, connection: sqlite3.Connection) -> list[_Job]:
-        self._interval, longest = _WATCH_INTERVALS
+        shortest, longest = _WATCH_INTERVALS
+        self._interval = shortest if self._has_company else longest  # each look takes the GIL from the loop
         while True:
             if self.watching and self._others_wrote(connection):
-                self._interval = _WATCH_INTERVALS[0]
+                self._interval = shortest
             try:
                 first = self._jobs.get(timeout=self._interval if self.watching else None)
             except queue.Empty:
