@@ -1,8 +1,11 @@
-"""G11 on PostgreSQL: a plan that is made for tiny tables, and then kept, must not read a whole one."""
+"""G11: a plan that is made for tiny tables, and then kept, must not read a whole one."""
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -59,8 +62,8 @@ def wide_scans(node, leaders, *, limited=False):
         yield from wide_scans(child, leaders, limited=node["Node Type"] == "Limit")
 
 
-@pytest.mark.parametrize("rows", [None, 0, 1, 30], ids=["never", "empty", "one", "few"])
-async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_url, plans, rows, caplog):
+@pytest.fixture(autouse=True)
+def _shop(app, caplog):
     caplog.set_level("CRITICAL", "postroom")
 
     @app.handler(keys=keys_of, retry=Retry(2, delay=0.01), hold_keys=True)
@@ -82,22 +85,42 @@ async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_u
         @handles
         async def expire(self, event: Noted): ...
 
-    async with app.connect(postgres_url) as bus:
-        await bus.send_all(each for n in range(rows or 0) for each in (Job(-1, ["hot"]), Start(10 + n)))
+
+@pytest.fixture(params=[None, 0, 1, 30], ids=["never", "empty", "one", "few"])
+def analyse(request, app):
+    """When the tables hold so many rows, or never."""
+
+    async def analyse(url):
+        async with app.connect(url) as bus:
+            count = request.param or 0
+            await bus.send_all(each for n in range(count) for each in (Job(-1, ["hot"]), Start(10 + n)))
+            await bus.drain()
+        if request.param is not None:
+            with direct(url) as connection:
+                connection.execute("VACUUM")
+                connection.execute("ANALYZE")
+
+    return analyse
+
+
+async def work(app, url):
+    async with app.run(url) as bus:
+        await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
+        await bus.send(Start(0), id="z")
+        await bus.send_all(Start(n) for n in range(100, 200))
         await bus.drain()
+
+
+async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_url, plans, analyse):
+    await analyse(postgres_url)
     with direct(postgres_url) as connection:
-        if rows is not None:
-            connection.execute("VACUUM ANALYZE")
         leaders = connection.execute(
             "SELECT c.relname, substring(pg_get_indexdef(c.oid, 1, true) FROM '\\w+') FROM pg_class c"
             " WHERE relkind = 'i' AND relnamespace = 'postroom'::regnamespace"
         )
         leaders = dict(leaders.fetchall())
     plans.clear()
-    async with app.run(postgres_url) as bus:
-        await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
-        await bus.send(Start(0), id="z")
-        await bus.drain()
+    await work(app, postgres_url)
 
     explained = [json.loads(text[text.index("{") :]) for text in plans if text.startswith("duration")]
     assert len(explained) > 50
@@ -107,3 +130,37 @@ async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_u
         for scan in wide_scans(each["Plan"], leaders)
     }
     assert not wide, "\n".join(map(str, sorted(wide)))
+
+
+async def test_on_sqlite_statistics_change_no_plan(app, sqlite_url, analyse, monkeypatch):
+    """Without them SQLite takes every table to be large."""
+    with direct(sqlite_url) as connection:
+        connection.execute("CREATE TABLE own AS SELECT 1")
+        connection.execute("ANALYZE")
+    await analyse(sqlite_url)
+    statements = {}
+
+    class Noting(sqlite3.Connection):
+        def execute(self, statement, parameters=()):
+            if "postroom_" in statement and not re.search("sqlite_|VIEW", statement):
+                statements[statement] = parameters, self.plan(statement, parameters)
+            return super().execute(statement, parameters)
+
+        def plan(self, statement, parameters):
+            return [row[3] for row in super().execute(f"EXPLAIN QUERY PLAN {statement}", parameters)]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Noting))
+        await work(app, sqlite_url)
+    with direct(sqlite_url) as connection:
+        assert connection.execute("SELECT tbl FROM sqlite_stat1").fetchall() == [("own",)]
+        connection.execute("DROP TABLE IF EXISTS sqlite_stat1")
+        connection.execute("DROP TABLE IF EXISTS sqlite_stat4")
+    with closing(Noting(sqlite_url.removeprefix("sqlite:///"))) as plain:
+        changed = {
+            (" ".join(statement.split())[:70], *(set(plan) - set(plain.plan(statement, parameters))))
+            for statement, (parameters, plan) in statements.items()
+            if plan != plain.plan(statement, parameters)
+        }
+    assert len(statements) > 30
+    assert not changed, "\n".join(map(str, sorted(changed)))

@@ -55,7 +55,8 @@ def fields_of(value: object) -> dict[str, Any] | None:
         declared = {name: present[name] for name in type(value).__pydantic_fields__ if name in present}
         return declared | (value.__pydantic_extra__ or {})
     if hasattr(type(value), "__dataclass_fields__"):
-        return {name: getattr(value, name) for name in _field_names(type(value)) if hasattr(value, name)}
+        cls: Any = type(value)
+        return {name: getattr(value, name) for name in _field_names(cls) if hasattr(value, name)}
     return None
 
 

@@ -45,7 +45,9 @@ class BorrowedDatabase(SqliteDatabase):
 
     fetch = execute  # a snapshot without the lock may never be allowed to write
 
-    def _write(self, work: Callable[[sqlite3.Connection], T], *, brief: bool = False) -> Any:
+    def _write(
+        self, work: Callable[[sqlite3.Connection], T], brief: bool = False, synced: bool = True
+    ) -> Any:
         raise Unavailable("The bus is still connecting, and can write only in the caller's transaction.")
 
     async def _locked(self, work: Callable[[], T]) -> T:

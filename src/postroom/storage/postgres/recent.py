@@ -50,4 +50,4 @@ class Recent:
         self.was_used = bool(taken)
         self._size -= sum(weigh(message) for _, message in taken)
         # From `id` to `stream_version` the two have the same fields, but for `size`.
-        return [StoredMessage(None, seq, *message[:5], *message[6:15]) for seq, message in taken]
+        return [StoredMessage._make((None, seq, *message[:5], *message[6:15])) for seq, message in taken]

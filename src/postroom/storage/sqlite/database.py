@@ -17,6 +17,7 @@ from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import bind, connect, is_busy, run, translate
 from postroom.storage.sqlite.statements import drive
+from postroom.storage.sqlite.statistics import Statistics
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.writer import Writer
 from postroom.storage.ticks import BATCH, BATCH_BYTES, Route, Session, Tick
@@ -41,6 +42,7 @@ class SqliteDatabase(Database):
         if path == ":memory:":  # a database in memory cannot be read beside its writer
             path = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "postroom.db")
         self.path = os.path.abspath(path)
+        self._statistics = Statistics()
         self._writer: Writer | None = None
         self._reader: sqlite3.Connection | None = None
 
@@ -179,7 +181,12 @@ class SqliteDatabase(Database):
     ) -> asyncio.Future[T]:
         assert self._writer
         self.require_writable()
-        return self._writer.submit(work, brief=brief, synced=synced)
+
+        def job(connection: sqlite3.Connection) -> T:
+            self._statistics.drop(connection)
+            return work(connection)
+
+        return self._writer.submit(job, brief=brief, synced=synced)
 
     def _require_open(self) -> sqlite3.Connection:
         if self._reader is None:
