@@ -23,6 +23,13 @@ CASE WHEN m.due_at > m.created_at THEN m.due_at ELSE m.created_at END
 -- name: log_head
 SELECT coalesce(max(position), 0) FROM postroom.log
 
+-- name: of_name (sqlite)
+l.name = f.name
+
+-- name: of_name (postgres)
+-- With ANY, an order by name leads the planner to the index by name, however common it takes a name to be.
+l.name = ANY(ARRAY[f.name])
+
 -- name: live_abilities
 SELECT a.* FROM postroom.workers w JOIN postroom.abilities a ON a.worker = w.id WHERE w.expires_at > {real_now}
 
@@ -71,7 +78,7 @@ c.model NOT IN (SELECT handler FROM postroom.pauses)
 -- name: next_event
 -- The position of the first event that checkpoint `c` has yet to apply.
 (SELECT min((
-    SELECT l.position FROM postroom.log l WHERE l.name = f.name AND l.position > c.position
+    SELECT l.position FROM postroom.log l WHERE {of_name} AND l.position > c.position
     ORDER BY l.name, l.position LIMIT 1))
 FROM postroom.followed f WHERE f.model = c.model AND f.version = c.version)
 

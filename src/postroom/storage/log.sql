@@ -15,13 +15,6 @@ CROSS JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = l.seq AND f.name
 -- Not row comparisons: PostgreSQL would scan on to the name's last event, for every batch.
 l.position > CAST(:after AS bigint) AND l.position <= CAST(:end AS bigint)
 
--- name: of_name (sqlite)
-l.name = f.name
-
--- name: of_name (postgres)
--- With ANY, an order by name leads the planner to the index by name, however common it takes a name to be.
-l.name = ANY(ARRAY[f.name])
-
 -- name: shared
 -- The first position at which one name has had its share of a batch.
 SELECT min((

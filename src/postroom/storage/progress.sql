@@ -90,9 +90,9 @@ SELECT EXISTS (SELECT 1 FROM postroom.workers WHERE id = :worker AND expires_at 
         SELECT 1 FROM postroom.deliveries d
         WHERE due_at IS NOT NULL AND (due_at <= {now} OR :retries AND state = 'retrying' AND {runnable}))
     OR EXISTS (
-        SELECT 1 FROM able a
-        WHERE a.version >= (
+        SELECT 1 FROM able f
+        WHERE f.version >= (
             SELECT m.version FROM postroom.messages m WHERE m.seq = (
-                SELECT l.seq FROM postroom.log l WHERE l.name = a.name AND l.position > (
-                    SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = a.worker AND c.name = a.name)
-                ORDER BY l.position LIMIT 1))));
+                SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > (
+                    SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = f.worker AND c.name = f.name)
+                ORDER BY l.name, l.position LIMIT 1))));

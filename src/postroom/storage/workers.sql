@@ -68,7 +68,9 @@ UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND worker = :
 
 -- name: unrouted
 -- The first position of each name that the worker has yet to route; with no name, the end of the log.
-SELECT c.name, (SELECT min(l.position) FROM postroom.log l WHERE l.name = c.name AND l.position > c.position)
-FROM (SELECT name, min(position) AS position FROM postroom.worker_cursors WHERE worker = :worker GROUP BY name) AS c
+SELECT f.name, (
+    SELECT l.position FROM postroom.log l WHERE {of_name} AND l.position > f.position
+    ORDER BY l.name, l.position LIMIT 1)
+FROM (SELECT name, min(position) AS position FROM postroom.worker_cursors WHERE worker = :worker GROUP BY name) AS f
 UNION ALL
 SELECT NULL, coalesce(max(position), 0) FROM postroom.log;

@@ -27,7 +27,7 @@ BEGIN
         ) AS able
         CROSS JOIN LATERAL (
             SELECT position, seq FROM postroom.log
-            WHERE name = n.name AND position > able.position ORDER BY position LIMIT 1
+            WHERE name = ANY (ARRAY[n.name]) AND position > able.position ORDER BY name, position LIMIT 1
         ) AS next
         WHERE w.app = (SELECT app FROM postroom.workers WHERE id = me) AND next.position <= last
             AND able.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));

@@ -12,6 +12,7 @@ $$;
 CREATE FUNCTION postroom.first_unrouted(me text, stalled text[]) RETURNS bigint
 LANGUAGE sql STABLE AS $$
     SELECT min((
-        SELECT position FROM postroom.log WHERE name = c.name AND position > c.position ORDER BY position LIMIT 1))
+        SELECT position FROM postroom.log
+        WHERE name = ANY (ARRAY[c.name]) AND position > c.position ORDER BY name, position LIMIT 1))
     FROM postroom.worker_cursors c WHERE c.worker = me AND c.name <> ALL (stalled)
 $$;
