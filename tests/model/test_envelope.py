@@ -49,6 +49,7 @@ def test_ids_are_uuids_that_differ_within_one_instant(monkeypatch):
 
 
 def test_a_forked_process_draws_other_numbers(monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: 0)
     noise()
     next_here = _unused[os.getpid()][-1:]
     monkeypatch.setattr(os, "getpid", lambda: -1)

@@ -22,6 +22,7 @@ _RECONCILE_INTERVAL = 5.0
 # Seconds. Messages that arrive within the first of these after a tick are a stream, and wait for the next
 # tick, twice as long each time up to the second. A tick for each would cost more than all else.
 _LINGER = (0.001, 0.008)
+_FULL_LINGER = 0.025
 
 
 class Shift:
@@ -65,6 +66,8 @@ class Shift:
         # If all that it claimed has ended, the sender may have waited for that, and now waits for this.
         is_stream = is_soon and bool(self.held or not self._claimed)
         self._linger = min(max(2 * self._linger, shortest), longest) if is_stream else 0
+        if self._unclaimed and not self._free():  # it can only route, until a handler ends and hurries it
+            self._linger = _FULL_LINGER
         if await self._hurried.wait(min(self._linger, pause)):
             self._linger = 0
 
@@ -83,6 +86,7 @@ class Shift:
             return await self._tick()
         except Exception:
             self._seen_appends, self._reconciled_at = None, -_RECONCILE_INTERVAL  # a reply may be lost
+            self._router.forget()  # and the next server to answer may have other messages
             raise
 
     async def _review(self) -> None:

@@ -4,6 +4,7 @@ Each read gives up the GIL, and getting it back from SQLite's writer costs more 
 """
 
 import os
+import time
 from array import array
 
 _unused: dict[int, "array[int]"] = {}  # by process id: a server may fork without telling Python
@@ -14,7 +15,7 @@ def noise() -> int:
     process = os.getpid()
     while True:
         try:
-            return _unused[process].pop() >> 2
+            return (_unused[process].pop() ^ time.time_ns()) >> 2  # copies of a VM share the block
         except LookupError:
             _unused.clear()
             _unused[process] = array("Q", os.urandom(4096))

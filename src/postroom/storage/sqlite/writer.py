@@ -43,7 +43,7 @@ class Writer:
     def __init__(self, path: str, is_durable: bool, on_change: Callable[[], None]) -> None:
         self._path = path
         self._is_durable = is_durable
-        self._is_syncing = True
+        self._is_syncing: bool | None = True
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
@@ -109,6 +109,7 @@ class Writer:
 
     def _sync_commits(self, connection: sqlite3.Connection, wanted: bool) -> None:
         if self._is_durable and wanted != self._is_syncing:
+            self._is_syncing = None  # unknown, should Ctrl-C come now
             connection.execute(f"PRAGMA synchronous = {'FULL' if wanted else 'NORMAL'}")
             self._is_syncing = wanted
 
