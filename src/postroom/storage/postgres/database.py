@@ -76,12 +76,13 @@ class PostgresDatabase(Database):
         self._hints.listen()
 
     def announce(self) -> None:
-        self._on_hint()
-        self._hints.send()
+        self._on_hint(True)
+        self._hints.send(appended=True)
 
-    def _on_hint(self) -> None:
-        self._recent.forget()
-        self.changed()
+    def _on_hint(self, appended: bool) -> None:
+        if appended:
+            self._recent.forget()
+        self.changed(appended=appended)
 
     async def format(self) -> int:
         return await _format(self.execute)
@@ -116,7 +117,7 @@ class PostgresDatabase(Database):
         if messages := [message for unit in units for message in unit.messages]:
             self._recent.add(seqs, messages)
         self.changed(appended=bool(messages), work=bool(messages))
-        self._hints.send()
+        self._hints.send(appended=bool(messages))
         return duplicates
 
     async def peek(self, session: Session) -> list[StoredMessage]:
@@ -165,7 +166,7 @@ class PostgresDatabase(Database):
         session.frontier, session.marks = frontier, marks
         if wrote:
             self.progress.fire()
-            self._hints.send()
+            self._hints.send(appended=False)
         return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due, is_anew)
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:

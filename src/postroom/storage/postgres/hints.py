@@ -13,22 +13,26 @@ from postroom.storage.postgres.connections import Server, is_direct
 CHANNEL = "postroom"
 # NOTIFY holds a server-wide lock through its commit, so a process sends at most one in this time.
 _SPACING = 0.005
+_NO_MESSAGES = "-"
 
 
 class Hints:
     def __init__(
-        self, server: Server, notify: Callable[[str], Awaitable[object]], on_hint: Callable[[], None]
+        self, server: Server, notify: Callable[[str], Awaitable[object]], on_hint: Callable[[bool], None]
     ) -> None:
         self._server = server
         self._notify = notify
         self._on_hint = on_hint
         self._sender_id = secrets.token_hex(8)
         self._owed = False
+        self._appended = False
         self._sending: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
 
-    def send(self) -> None:
+    def send(self, *, appended: bool) -> None:
+        """Only a hint of `appended` messages makes the workers read the log before their next tick."""
         self._owed = True
+        self._appended |= appended
         if self._sending is None:
             self._sending = asyncio.create_task(self._send(), name="postroom hints")
 
@@ -48,9 +52,10 @@ class Hints:
     async def _send(self) -> None:
         try:
             while self._owed:
-                self._owed = False
+                payload = self._sender_id + ("" if self._appended else _NO_MESSAGES)
+                self._owed = self._appended = False
                 with suppress(PostroomError):
-                    await self._notify(self._sender_id)
+                    await self._notify(payload)
                 await asyncio.sleep(_SPACING)
         finally:
             self._sending = None
@@ -64,10 +69,10 @@ class Hints:
                     if not await is_direct(connection):
                         return
                     await connection.execute(f"LISTEN {CHANNEL}")
-                    self._on_hint()  # for whatever was missed while away
+                    self._on_hint(True)  # for whatever was missed while away
                     async for notice in connection.notifies():
-                        if notice.payload != self._sender_id:
-                            self._on_hint()
+                        if not notice.payload.startswith(self._sender_id):
+                            self._on_hint(not notice.payload.endswith(_NO_MESSAGES))
                 finally:
                     await connection.close()
             await asyncio.sleep(0.5)
