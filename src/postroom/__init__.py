@@ -5,10 +5,10 @@ from postroom.app import App
 from postroom.blocking.bus import SyncBus
 from postroom.bus import Bus
 from postroom.context import Context
-from postroom.engine.calls import Behavior, Call
-from postroom.engine.folds import applies
-from postroom.engine.logs import LogFilter
-from postroom.engine.options import HandlerOptions, RunOptions
+from postroom.engine.calling.calls import Behavior, Call
+from postroom.engine.telemetry.logs import LogFilter
+from postroom.engine.wiring.folds import applies
+from postroom.engine.wiring.options import HandlerOptions, RunOptions
 from postroom.model.change import Change
 from postroom.model.envelope import Envelope, Outcome, Receipt, SendOptions
 from postroom.model.errors import (
@@ -39,7 +39,7 @@ from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.objects.storage import Storage
 from postroom.streams.opening import open_store
 from postroom.streams.store import EventStore
-from postroom.views.projection import Projection
+from postroom.views.projections.projection import Projection
 from postroom.views.queries import Views
 from postroom.views.view import View
 

@@ -12,11 +12,11 @@ from postroom.blocking.bus import SyncBus
 from postroom.blocking.link import Link
 from postroom.bus import Bus
 from postroom.context import Context
-from postroom.engine.options import Names
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
-from postroom.engine.wiring import Wiring
-from postroom.engine.worker import Settings, Worker
+from postroom.engine.wiring.options import Names
+from postroom.engine.wiring.wiring import Wiring
+from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import describe

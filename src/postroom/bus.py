@@ -11,11 +11,11 @@ from reactivex import Observable
 
 from postroom.admin import Admin
 from postroom.admin.read_models import DeclaredModel
-from postroom.engine.attempt import refuse_in_handler
+from postroom.engine.calling.attempt import refuse_in_handler
 from postroom.engine.outbox import Outbox, not_a_message
 from postroom.engine.outcomes import is_finished, outcome_of, require, result_of
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker import Settings, Worker
+from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.change import Change
 from postroom.model.codec import decode_result
 from postroom.model.durations import Duration, seconds
@@ -29,7 +29,7 @@ from postroom.slips.worklist import Worklist
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.messages import cancel_timer
 from postroom.storage.progress import Progress, Trailing, read_downstream, read_progress, read_trailing
-from postroom.streams.live import LiveStreams
+from postroom.streams.live.streams import LiveStreams
 from postroom.streams.tracking import bus_store
 from postroom.transports.receiving import receive
 from postroom.views.follower import Follower

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Unpack
 
-from postroom.engine.attempt import Attempt
+from postroom.engine.calling.attempt import Attempt
 from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, SendOptions
 from postroom.model.messages import Command, Event

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
-from postroom.engine.declarations import Declarations
-from postroom.engine.functions import HandlerFunction
-from postroom.engine.options import (
+from postroom.engine.calling.providers import Provider
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.functions import HandlerFunction
+from postroom.engine.wiring.options import (
     HandlerOptions,
     Keys,
     Names,
@@ -17,9 +18,8 @@ from postroom.engine.options import (
     check_name,
     check_options,
 )
-from postroom.engine.providers import Provider
-from postroom.engine.signatures import Signature, spelled
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.signatures import Signature, spelled
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.declaration import SagaDeclaration
@@ -30,12 +30,12 @@ from postroom.slips.local import ActivityDeclaration
 from postroom.transports.forwarding import Forward
 from postroom.transports.schemes import TRANSPORTS, listener
 from postroom.views.declaration import ViewDeclaration
-from postroom.views.projection import Projection
-from postroom.views.projection_declaration import ProjectionDeclaration
+from postroom.views.projections.declaration import ProjectionDeclaration
+from postroom.views.projections.projection import Projection
 from postroom.views.view import View
 
 if TYPE_CHECKING:
-    from postroom.engine.attempt import Attempt
+    from postroom.engine.calling.attempt import Attempt
 
 F = TypeVar("F", bound=Callable[..., Any])
 S = TypeVar("S", bound=Saga)

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from postroom.engine.worker import Settings, Worker
+from postroom.engine.worker.worker import Settings, Worker
 from postroom.storage.sqlite import writer as writer_module
 from postroom.storage.sqlite.writer import Writer
 from tests.bus.support import Job, keys_of

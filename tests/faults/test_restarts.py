@@ -80,7 +80,9 @@ async def test_slips_go_through_graceful_restarts_and_no_step_runs_twice(url):
 async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_again(
     app, cluster, monkeypatch
 ):
-    monkeypatch.setattr("postroom.engine.shift.POLL_INTERVAL", 3600)  # so that only a wake-up finds work
+    monkeypatch.setattr(
+        "postroom.engine.worker.shift.POLL_INTERVAL", 3600
+    )  # so that only a wake-up finds work
 
     @app.handler
     async def job(command: Job): ...

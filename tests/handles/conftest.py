@@ -3,7 +3,7 @@ from contextlib import aclosing
 
 import pytest
 
-from postroom.engine.threads import Threads
+from postroom.engine.calling.threads import Threads
 from postroom.storage.handles.kinds import KINDS
 from postroom.storage.handles.pool import Handles
 from postroom.storage.opening import open_database

@@ -22,8 +22,8 @@ from postroom.cli.options import Seconds
 from postroom.cli.serve import read_credentials
 from postroom.demo.orders import UnreadableOrders, read_orders
 from postroom.demo.orders.numbers import read_number
-from postroom.engine.addresses import Addresses
-from postroom.engine.endings import Hopeless
+from postroom.engine.calling.endings import Hopeless
+from postroom.engine.wiring.addresses import Addresses
 from postroom.model.cloudevents import BATCH, HEADERS, read_events
 from postroom.model.codec import codec_for
 from postroom.model.durations import seconds
@@ -39,9 +39,10 @@ from postroom.storage.units import StorageError
 from postroom.storage.urls import parse_url, redact
 from postroom.streams import manifest
 from postroom.streams.objects import commits
-from postroom.transports import amqp_address, folder
-from postroom.transports.amqp_consumer import _arrival
+from postroom.transports.amqp import address as amqp_address
+from postroom.transports.amqp.consumer import _arrival
 from postroom.transports.answers import read_answer
+from postroom.transports.folder import transport as folder
 from postroom.transports.http import _detail, _pause
 from postroom.transports.intake import Arrival, _groups
 from tests.properties.desk import EVENT, ORDER, Order, app

@@ -15,7 +15,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from postroom import Aggregate, App, applies
-from postroom.streams import cache
+from postroom.streams.snapshots import cache
 from tests.bus.support import sql
 from tests.streams.support import Notebook, Written, counting, lines, write
 from tests.support.waiting import eventually

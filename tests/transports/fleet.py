@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 
 from postroom import App, Command, Context, Event, Retry
-from postroom.engine.worker import Settings
+from postroom.engine.worker.worker import Settings
 from postroom.transports import HttpTransport, spread
 
 Settings.__new__.__defaults__ = tuple(Settings(lease=1.0))  # so that a killed worker is replaced soon

@@ -3,7 +3,7 @@ import contextvars
 
 import pytest
 
-from postroom.engine.threads import Threads
+from postroom.engine.calling.threads import Threads
 from postroom.model.messages import stored_name
 from tests.wiring.shop import wired
 

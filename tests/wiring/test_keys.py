@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from postroom.engine.handlers import TooManyKeys
+from postroom.engine.wiring.handlers import TooManyKeys
 from postroom.model.errors import InvalidMessage
 from postroom.model.limits import MAX_KEYS
 from postroom.module import Module

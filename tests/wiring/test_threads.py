@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from postroom.engine.threads import Threads
+from postroom.engine.calling.threads import Threads
 
 
 def test_the_pool_grows_to_what_runs_at_once(threads):
@@ -47,7 +47,7 @@ def test_close_lets_a_running_call_finish(threads):
 
 def test_a_hung_call_does_not_keep_the_process_alive():
     script = (
-        "import threading; from postroom.engine.threads import Threads; "
+        "import threading; from postroom.engine.calling.threads import Threads; "
         "Threads().submit(threading.Event().wait)"
     )
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0

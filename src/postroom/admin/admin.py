@@ -11,7 +11,7 @@ from postroom.admin.records import DeliveryRecord, TracedMessage
 from postroom.admin.status import Status
 from postroom.admin.survey import survey
 from postroom.admin.trace import deliveries_of, trace_tree
-from postroom.engine.handlers import Handler
+from postroom.engine.wiring.handlers import Handler
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.storage.database import Database

@@ -1,6 +1,6 @@
 """Drops a removed handler, or the part of one that concerns messages which it no longer takes."""
 
-from postroom.engine.handlers import Handler
+from postroom.engine.wiring.handlers import Handler
 from postroom.model.errors import Conflict
 from postroom.model.messages import stored_aliases, stored_name, subclasses
 from postroom.storage.database import Database

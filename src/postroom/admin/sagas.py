@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from postroom.engine.handlers import storable_key
+from postroom.engine.wiring.handlers import storable_key
 from postroom.sagas.instances import key_prefix
 from postroom.storage.database import Database
 from postroom.storage.documents import Document

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from postroom.admin.records import TracedMessage
 from postroom.admin.trace import trace_each
-from postroom.engine.handlers import storable_key
+from postroom.engine.wiring.handlers import storable_key
 from postroom.model.text import storable
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries

@@ -13,7 +13,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage
 from postroom.storage.times import as_time
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.likeness import attributes
+from postroom.streams.snapshots.likeness import attributes
 from postroom.streams.store import EventStore
 
 SQL = load_queries(__name__)

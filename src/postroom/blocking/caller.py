@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from postroom.blocking.connection import CLOSED, Connection, inside
-from postroom.engine.threads import deliverable
+from postroom.engine.calling.threads import deliverable
 from postroom.model.errors import Unavailable
 from postroom.storage.joining.threads import calling_thread
 

@@ -5,7 +5,7 @@ import logging
 import click
 
 from postroom.cli.text import plain_lines, without_passwords
-from postroom.engine.logs import FIELDS, LogFilter
+from postroom.engine.telemetry.logs import FIELDS, LogFilter
 
 log = logging.getLogger("postroom.cli")
 

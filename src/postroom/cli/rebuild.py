@@ -15,7 +15,7 @@ from postroom.bus import Bus
 from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import length, note, report
 from postroom.cli.target import Target
-from postroom.engine.worker import Settings, Worker
+from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.errors import Failed, NotFound, Unavailable
 
 # Seconds between two looks at least, and between two lines of progress outside a terminal.

@@ -9,7 +9,7 @@ from django.db import DEFAULT_DB_ALIAS, Error, connections
 
 from postroom.app import App
 from postroom.cli.loading import load_app
-from postroom.engine.calls import Call
+from postroom.engine.calling.calls import Call
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import nearest
 from postroom.storage.django import recycle_connections, url_of

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from postroom.engine.handlers import TooManyKeys
 from postroom.engine.telemetry.switch import active_spans
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.handlers import TooManyKeys
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Reply
 from postroom.model.codec import codec_for, digest
 from postroom.model.durations import seconds

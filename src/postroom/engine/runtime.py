@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Any, TypeVar
 
+from postroom.engine.calling.threads import Threads
 from postroom.engine.outbox import Outbox
-from postroom.engine.threads import Threads
 from postroom.engine.waiting import Waiter
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database

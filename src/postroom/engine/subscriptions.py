@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from postroom.engine.handlers import Handler
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, stored_aliases, stored_name
 from postroom.storage.cursors import Cursor, NewCursor, read_cursors, subscribe

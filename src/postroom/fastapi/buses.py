@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from postroom.app import App
 from postroom.blocking.bus import SyncBus
 from postroom.bus import Bus
-from postroom.engine.options import Names
+from postroom.engine.wiring.options import Names
 from postroom.fastapi.bodies import MessageRoute, body_type, holds_message
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.wiring import Wiring
 from postroom.graph.chart import Chart, Kind, Line, Node
 from postroom.graph.parts import Part, parts_of
 from postroom.model.messages import Command, CommandFailed, Message, stored_name

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from postroom.engine.declarations import Declared
-from postroom.engine.functions import accepted
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.declarations import Declared
+from postroom.engine.wiring.functions import accepted
+from postroom.engine.wiring.wiring import Wiring
 from postroom.graph.chart import Node
 from postroom.model.annotations import signature_of
 from postroom.model.messages import Message

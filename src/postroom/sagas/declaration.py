@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from postroom.engine.declarations import Declarations
-from postroom.engine.folds import check_by
-from postroom.engine.functions import accepted
-from postroom.engine.handlers import Handler
-from postroom.engine.injection import Injector
-from postroom.engine.invocation import Invocation
-from postroom.engine.signatures import Signature
-from postroom.engine.states import check_state
-from postroom.engine.wiring import Wiring
+from postroom.engine.calling.invocation import Invocation
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.folds import check_by
+from postroom.engine.wiring.functions import accepted
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.injection import Injector
+from postroom.engine.wiring.signatures import Signature
+from postroom.engine.wiring.states import check_state
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Message
 from postroom.sagas.instances import names_of

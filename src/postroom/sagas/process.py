@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import DEPLOY_DELAY, Hopeless, Park, Postpone, Skip
-from postroom.engine.invocation import Invocation
-from postroom.engine.states import require_only_fields
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import DEPLOY_DELAY, Hopeless, Park, Postpone, Skip
+from postroom.engine.calling.invocation import Invocation
+from postroom.engine.wiring.states import require_only_fields
 from postroom.model.ancestry import Ancestry
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope

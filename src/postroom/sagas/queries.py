@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.states import check_page
+from postroom.engine.wiring.states import check_page
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, overload
 
-from postroom.engine.folds import By
-from postroom.engine.signatures import Signature
+from postroom.engine.wiring.folds import By
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
 

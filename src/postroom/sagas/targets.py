@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from postroom.engine.states import id_text
+from postroom.engine.wiring.states import id_text
 from postroom.model.ancestry import Reply
 from postroom.model.envelope import Envelope
 from postroom.sagas.steps import Step

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from postroom.engine.attempt import Attempt
+from postroom.engine.calling.attempt import Attempt
 from postroom.engine.outbox import not_a_message
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, stored_name

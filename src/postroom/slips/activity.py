@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, overload
 
-from postroom.engine.options import RunOptions, check_names, check_options
-from postroom.engine.signatures import Signature
+from postroom.engine.wiring.options import RunOptions, check_names, check_options
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import check_options as check_send_options

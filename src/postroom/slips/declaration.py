@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.declarations import Declarations
-from postroom.engine.endings import Skip
-from postroom.engine.handlers import Handler
-from postroom.engine.injection import Injector
-from postroom.engine.signatures import Signature
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Skip
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.injection import Injector
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry

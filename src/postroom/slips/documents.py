@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from postroom.engine.endings import DEPLOY_DELAY, Postpone
+from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
 from postroom.model.bounds import too_deep
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import InvalidMessage

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, get_origin
 from pydantic import BaseModel
 from pydantic_core import from_json
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.declarations import Declarations
-from postroom.engine.endings import Hopeless
-from postroom.engine.functions import computed_keys
-from postroom.engine.handlers import Handler
-from postroom.engine.injection import Injector
-from postroom.engine.invocation import Invocation
-from postroom.engine.signatures import EMPTY, Signature, alternatives, spelled, unresolved
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Hopeless
+from postroom.engine.calling.invocation import Invocation
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.functions import computed_keys
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.injection import Injector
+from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Unpack, get_args
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.states import check_page
+from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, SendOptions, check_text
 from postroom.model.errors import InvalidMessage
 from postroom.model.text import nearest

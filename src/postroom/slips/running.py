@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from postroom.engine.attempt import Attempt
+from postroom.engine.calling.attempt import Attempt
 from postroom.engine.outbox import Outbox
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import ConfigurationError

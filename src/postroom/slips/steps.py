@@ -3,8 +3,8 @@
 import logging
 from typing import NamedTuple, Protocol
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Hopeless, Postpone, Skip, commit_outcome, explain, failed
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Hopeless, Postpone, Skip, commit_outcome, explain, failed
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for
 from postroom.model.errors import Reject, Unavailable

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.states import check_page
+from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.model.text import storable

@@ -8,8 +8,8 @@ from typing import Any, Protocol, TypeVar
 
 from reactivex import Observable, Subject, abc, operators
 
-from postroom.engine.folds import folds_of
 from postroom.engine.outbox import not_a_message
+from postroom.engine.wiring.folds import folds_of
 from postroom.model.change import Change
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Stored

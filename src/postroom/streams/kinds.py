@@ -4,16 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from postroom.engine.catalog import qualified
-from postroom.engine.folds import folds_of
-from postroom.engine.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
+from postroom.engine.wiring.catalog import qualified
+from postroom.engine.wiring.folds import folds_of
+from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.shapes import Shapes
-from postroom.streams.states import States
+from postroom.streams.snapshots.shapes import Shapes
+from postroom.streams.snapshots.states import States
 
 
 class Kind(ABC):

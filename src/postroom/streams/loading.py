@@ -11,11 +11,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 
 from postroom.model.errors import InvalidMessage, PostroomError
-from postroom.streams.cache import Cache
 from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import Kind
 from postroom.streams.replay import Replay
-from postroom.streams.shapes import names_in
+from postroom.streams.snapshots.cache import Cache
+from postroom.streams.snapshots.shapes import names_in
 
 logger = logging.getLogger("postroom")
 

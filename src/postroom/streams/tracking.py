@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import InvalidMessage
 from postroom.streams.aggregate import A

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from postroom.app import App
 from postroom.bus import Bus
 from postroom.engine.outbox import not_a_message
-from postroom.engine.worker import Settings, Worker
+from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, stored_name

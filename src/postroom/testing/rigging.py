@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import Any
 
-from postroom.engine.handlers import Handler
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.envelope import Envelope
 from postroom.model.retry import Retry
 from postroom.transports.listening import Listening

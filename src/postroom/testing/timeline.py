@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from postroom.engine.worker import Worker
+from postroom.engine.worker.worker import Worker
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.times import as_time

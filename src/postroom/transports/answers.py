@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from postroom.engine.endings import NO_RESULT, Hopeless
+from postroom.engine.calling.endings import NO_RESULT, Hopeless
 from postroom.model.codec import decode_result
 from postroom.model.errors import InvalidMessage, Reject
 from postroom.model.json_text import members

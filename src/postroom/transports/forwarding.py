@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from postroom.engine.attempt import Attempt, current
-from postroom.engine.declarations import Declarations
-from postroom.engine.endings import NO_RESULT, Hopeless, Postpone, commit_outcome, explain, failed
-from postroom.engine.functions import function_handler
-from postroom.engine.handlers import Handler
-from postroom.engine.injection import Injector
-from postroom.engine.options import check_choice, check_options
-from postroom.engine.signatures import Signature, is_async, takes
+from postroom.engine.calling.attempt import Attempt, current
+from postroom.engine.calling.endings import NO_RESULT, Hopeless, Postpone, commit_outcome, explain, failed
 from postroom.engine.telemetry.switch import active_spans
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.functions import function_handler
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.injection import Injector
+from postroom.engine.wiring.options import check_choice, check_options
+from postroom.engine.wiring.signatures import Signature, is_async, takes
 from postroom.model.cloudevents import HEADERS
 from postroom.model.errors import ConfigurationError, Reject
 from postroom.model.messages import Command, Event, stored_name

@@ -5,10 +5,10 @@ from functools import partial
 from hashlib import blake2b
 from typing import Protocol, Self
 
-from postroom.engine.declarations import Declarations
-from postroom.engine.injection import Injector
 from postroom.engine.runtime import Runtime
-from postroom.engine.signatures import Signature
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.injection import Injector
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.transport import without_secrets
 from postroom.transports.receiving import receive
 

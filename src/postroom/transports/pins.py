@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from postroom.engine.attempt import Attempt
+from postroom.engine.calling.attempt import Attempt
 from postroom.model.transport import scheme_of, without_secrets
 from postroom.storage.documents import Document, insert
 from postroom.storage.units import Stale, Unit

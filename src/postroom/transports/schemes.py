@@ -17,12 +17,12 @@ def _lazy(name: str) -> Callable[..., Any]:
 
 TRANSPORTS: Mapping[str, Callable[[], Transport]] = {
     **dict.fromkeys(("http", "https"), HttpTransport),
-    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp:AmqpTransport")),
-    "file": _lazy("folder:FolderTransport"),
+    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp.transport:AmqpTransport")),
+    "file": _lazy("folder.transport:FolderTransport"),
 }
 _LISTENERS: Mapping[str, Callable[[str], Listener]] = {
-    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp_listener:AmqpListener")),
-    "file": _lazy("folder_listener:FolderListener"),
+    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp.listener:AmqpListener")),
+    "file": _lazy("folder.listener:FolderListener"),
 }
 ONE_WAY = frozenset(_LISTENERS)  # no answer comes back over these
 

@@ -5,8 +5,8 @@ from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
-from postroom.engine.folds import By
-from postroom.engine.states import id_text
+from postroom.engine.wiring.folds import By
+from postroom.engine.wiring.states import id_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.transport import scheme_of, without_secrets
 

@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Iterator
 
-from postroom.engine.declarations import Declarations
-from postroom.engine.folds import check_by, folds_of, picked_by
-from postroom.engine.injection import Injector
+from postroom.engine.wiring.declarations import Declarations
+from postroom.engine.wiring.folds import check_by, folds_of, picked_by
+from postroom.engine.wiring.injection import Injector
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Message

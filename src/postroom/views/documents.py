@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.signatures import Signature
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage

@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from postroom.engine.logs import about
-from postroom.engine.raised import is_interruption, original
+from postroom.engine.calling.raised import is_interruption, original
 from postroom.engine.runtime import Runtime
+from postroom.engine.telemetry.logs import about
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.text import describe, storable

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from postroom.engine.folds import Fold, folds_of, picked_by
+from postroom.engine.wiring.folds import Fold, folds_of, picked_by
 
 Pick = Callable[[Any], object]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from starlette.requests import Request
 
-from postroom.engine.options import Names
+from postroom.engine.wiring.options import Names
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.text import nearest

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.bus import Bus
-from postroom.engine.options import Names
+from postroom.engine.wiring.options import Names
 from postroom.model.errors import ConfigurationError
 from postroom.web import commands, events, monitoring, openapi, outcomes, replies, stream, worklist
 from postroom.web.access import Access, Authenticate, Caller

@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from postroom.bus import Bus
-from postroom.engine.wiring import Wiring
+from postroom.engine.wiring.wiring import Wiring
 from postroom.model.change import Change
 from postroom.model.codec import codec_for
 from postroom.model.errors import PostroomError

@@ -4,10 +4,10 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone, Skip
-from postroom.engine.redaction import type_name
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Postpone, Skip
 from postroom.engine.telemetry.conventions import Attributes, operation
+from postroom.engine.telemetry.redaction import type_name
 from postroom.engine.telemetry.switch import active_instruments, active_spans
 from postroom.model.errors import Reject
 from postroom.storage.units import Finish, Unit

@@ -7,8 +7,8 @@ from opentelemetry import context, trace
 from opentelemetry.trace import Link, Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from postroom.engine.redaction import outline, shows_values, type_name
 from postroom.engine.telemetry.conventions import Attributes, operation
+from postroom.engine.telemetry.redaction import outline, shows_values, type_name
 from postroom.model.envelope import Envelope
 from postroom.model.text import describe
 

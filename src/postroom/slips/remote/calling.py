@@ -4,8 +4,8 @@ from dataclasses import fields, replace
 
 from pydantic_core import to_json
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Hopeless, Postpone, Skip, failed
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Hopeless, Postpone, Skip, failed
 from postroom.model.errors import InvalidMessage, Reject
 from postroom.slips.journey import Journey, Reversal
 from postroom.slips.messages import Task, WithdrawStep

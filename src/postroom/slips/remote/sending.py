@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone, explain
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Postpone, explain
 from postroom.engine.telemetry.switch import active_spans
 from postroom.model.cloudevents import HEADERS
 from postroom.model.errors import ConfigurationError, PostroomError, Reject, Unavailable

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Hopeless, Skip
+from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.endings import Hopeless, Skip
 from postroom.engine.outbox import Outbox, origin_of
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import CloudEvent

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from postroom.admin.processes import count_unfinished
 from postroom.admin.sagas import cancelled_by, history, in_line, timers
-from postroom.engine.states import check_page
+from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound
 from postroom.model.text import nearest

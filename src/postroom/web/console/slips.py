@@ -4,7 +4,7 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from postroom.engine.states import check_page
+from postroom.engine.wiring.states import check_page
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.model.text import nearest
 from postroom.slips.records import SlipStatus

@@ -1,0 +1,72 @@
+"""What log records say about the message being handled, and what they leave out."""
+
+import logging
+
+from postroom.engine.calling.attempt import current
+from postroom.engine.calling.endings import Hopeless
+from postroom.engine.telemetry.redaction import chain, full_traceback, outline, shows_values, type_name
+from postroom.model.errors import Failed, InvalidMessage
+from postroom.model.text import describe
+from postroom.model.values import Fault
+from postroom.storage.rows import StoredMessage
+
+FIELDS = ("message_id", "message_name", "correlation_id", "handler")
+
+_QUOTING = (InvalidMessage, Fault, Hopeless, Failed)
+# Their errors repeat the input, a statement's parameters or the failing row.
+_QUOTING_PACKAGES = frozenset({"pydantic_core", "sqlalchemy", "psycopg", "psycopg2", "asyncpg"})
+_WITHHELD = "(text withheld, as it may quote a message; POSTROOM_LOG_VALUES=1 shows it)"
+
+
+class LogFilter(logging.Filter):
+    """Gives every record `message_id`, `message_name`, `correlation_id` and `handler`, and drops none.
+
+    They are those of the running handler, and None outside one. A value given in `extra` is kept.
+    Add it to a logging handler that runs on the thread that logs: a QueueHandler, not its listener's.
+    """
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        attempt = current.get()
+        fields = about(attempt.stored, attempt.handler.name) if attempt else dict.fromkeys(FIELDS)
+        for name, value in fields.items():
+            vars(record).setdefault(name, value)
+        return True
+
+
+def about(message: StoredMessage | None, handler: str | None) -> dict[str, str | None]:
+    """The `extra` of a record that is made outside an attempt."""
+    values = (message.id, message.name, message.correlation_id) if message else (None, None, None)
+    return dict(zip(FIELDS, (*values, handler), strict=True))
+
+
+def _loggable(error: BaseException) -> str:
+    """As `describe`, without a text that may quote a message."""
+    return f"{type_name(error)} {_WITHHELD}" if _is_withheld(error) else describe(error)
+
+
+def _withhold(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(record.args, tuple):
+        # Not any error: an outage has a driver's error as its cause, and its text is what an operator needs.
+        record.args = tuple(
+            _loggable(each) if isinstance(each, _QUOTING) or (error is not None and each is error) else each
+            for each in record.args
+        )
+    if error is not None and _is_withheld(error):
+        record.exc_info, record.exc_text = None, f"{outline(error)} {_WITHHELD}"
+    elif error is not None and full_traceback(error) is None:  # the formatter would lose the record
+        record.exc_info, record.exc_text = None, outline(error)
+    return True
+
+
+def _is_withheld(error: BaseException) -> bool:
+    """An error may repeat the text of its cause, so one that quotes counts for the whole chain."""
+    return not shows_values() and any(
+        isinstance(each, _QUOTING) or type(each).__module__.partition(".")[0] in _QUOTING_PACKAGES
+        for each in chain(error)
+    )
+
+
+# On the logger itself, so that they apply whichever layer logs and whatever the application sets up.
+logging.getLogger("postroom").addFilter(LogFilter())
+logging.getLogger("postroom").addFilter(_withhold)

@@ -1,0 +1,1 @@
+"""What an app declares, checked and fixed at start-up."""

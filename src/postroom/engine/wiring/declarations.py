@@ -1,0 +1,66 @@
+"""What a module has declared, before any of it is checked against the rest of the app."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from postroom.engine.calling.calls import Behavior
+from postroom.engine.calling.providers import Provider
+from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.signatures import Signature
+from postroom.engine.worker.services import ServiceDeclaration
+from postroom.model.messages import Message
+from postroom.model.transport import Transport
+
+if TYPE_CHECKING:
+    from postroom.engine.wiring.exposure import Intake
+    from postroom.engine.wiring.injection import Injector
+
+
+class Declaration(Protocol):
+    """Something declared on a module that becomes handlers at start-up."""
+
+    @property
+    def signature(self) -> Signature:
+        """The user's function or class."""
+
+    def handlers(self, module: Declarations, injector: Injector) -> Iterable[Handler]:
+        """Its handlers, with `after` as the user wrote it. Mistakes go to `injector.mistakes`."""
+
+
+@dataclass(slots=True, eq=False)
+class Declarations:
+    """The contents of one Module."""
+
+    name: str
+    handlers: list[Declaration] = field(default_factory=list)
+    behaviors: list[Behavior] = field(default_factory=list)
+    providers: list[Provider] = field(default_factory=list)
+    services: list[ServiceDeclaration] = field(default_factory=list)
+    exposed: list[type[Message]] = field(default_factory=list)
+    exposed_activities: list[str] = field(default_factory=list)  # by URI
+    intakes: dict[str, Intake] = field(default_factory=dict)  # by the type of event
+    transports: dict[str, Transport] = field(default_factory=dict)  # by prefix
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """A handler, and where it came from."""
+
+    handler: Handler
+    module: Declarations
+    source: Declaration
+
+    @property
+    def signature(self) -> Signature:
+        return self.source.signature
+
+    @property
+    def name(self) -> str:
+        return self.handler.name
+
+    @property
+    def accepts(self) -> tuple[type[Message], ...]:
+        return self.handler.accepts

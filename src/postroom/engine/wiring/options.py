@@ -1,0 +1,140 @@
+"""The options of handlers, checked where they are written."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from postroom.engine.calling.calls import Behavior
+from postroom.model.durations import Duration, seconds
+from postroom.model.errors import ConfigurationError
+from postroom.model.limits import MAX_KEYS
+from postroom.model.retry import Retry
+from postroom.model.text import nearest
+
+Names = list[str] | tuple[str, ...]
+Keys = Names | Callable[[Any], Iterable[str]]
+
+MAX_NAME_LENGTH = 255
+
+
+class RunOptions(TypedDict, total=False):
+    """How a delivery is run."""
+
+    retry: Retry  # when it is used up, the delivery is a dead letter
+    timeout: Duration  # of one attempt; by default there is none
+    queue: str  # lets workers split the handlers between them; keys hold across queues
+    behaviors: Sequence[Behavior]  # inside those of the app and the module
+    hold_keys: bool  # a dead letter keeps its keys, and so blocks those behind it
+
+
+class HandlerOptions(RunOptions, total=False):
+    """RunOptions, and a handler's name and place in line."""
+
+    keys: Keys  # deliveries that share any key run one at a time, in log order, on all workers
+    after: Names  # handlers that finish this event first; skipped if one rejects or is discarded
+    start: Literal["now", "beginning"]  # where a new event handler joins the log; default "now"
+    name: str  # default "<Module's name>.<function's name>"
+    aliases: Names  # former names, whose place and backlog it takes over
+
+
+def check_options(
+    options: Mapping[str, Any], known: Collection[str] = tuple(HandlerOptions.__annotations__)
+) -> dict[str, Any]:
+    """`options` with durations in seconds and lists as tuples, or a ConfigurationError."""
+    for option in options:
+        if option not in known:
+            raise ConfigurationError(
+                f"There is no option {option!r}.{nearest(option, known)} The options are {', '.join(known)}."
+            )
+    return {option: _CHECKS[option](value, option) for option, value in options.items()}
+
+
+def check_name(value: object, option: str) -> str:
+    """`value` if it can name an app, a module, a handler or a queue."""
+    if isinstance(value, str) and value.strip() and value.isprintable() and len(value) <= MAX_NAME_LENGTH:
+        return str.__str__(value)
+    raise ConfigurationError(
+        f"{option} must be a str of 1 to {MAX_NAME_LENGTH} printable characters, not {value!r:.80}."
+    )
+
+
+def check_names(value: object, option: str) -> tuple[str, ...]:
+    """A list of names, without repeats."""
+    names = _listed(value, option, "a list of names")
+    return tuple(dict.fromkeys(check_name(name, f"Each name in {option}") for name in names))
+
+
+def _listed(value: object, option: str, expected: str) -> tuple[Any, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(value)
+    fix = f" Write {option}=[{value!r:.80}]." if isinstance(value, str) else ""
+    raise ConfigurationError(
+        f"{option} must be {expected}, not the {type(value).__name__} {value!r:.80}.{fix}"
+    )
+
+
+def _keys(value: object, option: str) -> object:
+    if callable(value):
+        return value
+    keys = _listed(value, option, "a list of str or a function of the message")
+    for key in keys:
+        if not isinstance(key, str):
+            raise ConfigurationError(f"Each of {option} must be a str, not {key!r:.80}.")
+    distinct = tuple(dict.fromkeys(keys))
+    if len(distinct) > MAX_KEYS:
+        raise ConfigurationError(f"{option} has {len(distinct):,} keys, and the limit is {MAX_KEYS:,}.")
+    return distinct
+
+
+def _retry(value: object, option: str) -> Retry:
+    if not isinstance(value, Retry):
+        attempts = value if type(value) is int and value > 0 else 5
+        raise ConfigurationError(
+            f"{option} must be a Retry, not {value!r:.80}. Write {option}=Retry(attempts={attempts})."
+        )
+    return value
+
+
+def _timeout(value: Duration | None, option: str) -> float | None:
+    length = math.inf if value is None else seconds(value, option)
+    if length == 0:
+        raise ConfigurationError(f"{option} must be more than 0 seconds. Leave it out for no limit.")
+    return None if length == math.inf else length
+
+
+def _behaviors(value: object, option: str) -> tuple[Behavior, ...]:
+    if isinstance(value, str) or not isinstance(value, Sequence) or not all(map(callable, value)):
+        raise ConfigurationError(
+            f"{option} must be a list of async functions, not {value!r:.80}. Write {option}=[first, second]."
+        )
+    return tuple(value)
+
+
+def _flag(value: object, option: str) -> bool:
+    if not isinstance(value, bool):
+        raise ConfigurationError(f"{option} must be True or False, not {value!r:.80}.")
+    return value
+
+
+def check_choice(value: object, option: str, choices: Sequence[str]) -> str:
+    """`value` if it is one of `choices`."""
+    if not (isinstance(value, str) and value in choices):
+        raise ConfigurationError(
+            f"{option} must be {' or '.join(map(repr, choices))}, not {value!r:.80}."
+            f"{nearest(str(value), choices)}"
+        )
+    return value
+
+
+_CHECKS: Mapping[str, Callable[[Any, str], object]] = {
+    "retry": _retry,
+    "timeout": _timeout,
+    "queue": check_name,
+    "behaviors": _behaviors,
+    "hold_keys": _flag,
+    "keys": _keys,
+    "after": check_names,
+    "start": lambda value, option: check_choice(value, option, ("now", "beginning")),
+    "name": check_name,
+    "aliases": check_names,
+}

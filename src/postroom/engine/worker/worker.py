@@ -1,0 +1,219 @@
+"""A worker: one shift after another, through outages and lost leases, until it is stopped."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from postroom.engine.runtime import Runtime
+from postroom.engine.subscriptions import subscribe_app
+from postroom.engine.wiring.options import Names, check_names
+from postroom.engine.wiring.wiring import Wiring
+from postroom.engine.worker.lease import keep_lease
+from postroom.engine.worker.services import Service
+from postroom.engine.worker.shift import Shift
+from postroom.engine.worker.watchdog import watching_loop
+from postroom.model.codec import codec_for
+from postroom.model.durations import Duration, seconds
+from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
+from postroom.model.messages import Command
+from postroom.model.text import nearest
+from postroom.storage import workers
+from postroom.storage.database import POLL_INTERVAL
+from postroom.storage.progress import is_at_rest
+from postroom.storage.signals import Bell
+from postroom.storage.units import Fenced
+from postroom.storage.workers import Ability, Profile
+
+logger = logging.getLogger("postroom")
+
+# Seconds that running handlers get to finish when their worker stops.
+GRACE = 10.0
+_FAREWELL = 3.0
+_LEASES = (0.1, 86400.0)
+
+
+class Settings(NamedTuple):
+    concurrency: int = 64
+    queues: tuple[str, ...] | None = None
+    lease: float = 10.0
+    only: str | None = None  # the name of a service: it runs that, and routes and handles nothing
+
+    @classmethod
+    def checked(
+        cls, wiring: Wiring, concurrency: int | None, queues: Names | None, lease: Duration | None
+    ) -> "Settings":
+        default = cls()
+        concurrency = default.concurrency if concurrency is None else concurrency
+        if type(concurrency) is not int or not 1 <= concurrency <= 100_000:
+            raise ConfigurationError(
+                f"concurrency must be a whole number from 1 to 100,000, not {concurrency!r}."
+            )
+        lease = default.lease if lease is None else seconds(lease, "lease")
+        if not _LEASES[0] <= lease <= _LEASES[1]:
+            raise ConfigurationError(f"lease must be from 0.1 seconds to a day, not {lease:g} seconds.")
+        chosen = None if queues is None else check_names(queues, "queues")
+        known = sorted({"default", *(handler.queue for handler in wiring.handlers.values())})
+        for queue in chosen or ():
+            if queue not in known:
+                raise ConfigurationError(
+                    f"No handler of {wiring.app!r} is in the queue {queue!r}.{nearest(queue, known)} "
+                    f"Its queues are {', '.join(known)}."
+                )
+        return cls(concurrency, chosen or None, lease)
+
+
+class Worker:
+    """Works from `async with` on, and stops gracefully on exit."""
+
+    def __init__(self, runtime: Runtime, settings: Settings) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        abilities = [] if settings.only else list(_abilities(runtime.wiring, settings.queues))
+        self._profile = Profile(runtime.wiring.app, settings.concurrency, settings.lease, abilities)
+        self._runs_services = settings.queues is None or "default" in settings.queues
+        self._only = settings.only
+        self._services = [each for each in runtime.wiring.services if settings.only in (None, each.name)]
+        self._stopping = False
+        self._trouble: str | None = None
+
+    async def __aenter__(self) -> Self:
+        await self._begin_shift()
+        self._task = asyncio.create_task(
+            self._work(), name="postroom worker", context=contextvars.copy_context()
+        )
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._stopping = True
+        self._shift.hurry()
+        try:
+            await asyncio.wait([self._task], timeout=GRACE)
+        finally:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+            if left := self._shift.left_running:
+                logger.error(
+                    "The worker could not stop %s. Its deliveries go to others when its lease of %g s runs "
+                    "out. End this process before then, or what still runs here will overlap them.",
+                    ", ".join(sorted(left)),
+                    self._profile.lease,
+                )
+            else:
+                with suppress(PostroomError, TimeoutError):
+                    await asyncio.wait_for(workers.retire(self._database, self._shift.id), _FAREWELL)
+
+    async def until_at_rest(self, *, retries: bool = True) -> None:
+        """Without `retries` it does not wait out their backoff, as a test's clock stands still."""
+        with self._database.progress.ringing(Bell()) as bell:
+            while True:
+                if self._task.done():
+                    raise ConfigurationError(
+                        "The worker has stopped. Use the bus inside its `async with` block."
+                    )
+                with suppress(Unavailable):
+                    shift = self._shift
+                    if not shift.is_busy and await is_at_rest(self._database, shift.id, retries=retries):
+                        return
+                await bell.wait(POLL_INTERVAL)
+
+    async def _begin_shift(self) -> None:
+        shift = Shift(self._runtime, self._profile.concurrency, self._profile.lease)
+        await subscribe_app(self._database, self._runtime.wiring, working=not self._only)
+        await workers.register(self._database, shift.id, self._profile)
+        for service in self._services:
+            await service.join(self._runtime, shift.id if self._runs_services else None)
+        self._shift = shift
+        self._database.listen()
+
+    async def _work(self) -> None:
+        while True:
+            with watching_loop(self._profile.lease):
+                await self._serve(self._shift)
+            if self._stopping:
+                return
+            logger.error(
+                "This worker lost its lease of %g s, and its deliveries went to others. It was frozen, "
+                "cut off from the database, an async handler blocked its event loop, or the database went "
+                "back to an earlier state.",
+                self._profile.lease,
+            )
+            if left := self._shift.left_running:
+                logger.error(
+                    "The worker could not stop %s. What still runs cannot commit, but has lost its keys.",
+                    ", ".join(sorted(left)),
+                )
+            while not self._stopping:
+                try:
+                    await self._begin_shift()
+                    break
+                except PostroomError as error:
+                    await self._wait_out(error)
+
+    async def _serve(self, shift: Shift) -> None:
+        """Returns when the lease is lost, or when the worker is stopping and holds nothing."""
+        lease = asyncio.create_task(keep_lease(self._database, shift.id, self._profile.lease))
+        shift.runner.lease = lease
+        lease.add_done_callback(lambda _: shift.hurry())
+        services = [
+            asyncio.create_task(self._keep_running(service, shift.id), name=f"postroom {service.name}")
+            for service in (self._services if self._runs_services else ())
+        ]
+        try:
+            with self._database.work.ringing(shift.bell):
+                await self._tick_on(shift, lease)
+            shift.drop_queued()
+            if self._stopping and shift.held:
+                await asyncio.wait(shift.held.values())
+        finally:
+            tasks = [lease, *services, *shift.held.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=_FAREWELL)
+
+    async def _keep_running(self, service: Service, worker: str) -> None:
+        trouble = None
+        while True:
+            try:
+                await service.run(self._runtime, worker)
+            except Exception as error:
+                if trouble != (trouble := str(error)):
+                    cause = None if isinstance(error, PostroomError) else error
+                    logger.warning(
+                        "%s cannot go on, and keeps trying: %s", service.name, error, exc_info=cause
+                    )
+            await asyncio.sleep(POLL_INTERVAL)
+
+    async def _tick_on(self, shift: Shift, lease: asyncio.Task[None]) -> None:
+        while not (self._stopping or lease.done()):
+            try:
+                pause = await shift.step()
+            except Fenced:
+                return
+            except Exception as error:
+                await self._wait_out(error)
+                continue
+            if self._trouble:
+                logger.warning("The worker is working again.")
+                self._trouble = None
+            await asyncio.sleep(0)  # handlers that end at once free their slots for the next tick
+            if pause:
+                await shift.rest(pause)
+
+    async def _wait_out(self, error: Exception) -> None:
+        if self._trouble != str(error):
+            self._trouble = str(error)
+            unexpected = None if isinstance(error, PostroomError) else error
+            logger.warning("The worker cannot go on, and keeps trying: %s", error, exc_info=unexpected)
+        await asyncio.sleep(POLL_INTERVAL / 5)
+
+
+def _abilities(wiring: Wiring, queues: tuple[str, ...] | None) -> Iterator[Ability]:
+    for name, handlers in wiring.routes.items():
+        cls = wiring.types[name]
+        for handler in handlers:
+            runs = queues is None or handler.queue in queues
+            for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
+                yield Ability(name, subscriber, codec_for(cls).version, runs)

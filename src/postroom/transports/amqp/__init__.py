@@ -1,0 +1,1 @@
+"""RabbitMQ. Nothing here loads aio-pika before it is used."""

@@ -1,0 +1,1 @@
+"""Messages as files in a shared folder."""

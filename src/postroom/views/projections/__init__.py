@@ -1,0 +1,1 @@
+"""Read models in the user's own tables."""

@@ -1,0 +1,58 @@
+"""Declaring a read model in the user's own tables."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from postroom.engine.wiring.options import check_name
+from postroom.engine.wiring.signatures import Signature, name_of
+from postroom.model.errors import ConfigurationError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Projection:
+    """A read model in the user's own tables. Its checkpoint commits with its writes.
+
+    It applies each event exactly once, in log order, on one worker at a time. It stops, visibly, at an
+    event that it cannot apply, and never skips one. Get one from `Module.projection`.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = check_name(name, "The name of a projection")
+        self._on: list[Signature] = []
+        self._reset: Signature | None = None
+
+    def __repr__(self) -> str:
+        return f"Projection({self.name!r})"
+
+    def on(self, function: F, /) -> F:
+        """Apply the events that the first parameter's annotation names. Returns the function unchanged.
+
+        The other parameters are filled by type: a database handle, the Envelope, the Change or a provided
+        value. A call may be rolled back and made again, so only its writes through the handle count once.
+        """
+        self._on.append(_signature("on", function))
+        return function
+
+    def reset(self, function: F, /) -> F:
+        """Makes the tables empty and ready: run at the first start and before each rebuild.
+
+        It takes a database handle and provided values, and commits with the checkpoint's return to zero.
+        """
+        signature = _signature("reset", function)
+        if self._reset:
+            raise ConfigurationError(
+                f"The projection {self.name} has two reset functions, {self._reset.name} and "
+                f"{name_of(function)}. Make one of them."
+            )
+        self._reset = signature
+        return function
+
+
+def _signature(decorator: str, function: Callable[..., Any]) -> Signature:
+    if isinstance(function, type) or not callable(function):
+        raise ConfigurationError(
+            f"{decorator} takes a function, not {function!r:.80}. Write @projection.{decorator} without "
+            "arguments: the function's annotations say what it gets."
+        )
+    return Signature(function)
