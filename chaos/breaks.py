@@ -31,7 +31,7 @@ BREAKS = {
         dict.fromkeys(FAULTS, ("once", "effects too many")),
         ["expire-worker"] * 3,
         {
-            "postgres": [("migrations/0001_2_commit.sql", "IF fenced IS NOT NULL THEN", "IF false THEN")],
+            "postgres": [("migrations/0001/02_commit.sql", "IF fenced IS NOT NULL THEN", "IF false THEN")],
             "sqlite": [
                 (
                     "commit.py",
@@ -47,7 +47,7 @@ BREAKS = {
         [],
         {
             "postgres": [
-                ("migrations/0001_4_routing.sql", "unnest(keys || links)", "unnest(keys[:1] || links)")
+                ("migrations/0001/04_routing.sql", "unnest(keys || links)", "unnest(keys[:1] || links)")
             ],
             "sqlite": [("tick.py", "(route.keys or ()) +", "(route.keys or ())[:1] +")],
         },
@@ -59,14 +59,14 @@ BREAKS = {
         {
             "postgres": [
                 (
-                    "migrations/0001_1_tables.sql",
+                    "migrations/0001/01_tables.sql",
                     'id text COLLATE "C" NOT NULL UNIQUE',
                     'id text COLLATE "C"',
                 ),
-                ("migrations/0001_2_commit.sql", "ON CONFLICT (id) DO NOTHING", ""),
+                ("migrations/0001/02_commit.sql", "ON CONFLICT (id) DO NOTHING", ""),
             ],
             "sqlite": [
-                ("migrations/0001_tables.sql", "id TEXT NOT NULL UNIQUE", "id TEXT"),
+                ("migrations/0001/01_tables.sql", "id TEXT NOT NULL UNIQUE", "id TEXT"),
                 ("commit.py", "if m.id not in stored", ""),
             ],
         },
@@ -77,9 +77,9 @@ BREAKS = {
         ["hold-then-commit"] * 3,
         {
             "postgres": [
-                ("migrations/0001_4_routing.sql", "nextval('postroom.positions')", "seq"),
+                ("migrations/0001/03_numbering.sql", "nextval('postroom.positions')", "seq"),
                 (
-                    "migrations/0001_5_tick.sql",
+                    "migrations/0001/06_tick.sql",
                     "nextval('postroom.positions')",
                     "nextval('postroom.messages_seq_seq')",
                 ),

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row, StoredMessage
@@ -12,6 +12,7 @@ from postroom.storage.signals import Signal
 from postroom.storage.ticks import Route, Session, Tick
 from postroom.storage.times import Clock
 from postroom.storage.units import Unit
+from postroom.storage.urls import Dialect
 
 # Seconds between looks at the database when no hint comes.
 POLL_INTERVAL = 0.5
@@ -20,7 +21,7 @@ POLL_INTERVAL = 0.5
 class Database(ABC):
     """Every method raises Unavailable in an outage, and then may or may not have taken effect."""
 
-    dialect: ClassVar[Literal["sqlite", "postgres"]]
+    dialect: ClassVar[Dialect]
 
     def __init__(self, clock: Clock | None) -> None:
         self.clock = clock  # a test's clock, which replaces the database's for all but leases
@@ -56,8 +57,8 @@ class Database(ABC):
         """From now on, fire the signals for other processes' writes too."""
 
     @abstractmethod
-    async def format(self) -> int:
-        """The number of the last migration applied, or 0."""
+    async def format(self) -> int | None:
+        """The number of the last migration applied: 0 for a new database, None if that record is lost."""
 
     @abstractmethod
     async def migrate(self) -> None:

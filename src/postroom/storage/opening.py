@@ -53,10 +53,16 @@ async def borrow_database(url: str, handle: Handle) -> Database:
 
 async def _known_format(database: Database, url: str) -> int:
     found = await database.format()
+    if found is None:
+        raise ConfigurationError(
+            f"The database {redact(url)} has tables with postroom's names, but no row in postroom's table "
+            "`migrations` gives their storage format, as when the tables were emptied or copied without "
+            "their data. Restore a whole backup. To start afresh, drop them, and postroom sets up new ones."
+        )
     if found > FORMAT:
         raise ConfigurationError(
             f"The database {redact(url)} has storage format {found}, and this release of postroom knows "
-            f"up to {FORMAT}. Upgrade it: pip install --upgrade postroom"
+            f"up to {FORMAT}. Upgrade postroom: pip install --upgrade postroom"
         )
     return found
 

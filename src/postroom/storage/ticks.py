@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 # Crashes after which a delivery runs alone, so that it can be told from its neighbours.
+# PostgreSQL's stored function `claim` has the same number.
 SUSPECT = 2
 # Messages that one tick numbers and routes. It bounds the time under the lock.
 BATCH = 500

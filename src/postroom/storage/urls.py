@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 
 from postroom.model.errors import ConfigurationError
 
+Dialect = Literal["sqlite", "postgres"]
+PRODUCT_NAMES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
+
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9]*)(?:\+\w+)?://(.*)", re.DOTALL)
 _PASSWORDS = (
     re.compile(r"(://[^:/]*:)(.*)(?=@)", re.DOTALL),
@@ -15,7 +18,7 @@ _EXAMPLES = "sqlite:///relative.db, sqlite:////absolute.db or postgresql://user@
 
 
 class Location(NamedTuple):
-    dialect: Literal["sqlite", "postgres"]
+    dialect: Dialect
     target: str  # a path, or a URL for libpq
 
 

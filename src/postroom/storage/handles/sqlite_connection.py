@@ -2,13 +2,14 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any, Literal
 from weakref import WeakSet
 
 from postroom.storage.handles.adapter import Guarded
+from postroom.storage.sqlite.statements import split_script
 from postroom.storage.sqlite.writer import RETRY_INTERVAL
 
 
@@ -31,7 +32,7 @@ class _Gated:
 
     def executescript(self, script: str, /) -> Any:
         """Unlike the standard one, it does not commit first."""
-        for statement in _statements(script):
+        for statement in split_script(script):
             self.execute(statement).fetchall()
         return self
 
@@ -91,13 +92,3 @@ class Connection(Guarded, sqlite3.Connection):
         if kind is None:
             self.commit()
         return False
-
-
-def _statements(script: str) -> Iterator[str]:
-    statement = ""
-    for piece in script.split(";"):
-        statement += piece + ";"
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
-    yield statement

@@ -8,11 +8,12 @@ from postroom.model.errors import Unavailable
 from postroom.storage.joining.drivers import Handle, Link
 from postroom.storage.joining.sqlite import SqliteStore
 from postroom.storage.joining.transactions import Transactions
-from postroom.storage.migrations import migration_script
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
+from postroom.storage.sqlite import schema
 from postroom.storage.sqlite.connections import bind
-from postroom.storage.sqlite.database import SQL, SqliteDatabase
+from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.storage.sqlite.statements import drive_with
 
 T = TypeVar("T")
 
@@ -29,15 +30,11 @@ class BorrowedDatabase(SqliteDatabase):
     async def open(self) -> None:
         self._link = await Transactions(self).link(self._handle)
 
-    async def format(self) -> int:
-        return await self._locked(self._format)
+    async def format(self) -> int | None:
+        return await self._locked(lambda: drive_with(schema.read_format(), self._link.execute))
 
     async def migrate(self) -> None:
-        def apply() -> None:
-            for statement in migration_script(self.dialect, self._format()).split(";\n"):
-                self._link.execute(statement, ())
-
-        await self._locked(apply)
+        await self._locked(lambda: drive_with(schema.migrate(), self._link.execute))
 
     async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
         bound = bind({"now": self.now(), **parameters})
@@ -52,9 +49,6 @@ class BorrowedDatabase(SqliteDatabase):
 
     async def _locked(self, work: Callable[[], T]) -> T:
         return await SqliteStore(self).atomically(self._link, work)
-
-    def _format(self) -> int:
-        return self._run(SQL["format"], {})[0][0] or 0 if self._run(SQL["is_set_up"], {}) else 0
 
     def _run(self, query: Query, bound: dict[str, Any]) -> list[Row]:
         return list(map(tuple, [self._link.execute(statement, bound) for statement in query.sqlite][-1]))

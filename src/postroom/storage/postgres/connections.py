@@ -1,6 +1,7 @@
 """Connections to PostgreSQL, and what their errors mean."""
 
 import asyncio
+from typing import Any
 from urllib.parse import unquote
 
 import psycopg
@@ -10,7 +11,8 @@ from psycopg.rows import TupleRow
 from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
-from postroom.storage.queries import load_queries
+from postroom.storage.queries import Query, load_queries
+from postroom.storage.rows import Row
 from postroom.storage.units import StorageError
 from postroom.storage.urls import redact
 
@@ -35,6 +37,11 @@ def is_outage(error: psycopg.Error) -> bool:
     if error.sqlstate is None:
         return isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
     return error.sqlstate.startswith(_OUTAGES)
+
+
+async def run(connection: Connection, query: Query, parameters: dict[str, Any] | None = None) -> list[Row]:
+    cursor = await connection.execute(query.postgres, parameters, binary=True)
+    return list(await cursor.fetchall()) if cursor.rownumber is not None else []
 
 
 async def is_direct(connection: Connection) -> bool:

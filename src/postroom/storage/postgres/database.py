@@ -1,21 +1,21 @@
 """The PostgreSQL store."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 import psycopg
-from psycopg.errors import DeadlockDetected, LockNotAvailable
+from psycopg.errors import DeadlockDetected, InsufficientPrivilege, LockNotAvailable
 from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.database import Database
-from postroom.storage.migrations import migration_script
+from postroom.storage.postgres import schema
 from postroom.storage.postgres.blocking import BlockingReader
 from postroom.storage.postgres.clock import ServerClock
 from postroom.storage.postgres.commit import decode_verdict, encode_batch
-from postroom.storage.postgres.connections import Connection, Pool, Server, is_outage
+from postroom.storage.postgres.connections import Connection, Pool, Server, is_outage, run
 from postroom.storage.postgres.hints import CHANNEL, Hints
 from postroom.storage.postgres.recent import Recent
 from postroom.storage.queries import Query, load_queries
@@ -84,26 +84,20 @@ class PostgresDatabase(Database):
             self._recent.forget()
         self.changed(appended=appended)
 
-    async def format(self) -> int:
-        return await _format(self.execute)
+    async def format(self) -> int | None:
+        async with self._connection() as connection:
+            return await schema.read_format(connection)
 
     async def migrate(self) -> None:
-        connection = await self._writers.take()
-        try:
-            async with connection.transaction():
-                await connection.execute(SQL["lock_migrations"].postgres)
-                # On this connection: those that wait for the lock may hold all of a pooler's other sessions.
-                if script := migration_script(self.dialect, await _format(partial(_rows, connection))):
-                    await connection.execute(script)
-        except psycopg.errors.InsufficientPrivilege as error:
-            raise ConfigurationError(
-                f"The user of {self.server.name} may not set up the schema: {error.diag.message_primary}. "
-                "Have the database's owner run the output of: postroom migrate MODULE:APP --db URL --sql"
-            ) from error
-        except psycopg.Error as error:
-            raise self.server.translate(error) from error
-        finally:
-            await self._writers.give_back(connection)
+        async with self._connection() as connection:
+            try:
+                await schema.migrate(connection)
+            except InsufficientPrivilege as error:
+                cause = error.diag.message_primary
+                raise ConfigurationError(
+                    f"The user of {self.server.name} may not set up the schema: {cause}. Have the database's "
+                    "owner run the output of: postroom migrate MODULE:APP --db URL --sql"
+                ) from error
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         batch = encode_batch(units, self.clock and self.clock(), _LOCK_TIMEOUT)
@@ -183,6 +177,17 @@ class PostgresDatabase(Database):
     async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
         return await self._run(self._writers, query, parameters)
 
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[Connection]:
+        """For work of several statements."""
+        connection = await self._writers.take()
+        try:
+            yield connection
+        except psycopg.Error as error:
+            raise self.server.translate(error) from error
+        finally:
+            await self._writers.give_back(connection)
+
     async def _notify(self, sender: str) -> None:
         await self.execute(SQL["notify"], channel=CHANNEL, sender=sender)
 
@@ -192,18 +197,9 @@ class PostgresDatabase(Database):
         suspect = False
         try:
             await self._server_clock.keep_up(connection)
-            return await _rows(connection, query, parameters)
+            return await run(connection, query, parameters)
         except psycopg.Error as error:
             suspect = is_outage(error) and not isinstance(error, LockNotAvailable | DeadlockDetected)
             raise self.server.translate(error) from error
         finally:
             await pool.give_back(connection, suspect=suspect)
-
-
-async def _rows(connection: Connection, query: Query, parameters: dict[str, Any] | None = None) -> list[Row]:
-    cursor = await connection.execute(query.postgres, parameters, binary=True)
-    return list(await cursor.fetchall()) if cursor.rownumber is not None else []
-
-
-async def _format(run: Callable[[Query], Awaitable[list[Row]]]) -> int:
-    return (await run(SQL["format"]))[0][0] or 0 if await run(SQL["is_set_up"]) else 0

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.database import Database
-from postroom.storage.migrations import migration_script
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, StoredMessage
+from postroom.storage.sqlite import schema
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import bind, connect, is_busy, run, translate
 from postroom.storage.sqlite.statements import drive
@@ -95,16 +95,11 @@ class SqliteDatabase(Database):
         assert self._writer
         await self._writer.submit(lambda connection: None)
 
-    async def format(self) -> int:
-        return await self._read(_format)
+    async def format(self) -> int | None:
+        return await self._read(lambda connection: drive(schema.read_format(), connection))
 
     async def migrate(self) -> None:
-        def apply(connection: sqlite3.Connection) -> None:
-            # executescript would commit first, and so let go of the lock.
-            for statement in migration_script(self.dialect, _format(connection)).split(";\n"):
-                connection.execute(statement)
-
-        await self._write(apply)
+        await self._write(lambda connection: drive(schema.migrate(), connection))
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         sizes = [message.size for unit in units for message in unit.messages]
@@ -202,7 +197,3 @@ class SqliteDatabase(Database):
                 if not is_busy(error):
                     raise translate(error, self.path) from error
             await asyncio.sleep(0.002)
-
-
-def _format(connection: sqlite3.Connection) -> int:
-    return run(connection, SQL["format"], {})[0][0] or 0 if run(connection, SQL["is_set_up"], {}) else 0

@@ -1,9 +1,3 @@
--- name: is_set_up
-SELECT 1 FROM sqlite_master WHERE name = 'postroom_migrations';
-
--- name: format
-SELECT max(number) FROM postroom.migrations;
-
 -- name: peek
 SELECT {message}
 FROM postroom.log l CROSS JOIN postroom.messages m

@@ -5,7 +5,7 @@ So many rows go in as one VALUES list, and come out as one JSON array.
 """
 
 import sqlite3
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, compress, cycle
 from typing import Any, TypeVar
@@ -58,6 +58,17 @@ def _expand(query: Query, height: int, bound: tuple[bool, ...]) -> list[str]:
     row = ",".join("?" if each else "NULL" for each in bound)
     values = "VALUES " + ",".join([f"({row})"] * height)
     return [statement.replace("{rows}", values) for statement in query.sqlite]
+
+
+def split_script(script: str) -> Iterator[str]:
+    """Its statements. A semicolon in a string, a comment or a trigger ends none."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += piece + ";"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
 
 
 def drive(steps: Steps[T], connection: sqlite3.Connection) -> T:

@@ -1,10 +1,13 @@
+-- The tables. Indexed text has the collation "C", so that it sorts as on SQLite, whatever the locale.
+
 CREATE SCHEMA IF NOT EXISTS postroom;
 
+-- The migrations that were applied. Every release reads the highest number, so this table keeps its shape.
 CREATE TABLE postroom.migrations (
     number integer PRIMARY KEY
 );
 
--- Everything that was ever sent. Rows do not change until they are pruned.
+-- Everything that was ever sent. A message's content does not change until it is pruned.
 CREATE TABLE postroom.messages (
     seq bigint GENERATED ALWAYS AS IDENTITY (CACHE 1) PRIMARY KEY,  -- emit order, not commit order
     id text COLLATE "C" NOT NULL UNIQUE,
@@ -14,7 +17,7 @@ CREATE TABLE postroom.messages (
     payload json,  -- NULL once pruned
     size integer NOT NULL,
     created_at timestamptz NOT NULL,
-    actor text,
+    actor text COLLATE "C",
     correlation_id text COLLATE "C" NOT NULL,
     causation_id text COLLATE "C",
     sender text,  -- the handler whose own code sent it
@@ -25,7 +28,7 @@ CREATE TABLE postroom.messages (
     stream_version integer,
     digest text,  -- of the content, where the sender chose the id
     nonce bigint,  -- tells a duplicate from our own commit whose reply was lost
-    due_at timestamptz
+    due_at timestamptz  -- with no timer and no position, it was cancelled
 );
 CREATE INDEX messages_by_cause ON postroom.messages (causation_id, seq) WHERE causation_id IS NOT NULL;
 CREATE INDEX messages_by_chain ON postroom.messages (correlation_id, seq) WHERE causation_id IS NOT NULL;
@@ -51,7 +54,7 @@ CREATE TABLE postroom.snapshots (
     stream text COLLATE "C" PRIMARY KEY,
     stream_version integer NOT NULL,
     event_id text NOT NULL,  -- of that version, so that a snapshot is never put before another history
-    shape text NOT NULL,  -- a digest of the class's version and fields
+    shape text NOT NULL,  -- a digest of the classes' code, and the names of the events folded
     state text NOT NULL
 );
 
@@ -79,6 +82,7 @@ CREATE TABLE postroom.log (
 CREATE INDEX log_by_name ON postroom.log (name, position);
 
 -- How far each name is routed. The subscriber is an event's handler, or '' for a command.
+-- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
 CREATE TABLE postroom.cursors (
     name text COLLATE "C" NOT NULL,
     subscriber text COLLATE "C" NOT NULL,
@@ -187,6 +191,11 @@ CREATE TABLE postroom.abilities (
     PRIMARY KEY (worker, name, subscriber)
 );
 
+-- The cursors that each worker moves.
+CREATE VIEW postroom.worker_cursors AS
+SELECT a.worker, c.name, c.subscriber, c.position
+FROM postroom.abilities a JOIN postroom.cursors c USING (name, subscriber);
+
 CREATE TABLE postroom.pauses (
     handler text COLLATE "C" PRIMARY KEY
 );
@@ -230,7 +239,7 @@ CREATE TABLE postroom.documents (
     PRIMARY KEY (generation, id)
 ) WITH (fillfactor = 80);
 
--- The state of sagas and slips.
+-- The state of sagas, slips and work items.
 CREATE TABLE postroom.process_documents (
     collection text COLLATE "C" NOT NULL,
     id text COLLATE "C" NOT NULL,

@@ -1,21 +1,5 @@
 -- Each key's line. These functions run under the tick's lock.
 
-CREATE FUNCTION postroom.lock() RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    -- A stricter level would keep the snapshot from before the lock, and number messages out of order.
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE 'postroom''s own connections need default_transaction_isolation = ''read committed''';
-    END IF;
-    IF pg_is_in_recovery() THEN
-        RAISE read_only_sql_transaction USING MESSAGE = 'the server is a standby';
-    END IF;
-    PERFORM pg_advisory_xact_lock(x'706f7374726f6f6d'::bigint), postroom.be_durable();
-    IF NOT EXISTS (SELECT FROM postroom.incarnation) THEN
-        INSERT INTO postroom.incarnation DEFAULT VALUES;
-    END IF;
-END $$;
-
 -- Takes turns out of their lines, and makes ready whatever then heads all of its own.
 CREATE FUNCTION postroom.leave_lines(leaving postroom.vacancies[]) RETURNS void
 LANGUAGE plpgsql AS $$

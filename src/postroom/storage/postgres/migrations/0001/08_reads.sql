@@ -1,3 +1,5 @@
+-- Reads that are frequent enough to need a kept plan.
+
 -- A page of each of several streams. A function keeps its plan, which takes longer to make than to run.
 -- It is STABLE and one statement, so all streams are read at one moment.
 CREATE FUNCTION postroom.read_streams(ranges jsonb)
@@ -23,4 +25,17 @@ BEGIN
         WHERE m.stream = r.stream ORDER BY m.stream_version DESC LIMIT 1
     ) AS newest ON true
     ORDER BY r.place;
+END $$;
+
+-- One row for each [collection, id], all NULL where there is no such document.
+CREATE FUNCTION postroom.read_documents(wanted jsonb) RETURNS SETOF postroom.process_documents
+LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+BEGIN
+    RETURN QUERY
+    SELECT d.* FROM jsonb_array_elements(wanted) WITH ORDINALITY AS given (w, place) LEFT JOIN LATERAL (
+        SELECT * FROM postroom.process_documents WHERE collection = w->>0 AND id = w->>1 LIMIT 1
+    ) AS d ON true
+    ORDER BY place;
 END $$;

@@ -1,10 +1,11 @@
 -- Times are UTC text of one width, so that they compare as text. Lists are JSON.
 
+-- The migrations that were applied. Every release reads the highest number, so this table keeps its shape.
 CREATE TABLE postroom_migrations (
     number INTEGER PRIMARY KEY
 );
 
--- Everything that was ever sent. Rows do not change until they are pruned.
+-- Everything that was ever sent. A message's content does not change until it is pruned.
 CREATE TABLE postroom_messages (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
@@ -22,7 +23,7 @@ CREATE TABLE postroom_messages (
     stream_version INTEGER,
     digest TEXT,  -- of the content, where the sender chose the id
     nonce INTEGER,  -- tells a duplicate from our own commit whose reply was lost
-    due_at TEXT,
+    due_at TEXT,  -- with no timer and no position, it was cancelled
     headers TEXT,
     sagas TEXT,  -- the sagas among its causes
     payload TEXT  -- NULL once pruned; last, so that reading other columns skips its overflow pages
@@ -36,10 +37,10 @@ WHERE stream IS NOT NULL;
 
 -- A cache of aggregates' state. Any row may be deleted at any time.
 CREATE TABLE postroom_snapshots (
-    stream TEXT PRIMARY KEY,
+    stream TEXT NOT NULL PRIMARY KEY,
     stream_version INTEGER NOT NULL,
     event_id TEXT NOT NULL,  -- of that version, so that a snapshot is never put before another history
-    shape TEXT NOT NULL,  -- a digest of the class's version and fields
+    shape TEXT NOT NULL,  -- a digest of the classes' code, and the names of the events folded
     state TEXT NOT NULL
 );
 
@@ -66,6 +67,7 @@ CREATE TABLE postroom_log (
 CREATE INDEX postroom_log_by_name ON postroom_log (name);
 
 -- How far each name is routed. The subscriber is an event's handler, or '' for a command.
+-- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
 CREATE TABLE postroom_cursors (
     name TEXT NOT NULL,
     subscriber TEXT NOT NULL,
@@ -227,7 +229,7 @@ CREATE TABLE postroom_documents (
     PRIMARY KEY (generation, id)
 ) WITHOUT ROWID;
 
--- The state of sagas and slips.
+-- The state of sagas, slips and work items.
 CREATE TABLE postroom_process_documents (
     collection TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -243,7 +245,7 @@ CREATE INDEX postroom_process_documents_by_status ON postroom_process_documents 
 
 -- What operators did.
 CREATE TABLE postroom_actions (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     action TEXT NOT NULL,
     subject TEXT NOT NULL,
     actor TEXT,

@@ -1,6 +1,15 @@
--- The hot functions fix their plans: queue tables are analysed when tiny and then grow, and a plan
--- that was right for ten rows would scan a million. So they turn other scans and joins off, and look rows
--- up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
+-- The commit of units of work.
+--
+-- The hot functions, here and in the later parts, fix their plans: queue tables are analysed when tiny and then
+-- grow, and a plan that was right for ten rows would scan a million. So they turn other scans and joins off, and
+-- look rows up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
+
+-- Makes this transaction durable where the server's default is not, and weakens no stricter setting.
+CREATE FUNCTION postroom.be_durable() RETURNS text
+LANGUAGE sql AS $$
+    SELECT CASE WHEN current_setting('synchronous_commit') = 'off'
+        THEN set_config('synchronous_commit', 'on', true) END
+$$;
 
 -- Writes messages. Rows are those of NewMessage. `seqs` are those of the new ones, `present` the ids that
 -- were there already, and `duplicates` those of them that another commit wrote.
@@ -89,6 +98,51 @@ BEGIN
     END IF;
 END $$;
 
+-- Writes documents, each if it is still as it was read. Rows are those of Write, and then the unit's
+-- witness. A write that was made before is left out: its witness is `present`, or its revision is on record.
+CREATE FUNCTION postroom.write(batch jsonb, present text[], moment timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    stale text[];
+BEGIN
+    WITH w AS (
+        SELECT w->>0 AS collection, w->>1 AS id, (w->>2)::bigint AS read, (w->3)::bigint AS revision,
+            (w->4)::integer AS version, w->>5 AS status, (w->>6)::json AS data, w->>7 AS correlation_id,
+            w->>8 AS action, w->>9 AS actor
+        FROM jsonb_array_elements(batch) AS w
+        WHERE (w->>10 = ANY (present)) IS NOT true AND (w->>8 IS NULL OR (
+            SELECT true FROM postroom.actions
+            WHERE subject = (w->>0) || '/' || (w->>1) AND revision = (w->3)::bigint LIMIT 1) IS NULL)
+    ), inserted AS (
+        INSERT INTO postroom.process_documents
+        SELECT collection, id, revision, version, status, data, correlation_id, moment FROM w WHERE read IS NULL
+        ON CONFLICT (collection, id) DO UPDATE SET revision = excluded.revision
+        WHERE process_documents.revision = excluded.revision
+        RETURNING revision
+    ), updated AS (
+        UPDATE postroom.process_documents d
+        SET revision = w.revision, version = w.version, status = w.status, data = w.data,
+            correlation_id = w.correlation_id, updated_at = moment
+        FROM w
+        WHERE w.read IS NOT NULL AND w.data IS NOT NULL AND d.revision IN (w.read, w.revision)
+            AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
+        RETURNING w.revision
+    ), deleted AS (
+        DELETE FROM postroom.process_documents d USING w
+        WHERE w.data IS NULL AND d.revision = w.read
+            AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
+        RETURNING w.revision
+    ), recorded AS (
+        INSERT INTO postroom.actions (action, subject, actor, done_at, revision)
+        SELECT action, collection || '/' || id, actor, moment, revision FROM w WHERE action IS NOT NULL
+    )
+    SELECT array_agg(revision::text) INTO stale
+    FROM (SELECT revision FROM w EXCEPT ALL (TABLE inserted UNION ALL TABLE updated UNION ALL TABLE deleted)) AS missing;
+    IF stale IS NOT NULL THEN
+        RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(stale);
+    END IF;
+END $$;
+
 -- Writes units of work, all or none. A refusal is returned, not raised, so that it reads the same
 -- through every driver and leaves a caller's transaction usable.
 CREATE FUNCTION postroom.commit(batch jsonb) RETURNS text
@@ -136,13 +190,6 @@ EXCEPTION
     WHEN unique_violation THEN  -- another writer of a stream committed after the check above
         RETURN json_build_array('stale', NULL, NULL);
 END $$;
-
--- Makes this transaction durable where the server's default is not, and weakens no stricter setting.
-CREATE FUNCTION postroom.be_durable() RETURNS text
-LANGUAGE sql AS $$
-    SELECT CASE WHEN current_setting('synchronous_commit') = 'off'
-        THEN set_config('synchronous_commit', 'on', true) END
-$$;
 
 -- Runs if user code commits a transaction that was only lent to it.
 CREATE FUNCTION postroom.refuse_commit() RETURNS integer

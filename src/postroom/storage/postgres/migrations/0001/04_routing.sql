@@ -1,51 +1,4 @@
--- Numbering and routing.
---
--- A worker carries marks from one tick to the next: a snapshot, and the seq up to which all that the
--- snapshot could see is numbered. Scans start past them, so rows that vacuum may not remove yet cost
--- nothing. Marks are only a short cut: with none, a scan starts at the beginning.
-
--- Transaction ids mean nothing in another cluster or after a restore, and a crash makes the server use
--- again those that it had not flushed. NULL matches no mark.
-CREATE FUNCTION postroom.epoch() RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF pg_is_in_recovery() THEN
-        RETURN NULL;
-    END IF;
-    RETURN extract(epoch FROM pg_postmaster_start_time())::text || '/' || 'postroom.arrivals'::regclass::oid::text
-        || '/' || (SELECT id::text FROM postroom.incarnation LIMIT 1);
-END $$;
-
--- The next messages to number: all that committed late, and a batch of those past the mark.
-CREATE FUNCTION postroom.unnumbered(seen pg_snapshot, floor bigint, batch integer)
-RETURNS TABLE (seq bigint, name text, address tid)
-LANGUAGE sql STABLE AS $$
-    SELECT seq, name, ctid FROM postroom.arrivals WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
-    UNION ALL
-    SELECT seq, name, ctid FROM postroom.arrivals
-    WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) AND seq + 0 <= floor
-    UNION ALL
-    (SELECT seq, name, ctid FROM postroom.arrivals WHERE seq > floor ORDER BY seq LIMIT batch)
-$$;
-
--- Gives positions in seq order, which keeps a stream's events in order whatever the order of commits.
-CREATE FUNCTION postroom.number(seen pg_snapshot, INOUT floor bigint, batch integer, OUT numbered integer)
-LANGUAGE plpgsql AS $$
-BEGIN
-    WITH taken AS (
-        DELETE FROM postroom.arrivals
-        WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch))) RETURNING seq, name
-    ), logged AS (
-        INSERT INTO postroom.log
-        SELECT nextval('postroom.positions'), seq, name FROM (SELECT * FROM taken ORDER BY seq) AS ordered
-    )
-    SELECT greatest(floor, max(seq)), count(*) INTO floor, numbered FROM taken;
-END $$;
-
--- The cursors that each worker moves.
-CREATE VIEW postroom.worker_cursors AS
-SELECT a.worker, c.name, c.subscriber, c.position
-FROM postroom.abilities a JOIN postroom.cursors c USING (name, subscriber);
+-- Turns the log into deliveries.
 
 -- The messages that a worker should compute keys for before its tick, numbered or not.
 CREATE FUNCTION postroom.peek(me text, frontier bigint, stalled text[], batch integer, bytes integer, marks jsonb)
@@ -82,6 +35,48 @@ BEGIN
     SELECT position, seq, id, name, version, kind, payload, created_at, actor, correlation_id, causation_id,
         saga_id, headers, sagas, stream, stream_version
     FROM wanted WHERE before < bytes ORDER BY position, seq;
+END $$;
+
+-- The first position that the worker has yet to route. Cursors may have gone back even if the log has not.
+CREATE FUNCTION postroom.first_unrouted(me text, stalled text[]) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+    SELECT min((
+        SELECT position FROM postroom.log
+        WHERE name = ANY (ARRAY[c.name]) AND position > c.position ORDER BY name, position LIMIT 1))
+    FROM postroom.worker_cursors c WHERE c.worker = me AND c.name <> ALL (stalled)
+$$;
+
+-- For two releases of an app side by side: the first message that this worker cannot route, among the names in
+-- a stretch of the log, and that another can. To route past it would let later messages overtake it on its keys.
+CREATE FUNCTION postroom.left_to_others(me text, first bigint, last bigint, stalled text[]) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        WITH foreign_names AS MATERIALIZED (
+            SELECT name FROM (
+                SELECT DISTINCT name FROM (
+                    SELECT name FROM postroom.log WHERE position > first AND position <= last
+                    ORDER BY position OFFSET 0
+                ) AS stretch
+            ) AS n
+            WHERE name = ANY (stalled)
+                OR (SELECT true FROM postroom.abilities WHERE worker = me AND name = n.name LIMIT 1) IS NULL
+                AND (SELECT true FROM postroom.cursors WHERE name = n.name LIMIT 1)
+        )
+        SELECT min(next.position)
+        FROM foreign_names n
+        CROSS JOIN postroom.workers w
+        CROSS JOIN LATERAL (
+            SELECT min(c.position) AS position, min(a.version) AS version
+            FROM postroom.abilities a JOIN postroom.cursors c USING (name, subscriber)
+            WHERE a.worker = w.id AND a.name = n.name
+        ) AS able
+        CROSS JOIN LATERAL (
+            SELECT position, seq FROM postroom.log
+            WHERE name = ANY (ARRAY[n.name]) AND position > able.position ORDER BY name, position LIMIT 1
+        ) AS next
+        WHERE w.app = (SELECT app FROM postroom.workers WHERE id = me) AND next.position <= last
+            AND able.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));
 END $$;
 
 -- Routes from the frontier up to the first message that the worker has made no routes for, and returns

@@ -1,3 +1,13 @@
+-- A worker's tick, which runs the three parts before this one.
+
+CREATE FUNCTION postroom.next_due() RETURNS timestamptz
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN least(
+        (SELECT due_at FROM postroom.timers ORDER BY due_at LIMIT 1),
+        (SELECT due_at FROM postroom.deliveries WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1));
+END $$;
+
 -- Appends the timers, and puts back the deliveries, whose time has come. Rows that a commit holds are
 -- left for the next tick: this one must not wait.
 CREATE FUNCTION postroom.release_due(moment timestamptz, batch integer, with_timers boolean) RETURNS void
@@ -148,12 +158,4 @@ BEGIN
         json_build_object(
             'epoch', epoch, 'seen', snapshot, 'floor', numbering.floor, 'passed', claiming.passed,
             'paused', paused, 'head', head));
-END $$;
-
-CREATE FUNCTION postroom.next_due() RETURNS timestamptz
-LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN least(
-        (SELECT due_at FROM postroom.timers ORDER BY due_at LIMIT 1),
-        (SELECT due_at FROM postroom.deliveries WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1));
 END $$;

@@ -1,0 +1,108 @@
+-- Gives committed messages their positions in the log.
+--
+-- A worker carries marks from one tick to the next: a snapshot, and the seq up to which all that the
+-- snapshot could see is numbered. Scans start past them, so rows that vacuum may not remove yet cost
+-- nothing. Marks are only a short cut: with none, a scan starts at the beginning.
+
+-- The tick's lock. Whoever gives positions or changes turns or cursors holds it until their transaction ends.
+CREATE FUNCTION postroom.lock() RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    -- A stricter level would keep the snapshot from before the lock, and number messages out of order.
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE 'postroom''s own connections need default_transaction_isolation = ''read committed''';
+    END IF;
+    IF pg_is_in_recovery() THEN
+        RAISE read_only_sql_transaction USING MESSAGE = 'the server is a standby';
+    END IF;
+    PERFORM pg_advisory_xact_lock(x'706f7374726f6f6d'::bigint), postroom.be_durable();
+    IF NOT EXISTS (SELECT FROM postroom.incarnation) THEN
+        INSERT INTO postroom.incarnation DEFAULT VALUES;
+    END IF;
+END $$;
+
+-- Transaction ids mean nothing in another cluster or after a restore, and a crash makes the server use
+-- again those that it had not flushed. NULL matches no mark.
+CREATE FUNCTION postroom.epoch() RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF pg_is_in_recovery() THEN
+        RETURN NULL;
+    END IF;
+    RETURN extract(epoch FROM pg_postmaster_start_time())::text || '/' || 'postroom.arrivals'::regclass::oid::text
+        || '/' || (SELECT id::text FROM postroom.incarnation LIMIT 1);
+END $$;
+
+-- Whether the log lacks an entry, given as [position, message id], that it once had.
+CREATE FUNCTION postroom.is_lost(entry jsonb) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT entry->>0 IS NOT NULL AND NOT EXISTS (
+        SELECT FROM postroom.log JOIN postroom.messages USING (seq)
+        WHERE position = (entry->>0)::bigint AND id = entry->>1)
+$$;
+
+-- The next messages to number: all that committed late, and a batch of those past the mark.
+CREATE FUNCTION postroom.unnumbered(seen pg_snapshot, floor bigint, batch integer)
+RETURNS TABLE (seq bigint, name text, address tid)
+LANGUAGE sql STABLE AS $$
+    SELECT seq, name, ctid FROM postroom.arrivals WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
+    UNION ALL
+    SELECT seq, name, ctid FROM postroom.arrivals
+    WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) AND seq + 0 <= floor
+    UNION ALL
+    (SELECT seq, name, ctid FROM postroom.arrivals WHERE seq > floor ORDER BY seq LIMIT batch)
+$$;
+
+-- Gives positions in seq order, which keeps a stream's events in order whatever the order of commits.
+CREATE FUNCTION postroom.number(seen pg_snapshot, INOUT floor bigint, batch integer, OUT numbered integer)
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH taken AS (
+        DELETE FROM postroom.arrivals
+        WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch))) RETURNING seq, name
+    ), logged AS (
+        INSERT INTO postroom.log
+        SELECT nextval('postroom.positions'), seq, name FROM (SELECT * FROM taken ORDER BY seq) AS ordered
+    )
+    SELECT greatest(floor, max(seq)), count(*) INTO floor, numbered FROM taken;
+END $$;
+
+-- Numbers all that has committed, and returns the last position.
+CREATE FUNCTION postroom.head() RETURNS bigint
+LANGUAGE plpgsql SET jit = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM postroom.arrivals) THEN
+        PERFORM postroom.lock();
+        PERFORM postroom.number(NULL, 0, NULL);
+    END IF;
+    RETURN coalesce((SELECT max(position) FROM postroom.log), 0);
+END $$;
+
+-- Numbers one batch for a reader that has no worker to do it. It takes the lock only if there is something
+-- to number, and carries marks as a tick does. A patient reader leaves the job to any live worker.
+CREATE FUNCTION postroom.advance(INOUT marks jsonb, batch integer, patient boolean, OUT more boolean)
+LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    epoch text := postroom.epoch();
+    seen pg_snapshot;
+    floor bigint := 0;
+    snapshot pg_snapshot := pg_current_snapshot();
+    last bigint := (SELECT max(seq) FROM postroom.messages);
+BEGIN
+    more := false;
+    IF patient AND EXISTS (SELECT FROM postroom.workers WHERE expires_at > clock_timestamp()) THEN
+        RETURN;
+    END IF;
+    IF marks->>'epoch' = epoch THEN
+        seen := marks->>'seen';
+        floor := marks->'floor';
+    END IF;
+    IF EXISTS (SELECT FROM postroom.unnumbered(seen, floor, 1)) THEN
+        PERFORM postroom.lock();
+        SELECT n.floor, n.numbered >= batch INTO last, more FROM postroom.number(seen, floor, batch) AS n;
+    END IF;
+    marks := jsonb_build_object('epoch', epoch, 'seen', snapshot, 'floor', coalesce(last, 0));
+END $$;
