@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable
 from postroom.model.text import utf8_size
-from postroom.storage.database import Database
+from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.units import Fenced, NewMessage, Refusal, Stale, Unit
 
 # One commit is one jsonb value on PostgreSQL, and those end at 256 MiB.
@@ -111,7 +111,7 @@ class Committer:
 
     def _enqueue(self, unit: Unit, size: int, claims: list[Hashable]) -> asyncio.Future[frozenset[str]]:
         if self._closed:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         entry = _Entry(unit, size, claims, asyncio.get_running_loop().create_future())
         self._queue.append(entry)
         if self._flusher is None:

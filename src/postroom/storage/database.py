@@ -16,6 +16,7 @@ from postroom.storage.urls import Dialect
 
 # Seconds between looks at the database when no hint comes.
 POLL_INTERVAL = 0.5
+BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
 
 
 class Database(ABC):
@@ -31,6 +32,10 @@ class Database(ABC):
 
     def now(self) -> datetime:
         return self.clock() if self.clock else datetime.now(UTC)
+
+    def virtual_now(self) -> datetime | None:
+        """The test clock's time, or None for a statement to use the database's own."""
+        return self.clock() if self.clock else None
 
     def changed(self, *, appended: bool = True, work: bool = True) -> None:
         """Wakes this process's listeners."""

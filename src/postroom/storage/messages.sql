@@ -1,8 +1,5 @@
--- name: stored
-SELECT {message} FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq
-
 -- name: by_seq
-{stored} WHERE m.seq IN :seqs;
+SELECT {message} FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.seq IN :seqs;
 
 -- name: sent_by
 SELECT 1 FROM postroom.messages WHERE id = :id AND actor = :actor;

@@ -9,6 +9,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import as_list
 
 SQL = load_queries(__name__)
+Stage = Literal["delayed", "cancelled", "unrouted", "routed", "pruned"]
 
 
 class OpenDelivery(NamedTuple):
@@ -41,7 +42,7 @@ class Trailing(NamedTuple):
 
 @dataclass(slots=True)
 class Progress:
-    stage: Literal["delayed", "cancelled", "unrouted", "routed", "pruned"]
+    stage: Stage
     open: list[OpenDelivery]
     ended: list[EndedDelivery]
     caused: list["Progress"] = field(default_factory=list)  # only what has anything left to do
@@ -67,11 +68,7 @@ async def read_trailing(database: Database, ids: Collection[str]) -> list[Traili
     return [Trailing(name, *each) for name, models in rows for each in as_list(models)]
 
 
-def _progress(
-    stage: Literal["delayed", "cancelled", "unrouted", "routed", "pruned"],
-    open: str | None,
-    ended: str | None,
-) -> Progress:
+def _progress(stage: Stage, open: str | None, ended: str | None) -> Progress:
     deliveries = [OpenDelivery._make([*row[:-1], as_list(row[-1])]) for row in as_list(open)]
     return Progress(stage, sorted(deliveries), list(map(EndedDelivery._make, as_list(ended))))
 

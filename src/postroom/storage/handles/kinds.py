@@ -5,13 +5,14 @@ from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, get_origin
 
 from postroom.storage.handles.adapter import Adapter
+from postroom.storage.urls import Dialect
 
 
 class Kind(NamedTuple):
     name: str  # the class, as users write it
-    dialect: Literal["sqlite", "postgres"]
+    dialect: Dialect
     functions: tuple[Literal["def", "async def"], ...]  # those that can use it
-    adapter_name: str
+    adapter_name: str  # its module in this package and its class; loaded on first use, with its driver
 
     def adapter(self) -> type[Adapter]:
         found: type[Adapter] = resolve_name(f"{__package__}.{self.adapter_name}")
@@ -23,21 +24,21 @@ _DJANGO_PROXY = "django.utils.connection.ConnectionProxy"
 
 KINDS = (
     # Its holder has the only write lock, so a statement on the event loop waits for nobody.
-    Kind("sqlite3.Connection", "sqlite", ("def", "async def"), "sqlite:SqliteAdapter"),
+    Kind("sqlite3.Connection", "sqlite", ("def", "async def"), "sqlite.adapter:SqliteAdapter"),
     Kind("psycopg.Connection", "postgres", ("def",), "postgres:SyncAdapter"),
     Kind("psycopg.AsyncConnection", "postgres", ("async def",), "postgres:AsyncAdapter"),
 )
 _SESSION, _ASYNC_SESSION = "sqlalchemy.orm.Session", "sqlalchemy.ext.asyncio.AsyncSession"
 # These lend an object of their own, on top of one of the connections above.
 ORM_KINDS = (
-    Kind(_SESSION, "sqlite", ("def",), "sqlalchemy_sqlite:SqliteSessionAdapter"),
-    Kind(_SESSION, "postgres", ("def",), "sqlalchemy_postgres:PostgresSessionAdapter"),
-    Kind(_ASYNC_SESSION, "sqlite", ("async def",), "sqlalchemy_async_sqlite:SqliteAsyncSessionAdapter"),
-    Kind(_ASYNC_SESSION, "postgres", ("async def",), "sqlalchemy_async_postgres:PostgresAsyncSessionAdapter"),
-    Kind(_DJANGO, "sqlite", ("def",), "django_sqlite:DjangoSqliteAdapter"),
-    Kind(_DJANGO, "postgres", ("def",), "django_postgres:DjangoPostgresAdapter"),
-    Kind(_DJANGO_PROXY, "sqlite", ("def",), "django_sqlite:DjangoSqliteAdapter"),
-    Kind(_DJANGO_PROXY, "postgres", ("def",), "django_postgres:DjangoPostgresAdapter"),
+    Kind(_SESSION, "sqlite", ("def",), "sqlalchemy.sqlite:SqliteSessionAdapter"),
+    Kind(_SESSION, "postgres", ("def",), "sqlalchemy.postgres:PostgresSessionAdapter"),
+    Kind(_ASYNC_SESSION, "sqlite", ("async def",), "sqlalchemy.async_sqlite:SqliteAsyncSessionAdapter"),
+    Kind(_ASYNC_SESSION, "postgres", ("async def",), "sqlalchemy.async_postgres:PostgresAsyncSessionAdapter"),
+    Kind(_DJANGO, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
+    Kind(_DJANGO, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
+    Kind(_DJANGO_PROXY, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
+    Kind(_DJANGO_PROXY, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
 )
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from postroom.storage.handles.kinds import KINDS, ORM_KINDS, Kind
-
-_STORES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
+from postroom.storage.urls import PRODUCT_NAMES
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +27,9 @@ class Need:
                     kind.name for kind in (*KINDS, *ORM_KINDS) if self._suits(kind, dialect)
                 )
                 return (
-                    f"{self.name} asks for a {_spelled(kinds)}, but the database is {_STORES[dialect]}, "
-                    f"where a function written with `{self.style}` takes a {fitting}. Change the "
-                    "annotation, or add that with `|`."
+                    f"{self.name} asks for a {_spelled(kinds)}, but the database is "
+                    f"{PRODUCT_NAMES[dialect]}, where a function written with `{self.style}` takes a "
+                    f"{fitting}. Change the annotation, or add that with `|`."
                 )
         named = " and a ".join(dict.fromkeys(map(_spelled, self.asked)))
         return (

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from postroom.model.errors import Unavailable
-from postroom.storage.database import Database
+from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.handles.adapter import Adapter, Thread
 from postroom.storage.handles.kinds import Kind
 from postroom.storage.handles.transaction import Transaction
@@ -82,7 +82,7 @@ class Handles:
 
     async def _take(self, kind: Kind) -> Adapter:
         if self._closed:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         for entry in reversed(self._idle):
             if entry[0] is kind:
                 self._idle.remove(entry)

@@ -91,12 +91,10 @@ class _PostgresAdapter(Adapter):
         await self.execute(SQL["limit_idling"], {"milliseconds": str(math.ceil(idle_timeout * 1000))})
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
-        clock = self._database.clock
-        return await self._run(query, {"now": clock and clock(), **parameters})
+        return await self._run(query, {"now": self._database.virtual_now(), **parameters})
 
     async def write(self, unit: Unit) -> None:
-        clock = self._database.clock
-        batch = encode_batch([unit], clock and clock(), _LOCK_TIMEOUT)
+        batch = encode_batch([unit], self._database.virtual_now(), _LOCK_TIMEOUT)
         [(reply,)] = await self._run(STORE_SQL["commit"], {"batch": batch})
         decode_verdict(reply)
 

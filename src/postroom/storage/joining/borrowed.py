@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from postroom.model.errors import Unavailable
 from postroom.storage.joining.drivers import Handle, Link
-from postroom.storage.joining.sqlite import SqliteStore
+from postroom.storage.joining.sqlite import SqliteJoiner
 from postroom.storage.joining.transactions import Transactions
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
@@ -48,7 +48,7 @@ class BorrowedDatabase(SqliteDatabase):
         raise Unavailable("The bus is still connecting, and can write only in the caller's transaction.")
 
     async def _locked(self, work: Callable[[], T]) -> T:
-        return await SqliteStore(self).atomically(self._link, work)
+        return await SqliteJoiner(self).atomically(self._link, work)
 
     def _run(self, query: Query, bound: dict[str, Any]) -> list[Row]:
         return list(map(tuple, [self._link.execute(statement, bound) for statement in query.sqlite][-1]))

@@ -11,7 +11,11 @@ from postroom.model.errors import ConfigurationError
 from postroom.storage.joining.threads import calling_thread, is_inline
 
 Handle: TypeAlias = object
-"""A sqlite3, psycopg or Django connection, or a SQLAlchemy session or connection."""
+"""What `using=` takes: a sqlite3, psycopg or Django connection, or a SQLAlchemy session or connection.
+
+It is `object` to a type checker, because those packages are optional. Anything else raises
+`ConfigurationError`, and so does a connection to another database than the bus's.
+"""
 
 Execute = Callable[[str, Any], Any]  # gives the rows of a statement
 Run = Callable[[Callable[[], Any]], Awaitable[Any]]

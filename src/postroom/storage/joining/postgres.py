@@ -11,7 +11,7 @@ from weakref import WeakSet
 from postroom.model.errors import PostroomError
 from postroom.storage.database import Database
 from postroom.storage.joining.drivers import Link
-from postroom.storage.joining.store import another_database
+from postroom.storage.joining.joiner import another_database
 from postroom.storage.postgres.commit import decode_verdict, encode_batch
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.signals import Bell
@@ -24,7 +24,7 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 0.05
 _WATCHED_FOR = 60.0
 
 
-class PostgresStore:
+class PostgresJoiner:
     """A NOTIFY in the caller's transaction would hold a server-wide lock while that commits.
 
     So the bus looks for the transaction's end on a connection of its own, and wakes the workers then.
@@ -54,8 +54,7 @@ class PostgresStore:
         return await _value(link, sql, parameters)
 
     async def commit(self, link: Link, unit: Unit) -> frozenset[str]:
-        clock = self._database.clock
-        batch = encode_batch([unit], clock and clock())
+        batch = encode_batch([unit], self._database.virtual_now())
         verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
         duplicates = decode_verdict(verdict).duplicates
         self._open[transaction] = time.monotonic()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from postroom.model.errors import Conflict, Unavailable
 from postroom.storage.joining.drivers import Link
-from postroom.storage.joining.store import another_database
+from postroom.storage.joining.joiner import another_database
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import is_busy
@@ -26,7 +26,7 @@ T = TypeVar("T")
 _PATIENCE = 30.0
 
 
-class SqliteStore:
+class SqliteJoiner:
     """Workers notice the caller's commit by themselves, as they do any other connection's."""
 
     def __init__(self, database: SqliteDatabase) -> None:

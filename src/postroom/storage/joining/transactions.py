@@ -5,19 +5,18 @@ from typing import Any
 
 from postroom.model.errors import Unavailable
 from postroom.storage.committer import explain, measure
-from postroom.storage.database import Database
+from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.documents import SQL as DOCUMENTS
 from postroom.storage.documents import Document
 from postroom.storage.joining.drivers import Handle, Link, link_to
-from postroom.storage.joining.postgres import PostgresStore
-from postroom.storage.joining.sqlite import SqliteStore
-from postroom.storage.joining.store import Store, another_database
+from postroom.storage.joining.joiner import Joiner, another_database
+from postroom.storage.joining.postgres import PostgresJoiner
+from postroom.storage.joining.sqlite import SqliteJoiner
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.storage.units import Refusal, Unit
-
-_PRODUCTS = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
+from postroom.storage.urls import PRODUCT_NAMES
 
 
 class Transactions:
@@ -28,8 +27,8 @@ class Transactions:
 
     def __init__(self, database: Database) -> None:
         self._dialect = database.dialect
-        self._store: Store = (
-            SqliteStore(database) if isinstance(database, SqliteDatabase) else PostgresStore(database)
+        self._joiner: Joiner = (
+            SqliteJoiner(database) if isinstance(database, SqliteDatabase) else PostgresJoiner(database)
         )
         self._closed = False
 
@@ -37,14 +36,14 @@ class Transactions:
         """Writes all of a unit or none, and returns its duplicate ids."""
         measure(unit)
         try:
-            return await self._store.commit(await self.link(handle), unit)
+            return await self._joiner.commit(await self.link(handle), unit)
         except Refusal as refusal:
             raise explain(refusal, unit) from None
 
     async def fetch(self, handle: Handle, query: Query, width: int, /, **parameters: Any) -> list[Row]:
         """Rows of `width` columns as that transaction sees them, before a commit. Times are text."""
         columns = ", ".join(f"c{number}" for number in range(width))
-        rows = await self._store.read(await self.link(handle), query, columns, parameters)
+        rows = await self._joiner.read(await self.link(handle), query, columns, parameters)
         return list(map(tuple, json.loads(rows)))
 
     async def document(self, handle: Handle, collection: str, id: str) -> Document | None:
@@ -54,14 +53,16 @@ class Transactions:
 
     async def aclose(self) -> None:
         self._closed = True
-        await self._store.aclose()
+        await self._joiner.aclose()
 
     async def link(self, handle: Handle) -> Link:
         """Anew each time: a session gives its connection back whenever it commits."""
         if self._closed:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         link = await link_to(handle)
         if link.dialect != self._dialect:
-            raise another_database(_PRODUCTS.get(link.dialect, link.dialect), _PRODUCTS[self._dialect])
-        await self._store.verify(link)
+            raise another_database(
+                PRODUCT_NAMES.get(link.dialect, link.dialect), PRODUCT_NAMES[self._dialect]
+            )
+        await self._joiner.verify(link)
         return link

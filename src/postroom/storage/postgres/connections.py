@@ -11,6 +11,7 @@ from psycopg.rows import TupleRow
 from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
+from postroom.storage.database import BUS_CLOSED
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row
 from postroom.storage.units import StorageError
@@ -100,7 +101,7 @@ class Pool:
 
     async def take(self) -> Connection:
         if self._closed:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         await self._slots.acquire()
         try:
             return self._idle.pop() if self._idle else await self._connect()

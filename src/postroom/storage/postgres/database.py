@@ -100,7 +100,7 @@ class PostgresDatabase(Database):
                 ) from error
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
-        batch = encode_batch(units, self.clock and self.clock(), _LOCK_TIMEOUT)
+        batch = encode_batch(units, self.virtual_now(), _LOCK_TIMEOUT)
         try:
             [(reply,)] = await self.execute(SQL["commit"], batch=batch)
         except Unavailable as error:
@@ -192,7 +192,7 @@ class PostgresDatabase(Database):
         await self.execute(SQL["notify"], channel=CHANNEL, sender=sender)
 
     async def _run(self, pool: Pool, query: Query, parameters: dict[str, Any]) -> list[Row]:
-        parameters["now"] = self.clock and self.clock()
+        parameters["now"] = self.virtual_now()
         connection = await pool.take()
         suspect = False
         try:

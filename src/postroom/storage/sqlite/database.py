@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.storage.database import Database
+from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.sqlite import schema
@@ -185,7 +185,7 @@ class SqliteDatabase(Database):
 
     def _require_open(self) -> sqlite3.Connection:
         if self._reader is None:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         return self._reader
 
     async def _read(self, work: Callable[[sqlite3.Connection], T]) -> T:

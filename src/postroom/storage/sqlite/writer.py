@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from postroom.model.errors import Unavailable
+from postroom.storage.database import BUS_CLOSED
 from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, translate
 from postroom.storage.units import Fenced, Refusal
 
@@ -84,7 +85,7 @@ class Writer:
         next commit: the WAL is one file, and is recovered in order.
         """
         if self._closing.is_set():
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         job = _Job(work, self._loop.create_future(), synced)
         if not (brief and self._quick_syncs >= _QUICK_SYNCS and self._try_here(job)):
             self._last_queued = job.done

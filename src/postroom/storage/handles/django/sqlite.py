@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 from postroom.storage.django import sqlite_path
-from postroom.storage.handles.django import DjangoAdapter
-from postroom.storage.handles.sqlite import SqliteAdapter
-from postroom.storage.handles.sqlite_connection import Connection
+from postroom.storage.handles.django.adapter import DjangoAdapter
+from postroom.storage.handles.sqlite.adapter import SqliteAdapter
+from postroom.storage.handles.sqlite.connection import Connection
 
 
 class DjangoSqliteAdapter(DjangoAdapter, SqliteAdapter):

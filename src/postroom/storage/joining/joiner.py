@@ -8,7 +8,7 @@ from postroom.storage.queries import Query
 from postroom.storage.units import Unit
 
 
-class Store(Protocol):
+class Joiner(Protocol):
     async def verify(self, link: Link) -> None:
         """Raises unless the link leads to the bus's own database. It writes nothing."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from psycopg.conninfo import conninfo_to_dict
 
-from postroom.storage.handles.django import DjangoAdapter
+from postroom.storage.handles.django.adapter import DjangoAdapter
 from postroom.storage.handles.postgres import Connection, SyncAdapter
 
 _ADDRESS = {"service": "", "host": "", "hostaddr": "", "port": "5432", "dbname": ""}

@@ -1,4 +1,4 @@
-"""A sqlite3.Connection as a handle."""
+"""Begins and ends the transactions of a sqlite3.Connection that is lent."""
 
 import asyncio
 import sqlite3
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from postroom.model.errors import PostroomError
 from postroom.storage.handles.adapter import Adapter, Thread, misuse
-from postroom.storage.handles.sqlite_connection import Connection
+from postroom.storage.handles.sqlite.connection import Connection
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 from postroom.storage.sqlite.commit import commit
@@ -43,18 +43,18 @@ class SqliteAdapter(Adapter):
     async def begin(self, idle_timeout: float) -> None:
         await asyncio.sleep(self._rest_until - time.monotonic())
         await self._database.give_way()
-        self.handle.row_factory, self.handle.text_factory = None, str
+        self._reset_factories()
         # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
         await self._do(self._insist, "BEGIN IMMEDIATE -- postroom")
         self._began_at = time.monotonic()
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
-        self.handle.row_factory, self.handle.text_factory = None, str
+        self._reset_factories()
         bound = bind({"now": self._database.now(), **parameters})
         return await self._do(run, self.handle, query, bound)
 
     async def write(self, unit: Unit) -> None:
-        self.handle.row_factory, self.handle.text_factory = None, str
+        self._reset_factories()
         await self._do(drive, commit([unit], self._database.now()), self.handle)
 
     async def commit(self) -> None:
@@ -97,6 +97,10 @@ class SqliteAdapter(Adapter):
             raise translate(error, self._database.path) from error
         finally:
             self._ours = False
+
+    def _reset_factories(self) -> None:
+        """User code may have set its own."""
+        self.handle.row_factory, self.handle.text_factory = None, str
 
     def _new_connection(self) -> Connection:
         # With an isolation level, a write outside the transaction tries to begin one, and is refused.

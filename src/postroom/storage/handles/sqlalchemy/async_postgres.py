@@ -1,7 +1,7 @@
 """SQLAlchemy's AsyncSession on PostgreSQL. It is apart from Session, which needs no greenlet."""
 
 from postroom.storage.handles.postgres import AsyncAdapter
-from postroom.storage.handles.sqlalchemy_async import AsyncSessionAdapter
+from postroom.storage.handles.sqlalchemy.async_session import AsyncSessionAdapter
 
 
 class PostgresAsyncSessionAdapter(AsyncSessionAdapter, AsyncAdapter):

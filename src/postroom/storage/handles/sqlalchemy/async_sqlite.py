@@ -7,9 +7,9 @@ from typing import Any
 import aiosqlite
 
 from postroom.storage.handles.adapter import Thread
-from postroom.storage.handles.sqlalchemy_async import AsyncSessionAdapter
-from postroom.storage.handles.sqlite import SqliteAdapter
-from postroom.storage.handles.sqlite_connection import Connection
+from postroom.storage.handles.sqlalchemy.async_session import AsyncSessionAdapter
+from postroom.storage.handles.sqlite.adapter import SqliteAdapter
+from postroom.storage.handles.sqlite.connection import Connection
 from postroom.storage.sqlite.database import SqliteDatabase
 
 _ROWS_AT_ONCE = 64

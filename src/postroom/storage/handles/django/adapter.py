@@ -1,4 +1,4 @@
-"""Django's connection as a handle: the project's own backend, on top of a guarded driver connection."""
+"""The project's own database backend, on top of a guarded driver connection."""
 
 import logging
 from abc import abstractmethod

@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from sqlalchemy.ext import asyncio as sqlalchemy_asyncio
 from sqlalchemy.util import greenlet_spawn
 
-from postroom.storage.handles.sqlalchemy import ENGINE_OPTIONS, SessionAdapter
+from postroom.storage.handles.sqlalchemy.session import ENGINE_OPTIONS, SessionAdapter
 
 
 class AsyncSession(sqlalchemy_asyncio.AsyncSession):

@@ -1,0 +1,1 @@
+"""Django's connection as a handle."""

@@ -1,0 +1,1 @@
+"""A sqlite3.Connection as a handle."""
