@@ -108,6 +108,7 @@ class Committer:
         if self._flusher:
             self._flusher.cancel()
             await asyncio.wait([self._flusher])
+            self._give_up([])  # a task that is cancelled before its first step runs no `finally`
 
     def _enqueue(self, unit: Unit, size: int, claims: list[Hashable]) -> asyncio.Future[frozenset[str]]:
         if self._closed:
@@ -126,9 +127,13 @@ class Committer:
                 await self._write(batch)
                 self._settle(batch, rivals)
         finally:
-            self._flusher = None
-            _fail([*batch, *self._queue], Unavailable("The bus was closed before the commit was confirmed."))
-            self._queue.clear()
+            self._give_up(batch)
+
+    def _give_up(self, batch: list[_Entry]) -> None:
+        """Fails whatever has no answer yet, once nothing will write it."""
+        self._flusher = None
+        _fail([*batch, *self._queue], Unavailable("The bus was closed before the commit was confirmed."))
+        self._queue.clear()
 
     def _take(self) -> tuple[list[_Entry], list[_Entry]]:
         batch: list[_Entry] = []
