@@ -1,0 +1,108 @@
+"""A database says which format it has, and every way to a format gives the same schema."""
+
+import re
+from importlib.resources import files
+
+import pytest
+
+from postroom import App, ConfigurationError, open_store
+from postroom.storage import migrations, opening
+from postroom.storage.migrations import FORMAT
+from postroom.storage.units import StorageError
+from tests.bus.support import is_sqlite, sql
+from tests.formats.fixtures import Fixtures
+from tests.support.postgres import empty_database
+
+NUMBERS = range(1, FORMAT + 1)
+SQLITE_SCHEMA = "SELECT name, sql FROM sqlite_master WHERE tbl_name GLOB 'postroom_*'"
+POSTGRES_SCHEMA = """
+    WITH relations AS (SELECT oid AS id, * FROM pg_class WHERE relnamespace = 'postroom'::regnamespace)
+    SELECT relname::text, concat_ws(' ', relkind, relpersistence, reloptions,
+        pg_get_indexdef(id), pg_get_viewdef(id),
+        (SELECT (seqtypid, seqstart, seqincrement, seqcache)::text FROM pg_sequence WHERE seqrelid = id))
+    FROM relations
+    UNION ALL
+    SELECT table_name || '.' || column_name, concat_ws(' ',
+        rank() OVER (PARTITION BY table_name ORDER BY ordinal_position),
+        udt_name, collation_name, is_nullable, column_default, identity_generation)
+    FROM information_schema.columns WHERE table_schema = 'postroom'
+    UNION ALL
+    SELECT 'constraint ' || conname, pg_get_constraintdef(oid) FROM pg_constraint
+    WHERE connamespace = 'postroom'::regnamespace
+    UNION ALL
+    SELECT 'trigger ' || tgname, pg_get_triggerdef(oid) FROM pg_trigger
+    WHERE tgrelid IN (SELECT id FROM relations) AND NOT tgisinternal
+    UNION ALL
+    SELECT oid::regprocedure::text, pg_get_functiondef(oid) FROM pg_proc
+    WHERE pronamespace = 'postroom'::regnamespace
+"""
+
+
+def schema(url):
+    """Each object's definition, without comments and spacing."""
+    rows = sql(url, SQLITE_SCHEMA if is_sqlite(url) else POSTGRES_SCHEMA)
+    return {name: " ".join(re.sub("--.*", "", text or "").split()) for name, text in rows}
+
+
+async def connect(url):
+    async with App("formats").connect(url):
+        pass
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+async def test_a_new_database_has_the_schema_of_a_migrated_fixture(url, number, tmp_path):
+    await Fixtures(number).restore(url)
+    migrated = schema(url)
+    if is_sqlite(url):
+        url = f"sqlite:///{tmp_path / 'new.db'}"
+    else:
+        empty_database(url)
+    await connect(url)
+    assert migrated
+    assert schema(url) == migrated, "A released migration was edited. Undo that, and add a new one."
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "postgres"])
+def test_each_format_is_one_migration(dialect):
+    folder = files("postroom.storage") / dialect / "migrations"
+    assert sorted(each.name for each in folder.iterdir()) == [f"{number:04}" for number in NUMBERS]
+
+
+async def test_a_newer_format_is_refused(url):
+    await connect(url)
+    sql(url, f"INSERT INTO postroom.migrations VALUES ({FORMAT + 1})")
+    for opened in App("formats").connect(url), open_store(url), opening.open_as_found(url):
+        with pytest.raises(ConfigurationError, match=f"has storage format {FORMAT + 1}.*Upgrade postroom"):
+            await opened.__aenter__()
+
+
+@pytest.mark.parametrize("loss", ["DELETE FROM postroom.migrations", "DROP TABLE postroom.migrations"])
+async def test_tables_of_no_known_format_are_refused(url, loss):
+    await connect(url)
+    sql(url, loss)
+    with pytest.raises(ConfigurationError, match=r"no row .* gives their storage format"):
+        await connect(url)
+
+
+async def test_the_next_migration_waits_for_an_operator_and_applies_whole(url, tmp_path, monkeypatch):
+    await connect(url)
+    dialect, table = ("sqlite", "postroom_later") if is_sqlite(url) else ("postgres", "postroom.later")
+    folder = tmp_path / dialect / "migrations" / f"{FORMAT + 1:04}"
+    folder.mkdir(parents=True)
+    (folder / "01_table.sql").write_text(
+        f"-- A semicolon ends no comment;\nCREATE TABLE {table} (note text);\n"
+    )
+    (folder / "02_rows.sql").write_text("INSERT INTO missing VALUES (1);\n")
+    monkeypatch.setattr(migrations, "files", lambda package: tmp_path)
+    for module in migrations, opening:
+        monkeypatch.setattr(module, "FORMAT", FORMAT + 1)
+
+    with pytest.raises(ConfigurationError, match=f"needs {FORMAT + 1}. Run: postroom migrate"):
+        await connect(url)
+    async with opening.open_as_found(url) as (database, _):
+        with pytest.raises(StorageError, match="missing"):
+            await database.migrate()
+        (folder / "02_rows.sql").write_text(f"INSERT INTO {table} VALUES ('100%;\n');\n")
+        await database.migrate()
+    await connect(url)
+    assert sql(url, f"SELECT note FROM {table}") == [("100%;\n",)]
