@@ -55,6 +55,28 @@ async def test_each_failure_is_named_and_fails_no_other_message(amqp_url, amqp_n
     assert [(await good.get()).body for _ in range(2)] == [event(1), event(2)]
 
 
+async def test_one_transport_serves_buses_on_two_loops(amqp_url, amqp_name, channel, transport):
+    queue = await channel.declare_queue(amqp_name(), durable=True)
+
+    async def elsewhere():
+        async with asyncio.timeout(10), aclosing(transport):
+            await send(transport, address, 2)
+
+    async with Proxy(amqp_url) as proxy:
+        address = f"{proxy.url}?queue={queue.name}"
+        await send(transport, address, 1)
+        await asyncio.to_thread(asyncio.run, elsewhere())
+        await send(transport, address, 3)
+        assert proxy.connections == 2  # the other loop has closed only its own
+        await transport.aclose()
+    assert [(await queue.get()).body for _ in range(3)] == [event(1), event(2), event(3)]
+
+
+def test_a_missing_password_is_refused_at_once():
+    with pytest.raises(ConfigurationError, match="not str and NoneType"):
+        AmqpTransport(username="shop", password=None)
+
+
 async def test_an_unknown_virtual_host_is_no_outage(amqp_url, transport):
     address = urlsplit(amqp_url)._replace(path="/postroom-nowhere", query="queue=a").geturl()
     with pytest.raises(PostroomError, match=r"postroom-nowhere refused.*virtual host"):
