@@ -7,6 +7,7 @@ import psycopg
 import pytest
 
 from postroom import Aggregate, App, Change, Command, ConfigurationError, Envelope, Event, applies
+from postroom.views import follower
 from tests.projections.shop import Booked, booked, build, select, stopped
 from tests.support.waiting import eventually
 
@@ -46,6 +47,31 @@ async def test_it_stops_exactly_at_an_event_and_goes_on_when_fixed(kind, kind_ur
         await bus.wait(receipts[-1], downstream=True)
         assert booked(kind_url) == list(range(60))
         assert not await stopped(kind_url)
+
+
+class Abort(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("error", [ValueError, SystemExit, asyncio.CancelledError, Abort])
+async def test_whatever_is_raised_a_failing_event_is_found_in_two_calls(sqlite_url, monkeypatch, error):
+    monkeypatch.setattr(follower, "_RETRY_DELAYS", (60.0, 60.0))
+    calls = []
+
+    def after(event, db):
+        calls.append(event.n)
+        if event.n == 0:
+            raise error
+
+    app = build("sqlite3-async", after)
+    async with app.connect(sqlite_url) as bus:
+        receipts = await bus.send_all(map(Booked, range(1000)))
+    async with app.run(sqlite_url):
+        reason = await eventually(lambda: stopped(sqlite_url))
+        assert calls == [0, 0]  # in its batch, and alone
+    assert receipts[0].id in reason
+    assert error.__name__ in reason
+    assert booked(sqlite_url) == []
 
 
 async def test_a_function_that_commits_stops_it_and_leaves_no_row(kind, kind_url):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from postroom.engine.calling.raised import is_interruption
 from postroom.engine.runtime import Runtime
 from postroom.engine.wiring.signatures import Signature
 from postroom.model.change import Change
@@ -43,7 +44,7 @@ class Tables:
     ) -> None:
         self.name, self.signature, self.on, self.resets = name, signature, on, resets
         self.accepts = tuple(dict.fromkeys(cls for function in on for cls in function.accepts))
-        self._failure: tuple[int, Exception] | None = None  # the last call's position and error
+        self._failure: tuple[int, BaseException] | None = None  # the last call's position and error
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         kind, lease = _kind(runtime, [*self.resets, *self.on]), await _lease(runtime, advance)
@@ -68,8 +69,8 @@ class Tables:
                     if position != began and time.monotonic() > deadline:
                         raise Superseded
                     position = await self._commit_some(runtime, lease, batch.advance, position, pending)
-        except (Exception, SystemExit) as error:
-            if position == began or isinstance(error, Unavailable):
+        except BaseException as error:
+            if position == began or not _is_failure(error):
                 raise
             raise Superseded from None  # an event that failed is met again in the next batch
 
@@ -116,11 +117,15 @@ class Tables:
             if again:
                 raise self._failure[1] from lapse
             raise
-        except Unavailable:
+        except BaseException as error:
+            if _is_failure(error):
+                self._failure = (position, error)
             raise
-        except Exception as error:
-            self._failure = (position, error)
-            raise
+
+
+def _is_failure(error: BaseException) -> bool:
+    """Whether the follower would stop at an event for it."""
+    return not (isinstance(error, Unavailable) or is_interruption(error))
 
 
 def _kind(runtime: Runtime, functions: Sequence[Function]) -> HandleKind:
