@@ -33,7 +33,7 @@ class Document:
             return value
         if isinstance(value, Mapping):
             return cls(_data(_plain(value)))
-        if isinstance(value, type) or not (is_dataclass(value) or isinstance(value, BaseModel)):
+        if not is_record(type(value)):
             raise InvalidMessage(
                 f"A slip's document is an instance of a dataclass or a pydantic model, or a dict of JSON "
                 f"data, not {value!r:.80}."
@@ -65,6 +65,11 @@ class Document:
 
     def _is_a(self, kind: type) -> bool:
         return self.kind == stored_name(kind) or self.kind in stored_aliases(kind)
+
+
+def is_record(cls: object) -> bool:
+    """Whether it is a dataclass or a pydantic model, as the class of a document or an answer must be."""
+    return isinstance(cls, type) and (is_dataclass(cls) or issubclass(cls, BaseModel))
 
 
 @cache

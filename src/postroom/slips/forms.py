@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import is_dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache, partial
@@ -11,7 +10,7 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ValidationError
 
@@ -22,6 +21,7 @@ from postroom.model.roundtrip import invalid
 from postroom.model.schema import Schema
 from postroom.model.text import nearest, storable
 from postroom.model.values import Fault, Path, show, spell
+from postroom.slips.documents import is_record
 from postroom.slips.state import Item
 
 _FORMATS = {"date": date, "date-time": datetime, "time": time, "duration": timedelta, "uuid": UUID}
@@ -111,7 +111,7 @@ def _exact(digits: str) -> float | str:
 def _as_json(name: str, answer: object) -> str:
     if isinstance(answer, Mapping):
         return encode_untyped(name, answer)
-    if isinstance(answer, type) or not (is_dataclass(answer) or isinstance(answer, BaseModel)):
+    if not is_record(type(answer)):
         raise InvalidMessage(f"The answer must be a {name} or a dict of its fields, not {show(answer)}.")
     return codec_for(type(answer)).encode(answer)
 

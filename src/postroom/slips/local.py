@@ -1,10 +1,9 @@
 """Turns activities into handlers, one for each, named by its URI."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple, get_origin
 
-from pydantic import BaseModel
 from pydantic_core import from_json
 
 from postroom.engine.calling.attempt import Attempt
@@ -19,6 +18,7 @@ from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
 from postroom.slips.activity import Activity, Hold, Resume
+from postroom.slips.documents import is_record
 from postroom.slips.journey import Reversal
 from postroom.slips.messages import StepCommand, Task, step_class
 from postroom.slips.state import Item, State
@@ -45,17 +45,13 @@ class LocalRoute:
             "answer": activity._answered,
             "undo": activity._undo,
         }
+        behaviors = activity._options.get("behaviors", ())
         for task, signature in roles.items():
             if signature:
-                classes = _leading(self.uri, signature, 2 if task == "answer" else 1, injector.mistakes)
+                leading = 2 if task == "answer" else 1
+                classes = _leading(self.uri, signature, leading, injector.mistakes)
                 self.forms += classes[1:]
-                invocation = injector.bind(
-                    self.uri,
-                    signature,
-                    module,
-                    leading=2 if task == "answer" else 1,
-                    behaviors=activity._options.get("behaviors", ()),
-                )
+                invocation = injector.bind(self.uri, signature, module, leading=leading, behaviors=behaviors)
                 self._functions[task] = _Function(invocation, classes[0])
 
     def form(self, item: Item) -> type | None:
@@ -143,7 +139,7 @@ def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) ->
         return [dict]
     mistakes += [unresolved(owner, each) for each in parameters if each.error]
     first, *answers = ([get_origin(m) or m for m in alternatives(each.annotation)] for each in parameters)
-    if not (len(first) == 1 and (first[0] is dict or _is_record(first[0]))):
+    if not (len(first) == 1 and (first[0] is dict or is_record(first[0]))):
         annotation = parameters[0].annotation
         if not parameters[0].error:
             mistakes.append(
@@ -152,14 +148,10 @@ def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) ->
                 f"the document: annotate it with one dataclass or pydantic model, or dict, as in {example}."
             )
         first = [dict]
-    classes = [*first, *(each for members in answers for each in members if _is_record(each))]
-    for cls in filter(_is_record, classes):
+    classes = [*first, *(each for members in answers for each in members if is_record(each))]
+    for cls in filter(is_record, classes):
         try:
             codec_for(cls)
         except ConfigurationError as error:
             mistakes.append(f"{owner} cannot take {cls.__name__}: {error}")
     return classes
-
-
-def _is_record(cls: object) -> bool:
-    return isinstance(cls, type) and (is_dataclass(cls) or issubclass(cls, BaseModel))

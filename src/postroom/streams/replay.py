@@ -11,7 +11,7 @@ from postroom.streams.journal import Mark, Page, Snapshot
 from postroom.streams.kinds import Kind
 
 
-class TooNew(ConfigurationError):
+class UnknownEvent(ConfigurationError):
     """A stream holds an event of a name or version that this process cannot read."""
 
 
@@ -66,13 +66,13 @@ class Replay:
 def find_codec(kind: Kind, stream: str, number: int, name: str, version: int) -> Codec[Any]:
     cls = kind.event_class(name)
     if cls is None:
-        raise TooNew(
+        raise UnknownEvent(
             f"Version {number} of the stream {stream!r} is a {name!r}, and no event class has that name. "
             f"{kind.advice}, or if it was renamed give it aliases=[{name!r}]."
         )
     codec: Codec[Any] = codec_for(cls)
     if version > codec.version:
-        raise TooNew(
+        raise UnknownEvent(
             f"The stream {stream!r} has a {name} of version {version}, and this process knows only "
             f"{codec.version}. It needs a newer release of the app."
         )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Postpone
+from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import InvalidMessage
 from postroom.streams.aggregate import A
@@ -13,11 +13,8 @@ from postroom.streams.bus_journal import BusJournal
 from postroom.streams.joining import JoinedJournal
 from postroom.streams.kinds import kind_of
 from postroom.streams.recording import Recorder
-from postroom.streams.replay import TooNew
+from postroom.streams.replay import UnknownEvent
 from postroom.streams.store import EventStore
-
-# Seconds until a delivery that met a newer event is offered to the workers again.
-_DEPLOY_DELAY = 1.0
 
 
 def bus_store(runtime: Runtime) -> EventStore:
@@ -44,8 +41,8 @@ class Tracked:
         if missing := [id for id in wanted if (kind, id) not in self._loaded]:
             try:
                 found = await self._attempt.read(self._loader.load_all(kind_of(kind), missing))
-            except TooNew as error:
-                setback = self._attempt.setback = Postpone(str(error), _DEPLOY_DELAY)
+            except UnknownEvent as error:
+                setback = self._attempt.setback = Postpone(str(error), DEPLOY_DELAY)
                 raise setback from error
             for id, replay in found.items():
                 if (kind, id) not in self._loaded:  # a concurrent load may have come first

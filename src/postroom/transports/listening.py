@@ -1,6 +1,5 @@
 """A listener as a service of the worker."""
 
-from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from hashlib import blake2b
 from typing import Protocol, Self
@@ -10,11 +9,12 @@ from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.signatures import Signature
 from postroom.model.transport import without_secrets
+from postroom.transports.intake import Receive
 from postroom.transports.receiving import receive
 
 
 class Listener(Protocol):
-    async def run(self, receive: Callable[[bytes, Mapping[str, str]], Awaitable[object]]) -> None:
+    async def run(self, receive: Receive) -> None:
         """Passes on what arrives, until it is cancelled."""
 
 

@@ -1,28 +1,28 @@
-"""The schemes that are built in. Each is imported when it is first used, as it may need an extra."""
+"""The schemes that are built in. One that needs an extra loads it when it is first used."""
 
 from collections.abc import Callable, Mapping
-from pkgutil import resolve_name
-from typing import Any
 
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import nearest
 from postroom.model.transport import Transport, scheme_of, without_secrets
+from postroom.transports.amqp.listener import AmqpListener
+from postroom.transports.amqp.transport import AmqpTransport
+from postroom.transports.folder.listener import FolderListener
+from postroom.transports.folder.transport import FolderTransport
 from postroom.transports.http import HttpTransport
 from postroom.transports.listening import Listener, Listening
 
-
-def _lazy(name: str) -> Callable[..., Any]:
-    return lambda *arguments: resolve_name(f"postroom.transports.{name}")(*arguments)
-
-
 TRANSPORTS: Mapping[str, Callable[[], Transport]] = {
-    **dict.fromkeys(("http", "https"), HttpTransport),
-    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp.transport:AmqpTransport")),
-    "file": _lazy("folder.transport:FolderTransport"),
+    "http": HttpTransport,
+    "https": HttpTransport,
+    "amqp": AmqpTransport,
+    "amqps": AmqpTransport,
+    "file": FolderTransport,
 }
 _LISTENERS: Mapping[str, Callable[[str], Listener]] = {
-    **dict.fromkeys(("amqp", "amqps"), _lazy("amqp.listener:AmqpListener")),
-    "file": _lazy("folder.listener:FolderListener"),
+    "amqp": AmqpListener,
+    "amqps": AmqpListener,
+    "file": FolderListener,
 }
 ONE_WAY = frozenset(_LISTENERS)  # no answer comes back over these
 

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.folds import check_by, folds_of, picked_by
 from postroom.engine.wiring.injection import Injector
-from postroom.model.codec import codec_for
+from postroom.engine.wiring.states import check_state
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Message
-from postroom.model.text import describe
-from postroom.model.values import fields_of
 from postroom.views.documents import Documents
 from postroom.views.follower import Follower
 from postroom.views.view import View
@@ -40,19 +38,4 @@ def _mistakes(cls: type[View]) -> Iterator[str]:
         yield f"The view {name} applies no event. Mark a method with @applies."
     for event, method in methods.items():
         yield from check_by(f"{name}.{method.__name__}", picked_by(method), event)
-    codec = codec_for(cls)
-    for field in ("id", "delete"):
-        if field in getattr(cls, "__dataclass_fields__", getattr(cls, "__pydantic_fields__", ())):
-            yield f"{name} has a field {field!r}, which hides View.{field}. Remove or rename it."
-            return
-    try:
-        blank = cls()
-    except Exception as error:
-        yield f"Give every field of {name} a default: {describe(error)}"
-        return
-    codec.encode(blank)
-    try:
-        for field, value in list((fields_of(blank) or {}).items()):
-            setattr(blank, field, value)
-    except (AttributeError, ValueError):
-        yield f"{name} is frozen, so no event can change it. Remove frozen=True."
+    yield from check_state(cls, View)

@@ -1,18 +1,17 @@
 """Folds batches of events into a view's documents. User code runs in a thread, under no lock."""
 
 from collections.abc import Mapping, Sequence
-from enum import Enum
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from postroom.engine.runtime import Runtime
 from postroom.engine.wiring.signatures import Signature
+from postroom.engine.wiring.states import id_text, require_only_fields
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError, InvalidMessage
+from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Message, stored_aliases, stored_name, stored_version
-from postroom.model.values import fields_of
 from postroom.storage.queries import load_queries
 from postroom.views.model import Advance, Batch, Kind, Superseded
 from postroom.views.picks import Picks
@@ -56,22 +55,12 @@ class Documents:
             pick = picks[type(event)][0]
             id = pick(event) if pick else self._stream_id(event, entry[5])
             if type(id) is not str:
-                id = self._as_text(id)
+                id = id_text(id, "document", self.name)
             if id in groups:
                 groups[id].append(event)
             else:
                 groups[check_text("A document's id", id)] = [event]
         return groups
-
-    def _as_text(self, id: object) -> str:
-        if id is None:
-            raise InvalidMessage(f"`by` gave None, which picks no document of {self.name}.")
-        if isinstance(id, list | set | frozenset | dict):
-            raise InvalidMessage(
-                f"`by` gave a {type(id).__name__}, but an event goes to one document of {self.name}. "
-                "Give one id, or use a projection."
-            )
-        return str(id.value if isinstance(id, Enum) else id)
 
     def _stream_id(self, event: object, stream: str | None) -> str:
         if stream is None:
@@ -101,16 +90,8 @@ class Documents:
                 deleted.append(id)
                 continue
             del notes[ID]
-            self._require_only_fields(document)
+            require_only_fields(document)
             body = codec.encode_over(document, basis, version) if basis else codec.encode(document)
             if body != before:
                 changed[id] = body
         return to_json(changed).decode(), deleted
-
-    def _require_only_fields(self, document: View) -> None:
-        """Anything else would last for one batch, so a rebuild would give another result."""
-        if others := vars(document).keys() - (fields_of(document) or ()):
-            raise ConfigurationError(
-                f"{self._cls.__name__} holds {min(others)!r}, which is not a field and would not be stored. "
-                "Make it a field or a plain property."
-            )

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json, to_jsonable_python
 
+from postroom.engine.wiring.states import check_page
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
@@ -52,9 +53,7 @@ class Views:
         index: it reads on until it has `limit` documents.
         """
         key = _key(kind)
-        if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
-            raise InvalidMessage(f"limit must be a whole number from 1, not {limit!r:.80}.")
-        cursor = "" if cursor in (None, "") else check_text("cursor", cursor)
+        cursor = check_page(cursor, limit)
         where = {} if where is None else where
         text = _required_text(kind, where)
         read = self._database.scan if text else self._database.fetch

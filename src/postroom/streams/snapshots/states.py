@@ -10,6 +10,11 @@ from postroom.model.values import Fault
 from postroom.streams.snapshots.likeness import attributes, check_alike
 
 
+def state_of(aggregate: object) -> dict[str, Any]:
+    """All that it holds, fields or not, except for its place in its stream."""
+    return {name: value for name, value in attributes(aggregate).items() if name != "_standing"}
+
+
 class States:
     def __init__(self, cls: type) -> None:
         self._cls = cls
@@ -24,10 +29,7 @@ class States:
             text = schema.serializer.to_json(aggregate, by_alias=False, round_trip=True, warnings="error")
             if len(text) > MAX_BYTES:
                 raise Fault(f"is over {MAX_BYTES >> 20} MiB as JSON.")
-            ours, theirs = attributes(aggregate), attributes(read(schema, text))
-            ours.pop("_standing", None)
-            theirs.pop("_standing", None)
-            check_alike(ours, theirs, {id(aggregate)})
+            check_alike(state_of(aggregate), state_of(read(schema, text)), {id(aggregate)})
         except Exception as error:
             raise invalid(self._cls.__name__, error) from error
         return text.decode()

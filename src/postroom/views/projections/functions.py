@@ -8,7 +8,7 @@ from postroom.engine.calling.attempt import projecting
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.functions import accepted
 from postroom.engine.wiring.injection import Injector
-from postroom.engine.wiring.signatures import Signature, alternatives
+from postroom.engine.wiring.signatures import Signature
 from postroom.model.change import Change
 from postroom.model.envelope import Envelope
 from postroom.model.messages import Event
@@ -35,15 +35,10 @@ class Function:
             for cls in self.accepts
             if not issubclass(cls, Event)
         )
-        asked = [
-            member
-            for parameter in signature.parameters()[takes_event:]
-            for member in alternatives(parameter.annotation)
-        ]
-        self.needs_details = Envelope in asked or Change in asked
         supplied = _DETAILS if takes_event else {}
         self._invocation = injector.bind_outside_delivery(self.name, signature, module, takes_event, supplied)
         self._need = self._invocation.need
+        self.needs_details = bool(self._invocation.supplied)
 
     @property
     def takes_handle(self) -> bool:
