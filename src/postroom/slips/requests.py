@@ -42,7 +42,9 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
             state.undos.pop()
             journey.undo_next()
             return True
-        return ask_to_cancel(journey, reason, actor) and grant_if_held(journey)
+        if is_new := ask_to_cancel(journey, reason, actor):
+            grant_if_held(journey)
+        return is_new
 
     if (await change(runtime, id, actor, ask, "cancel")).request:
         await grant_if_idle(runtime, id, actor)
@@ -51,7 +53,7 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
 async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
     """Withdrawing only its first step would leave a slip that never ends."""
     found = await load(runtime, id)
-    state = found[1] if found else None
+    state = found.state if found else None
     if not (state and state.step and state.starts_at and state.starts_at > runtime.database.now()):
         return False
     await cancel(runtime, id, "It was withdrawn before its start.", None)
@@ -74,16 +76,16 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
         remaining = list(map(state.conceal, routes))
         journey.note("revised", actor, " ".join(route.uri for route in remaining))
         state.request = Request(routes=remaining)
-        return grant_if_held(journey)
+        grant_if_held(journey)
+        return True
 
     if (await change(runtime, id, actor, ask, "revise")).request:
         await grant_if_idle(runtime, id, actor)
 
 
-def grant_if_held(journey: Journey) -> bool:
+def grant_if_held(journey: Journey) -> None:
     if journey.state.status == "held":
         journey.grant()
-    return True
 
 
 async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:

@@ -55,7 +55,7 @@ class Hop:
 
     def __init__(self, attempt: Attempt) -> None:
         self.command: StepCommand | None = None
-        self.found: tuple[Loaded, State] | None = None
+        self.found: Loaded | None = None
         self.result: Result | None = None
 
 
@@ -69,9 +69,9 @@ class Steps:
         hop = attempt.part(Hop)
         hop.command = command
         hop.found = await attempt.read(load(attempt.runtime, command.slip_id or attempt.stored.id))
-        if not hop.found or hop.found[1].step != attempt.stored.id:
+        if not hop.found or hop.found.state.step != attempt.stored.id:
             return
-        state = hop.found[1]
+        state = hop.found.state
         # A step that a crash cut off runs to its end first, so that it can be undone.
         if state.request and not attempt.claim.crashes:
             return
@@ -92,26 +92,26 @@ class Steps:
         command = hop.command or codec_for(StepCommand).decode(stored.payload, stored.version)
         id = command.slip_id or stored.id
         found, hop.found = hop.found or await load(runtime, id), None
-        while found and found[1].step == stored.id:
-            loaded, state = found
-            now = runtime.database.now()
+        while found and found.state.step == stored.id:
+            now, revision = runtime.database.now(), found.row.revision
             # With no wiring: a next step that cannot be routed must fail itself, and not this one.
-            journey = Journey(state, Outbox(None, now, attempt.envelope), now)
-            unit = self._move(journey, command.task, attempt, worker, outcome)
+            journey = Journey(found.state, Outbox(None, now, attempt.envelope), now)
+            unit = self.move(journey, command.task, attempt, worker, outcome)
             own = journey.outbox.unit
-            writes = unit.writes + loaded.writes(state)
+            writes = unit.writes + found.writes()
             whole = Unit(unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes)
             try:
                 return await commit_outcome(attempt, worker, whole)
             except Stale:
                 found = await load(runtime, id)
-                if found and found[0].row.revision == loaded.row.revision:
+                if found and found.row.revision == revision:
                     raise  # an aggregate has changed, so the activity runs again
         return await commit_outcome(attempt, worker, Skip("The slip has gone on without it."))
 
-    def _move(
+    def move(
         self, journey: Journey, task: Task, attempt: Attempt, worker: str, outcome: Unit | BaseException
     ) -> Unit:
+        """Moves the slip as the attempt's outcome says, and returns the unit that ends the delivery."""
         state, hop = journey.state, attempt.part(Hop)
         state.starts_at, result = None, hop.result
         if (hop.command or attempt.claim.crashes) and not isinstance(outcome, Unfit):

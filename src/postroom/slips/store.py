@@ -29,15 +29,15 @@ Move = Callable[[Journey], Awaitable[bool]]  # returns whether it changed anythi
 
 
 class Loaded(NamedTuple):
+    """A slip's state, which its reader may change, and the rows that it was read from."""
+
     row: Document
-    item: Document | None  # of the state's item, if it has one
+    state: State
+    item: Document | None  # of the state's item, if it had one
 
-    def state(self) -> State:
-        """A copy of its own for each caller."""
-        return read_state(self.row.data)
-
-    def writes(self, state: State) -> list[Write]:
-        """The slip's first."""
+    def writes(self) -> list[Write]:
+        """What stores the state as it is now. The slip's own write comes first."""
+        state = self.state
         writes = [self.row.update(state.status, write_state(state))]
         held = state.item if state.status == "held" else None
         if self.item and self.item.status == "open" and not (held and held.id == self.item.id):
@@ -65,13 +65,13 @@ def write_state(state: State) -> str:
     return _adapter().dump_json(state, exclude_defaults=True).decode()
 
 
-async def load(runtime: Runtime, id: str, using: Handle = None) -> tuple[Loaded, State] | None:
+async def load(runtime: Runtime, id: str, using: Handle = None) -> Loaded | None:
     row = await runtime.document(SLIPS, id, using)
     if row is None:
         return None
     state = read_state(row.data)
     # If the item has changed since, so has the slip, and the write is stale.
-    return Loaded(row, await runtime.document(ITEMS, state.item.id, using) if state.item else None), state
+    return Loaded(row, state, await runtime.document(ITEMS, state.item.id, using) if state.item else None)
 
 
 def slip_of(item: Document) -> str:
@@ -90,7 +90,7 @@ async def change(
     """Commits what `move` does to a slip, which it does again whenever another writer came first."""
     refused = None
     while True:
-        unit, state = await prepare(runtime, id, actor, move, action, using)
+        unit, state = await _prepare(runtime, id, actor, move, action, using)
         try:
             if unit.writes:
                 await runtime.commit(unit, using)
@@ -101,21 +101,20 @@ async def change(
             refused = unit.writes[0].read
 
 
-async def prepare(
-    runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None, using: Handle = None
+async def _prepare(
+    runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None, using: Handle
 ) -> tuple[Unit, State]:
     """The one unit of a change. Its messages join the slip's chain, so that a trace shows them."""
     runtime.require_own_loop()
     found = await load(runtime, id, using)
     if found is None:
         raise NotFound(f"No slip has the id {id!r}.")
-    loaded, state = found
-    now, origin = runtime.database.now(), state.origin
+    state, origin, now = found.state, found.state.origin, runtime.database.now()
     cause = Envelope(
         state.cause, "", now, actor or origin.actor, origin.correlation_id, headers=origin.headers
     )
     outbox = Outbox(None, now, cause)
     if await move(Journey(state, outbox, now)):
-        own, *others = loaded.writes(state)
+        own, *others = found.writes()
         outbox.unit.writes += [own._replace(action=action, actor=actor), *others]
     return outbox.unit, state

@@ -52,7 +52,7 @@ class RemoteSteps(Steps):
     def __init__(self) -> None:
         super().__init__(RemoteRoute())
 
-    def _move(
+    def move(
         self, journey: Journey, task: Task, attempt: Attempt, worker: str, outcome: Unit | BaseException
     ) -> Unit:
         state, exchange, call = journey.state, attempt.part(Exchange), journey.state.call
@@ -68,7 +68,7 @@ class RemoteSteps(Steps):
             journey.began(Reversal(if_completed=True, if_begun=True))
 
         if answer or not (call.answer or state.request or isinstance(outcome, Unit)):
-            unit = super()._move(journey, task, attempt, worker, outcome)
+            unit = super().move(journey, task, attempt, worker, outcome)
             if refused and state.status == "stuck":  # or a retry would only get the same answer
                 state.new_call(journey.now)
             return unit
@@ -85,8 +85,8 @@ class RemoteSteps(Steps):
 
 async def withdraw(command: WithdrawStep, attempt: Attempt) -> None:
     found = await attempt.read(load(attempt.runtime, command.slip_id))
-    address = found[1].addresses.get(command.uri, command.uri) if found else command.uri
-    actor = found[1].origin.actor if found else attempt.envelope.actor
+    address = found.state.addresses.get(command.uri, command.uri) if found else command.uri
+    actor = found.state.origin.actor if found else attempt.envelope.actor
     request = StepRequest(command.document, slip_id=command.slip_id, undoes=command.call)
     try:
         body = await _send(attempt, address, request, f"{command.call}-withdrawn", None, actor)

@@ -85,13 +85,13 @@ async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
 async def step_answer(runtime: Runtime, id: str) -> bytes | None:
     """For the receipt of a request: the answer, if there is one already."""
     found = await load(runtime, id)
-    answer = _answer(found[1]) if found else None
+    answer = _answer(found.state) if found else None
     return answer.text().encode() if answer else None
 
 
 async def send_reply(command: SendReply, attempt: Attempt) -> None:
     found = await attempt.read(load(attempt.runtime, command.slip_id))
-    caller, answer = (found[1].caller, _answer(found[1])) if found else (None, None)
+    caller, answer = (found.state.caller, _answer(found.state)) if found else (None, None)
     if not (caller and caller.reply_to and answer):
         raise Skip("Its step is being undone, or was pruned.")
     address = attempt.runtime.part(ReplyAddresses).with_login(caller.reply_to)
@@ -116,7 +116,7 @@ def _answer(state: State) -> Answer | None:
 async def _has_begun(runtime: Runtime, id: str, envelope: Envelope) -> bool:
     """Raises Conflict for another actor's step, as its id may be easy to guess."""
     found = await load(runtime, id)
-    if found and found[1].origin.actor != envelope.actor:
+    if found and found.state.origin.actor != envelope.actor:
         raise Conflict("Another actor has sent a step with this source and id. Give each step its own id.")
     return found is not None
 
