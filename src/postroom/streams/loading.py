@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 
 from postroom.model.errors import InvalidMessage, PostroomError
-from postroom.streams.journal import START, Journal, Snapshot
+from postroom.streams.journals.journal import START, Journal, Snapshot
 from postroom.streams.kinds import Kind
 from postroom.streams.replay import Replay
 from postroom.streams.snapshots.cache import Cache
@@ -139,3 +139,16 @@ class Loader:
                     logger.warning("The snapshot of %s %r was not written: %s", kind.cls.__name__, id, error)
         finally:
             self._writer = None
+
+
+class JoinedLoader(Loader):
+    """It starts from what `shared` has cached and adds nothing, for what it reads may be rolled back."""
+
+    def __init__(self, journal: Journal, shared: Loader) -> None:
+        super().__init__(journal)
+        self._cache = shared._cache
+        self._shared = shared
+
+    def _remember(self, id: str, replay: Replay) -> None:
+        if replay.kind.is_snapshot_due(replay.base.mark.version if replay.base else 0, replay.version):
+            self._shared.snapshot_soon(replay.kind, id)  # which reads for itself what is committed

@@ -12,12 +12,12 @@ from postroom.storage.objects.place import Place
 from postroom.storage.objects.urls import BUCKET_SCHEMES, parse_bucket_url, parse_folder_url
 from postroom.storage.opening import open_database
 from postroom.storage.urls import redact
-from postroom.streams.database import DatabaseJournal
-from postroom.streams.journal import Journal
+from postroom.streams.journals.database import DatabaseJournal
+from postroom.streams.journals.journal import Journal
+from postroom.streams.journals.partitions import PartitionedJournal
 from postroom.streams.manifest import DatabaseRecords, Location, agree
 from postroom.streams.objects.journal import StorageJournal
 from postroom.streams.objects.storage import ObjectStorage, Storage
-from postroom.streams.partitions import PartitionedJournal
 from postroom.streams.store import EventStore
 
 _KINDS = (

@@ -7,7 +7,7 @@ from typing import Any
 
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.streams.journal import Mark, Page, Snapshot
+from postroom.streams.journals.journal import Mark, Page, Snapshot
 from postroom.streams.kinds import Kind
 
 

@@ -20,10 +20,9 @@ from postroom.storage.joining.drivers import Handle
 from postroom.storage.rows import StoredMessage
 from postroom.storage.units import NewMessage, Stale
 from postroom.streams.aggregate import A, EventSource
-from postroom.streams.joining import JoinedLoader
-from postroom.streams.journal import Journal
+from postroom.streams.journals.journal import Journal
 from postroom.streams.kinds import Kind, kind_of
-from postroom.streams.loading import Loader
+from postroom.streams.loading import JoinedLoader, Loader
 from postroom.streams.recording import Recorder
 from postroom.streams.replay import decode, find_codec
 

@@ -9,8 +9,8 @@ from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import InvalidMessage
 from postroom.streams.aggregate import A
-from postroom.streams.bus_journal import BusJournal
-from postroom.streams.joining import JoinedJournal
+from postroom.streams.journals.bus import BusJournal
+from postroom.streams.journals.joined import JoinedJournal
 from postroom.streams.kinds import kind_of
 from postroom.streams.recording import Recorder
 from postroom.streams.replay import UnknownEvent

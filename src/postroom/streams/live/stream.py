@@ -12,7 +12,7 @@ from postroom.storage.database import POLL_INTERVAL
 from postroom.storage.log import read_head, read_log
 from postroom.storage.rows import StoredMessage
 from postroom.storage.tail import Moment, Tail
-from postroom.streams.live.kinds import Kinds
+from postroom.streams.live.selection import Selection
 
 # A reader that catches up need never wait, so it stands back now and then for the loop's other tasks.
 _LONGEST_RUN = 0.02
@@ -25,10 +25,12 @@ class LiveStream:
     It is not a generator, because a timeout around `anext` would end one.
     """
 
-    def __init__(self, runtime: Runtime, tail: Tail, kinds: Kinds, start: Moment, unchecked: bool) -> None:
+    def __init__(
+        self, runtime: Runtime, tail: Tail, wanted: Selection, start: Moment, unchecked: bool
+    ) -> None:
         self._runtime = runtime
         self._tail = tail
-        self._kinds = kinds
+        self._wanted = wanted
         self._start = start
         self._unchecked = unchecked  # the start is the caller's, and may not be of this log
         self._position = start.position
@@ -50,7 +52,7 @@ class LiveStream:
                     await asyncio.sleep(_COURTESY)
                     self._rested_at = time.monotonic()
                 elif self._page:
-                    change = self._kinds.change(self._page[0])
+                    change = self._wanted.change(self._page[0])
                     self._page.popleft()
                     return change
                 else:
@@ -69,7 +71,7 @@ class LiveStream:
         try:
             if self._unchecked:
                 await self._check_start()
-            page = await read_log(self._runtime.database, self._kinds.names(), self._position)
+            page = await read_log(self._runtime.database, self._wanted.names(), self._position)
         except Unavailable:
             if not self._closed:
                 await asyncio.sleep(POLL_INTERVAL)

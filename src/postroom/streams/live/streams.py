@@ -14,7 +14,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.change import Change
 from postroom.model.errors import InvalidMessage, Unavailable
 from postroom.storage.tail import Moment, Tail, read_moment
-from postroom.streams.live.kinds import Kinds
+from postroom.streams.live.selection import Selection
 from postroom.streams.live.stream import LiveStream
 
 logger = logging.getLogger("postroom")
@@ -40,7 +40,7 @@ class LiveStreams:
     def _opener(self, kinds: Sequence[type], cursor: int | None) -> Callable[[], LiveStream]:
         """Fixes the start now, whenever and however often the stream is then opened."""
         self._runtime.require_own_loop()
-        wanted = Kinds(kinds, self._runtime.wiring.types)
+        wanted = Selection(kinds, self._runtime.wiring.types)
         if cursor is not None and (type(cursor) is not int or cursor < 0):
             raise InvalidMessage(
                 f"cursor must be a change's position, 0 for the start or None for now, not {cursor!r:.80}."

@@ -9,7 +9,7 @@ from postroom.storage.committer import explain, measure
 from postroom.storage.rows import StoredMessage
 from postroom.storage.times import as_time
 from postroom.storage.units import NewMessage, Refusal, StorageError, Unit
-from postroom.streams.journal import START, Mark, Page, Snapshot
+from postroom.streams.journals.journal import START, Mark, Page, Snapshot
 from postroom.streams.objects import requests
 from postroom.streams.objects.commits import Commit, decode, encode
 from postroom.streams.objects.storage import ObjectStorage, Storage

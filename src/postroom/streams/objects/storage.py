@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from postroom.model.errors import Conflict, Unavailable
 from postroom.storage.objects.keys import COMMIT, STREAMS, commit_key, snapshot_key, stream_prefix
 from postroom.storage.objects.place import Place
-from postroom.streams.journal import Snapshot
+from postroom.streams.journals.journal import Snapshot
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 
-from postroom.streams.journal import Snapshot
+from postroom.streams.journals.journal import Snapshot
 
 _ENTRIES = 10_000
 _CHARACTERS = 32 * 1024 * 1024

@@ -15,7 +15,7 @@ from postroom.engine.wiring.folds import folds_of
 from postroom.engine.wiring.signatures import alternatives
 from postroom.model.messages import local_types, stored_version
 from postroom.model.roundtrip import invalid
-from postroom.streams.snapshots.behavior import behavior
+from postroom.streams.snapshots.fingerprint import fingerprint
 
 
 class Shapes:
@@ -80,7 +80,7 @@ def _outline(annotation: Any, owner: type, seen: set[type]) -> Iterator[object]:
             continue
         seen.add(cls)
         if dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel | Enum):
-            yield behavior(cls)
+            yield fingerprint(cls)
         if issubclass(cls, Enum):
             yield [(each.name, each.value) for each in cls]
         elif issubclass(cls, BaseModel):

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from postroom.transports.folder.files import Inbox
-from postroom.transports.folder.transport import parse_address
+from postroom.transports.folder.address import parse_address
+from postroom.transports.folder.inbox import Inbox
 from postroom.transports.intake import Receive, store
 
 _POLL_INTERVAL = 0.2  # seconds; a network share tells nobody of a new file

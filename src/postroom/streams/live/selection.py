@@ -10,7 +10,7 @@ from postroom.model.messages import Event, stored_aliases, stored_name, subclass
 from postroom.storage.rows import StoredMessage
 
 
-class Kinds:
+class Selection:
     """Event classes with their subclasses. `handled` are the app's own classes, by stored name."""
 
     def __init__(self, kinds: Sequence[type], handled: Mapping[str, type]) -> None:

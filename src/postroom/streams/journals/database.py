@@ -13,7 +13,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.shared_reads import SharedReads
 from postroom.storage.units import NewMessage, Unit
-from postroom.streams.journal import START, Mark, Page, Snapshot
+from postroom.streams.journals.journal import START, Mark, Page, Snapshot
 
 SQL = load_queries(__name__)
 
@@ -88,6 +88,7 @@ class DatabaseJournal:
         )
 
     def _fetch(self, ranges: list[Range]) -> Awaitable[list[Row]]:
+        """Concurrent loads share a round trip."""
         return self._reads.fetch(ranges)
 
     async def _read_ranges(self, ranges: list[Range]) -> list[Row]:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from postroom.storage.rows import StoredMessage
 from postroom.storage.units import NewMessage
-from postroom.streams.journal import Journal, Mark, Page, Snapshot
+from postroom.streams.journals.journal import Journal, Mark, Page, Snapshot
 
 
 class PartitionedJournal:

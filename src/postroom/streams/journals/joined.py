@@ -1,4 +1,4 @@
-"""Loads and saves aggregates inside a caller's transaction."""
+"""The journal inside a caller's transaction."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,8 @@ from postroom.engine.runtime import Runtime
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.rows import Row
 from postroom.storage.units import NewMessage, Unit
-from postroom.streams.bus_journal import BusJournal
-from postroom.streams.database import SQL, DatabaseJournal, Range
-from postroom.streams.journal import Journal
-from postroom.streams.loading import Loader
-from postroom.streams.replay import Replay
+from postroom.streams.journals.bus import BusJournal
+from postroom.streams.journals.database import SQL, DatabaseJournal, Range
 
 _PAGE_WIDTH = 4
 
@@ -34,16 +31,3 @@ class JoinedJournal(DatabaseJournal):
         await self._own.check()
         wanted = to_json(ranges).decode()
         return await self._transactions.fetch(self._handle, SQL["pages"], _PAGE_WIDTH, ranges=wanted)
-
-
-class JoinedLoader(Loader):
-    """It starts from what `shared` has cached and adds nothing, for what it reads may be rolled back."""
-
-    def __init__(self, journal: Journal, shared: Loader) -> None:
-        super().__init__(journal)
-        self._cache = shared._cache
-        self._shared = shared
-
-    def _remember(self, id: str, replay: Replay) -> None:
-        if replay.kind.is_snapshot_due(replay.base.mark.version if replay.base else 0, replay.version):
-            self._shared.snapshot_soon(replay.kind, id)  # which reads for itself what is committed

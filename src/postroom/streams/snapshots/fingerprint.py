@@ -20,7 +20,7 @@ _LIBRARY = {*Aggregate.__mro__, *Event.__mro__, *BaseModel.__mro__, *Enum.__mro_
 _CONSTANTS = (str, bytes, int, float, type(None), Decimal, date, time, timedelta, Enum)
 
 
-def behavior(cls: type) -> list[object]:
+def fingerprint(cls: type) -> list[object]:
     """Its methods, constants and default factories, and the functions and constants that those name.
 
     It follows no function into another module, and leaves out whatever is mutable or that the code assigns.

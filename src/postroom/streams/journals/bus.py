@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from postroom.storage.rows import Row, StoredMessage
-from postroom.streams.database import DatabaseJournal, Range
+from postroom.streams.journals.database import DatabaseJournal, Range
 from postroom.streams.manifest import require_alone
 
 

@@ -1,0 +1,1 @@
+"""Where streams are kept: one interface, and its back ends."""
