@@ -9,7 +9,7 @@ from postroom.model.envelope import new_id
 from postroom.slips.activity import Hold
 from postroom.slips.forms import schema_of
 from postroom.slips.messages import SendReply, StepCommand, Task, WithdrawStep, step_name
-from postroom.slips.records import Action, Failure, FailureKind, SlipCompleted, SlipEntry, SlipFailed
+from postroom.slips.records import Failure, FailureKind, SlipAction, SlipCompleted, SlipEntry, SlipFailed
 from postroom.slips.routes import Route
 from postroom.slips.state import Item, Request, State, Undo
 from postroom.slips.uris import is_remote
@@ -31,7 +31,7 @@ class Journey:
         self.outbox = outbox
         self.now = now
 
-    def note(self, action: Action, actor: str | None = None, detail: str = "") -> None:
+    def note(self, action: SlipAction, actor: str | None = None, detail: str = "") -> None:
         self.state.history.append(SlipEntry(self.now, action, self.state.uri, actor, detail))
 
     def send(self, task: Task, at: datetime | None = None) -> str:

@@ -11,7 +11,7 @@ from postroom.slips.routes import Route
 
 SlipStatus = Literal["running", "held", "undoing", "completed", "failed", "stuck"]
 FailureKind = Literal["rejected", "failed", "deadline", "cancelled", "no_route"]
-Action = Literal[
+SlipAction = Literal[
     "started",
     "done",
     "sent",
@@ -47,7 +47,7 @@ class SlipEntry:
     """A line of a slip's history: who did what, and when. `actor` is None for what no person did."""
 
     at: datetime
-    action: Action
+    action: SlipAction
     uri: str = ""
     actor: str | None = None
     detail: str = ""  # a reason, a title, the new routes, or an answer as JSON

@@ -10,6 +10,7 @@ from reactivex import Observable, Subject, abc, operators
 
 from postroom.engine.outbox import not_a_message
 from postroom.engine.wiring.folds import folds_of
+from postroom.engine.wiring.options import Names
 from postroom.model.change import Change
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Stored
@@ -48,8 +49,16 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
     replays only those since.
     """
 
-    def __init_subclass__(cls, *, snapshot_every: int | None = None, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
+    def __init_subclass__(
+        cls,
+        *,
+        name: str | None = None,
+        aliases: Names = (),
+        version: int = 1,
+        snapshot_every: int | None = None,
+        **keywords: Any,
+    ) -> None:
+        super().__init_subclass__(name=name, aliases=aliases, version=version, **keywords)
         if snapshot_every is not None:
             if type(snapshot_every) is not int or snapshot_every < 1:
                 raise ConfigurationError(

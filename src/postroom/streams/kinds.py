@@ -60,8 +60,8 @@ class _AggregateKind(Kind):
     def __init__(self, cls: type[Aggregate]) -> None:
         super().__init__(cls)
         codec_for(cls)
-        for name in ("id", "version", "changes"):
-            if name in getattr(cls, "__dataclass_fields__", ()):
+        for name in getattr(cls, "__dataclass_fields__", getattr(cls, "__pydantic_fields__", ())):
+            if name in vars(Aggregate):
                 raise ConfigurationError(
                     f"{cls.__name__} has a field {name!r}, which hides Aggregate.{name}. Remove or rename it."
                 )
