@@ -21,15 +21,19 @@ _TITLE_LENGTH = 1000
 
 
 class Activity:
-    """A step of routing slips, made by `Module.activity`. Calling it calls its function.
+    """A step of routing slips. Get one by putting `@module.activity(uri)` above a function.
 
-    The function takes the document first and may change it; fields that its type lacks are kept.
-    It returns None to forward the document, Hold to wait for a person or, on the error route,
-    Resume to go on from the first route that is not completed.
+    The function takes the document first and changes it in place; fields that its class lacks are kept. Its
+    other parameters are filled by type, as a handler's are. It returns None to pass the document on, `Hold`
+    to wait for a person or, on the error route, `Resume` to go on.
+
+    The changed document, what the function sent and the move to the next route are one commit. The function
+    may run more than once, so give `ctx.idempotency_key` to outside calls.
     """
 
     def __init__(self, uri: str, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
         self.uri = uri
+        """The `app://` URI by which routes name it. It is also the name of its handler."""
         self.__doc__ = function.__doc__
         self._options = options
         self._run = _signature("activity", function)
@@ -41,12 +45,15 @@ class Activity:
         return f"Activity({self.uri!r})"
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Call the function directly, as in a unit test. Nothing is filled in or stored."""
         return self._run.function(*args, **kwargs)
 
     def answered(self, function: F, /) -> F:
-        """Register what takes (document, answer, ...) when a Hold is completed.
+        """Register the function that takes `(document, answer, ...)` when a work item is completed.
 
-        It returns as the activity does. A Reject here opens the work item again, with the reason.
+        It is returned unchanged, and itself returns as the activity does, so it may hold again. A `Reject` in
+        it opens the same work item again, with the reason. Without such a function, an answer just completes
+        the step. A second one raises `ConfigurationError`.
         """
         self._require_free("answered", self._answered)
         self._answered = _signature("answered", function)
@@ -57,7 +64,10 @@ class Activity:
     @overload
     def undo(self, /, *, even_if_failed: bool) -> Callable[[F], F]: ...
     def undo(self, function: Any = _NO_FUNCTION, /, *, even_if_failed: bool = False) -> Any:
-        """Register what takes (document, ...) and reverses this step when the slip fails later.
+        """Register the function that takes `(document, ...)` and reverses this step if its slip fails later.
+
+        It is returned unchanged; a second one raises `ConfigurationError`. It has attempts and a commit of
+        its own, and leaves the slip stuck if it fails for good.
 
         With `even_if_failed` it also runs for a step that began and did not complete, such as a call that
         timed out. It must then cope with there being nothing to undo.
@@ -78,9 +88,10 @@ class Activity:
 
 
 class Hold:
-    """Returned by an activity to wait for a person, who answers with a `form`, if there is one.
+    """Returned by an activity to put its slip on the worklist, where it waits for a person.
 
-    What the activity did commits, and its keys are free while it waits. A missed deadline fails the step.
+    What the activity did commits, and its keys are free while it waits. The slip is then only stored: it
+    holds no task or connection. A title, assignee or deadline that cannot be stored raises `InvalidMessage`.
     """
 
     __slots__ = ("assignee", "deadline", "form", "title")
@@ -103,9 +114,13 @@ class Hold:
             except InvalidMessage as error:
                 raise InvalidMessage(f"The deadline {deadline!r:.80} cannot be kept: {error}") from None
         self.form = form
+        """The dataclass or pydantic model of the answer. Without one, the item takes no answer."""
         self.title = storable(title, _TITLE_LENGTH)
+        """What a list of work items shows. It is cut to 1,000 characters."""
         self.assignee = None if assignee is None else check_text("assignee", assignee)
+        """A person or a group. It is a filter for `Worklist.find`, not a permission."""
         self.deadline = deadline
+        """A duration from the end of the step, or a time with a zone. Missing it fails the step."""
 
     def _due(self, now: datetime) -> datetime | None:
         if self.deadline is None or isinstance(self.deadline, datetime):
@@ -114,7 +129,11 @@ class Hold:
 
 
 class Resume:
-    """Returned by the error route to go on from the first route that is not completed."""
+    """Returned by the error route to go on from the first route that is not completed.
+
+    That step gets new attempts and a new idempotency key. Nothing limits how often a slip resumes, so check
+    `Failure.resumes`.
+    """
 
     __slots__ = ()
 

@@ -30,14 +30,12 @@ _MOST_FIELDS = 100
 
 
 class InvalidAnswer(InvalidMessage):
-    """An answer does not fit its form. The work item stays open.
-
-    `fields` says what is wrong by field, such as "bin" or "lines[0].sku"; under "", with the whole answer.
-    """
+    """An answer does not fit its form. Nothing was stored, and the work item stays open."""
 
     def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
         self.fields = dict(fields or {"": message})
+        """What is wrong, by field, such as "bin" or "lines[0].sku". The key "" is the whole answer."""
 
 
 class StrictSchema(GenerateJsonSchema):

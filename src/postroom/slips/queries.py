@@ -20,7 +20,10 @@ _STATUSES = get_args(SlipStatus)
 
 
 class Slips:
-    """Routing slips, as `bus.slips`. Nothing here needs a worker, or the code of the activities."""
+    """Starts, reads and steers routing slips. Get it as `bus.slips`.
+
+    Nothing here needs a worker, or the code of the activities.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -28,25 +31,30 @@ class Slips:
     async def start(
         self, document: object, slip: RoutingSlip, *, using: Handle = None, **options: Unpack[SendOptions]
     ) -> Receipt:
-        """Store a slip and its first step in one commit. The receipt's id is the slip's.
+        """Store a slip and its first step in one commit, durable on return. The receipt's id is the slip's.
 
-        Raises InvalidMessage for a malformed URI, an unknown scheme or a document that cannot be stored.
-        With `id`, the same document and routes again are a no-op, and others a Conflict.
-        With `using` it joins the caller's transaction, as `Bus.send` does.
+        The document is a dataclass, a pydantic model or a dict, of up to 3.875 MiB as JSON. Raises
+        `InvalidMessage` if it cannot be stored, and for no routes, a malformed URI or an unknown scheme. With
+        `id`, the same document and routes again change nothing, and others raise `Conflict`. With `using` it
+        joins the caller's transaction, as `Bus.send` does.
         """
         outbox = self._runtime.outbox()
         id = start_slip(outbox, document, slip, options, self._runtime.addresses.schemes)
         return Receipt(id, id in await self._runtime.commit(outbox.unit, using))
 
     async def get(self, id: Receipt | str) -> SlipRecord | None:
-        """A slip as it was last committed, by one look-up."""
+        """Return a slip as last committed, or None if it is unknown or pruned. It costs one look-up."""
         row = await self._runtime.documents.get(SLIPS, slip_id(id))
         return read_state(row.data).record() if row else None
 
     async def find(
         self, *, status: str | None = None, cursor: str | None = None, limit: int = 100
     ) -> list[SlipRecord]:
-        """Up to `limit` slips in id order, past the id `cursor`, through an index."""
+        """Return up to `limit` slips in id order, past the id `cursor`.
+
+        It reads through an index, with or without `status`, so the cost follows `limit`. A status that is
+        none of those of `SlipRecord` raises `InvalidMessage`.
+        """
         if status is not None and status not in _STATUSES:
             raise InvalidMessage(
                 f"There is no status {status!r:.80}.{nearest(str(status), _STATUSES)} "
@@ -57,20 +65,27 @@ class Slips:
         return [read_state(row.data).record() for row in rows]
 
     async def revise(self, id: Receipt | str, remaining: Iterable[Step], *, actor: str | None = None) -> None:
-        """Replace all routes not completed, and withdraw an open work item.
+        """Replace all routes that are not completed, and withdraw an open work item.
 
-        A step that is running ends first. Raises Conflict for a slip that is running its completion route,
-        is being undone or has ended.
+        The revision is durable on return. It does not wait for a step that is running, and takes effect when
+        that attempt ends. It costs one commit for a slip that is held, and a few for any other.
+
+        Raises `NotFound` for an unknown id, and `InvalidMessage` for a wrong route. Raises `Conflict` for a
+        slip that is running its completion route, is being undone, has ended or is a step for another
+        service.
         """
         routes = check_routes(remaining, self._runtime.addresses.schemes)
         await revise(self._runtime, slip_id(id), routes, _checked(actor))
 
     async def cancel(self, id: Receipt | str, *, reason: str, actor: str | None = None) -> None:
-        """Withdraw an open work item and undo the done steps, without the error route.
+        """Withdraw an open work item and have the done steps undone, without the error route.
 
-        A step that is running ends first, and is undone too. Raises Conflict for a slip that has completed.
-        For one that has failed or is being undone it changes nothing, except that it goes on past an undo
-        whose dead letter was discarded.
+        The cancellation is durable on return, and workers then run the undos. A step that is running ends
+        first, and is undone too. It costs one commit for a slip that is held, and a few for any other.
+
+        Raises `NotFound` for an unknown id, and `Conflict` for a slip that has completed. For one that has
+        failed or is being undone it changes nothing, except that it goes on past an undo whose dead letter
+        was discarded.
         """
         await cancel(self._runtime, slip_id(id), check_reason(reason), _checked(actor))
 

@@ -16,22 +16,29 @@ _DESCRIPTION_LENGTH = 1000
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """One stop of a slip. In a slip that has started, `completed_at` says when the document left it."""
+    """One stop of a slip. Its URI is checked when the slip is started or revised."""
 
     uri: str
+    """An activity's `app://` URI, or the address of a remote step. Records show it without secrets."""
     description: str = ""
+    """A text for people. It is cut to 1,000 characters."""
     completed_at: datetime | None = field(default=None, kw_only=True)
+    """When the step completed. The slip sets it, and ignores a value that you give."""
 
 
 Step = Route | Activity | str
+"""A route, an activity or a URI. With a URI, whoever starts the slip needs none of the activity's code."""
 
 
 class RoutingSlip:
-    """Routes to travel in order. One can start any number of slips.
+    """Routes to travel in order. It is only a plan, from which any number of slips can start.
 
-    A step that fails goes to `on_error`. Unless that resumes, done steps are undone, newest first.
-    `on_complete` runs after the last route. Each step and each undo has its own attempts. An error route,
-    completion route or undo that fails leaves the slip stuck.
+    A step that fails goes to `on_error`. Unless that resumes, the done steps are undone, newest first. Each
+    step and each undo has its own attempts. An error route, completion route or undo that fails leaves the
+    slip stuck.
+
+    Each step is one commit, which writes the whole slip again: its document, routes and history. Raises
+    `InvalidMessage` for more than 1,000 routes, or for what is not a step.
     """
 
     __slots__ = ("on_complete", "on_error", "routes")
@@ -40,8 +47,11 @@ class RoutingSlip:
         self, routes: Iterable[Step], *, on_error: Step | None = None, on_complete: Step | None = None
     ) -> None:
         self.routes = tuple(as_routes(routes))
+        """The steps in order, each as a `Route`."""
         self.on_error = None if on_error is None else _as_route(on_error)
+        """The route that gets the document when a step has failed, before anything is undone."""
         self.on_complete = None if on_complete is None else _as_route(on_complete)
+        """The route that runs after the last of the others has completed."""
 
 
 def as_routes(steps: Iterable[Step]) -> list[Route]:

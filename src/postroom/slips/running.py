@@ -16,7 +16,7 @@ from postroom.slips.store import SLIPS, read_state, write_state
 
 
 class RunningSlip:
-    """The slip that an activity is a step of, as `ctx.slip`."""
+    """The slip that an activity is a step of. Get it as `ctx.slip`. Using it costs no read."""
 
     def __init__(self, state: State, schemes: Collection[str]) -> None:
         self._state = state
@@ -26,11 +26,12 @@ class RunningSlip:
 
     @property
     def id(self) -> str:
+        """The slip's id. In a step for another service, it is that of this service's record of the step."""
         return self._state.id
 
     @property
     def routes(self) -> Sequence[Route]:
-        """All of them, the completed ones first, with this step's revision."""
+        """All of its routes, the completed ones first, as this step has revised them."""
         state = self._state
         if state.caller:
             return tuple(state.caller.routes)
@@ -40,13 +41,15 @@ class RunningSlip:
 
     @property
     def failure(self) -> Failure | None:
-        """What failed, on the error route and in an undo."""
+        """What failed, on the error route and in an undo. Otherwise it is None."""
         return self._state.failure
 
     def revise(self, remaining: Iterable[Step]) -> None:
-        """Replace the routes after this one, with the step's commit.
+        """Replace the routes after this one, with the step's commit. A step that fails revises nothing.
 
-        On the error route it replaces all that are not completed, the failed one too; then return Resume.
+        On the error route it replaces all that are not completed, the failed one too; then return `Resume`.
+        Raises `InvalidMessage` for a wrong route. Raises `ConfigurationError` in an undo, on the completion
+        route, and in a step for another service.
         """
         if self._state.caller:
             raise ConfigurationError(

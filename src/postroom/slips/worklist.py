@@ -22,17 +22,20 @@ _PAGE = 500
 
 
 class Worklist:
-    """Open work items, as `bus.worklist`. Nothing here needs a worker, or the code of the activities.
+    """The work items of slips that wait for people. Get it as `bus.worklist`.
 
-    One decision per item: whoever comes second, or acts on another's claim, gets a Conflict.
-    An id that no item ever had raises NotFound. Every change is recorded in the slip's history.
+    Nothing here needs a worker, or the code of the activities. Each change is one commit, which also records
+    it in the slip's history.
+
+    An item gets one decision. Acting on one that is decided, overdue, withdrawn or claimed by another actor
+    raises `Conflict`. Acting on an unknown id raises `NotFound`.
     """
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     async def get(self, id: str) -> WorkItem | None:
-        """The item, while it is open."""
+        """Return the item while it is open, and otherwise None. It costs two look-ups."""
         row = await self._runtime.documents.get(ITEMS, check_text("A work item's id", id))
         found = await self._items([slip_of(row)]) if row else []
         return found[0] if found and found[0].id == id else None
@@ -47,9 +50,10 @@ class Worklist:
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[WorkItem]:
-        """Up to `limit` open items that match all that is given, oldest first, past the id `cursor`.
+        """Return up to `limit` open items that match all that is given, oldest first, past the id `cursor`.
 
-        `slip_id` is one look-up. The other filters read on through the open items until they have enough.
+        `slip_id` costs one look-up. The other filters have no index: they read on through the open items
+        until they have enough.
         """
         cursor = check_page(cursor, limit)
         uris = [] if uri is None else self._names(check_uri(uri, InvalidMessage))
@@ -74,7 +78,10 @@ class Worklist:
         return found
 
     async def claim(self, id: str, *, actor: str) -> None:
-        """Keep others from acting on an item until `actor` releases it. Claiming it again changes nothing."""
+        """Keep others from acting on an item until `actor` releases or decides it.
+
+        A claim is optional, and does not expire. Claiming one's own item again changes nothing.
+        """
 
         def claim(journey: Journey, item: Item) -> None:
             if item.claimed_by is None:
@@ -84,7 +91,7 @@ class Worklist:
         await self._act("claim", id, actor, claim)
 
     async def release(self, id: str, *, actor: str) -> None:
-        """Give up one's own claim. Releasing an item that nobody has claimed changes nothing."""
+        """Give up the claim of `actor`. Releasing an item that nobody has claimed changes nothing."""
 
         def release(journey: Journey, item: Item) -> None:
             if item.claimed_by is not None:
@@ -94,16 +101,21 @@ class Worklist:
         await self._act("release", id, actor, release)
 
     async def complete(self, id: str, answer: object = None, *, actor: str, using: Handle = None) -> Receipt:
-        """Answer an item with an instance of its form, or a dict of the form's fields, in one commit.
+        """Close an item with an answer: an instance of its form, or a dict of the form's fields.
 
-        Raises InvalidAnswer, with errors by field, and leaves the item open. The receipt is that of the
+        An answer that does not fit raises `InvalidAnswer`, and leaves the item open. One that is accepted is
+        durable on return, and counts even if its worker runs after the deadline. The receipt is that of the
         activity's `answered` step, whose outcome is "rejected" if that opens the item again.
+
         With `using` it joins the caller's transaction, as `Bus.send` does, and locks the slip meanwhile.
         """
         return await self._complete(id, lambda form: answer, actor, using)
 
     async def fail(self, id: str, *, reason: str, actor: str) -> Receipt:
-        """Say that the work cannot be done. The step fails as "rejected", with this reason."""
+        """Close an item because its work cannot be done. The decision is durable on return.
+
+        A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
+        """
         reason = check_reason(reason)
 
         def fail(journey: Journey, item: Item) -> None:

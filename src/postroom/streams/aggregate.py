@@ -17,16 +17,18 @@ from postroom.model.messages import Event, Stored
 
 
 class EventSource(Protocol):
-    """All that a store needs of an aggregate: events go in, changes come out.
+    """All that a store needs of an aggregate: events go in, and changes come out.
 
-    A class that is not an Aggregate is made as kind(id), and its events may be any dataclasses that
-    on_next's annotation names. Every load replays its whole stream.
+    A class that is not an `Aggregate` is made as `kind(id)`, and its events may be any dataclasses that the
+    annotation of `on_next` names. It has no snapshots, so every load replays its whole stream.
     """
 
-    def on_next(self, value: Any, /) -> None: ...
+    def on_next(self, value: Any, /) -> None:
+        """Apply an event that has happened. A load calls it for each event of the stream, in order."""
 
     @property
-    def changes(self) -> Observable[Change]: ...
+    def changes(self) -> Observable[Change]:
+        """The new events, each already applied. A store numbers and saves those that come after the load."""
 
 
 A = TypeVar("A", bound=EventSource)
@@ -45,8 +47,13 @@ class _Standing:
 class Aggregate(Stored, abc.ObserverBase[Any]):
     """The base of a dataclass whose fields, all with defaults, are folded from the events of one stream.
 
-    With the class keyword `snapshot_every`, its state is stored once in so many events, and a load
-    replays only those since.
+    Its own methods decide and `emit`, and its `applies` methods change the fields. Load one with
+    `Context.load` or an `EventStore`. Its stream is called `<name>/<id>`.
+
+    A load replays the events since the newest snapshot. A store keeps snapshots of recent loads in memory,
+    and with the class keyword `snapshot_every` also saves one after so many events. Snapshots are only a
+    cache: a change to the class's code or to its keyword `version` discards them. The keyword `name` sets the
+    stored name, and `aliases` lists former names. A subclass inherits none of the keywords.
     """
 
     def __init_subclass__(
@@ -72,24 +79,29 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
 
     @property
     def id(self) -> str:
-        """The id that it was loaded by."""
+        """The id that it was loaded by. It is empty in an instance that you made yourself."""
         return self._standing.id
 
     @property
     def version(self) -> int:
-        """The number of events applied. A stream that does not exist loads as version 0."""
+        """The number of events applied, saved or not. A stream that does not exist loads as version 0."""
         return self._standing.version
 
     @property
     def changes(self) -> Observable[Change]:
-        """What it emits from now on: applied, but not yet saved."""
+        """What it emits from now on. Each change has been applied, but is not saved yet."""
         standing = self._standing
         if standing.subject is None:
             standing.subject = Subject()
         return standing.subject.pipe(operators.as_observable())
 
     def emit(self, event: Event) -> None:
-        """Apply a new event now, and save it with the commit. One that cannot be applied is not saved."""
+        """Apply a new event now, and save it when the handler commits or the edit ends.
+
+        An event that is invalid raises `InvalidMessage`, and one whose `applies` method raises is not saved.
+        Raises `ConfigurationError` inside an `applies` method, and once the handler or the edit has ended.
+        After `EventStore.load`, or in an instance that you made yourself, it only applies the event.
+        """
         if not isinstance(event, Event):
             raise not_a_message("emit takes an Event", event)
         standing = self._standing
@@ -110,14 +122,14 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
             standing.subject.on_next(Change(event, standing.version, stream=standing.stream))
 
     def on_next(self, value: Any) -> None:
-        """Apply an event that has happened. One that no method applies only counts."""
+        """Apply a past event, and save nothing. One that no method applies only adds to `version`."""
         if method := folds_of(type(self)).method(type(value)):
             method(self, value)
         self._standing.version += 1
 
     def on_error(self, error: Exception) -> None:
-        """Raises `error`: state from half a history must not pass for the whole."""
+        """Raise `error`, so that state from half a history does not pass for the whole."""
         raise error
 
     def on_completed(self) -> None:
-        """The history is over. The aggregate can go on to emit."""
+        """Do nothing: the history is over, and the aggregate can go on to emit."""

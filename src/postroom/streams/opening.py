@@ -28,10 +28,15 @@ _KINDS = (
 
 @asynccontextmanager
 async def open_store(*where: str | Storage) -> AsyncIterator[EventStore]:
-    """A store with no bus: sqlite, postgresql, file, s3, az, gs or a Storage. A new one sets itself up.
+    """Open an `EventStore` that has no bus, for an `async with` block. A new location sets itself up.
 
-    Several locations partition the streams by a stable hash. The list is fixed by the first opening, and
-    any other raises ConfigurationError. Opening reads two small records from each location.
+    A location is a `Storage`, or a URL with the scheme sqlite, postgresql, file, s3, az or gs. The last three
+    need the `objects` extra. In a folder, a bucket or a `Storage`, a save is one write and a load reads each
+    commit since the last snapshot.
+
+    Several locations share the streams by a stable hash. The first opening fixes their number and order for
+    good, and any other list raises `ConfigurationError`. Later openings read two small records from each
+    location.
     """
     if not where:
         raise ConfigurationError(f"open_store needs a location: {_KINDS}.")

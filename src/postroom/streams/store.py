@@ -43,7 +43,12 @@ def _cannot_join(handle: Handle) -> Journal:
 
 
 class EventStore:
-    """Streams of events. Get one as `bus.streams`, or from `open_store`."""
+    """Loads and saves aggregates outside a handler. Get one as `bus.streams`, or from `open_store`.
+
+    Events that are saved through a bus also reach its handlers and read models. Any call raises `Unavailable`
+    if the storage cannot be reached, and `ConfigurationError` if the stream holds an event of a name or
+    version that this process does not know.
+    """
 
     def __init__(
         self,
@@ -61,10 +66,11 @@ class EventStore:
     async def load(
         self, kind: type[A], id: str, *, version: int | None = None, at: datetime | None = None
     ) -> A:
-        """The aggregate as it is now, or was at a version or a time. What it emits is not saved.
+        """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        It replays the events since a snapshot, a page at a time. Raises NotFound for a version that the
-        stream has not reached.
+        What it emits is not saved. A stream that does not exist loads as version 0. Raises `NotFound` for a
+        version that the stream has not reached. It always reads the end of the stream, and replays the events
+        since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
         known = kind_of(kind)
         _check_version("version", version)
@@ -93,13 +99,15 @@ class EventStore:
         actor: str | None = None,
         using: Handle = None,
     ) -> AsyncIterator[A]:
-        """Loads, and on exit saves what was emitted, all or none. It holds no lock meanwhile.
+        """Load an aggregate for an `async with` block, and on exit save what it emitted, all or none.
 
-        Raises Conflict on entry if the stream is not at `expected_version`, and on exit if another
-        writer came first. A block that raises, or emits nothing, writes nothing.
+        It costs one load and one commit, and holds no lock between them. A block that raises, or emits
+        nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
+        exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
+        the stream to see.
 
-        With `using` it loads and saves in the caller's transaction, as `Bus.send` does, and `observe` is not
-        told. On SQLite that transaction, once begun, holds the write lock from here on.
+        With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
+        `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
         """
         known = kind_of(kind)
         _check_version("expected_version", expected_version)
@@ -152,9 +160,11 @@ class EventStore:
     async def update(
         self, kind: type[A], id: str, change: Callable[[A], object], *, actor: str | None = None
     ) -> object:
-        """`edit`, done again after a growing pause until no other writer comes first.
+        """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
-        Returns what `change` returned in the run that was saved. What `change` raises is not retried.
+        Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
+        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
+        and no limit on their number, so use `asyncio.timeout` to set one.
         """
         pause = _FIRST_PAUSE
         while True:
@@ -173,7 +183,10 @@ class EventStore:
             pause = min(pause * 2, _LONGEST_PAUSE)
 
     async def history(self, kind: type[EventSource], id: str) -> list[Change]:
-        """Every event of one aggregate, upcast, with its envelope. All are in memory at once."""
+        """Return every event of one aggregate, oldest first, upcast and with its envelope.
+
+        It reads the whole stream into memory. A stream that does not exist gives an empty list.
+        """
         known = kind_of(kind)
         used = {s: stored for s in known.streams(id) if (stored := await self._journal.history(s))}
         if len(used) > 1:
@@ -181,10 +194,11 @@ class EventStore:
         return [_change(known, each) for stored in used.values() for each in stored]
 
     def observe(self) -> Observable[Change]:
-        """What `edit` and `update` of this object save, after it is saved, except with `using`.
+        """What this object's `edit` and `update` save from now on, after it is saved.
 
-        Subscribers run on the saver's time. What one raises is logged, and does not reach the saver.
-        It completes on closing, and at once for one that comes later.
+        It shows nothing that is saved with `using`, by a handler or by another store: for those, use
+        `Bus.observe`. The saver waits while subscribers run. What one raises is logged, and does not reach
+        the saver. The observable completes when the store closes.
         """
 
         def subscribe(observer: abc.ObserverBase[Change], _: object = None) -> abc.DisposableBase:

@@ -26,10 +26,10 @@ _DETAIL_LENGTH = 500
 
 
 class HttpTransport:
-    """POSTs to the address as given, with `token` as a bearer token. It follows no redirect.
+    """The default transport for http and https. Make one to send a bearer `token`, or to set the `timeout`.
 
-    202 gives None, and any other 2xx its body. 5xx, 408, 429 and network errors raise to be retried.
-    Any other status is a Reject with a code such as "http-404". `timeout` covers one whole exchange.
+    Register it for a prefix with `App.transport`. It needs the `web` extra. `timeout` covers one whole
+    exchange. It follows no redirect, and keeps a pool of connections for each event loop that uses it.
     """
 
     def __init__(self, *, token: str | None = None, timeout: Duration = 30) -> None:
@@ -42,7 +42,12 @@ class HttpTransport:
         self._clients: dict[asyncio.AbstractEventLoop, httpx2.AsyncClient] = {}
 
     async def send(self, address: str, body: bytes, headers: Mapping[str, str]) -> bytes | None:
-        """Returns the other side's answer if there is one already. An answer may have up to 5 MiB."""
+        """POST the body to the address. Return None for 202, and the answer, of up to 5 MiB, for another 2xx.
+
+        A network error, a timeout, 5xx, 408 and 429 raise a `PostroomError`, to be retried; the other side
+        may have the message all the same. With a `Retry-After` header it is `Unavailable`, which uses no
+        attempt. Any other status raises `Reject`, with a code such as "http-404".
+        """
         client = self._client()
         import httpx2
 
@@ -82,7 +87,10 @@ class HttpTransport:
         return None if response.status_code == 202 else bytes(answer)
 
     async def aclose(self) -> None:
-        """Close the connections of the running loop. A later send opens new ones."""
+        """Close the connections of the running loop, as a bus does when it closes.
+
+        A later `send` opens new ones.
+        """
         if client := self._clients.pop(asyncio.get_running_loop(), None):
             await client.aclose()
 

@@ -12,10 +12,12 @@ from postroom.model.transport import scheme_of, without_secrets
 
 
 def spread(*addresses: str, by: By) -> Callable[[Any], str]:
-    """For forward(to=): one address for each value of `by`, a field's name or a function of the message.
+    """Return a function for the `to` of `Module.forward` that picks one address for each value of `by`.
 
-    It is the same in every process and for any order of the addresses. A new address takes an even share
-    from the others, and a removed one gives up only its own. Each call costs one hash for each address.
+    `by` is a field's name or a function of the message. The choice is the same in every process and for any
+    order of the addresses. A new address takes an even share from the others, and a removed one gives up only
+    its own. Each message costs one hash for each address. Raises `ConfigurationError` if there is no address,
+    or one without a scheme.
     """
     if not addresses or not all(map(scheme_of, addresses)):
         raise ConfigurationError(

@@ -23,16 +23,18 @@ _PAGE = 1000
 
 
 class Views:
-    """The documents of views, as `bus.views`. Reading needs only the class, and no worker.
+    """The documents of views. Get it as `bus.views`. Reading needs only the class, and no worker.
 
-    Documents trail the log. To read your own writes, first `bus.wait(receipt, downstream=True)`.
+    Documents trail the log: to read your own writes, first call `bus.wait(receipt, downstream=True)`. Each
+    one is a copy, so changing it stores nothing. A view that no app has registered in this database raises
+    `NotFound`.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def get(self, kind: type[V], id: str) -> V | None:
-        """One document, by one look-up. Raises NotFound for a view that no app has registered."""
+        """Return one document, or None if there is none with this id. It costs one look-up."""
         key = _key(kind)
         if rows := await self._database.fetch(SQL["get"], id=check_text("id", id), **key):
             return _document(kind, rows[0])
@@ -47,10 +49,11 @@ class Views:
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[V]:
-        """Up to `limit` documents in id order, past the id `cursor`, whose fields equal those in `where`.
+        """Return up to `limit` documents in id order, past the id `cursor`.
 
-        A value may also be given in its JSON form, such as "2030-01-31" for a date. `where` has no
-        index: it reads on until it has `limit` documents.
+        With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
+        form, such as "2030-01-31" for a date; an unknown field raises `InvalidMessage`. `where` has no index,
+        so it reads on until it has `limit` documents, through the whole view if need be.
         """
         key = _key(kind)
         cursor = check_page(cursor, limit)

@@ -22,18 +22,23 @@ _SNAPSHOT = TypeAdapter(Snapshot)
 
 @runtime_checkable
 class Storage(Protocol):
-    """A user's own back end for open_store: anything with an atomic create-if-absent write."""
+    """A back end of your own for `open_store`: anything with an atomic create-if-absent write.
+
+    You open and close it. It keeps no snapshots. A stream's name holds an id as the user gave it, so escape
+    it before it becomes a path. The store keeps its own records in the stream `manifest`. An exception that
+    is not postroom's counts as an outage.
+    """
 
     async def read(self, stream: str, first_version: int) -> Sequence[bytes]:
-        """The stream's commits whose first version is this one or later, in order.
+        """Return the stream's commits whose first version is this one or later, in order and byte for byte.
 
-        It may stop after any number but none: it is called again for the rest.
+        To bound memory it may stop after one or more: it is called again until it returns none.
         """
 
     async def append(self, stream: str, first_version: int, commit: bytes) -> None:
-        """Keeps the bytes as they are. Raises Conflict if the stream has a commit with this first version.
+        """Store a commit atomically and durably, or raise `Conflict` if the stream has one at this version.
 
-        After any other error the commit is looked for, and sent again if it is absent.
+        After any other error the store looks for the commit, and sends it again if it is absent.
         """
 
 

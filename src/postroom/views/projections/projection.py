@@ -11,14 +11,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Projection:
-    """A read model in the user's own tables. Its checkpoint commits with its writes.
+    """A read model in your own tables. Get one from `Module.projection`.
 
-    It applies each event exactly once, in log order, on one worker at a time. It stops, visibly, at an
-    event that it cannot apply, and never skips one. Get one from `Module.projection`.
+    Its checkpoint commits with its writes, so each event counts exactly once, in log order. It stops,
+    visibly, at an event that it cannot apply, and never skips one. One worker at a time runs it, in
+    transactions that take no further event after 50 ms. On SQLite, all other writes wait for each of those.
     """
 
     def __init__(self, name: str) -> None:
         self.name = check_name(name, "The name of a projection")
+        """The name under which its checkpoint is stored, and by which operators pause or rebuild it."""
         self._on: list[Signature] = []
         self._reset: Signature | None = None
 
@@ -26,18 +28,21 @@ class Projection:
         return f"Projection({self.name!r})"
 
     def on(self, function: F, /) -> F:
-        """Apply the events that the first parameter's annotation names. Returns the function unchanged.
+        """Register a function for the events that its first parameter names, and return it unchanged.
 
-        The other parameters are filled by type: a database handle, the Envelope, the Change or a provided
-        value. A call may be rolled back and made again, so only its writes through the handle count once.
+        The other parameters are filled by type: a database handle, the `Envelope`, the `Change` or a provided
+        value. Asking for the `Envelope` or the `Change` costs a second read of the events. A call may be
+        rolled back and made again, so only its writes through the handle count once.
         """
         self._on.append(_signature("on", function))
         return function
 
     def reset(self, function: F, /) -> F:
-        """Makes the tables empty and ready: run at the first start and before each rebuild.
+        """Register the function that makes the tables empty and ready, and return it unchanged.
 
-        It takes a database handle and provided values, and commits with the checkpoint's return to zero.
+        It runs at the first start and before each rebuild, and commits with the checkpoint's return to the
+        start of the log. It takes a database handle and provided values. A projection needs exactly one; a
+        second raises `ConfigurationError`.
         """
         signature = _signature("reset", function)
         if self._reset:
