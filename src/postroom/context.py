@@ -18,7 +18,11 @@ from postroom.streams.tracking import Tracked
 
 
 class Context:
-    """One attempt's unit of work. All of it commits with the delivery, or none of it."""
+    """One attempt's unit of work. All of it commits with the delivery, once, or none of it does.
+
+    A handler gets one through a parameter annotated with `Context`, and may use it until it returns. Only the
+    `load` methods do I/O, and only `load` and `load_all` are awaited. One attempt may write 200 MiB.
+    """
 
     __slots__ = ("_attempt",)
 
@@ -27,17 +31,21 @@ class Context:
 
     @property
     def envelope(self) -> Envelope:
-        """That of the message being handled."""
+        """The id, actor, causes and headers of the message being handled."""
         return self._attempt.envelope
 
     @property
     def attempt(self) -> int:
-        """From 1. A run after a conflict, an outage or a crash has the number of the one before."""
+        """The number of this attempt, from 1. A run after a conflict or an outage keeps the number."""
         return self._attempt.number
 
     @property
     def idempotency_key(self) -> str:
-        """A UUID for outside calls: the same on every attempt, and different for every delivery."""
+        """A UUID to pass to outside calls, which happen at least once, so that they can drop repeats.
+
+        It is the same on every attempt, and different for every delivery. A slip's step gets a new one after
+        a `Resume`.
+        """
         handler, stored = self._attempt.handler, self._attempt.stored
         # A command has one handler, whatever it is called. An event's goes by its first name.
         owner = "" if stored.kind == "command" else (*handler.aliases, handler.name)[0]
@@ -45,58 +53,71 @@ class Context:
 
     @property
     def now(self) -> datetime:
-        """When this attempt began, in UTC."""
+        """When this attempt began, in UTC. Under the test harness it is the virtual time."""
         return self._attempt.now
 
     @property
     def slip(self) -> RunningSlip:
-        """In an activity: the slip that it is a step of."""
+        """In an activity, the slip that it is a step of. Anywhere else it raises `ConfigurationError`."""
         return running_slip(self._attempt)
 
     def send(self, command: Command[Any], **options: Unpack[SendOptions]) -> str:
-        """Send a command with the commit, and return its id. It is validated and copied now."""
+        """Send a command with the commit, and return its id.
+
+        It is validated and copied now, so `InvalidMessage` is raised here and later changes to it are not
+        sent. It inherits the actor, headers and correlation id of the message being handled.
+        """
         return self._attempt.outbox.send(command, options).id
 
     def publish(self, event: Event, **options: Unpack[SendOptions]) -> str:
-        """Publish an event with the commit, and return its id. It is validated and copied now."""
+        """Publish an event with the commit, and return its id. Otherwise it is as `send`."""
         return self._attempt.outbox.publish(event, options).id
 
     def timeout(self, event: Event, *, delay: Duration | None = None, at: datetime | None = None) -> str:
-        """In a saga: deliver `event` to this instance alone, unless it has completed by then.
+        """In a saga, deliver `event` to this instance alone after `delay` or `at` a time. Returns its id.
 
-        Returns its id, for `cancel`.
+        It is never delivered once the instance has finished, or after a step has passed the id to `cancel`.
+        Raises `ConfigurationError` outside a saga, or if the saga has no step for the event.
         """
         when = {name: value for name, value in (("delay", delay), ("at", at)) if value is not None}
         return set_timeout(self._attempt, event, when)
 
     def cancel(self, id: str) -> None:
-        """Withdraw a delayed message with the commit, if it is not due by then.
+        """Withdraw a delayed message with the commit. If it is due by then, or unknown, nothing happens.
 
-        A saga's step withdraws a timeout of its instance even if that is already in line.
+        A saga's step withdraws a timeout of its own instance even if that is already in line.
         """
         self._attempt.outbox.cancel(id)
 
     def start_slip(self, document: object, slip: RoutingSlip, **options: Unpack[SendOptions]) -> str:
-        """Start a routing slip with the commit, and return its id. The document is copied now."""
+        """Start a routing slip with the commit, and return its id. See `Slips.start`.
+
+        The document and the routes are validated and copied now, so `InvalidMessage` is raised here.
+        """
         attempt = self._attempt
         return start_slip(attempt.outbox, document, slip, options, attempt.runtime.addresses.schemes)
 
     def cancel_slip(self, id: str, *, reason: str) -> None:
-        """Have a slip cancelled after the commit, unless it has completed by then. See Slips.cancel."""
+        """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""
         cancel_slip(self._attempt, id, reason)
 
     async def load(self, kind: type[A], id: str) -> A:
-        """An aggregate whose events are saved with the commit. On a Conflict the handler runs again, free."""
+        """Load an aggregate, whose new events are saved with the commit. It takes no lock.
+
+        If another writer saves to it first, the handler runs again and uses no attempt; give the handler
+        `keys` where that is common. Loading an id again gives the same object. It costs what
+        `EventStore.load` does.
+        """
         return (await self.load_all(kind, [id]))[id]
 
     async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
-        """`load` for many ids, in one read."""
+        """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
         return await self._attempt.part(Tracked).load_all(kind, ids)
 
     def load_sync(self, kind: type[A], id: str) -> A:
-        """`load`, for a `def` handler."""
+        """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
         return self._attempt.on_loop(self.load(kind, id), "await ctx.load(...)")
 
     def load_all_sync(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
-        """`load_all`, for a `def` handler."""
+        """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
         return self._attempt.on_loop(self.load_all(kind, ids), "await ctx.load_all(...)")

@@ -45,11 +45,10 @@ _NO_FUNCTION: Any = object()
 
 
 class Module:
-    """One domain's handlers. A handler is `def` (run in a thread) or `async def`.
+    """One domain's handlers, sagas, read models and providers. `App.include` adds it to an app.
 
-    Its first parameter's annotation names the message: a class, a union or, for events, a base
-    class. The others are filled by type, with the Context or a provided value, or keep their
-    defaults. A bad option raises at once; other mistakes are reported together when the app connects.
+    Declaring does no I/O. A bad argument raises `ConfigurationError` at once, and other mistakes are raised
+    together when the app connects. A bus that is open does not see what is declared later.
     """
 
     def __init__(self, name: str) -> None:
@@ -57,7 +56,7 @@ class Module:
 
     @property
     def name(self) -> str:
-        """The first part of its handlers' names, under which their progress is stored."""
+        """The first part of its handlers' default names, under which their progress is stored."""
         return self._declared.name
 
     def __repr__(self) -> str:
@@ -68,10 +67,16 @@ class Module:
     @overload
     def handler(self, /, **options: Unpack[HandlerOptions]) -> Callable[[F], F]: ...
     def handler(self, function: Any = _NO_FUNCTION, /, **options: Any) -> Any:
-        """Register a handler, and return the function unchanged. See HandlerOptions.
+        """Register a handler, and return the function unchanged. It takes `HandlerOptions`.
 
-        A command has exactly one handler. An event has any number, each retried on its own.
-        A handler may run more than once; what it does through its Context commits once.
+        An `async def` runs on the worker's event loop, and a `def` in a thread. The annotation of its first
+        parameter names the message: a class, a union or, for events, a base class. The others are filled by
+        type: `Context`, a type given to `provide`, or a database handle (a `sqlite3`, psycopg or Django
+        connection, or a SQLAlchemy session).
+
+        A command has exactly one handler, and what that returns is its result. An event has any number, each
+        retried on its own. A handler may run more than once, but what it does through its `Context` and its
+        handle commits once. Deliveries share commits, except that one with a handle commits alone.
         """
         checked = check_options(options)
 
@@ -91,9 +96,10 @@ class Module:
     @overload
     def saga(self, /, **options: Unpack[RunOptions]) -> Callable[[type[S]], type[S]]: ...
     def saga(self, cls: Any = _NO_FUNCTION, /, **options: Any) -> Any:
-        """Register a Saga, and return the class unchanged. It is one handler, under its stored name.
+        """Register a `Saga`, and return the class unchanged. It takes `RunOptions`.
 
-        hold_keys defaults to True: a dead letter stops its instance until it is retried or discarded.
+        All its steps are one handler, which goes by the saga's stored name. `hold_keys` defaults to `True`,
+        so a dead letter stops its instance until it is retried or discarded.
         """
         checked = check_options(options, tuple(RunOptions.__annotations__))
 
@@ -104,12 +110,19 @@ class Module:
         return register if cls is _NO_FUNCTION else register(cls)
 
     def view(self, cls: type[V], /) -> type[V]:
-        """Register a View, and return the class unchanged. Workers build it from the start of the log."""
+        """Register a `View`, and return the class unchanged.
+
+        Workers of the default queue build it from the start of the log, and then keep it up to date.
+        """
         self._declared.services.append(ViewDeclaration(cls))
         return cls
 
     def projection(self, name: str) -> Projection:
-        """A read model in your own tables. Its checkpoint is stored under `name`."""
+        """Register a read model in your own tables, and return it to add functions to. See `Projection`.
+
+        Its checkpoint is stored under `name`. Workers of the default queue build it from the start of the
+        log.
+        """
         projection = Projection(name)
         self._declared.services.append(ProjectionDeclaration(projection))
         return projection
@@ -117,10 +130,10 @@ class Module:
     def activity(
         self, uri: str, *, keys: Keys = (), aliases: Names = (), **options: Unpack[RunOptions]
     ) -> Callable[[Callable[..., Any]], Activity]:
-        """Register a function as the step of routing slips at an app:// `uri`. See Activity.
+        """Register a function as the step of routing slips at an `app://` URI. See `Activity`.
 
-        It is a handler named by its URI. `keys` are worked out from the document, and `aliases` are former
-        URIs. The options also hold for its `answered` and `undo` functions.
+        It is a handler that goes by its URI. `keys` are worked out from the document, and `aliases` are
+        former URIs. The `RunOptions` also hold for its `answered` and `undo` functions.
         """
         own, checked = check_activity(uri, {**options, "keys": keys, "aliases": aliases})
 
@@ -139,18 +152,22 @@ class Module:
         until: Literal["accepted", "done"] | None = None,
         **options: Unpack[HandlerOptions],
     ) -> None:
-        """Handle `kind` by passing it, under its own id, to another service.
+        """Handle `kind` by passing it, under its own id, to the address `to` or to the one that `to` returns.
 
-        "done", the default for a command over HTTP, keeps the keys until the other side has an
-        outcome, and makes that outcome its own. Waiting for it uses no attempt. The handler is called
-        "<module>.forward.<stored name>", retries for about 20 minutes, and has hold_keys=True.
+        It travels at least once, and the other side stores it once. With `until="accepted"` the delivery ends
+        there. `"done"`, the default for a command over HTTP, keeps the keys until the other side has an
+        outcome, and makes that outcome its own; the wait uses no attempt. A computed address costs a command
+        one more commit.
+
+        By default the handler is called `"<module's name>.forward.<stored name>"`, retries for about 20
+        minutes, and has `hold_keys=True`.
         """
         self._declared.handlers.append(Forward(kind, to, until, options))
 
     def expose(self, *what: type[Message] | Activity) -> None:
-        """Only what is exposed is accepted from HTTP, a broker or a folder.
+        """Accept these messages and activities from outside. A class of events includes its subclasses.
 
-        A class of events stands for its subclasses too.
+        Nothing else is accepted from HTTP, a broker, a folder or `Bus.receive`.
         """
         for each in what:
             if isinstance(each, Activity):
@@ -165,14 +182,19 @@ class Module:
                 )
 
     def listen(self, url: str) -> None:
-        """Have workers take in exposed messages from an amqp:// queue or a file:// folder."""
+        """Have workers take in exposed messages from an `amqp://` queue or a `file://` folder.
+
+        A message leaves its source only after it is committed here, and one that comes again is dropped.
+        Workers of the default queue listen; the test harness does not.
+        """
         self._declared.services.append(listener(url))
 
     def behavior(self, function: F, /) -> F:
-        """Wrap every attempt of this module's handlers in `async def function(call, call_next)`.
+        """Wrap every attempt of this module's handlers, saga steps and activities. Returns the function.
 
-        The first added is outermost, and an App's wrap those of the modules that it includes.
-        What the behavior returns or raises is the attempt's outcome.
+        It is an `async def behavior(call, call_next)` that gets a `Call`, and usually returns `await
+        call_next()`. What it returns or raises is the attempt's outcome; the commit comes after it. The first
+        added is outermost, and those of the app that connects go around those of all its modules.
         """
         if not callable(function):
             raise ConfigurationError(f"behavior takes an async function, not {function!r:.80}.")
@@ -186,14 +208,14 @@ class Module:
         *,
         scope: Literal["call", "app"] = "call",
     ) -> None:
-        """Fill parameters annotated with `kind`, a class or protocol, from `factory`.
+        """Fill parameters annotated with `kind`, a class or a protocol, from `factory`.
 
-        The factory may be sync (run in a thread) or async, and is itself filled by type. With
-        scope="call" it runs for each call of a handler that needs it; with "app" once for each
-        connection, when first needed. A generator yields the value and is resumed when the scope
-        ends: for a call that is before the commit, with the handler's exception if there is one.
+        The factory is a `def` (run in a thread) or an `async def`, and its own parameters are filled by type.
+        With `scope="call"` it runs for each call of a handler that needs it; with `"app"` once for each bus,
+        when first needed. A generator yields the value and is resumed when the scope ends: for a call that is
+        before the commit, with the handler's exception if there is one.
 
-        A module's own provider comes first, then the App's, then that of the one module that has one.
+        A module's own provider comes first, then the app's, then that of the only other module that has one.
         """
         if not _is_annotation(kind):
             raise ConfigurationError(f"provide takes a class or protocol first, not {kind!r:.80}.")

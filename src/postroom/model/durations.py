@@ -6,6 +6,7 @@ from datetime import timedelta
 from postroom.model.errors import ConfigurationError
 
 Duration = float | timedelta
+"""A length of time. A number is seconds."""
 
 
 def seconds(value: Duration, option: str) -> float:

@@ -21,45 +21,75 @@ _LATEST = datetime(9999, 12, 31, tzinfo=UTC)
 
 @dataclass(slots=True)
 class Envelope:
-    """A message's identity and origin. All that it causes inherits its actor and headers."""
+    """A message's identity and origin. A handler finds it in `Context.envelope`.
+
+    Treat it as read-only: to set these values, give `SendOptions` when sending.
+    """
 
     id: str
+    """The id given when sending, or else a version 7 UUID."""
     name: str
-    created_at: datetime  # UTC
-    actor: str | None  # who created it
-    correlation_id: str  # the id of the first message of the chain
+    """The stored name of the message's class."""
+    created_at: datetime
+    """When it was sent, in UTC. A delay does not move it."""
+    actor: str | None
+    """Who sent it. All that it causes inherits this, unless it is given another."""
+    correlation_id: str
+    """The id of the first message of its chain, which may be this one."""
     causation_id: str | None = None
-    saga_id: str | None = None  # as given when sent, else that of the nearest saga among its causes
+    """The id of the message whose handler sent it, or `None` if it began its chain."""
+    saga_id: str | None = None
+    """The one given when sending, or else that of the nearest saga among its causes."""
     headers: Mapping[str, str] = field(default_factory=dict)
+    """Those given when sending, over those inherited from its cause."""
     _ancestry: Ancestry = field(default=NO_ANCESTRY, repr=False, compare=False)
 
 
 class SendOptions(TypedDict, total=False):
-    """The keyword options of every send and publish."""
+    """The keyword options of every way to send. A bad one raises `InvalidMessage`."""
 
-    id: str  # idempotency key: the same id and content again is a no-op, other content a Conflict
+    id: str
+    """An idempotency key of up to 255 characters, which becomes the message's id.
+
+    The same id and content again stores nothing, and other content raises `Conflict`. Ids are one namespace
+    for the whole database, and stay used after pruning.
+    """
     actor: str
-    delay: Duration  # a delayed message takes its place in line when due, and blocks nothing before
+    """Who sends it, in up to 255 characters. All that it causes inherits this."""
+    delay: Duration
+    """How long until it is due. It takes its place in line then, and blocks nothing before."""
     at: datetime
+    """When it is due, with a time zone. Give this or `delay`, not both."""
     saga_id: str
+    """The instance that it is for, in a saga whose step has no `by`."""
     headers: Mapping[str, str]
+    """Up to 64 KiB of your own text. All that it causes inherits and stores them again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    """Proof that a message is stored. With `duplicate`, an earlier send of this id had stored it."""
+    """What a send returns: the message is stored, but need not have run. Pass it to `Bus.wait`."""
 
     id: str
+    """The message's id."""
     duplicate: bool = False
+    """Whether an earlier send of this id had stored the message, so that this one stored nothing."""
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How a message ended: the worst status among its handlers. "failed" means a dead letter."""
+    """How a message ended. Get one from `Bus.wait` or `Bus.outcome`."""
 
     status: Literal["done", "rejected", "failed", "cancelled"]
-    result: Any = None  # what a command's handler returned, as JSON data
-    errors: Mapping[str, str] = field(default_factory=dict)  # by handler name
+    """The worst among its handlers.
+
+    `"failed"` means a dead letter, so a retry by an operator can still change it. `"cancelled"` means that it
+    was withdrawn before it was due.
+    """
+    result: Any = None
+    """What a command's handler returned, as JSON data. `Bus.call` gives it as its declared type."""
+    errors: Mapping[str, str] = field(default_factory=dict)
+    """The reason or the error of each handler that rejected it or failed, by the handler's name."""
 
 
 def new_id() -> str:

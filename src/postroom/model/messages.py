@@ -40,7 +40,11 @@ class Stored:
 
     @classmethod
     def upcast(cls, data: dict[str, Any], version: int) -> dict[str, Any]:
-        """Override: turn JSON data stored at `version` into data of `version + 1`."""
+        """Override this to turn JSON data stored at `version` into data of `version + 1`.
+
+        It is called once for each version in between, every time that older data is read, so keep it quick
+        and free of side effects. It may change `data` in place, and must return the result.
+        """
         return data
 
 
@@ -84,7 +88,15 @@ def _check_keywords(cls: type, name: object, aliases: object, version: object) -
 
 
 class Message(Stored):
-    """The base of Command and Event. A subclass is a dataclass or a pydantic model."""
+    """The base of `Command` and `Event`. Derive a dataclass or a pydantic model from one of those.
+
+    A message comes back equal and of its declared types, or is refused with `InvalidMessage` when it is sent.
+    To make sure, a send writes it as JSON, of 4 MiB at most, and reads that back, so validators run again.
+
+    Three class keywords say how it is stored, and a subclass inherits none of them: `name` (default: the
+    class's own, without its module), `aliases` (former names that are still read) and `version` (default: 1;
+    see `upcast`).
+    """
 
     __slots__ = ()
 
@@ -105,26 +117,40 @@ else:
 
 
 class Command(Message, _Returning[R]):
-    """A request, with exactly one handler or saga. R, if given, is the type of its result."""
+    """A request, with exactly one handler or saga. `Command[R]` declares the type of its result.
+
+    It waits, for however long, until a worker has a handler for it. See `Message` for how it is stored.
+    """
 
     __slots__ = ()
 
 
 class Event(Message):
-    """A fact. It has any number of handlers, unknown to its publisher."""
+    """A fact. It has any number of handlers, unknown to its publisher, and stays in the log for good.
+
+    A handler of a base class also gets its subclasses. See `Message` for how it is stored.
+    """
 
     __slots__ = ()
 
 
 @dataclass(frozen=True)
 class CommandFailed(Event, Reply):
-    """Published when a command is rejected or becomes a dead letter."""
+    """Published, in the commit that records it, when a command is rejected or becomes a dead letter.
+
+    Handle it like any event. A saga's step without `by` gets only those of commands that its instance sent.
+    """
 
     command_id: str
+    """The id of the command."""
     command_name: str
+    """The stored name of the command's class."""
     status: Literal["rejected", "failed"]
+    """`"failed"` means a dead letter, which an operator may still retry."""
     reason: str
+    """That of the `Reject`, or the error of a dead letter."""
     code: str = ""
+    """That of the `Reject`, or empty."""
 
 
 def _stored_as(cls: type) -> _StoredAs:

@@ -10,13 +10,23 @@ _LONGEST = 100 * 365 * 86400.0  # keeps every due time within what the databases
 
 
 class Retry:
-    """Up to `attempts` runs in all, the first included; then the delivery is a dead letter.
+    """Up to `attempts` runs in all; then the delivery is a dead letter. `Retry(1)` never retries.
 
-    The first retry waits about `delay`, and each later one `factor` times longer, up to `max_delay`.
-    A delivery keeps its keys while it waits, so those behind it wait too.
+    The defaults wait 0.5, 2, 8 and 32 seconds, and jitter shortens each wait by up to a quarter. A delivery
+    keeps its keys while it waits, so those behind it wait too, but it takes no place in a worker's
+    `concurrency`. Outages, conflicts and shutdowns use no attempt.
     """
 
     __slots__ = ("attempts", "delay", "factor", "max_delay")
+
+    attempts: int
+    """Runs in all, the first included."""
+    delay: float
+    """Seconds before the first retry."""
+    factor: float
+    """How many times longer each wait is than the one before."""
+    max_delay: float
+    """Seconds that a wait takes at most."""
 
     def __init__(
         self, attempts: int = 5, *, delay: Duration = 0.5, factor: float = 4, max_delay: Duration = 300
@@ -34,19 +44,18 @@ class Retry:
         self.factor = factor
         self.max_delay = seconds(max_delay, "Retry's max_delay")
 
-    def backoff(self, failures: int) -> float:
-        """Seconds to wait after so many failures, from 1. Jitter shortens it by up to a quarter."""
-        return self._full_backoff(failures) * (1 - random.random() / 4)
-
-    def _full_backoff(self, failures: int) -> float:
-        try:
-            wait = self.delay * math.pow(self.factor, max(failures - 1, 0))
-        except OverflowError:
-            wait = math.inf if self.delay else 0.0
-        return min(wait, self.max_delay, _LONGEST)
-
     def __repr__(self) -> str:
         return (
             f"Retry({self.attempts}, delay={self.delay:g}, factor={self.factor:g}, "
             f"max_delay={self.max_delay:g})"
         )
+
+
+def backoff(retry: Retry, failures: int, *, jitter: bool = True) -> float:
+    """Seconds to wait after so many failures, from 1."""
+    try:
+        wait = retry.delay * math.pow(retry.factor, max(failures - 1, 0))
+    except OverflowError:
+        wait = math.inf if retry.delay else 0.0
+    wait = min(wait, retry.max_delay, _LONGEST)
+    return wait * (1 - random.random() / 4) if jitter else wait

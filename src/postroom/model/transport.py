@@ -10,15 +10,18 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://")
 
 
 class Transport(Protocol):
-    """Carries a CloudEvent to an address. Raise to be retried, or Reject to give up.
+    """Carries a CloudEvent to an address. Write one for a protocol of your own; see `App.transport`.
 
-    A slip stays at home: a remote step gets the document and its routes, and answers with the
-    document, a failure, or later to the reply address that came with it. It cannot change routes.
-    If it has an `async def aclose()`, each bus that used it calls that as it closes.
+    On the other side, pass what arrives to `Bus.receive`. If it has an `async def aclose()`, each bus that
+    used it calls that as it closes.
     """
 
     async def send(self, address: str, body: bytes, headers: Mapping[str, str]) -> bytes | None:
-        """Returns the other side's answer if there is one already."""
+        """Return once the other side has the message for good: with its answer, if there is one already.
+
+        Raise `Reject` to give up, `Unavailable` to be called again at no cost, or anything else to fail the
+        attempt. It is called at least once for each message, and for many messages at a time.
+        """
 
 
 class RetryAfter(Unavailable):

@@ -19,28 +19,37 @@ S = TypeVar("S", bound=Saga)
 
 @dataclass(frozen=True)
 class SagaRecord(Generic[S]):
-    """An instance as its last step left it. A cancelled one counts as completed."""
+    """An instance as its last step left it. Get one from `Sagas.get` or `Sagas.find`."""
 
     id: str
+    """The instance's id."""
     state: S
+    """A copy for reading: changes to it are not saved."""
     completed: bool
+    """Whether it has completed or was cancelled."""
 
 
 class Sagas:
-    """The instances of sagas, as `bus.sagas`. It needs only the class, and no worker."""
+    """Reads and cancels the instances of sagas. Get it as `bus.sagas`.
+
+    It needs only the saga's class: no worker, and no registration in this app.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     async def get(self, kind: type[S], id: str) -> SagaRecord[S] | None:
-        """One instance, by one look-up. None if it never started, or its state was pruned."""
+        """One instance as last committed, by one read. `None` if it never started, or was pruned."""
         document = await load(self._runtime.documents, _names(kind), check_text("id", id))
         return _record(kind, document) if document and document.status in (RUNNING, *FINISHED) else None
 
     async def find(
         self, kind: type[S], *, completed: bool | None = None, cursor: str | None = None, limit: int = 100
     ) -> list[SagaRecord[S]]:
-        """Up to `limit` instances in id order, past the id `cursor`. The cost follows `limit` alone."""
+        """Up to `limit` instances in id order, past the id `cursor`; with `completed`, only such ones.
+
+        It makes up to three indexed reads for each name of the saga, so the cost follows `limit` alone.
+        """
         after = check_page(cursor, limit)
         if not isinstance(completed, bool | None):
             raise InvalidMessage(f"completed must be True or False, not {completed!r:.80}.")
@@ -55,10 +64,10 @@ class Sagas:
         return [_record(kind, found[id]) for id in sorted(found)[:limit]]
 
     async def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
-        """Finish an instance now, with its timeouts. It runs no step, and undoes nothing.
+        """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.
 
-        A step that is running commits before it or not at all. A finished instance is left as it is,
-        and one that never started raises NotFound.
+        A step that is running commits before this or not at all. A finished instance is left as it is, and
+        one that never started raises `NotFound`.
         """
         names, id = _names(kind), check_text("id", id)
         actor = None if actor is None else check_text("actor", actor)

@@ -9,10 +9,14 @@ COMPLETED = "__completed__"  # None in a copy for reading
 
 
 class Saga(Stored):
-    """A process with state: a dataclass or a pydantic model whose fields all have defaults.
+    """A process with state: derive a dataclass or a pydantic model whose fields all have defaults.
 
-    Its `starts` and `handles` methods take one message at a time for each instance, on all workers. The
-    state commits with what the step sent. A step costs one read, and a waiting instance only its row.
+    Register it with `Module.saga`. Its steps, the methods marked with `starts` and `handles`, take one
+    message at a time for each instance, in log order, on all workers. The state commits once, with all that
+    the step sent; a step that raises changes nothing.
+
+    A step costs one read and one write of the whole state, which may be 4 MiB of JSON. A waiting instance
+    costs only its row. It takes the class keywords of a `Message`.
     """
 
     @property
@@ -22,9 +26,10 @@ class Saga(Stored):
         return id
 
     def complete(self) -> None:
-        """End the instance with this step, and cancel its timeouts.
+        """End the instance with this step's commit, and cancel its timeouts.
 
-        The id stays finished: later commands are rejected and events skipped.
+        The id stays finished: later commands are rejected and events skipped, unless `starts` has `again`.
+        Raises `ConfigurationError` on the copy in a `SagaRecord`.
         """
         if self.__dict__.get(COMPLETED, False) is None:
             raise ConfigurationError(

@@ -31,10 +31,13 @@ def starts(method: F, /) -> F: ...
 @overload
 def starts(*, by: By = ..., again: bool = False) -> Callable[[F], F]: ...
 def starts(method: Any = _NO_METHOD, /, *, by: By | None = None, again: bool = False) -> Any:
-    """Marks a step that creates the instance, or reaches it if it runs.
+    """Mark a step of a `Saga` that creates the instance, or reaches it if it runs.
 
-    With `again` it also starts a finished id afresh. `by` is a field's name or a function of the
-    message. Without it, the id is the saga_id given when sending, else the message's own id.
+    A step is written like a handler, after `self`. Starters that race make one instance. With `again`, it
+    also starts a finished id afresh.
+
+    `by` is a field's name or a function of the message, and the id is `str()` of its value. Without it, the
+    id is the `saga_id` given when sending, or else the message's own id.
     """
     if not isinstance(again, bool):
         raise ConfigurationError(f"again must be True or False, not {again!r:.80}.")
@@ -46,13 +49,14 @@ def handles(method: F, /) -> F: ...
 @overload
 def handles(*, by: By = ..., wait: Duration = ...) -> Callable[[F], F]: ...
 def handles(method: Any = _NO_METHOD, /, *, by: By | None = None, wait: Duration = 0) -> Any:
-    """Marks a step of a running instance.
+    """Mark a step of a `Saga` that takes a message for a running instance.
 
-    Without `by`, that is the saga_id given when sending, else the nearest instance among the message's
-    causes. CommandFailed, SlipCompleted and SlipFailed reach only the instance that itself asked.
+    `by` is as for `starts`. Without it, the instance is the `saga_id` given when sending, or else the nearest
+    one among the message's causes; `CommandFailed`, `SlipCompleted` and `SlipFailed` then reach only the
+    instance that itself sent the command or started the slip.
 
-    With no such instance a command is rejected and an event skipped. `wait` parks an early message that
-    long for its saga to start, and then makes it a dead letter.
+    With no such instance, a command is rejected and an event skipped. `wait` parks an early message that long
+    for its saga to start, and then makes it a dead letter. A parked message holds no key.
     """
     if (length := seconds(wait, "wait")) > _LONGEST_WAIT:
         raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")

@@ -29,13 +29,16 @@ _working_for: ContextVar["Harness | None"] = ContextVar("postroom harness", defa
 
 
 class Harness(Bus):
-    """The real engine on a throwaway SQLite database, or on `url`, with a virtual clock. Use `async with`.
+    """A `Bus` for tests: the real engine with a virtual clock. Use it once, in `async with`.
 
-    Every call that commits runs the app to rest, and raises Failed if that left a new dead letter or
-    stopped a read model, unless `allow_failures`. `provide` gives values by type, in place of providers.
+    Every call that commits returns when the app is at rest. It raises `Failed` if that left a new dead letter
+    or stopped a read model, unless `allow_failures`. `provide` gives values by type, in place of the app's
+    providers. The database is a throwaway SQLite file, or else `url`, which is not emptied and must have no
+    other worker. The app's listeners do not run.
 
-    The clock begins at `start` (the present), and moves only by `advance` and by the backoff of retries,
-    which has no jitter here. Timers that come due during a backoff fire, as they would in production.
+    The clock begins at `start` (default: the present), and moves only by `advance` and by the backoff of
+    retries, which has no jitter here. Timers that come due during a backoff fire, as they would in
+    production.
     """
 
     def __init__(
@@ -97,14 +100,14 @@ class Harness(Bus):
 
     @property
     def now(self) -> datetime:
-        """The virtual time, in UTC."""
+        """The virtual time, in UTC. Delays and `Context.now` follow it, and `datetime.now` does not."""
         return self._clock.now
 
     async def given(self, kind: type[EventSource], id: str, *events: Event) -> None:
         """Add history to an aggregate's stream, all or none, stamped with the virtual time.
 
-        It counts as handled long ago: handlers, sagas and `messages` do not see it. Views and projections
-        do, as they show the whole log. An event that the aggregate cannot apply raises here.
+        It counts as handled long ago: handlers, sagas and `messages` do not see it. Views and projections do,
+        as they show the whole log. An event that the aggregate cannot apply raises here.
         """
         known, store = kind_of(kind), self.streams
         replay = (await store._loader.load_all(known, [id]))[id]
@@ -129,7 +132,10 @@ class Harness(Bus):
         await self._run(seconds(duration, "duration"))
 
     async def drain(self, *, timeout: Duration = math.inf) -> None:
-        """Run the app to rest. Only a commit made elsewhere, as on another connection, calls for this."""
+        """Run the app to rest. Only a commit made elsewhere, as on another connection, calls for this.
+
+        Raises `TimeoutError` after `timeout`, which passes in real time.
+        """
         patience = seconds(timeout, "timeout")
         self._runtime.database.changed()  # the hint of that commit may still be on its way
         await self._until_at_rest(self._run(), patience)
@@ -137,7 +143,8 @@ class Harness(Bus):
     def messages(self, kind: type[M]) -> list[M]:
         """What was sent, published or emitted of this class and its subclasses, in log order.
 
-        A delayed message counts once it is due. It also works after the `async with` block.
+        A delayed message counts once it is due. It reads a copy of the log in memory, so it is not awaited,
+        and also works after the block has ended.
         """
         return self._transcript.of_kind(kind, self._runtime.wiring.types)
 

@@ -7,15 +7,7 @@ from typing import Any
 from postroom.engine.wiring.handlers import Handler
 from postroom.engine.wiring.wiring import Wiring
 from postroom.model.envelope import Envelope
-from postroom.model.retry import Retry
 from postroom.transports.listening import Listening
-
-
-class _SteadyRetry(Retry):
-    """With jitter, chance would decide whether a timer fires before a retry."""
-
-    def backoff(self, failures: int) -> float:
-        return self._full_backoff(failures)
 
 
 def rig(wiring: Wiring, history: Container[str]) -> None:
@@ -35,6 +27,5 @@ def _rigged(handler: Handler, history: Container[str]) -> Handler:
             return None
         return handler.compute_keys(message, envelope) if handler.compute_keys else ()
 
-    own = handler.retry
-    retry = _SteadyRetry(own.attempts, delay=own.delay, factor=own.factor, max_delay=own.max_delay)
-    return replace(handler, retry=retry, compute_keys=compute_keys)
+    # With jitter, chance would decide whether a timer fires before a retry.
+    return replace(handler, jitter=False, compute_keys=compute_keys)

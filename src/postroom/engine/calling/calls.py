@@ -8,14 +8,18 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """What a behavior wraps: one attempt of the named handler at one message."""
+    """What a behavior wraps: one attempt of one handler at one message. It is the first argument."""
 
     message: Any
+    """The command or event; for an activity, the document."""
     handler: str
-    context: Any  # the Context that the handler gets; the engine sits below that class
+    """The handler's name; for a saga, that of the step, as in `"Checkout.paid"`."""
+    context: Any
+    """The same `Context` that the handler gets."""
 
 
 Behavior = Callable[[Call, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+"""An `async def behavior(call, call_next)` that goes around an attempt. See `Module.behavior`."""
 
 
 def through(

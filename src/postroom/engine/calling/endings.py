@@ -10,6 +10,7 @@ from postroom.engine.telemetry.redaction import full_traceback, outline
 from postroom.model.codec import encode_result
 from postroom.model.errors import Reject, Unavailable
 from postroom.model.messages import CommandFailed
+from postroom.model.retry import backoff
 from postroom.model.text import describe, storable
 from postroom.storage.units import Finish, Unit
 
@@ -135,7 +136,7 @@ def _charged(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:
     )
     subject = (handler.name, attempt.stored.name, attempt.stored.id)
     if number < handler.retry.attempts and not hopeless:
-        delay = handler.retry.backoff(number)
+        delay = backoff(handler.retry, number, jitter=handler.jitter)
         logger.warning("%s failed on %s %r, and runs again in %.1f s", *subject, delay, exc_info=error)
         return Unit(finish=finish._replace(delay=delay))
     logger.error("%s failed on %s %r, which is now a dead letter", *subject, exc_info=error)

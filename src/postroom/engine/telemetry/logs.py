@@ -19,13 +19,14 @@ _WITHHELD = "(text withheld, as it may quote a message; POSTROOM_LOG_VALUES=1 sh
 
 
 class LogFilter(logging.Filter):
-    """Gives every record `message_id`, `message_name`, `correlation_id` and `handler`, and drops none.
+    """Gives every log record `message_id`, `message_name`, `correlation_id` and `handler`.
 
-    They are those of the running handler, and None outside one. A value given in `extra` is kept.
-    Add it to a logging handler that runs on the thread that logs: a QueueHandler, not its listener's.
+    They are those of the running handler, and `None` outside one. A value given in `extra` is kept. Add it to
+    a logging handler that runs on the thread that logs: a `QueueHandler`, and not one of its listener's.
     """
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Add the four attributes, and keep the record. It does no I/O."""
         attempt = current.get()
         fields = about(attempt.stored, attempt.handler.name) if attempt else dict.fromkeys(FIELDS)
         for name, value in fields.items():

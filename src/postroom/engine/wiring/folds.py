@@ -12,7 +12,8 @@ from postroom.model.text import nearest
 
 F = TypeVar("F", bound=Callable[..., Any])
 Fold = Callable[[Any, Any], object]
-By = str | Callable[[Any], object]  # a field's name, or a function; the id is str() of the value
+By = str | Callable[[Any], object]
+"""The name of a field of the message, or a function of the message. The id is `str()` of its value."""
 
 _NO_METHOD: Any = object()
 
@@ -22,10 +23,11 @@ def applies(method: F, /) -> F: ...
 @overload
 def applies(*, by: By) -> Callable[[F], F]: ...
 def applies(method: Any = _NO_METHOD, /, *, by: By | None = None) -> Any:
-    """Marks a method that folds an event into state. Its parameter's annotation names the event.
+    """Mark a method of an `Aggregate` or a `View` that folds an event into its state.
 
-    It runs again at every load, so it must only change its own fields, and never refuse.
-    In a View, `by` picks the document (default: the id of the event's stream).
+    The annotation of its parameter names the event: a class, a union or a base class. It runs again at every
+    load or rebuild, so it must be a plain `def` that only changes the fields, and never refuses. In a `View`,
+    `by` picks the document (default: the id of the event's stream).
     """
 
     def mark(method: F) -> F:

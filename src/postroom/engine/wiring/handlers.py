@@ -38,6 +38,7 @@ class Handler:
     fixed_keys: tuple[str, ...] = ()
     compute_keys: Callable[[Any, Envelope], Iterable[str] | None] | None = None
     retry: Retry = field(default_factory=Retry)
+    jitter: bool = True  # in the backoff of its retries
     timeout: float | None = None
     queue: str = "default"
     hold_keys: bool = False

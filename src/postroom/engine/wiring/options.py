@@ -12,29 +12,62 @@ from postroom.model.retry import Retry
 from postroom.model.text import nearest
 
 Names = list[str] | tuple[str, ...]
+"""A list or a tuple of names. A bare `str` is refused."""
 Keys = Names | Callable[[Any], Iterable[str]]
+"""Fixed keys, or a quick function of the message alone that returns up to 10,000 of them."""
 
 MAX_NAME_LENGTH = 255
 
 
 class RunOptions(TypedDict, total=False):
-    """How a delivery is run."""
+    """The keyword options of a handler, a saga, an activity or a forward: how its deliveries run.
 
-    retry: Retry  # when it is used up, the delivery is a dead letter
-    timeout: Duration  # of one attempt; by default there is none
-    queue: str  # lets workers split the handlers between them; keys hold across queues
-    behaviors: Sequence[Behavior]  # inside those of the app and the module
-    hold_keys: bool  # a dead letter keeps its keys, and so blocks those behind it
+    A bad one raises `ConfigurationError` at the decorator.
+    """
+
+    retry: Retry
+    """How often a failed delivery runs before it is a dead letter. Default: `Retry()`."""
+    timeout: Duration
+    """The longest that one attempt may take. Default: no limit.
+
+    An attempt past it fails, and commits nothing. An `async def` is cancelled, but a `def` cannot be: it runs
+    on, and holds its keys until it ends.
+    """
+    queue: str
+    """Lets workers split the handlers between them; keys hold across queues. Default: `"default"`."""
+    behaviors: Sequence[Behavior]
+    """Behaviors for this handler alone, outermost first. They run inside the app's and the module's."""
+    hold_keys: bool
+    """Whether a dead letter keeps its keys, and so stops their lines until it is retried or discarded.
+
+    Default: `True` for sagas and forwards, and `False` for all else.
+    """
 
 
 class HandlerOptions(RunOptions, total=False):
-    """RunOptions, and a handler's name and place in line."""
+    """The keyword options of `Module.handler`: `RunOptions`, and a handler's name and place in line."""
 
-    keys: Keys  # deliveries that share any key run one at a time, in log order, on all workers
-    after: Names  # handlers that finish this event first; skipped if one rejects or is discarded
-    start: Literal["now", "beginning"]  # where a new event handler joins the log; default "now"
-    name: str  # default "<Module's name>.<function's name>"
-    aliases: Names  # former names, whose place and backlog it takes over
+    keys: Keys
+    """Deliveries that share any key run one at a time, in log order, on all workers. Default: none.
+
+    Each starts after the one before it has committed, and holds its place in all of its lines while it waits.
+    Keys are one namespace for the whole database. The cost follows their number, not the length of a line.
+    """
+    after: Names
+    """The handlers that must finish the same event first. It costs one more read for each attempt.
+
+    This one waits while one of them is a dead letter, and is skipped if one rejects the event or is
+    discarded.
+    """
+    start: Literal["now", "beginning"]
+    """Where a new event handler joins the log. Default: `"now"`, when its app first connects."""
+    name: str
+    """The name under which its progress is stored. Default: `"<module's name>.<function's name>"`."""
+    aliases: Names
+    """Former names, oldest first, whose place and backlog it takes over.
+
+    A worker refuses to start if one handler of an event has vanished just as a new one appears.
+    """
 
 
 def check_options(
