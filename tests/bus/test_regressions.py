@@ -200,3 +200,20 @@ async def test_waiting_on_a_closed_bus_raises_at_once_and_starts_nothing(app, ur
     with pytest.raises(Unavailable, match="closed"):
         await bus.wait(receipt)
     assert asyncio.all_tasks() <= tasks
+
+
+async def test_a_transport_that_fails_to_close_leaves_nobody_waiting(app, sqlite_url):
+    class Brittle:
+        async def send(self, address, body, headers): ...
+
+        async def aclose(self):
+            raise OSError("cannot close")
+
+    app.transport("brittle://", Brittle())
+    app.forward(Noted, to="brittle://there")
+    with pytest.raises(OSError, match="cannot close"):
+        async with app.run(sqlite_url) as bus:
+            waiting = asyncio.create_task(bus.wait(await bus.send(Job()), timeout=5))
+            await bus.wait(await bus.publish(Noted()))
+    with pytest.raises(Unavailable, match="closed during the wait"):
+        await waiting

@@ -69,12 +69,12 @@ class Runtime:
         return await self.transactions.document(using, collection, id)
 
     async def aclose(self) -> None:
-        try:
-            await self.wiring.aclose()  # a provider may still send as it ends
-        finally:
-            await self.closing.aclose()
-            await self.handles.aclose()
-            self.threads.close()
-            await self.waiter.close()
-            await self.transactions.aclose()
-            await self.committer.close()
+        """Last in, first out. A provider or a transport that raises as it closes does not stop the rest."""
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(self.committer.close)
+            stack.push_async_callback(self.transactions.aclose)
+            stack.push_async_callback(self.waiter.close)
+            stack.callback(self.threads.close)
+            stack.push_async_callback(self.handles.aclose)
+            stack.push_async_callback(self.closing.aclose)
+            await self.wiring.aclose()  # first, as a provider may still send as it ends
