@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from functools import partial
 from importlib.metadata import entry_points
 from typing import Any
@@ -11,6 +11,7 @@ from postroom.admin.reporting import reporting
 from postroom.blocking.bus import SyncBus
 from postroom.blocking.link import Link
 from postroom.bus import Bus
+from postroom.bus.opening import Opening
 from postroom.context import Context
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
@@ -21,14 +22,20 @@ from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import describe
 from postroom.model.transport import Transport, scheme_of, without_secrets
-from postroom.module import Module, wire
+from postroom.module import Module
+from postroom.slips.declaration import slip_modules
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.opening import borrow_database, open_database
 from postroom.storage.times import Clock
+from postroom.transports.schemes import TRANSPORTS
 
 
 class App(Module):
-    """A Module that can include others and connect. With `serial`, it runs one delivery at a time in all."""
+    """A `Module` that includes others, and opens a bus on a database.
+
+    With `serial`, all its deliveries share one key, so they run one at a time, in log order, on all workers.
+    That costs all parallelism, and a delivery that waits for a retry holds up the rest.
+    """
 
     def __init__(self, name: str, *, serial: bool = False) -> None:
         super().__init__(name)
@@ -36,14 +43,22 @@ class App(Module):
         self._included: list[Module] = []
 
     def include(self, *modules: Module) -> None:
-        """Add the modules' handlers. Including a module again changes nothing."""
+        """Add all that the modules declare, now or before the app connects. Doing so again changes nothing.
+
+        An included `App` brings its modules along, but counts as a plain `Module`: its `serial` is ignored,
+        and its behaviors wrap only its own handlers.
+        """
         for module in modules:
             if not isinstance(module, Module):
                 raise ConfigurationError(f"include takes Module objects, not {module!r:.80}.")
-            self._included += [module, *(module._included if isinstance(module, App) else ())]
+            self._included.append(module)
 
     def discover(self, group: str | None = None) -> None:
-        """Include the Modules that installed packages name in the entry points "<app name>.modules"."""
+        """Include the modules that installed packages name in the entry-point `group`, in order of name.
+
+        The default group is `"<app's name>.modules"`. It imports those packages, and raises
+        `ConfigurationError` if one cannot be loaded or does not name a `Module`.
+        """
         for point in sorted(entry_points(group=group or f"{self.name}.modules"), key=lambda each: each.name):
             where = f"The entry point {point.name} = {point.value} of {point.group!r}"
             try:
@@ -55,9 +70,10 @@ class App(Module):
             self.include(module)
 
     def transport(self, prefix: str, transport: Transport) -> None:
-        """Carry every address that starts with `prefix`: a new scheme, or one host's credentials.
+        """Have `transport` carry every address that starts with `prefix`, in forwards and slips alike.
 
-        The longest prefix wins. For http and https, a host or port in it must match in full.
+        Use it for a new scheme, or for one host's credentials. The longest prefix wins. For HTTP, a host or a
+        port in the prefix must match in full, so that a token cannot reach another host.
         """
         if scheme_of(prefix) in ("", "app"):
             raise ConfigurationError(
@@ -70,41 +86,38 @@ class App(Module):
             )
         self._declared.transports[prefix] = transport
 
-    @asynccontextmanager
-    async def connect(self, url: str | None = None) -> AsyncIterator[Bus]:
-        """A bus that sends and reads. Default: $POSTROOM_URL, else sqlite:///<app name>.db.
+    def connect(self, url: str | None = None) -> AbstractAsyncContextManager[Bus, None]:
+        """Open a bus that sends and reads, for an `async with` block. It runs no handler.
 
-        URLs are spelled as in SQLAlchemy: sqlite:////absolute.db, postgresql://user@host/db.
-        A new database is set up. Wiring mistakes raise ConfigurationError before it is touched.
+        `url` is spelled as in SQLAlchemy: `sqlite:///relative.db`, `sqlite:////absolute.db` or
+        `postgresql://user@host/db`. The default is `$POSTROOM_URL`, or else `sqlite:///<app's name>.db`.
+
+        Entering sets up a new database, and records the app's new handlers so that none misses an event from
+        then on. It raises `ConfigurationError` with every mistake in the app, and `Unavailable` if the
+        database cannot be reached.
         """
-        async with self._open(url, self._wire()) as runtime:
-            bus = await _sender(runtime)
-            async with reporting(bus.admin, self.name, self._url(url)):
-                yield bus
+        return Opening("connect", self._connect(url))
 
-    @asynccontextmanager
-    async def run(
+    def run(
         self,
         url: str | None = None,
         *,
         concurrency: int | None = None,
         queues: Names | None = None,
         lease: Duration | None = None,
-    ) -> AsyncIterator[Bus]:
-        """As `connect`, with a worker in this process.
+    ) -> AbstractAsyncContextManager[Bus, None]:
+        """As `connect`, with a worker in this process for as long as the block lasts.
 
-        It runs up to `concurrency` handlers at once (64), of the given `queues` (all). If it dies, others
-        take over after `lease` (10 s). On exit, running handlers get 10 s; the rest is put back, free.
+        The worker runs up to `concurrency` handlers at once (default: 64), of the given `queues` (default:
+        all). Any number of workers may share a database. If one dies, the others take over its deliveries
+        after its `lease` (default: 10 seconds).
+
+        On exit, running handlers get 10 seconds to finish. The rest go back in line, and use no attempt.
         """
-        wiring = self._wire()
-        settings = Settings.checked(wiring, concurrency, queues, lease)
-        async with self._open(url, wiring) as runtime, Worker(runtime, settings) as worker:
-            bus = Bus(runtime, worker)
-            async with reporting(bus.admin, self.name, self._url(url)):
-                yield bus
+        return Opening("run", self._run(url, concurrency, queues, lease))
 
     def connect_sync(self, url: str | None = None) -> SyncBus:
-        """As `connect`, for code that cannot await. Nothing is read or opened until `with` or first use."""
+        """As `connect`, for code that cannot await. It opens nothing until `with` or the first call."""
         return SyncBus(Link(self.connect, partial(self._url, url), borrow=self._borrow))
 
     def run_sync(
@@ -115,9 +128,27 @@ class App(Module):
         queues: Names | None = None,
         lease: Duration | None = None,
     ) -> SyncBus:
-        """As `run`, for code that cannot await. The worker starts with `with` or first use."""
+        """As `run`, for code that cannot await. The worker starts with `with` or the first call."""
         run = partial(self.run, concurrency=concurrency, queues=queues, lease=lease)
         return SyncBus(Link(run, partial(self._url, url), borrow=self._borrow, working=True))
+
+    @asynccontextmanager
+    async def _connect(self, url: str | None) -> AsyncIterator[Bus]:
+        async with self._open(url, self._wire()) as runtime:
+            bus = await _sender(runtime)
+            async with reporting(bus.admin, self.name, self._url(url)):
+                yield bus
+
+    @asynccontextmanager
+    async def _run(
+        self, url: str | None, concurrency: int | None, queues: Names | None, lease: Duration | None
+    ) -> AsyncIterator[Bus]:
+        wiring = self._wire()
+        settings = Settings.checked(wiring, concurrency, queues, lease)
+        async with self._open(url, wiring) as runtime, Worker(runtime, settings) as worker:
+            bus = Bus(runtime, worker)
+            async with reporting(bus.admin, self.name, self._url(url)):
+                yield bus
 
     async def _borrow(self, url: str, handle: Handle) -> Bus:
         """A bus for one call with `using`, set up in the caller's transaction. It opens nothing."""
@@ -125,8 +156,14 @@ class App(Module):
         return await _sender(Runtime(await borrow_database(url, handle), wiring))
 
     def _wire(self, overrides: Mapping[Any, object] | None = None) -> Wiring:
-        return wire(
-            self, self._included, serial=self._serial, supplied={Context: Context}, overrides=overrides or {}
+        """Checks the app and fixes it as it is now, or raises one ConfigurationError with every mistake."""
+        modules = [module._declared for module in _modules(self, {})]
+        return Wiring(
+            modules + slip_modules(modules),
+            serial=self._serial,
+            context=Context,
+            overrides=overrides or {},
+            transports=TRANSPORTS,
         )
 
     def _url(self, url: str | None) -> str:
@@ -141,6 +178,15 @@ class App(Module):
             aclosing(Runtime(database, wiring)) as runtime,
         ):
             yield runtime
+
+
+def _modules(module: Module, found: dict[Module, None]) -> dict[Module, None]:
+    """Adds `module` to `found`, and then all that it includes, each once."""
+    if module not in found:
+        found[module] = None
+        for each in module._included if isinstance(module, App) else ():
+            _modules(each, found)
+    return found
 
 
 async def _sender(runtime: Runtime) -> Bus:

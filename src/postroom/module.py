@@ -1,10 +1,7 @@
-"""Declaring handlers, behaviors and providers."""
+"""What one domain of an application declares."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, Unpack, overload
 
 from postroom.engine.calling.providers import Provider
 from postroom.engine.wiring.declarations import Declarations
@@ -19,23 +16,18 @@ from postroom.engine.wiring.options import (
     check_options,
 )
 from postroom.engine.wiring.signatures import Signature, spelled
-from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.declaration import SagaDeclaration
 from postroom.sagas.saga import Saga
 from postroom.slips.activity import Activity, check_activity
-from postroom.slips.declaration import slip_modules
 from postroom.slips.local import ActivityDeclaration
 from postroom.transports.forwarding import Forward
-from postroom.transports.schemes import TRANSPORTS, listener
+from postroom.transports.schemes import listener
 from postroom.views.declaration import ViewDeclaration
 from postroom.views.projections.declaration import ProjectionDeclaration
 from postroom.views.projections.projection import Projection
 from postroom.views.view import View
-
-if TYPE_CHECKING:
-    from postroom.engine.calling.attempt import Attempt
 
 F = TypeVar("F", bound=Callable[..., Any])
 S = TypeVar("S", bound=Saga)
@@ -232,21 +224,3 @@ def _is_annotation(kind: object) -> bool:
     return isinstance(kind, type) or any(
         hasattr(kind, mark) for mark in ("__origin__", "__supertype__", "__value__")
     )
-
-
-def wire(
-    root: Module,
-    included: Sequence[Module],
-    *,
-    serial: bool,
-    supplied: Mapping[type, Callable[[Attempt], object]],
-    overrides: Mapping[Any, object] = MappingProxyType({}),
-) -> Wiring:
-    """Check an app and fix it as it is now, or raise one ConfigurationError with every mistake.
-
-    `supplied` builds values from an attempt, each at most once; behaviors get the one whose class is
-    called Context. `overrides` stand in for providers, whether or not the app has them.
-    """
-    modules = list(dict.fromkeys(module._declared for module in (root, *included)))
-    modules += slip_modules(modules)
-    return Wiring(modules, serial=serial, supplied=supplied, overrides=overrides, transports=TRANSPORTS)

@@ -297,6 +297,20 @@ async def test_an_included_module_adds_a_handler_without_the_sender_knowing(app,
         assert [record.handler for record in await bus.admin.trace(receipt)] == ["sales.job", "audit.keep"]
 
 
+async def test_an_included_app_brings_the_modules_that_it_includes_later(app, sqlite_url):
+    depot, audit, seen = App("depot"), Module("audit"), []
+
+    @audit.handler
+    async def keep(event: Noted):
+        seen.append(event.n)
+
+    app.include(depot)
+    depot.include(audit, app)
+    async with app.run(sqlite_url) as bus:
+        await bus.wait(await bus.publish(Noted(7)))
+    assert seen == [7]
+
+
 plugin = Module("plugin")
 
 

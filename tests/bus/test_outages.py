@@ -36,6 +36,8 @@ async def test_an_outage_longer_than_the_lease_costs_nothing(app, cluster, work,
         gate.lift()
         with pytest.raises(Unavailable):  # after a few seconds of patience
             await bus.send(Job(3), id="3")
+        with pytest.raises(TimeoutError, match="still work"):
+            await bus.drain(timeout=0)
         await asyncio.to_thread(cluster.start)
         assert (await waiter).status == "done"
         receipts.append(await bus.send(Job(3), id="3"))

@@ -1,3 +1,4 @@
+import itertools
 import math
 import os
 import time
@@ -58,6 +59,6 @@ def test_a_forked_process_draws_other_numbers(monkeypatch):
 
 def test_ids_sort_by_time(monkeypatch):
     start = 1_700_000_000_000_000_000
-    monkeypatch.setattr(time, "time_ns", iter(range(start, start + 3_000_000, 999)).__next__)
+    monkeypatch.setattr(time, "time_ns", itertools.count(start, 499).__next__)
     ids = [new_id() for _ in range(3000)]
     assert ids == sorted(ids)

@@ -29,7 +29,7 @@ def threads():
 
 @pytest.fixture
 def deliver(threads):
-    """Run the one handler of a message, in a Wiring or in a Module that is wired for the occasion."""
+    """Run the one handler of a message, in a Wiring or in an App that is wired for the occasion."""
 
     async def run(app, message):
         wiring = app if hasattr(app, "routes") else wired(app)

@@ -6,7 +6,6 @@ import pytest
 
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event
-from postroom.module import wire
 
 
 @dataclass
@@ -29,18 +28,14 @@ class Shipped(Event):
     order: str = "A1"
 
 
-class Context:
-    def __init__(self, attempt):
-        self.attempt = attempt
+def wired(app, *included, overrides=None):
+    app.include(*included)
+    return app._wire(overrides)
 
 
-def wired(root, *included, serial=False, **options):
-    return wire(root, included, serial=serial, supplied={Context: Context}, **options)
-
-
-def mistakes(root, *included):
+def mistakes(app, *included):
     with pytest.raises(ConfigurationError) as raised:
-        wired(root, *included)
+        wired(app, *included)
     return str(raised.value)
 
 

@@ -3,14 +3,14 @@ import threading
 
 import pytest
 
-from postroom.module import Module
-from tests.wiring.shop import Cancel, Context, Place, wired
+from postroom import App, Context, Module
+from tests.wiring.shop import Cancel, Place, wired
 
 tenant = contextvars.ContextVar("tenant")
 
 
 async def test_async_runs_on_the_loop_and_def_in_a_thread_with_context_variables(deliver):
-    app = Module("shop")
+    app = App("shop")
 
     @app.handler
     async def place(command: Place, ctx: Context):
@@ -28,7 +28,7 @@ async def test_async_runs_on_the_loop_and_def_in_a_thread_with_context_variables
 
 
 async def test_stop_iteration_is_an_ordinary_failure(deliver):
-    app = Module("shop")
+    app = App("shop")
 
     @app.handler
     def place(command: Place):
@@ -45,7 +45,7 @@ async def test_behaviors_nest_from_the_app_inwards(deliver):
 
         return behavior
 
-    app, sales, other = Module("shop"), Module("sales"), Module("other")
+    app, sales, other = App("shop"), Module("sales"), Module("other")
     sales.behavior(tag("module"))
     other.behavior(tag("other"))
     app.behavior(tag("first"))
@@ -65,7 +65,7 @@ async def test_behaviors_nest_from_the_app_inwards(deliver):
 
 
 async def test_one_context_serves_the_attempt_and_each_call_has_fresh_providers(deliver):
-    app, contexts, lists = Module("shop"), [], []
+    app, contexts, lists = App("shop"), [], []
 
     def make_list(ctx: Context):
         contexts.append(ctx)

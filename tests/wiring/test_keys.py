@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from postroom import App
 from postroom.engine.wiring.handlers import TooManyKeys
 from postroom.model.errors import InvalidMessage
 from postroom.model.limits import MAX_KEYS
-from postroom.module import Module
 from tests.wiring.shop import Place, wired
 
 
 def handler_with(keys, serial=False):
-    app = Module("shop")
+    app = App("shop", serial=serial)
 
     @app.handler(keys=keys)
     def place(command: Place): ...
 
-    return wired(app, serial=serial).handlers["shop.place"]
+    return wired(app).handlers["shop.place"]
 
 
 def keys_of(keys, serial=False):

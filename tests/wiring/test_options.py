@@ -2,14 +2,14 @@ from datetime import timedelta
 
 import pytest
 
+from postroom import App, Module
 from postroom.model.errors import ConfigurationError
 from postroom.model.retry import Retry
-from postroom.module import Module
 from tests.wiring.shop import Place, Placed, wired
 
 
 def test_defaults():
-    app = Module("shop")
+    app = App("shop")
 
     def place(command: Place): ...
 
@@ -20,7 +20,7 @@ def test_defaults():
 
 
 def test_options_reach_the_handler():
-    app, retry = Module("shop"), Retry(2)
+    app, retry = App("shop"), Retry(2)
 
     @app.handler(
         name="mail",
@@ -59,7 +59,7 @@ def test_options_reach_the_handler():
 )
 def test_a_bad_option_is_refused_at_the_decorator(options, text):
     with pytest.raises(ConfigurationError) as raised:
-        Module("shop").handler(**options)
+        App("shop").handler(**options)
     assert text in str(raised.value)
 
 
@@ -78,4 +78,4 @@ def test_a_bad_option_is_refused_at_the_decorator(options, text):
 )
 def test_a_bad_declaration_is_refused_at_once(declare, text):
     with pytest.raises(ConfigurationError, match=text):
-        declare(Module("shop"))
+        declare(App("shop"))

@@ -7,8 +7,8 @@ from typing import Annotated, NewType, Protocol
 
 import pytest
 
-from postroom.module import Module
-from tests.wiring.shop import Cancel, Context, Place, mistakes, wired
+from postroom import App, Context, Module
+from tests.wiring.shop import Cancel, Place, mistakes, wired
 
 Url = NewType("Url", str)
 
@@ -42,7 +42,7 @@ def app_returning(kind, blocking=False, name="shop", command=Place, error=None):
     async def place_async(command: command, value: kind):
         return place(command, value)
 
-    app = Module(name)
+    app = App(name)
     app.handler(place if blocking else place_async)
     return app
 
@@ -119,7 +119,7 @@ async def test_a_generator_may_reset_a_variable_and_may_fail_the_attempt(deliver
 
 
 async def test_a_def_handler_shares_its_thread_with_its_generator(deliver):
-    app, barrier = Module("shop"), threading.Barrier(8)
+    app, barrier = App("shop"), threading.Barrier(8)
 
     def connect(url: Url):
         with contextlib.closing(sqlite3.connect(":memory:")) as connection:
@@ -138,7 +138,7 @@ async def test_a_def_handler_shares_its_thread_with_its_generator(deliver):
 
 
 async def test_the_nearest_provider_wins_and_an_override_beats_all(deliver):
-    app, other = Module("shop"), Module("other")
+    app, other = App("shop"), Module("other")
     own, borrower = app_returning(Url, name="own"), app_returning(Url, name="borrower", command=Cancel)
     own.provide(Url, lambda: "own")
     assert await deliver(wired(app, own, borrower), Cancel()) == "own"
@@ -156,7 +156,7 @@ def test_mistakes_in_providers():
     def mailer(url: Url): ...
     def lasting(ctx: Context, short: list, missing: bytes): ...
 
-    app = Module("shop")
+    app = App("shop")
     app.provide(Url, url)
     app.provide(Mailer, mailer)
     app.provide(list, list)

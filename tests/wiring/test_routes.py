@@ -3,10 +3,10 @@ from dataclasses import dataclass, make_dataclass
 import pydantic
 import pytest
 
+from postroom import App, Context, Module
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Command, Event
-from postroom.module import Module
-from tests.wiring.shop import Cancel, Context, Place, Placed, Shipped, mistakes, routed, wired
+from tests.wiring.shop import Cancel, Place, Placed, Shipped, mistakes, routed, wired
 
 
 def on(module, kind, function_name, **options):
@@ -25,7 +25,7 @@ def event_in(module, name):
 def test_types_and_routes_go_by_name_and_alias():
     class Paid(Event, pydantic.BaseModel, name="shop.Paid", aliases=["Settled"]): ...
 
-    app, mail = Module("shop"), Module("mail")
+    app, mail = App("shop"), Module("mail")
     on(app, Paid | Place, "both")
     on(mail, Paid, "thank")
     wiring = wired(app, mail, mail, app)
@@ -45,7 +45,7 @@ def test_a_base_class_takes_the_subclasses_known_at_start_up():
     class Unstorable(Base):
         context: Context
 
-    app = Module("shop")
+    app = App("shop")
     on(app, Base, "every")
     on(app, Early, "early")
     wiring = wired(app)
@@ -68,7 +68,7 @@ def test_two_classes_cannot_share_a_name():
     @dataclass
     class Renamed(Event, aliases=["Placed"]): ...
 
-    app = Module("shop")
+    app = App("shop")
     on(app, Placed, "one")
     with pytest.raises(ConfigurationError, match="another class"):
         wired(app).check_sendable(event_in("other", "Placed"))
@@ -80,7 +80,7 @@ def test_a_handler_on_event_itself_settles_clashes():
     named, _ = event_in("far", "ClashNamed"), event_in(__name__, "ClashNamed")
     near, _far = event_in("tests.wiring.other", "ClashNear"), event_in("tests.other", "ClashNear")
     _early, latest = event_in("far", "ClashLate"), event_in("far", "ClashLate")
-    app = Module("shop")
+    app = App("shop")
     on(app, Event, "audit")
     on(app, named, "named")
     wiring = wired(app)
@@ -96,7 +96,7 @@ def test_a_base_class_of_commands_is_refused_unless_each_has_its_handler():
     @dataclass
     class Rush(Order): ...
 
-    app = Module("shop")
+    app = App("shop")
     on(app, Order, "order")
     assert "base class of commands" in mistakes(app)
     on(app, Rush, "rush")
@@ -107,13 +107,13 @@ def test_a_result_that_cannot_be_stored_is_refused_before_any_handler_runs():
     @dataclass
     class Open(Command[Context]): ...
 
-    app = Module("shop")
+    app = App("shop")
     on(app, Open, "open")
     assert "Open's result" in mistakes(app)
 
 
 def test_after_takes_full_names_aliases_and_bare_names():
-    app, billing = Module("shop"), Module("billing")
+    app, billing = App("shop"), Module("billing")
     on(app, Placed, "ship", after=["pack", "pick", "billing.old", "billing.bill"])
     on(app, Placed, "pack", after=["picking"])
     on(app, Placed | Shipped, "pick", name="picking")
@@ -142,7 +142,7 @@ def test_after_takes_full_names_aliases_and_bare_names():
     ],
 )
 def test_a_mistake_is_reported_once(handlers, text):
-    app = Module("shop")
+    app = App("shop")
     for kind, name, options in handlers:
         on(app, kind, name, **options)
     report = mistakes(app)
@@ -156,7 +156,7 @@ def test_all_mistakes_are_reported_together():
 
     async def keys(message): ...
 
-    app = Module("shop")
+    app = App("shop")
     on(app, Place, "place", keys=keys)
     on(app, Forgotten, "forgotten")
 

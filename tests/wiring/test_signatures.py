@@ -4,9 +4,9 @@ import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Optional
 
+from postroom import App, Context
 from postroom.model.messages import Command
-from postroom.module import Module
-from tests.wiring.shop import Cancel, Context, Place, Placed, Shipped, mistakes, wired
+from tests.wiring.shop import Cancel, Place, Placed, Shipped, mistakes, wired
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -22,7 +22,7 @@ def logged(function):
 
 async def test_local_classes_resolve_even_if_defined_after_the_handler(deliver):
     def build():
-        app = Module("shop")
+        app = App("shop")
 
         @dataclass
         class Local(Command): ...
@@ -47,7 +47,7 @@ def declared(app):
 
 
 def test_a_loop_variable_is_read_at_the_decorator():
-    app = Module("shop")
+    app = App("shop")
     for kind in (Place, Cancel):
 
         @app.handler(name=kind.__name__)
@@ -57,7 +57,7 @@ def test_a_loop_variable_is_read_at_the_decorator():
 
 
 def test_unions_and_annotated():
-    app = Module("shop")
+    app = App("shop")
 
     @app.handler
     def both(event: Annotated[Placed | Annotated[Shipped, 1], "note"], ctx: Annotated[Context, []]): ...
@@ -66,7 +66,7 @@ def test_unions_and_annotated():
 
 
 async def test_every_kind_of_parameter(deliver):
-    app = Module("shop")
+    app = App("shop")
     app.provide(str, lambda: "provided")
 
     @app.handler
@@ -95,7 +95,7 @@ async def test_methods_partials_and_callable_objects(deliver):
         def cancel(self, command: Cancel, reason: str):
             return reason
 
-    app = Module("shop")
+    app = App("shop")
     app.provide(str, lambda: "provided")
     app.handler(Service())
     app.handler(functools.partial(Service().cancel, reason="bound"))
@@ -111,7 +111,7 @@ async def test_a_class_is_a_factory_filled_by_type(deliver):
         database: Database
         size: int = 3
 
-    app = Module("shop")
+    app = App("shop")
     app.provide(Database, Database)
     app.provide(Orders, Orders)
 
@@ -123,7 +123,7 @@ async def test_a_class_is_a_factory_filled_by_type(deliver):
 
 
 def test_an_unresolvable_annotation_is_named():
-    app = Module("shop")
+    app = App("shop")
 
     @app.handler
     def first(command: Decimal): ...

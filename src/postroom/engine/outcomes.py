@@ -1,12 +1,20 @@
 """When a message counts as finished, and with what outcome."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic_core import from_json
 
+from postroom.model.codec import decode_result
 from postroom.model.envelope import Outcome
-from postroom.model.errors import NotFound
-from postroom.storage.progress import OpenDelivery, Progress
+from postroom.model.errors import Failed, NotFound, Reject
+from postroom.storage.database import Database
+from postroom.storage.progress import OpenDelivery, Progress, read_downstream, read_progress
+
+
+async def progress_of(database: Database, id: str, *, downstream: bool) -> Progress:
+    read = read_downstream if downstream else read_progress
+    return require(id, (await read(database, [id])).get(id))
 
 
 def require(id: str, progress: Progress | None) -> Progress:
@@ -54,3 +62,15 @@ def outcome_of(progress: Progress) -> Outcome:
 
 def result_of(progress: Progress) -> str | None:
     return progress.ended[0].result if progress.ended else None
+
+
+def called_result(command: type, id: str, progress: Progress) -> Any:
+    """What `Bus.call` returns for a finished command, or raises."""
+    outcome = outcome_of(progress)
+    if outcome.status == "rejected":
+        raise Reject(progress.ended[0].error or "", code=progress.ended[0].code or "")
+    if outcome.status != "done":
+        causes = "".join(f" in {handler}: {error}" for handler, error in outcome.errors.items())
+        ending = f"failed{causes}" if outcome.status == "failed" else "was cancelled."
+        raise Failed(f"{command.__name__} {id!r} {ending}")
+    return decode_result(command, result_of(progress))

@@ -1,5 +1,6 @@
 """What travels with a message, the options that set it, and what a sender gets back."""
 
+import inspect
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -102,7 +103,8 @@ def new_id() -> str:
 def check_text(field: str, value: object) -> str:
     """`value` if every store keeps it exactly as an id; else InvalidMessage, naming `field`."""
     if not isinstance(value, str):
-        raise InvalidMessage(f"{field} must be a str, not {type(value).__name__}.")
+        fix = " Put `await` before the call that gave it." if inspect.iscoroutine(value) else ""
+        raise InvalidMessage(f"{field} must be a str, not {type(value).__name__}.{fix}")
     if not 0 < len(value) <= MAX_ID_LENGTH:
         raise InvalidMessage(f"{field} must have 1 to {MAX_ID_LENGTH} characters, not {len(value):,}.")
     _check_characters(field, value)

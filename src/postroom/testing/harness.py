@@ -138,7 +138,7 @@ class Harness(Bus):
         """
         patience = seconds(timeout, "timeout")
         self._runtime.database.changed()  # the hint of that commit may still be on its way
-        await self._until_at_rest(self._run(), patience)
+        await self._timeouts.at_rest(self._run(), patience)
 
     def messages(self, kind: type[M]) -> list[M]:
         """What was sent, published or emitted of this class and its subclasses, in log order.

@@ -4,7 +4,7 @@ import logging
 import math
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.raised import original
+from postroom.engine.calling.raised import advised, original
 from postroom.engine.outbox import Outbox
 from postroom.engine.telemetry.redaction import full_traceback, outline
 from postroom.model.codec import encode_result
@@ -92,7 +92,7 @@ def to_blame(attempt: Attempt, error: BaseException) -> BaseException:
         causes = [to_blame(attempt, each) for each in error.exceptions]
         if all(isinstance(each, Unavailable) for each in causes):
             return causes[0]
-    return original(error)
+    return advised(original(error))
 
 
 def failed(attempt: Attempt, worker: str, error: BaseException) -> Unit:

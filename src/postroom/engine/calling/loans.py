@@ -8,7 +8,7 @@ from typing import Any
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.calling.endings import Postpone
 from postroom.engine.calling.providers import InThread
-from postroom.engine.worker.slots import Slots
+from postroom.engine.calling.slots import Slots
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.committer import explain, measure
 from postroom.storage.handles.adapter import Lapsed, Misuse

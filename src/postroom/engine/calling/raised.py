@@ -1,7 +1,18 @@
 """What an exception that comes out of user code means."""
 
 import asyncio
+import re
 from dataclasses import FrozenInstanceError
+
+# Python's own words for the two mistakes with `await`, which say nothing of the fix. They vary by version.
+_ADVICE = {
+    re.compile(r"object \w+ can't be used in 'await' expression|'\w+' object can't be awaited"): (
+        "Remove that `await`: of the Context's methods, only load and load_all take one."
+    ),
+    re.compile(r"'coroutine' object (has no attribute '\w+'|is not subscriptable)"): (
+        "Put `await` before the call that gave it. For ctx.load in a `def` handler, use ctx.load_sync."
+    ),
+}
 
 
 def is_interruption(error: BaseException) -> bool:
@@ -23,3 +34,12 @@ def original(error: BaseException) -> BaseException:
         ("'__traceback__'", "'__context__'")
     )
     return error.__context__ if replaced and error.__context__ is not None else error
+
+
+def advised(error: BaseException) -> BaseException:
+    """`error`, with the fix added to its text if it comes from a missing or a needless `await`."""
+    if type(error) in (TypeError, AttributeError) and len(error.args) == 1 and type(error.args[0]) is str:
+        for pattern, advice in _ADVICE.items():
+            if pattern.fullmatch(error.args[0]):
+                error.args = (f"{error.args[0]}. {advice}",)
+    return error

@@ -62,14 +62,15 @@ def accepted(
 ) -> tuple[type[Message], ...]:
     """The message classes that the parameter at `position` names."""
     parameters = signature.parameters()[position:]
-    example = f"as in `def {signature.name}(command: PlaceOrder)`"
+    example = f"as in `def {signature.name}({'self, ' if position else ''}command: PlaceOrder)`"
     if not parameters or not parameters[0].positional:
         mistakes.append(f"{name} has no positional parameter for the message. Add one, {example}.")
         return ()
     first = parameters[0]
     if first.annotation is EMPTY:
         fix = (
-            "Register the method of an instance, as in `module.handler(service.method)`"
+            "Register the method of an instance, as in `module.handler(service.method)`. In a saga, mark it "
+            "with @starts or @handles instead"
             if first.name in ("self", "cls")
             else f"Annotate it with the message's class, {example}"
         )

@@ -43,7 +43,7 @@ class Injector:
     def __init__(
         self,
         modules: Sequence[Declarations],
-        supplied: Mapping[type, Callable[[Any], object]],
+        context: type,
         overrides: Mapping[Any, object],
         addresses: Addresses,
     ) -> None:
@@ -52,9 +52,8 @@ class Injector:
         self.needs: list[Need] = []  # they can be checked only once the store is known
         self.app_scope = AppScope()
         self._app = modules[0]
-        built = [Supplied(kind, build) for kind, build in supplied.items()]
-        self._context = next((each for each in built if each.kind.__name__ == "Context"), None)
-        self._given: dict[Any, Source] = {each.kind: each for each in built}
+        self._context = Supplied(context, context)
+        self._given: dict[Any, Source] = {context: self._context}
         self._given.update({kind: Constant(value) for kind, value in overrides.items()})
         self._offers: dict[Any, dict[Declarations, Provider]] = {}
         self._planned: dict[Provider, Source] = {}
@@ -62,7 +61,7 @@ class Injector:
         for module in modules:
             self._check_behaviors(module.behaviors)
             for provider in module.providers:
-                self._offer(module, provider, reserved=provider.kind in supplied)
+                self._offer(module, provider, reserved=provider.kind is context)
         for kind, offers in self._offers.items():
             if kind not in self._given:
                 for module, provider in offers.items():
@@ -169,6 +168,12 @@ class Injector:
                 "type. Annotate it with Context or a provided type, or give it a default."
             )
         kind = spelled(parameter.annotation)
+        if kind in ("Bus", "SyncBus") and parameter.annotation.__module__.startswith("postroom."):
+            return self._mistake(
+                f"Nothing provides {kind} for parameter {parameter.name!r} of {owner}. To send from a "
+                f"handler, ask for `ctx: Context`, whose messages commit with the delivery. To read through "
+                f"a bus, call provide({kind}, factory) on the app."
+            )
         hint = (
             f" Another class that is also called {kind} is provided: check the imports."
             if kind in self._known()

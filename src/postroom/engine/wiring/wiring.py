@@ -22,7 +22,8 @@ from postroom.model.transport import Transport
 class Wiring:
     """The handlers of `modules`, of which the first is the app, and the messages that they take.
 
-    Raises one ConfigurationError that lists every mistake. It calls no handler and no factory.
+    Raises one ConfigurationError that lists every mistake. It calls no handler and no factory. `context` is
+    the class that handlers ask for, made from an attempt. `overrides` stand in for providers.
     """
 
     def __init__(
@@ -30,14 +31,14 @@ class Wiring:
         modules: Sequence[Declarations],
         *,
         serial: bool,
-        supplied: Mapping[type, Callable[[Any], object]],
+        context: type,
         overrides: Mapping[Any, object],
         transports: Mapping[str, Callable[[], Transport]],
     ) -> None:
         self.app: str = modules[0].name
         registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
         self.addresses = Addresses(registered, transports)
-        injector = Injector(modules, supplied, overrides, self.addresses)
+        injector = Injector(modules, context, overrides, self.addresses)
         mistakes = injector.mistakes
         mistakes.extend(
             f"{count} modules are called {name!r}. Give each its own name, as their handlers go by it."

@@ -10,12 +10,12 @@ from typing import Any
 from postroom.engine.calling.attempt import Attempt, current
 from postroom.engine.calling.endings import Hopeless, Postpone, Skip, commit_outcome, succeeded, to_blame
 from postroom.engine.calling.loans import Lender
-from postroom.engine.calling.overruns import Overruns
 from postroom.engine.calling.raised import is_closing
+from postroom.engine.calling.slots import Slots
 from postroom.engine.runtime import Runtime
 from postroom.engine.telemetry.observation import Observation
 from postroom.engine.wiring.handlers import Handler
-from postroom.engine.worker.slots import Slots
+from postroom.engine.worker.overruns import Overruns
 from postroom.model.codec import codec_for
 from postroom.model.text import describe
 from postroom.storage.progress import read_siblings

@@ -4,10 +4,10 @@ import asyncio
 import logging
 import time
 
+from postroom.engine.calling.slots import HORIZON, Slots
 from postroom.engine.runtime import Runtime
 from postroom.engine.worker.router import Router
 from postroom.engine.worker.runner import Runner
-from postroom.engine.worker.slots import HORIZON, Slots
 from postroom.model.envelope import new_id
 from postroom.storage import workers
 from postroom.storage.database import POLL_INTERVAL

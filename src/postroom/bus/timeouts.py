@@ -1,0 +1,114 @@
+"""Waits with a time limit. One that runs out says what it was waiting for."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Iterator
+from contextlib import suppress
+
+from postroom.admin import Admin
+from postroom.admin.records import TracedMessage
+from postroom.engine.outcomes import is_finished, progress_of
+from postroom.engine.runtime import Runtime
+from postroom.model.errors import Unavailable
+from postroom.storage.progress import Progress, Trailing, read_trailing
+
+_SHOWN = 3
+_EXPLAINING = 2.0  # seconds to find the reasons in, as the database itself may be the reason
+_UNFINISHED = ("waiting", "ready", "running", "retrying", "parked")
+_NO_WORKER = (
+    " This bus has no worker: start one with `postroom worker`, open the bus with app.run, or call bus.drain."
+)
+_NO_HANDLER = " This app has no handler for {}: register one, or include the module that has it."
+
+
+class Timeouts:
+    def __init__(self, runtime: Runtime, admin: Admin, *, has_worker: bool) -> None:
+        self._runtime = runtime
+        self._admin = admin
+        self._has_worker = has_worker
+
+    async def finished(self, id: str, downstream: bool, patience: float) -> Progress:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_limit(patience)):
+                return await self._runtime.waiter.wait(id, downstream=downstream)
+        try:
+            async with asyncio.timeout(_EXPLAINING):
+                if is_finished(last := await progress_of(self._runtime.database, id, downstream=downstream)):
+                    return last
+                why = await self._why_unfinished(id, downstream)
+        except (Unavailable, TimeoutError) as error:
+            why = _outage(error)
+        raise TimeoutError(f"The message {id!r} has not finished after {patience:g} s: {why}")
+
+    async def at_rest(self, resting: Awaitable[None], patience: float) -> None:
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(resting, _limit(patience))
+        try:
+            async with asyncio.timeout(_EXPLAINING):
+                why = await self._work_left()
+        except (Unavailable, TimeoutError) as error:
+            why = _outage(error)
+        raise TimeoutError(f"There is still work after {patience:g} s: {why}")
+
+    async def _why_unfinished(self, id: str, downstream: bool) -> str:
+        tree = await self._admin._tree(id)
+        messages = [each for _, each in tree.walk()] if downstream else [tree]
+        reasons = [reason for message in messages for reason in _reasons(message)]
+        if downstream:
+            trailing = await read_trailing(self._runtime.database, [each.envelope.id for each in messages])
+            reasons += dict.fromkeys(map(_trailing, trailing))
+        return _listed(reasons or ["it is about to"]) + self._advice(messages)
+
+    def _advice(self, messages: list[TracedMessage]) -> str:
+        """For the first message that no live worker knows."""
+        for message in messages:
+            if any(wait.reason == "unknown" for wait in message.waits):
+                if not self._has_worker:
+                    return _NO_WORKER
+                if message.kind == "command" and message.envelope.name not in self._runtime.wiring.routes:
+                    return _NO_HANDLER.format(message.envelope.name)
+        return ""
+
+    async def _work_left(self) -> str:
+        status = await self._admin.status()
+        left = [f"{each.backlog} for {each.name}" for each in status.handlers if each.backlog]
+        lags = ((each.name, max(each.lag, each.rebuild_lag or 0)) for each in status.read_models)
+        left += [f"{lag} for {name}" for name, lag in lags if lag]
+        return _listed(left or ["it was just ending"])
+
+
+def _limit(patience: float) -> float | None:
+    return None if patience == math.inf else patience
+
+
+def _outage(error: Exception) -> str:
+    return _listed([str(error) or "the database does not answer"])
+
+
+def _reasons(message: TracedMessage) -> Iterator[str]:
+    name = message.envelope.name
+    for wait in message.waits:
+        yield f"{name} waits, as {wait.text}" if wait.reason == "unknown" else f"{name} {wait.text}"
+    for delivery in message.deliveries:
+        record = delivery.record
+        if record.status in _UNFINISHED:
+            waits = "".join(f", {wait.text}" for wait in delivery.waits[:_SHOWN])
+            cause = f", after {record.error:.500}" if record.status == "retrying" and record.error else ""
+            yield f"{name} is {record.status} for {record.handler}{waits}{cause}"
+
+
+def _trailing(model: Trailing) -> str:
+    causes = {
+        f"has stopped {model.error}": model.error,
+        "is paused": model.paused,
+        "no live worker has (if it was removed, use `postroom forget`)": not model.has_worker,
+        "is being built": model.rebuilding,
+    }
+    cause = next((text for text, applies in causes.items() if applies), "is catching up")
+    return f"{model.event} waits for the {model.kind} {model.model}, which {cause}"
+
+
+def _listed(reasons: list[str]) -> str:
+    more = len(reasons) - _SHOWN
+    shown = "; ".join(reason.rstrip(".") for reason in reasons[:_SHOWN])
+    return f"{shown}; and {more} more." if more > 0 else f"{shown}."
