@@ -6,15 +6,15 @@ import inspect
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 MODULES = ["postroom.blocking.bus", "postroom.testing.blocking"]
 HEADER = """\
 # Written by `make stubs` from the async classes. Do not edit.
+from collections.abc import Generator
 from contextlib import AbstractContextManager
-from postroom.blocking.results import Stream
 """
-BLOCKING = {"AbstractAsyncContextManager": "AbstractContextManager", "AsyncIterator": "Stream"}
 
 
 def path_of(name):
@@ -56,15 +56,17 @@ def _imports(module):
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             name = node.targets[0].id
             yield name, f"from {module.__name__} import {name}"
+        elif isinstance(node, ast.AnnAssign):
+            yield node.target.id, f"from {module.__name__} import {node.target.id}"
 
 
 def _class(node, source):
     own = [each for each in node.body if isinstance(each, ast.FunctionDef)]
     parts = [
-        ast.parse(f"{each.targets[0].attr}: {each.value.func.id}").body[0]
-        for method in own
-        for each in method.body
-        if isinstance(each, ast.Assign) and ast.unparse(each.value).startswith("Sync")
+        each
+        for part, doc in pairwise(source.body)
+        if isinstance(part, ast.AnnAssign) and not part.target.id.startswith("_")
+        for each in (ast.parse(f"{part.target.id}: Sync{part.annotation.id}").body[0], doc)
     ]
     # A method that wraps the async class's has the signature of that.
     own = [_find(source.body, m.name) if "functools.wraps" in ast.unparse(m) else m for m in own]
@@ -92,11 +94,11 @@ def _decorators(method):
 
 def _method(method, doc):
     returns = ast.unparse(method.returns)
-    if "asynccontextmanager" in _decorators(method):
-        returns = returns.replace("AsyncIterator", "AbstractAsyncContextManager", 1)
-    returns = re.sub(r"^\w+", lambda name: BLOCKING.get(name[0], name[0]), returns)
-    if returns.startswith("AbstractContextManager["):  # it swallows no exception
-        returns = f"{returns[:-1]}, None]"
+    origin, _, arguments = returns.removesuffix("]").partition("[")
+    if origin == "AbstractAsyncContextManager" or "asynccontextmanager" in _decorators(method):
+        returns = f"AbstractContextManager[{arguments.removesuffix(', None')}, None]"  # it swallows nothing
+    elif origin == "AsyncIterator":
+        returns = f"Generator[{arguments}]"
     stub = ast.parse(f"def {method.name}({ast.unparse(method.args)}) -> {returns}: ...").body[0]
     for defaults in (stub.args.defaults, stub.args.kw_defaults):
         defaults[:] = [d if isinstance(d, ast.Constant | None) else ast.Constant(...) for d in defaults]

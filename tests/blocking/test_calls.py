@@ -100,6 +100,17 @@ def test_events_end_when_they_or_the_bus_are_closed(url):
     assert rest.result() == list(live) == []
 
 
+def test_events_are_a_generator(sqlite_url):
+    with make_app().run_sync(sqlite_url) as bus:
+        bus.call(Deposit("a", 1))
+        bus.call(Deposit("a", 2))
+        changes = bus.events(Deposited, cursor=0)
+        assert changes.send(None).event == Deposited(1)
+        with pytest.raises(KeyError):
+            changes.throw(KeyError())
+        assert list(changes) == []
+
+
 @pytest.mark.parametrize("part", [lambda bus: bus, lambda bus: bus.streams], ids=["bus", "streams"])
 def test_a_subscriber_may_use_the_bus(sqlite_url, part):
     seen, ended = [], threading.Event()

@@ -1,10 +1,14 @@
 import inspect
+import pydoc
 import subprocess
 import sys
+from contextlib import AbstractContextManager
+from typing import get_origin
 
 import pytest
 
-from postroom import Bus
+from postroom import Bus, SyncBus
+from postroom.blocking.bus import SyncEventStore
 from postroom.testing import Harness, SyncHarness
 from tests.blocking import stubs
 from tests.blocking.bank import make_app
@@ -24,6 +28,14 @@ async def test_every_method_and_part_has_its_blocking_form(sqlite_url):
             assert public(getattr(blocking, name)) == public(getattr(bus, name)), name
     assert public(SyncHarness) == public(Harness) | {"close"}
     assert not inspect.iscoroutinefunction(blocking.send) and blocking.send.__doc__ == Bus.send.__doc__
+
+
+def test_help_shows_the_docstrings_under_blocking_signatures():
+    text = pydoc.render_doc(SyncBus, renderer=pydoc.plaintext)
+    assert inspect.getdoc(Bus.wait).splitlines()[0] in text
+    assert "async send" not in text and "AsyncIterator" not in text
+    edit = inspect.signature(SyncEventStore.edit).return_annotation
+    assert get_origin(edit) is AbstractContextManager
 
 
 @pytest.mark.parametrize("name", stubs.MODULES)

@@ -14,34 +14,37 @@ from postroom.views.queries import Views
 
 
 class SyncEventStore(Derived, of=EventStore):
-    """EventStore with blocking methods."""
+    """`EventStore` with blocking methods. Get it as `streams` of a `SyncBus`."""
 
 
 class SyncViews(Derived, of=Views):
-    """Views with blocking methods."""
+    """`Views` with blocking methods. Get it as `views` of a `SyncBus`."""
 
 
 class SyncSagas(Derived, of=Sagas):
-    """Sagas with blocking methods."""
+    """`Sagas` with blocking methods. Get it as `sagas` of a `SyncBus`."""
 
 
 class SyncSlips(Derived, of=Slips):
-    """Slips with blocking methods."""
+    """`Slips` with blocking methods. Get it as `slips` of a `SyncBus`."""
 
 
 class SyncWorklist(Derived, of=Worklist):
-    """Worklist with blocking methods."""
+    """`Worklist` with blocking methods. Get it as `worklist` of a `SyncBus`."""
 
 
 class SyncAdmin(Derived, of=Admin):
-    """Admin with blocking methods."""
+    """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
 
 class SyncBus(Derived, of=Bus):
-    """Bus and its parts with blocking methods. Get one from `App.connect_sync` or `App.run_sync`.
+    """`Bus` and its parts with blocking methods. Get one from `App.connect_sync` or `App.run_sync`.
 
-    Use it in `with`, or as a module's global: it connects on first use, is safe across threads, connects
-    anew after a fork and closes at exit. It costs a thread, and each call a hop to that thread and back.
+    The arguments and guarantees are the same. `async with` becomes `with`, and `async for` becomes `for`.
+
+    Use it in `with`, or as a module's global: it connects on first use, is safe across threads, connects anew
+    after a fork and closes at exit. It costs a thread, and each call a hop to that thread and back. Ctrl-C
+    interrupts a call, and leaves the bus usable.
     """
 
     def __init__(self, link: Link) -> None:
@@ -54,7 +57,7 @@ class SyncBus(Derived, of=Bus):
         self.admin = SyncAdmin(link, "admin")
 
     def __enter__(self) -> Self:
-        """Connects now. The end of the outermost block closes it."""
+        """Connect now. The end of the outermost block closes the bus."""
         self._link.enter()
         return self
 
@@ -62,5 +65,8 @@ class SyncBus(Derived, of=Bus):
         self._link.exit()
 
     def close(self) -> None:
-        """Stops its worker gracefully and disconnects. Calls then raise Unavailable, until a new `with`."""
+        """Disconnect. With a worker, it first waits up to 10 seconds for running handlers.
+
+        Calls then raise `Unavailable`, until a new `with`. Closing again does nothing.
+        """
         self._link.close()

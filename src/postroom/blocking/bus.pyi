@@ -1,5 +1,5 @@
 # Written by `make stubs` from the async classes. Do not edit.
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, Self, Unpack, overload
@@ -9,8 +9,7 @@ from reactivex import Observable
 from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
 from postroom.blocking.link import Link
-from postroom.blocking.results import Stream
-from postroom.bus import R
+from postroom.bus.bus import R
 from postroom.model.change import Change
 from postroom.model.durations import Duration
 from postroom.model.envelope import Outcome, Receipt, SendOptions
@@ -25,13 +24,14 @@ from postroom.streams.store import T
 from postroom.views.queries import V
 
 class SyncEventStore:
-    """EventStore with blocking methods."""
+    """`EventStore` with blocking methods. Get it as `streams` of a `SyncBus`."""
 
     def load(self, kind: type[A], id: str, *, version: int | None = None, at: datetime | None = None) -> A:
-        """The aggregate as it is now, or was at a version or a time. What it emits is not saved.
+        """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        It replays the events since a snapshot, a page at a time. Raises NotFound for a version that the
-        stream has not reached.
+        What it emits is not saved. A stream that does not exist loads as version 0. Raises `NotFound` for a
+        version that the stream has not reached. It always reads the end of the stream, and replays the events
+        since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
 
     def edit(
@@ -43,46 +43,56 @@ class SyncEventStore:
         actor: str | None = None,
         using: Handle = None,
     ) -> AbstractContextManager[A, None]:
-        """Loads, and on exit saves what was emitted, all or none. It holds no lock meanwhile.
+        """Load an aggregate for an `async with` block, and on exit save what it emitted, all or none.
 
-        Raises Conflict on entry if the stream is not at `expected_version`, and on exit if another
-        writer came first. A block that raises, or emits nothing, writes nothing.
+        It costs one load and one commit, and holds no lock between them. A block that raises, or emits
+        nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
+        exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
+        the stream to see.
 
-        With `using` it loads and saves in the caller's transaction, as `Bus.send` does, and `observe` is not
-        told. On SQLite that transaction, once begun, holds the write lock from here on.
+        With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
+        `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
         """
 
     @overload
     def update(
         self, kind: type[A], id: str, change: Callable[[A], Awaitable[T]], *, actor: str | None = None
     ) -> T:
-        """`edit`, done again after a growing pause until no other writer comes first.
+        """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
-        Returns what `change` returned in the run that was saved. What `change` raises is not retried.
+        Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
+        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
+        and no limit on their number, so use `asyncio.timeout` to set one.
         """
 
     @overload
     def update(self, kind: type[A], id: str, change: Callable[[A], T], *, actor: str | None = None) -> T:
-        """`edit`, done again after a growing pause until no other writer comes first.
+        """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
-        Returns what `change` returned in the run that was saved. What `change` raises is not retried.
+        Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
+        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
+        and no limit on their number, so use `asyncio.timeout` to set one.
         """
 
     def history(self, kind: type[EventSource], id: str) -> list[Change]:
-        """Every event of one aggregate, upcast, with its envelope. All are in memory at once."""
+        """Return every event of one aggregate, oldest first, upcast and with its envelope.
+
+        It reads the whole stream into memory. A stream that does not exist gives an empty list.
+        """
 
     def observe(self) -> Observable[Change]:
-        """What `edit` and `update` of this object save, after it is saved, except with `using`.
+        """What this object's `edit` and `update` save from now on, after it is saved.
 
-        Subscribers run on the saver's time. What one raises is logged, and does not reach the saver.
-        It completes on closing, and at once for one that comes later.
+        It shows nothing that is saved with `using`, by a handler or by another store: for those, use
+        `Bus.observe`. The saver waits while subscribers run. What one raises is logged, and does not reach
+        the saver. The observable completes when the store closes.
         """
 
 class SyncViews:
-    """Views with blocking methods."""
+    """`Views` with blocking methods. Get it as `views` of a `SyncBus`."""
 
     def get(self, kind: type[V], id: str) -> V | None:
-        """One document, by one look-up. Raises NotFound for a view that no app has registered."""
+        """Return one document, or None if there is none with this id. It costs one look-up."""
 
     def find(
         self,
@@ -92,71 +102,87 @@ class SyncViews:
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[V]:
-        """Up to `limit` documents in id order, past the id `cursor`, whose fields equal those in `where`.
+        """Return up to `limit` documents in id order, past the id `cursor`.
 
-        A value may also be given in its JSON form, such as "2030-01-31" for a date. `where` has no
-        index: it reads on until it has `limit` documents.
+        With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
+        form, such as "2030-01-31" for a date; an unknown field raises `InvalidMessage`. `where` has no index,
+        so it reads on until it has `limit` documents, through the whole view if need be.
         """
 
 class SyncSagas:
-    """Sagas with blocking methods."""
+    """`Sagas` with blocking methods. Get it as `sagas` of a `SyncBus`."""
 
     def get(self, kind: type[S], id: str) -> SagaRecord[S] | None:
-        """One instance, by one look-up. None if it never started, or its state was pruned."""
+        """One instance as last committed, by one read. `None` if it never started, or was pruned."""
 
     def find(
         self, kind: type[S], *, completed: bool | None = None, cursor: str | None = None, limit: int = 100
     ) -> list[SagaRecord[S]]:
-        """Up to `limit` instances in id order, past the id `cursor`. The cost follows `limit` alone."""
+        """Up to `limit` instances in id order, past the id `cursor`; with `completed`, only such ones.
+
+        It makes up to three indexed reads for each name of the saga, so the cost follows `limit` alone.
+        """
 
     def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
-        """Finish an instance now, with its timeouts. It runs no step, and undoes nothing.
+        """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.
 
-        A step that is running commits before it or not at all. A finished instance is left as it is,
-        and one that never started raises NotFound.
+        A step that is running commits before this or not at all. A finished instance is left as it is, and
+        one that never started raises `NotFound`.
         """
 
 class SyncSlips:
-    """Slips with blocking methods."""
+    """`Slips` with blocking methods. Get it as `slips` of a `SyncBus`."""
 
     def start(
         self, document: object, slip: RoutingSlip, *, using: Handle = None, **options: Unpack[SendOptions]
     ) -> Receipt:
-        """Store a slip and its first step in one commit. The receipt's id is the slip's.
+        """Store a slip and its first step in one commit, durable on return. The receipt's id is the slip's.
 
-        Raises InvalidMessage for a malformed URI, an unknown scheme or a document that cannot be stored.
-        With `id`, the same document and routes again are a no-op, and others a Conflict.
-        With `using` it joins the caller's transaction, as `Bus.send` does.
+        The document is a dataclass, a pydantic model or a dict, of up to 3.875 MiB as JSON. Raises
+        `InvalidMessage` if it cannot be stored, and for no routes, a malformed URI or an unknown scheme. With
+        `id`, the same document and routes again change nothing, and others raise `Conflict`. With `using` it
+        joins the caller's transaction, as `Bus.send` does.
         """
 
     def get(self, id: Receipt | str) -> SlipRecord | None:
-        """A slip as it was last committed, by one look-up."""
+        """Return a slip as last committed, or None if it is unknown or pruned. It costs one look-up."""
 
     def find(
         self, *, status: str | None = None, cursor: str | None = None, limit: int = 100
     ) -> list[SlipRecord]:
-        """Up to `limit` slips in id order, past the id `cursor`, through an index."""
+        """Return up to `limit` slips in id order, past the id `cursor`.
+
+        It reads through an index, with or without `status`, so the cost follows `limit`. A status that is
+        none of those of `SlipRecord` raises `InvalidMessage`.
+        """
 
     def revise(self, id: Receipt | str, remaining: Iterable[Step], *, actor: str | None = None) -> None:
-        """Replace all routes not completed, and withdraw an open work item.
+        """Replace all routes that are not completed, and withdraw an open work item.
 
-        A step that is running ends first. Raises Conflict for a slip that is running its completion route,
-        is being undone or has ended.
+        The revision is durable on return. It does not wait for a step that is running, and takes effect when
+        that attempt ends. It costs one commit for a slip that is held, and a few for any other.
+
+        Raises `NotFound` for an unknown id, and `InvalidMessage` for a wrong route. Raises `Conflict` for a
+        slip that is running its completion route, is being undone, has ended or is a step for another
+        service.
         """
 
     def cancel(self, id: Receipt | str, *, reason: str, actor: str | None = None) -> None:
-        """Withdraw an open work item and undo the done steps, without the error route.
+        """Withdraw an open work item and have the done steps undone, without the error route.
 
-        A step that is running ends first, and is undone too. Raises Conflict for a slip that has completed.
-        For one that has failed or is being undone it changes nothing, except that it goes on past an undo
-        whose dead letter was discarded.
+        The cancellation is durable on return, and workers then run the undos. A step that is running ends
+        first, and is undone too. It costs one commit for a slip that is held, and a few for any other.
+
+        Raises `NotFound` for an unknown id, and `Conflict` for a slip that has completed. For one that has
+        failed or is being undone it changes nothing, except that it goes on past an undo whose dead letter
+        was discarded.
         """
 
 class SyncWorklist:
-    """Worklist with blocking methods."""
+    """`Worklist` with blocking methods. Get it as `worklist` of a `SyncBus`."""
 
     def get(self, id: str) -> WorkItem | None:
-        """The item, while it is open."""
+        """Return the item while it is open, and otherwise None. It costs two look-ups."""
 
     def find(
         self,
@@ -168,30 +194,39 @@ class SyncWorklist:
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[WorkItem]:
-        """Up to `limit` open items that match all that is given, oldest first, past the id `cursor`.
+        """Return up to `limit` open items that match all that is given, oldest first, past the id `cursor`.
 
-        `slip_id` is one look-up. The other filters read on through the open items until they have enough.
+        `slip_id` costs one look-up. The other filters have no index: they read on through the open items
+        until they have enough.
         """
 
     def claim(self, id: str, *, actor: str) -> None:
-        """Keep others from acting on an item until `actor` releases it. Claiming it again changes nothing."""
+        """Keep others from acting on an item until `actor` releases or decides it.
+
+        A claim is optional, and does not expire. Claiming one's own item again changes nothing.
+        """
 
     def release(self, id: str, *, actor: str) -> None:
-        """Give up one's own claim. Releasing an item that nobody has claimed changes nothing."""
+        """Give up the claim of `actor`. Releasing an item that nobody has claimed changes nothing."""
 
     def complete(self, id: str, answer: object = None, *, actor: str, using: Handle = None) -> Receipt:
-        """Answer an item with an instance of its form, or a dict of the form's fields, in one commit.
+        """Close an item with an answer: an instance of its form, or a dict of the form's fields.
 
-        Raises InvalidAnswer, with errors by field, and leaves the item open. The receipt is that of the
+        An answer that does not fit raises `InvalidAnswer`, and leaves the item open. One that is accepted is
+        durable on return, and counts even if its worker runs after the deadline. The receipt is that of the
         activity's `answered` step, whose outcome is "rejected" if that opens the item again.
+
         With `using` it joins the caller's transaction, as `Bus.send` does, and locks the slip meanwhile.
         """
 
     def fail(self, id: str, *, reason: str, actor: str) -> Receipt:
-        """Say that the work cannot be done. The step fails as "rejected", with this reason."""
+        """Close an item because its work cannot be done. The decision is durable on return.
+
+        A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
+        """
 
 class SyncAdmin:
-    """Admin with blocking methods."""
+    """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
     def status(self) -> Status:
         """The backlog, dead letters, read models' lag, workers, timers, sagas, slips and unknown names.
@@ -274,36 +309,55 @@ class SyncAdmin:
         """
 
 class SyncBus:
-    """Bus and its parts with blocking methods. Get one from `App.connect_sync` or `App.run_sync`.
+    """`Bus` and its parts with blocking methods. Get one from `App.connect_sync` or `App.run_sync`.
 
-    Use it in `with`, or as a module's global: it connects on first use, is safe across threads, connects
-    anew after a fork and closes at exit. It costs a thread, and each call a hop to that thread and back.
+    The arguments and guarantees are the same. `async with` becomes `with`, and `async for` becomes `for`.
+
+    Use it in `with`, or as a module's global: it connects on first use, is safe across threads, connects anew
+    after a fork and closes at exit. It costs a thread, and each call a hop to that thread and back. Ctrl-C
+    interrupts a call, and leaves the bus usable.
     """
 
     streams: SyncEventStore
+    "Loads and edits aggregates."
     views: SyncViews
+    "Reads the documents of views."
     sagas: SyncSagas
+    "Reads and cancels the instances of sagas."
     slips: SyncSlips
+    "Starts, reads, revises and cancels routing slips."
     worklist: SyncWorklist
+    "Finds and answers the steps of slips that wait for people."
     admin: SyncAdmin
+    "Shows the status, traces and dead letters, and has the operator's controls."
 
     def __init__(self, link: Link) -> None: ...
     def __enter__(self) -> Self:
-        """Connects now. The end of the outermost block closes it."""
+        """Connect now. The end of the outermost block closes the bus."""
 
     def __exit__(self, *exc: object) -> None: ...
     def close(self) -> None:
-        """Stops its worker gracefully and disconnects. Calls then raise Unavailable, until a new `with`."""
+        """Disconnect. With a worker, it first waits up to 10 seconds for running handlers.
+
+        Calls then raise `Unavailable`, until a new `with`. Closing again does nothing.
+        """
 
     def send(self, command: Command[Any], *, using: Handle = None, **options: Unpack[SendOptions]) -> Receipt:
-        """Validate a command and store it. It is durable on return, and concurrent sends share a commit.
+        """Validate a command and store it. On return it is durable, but need not have run.
 
-        With `using`, a connection or session to the same database, it joins the caller's transaction: it
-        commits or rolls back with that, and is as durable as that.
+        It costs one commit, which sends in flight together share. It takes `SendOptions`. Raises
+        `InvalidMessage` for a bad value, `Conflict` for an `id` that has other content, and `Unavailable`
+        after 3 seconds of an outage; then it may have been stored, so send it again with the same `id`.
+
+        With `using`, your own `sqlite3`, psycopg or Django connection or SQLAlchemy session to the same
+        database, it joins your transaction: it commits or rolls back with that, and is as durable as that.
         """
 
     def publish(self, event: Event, *, using: Handle = None, **options: Unpack[SendOptions]) -> Receipt:
-        """As `send`, for an event."""
+        """Validate an event and store it, for each of its handlers to get. Otherwise it is as `send`.
+
+        The cost does not grow with the number of handlers, and an event that has none stays in the log too.
+        """
 
     def send_all(
         self,
@@ -313,44 +367,75 @@ class SyncBus:
         using: Handle = None,
         actor: str | None = None,
     ) -> list[Receipt]:
-        """Store commands and events in one commit: all or none, in the order given."""
+        """Store commands and events in one commit: all or none, in the order given.
+
+        `ids` has an idempotency key for each message. It returns a receipt for each, and raises as `send`
+        does. All are in memory at once, up to 200 MiB.
+        """
 
     def receive(self, body: bytes, headers: Mapping[str, str], *, actor: str | None = None) -> list[Receipt]:
-        """Take in what a Transport carried: CloudEvents in binary, structured or batch mode. All or none.
+        """Take in what a `Transport` carried: CloudEvents in binary, structured or batch mode.
 
-        Duplicates are dropped. `actor` replaces the one that an event names. Raises NotFound for what is not
-        exposed, InvalidMessage, Conflict for a reused id, or Unavailable if it should be sent again later.
+        It stores all or none of up to 1,000 events and 5 MiB, and drops duplicates. It trusts the actor that
+        an event names, unless you give `actor`. Raises `NotFound` for what is not exposed, `InvalidMessage`,
+        `Conflict` for an id that has other content, or `Unavailable` if it should be sent again later.
         """
 
     def outcome(self, id: Receipt | str) -> Outcome | None:
-        """How a message ended, or None while it has not. Raises NotFound for an unknown id."""
+        """How a message ended, or `None` while it has not. It is one read, and does not wait.
+
+        Raises `NotFound` if the id is unknown, or its outcome was pruned.
+        """
 
     def wait(self, id: Receipt | str, *, downstream: bool = False, timeout: Duration = 30) -> Outcome:
         """A message's outcome, once every handler has finished it or made it a dead letter.
 
-        With `downstream` it also waits for all that the message caused, until views and projections show
-        it, but not for timers. Raises TimeoutError, saying what it is waiting for; the message goes on.
-        Inside a handler or a projection it raises at once.
+        With `downstream` it also waits for all that the message caused, until views and projections show it,
+        but not for timers or people. All waits of a bus share their reads, and outlast outages.
+
+        After `timeout` it raises `TimeoutError`, which says what it was waiting for; the message goes on.
+        Raises `NotFound` as `outcome` does, and `ConfigurationError` inside a handler or a projection, where
+        it could deadlock.
         """
 
     def call(self, command: Command[R], *, timeout: Duration = 30, **options: Unpack[SendOptions]) -> R:
-        """Send and wait. Returns the handler's result, or raises Reject or Failed."""
+        """Send a command, wait for it, and return its handler's result as the declared type.
 
-    def cancel(self, id: Receipt | str) -> bool:
-        """Withdraw a delayed message or slip that is not due yet. Returns whether there was one."""
-
-    def drain(self, *, timeout: Duration = ...) -> None:
-        """Work here, waiting out retries and other workers, until nothing can go on by itself.
-
-        Timers, dead letters, stopped read models, paused and unknown work, and what they block, are left.
+        Raises `Reject` if the handler did, and `Failed` if it became a dead letter or was cancelled;
+        otherwise as `send` and `wait` do. Some worker must be running. After a `TimeoutError` the command
+        goes on: give an `id`, and the same call again waits for it and sends nothing new.
         """
 
-    def events(self, *kinds: type[Event], cursor: int | None = None) -> Stream[Change]:
+    def cancel(self, id: Receipt | str) -> bool:
+        """Withdraw a delayed message or slip that is not due yet, for good. Returns whether there was one.
+
+        It is then never delivered, and its outcome is `"cancelled"`. It costs one commit.
+        """
+
+    def drain(self, *, timeout: Duration = ...) -> None:
+        """Run handlers in this process until nothing can go on by itself. It suits scripts and tests.
+
+        It waits out retries and other workers. It leaves timers, people, dead letters, stopped read models,
+        parked, paused and unknown work, and what those block. A bus without a worker has one for the call.
+
+        After `timeout` (default: none) it raises `TimeoutError`, which says what is left. Inside a handler or
+        a projection it raises `ConfigurationError`.
+        """
+
+    def events(self, *kinds: type[Event], cursor: int | None = None) -> Generator[Change]:
         """The log's events of these classes (none: all) in order, past the position `cursor`, then live.
 
-        It never skips or repeats, waits out outages, needs no worker, holds one page at most, and ends when
-        the bus closes. Without a cursor it starts at this call, which blocks for one read to fix that moment.
+        It never skips or repeats, waits out outages, needs no worker, and ends when the bus closes. A slow
+        reader holds one page of about 8 MiB, and no writer waits for it. `cursor=0` is the start of the log.
+        Without a cursor it starts at this call, which blocks for one read to fix that moment.
+
+        Reading raises `NotFound` for a cursor past the end, `InvalidMessage` at an event that its class
+        cannot read, and `ConfigurationError` at one that has no class here.
         """
 
     def observe(self, *kinds: type[Event], cursor: int | None = None) -> Observable[Change]:
-        """`events` as an observable. Each subscriber reads from the same start, on this loop."""
+        """`events` as a reactivex observable. Each subscriber reads for itself, from the same start.
+
+        On a `Bus`, subscribers are called on its event loop, so they must not block. On a `SyncBus`, each has
+        a thread of its own, and what it has not taken yet queues in memory.
+        """

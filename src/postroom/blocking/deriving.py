@@ -2,9 +2,10 @@
 
 import functools
 import inspect
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from types import GenericAlias
+from typing import Any, get_args, get_origin
 
 from reactivex import Observable
 
@@ -24,7 +25,9 @@ class Derived:
     def __init_subclass__(cls, of: type | None = None) -> None:
         for name, function in vars(of).items() if of else ():
             if inspect.isfunction(function) and not name.startswith("_") and name not in vars(cls):
-                setattr(cls, name, _blocking(function))
+                method = _blocking(function)
+                method.__module__, method.__qualname__ = cls.__module__, f"{cls.__qualname__}.{name}"
+                setattr(cls, name, method)
 
 
 def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,7 +39,7 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
         if kind in str(parameter.annotation)
     }
 
-    @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
+    @functools.wraps(function, assigned=("__name__", "__doc__"))
     def method(self: Derived, /, *args: Any, **options: Any) -> Any:
         if adapters:
             bound = signature.bind(self, *args, **options)
@@ -66,7 +69,19 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
             if lasting is None:
                 caller.release()
 
+    vars(method)["__signature__"] = signature.replace(return_annotation=_returns(function, signature))
     return method
+
+
+def _returns(function: Callable[..., Any], signature: inspect.Signature) -> Any:
+    """The annotation of the blocking form, for `help`."""
+    returns = signature.return_annotation
+    origin = get_origin(returns)
+    if origin is AbstractAsyncContextManager or inspect.isasyncgenfunction(
+        getattr(function, "__wrapped__", None)
+    ):
+        return GenericAlias(AbstractContextManager, get_args(returns)[0])
+    return GenericAlias(Generator, (*get_args(returns), None, None)) if origin is AsyncIterator else returns
 
 
 def _on_calling_thread(callback: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,10 +1,10 @@
 """The blocking forms of what the bus returns: `async with` blocks, live streams and observables."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Generator
 from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
 from threading import Thread
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from reactivex import Observable, abc, operators
 from reactivex.scheduler import EventLoopScheduler
@@ -34,22 +34,26 @@ class Block(Generic[T]):
             self._caller.release()
 
 
-class Stream(Generic[T]):
-    """An iterator that blocks until there is more, and ends when it or its bus is closed."""
+class Stream(Generator[T, None, None]):
+    """It blocks until there is more, and ends when it or its bus is closed.
+
+    Python's own generators cannot be closed while another thread waits in them, nor read after a Ctrl-C.
+    """
 
     def __init__(self, stream: AsyncIterator[T], caller: Caller) -> None:
         self._stream = stream
         self._caller = caller
 
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> T:
+    def send(self, value: None, /) -> T:
         try:  # a Caller of its own, as any thread may ask
             return Caller(self._caller.connection).run(self._stream.__anext__)
         except (StopAsyncIteration, Unavailable):  # it waits out outages, so the bus has closed
             self._caller.release()
             raise StopIteration from None
+
+    def throw(self, error: Any, /, *_: Any) -> NoReturn:
+        self.close()
+        raise error
 
     def close(self) -> None:
         """Ends the iteration, even for a thread that is waiting in it."""

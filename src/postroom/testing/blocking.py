@@ -12,7 +12,7 @@ from postroom.testing.transcript import M
 
 
 class SyncHarness(SyncBus, of=Harness):
-    """Harness with blocking methods. It opens in `with` or on first use, and only once."""
+    """`Harness` with blocking methods, and the same arguments. It opens in `with` or on first use, once."""
 
     @functools.wraps(Harness.__init__, assigned=())
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -27,11 +27,14 @@ class SyncHarness(SyncBus, of=Harness):
 
     @property
     def now(self) -> datetime:
-        """The virtual time, in UTC."""
+        """The virtual time, in UTC. Delays and `Context.now` follow it, and `datetime.now` does not."""
         return self._harness.now
 
     def messages(self, kind: type[M]) -> list[M]:
-        """As `Harness.messages`. It reads memory, so it also works after the `with` block."""
+        """What was sent, published or emitted of this class and its subclasses, in log order.
+
+        A delayed message counts once it is due. It reads memory, so it also works after the `with` block.
+        """
         if not self._harness._closing:
             self._link.caller()[0].release()
         return self._harness.messages(kind)

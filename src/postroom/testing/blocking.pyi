@@ -12,7 +12,7 @@ from postroom.streams.aggregate import EventSource
 from postroom.testing.transcript import M
 
 class SyncHarness(SyncBus):
-    """Harness with blocking methods. It opens in `with` or on first use, and only once."""
+    """`Harness` with blocking methods, and the same arguments. It opens in `with` or on first use, once."""
 
     def __init__(
         self,
@@ -25,16 +25,19 @@ class SyncHarness(SyncBus):
     ) -> None: ...
     @property
     def now(self) -> datetime:
-        """The virtual time, in UTC."""
+        """The virtual time, in UTC. Delays and `Context.now` follow it, and `datetime.now` does not."""
 
     def messages(self, kind: type[M]) -> list[M]:
-        """As `Harness.messages`. It reads memory, so it also works after the `with` block."""
+        """What was sent, published or emitted of this class and its subclasses, in log order.
+
+        A delayed message counts once it is due. It reads memory, so it also works after the `with` block.
+        """
 
     def given(self, kind: type[EventSource], id: str, *events: Event) -> None:
         """Add history to an aggregate's stream, all or none, stamped with the virtual time.
 
-        It counts as handled long ago: handlers, sagas and `messages` do not see it. Views and projections
-        do, as they show the whole log. An event that the aggregate cannot apply raises here.
+        It counts as handled long ago: handlers, sagas and `messages` do not see it. Views and projections do,
+        as they show the whole log. An event that the aggregate cannot apply raises here.
         """
 
     def advance(self, duration: Duration) -> None:
@@ -45,4 +48,7 @@ class SyncHarness(SyncBus):
         """
 
     def drain(self, *, timeout: Duration = ...) -> None:
-        """Run the app to rest. Only a commit made elsewhere, as on another connection, calls for this."""
+        """Run the app to rest. Only a commit made elsewhere, as on another connection, calls for this.
+
+        Raises `TimeoutError` after `timeout`, which passes in real time.
+        """
