@@ -7,7 +7,7 @@ PYTHON ?= $(shell for name in python3 python python3.14 python3.13 python3.12 py
 # The tests start hundreds of processes, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: servers demo test lint format stubs bench chaos
+.PHONY: servers demo test lint format docs stubs bench chaos
 
 demo: $(VENV)/.installed
 	$(BIN)/postroom demo $(ARGS)
@@ -24,6 +24,11 @@ lint: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+# mkdocstrings formats signatures with ruff, which it looks for on PATH.
+docs: $(VENV)/.installed-docs
+	$(BIN)/python docs/site/stage.py
+	PATH="$(abspath $(BIN)):$$PATH" zensical build --clean --strict
 
 stubs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.blocking.stubs
@@ -64,3 +69,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	@touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[docs]"
+	@touch $@
