@@ -86,17 +86,29 @@ class PostgresDatabase(Database):
 
     async def format(self) -> int | None:
         async with self._connection() as connection:
-            return await schema.read_format(connection)
+            try:
+                return await schema.read_format(connection)
+            except InsufficientPrivilege as error:
+                role = await schema.current_role(connection)
+                raise ConfigurationError(
+                    f"The role {role} may not use postroom's tables in {self.server.name}: "
+                    f"{error.diag.message_primary}. Have their owner run: "
+                    f"GRANT USAGE ON SCHEMA postroom TO {role}; "
+                    f"GRANT ALL ON ALL TABLES IN SCHEMA postroom TO {role}; "
+                    f"GRANT ALL ON ALL SEQUENCES IN SCHEMA postroom TO {role}"
+                ) from error
 
     async def migrate(self) -> None:
         async with self._connection() as connection:
             try:
                 await schema.migrate(connection)
             except InsufficientPrivilege as error:
-                cause = error.diag.message_primary
+                role = await schema.current_role(connection)
                 raise ConfigurationError(
-                    f"The user of {self.server.name} may not set up the schema: {cause}. Have the database's "
-                    "owner run the output of: postroom migrate MODULE:APP --db URL --sql"
+                    f"The role {role} may not set up postroom's tables in {self.server.name}: "
+                    f"{error.diag.message_primary}. Have the owner apply the output of `postroom migrate "
+                    f"MODULE:APP --db URL --sql` or, in a new database, run: "
+                    f"CREATE SCHEMA postroom AUTHORIZATION {role}"
                 ) from error
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:

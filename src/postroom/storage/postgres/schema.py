@@ -16,6 +16,12 @@ async def read_format(connection: Connection) -> int | None:
     return number
 
 
+async def current_role(connection: Connection) -> str:
+    """As SQL spells it."""
+    role: str = (await run(connection, SQL["role"]))[0][0]
+    return role
+
+
 async def migrate(connection: Connection) -> None:
     """All on one connection: those that wait for the lock may hold all of a pooler's other sessions."""
     async with connection.transaction():

@@ -1,6 +1,12 @@
 -- The tables. Indexed text has the collation "C", so that it sorts as on SQLite, whatever the locale.
 
-CREATE SCHEMA IF NOT EXISTS postroom;
+-- IF NOT EXISTS would need the right to create schemas even where the owner has made this one for us.
+DO $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'postroom') THEN
+        CREATE SCHEMA postroom;
+    END IF;
+END $$;
 
 -- The migrations that were applied. Every release reads the highest number, so this table keeps its shape.
 CREATE TABLE postroom.migrations (
