@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command, Context, Retry
-from postroom.admin import blockage, search
+from postroom.admin.browsing import blockage, search
 from tests.admin.shop import Noted, Place, Shop, reaches
 from tests.console.support import client
 from tests.support import eventually

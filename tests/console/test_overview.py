@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command
-from postroom.admin.history import read_history
+from postroom.admin.browsing.history import read_history
 from tests.console.support import client
 from tests.support.waiting import eventually
 from tests.web import support

@@ -149,7 +149,7 @@ async def test_errors_stand_beside_their_fields_and_the_input_is_kept(bus, answe
 
 
 async def test_an_answer_that_the_activity_rejects_comes_back_filled_in(bus, monkeypatch):
-    monkeypatch.setattr("postroom.web.console.worklist._PATIENCE", 60)
+    monkeypatch.setattr("postroom.web.console.pages.worklist._PATIENCE", 60)
     path = await hold(bus)
     async with client(bus, "ann") as ann:
         response = await ann.post(path, data=typed(count="13"))

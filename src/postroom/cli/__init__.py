@@ -9,7 +9,7 @@ import click
 from postroom.cli.errors import reported
 from postroom.model.text import nearest
 
-# Each command, by the module of this package that defines it under that name.
+# Each command, by the module in `commands` that defines it under that name.
 _COMMANDS = {
     "worker": "worker",
     "serve": "serve",
@@ -40,7 +40,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             ctx.fail(f"There is no command {cmd_name!r}.{nearest(cmd_name, _COMMANDS)}")
-        command: click.Command = getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(
+            import_module(f"{__name__}.commands.{_COMMANDS[cmd_name]}"), cmd_name
+        )
         return command
 
 

@@ -4,8 +4,8 @@ from starlette.routing import Route
 
 from postroom.bus import Bus
 from postroom.web.access import Access
-from postroom.web.console import (
-    assets,
+from postroom.web.console import assets
+from postroom.web.console.pages import (
     dead_letters,
     flowchart,
     handlers,
@@ -18,9 +18,9 @@ from postroom.web.console import (
     streams,
     worklist,
 )
-from postroom.web.console.pages import Page, nowhere
 from postroom.web.console.readings import Readings
 from postroom.web.console.rendering import templates
+from postroom.web.console.visits import Page, nowhere
 
 _PAGES: list[Page] = [
     *signing_in.routes,

@@ -1,6 +1,6 @@
 """Reading a page's query parameters."""
 
-from postroom.web.console.pages import Visit
+from postroom.web.console.visits import Visit
 from postroom.web.problems import invalid_field
 
 

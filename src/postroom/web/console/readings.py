@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
-from postroom.admin.actions import Action, latest_actions
-from postroom.admin.history import History, read_history
+from postroom.admin.browsing.actions import Action, latest_actions
+from postroom.admin.browsing.history import History, read_history
 from postroom.admin.status import Status
 from postroom.bus import Bus
 from postroom.graph.chart import Chart

@@ -1,0 +1,1 @@
+"""What only the console reads, a bounded page at a time."""

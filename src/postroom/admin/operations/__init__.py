@@ -1,0 +1,1 @@
+"""What operators change. Each change is recorded in the table `actions`."""

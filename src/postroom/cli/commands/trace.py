@@ -1,0 +1,74 @@
+"""`postroom trace`: what a message caused, and what each part waits for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from postroom.admin.inspection.processes import instance_of
+from postroom.admin.records import TracedDelivery, TracedMessage
+from postroom.cli.options import json_option, target_options
+from postroom.cli.output import fields, moment, print_json
+from postroom.cli.target import Target
+from postroom.cli.text import plain, without_passwords
+
+_COLOURS = {"done": "green", "running": "cyan", "dead": "red", "rejected": "magenta", "retrying": "yellow"}
+_DEEPEST_INDENT = 12  # a chain may be thousands long
+
+
+@click.command()
+@target_options
+@click.argument("id")
+@json_option
+def trace(target: Target, id: str, as_json: bool) -> None:
+    """Show all that the message ID caused, and what it waits for."""
+    tree = target.with_bus(lambda bus: bus.admin._tree(id))
+    if as_json:
+        # Flat, because JSON readers limit nesting.
+        print_json([_as_data(depth, message) for depth, message in tree.walk()])
+        return
+    for depth, message in tree.walk():
+        indent = "  " * min(depth, _DEEPEST_INDENT)
+        for line in _message_lines(message, depth):
+            click.echo(indent + line)
+
+
+def _as_data(depth: int, message: TracedMessage) -> dict[str, Any]:
+    deliveries = [
+        {**fields(each.record, without=["envelope", "message"]), "waits": each.waits}
+        for each in message.deliveries
+    ]
+    return {"depth": depth, **fields(message, without=["caused"]), "deliveries": deliveries}
+
+
+def _message_lines(message: TracedMessage, depth: int) -> Iterator[str]:
+    envelope = message.envelope
+    facts: list[str] = [str(message.step or message.kind)]
+    if message.status != "logged":
+        facts.append(message.status)
+    elif not message.deliveries:
+        facts.append("no handler")
+    if depth == 0:
+        facts.append(f"sent {moment(envelope.created_at)}{f' by {envelope.actor}' if envelope.actor else ''}")
+        if envelope.causation_id:
+            facts.append(f"caused by {envelope.causation_id}")
+    elif depth > _DEEPEST_INDENT:
+        facts.append(f"depth {depth}")
+    yield click.style(plain(envelope.name), bold=True) + plain(f" {envelope.id} ({', '.join(facts)})")
+    for wait in message.waits:
+        yield f"    {plain(wait.text)}"
+    for delivery in message.deliveries:
+        yield from _delivery_lines(delivery)
+
+
+def _delivery_lines(delivery: TracedDelivery) -> Iterator[str]:
+    record = delivery.record
+    attempts = f", {record.attempts} attempts" if record.attempts > 1 else ""
+    status = click.style(record.status, fg=_COLOURS.get(record.status))
+    instance = instance_of(record.keys)
+    handler = f"{record.handler} {instance}" if instance else record.handler
+    yield f"  - {plain(handler)}: {status} (delivery {record.id}{attempts})"
+    for line in without_passwords(record.error).rstrip("\n").split("\n") if record.error else ():
+        yield f"    | {plain(line)}"
+    for wait in delivery.waits:
+        yield f"    {plain(wait.text)}"

@@ -1,0 +1,129 @@
+"""`postroom worker`: runs an app's handlers until it is told to stop."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+import click
+
+from postroom.cli.logs import log, log_level_option, log_to_stderr
+from postroom.cli.options import Seconds, target_options
+from postroom.cli.processes.reload import reload
+from postroom.cli.processes.signals import stop_signals
+from postroom.cli.processes.supervisor import Parent, supervise
+from postroom.cli.target import Target
+from postroom.storage.urls import redact
+
+_LAST_CALL = 2.0  # seconds
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What one process does."""
+
+    target: Target
+    concurrency: int | None
+    queues: tuple[str, ...] | None
+    lease: float | None
+    log_level: str
+
+    def __call__(self, parent: Parent | None = None) -> None:
+        url = self.target.url  # imports the app: before a loop runs, and before logging is set up
+        log_to_stderr(self.log_level)
+        with asyncio.Runner() as runner, suppress(asyncio.CancelledError):
+            runner.run(self._run(url, parent))
+            runner.run(_end_tasks())
+
+    async def _run(self, url: str, parent: Parent | None) -> None:
+        app, loop, task = self.target.app, asyncio.get_running_loop(), asyncio.current_task()
+        stopping, started = asyncio.Event(), False
+
+        def stop() -> None:
+            if task and not started and not stopping.is_set():  # it may be waiting for the database
+                task.cancel()
+            stopping.set()
+
+        def stop_soon() -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(stop)
+
+        if parent:
+            parent.on_stop(stop_soon)
+        with stop_signals(stop_soon):
+            async with app.run(url, concurrency=self.concurrency, queues=self.queues, lease=self.lease):
+                started = True
+                if parent:
+                    parent.tell(None)
+                log.info("A worker of %s is running on %s.", app.name, redact(url))
+                await stopping.wait()
+                log.info("Stopping. A second signal ends running handlers at once.")
+        log.info("Stopped.")
+
+
+async def _end_tasks() -> None:
+    """asyncio would wait for ever for a handler that ignores cancellation, while its keys go to others."""
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    if tasks and (left := (await asyncio.wait(tasks, timeout=_LAST_CALL))[1]):
+        log.error("Exiting without %s.", ", ".join(sorted({task.get_name() for task in left})))
+        os._exit(1)
+
+
+@click.command()
+@target_options
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Deliveries at a time in each process. Default: 64.",
+)
+@click.option(
+    "--queue",
+    "queues",
+    multiple=True,
+    metavar="NAME",
+    help="Run only this queue; repeat for more. Default: all.",
+)
+@click.option(
+    "--lease",
+    type=Seconds(),
+    metavar="SECONDS",
+    help="How soon others take over if this worker dies. Default: 10.",
+)
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Run N processes under a supervisor that replaces those that crash. Default: this process alone.",
+)
+@click.option(
+    "--reload",
+    "reloads",
+    is_flag=True,
+    help="For development: start anew when a Python file under the current folder changes.",
+)
+@log_level_option
+def worker(
+    target: Target,
+    concurrency: int | None,
+    queues: tuple[str, ...],
+    lease: float | None,
+    processes: int | None,
+    reloads: bool,
+    log_level: str,
+) -> None:
+    """Run the app's handlers.
+
+    SIGTERM or Ctrl-C stops it gracefully, and a second one at once.
+    """
+    work = _Work(target, concurrency, queues or None, lease, log_level)
+    if reloads:
+        log_to_stderr(log_level)
+        reload(work, processes or 1)
+    elif processes is None:
+        work()
+    else:
+        log_to_stderr(log_level)
+        supervise(work, processes)

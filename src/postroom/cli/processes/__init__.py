@@ -1,0 +1,1 @@
+"""Starting, replacing and stopping the processes of a command that keeps running."""

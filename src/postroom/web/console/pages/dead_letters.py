@@ -1,0 +1,55 @@
+"""Dead letters by handler and error, and retrying or discarding them."""
+
+from functools import partial
+from typing import Literal
+
+from starlette.responses import Response
+
+from postroom.admin.operations.dead_letters import group_dead, list_dead, settle, settle_group
+from postroom.web.console.parameters import optional_number, optional_text
+from postroom.web.console.visits import Visit, action, page
+from postroom.web.problems import Problem
+
+_PAGE = 50
+_DONE = {"retry": "Retrying", "discard": "Discarded"}
+
+
+async def show(visit: Visit) -> Response:
+    database = visit.bus._runtime.database
+    handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
+    cursor = optional_number(visit, "cursor") or 0
+    if handler and error is not None:
+        letters = await list_dead(database, handler, str(cursor), _PAGE + 1, error)
+        return visit.render(
+            "dead_group.html",
+            groups=await group_dead(database, handler, error, 0, 1),
+            letters=letters[:_PAGE],
+            cursor=letters[_PAGE - 1].id if letters[_PAGE:] else None,
+        )
+    groups = await group_dead(database, handler or None, None, cursor, _PAGE + 1)
+    following = cursor + _PAGE if groups[_PAGE:] else None
+    return visit.render("dead_letters.html", groups=groups[:_PAGE], cursor=following)
+
+
+async def change(verb: Literal["retry", "discard"], visit: Visit) -> Response:
+    """What it applies to is in the URL, since a browser rewrites the line breaks in a form's fields."""
+    database = visit.bus._runtime.database
+    handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
+    if id := visit.query.get("id"):
+        await settle(database, verb, id, visit.actor)
+        message = visit.query.get("message")
+        group = visit.link("dead-letters", handler=handler, error=error)
+        back = visit.link("messages", message) if message else group
+        return visit.redirect(back, f"{_DONE[verb]} delivery {id}.")
+    if not handler or (last := optional_number(visit, "last")) is None:
+        raise Problem(400, f"Say what to {verb}: a delivery's id, or a handler and the last id of its group.")
+    count = await settle_group(database, verb, handler, error, last, visit.actor)
+    notice = f"{_DONE[verb]} {count:,} dead letter{'s' * (count != 1)} of {handler}."
+    return visit.redirect(visit.link("dead-letters"), notice)
+
+
+routes = [
+    page("/dead-letters", show),
+    action("/dead-letters/retry", partial(change, "retry")),
+    action("/dead-letters/discard", partial(change, "discard")),
+]

@@ -1,0 +1,38 @@
+"""The whole app as one picture."""
+
+import asyncio
+from functools import partial
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from postroom.graph.chart import Node
+from postroom.graph.reading import SAMPLE
+from postroom.graph.svg import as_svg, stylesheet
+from postroom.web.console.visits import Visit, page
+
+
+async def _show(visit: Visit) -> Response:
+    chart = await visit.readings.chart()
+    svg = await asyncio.to_thread(as_svg, chart, partial(_page_of, visit))
+    kinds = {node.kind for node in chart.nodes}
+    return visit.render("flowchart.html", svg=Markup(svg), kinds=kinds, sample=SAMPLE)
+
+
+async def _styles(visit: Visit) -> Response:
+    return Response(stylesheet(), media_type="text/css")
+
+
+def _page_of(visit: Visit, node: Node, part: str) -> str:
+    if part == "dead":
+        return visit.link("dead-letters", handler=node.name)
+    if node.kind in ("command", "event") or (part == "node" and node.kind == "step"):
+        return visit.link("messages", by="name", q=node.name)
+    if part == "node" and node.kind == "saga":
+        return visit.link("sagas", saga=node.name)
+    if (part == "node" and node.kind == "person") or (part == "backlog" and node.held):
+        return visit.link("worklist", uri=node.name)
+    return visit.link("handlers", name=node.name)
+
+
+routes = [page("/flowchart", _show), page("/flowchart.css", _styles)]

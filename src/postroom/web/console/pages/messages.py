@@ -1,0 +1,58 @@
+"""One message: what it says, what became of it, what holds it up and what it caused."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from postroom.admin.browsing.actions import actions_on
+from postroom.admin.browsing.blockage import MOST_COUNTED, messages_of, root_causes
+from postroom.admin.browsing.message import details
+from postroom.admin.browsing.timeline import Entry, timeline
+from postroom.web.console.parameters import optional_number
+from postroom.web.console.visits import Visit, page
+
+_MOST_ACTIONS = 50
+
+
+class _Bar(NamedTuple):
+    offset: float  # seconds after the first message was sent
+    left: float  # percent
+    width: float
+    is_open: bool
+
+
+async def show(visit: Visit) -> Response:
+    database, id = visit.bus._runtime.database, visit.path["id"]
+    stored = await details(database, id)
+    entries, cursor = await timeline(database, id, optional_number(visit, "cursor") or 0)
+    message = entries[0].message
+    records = [delivery.record for delivery in message.deliveries]
+    return visit.render(
+        "message.html",
+        message=message,
+        stored=stored,
+        causes={each.id: await root_causes(database, each.id) for each in records if each.blocked_by},
+        ahead=await messages_of(database, (ahead for each in records for ahead in each.blocked_by)),
+        most_counted=MOST_COUNTED,
+        actions=await actions_on(database, [each.id for each in records], _MOST_ACTIONS),
+        timeline=list(zip(entries, _bars(entries), strict=True)),
+        cursor=cursor,
+    )
+
+
+def _bars(entries: list[Entry]) -> list[_Bar]:
+    now, zero = datetime.now(UTC), entries[0].message.envelope.created_at
+    spans = []
+    for _, message, ended_at, _ in entries:
+        is_open = bool(message.waits) or any(
+            each.waits or each.record.status == "running" for each in message.deliveries
+        )
+        # Senders' clocks differ, so an effect may seem older than its cause.
+        start = max((message.envelope.created_at - zero).total_seconds(), 0)
+        spans.append((start, max(((now if is_open else ended_at) - zero).total_seconds(), start), is_open))
+    scale = 99 / (max(end for _, end, _ in spans) or 1)
+    return [_Bar(start, start * scale, (end - start) * scale + 1, is_open) for start, end, is_open in spans]
+
+
+routes = [page("/messages/{id:path}", show)]

@@ -1,0 +1,32 @@
+"""The first page: how the bus is doing, and what needs a person."""
+
+from starlette.responses import Response
+
+from postroom.web.console import charts
+from postroom.web.console.visits import Visit, page
+from postroom.web.problems import invalid_field
+
+# The label, and the seconds of one step.
+_SPANS = {"5m": ("5 min", 5), "1h": ("1 hour", 60), "6h": ("6 hours", 360), "24h": ("24 hours", 1440)}
+
+
+async def _show(visit: Visit) -> Response:
+    span = visit.query.get("span", "1h")
+    if span not in _SPANS:
+        raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
+    status = await visit.readings.status()
+    alive = [worker for worker in status.workers if worker.alive]
+    return visit.render(
+        "overview.html",
+        status=status,
+        history=await visit.readings.history(_SPANS[span][1]),
+        alive=alive,
+        # With no worker at all, the page says that instead.
+        orphans=[handler for handler in status.handlers if alive and not handler.has_worker],
+        spans=_SPANS,
+        span=span,
+        charts=charts,
+    )
+
+
+routes = [page("/", _show)]

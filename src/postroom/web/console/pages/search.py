@@ -1,0 +1,29 @@
+"""The newest messages, and the search among all."""
+
+from starlette.responses import Response
+
+from postroom.admin.browsing.search import FIELDS, RECENT, search
+from postroom.web.console.parameters import optional_number
+from postroom.web.console.visits import Visit, page
+from postroom.web.problems import invalid_field
+
+_PAGE = 50
+
+
+async def find(visit: Visit) -> Response:
+    typed, by = visit.query.get("q", ""), visit.query.get("by", "")
+    if by and by not in FIELDS:
+        raise invalid_field("by", f"It must be one of {', '.join(FIELDS)}, not {by!r:.80}.")
+    fields = ["all"] if not typed.strip() else [by] if by else FIELDS
+    before = optional_number(visit, "cursor")
+    # What is pasted often has spaces around it, but so may an id.
+    for field, text in ((field, text) for field in fields for text in dict.fromkeys([typed, typed.strip()])):
+        found = await search(visit.bus._runtime.database, field, text, before, _PAGE)
+        if found.messages:
+            if field == "id":
+                return visit.redirect(visit.link("messages", text))
+            break
+    return visit.render("search.html", found=found, field=field, text=text, fields=FIELDS, recent=RECENT)
+
+
+routes = [page("/messages", find)]
