@@ -21,17 +21,14 @@ _LARGEST_EXPONENT = 308  # as for a float
 
 
 class MessageRoute(APIRoute):
-    """Reads a body that is a message as `postroom send` does: Decimals keep their digits, and unknown
-    fields are refused. Give it to each router: `APIRouter(route_class=MessageRoute)`."""
+    """A route that reads a message in its body exactly: `APIRouter(route_class=MessageRoute)`.
 
-    @classmethod
-    def over(cls, other: type[APIRoute]) -> type[APIRoute]:
-        """A route class that also does what `other` does."""
-        if issubclass(other, cls):
-            return other
-        return cls if other is APIRoute else type(other.__name__, (cls, other), {})
+    A `Decimal` keeps all of its digits, and a body over the size limit of a message gets 413. A body that is
+    one message may have no unknown field. Routes whose bodies hold no message are left as they are.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        """FastAPI calls this when the route is declared."""
         handle, kind = super().get_route_handler(), body_type(self)
         if not holds_message(kind):
             return handle
@@ -40,12 +37,21 @@ class MessageRoute(APIRoute):
             exact = _ExactRequest(request, kind)
             try:
                 return await handle(exact)
-            except RequestValidationError as error:
+            except RequestValidationError:
                 if exact.refusal:
-                    raise exact.refusal from error
+                    raise exact.refusal from exact.refusal.__cause__  # which tells the fields at fault
                 raise
 
         return handle_exactly
+
+
+def with_messages(route_class: type[APIRoute]) -> type[APIRoute]:
+    """A MessageRoute that also does what `route_class` does."""
+    if issubclass(route_class, MessageRoute):
+        return route_class
+    if route_class is APIRoute:
+        return MessageRoute
+    return type(route_class.__name__, (MessageRoute, route_class), {})
 
 
 def body_type(route: APIRoute) -> Any:

@@ -28,7 +28,11 @@ def lifespan(
     queues: Names | None = None,
     lease: Duration | None = None,
 ) -> Callable[[object], AbstractAsyncContextManager[dict[str, Any]]]:
-    """For `FastAPI(lifespan=...)`: `app.run` while the server runs or, without `worker`, `app.connect`."""
+    """For `FastAPI(lifespan=...)`: keeps a bus open while the server runs, for `BusDep` and `SyncBusDep`.
+
+    Each server process runs a worker, with the options of `App.run`, and stops it gracefully at shutdown.
+    With `worker=False` it only connects, and those options raise `ConfigurationError`.
+    """
     if not isinstance(app, App):
         raise ConfigurationError(
             f"Write FastAPI(lifespan=lifespan(app)) with a postroom App, not {app!r:.80}."
@@ -58,13 +62,21 @@ def lifespan(
 
 
 async def get_bus(connection: HTTPConnection) -> Bus:
-    """The dependency behind BusDep, and its key in `dependency_overrides`."""
+    """The dependency behind `BusDep`, and its key in `dependency_overrides`. It opens nothing.
+
+    Raises `ConfigurationError` if `lifespan` is not running, or if the endpoint's body holds a message and
+    its route is not a `MessageRoute`.
+    """
     bus: Bus = _state(connection, "postroom_bus")
     return bus
 
 
 async def get_sync_bus(connection: HTTPConnection) -> SyncBus:
-    """The dependency behind SyncBusDep: a second connection to the same database, for `def` endpoints."""
+    """The dependency behind `SyncBusDep`, and its key in `dependency_overrides`.
+
+    All requests share one `SyncBus`, which opens connections of its own on first use. Raises
+    `ConfigurationError` as `get_bus` does, and for a database in memory.
+    """
     bus: SyncBus | None = _state(connection, "postroom_sync_bus")
     if bus is None:
         raise ConfigurationError(
@@ -95,4 +107,7 @@ def _state(connection: HTTPConnection, name: str) -> Any:
 
 
 BusDep = Annotated[Bus, Depends(get_bus)]
+"""Annotate a parameter of an `async def` endpoint or a WebSocket with this to get the open `Bus`."""
+
 SyncBusDep = Annotated[SyncBus, Depends(get_sync_bus)]
+"""Annotate a parameter of a `def` endpoint with this to get a `SyncBus` on the same database."""
