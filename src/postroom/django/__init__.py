@@ -1,4 +1,4 @@
-"""postroom in a Django project. docs/django.md is its manual."""
+"""postroom in a Django project: add "postroom.django" to `INSTALLED_APPS`, and set `POSTROOM_APP`."""
 
 from postroom.model.extras import require_extra
 

@@ -16,9 +16,10 @@ from postroom.storage.django import recycle_connections, url_of
 
 
 def database_url() -> str:
-    """The URL of the database that POSTROOM_DATABASE names ("default"). In tests, that of the test database.
+    """The URL of the database that `POSTROOM_DATABASE` names ("default"), for `App.connect` or `App.run`.
 
-    It holds the password, if the settings do. It does not connect.
+    In tests it is that of the test database. It holds the password if the settings do, and it does not
+    connect. Raises `ConfigurationError` for an unknown alias, or a database that postroom cannot share.
     """
     return url_of(connections[database_alias()])
 

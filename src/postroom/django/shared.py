@@ -26,10 +26,17 @@ class SharedBus:
 
 shared = SharedBus()
 bus = cast(SyncBus, shared)
-"""A SyncBus for POSTROOM_APP on Django's database. It connects on first use, and runs no worker."""
+"""The process's `SyncBus` for `POSTROOM_APP` on Django's database. All threads may share it.
+
+It reads the settings when it is used, connects on first use and runs no worker. It needs no `with`. Inside
+`atomic()`, pass `using=connection`, or a message commits ahead of your rows.
+"""
 
 
 def disconnect() -> None:
-    """Close the connections of `bus`, as before its database is dropped. Its next use connects again."""
+    """Close the connections of `bus`, as is needed before its database is dropped.
+
+    Its next use connects again. Django's own connections are left as they are.
+    """
     while shared._buses:
         shared._buses.popitem()[1].close()

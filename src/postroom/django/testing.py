@@ -18,6 +18,8 @@ from postroom.storage.django import close_connections
 from postroom.storage.queries import load_queries
 from postroom.testing import SyncHarness
 
+__all__ = ["harness"]
+
 _SQL = load_queries(__name__)
 
 
@@ -28,10 +30,12 @@ def harness(
     allow_failures: bool = False,
     start: datetime | None = None,
 ) -> Iterator[SyncHarness]:
-    """A SyncHarness for POSTROOM_APP on the test database. Meanwhile `postroom.django.bus` is this harness.
+    """A `SyncHarness` for `POSTROOM_APP` on the test database. Meanwhile `postroom.django.bus` is this one.
 
-    Django's flush leaves postroom's tables, so this drops them before and after. The test must be free to
-    commit: use pytest-django's `transactional_db`, or a TransactionTestCase.
+    The options are those of `SyncHarness`. Django's flush leaves postroom's tables, so each use sets them up
+    anew and drops them afterwards. The test must be free to commit: use pytest-django's `transactional_db`,
+    or a `TransactionTestCase`. Raises `ConfigurationError` inside a transaction, and on any database but
+    Django's test database.
     """
     url, connection = database_url(), connections[database_alias()]
     _require_test_database(connection)
