@@ -142,9 +142,9 @@ async def test_the_age_of_an_open_transaction_is_shown(postgres_url):
     async with App("monitor").connect(postgres_url) as bus:
         with psycopg.connect(postgres_url) as connection:
             connection.execute("SELECT pg_current_xact_id(), pg_sleep(0.2)")
-            assert (await bus.admin.status()).oldest_snapshot_age >= 0.2
+            assert (await bus.admin.status()).oldest_transaction_age >= 0.2
 
 
 async def test_sqlite_has_no_snapshot_age(sqlite_url):
     async with App("monitor").connect(sqlite_url) as bus:
-        assert (await bus.admin.status()).oldest_snapshot_age is None
+        assert (await bus.admin.status()).oldest_transaction_age is None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from postroom.cli import main
+from tests.cli import depot as depot_module
 from tests.cli.kiosk import app
 
 APP = "tests.cli.kiosk:app"
@@ -96,3 +97,39 @@ def kiosk(postroom, sqlite_url):
 def any_kiosk(postroom, url):
     """Once on each store."""
     return Kiosk(postroom, url)
+
+
+class Depot:
+    def __init__(self, postroom, url):
+        self._postroom, self.url = postroom, url
+
+    def __call__(self, command, *args, app="app", **options):
+        return self._postroom(*command.split(), f"tests.cli.depot:{app}", *args, "--db", self.url, **options)
+
+    def run(self, work=None):
+        async def connected():
+            async with depot_module.app.connect(self.url) as bus:
+                if work:
+                    await work(bus)
+                await bus.drain()
+
+        asyncio.run(connected())
+
+    def hold(self, id, **document):
+        self.run(lambda bus: bus.slips.start(document, depot_module.SLIP, id=id))
+        [item] = self("worklist list", "--slip-id", id, "--json").data
+        return item["id"]
+
+    def slip(self, id):
+        self.run()
+        return self("slips show", id, "--json").data
+
+
+@pytest.fixture
+def depot(postroom, sqlite_url):
+    return Depot(postroom, sqlite_url)
+
+
+@pytest.fixture
+def any_depot(postroom, url):
+    return Depot(postroom, url)

@@ -80,3 +80,15 @@ def weighed(parcel: dict, answer: Weight) -> None:
 
 stranger = App("stranger")
 SLIP = RoutingSlip([charge, weigh])
+
+
+changed = App("depot")
+
+
+@changed.saga
+@dataclass
+class CountedOrder(Saga, name="Order"):
+    note: int = 0
+
+    @starts(by="order")
+    def open(self, command: Open) -> None: ...

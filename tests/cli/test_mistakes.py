@@ -5,9 +5,11 @@ import socket
 import sys
 from subprocess import PIPE
 
+import click
 import pytest
 
 from postroom.cli import _COMMANDS
+from postroom.cli import postroom as root
 from tests.cli.conftest import APP
 from tests.cli.kiosk import Fail
 
@@ -29,6 +31,22 @@ def closed_port():
 def test_every_command_has_help(postroom, command):
     assert f"\n  {command} " in postroom("--help").text
     assert postroom(command, "-h").text.startswith(f"Usage: postroom {command} ")
+
+
+def commands_below(group):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        yield (command := group.get_command(context, name))
+        if isinstance(command, click.Group):
+            yield from commands_below(command)
+
+
+def test_every_subcommand_and_option_says_what_it_is():
+    commands = list(commands_below(root))
+    assert len(commands) > len(_COMMANDS)
+    for command in commands:
+        for each in (command, *(param for param in command.params if isinstance(param, click.Option))):
+            assert each.help and not each.help.startswith("Default"), (command.name, each.name)
 
 
 @pytest.mark.parametrize(

@@ -1,49 +1,11 @@
 """`sagas`, `slips` and `worklist`, and what the other commands say about sagas and slips."""
 
-import asyncio
-
 import pytest
 
 from postroom import RoutingSlip
 from tests.admin.shop import actions
-from tests.cli.depot import SLIP, Close, Impatient, Open, app
+from tests.cli.depot import Close, Impatient, Open
 from tests.support.waiting import eventually
-
-
-class Depot:
-    def __init__(self, postroom, url):
-        self._postroom, self.url = postroom, url
-
-    def __call__(self, command, *args, app="app", **options):
-        return self._postroom(*command.split(), f"tests.cli.depot:{app}", *args, "--db", self.url, **options)
-
-    def run(self, work=None):
-        async def connected():
-            async with app.connect(self.url) as bus:
-                if work:
-                    await work(bus)
-                await bus.drain()
-
-        asyncio.run(connected())
-
-    def hold(self, id, **document):
-        self.run(lambda bus: bus.slips.start(document, SLIP, id=id))
-        [item] = self("worklist list", "--slip", id, "--json").data
-        return item["id"]
-
-    def slip(self, id):
-        self.run()
-        return self("slips show", id, "--json").data
-
-
-@pytest.fixture
-def depot(postroom, sqlite_url):
-    return Depot(postroom, sqlite_url)
-
-
-@pytest.fixture
-def any_depot(postroom, url):
-    return Depot(postroom, url)
 
 
 def test_sagas_are_listed_shown_and_cancelled(any_depot):
@@ -58,12 +20,19 @@ def test_sagas_are_listed_shown_and_cancelled(any_depot):
     assert depot("sagas cancel", "Order", "a", "--actor", "ops").text == "Cancelled Order a.\n"
     assert "already finished" in depot("sagas cancel", "Order", "a").text
     assert actions(depot.url) == [("cancel", "saga:Order/a", "ops")]
-    [finished] = depot("sagas list", "Order", "--finished", "--json").data
+    [finished] = depot("sagas list", "Order", "--status", "cancelled", "--json").data
     assert (finished["id"], finished["status"], finished["state"]) == ("a", "cancelled", {"note": "café"})
-    assert len(depot("sagas list", "Order", "--running", "--json").data) == 2
+    assert len(depot("sagas list", "Order", "--status", "running", "--json").data) == 2
     assert "Running sagas: 2 Order." in depot("status").text
     depot("prune", "--older-than", 0)
     assert depot("sagas show", "Order", "a").text.startswith("Order a: pruned\n")
+    assert [each["id"] for each in depot("sagas list", "Order", "--json").data] == ["b b", "c"]
+
+
+def test_instances_are_listed_though_this_app_cannot_read_their_state(depot):
+    depot.run(lambda bus: bus.send(Open("a", "not a number")))
+    [instance] = depot("sagas list", "Order", "--json", app="changed").data
+    assert instance["state"] == {"note": "not a number"}
 
 
 def test_an_item_is_claimed_released_and_completed(any_depot):
@@ -177,7 +146,7 @@ def test_users_text_stays_text(depot):
 def test_mistakes_are_one_line(depot):
     for command, cause in [
         (["sagas list", "order"], "Did you mean 'Order'"),
-        (["sagas list", "--running"], "name of a SAGA"),
+        (["sagas list", "--status", "running"], "name of a SAGA"),
         (["sagas cancel", "Order", "x"], "No instance of Order"),
         (["slips show", "x"], "No slip has the id"),
         (["slips list", "--status", "late"], "stuck"),

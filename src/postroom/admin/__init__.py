@@ -2,6 +2,22 @@
 
 from postroom.admin.admin import Admin
 from postroom.admin.records import DeliveryRecord
-from postroom.admin.status import Status
+from postroom.admin.status import (
+    HandlerStatus,
+    ReadModelStatus,
+    Status,
+    TimerStatus,
+    UnknownMessages,
+    WorkerStatus,
+)
 
-__all__ = ["Admin", "DeliveryRecord", "Status"]
+__all__ = [
+    "Admin",
+    "DeliveryRecord",
+    "HandlerStatus",
+    "ReadModelStatus",
+    "Status",
+    "TimerStatus",
+    "UnknownMessages",
+    "WorkerStatus",
+]

@@ -15,12 +15,15 @@ from postroom.engine.wiring.handlers import Handler
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.storage.database import Database
+from postroom.views.checkpoints import restart
 
 
 class Admin:
-    """Looks into a bus and steers it, as `bus.admin`. It needs no worker, and is safe beside any number.
+    """Looks into a bus and steers it. Get it as `bus.admin`.
 
-    Every change is recorded in the table `actions`, with the time and the `actor` given.
+    It works through the database, so it needs no worker and is safe beside any number. A change is durable
+    on return, and is recorded in the table `actions` with the time and the `actor` given. Every call raises
+    `Unavailable` while the database cannot be reached.
     """
 
     def __init__(
@@ -38,14 +41,16 @@ class Admin:
     async def status(self) -> Status:
         """The backlog, dead letters, read models' lag, workers, timers, sagas, slips and unknown names.
 
-        The counts of work come from one snapshot. The cost follows what is unfinished, not the log.
+        The counts of deliveries and unrouted messages come from one snapshot. It takes about ten reads,
+        whose cost grows with the unfinished work and the lag, and not with the log.
         """
         return await survey(self._database, self._commands)
 
     async def trace(self, id: Receipt | str) -> list[DeliveryRecord]:
         """The deliveries of a message and of everything it caused, from one snapshot, in log order.
 
-        A message that no worker has routed has none yet. Raises NotFound for an unknown id.
+        A message that no worker has routed has none yet. The cost grows with all that the message caused,
+        which it holds in memory. Raises `NotFound` for an unknown id.
         """
         return deliveries_of(await self._tree(id))
 
@@ -58,7 +63,8 @@ class Admin:
     ) -> list[DeliveryRecord]:
         """Up to `limit` dead letters, of all handlers or of one, in id order past the id `cursor`.
 
-        Raises NotFound for a handler that neither this app nor the database knows.
+        For the next page, pass the last record's id. The cost grows with the dead letters at most, and not
+        with the log. Raises `NotFound` for a handler that neither this app nor the database knows.
         """
         page = await list_dead(self._database, handler, cursor, limit)
         if handler and not page and not cursor:  # a misspelt name must not read as "all is well"
@@ -66,25 +72,27 @@ class Admin:
         return page
 
     async def retry(self, delivery_id: str, *, actor: str | None = None) -> None:
-        """Give a dead letter all of its attempts again.
+        """Give a dead letter all of its attempts again, in one commit. A worker runs it afterwards.
 
         With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines.
-        Raises NotFound for an unknown id, and Conflict for a delivery that is not a dead letter.
+        Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
         await settle(self._database, "retry", delivery_id, _checked(actor))
 
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
-        """End a dead letter for good. Its keys are freed, and handlers that run `after` it are skipped.
+        """End a dead letter for good, in one commit.
 
-        Raises NotFound for an unknown id, and Conflict for a delivery that is not a dead letter.
+        Its keys are freed, and handlers that run `after` it are skipped.
+        Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
         await settle(self._database, "discard", delivery_id, _checked(actor))
 
     async def pause(self, handler: str, *, actor: str | None = None) -> None:
         """Start no more of a handler's deliveries, on any worker, until `resume`. Running ones finish.
 
-        Its deliveries keep their places, so whatever shares a key with one waits too. Raises NotFound
-        for a handler that neither this app nor the database knows. It also takes a view or projection.
+        It takes one commit, and outlasts restarts. The deliveries keep their places, so whatever shares a key
+        with one waits too. `handler` is a name from `status`: that of a handler, saga, activity, view or
+        projection. Raises `NotFound` if neither this app nor the database knows it.
         """
         await require_known(self._database, handler, self._handlers)
         await control(self._database, "pause", handler, _checked(actor))
@@ -92,11 +100,13 @@ class Admin:
     async def resume(self, handler: str, *, actor: str | None = None) -> None:
         """Let a paused handler go on, in order. Resuming one that is not paused changes nothing.
 
-        A view or projection that has stopped at an error tries again at once.
+        A view or projection that has stopped at an error tries again at once. It takes two commits at most.
+        Raises `NotFound` for a name that neither this app nor the database knows.
         """
+        actor = _checked(actor)
         await require_known(self._database, handler, self._handlers)
-        await self._models.restart(handler)
-        await control(self._database, "resume", handler, _checked(actor))
+        await restart(self._database, handler)
+        await control(self._database, "resume", handler, actor)
 
     async def forget(self, handler: str, *, actor: str | None = None) -> None:
         """Drop a removed handler: its deliveries are discarded, and its place in the log and its pause go.
@@ -106,7 +116,7 @@ class Admin:
         takes them next. It is one write, as large as what is discarded. Of a view or projection, the
         checkpoints and documents go of every version but this app's; a projection's tables stay.
 
-        Raises Conflict if all of the handler is in use, or a live worker has a removed one, and NotFound
+        Raises `Conflict` if all of the handler is in use, or a live worker has a removed one, and `NotFound`
         for an unknown name.
         """
         await require_known(self._database, handler, self._handlers)
@@ -114,10 +124,11 @@ class Admin:
             await forget(self._database, handler, self._handlers.get(handler), _checked(actor))
 
     async def rebuild(self, name: str, *, actor: str | None = None) -> None:
-        """Have workers build a view or projection again from the start of the log. It returns at once.
+        """Have workers build a view or projection again from the start of the log.
 
+        It returns after one commit; the build reads every event that the read model takes.
         A view serves its old documents, and keeps them up to date, until the new ones have caught up.
-        `status` shows the progress, and `drain` waits for the end. Raises NotFound for an unknown name.
+        `status` shows the progress, and `drain` waits for the end. Raises `NotFound` for an unknown name.
         """
         await self._models.rebuild(name, _checked(actor))
 
@@ -133,7 +144,8 @@ class Admin:
         their work items. A saga's id stays finished, and a slip's chosen id stays used. A chain stays whole
         while a saga or slip that it started is unfinished, or was caused by a saga that still runs.
 
-        It reads every message once, and writes in small batches. It never runs by itself.
+        It reads every message once, and writes in small batches. It is safe to interrupt, and never runs
+        by itself.
         """
         return await prune(self._database, seconds(older_than, "older_than"), _checked(actor))
 

@@ -1,16 +1,15 @@
-"""The lag of views and projections, and rebuilding and forgetting them."""
+"""Rebuilds and forgets views and projections."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
-from postroom.admin.status import ReadModelStatus
+from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, NotFound
 from postroom.model.text import nearest
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.times import as_time
-from postroom.views.checkpoints import restart, sweep
+from postroom.views.checkpoints import sweep
+from postroom.views.follower import Follower
 
 SQL = load_queries(__name__)
 
@@ -29,43 +28,19 @@ class _Generation(NamedTuple):
     has_worker: bool
 
 
-async def survey_read_models(database: Database) -> list[ReadModelStatus]:
-    found: dict[tuple[str, int], ReadModelStatus] = {}
-    for row in await database.scan(SQL["survey"]):
-        name, kind, version, serving, position, lag, since, paused, has_worker, error, now = row
-        if served := found.get((name, version)):
-            found[name, version] = replace(
-                served, rebuilding=True, rebuild_lag=lag, rebuild_error=error, error=error or served.error
-            )
-            continue
-        found[name, version] = ReadModelStatus(
-            name=name,
-            kind=kind,
-            version=version,
-            position=position,
-            lag=lag,
-            oldest_age=since and max((as_time(now) - as_time(since)).total_seconds(), 0.0),
-            rebuilding=not serving,
-            rebuild_lag=None if serving else lag,
-            rebuild_error=None if serving else error,
-            paused=bool(paused),
-            has_worker=bool(has_worker),
-            error=error,
-        )
-    return list(found.values())
+def declared_models(runtime: Runtime) -> dict[str, DeclaredModel]:
+    """The app's views and projections by name."""
+    return {
+        each.name: DeclaredModel(each.model.version, list(each.codecs(runtime)))
+        for each in runtime.wiring.services
+        if isinstance(each, Follower)
+    }
 
 
 class ReadModels:
     def __init__(self, database: Database, declared: Mapping[str, DeclaredModel]) -> None:
         self._database = database
         self._declared = declared
-
-    def version_of(self, name: str) -> int:
-        """In this app, or 0 if it has no such read model."""
-        return self._declared[name].version if name in self._declared else 0
-
-    async def restart(self, name: str) -> None:
-        await restart(self._database, name)
 
     async def rebuild(self, name: str, actor: str | None) -> None:
         """This app's version if the database has it, else the newest."""
@@ -94,7 +69,7 @@ class ReadModels:
         own = [each for each in await self._generations() if each.model == name]
         if not own:
             return False
-        kept = self.version_of(name)
+        kept = self._declared[name].version if name in self._declared else 0
         dropped = [each for each in own if each.version != kept]
         if not dropped or any(each.has_worker and not each.is_retired for each in dropped):
             raise Conflict(

@@ -1,4 +1,7 @@
-"""What an operator is told about deliveries and about what they wait for."""
+"""What an operator is told about deliveries and about what they wait for.
+
+Only DeliveryRecord is exported, but `postroom trace --json` prints the others' fields under these names.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,19 +21,28 @@ WaitReason = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class DeliveryRecord:
-    """One message for one handler, as it stood when it was read."""
+    """One message for one handler, as it was when read. `Admin.trace` and `Admin.dead_letters` give these."""
 
     id: str
+    """What `Admin.retry` and `Admin.discard` take. The message's own id is in `envelope`."""
     handler: str
+    """A handler's full name, a saga's stored name or an activity's URI."""
     envelope: Envelope
-    message: Mapping[str, Any]  # as stored: JSON data, not upcast
+    message: Mapping[str, Any]
+    """The message's fields as JSON data, as they were stored and not upcast."""
     status: DeliveryStatus
+    """It is unfinished while `waiting`, `ready`, `running`, `retrying` or `parked`, and a dead letter while
+    `dead`. It ends as `done`, `rejected`, `skipped` or `discarded`."""
     attempts: int
+    """The attempts that it has used. `Admin.retry` sets them back to 0."""
     error: str | None
+    """Its last error, or why it was rejected or skipped."""
     keys: Sequence[str]
-    blocked_by: Sequence[str]  # the ids of the deliveries directly ahead in the lines where it waits
+    """It runs after the earlier deliveries that have any of these keys."""
+    blocked_by: Sequence[str]
+    """The ids of the deliveries directly ahead of it, in each line where it waits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +52,7 @@ class Wait:
     reason: WaitReason
     text: str  # holds users' keys and names as they are: escape it for a terminal or a page
     key: str | None = None
-    delivery: str | None = None  # the one directly ahead
+    delivery_id: str | None = None  # the one directly ahead
     handler: str | None = None
     until: datetime | None = None
 

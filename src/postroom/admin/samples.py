@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from postroom.admin.inspection.processes import UNFINISHED
 from postroom.admin.status import Status
 from postroom.engine.telemetry import gauges
 from postroom.engine.telemetry.gauges import Sample
@@ -18,11 +19,11 @@ def samples_of(status: Status) -> Iterator[Sample]:
         labels = {"postroom.read_model": model.name, "postroom.version": str(model.version)}
         yield Sample(gauges.LAG, model.lag, labels)
         yield Sample(gauges.LAG_AGE, model.oldest_age or 0.0, labels)
-        yield Sample(gauges.STOPPED, int(bool(model.error or model.rebuild_error)), labels)
+        yield Sample(gauges.STOPPED, int(bool(model.error)), labels)
     yield Sample(gauges.UNKNOWN, sum(each.count for each in status.unknown), {})
     yield Sample(gauges.TIMERS, status.timers.count, {})
     yield Sample(gauges.WORKERS, sum(worker.alive for worker in status.workers), {})
     for saga, count in status.sagas.items():
         yield Sample(gauges.SAGAS, count, {"postroom.saga": saga})
-    for state in ("running", "held", "undoing", "stuck"):
+    for state in UNFINISHED:
         yield Sample(gauges.SLIPS, status.slips.get(state, 0), {"postroom.status": state})

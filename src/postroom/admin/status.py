@@ -6,75 +6,118 @@ from datetime import datetime
 from typing import Literal
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class HandlerStatus:
+    """The open work of one handler, saga or activity: an entry of `Status.handlers`."""
+
     name: str
-    states: Mapping[str, int]  # its deliveries: waiting, ready, running, retrying, parked and dead
-    unrouted: int  # messages that are not deliveries yet
-    backlog: int  # all of those but the dead
-    oldest_age: float | None  # seconds that the oldest of the backlog has been there
+    """What `Admin.pause` takes: a handler's full name, a saga's stored name or an activity's URI."""
+    states: Mapping[str, int]
+    """Its deliveries by `DeliveryRecord.status`. The keys `waiting`, `ready`, `running`, `retrying`,
+    `parked` and `dead` are always there."""
+    unrouted: int
+    """Messages for it that no worker has made a delivery of yet."""
+    backlog: int
+    """Its unrouted messages and unfinished deliveries, without the dead letters."""
+    oldest_age: float | None
+    """The seconds that the oldest of the backlog has waited, or None without a backlog."""
     paused: bool
-    has_worker: bool  # whether a live worker runs it
+    has_worker: bool
+    """Whether a live worker runs it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ReadModelStatus:
-    """One view or projection. A view has an entry for each of its versions that is in use."""
+    """How far a view or projection is: an entry of `Status.read_models`, one for each version in use."""
 
     name: str
     kind: Literal["view", "projection"]
     version: int
-    position: int  # in the log, of the last event that readers see applied
-    lag: int  # events that readers do not see yet
-    oldest_age: float | None  # seconds since the first of those was sent
-    rebuilding: bool  # it is being built from the start of the log, for the first time or again
-    rebuild_lag: int | None  # events that this build has yet to apply
-    rebuild_error: str | None  # where and why this build has stopped
+    position: int
+    """The place in the log up to which readers see events applied."""
+    lag: int
+    """The number of its events that readers do not see yet."""
+    oldest_age: float | None
+    """The seconds that the first of those has waited, or None without a lag."""
+    rebuilding: bool
+    """Whether it is being built from the start of the log, for the first time or again."""
+    rebuild_lag: int | None
+    """The number of events that this build has yet to apply, or None while there is no build."""
+    rebuild_error: str | None
+    """Where and why this build has stopped, if it has."""
     paused: bool
     has_worker: bool
-    error: str | None  # where and why it has stopped
+    """Whether a live worker runs this version."""
+    error: str | None
+    """Where and why it, or its build, has stopped. None while all is well."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class WorkerStatus:
+    """A worker of any app on the database: an entry of `Status.workers`."""
+
     id: str
+    """It is new at each start."""
     app: str
+    """The name of its app."""
     host: str
     pid: int
     concurrency: int
+    """The most deliveries that it runs at once."""
     running: int
+    """The deliveries that it has now."""
     started_at: datetime
     expires_at: datetime
-    alive: bool  # False once its lease has run out, until another worker removes it
+    """When its lease runs out, unless it is renewed."""
+    alive: bool
+    """False once its lease has run out. It stays listed until another worker removes it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class TimerStatus:
+    """The delayed messages, timeouts and deadlines that have not fired, as `Status.timers`."""
+
     count: int
     next_due: datetime | None
+    """When the first is due, or None if there is none. It can be past while no worker runs."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class UnknownMessages:
-    """Messages of one name and version that wait for a worker that knows them."""
+    """Messages of one name and version that no live worker knows: an entry of `Status.unknown`.
+
+    They wait, and use no attempt, until a worker that knows them starts.
+    """
 
     name: str
+    """A message's stored name, or an activity's URI."""
     version: int
     count: int
-    known_version: int | None  # the newest that a live worker knows, if one knows the name
+    known_version: int | None
+    """The newest version that a live worker knows, or None if none knows the name."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Status:
-    """The backlog and its age by handler, dead letters, read models, workers, timers and unknown names."""
+    """What all apps on a database have yet to do, and who does it. Get one from `Admin.status`."""
 
-    backlog: int  # unfinished deliveries that are not dead, and messages not yet routed; not timers
+    backlog: int
+    """Unfinished deliveries and messages that are not routed yet. Dead letters and timers do not count."""
     dead_letters: int
+    """Deliveries that wait for `Admin.retry` or `Admin.discard`."""
     handlers: Sequence[HandlerStatus]
+    """In the order of their names. postroom's own are listed only while they have work or are paused."""
     read_models: Sequence[ReadModelStatus]
+    """Views and projections, in the order of their names and versions."""
     workers: Sequence[WorkerStatus]
+    """In the order in which they started."""
     timers: TimerStatus
     unknown: Sequence[UnknownMessages]
-    sagas: Mapping[str, int]  # running instances, by the name that they began under
-    slips: Mapping[str, int]  # by status: running, held, undoing and stuck, where there are any
-    oldest_snapshot_age: float | None  # seconds, on PostgreSQL: an old transaction holds back vacuum
+    """What waits for a worker that knows it, as it may during a deploy."""
+    sagas: Mapping[str, int]
+    """Running instances, by the name of the saga that they began under. A saga with none is left out."""
+    slips: Mapping[str, int]
+    """Unfinished slips by status: `running`, `held`, `undoing` or `stuck`. A status with none is left out."""
+    oldest_transaction_age: float | None
+    """On PostgreSQL, the seconds that the oldest transaction which holds back vacuum has been open, or 0.
+    It is None on SQLite."""

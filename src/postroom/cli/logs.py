@@ -13,7 +13,7 @@ log_level_option = click.option(
     "--log-level",
     type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
     default="info",
-    help="Default: info. It is ignored if the app sets up logging itself.",
+    help="The least that is logged. Default: info. It is ignored if the app sets up logging itself.",
 )
 
 

@@ -29,7 +29,9 @@ def target_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds MODULE:APP and --db, and passes them first, as a Target. Put it above any other argument."""
 
     @click.argument("spec", metavar="MODULE:APP")
-    @click.option("--db", metavar="URL", help="Default: $POSTROOM_URL, else sqlite:///<app name>.db.")
+    @click.option(
+        "--db", metavar="URL", help="The database. Default: $POSTROOM_URL, else sqlite:///<app name>.db."
+    )
     @functools.wraps(command)
     def with_target(spec: str, db: str | None, **others: Any) -> None:
         if db is not None and not db.strip():  # as from an unset variable: the default is not what was meant
@@ -39,7 +41,7 @@ def target_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_target
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 actor_option = click.option("--actor", metavar="NAME", help="Who is recorded as having done this.")
 reason_option = click.option("--reason", metavar="TEXT", required=True, help="Why, for the record.")
 limit_option = click.option(

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 import click
+from pydantic_core import to_jsonable_python
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -106,10 +107,6 @@ def fields(record: Any, *, without: Sequence[str] = ()) -> dict[str, Any]:
     return {name: value for name, value in data.items() if name not in without}
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def length(seconds: float) -> str:
     """In its two largest units, as in "2h 5m"."""
     parts: list[str] = []
@@ -121,13 +118,9 @@ def length(seconds: float) -> str:
     return " ".join(parts[:2]).strip() or "0s"
 
 
-def moment(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-
-
 def _as_json(value: object) -> object:
     if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat()
+        return to_jsonable_python(value.astimezone(UTC))  # as in the HTTP API
     if isinstance(value, Decimal):
         return str(value)
     return dict(value) if isinstance(value, Mapping) else fields(value)

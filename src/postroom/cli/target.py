@@ -11,6 +11,8 @@ from postroom.app import App
 from postroom.bus import Bus
 from postroom.cli.loading import load_app
 from postroom.cli.output import note
+from postroom.engine.runtime import Runtime
+from postroom.engine.wiring.wiring import Wiring
 from postroom.storage.urls import parse_url
 
 T = TypeVar("T")
@@ -31,6 +33,10 @@ class Target:
     def url(self) -> str:
         return self.app._url(self.db)
 
+    @cached_property
+    def wiring(self) -> Wiring:
+        return self.app._wire()
+
     def missing_file(self) -> str | None:
         """The path of the SQLite file, if connecting would make it."""
         dialect, path = parse_url(self.url)
@@ -49,3 +55,7 @@ class Target:
         if made:  # or a mistyped path would look like a healthy, idle bus
             note(f"There was no database at {made}, so a new one was made.")
         return result
+
+    def with_runtime(self, work: Callable[[Runtime], Awaitable[T]]) -> T:
+        """As `with_bus`, for what the public API does not offer."""
+        return self.with_bus(lambda bus: work(bus._runtime))

@@ -21,7 +21,7 @@ async def read_chart(runtime: Runtime, status: Status) -> Chart:
 
     for handler in status.handlers:
         if node := draft.entries.get(handler.name):
-            node.backlog, node.dead = handler.backlog, handler.states.get("dead", 0)
+            node.backlog, node.dead = handler.backlog, handler.states["dead"]
             node.paused = handler.paused
     for model in status.read_models:
         if node := draft.entries.get(model.name):

@@ -1,4 +1,4 @@
-"""The HTTP API as an ASGI app. docs/http-api.md is its manual."""
+"""The HTTP API and the console as one ASGI app. It needs the extra `postroom[web]`."""
 
 from postroom.model.extras import require_extra
 

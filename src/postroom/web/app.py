@@ -12,7 +12,7 @@ from postroom.bus import Bus
 from postroom.engine.wiring.options import Names
 from postroom.model.errors import ConfigurationError
 from postroom.web import commands, events, monitoring, openapi, outcomes, replies, stream, worklist
-from postroom.web.access import Access, Authenticate, Caller
+from postroom.web.access import Access, Caller
 from postroom.web.bodies import json_response
 from postroom.web.console import console_routes
 from postroom.web.problems import respond
@@ -25,14 +25,18 @@ def create_app(
     bus: Bus,
     *,
     tokens: Mapping[str, str] | None = None,
-    authenticate: Authenticate | None = None,
+    authenticate: Callable[[Request], Awaitable[str | None]] | None = None,
     admins: Names = (),
 ) -> Starlette:
     """The HTTP API and the console of an open bus, as an ASGI app that can be mounted under any prefix.
 
-    It needs `tokens` (actor's name to secret) or `authenticate` (request to actor's name, or None).
-    Actors may send what is exposed and use the worklist; only `admins` see or do more.
-    Serve it on the bus's own event loop. It neither opens nor closes the bus.
+    It needs `tokens`, which maps each actor's name to a bearer secret, or `authenticate`, which names the
+    actor of a request that has none of those, or returns None. Any actor may send what is exposed, read
+    the outcomes of their own messages and use the worklist. Only `admins` see or do more.
+
+    Serve it on the bus's own event loop. It neither opens nor closes the bus, and keeps no sessions, so any
+    number of processes can serve it. Raises `ConfigurationError` without a way to authenticate, and for a
+    secret that is malformed or shared.
     """
     if not isinstance(bus, Bus):
         raise ConfigurationError(

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from postroom.bus import Bus
 from postroom.model.codec import codec_for
-from postroom.model.envelope import MAX_ID_LENGTH
+from postroom.model.envelope import MAX_ID_LENGTH, Receipt
 from postroom.model.errors import Conflict
 from postroom.model.messages import Command
 from postroom.model.text import nearest
@@ -34,12 +34,13 @@ async def post(bus: Bus, request: Request, caller: Caller) -> Response:
     if (key := _key(request)) is not None:
         options["id"] = str(uuid5(_KEYS, json.dumps([caller.actor, key])))
     body = await read_body(request) or b"{}"
-    outbox = bus._runtime.outbox()
+    runtime = bus._runtime
+    outbox = runtime.outbox()
     id = outbox.send(codec_for(kind).parse(body), options).id
     if key is not None:
         outbox.unit.messages[0] = outbox.unit.messages[0]._replace(digest=_digest(body))
     try:
-        receipt = await bus._store(outbox, id, None)
+        receipt = Receipt(id, id in await runtime.commit(outbox.unit))
     except Conflict:
         raise invalid_field(_KEY, "It was used for another request. Give each request its own key.") from None
     return await acknowledge(bus, request, caller, receipt)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from postroom.admin.inspection.instances import StoredInstance
 from postroom.engine.wiring.handlers import storable_key
 from postroom.sagas.instances import key_prefix
 from postroom.storage.database import Database
-from postroom.storage.documents import Document
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
 from postroom.storage.times import as_time
@@ -49,7 +49,7 @@ async def timers(database: Database, ids: Sequence[str], limit: int) -> list[Tim
     return [Timer(id, name, as_time(due_at)) for id, name, due_at in rows if due_at]
 
 
-async def cancelled_by(database: Database, instance: Document) -> str | None:
+async def cancelled_by(database: Database, instance: StoredInstance) -> str | None:
     if instance.status != "cancelled":
         return None
     rows = await database.scan(SQL["cancellation"], subject=f"{instance.collection}/{instance.id}")

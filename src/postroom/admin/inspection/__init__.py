@@ -1,1 +1,1 @@
-"""The status, traces, dead letters and saga instances, as the API, the command and the console read them."""
+"""The status, traces and saga instances, as `Admin`, the command line and the console read them."""

@@ -1,29 +1,39 @@
-"""What status, traces and dead letters say about sagas and slips."""
+"""What the status, traces and operators' pages say about sagas and slips."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from postroom.admin.inspection.waits import for_person
 from postroom.admin.records import SlipStep, Wait
+from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
+from postroom.model.errors import NotFound
 from postroom.sagas.instances import collection
-from postroom.slips.store import SLIPS, read_state
+from postroom.slips.running import slip_id
+from postroom.slips.state import State
+from postroom.slips.store import SLIPS, load, read_state
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
 
 SQL = load_queries(__name__)
-_UNFINISHED = ("running", "held", "undoing", "stuck")
+UNFINISHED = ("running", "held", "undoing", "stuck")
 _SAGA_KEY = "postroom:saga:"
 
 
 async def count_unfinished(database: Database) -> tuple[dict[str, int], dict[str, int]]:
     """Running sagas by name, and unfinished slips by status."""
-    rows = await database.scan(SQL["unfinished"], statuses=list(_UNFINISHED))
+    rows = await database.scan(SQL["unfinished"], statuses=list(UNFINISHED))
     prefix = collection("")
     sagas = {name.removeprefix(prefix): count for name, _, count in rows if name.startswith(prefix)}
     slips = {status: count for name, status, count in rows if name == SLIPS}
-    return dict(sorted(sagas.items())), {status: slips[status] for status in _UNFINISHED if status in slips}
+    return dict(sorted(sagas.items())), {status: slips[status] for status in UNFINISHED if status in slips}
+
+
+async def read_slip(runtime: Runtime, id: str) -> State:
+    if found := await load(runtime, slip_id(id)):
+        return found[1]
+    raise NotFound(f"No slip has the id {id!r}. It was never started in this database, or it was pruned.")
 
 
 def step_of(envelope: Envelope, content: Mapping[str, Any]) -> SlipStep | None:

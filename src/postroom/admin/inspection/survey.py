@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from postroom.admin.inspection.processes import count_unfinished
-from postroom.admin.read_models import survey_read_models
+from postroom.admin.inspection.read_models import survey_read_models
 from postroom.admin.status import HandlerStatus, Status, TimerStatus, UnknownMessages, WorkerStatus
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -52,11 +52,11 @@ async def survey(database: Database, commands: Mapping[str, str]) -> Status:
     ]
     handlers = [tallies[name].status(name, as_time(now)) for name in sorted(shown)]
     unknown = [
-        UnknownMessages(name, version, count, known)
+        UnknownMessages(name=name, version=version, count=count, known_version=known)
         for _, name, _, _, version, known, count, _ in sections["unknown"]
     ]
     [(timers, next_due)] = await database.scan(SQL["timers"])
-    [(oldest_snapshot,)] = await database.fetch(SQL["oldest_snapshot"])
+    [(oldest_transaction,)] = await database.fetch(SQL["oldest_transaction"])
     sagas, slips = await count_unfinished(database)
     return Status(
         backlog=unrouted + sum(handler.backlog - handler.unrouted for handler in handlers),
@@ -64,11 +64,11 @@ async def survey(database: Database, commands: Mapping[str, str]) -> Status:
         handlers=handlers,
         read_models=await survey_read_models(database),
         workers=[_worker(row) for row in await database.fetch(SQL["workers"])],
-        timers=TimerStatus(timers, next_due and as_time(next_due)),
+        timers=TimerStatus(count=timers, next_due=next_due and as_time(next_due)),
         unknown=sorted(unknown, key=lambda each: (each.name, each.version)),
         sagas=sagas,
         slips=slips,
-        oldest_snapshot_age=oldest_snapshot,
+        oldest_transaction_age=oldest_transaction,
     )
 
 
@@ -93,5 +93,13 @@ async def _tally(database: Database, work: list[Row], commands: Mapping[str, str
 def _worker(row: Row) -> WorkerStatus:
     id, app, host, pid, concurrency, running, started_at, expires_at, alive = row
     return WorkerStatus(
-        id, app, host, pid, concurrency, running, as_time(started_at), as_time(expires_at), bool(alive)
+        id=id,
+        app=app,
+        host=host,
+        pid=pid,
+        concurrency=concurrency,
+        running=running,
+        started_at=as_time(started_at),
+        expires_at=as_time(expires_at),
+        alive=bool(alive),
     )

@@ -96,10 +96,10 @@ FROM postroom.workers w ORDER BY started_at, id;
 -- name: timers
 SELECT count(*), min(due_at) FROM postroom.timers;
 
--- name: oldest_snapshot (sqlite)
+-- name: oldest_transaction (sqlite)
 SELECT NULL;
 
--- name: oldest_snapshot (postgres)
+-- name: oldest_transaction (postgres)
 -- A writer in any database of the server holds back the snapshots of this one.
 SELECT greatest(0, extract(epoch FROM {real_now} - least(
     (SELECT min(xact_start) FROM pg_stat_activity

@@ -98,9 +98,17 @@ def _traced(
     ]
     deliveries = []
     for (id, handler, state, attempts, error, keys, *_), own in sorted(found, key=lambda each: each[0][0]):
-        blocked_by = sorted({wait.delivery for wait in own if wait.delivery}, key=int)
+        blocked_by = sorted({wait.delivery_id for wait in own if wait.delivery_id}, key=int)
         record = DeliveryRecord(
-            str(id), handler, envelope, content, state, attempts, error, as_list(keys), blocked_by
+            id=str(id),
+            handler=handler,
+            envelope=envelope,
+            message=content,
+            status=state,
+            attempts=attempts,
+            error=error,
+            keys=as_list(keys),
+            blocked_by=blocked_by,
         )
         deliveries.append(TracedDelivery(record, own))
     kind: Any = message.kind

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from postroom.admin.records import Wait
+from postroom.admin.wording import moment
 from postroom.slips.records import WorkItem
 from postroom.storage.rows import StoredMessage, as_list
 from postroom.storage.times import as_time
@@ -37,7 +38,7 @@ class Waits:
     paused: Collection[str]
 
     def for_timer(self, due_at: datetime) -> Wait:
-        return Wait("timer", f"is due at {_moment(due_at)}", until=due_at)
+        return Wait("timer", f"is due at {moment(due_at)}", until=due_at)
 
     def for_routing(self, message: StoredMessage, subscriber: str) -> Wait:
         handler = subscriber or None
@@ -60,10 +61,10 @@ class Waits:
                 Wait("routing", "waits for a worker to give it its turn")
             ]
         elif delivery.state == "parked":
-            latest = f", and is a dead letter if that has not happened by {_moment(due_at)}" if due_at else ""
+            latest = f", and is a dead letter if that has not happened by {moment(due_at)}" if due_at else ""
             yield Wait("parked", f"is parked until its saga starts{latest}", until=due_at)
         elif due_at:
-            yield Wait("retry", f"is tried again at {_moment(due_at)}", until=due_at)
+            yield Wait("retry", f"is tried again at {moment(due_at)}", until=due_at)
         if handler in self.paused:
             yield Wait("paused", f"{handler} is paused", handler=handler)
         if text := self._ignorance(message, delivery.subscriber):
@@ -90,7 +91,7 @@ def for_person(item: WorkItem) -> Wait:
         item.title and repr(item.title),
         item.assignee and f"for {item.assignee}",
         item.claimed_by and f"claimed by {item.claimed_by}",
-        f"due at {_moment(item.deadline)}" if item.deadline else None,
+        f"due at {moment(item.deadline)}" if item.deadline else None,
     ]
     text = ", ".join([f"waits for a person: work item {item.id}", *filter(None, facts)])
     return Wait("person", text, until=item.deadline)
@@ -107,7 +108,3 @@ def _in_lines(delivery: Unfinished) -> Iterator[Wait]:
         else:
             text = f"waits for key {key!r} behind delivery {id} ({handler}, {state})"
             yield Wait("key", text, key, str(id), handler)
-
-
-def _moment(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M:%S} UTC"

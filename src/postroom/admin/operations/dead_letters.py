@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from postroom.admin.records import DeliveryRecord
+from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.storage.database import Database
@@ -33,8 +34,7 @@ async def list_dead(
 ) -> list[DeliveryRecord]:
     if handler is not None:
         check_text("handler", handler)
-    if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
-        raise InvalidMessage(f"limit must be a whole number from 1, not {limit!r:.80}.")
+    check_page(None, limit)
     after = _number(cursor) if cursor else 0
     if after is None:
         raise InvalidMessage(f"cursor must be the id of the last dead letter of a page, not {cursor!r:.80}.")
@@ -70,22 +70,31 @@ async def group_dead(
     ]
 
 
-async def settle_group(
+async def settle_all(
     database: Database,
     action: Literal["retry", "discard"],
-    handler: str,
-    error: str | None,
-    last: int,
     actor: str | None,
-) -> int:
-    """Settles a handler's dead letters up to the id `last`, each once and in order, and counts them."""
-    count = cursor = 0
+    *,
+    handler: str | None = None,
+    error: str | None = None,
+    last: int | None = None,
+) -> list[str]:
+    """Settles the dead letters that match, each once and in order, and returns their ids.
+
+    It stops at the id `last`, by default the highest that is dead now, so new ones cannot keep it going.
+    """
+    if actor is not None:
+        check_text("actor", actor)
+    if last is None:
+        [(last,)] = await database.scan(SQL["last"])
+    settled: list[int] = []
+    cursor = 0
     group = {"handler": handler, "error": error, "last": last, "limit": _BATCH}
     while ids := [id for (id,) in await database.scan(SQL["members"], cursor=cursor, **group)]:
-        count += len(await database.execute(SQL[action], ids=ids, actor=actor))
+        settled += sorted(int(id) for (id,) in await database.execute(SQL[action], ids=ids, actor=actor))
         database.announce()
         cursor = ids[-1]
-    return count
+    return list(map(str, settled))
 
 
 def _number(id: object) -> int | None:
@@ -95,7 +104,14 @@ def _number(id: object) -> int | None:
 def _record(row: Row) -> DeliveryRecord:
     id, handler, attempts, error, keys, *columns = row
     message = StoredMessage._make(columns)
-    content = json.loads(message.payload)
     return DeliveryRecord(
-        str(id), handler, message.envelope(), content, "dead", attempts, error, as_list(keys), []
+        id=str(id),
+        handler=handler,
+        envelope=message.envelope(),
+        message=json.loads(message.payload),
+        status="dead",
+        attempts=attempts,
+        error=error,
+        keys=as_list(keys),
+        blocked_by=[],
     )

@@ -14,6 +14,9 @@ FROM (
 WINDOW same_handler AS (PARTITION BY handler)
 ORDER BY handler, letters DESC, last LIMIT :limit OFFSET :offset;
 
+-- name: last
+SELECT coalesce(max(id), 0) FROM postroom.deliveries WHERE state = 'dead';
+
 -- name: members
 SELECT id FROM postroom.deliveries
 WHERE state = 'dead' AND id > :cursor AND id <= :last AND {in_group} ORDER BY id LIMIT :limit;
@@ -46,7 +49,7 @@ SELECT 'retry', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND 
 -- name: retry (postgres)
 WITH revived AS ({revive})
 INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'retry', id, :actor, {now} FROM revived RETURNING id;
+SELECT 'retry', id, :actor, {now} FROM revived RETURNING subject;
 
 -- name: discard (sqlite)
 INSERT INTO postroom.actions (action, subject, actor, done_at)
@@ -68,4 +71,4 @@ WITH ended AS (
     INSERT INTO postroom.vacancies (place, keys) SELECT place, {turns_held} FROM ended d WHERE {turns_held} <> '{}'
 )
 INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'discard', id, :actor, {now} FROM ended RETURNING id;
+SELECT 'discard', id, :actor, {now} FROM ended RETURNING subject;

@@ -5,15 +5,19 @@ from typing import Literal
 
 import click
 
-from postroom.admin import Admin, DeliveryRecord
+from postroom.admin import DeliveryRecord
 from postroom.admin.inspection.processes import instance_of, step_of
-from postroom.admin.operations.handlers import require_known
+from postroom.admin.operations.dead_letters import settle_all
+from postroom.admin.wording import counted
 from postroom.bus import Bus
 from postroom.cli.options import actor_option, cursor_option, json_option, limit_option, target_options
-from postroom.cli.output import counted, print_page, report
+from postroom.cli.output import print_page, report
 from postroom.cli.target import Target
 from postroom.cli.text import first_line
 from postroom.model.errors import Conflict, NotFound
+
+_Action = Literal["retry", "discard"]
+_Result = tuple[list[str], list[str]]  # the ids that were settled, and why others were not
 
 _handler_option = click.option("--handler", metavar="NAME", help="Only this handler's.")
 
@@ -31,12 +35,14 @@ def dead() -> None:
 @json_option
 def list_(target: Target, handler: str | None, limit: int, cursor: str | None, as_json: bool) -> None:
     """List the deliveries that have used up their attempts."""
-    found = target.with_bus(lambda bus: _page(bus.admin, handler, cursor, limit + 1))
+    found = target.with_bus(
+        lambda bus: bus.admin.dead_letters(handler=handler, cursor=cursor, limit=limit + 1)
+    )
     headings = ["Id", "Handler", "Message", "Message id", "Attempts", "Error"]
     print_page(found, limit, as_json, headings, _row, "No dead letters.")
 
 
-def _settling(action: Literal["retry", "discard"], done: str) -> Callable[..., None]:
+def _settling(action: _Action, done: str) -> Callable[..., None]:
     @target_options
     @click.argument("ids", metavar="[ID]...", nargs=-1)
     @click.option("--all", "every", is_flag=True, help="All dead letters, in place of ids.")
@@ -48,19 +54,11 @@ def _settling(action: Literal["retry", "discard"], done: str) -> Callable[..., N
     ) -> None:
         if bool(ids) == every or (ids and handler is not None):
             raise click.UsageError("Give either ids from 'dead list', or --all with or without --handler.")
-        settled: list[str] = []
-        refusals: list[str] = []
-
-        async def settle(bus: Bus) -> None:
-            for id in dict.fromkeys(ids or await _all_ids(bus.admin, handler)):
-                try:
-                    await getattr(bus.admin, action)(id, actor=actor)
-                    settled.append(id)
-                except (NotFound, Conflict) as error:
-                    if ids:  # with --all, someone else has just settled it
-                        refusals.append(str(error))
-
-        target.with_bus(settle)
+        settled, refusals = target.with_bus(
+            lambda bus: (
+                _settle_all(bus, action, handler, actor) if every else _settle(bus, action, ids, actor)
+            )
+        )
         if settled or not refusals:
             report(f"{done.title()} {counted(len(settled), 'dead letter')}.", {done: settled}, as_json)
         if refusals:
@@ -70,24 +68,29 @@ def _settling(action: Literal["retry", "discard"], done: str) -> Callable[..., N
     return command
 
 
-dead.command("retry", help="Give dead letters all of their attempts again.")(_settling("retry", "retried"))
-dead.command("discard", help="End dead letters for good, and free their keys.")(
+_IDS = "The ids are those in the first column of 'dead list'."
+dead.command("retry", help=f"Give dead letters all of their attempts again.\n\n{_IDS}")(
+    _settling("retry", "retried")
+)
+dead.command("discard", help=f"End dead letters for good, and free their keys.\n\n{_IDS}")(
     _settling("discard", "discarded")
 )
 
 
-async def _page(admin: Admin, handler: str | None, cursor: str | None, limit: int) -> list[DeliveryRecord]:
-    letters = await admin.dead_letters(handler=handler, cursor=cursor, limit=limit)
-    if handler is not None and not letters:  # a mistyped name must not look like good news
-        await require_known(admin._database, handler, admin._handlers)
-    return letters
+async def _settle(bus: Bus, action: _Action, ids: Sequence[str], actor: str | None) -> _Result:
+    settled, refusals = [], []
+    for id in dict.fromkeys(ids):
+        try:
+            await getattr(bus.admin, action)(id, actor=actor)
+            settled.append(id)
+        except (NotFound, Conflict) as error:
+            refusals.append(str(error))
+    return settled, refusals
 
 
-async def _all_ids(admin: Admin, handler: str | None) -> list[str]:
-    ids: list[str] = []
-    while letters := await _page(admin, handler, ids[-1] if ids else None, 100):
-        ids += [letter.id for letter in letters]
-    return ids
+async def _settle_all(bus: Bus, action: _Action, handler: str | None, actor: str | None) -> _Result:
+    await bus.admin.dead_letters(handler=handler, limit=1)  # it refuses a mistyped name
+    return await settle_all(bus._runtime.database, action, actor, handler=handler), []
 
 
 def _row(letter: DeliveryRecord) -> list[object]:

@@ -1,7 +1,6 @@
 """`postroom demo`: runs the sample shop."""
 
 import asyncio
-import json
 import shlex
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping
@@ -14,6 +13,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
+from postroom.cli.options import json_option
+from postroom.cli.output import print_json
 from postroom.cli.serve import bind, read_credentials, require_web, serve_app
 from postroom.cli.text import plain, without_passwords
 from postroom.model.errors import Failed
@@ -39,10 +40,26 @@ class _DemoCommand(click.Command):
     help="CSV files with InvoiceNo, StockCode, Quantity and UnitPrice. Default: made-up orders.",
 )
 @click.option(
-    "--stock", type=click.IntRange(min=0), default=500, show_default=True, help="Units of each product."
+    "--stock",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=500,
+    show_default=True,
+    help="Units of each product.",
 )
-@click.option("--db", metavar="URL", help="Run again on the same one to resume. Default: a temporary file.")
-@click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Worker processes.")
+@click.option(
+    "--db",
+    metavar="URL",
+    help="The database; run again on the same one to resume. Default: a temporary file.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    default=1,
+    show_default=True,
+    help="Worker processes.",
+)
 @click.option(
     "--faults", is_flag=True, help="Give some orders a decline or a failure, the same on every run."
 )
@@ -52,9 +69,9 @@ class _DemoCommand(click.Command):
     "--port",
     type=click.IntRange(0, 65535),
     metavar="N",
-    help="For --serve. Default: 8000. 0 picks a free one.",
+    help="The port for --serve. Default: 8000. 0 picks a free one.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
+@json_option
 def demo(
     files: tuple[Path, ...],
     stock: int,
@@ -105,7 +122,7 @@ def demo(
         if manual or totals.waiting:
             summary["waiting"] = totals.waiting
         if as_json:
-            click.echo(json.dumps(summary))
+            print_json(summary)
         else:
             _print_table(summary)
         if totals.waiting and not serve:

@@ -1,4 +1,4 @@
-"""postroom graph"""
+"""`postroom graph`: the app's flowchart."""
 
 import os
 
@@ -23,7 +23,7 @@ from postroom.model.errors import NotFound
     "language",
     type=click.Choice(["mermaid", "svg"], case_sensitive=False),
     default="mermaid",
-    help="Default: mermaid.",
+    help="What to write. Default: mermaid.",
 )
 @click.option("--no-db", is_flag=True, help="Draw only what the app declares.")
 def graph(target: Target, language: str, no_db: bool) -> None:
@@ -35,7 +35,7 @@ def graph(target: Target, language: str, no_db: bool) -> None:
         raise NotFound(f"There is no database at {missing}. Correct the URL, or use --no-db.")
     if missing:
         note(f"There is no database at {missing}, so the chart lacks what handlers send.")
-    chart = Draft(target.app._wire()).finish() if no_db or missing else target.with_bus(_read)
+    chart = Draft(target.wiring).finish() if no_db or missing else target.with_bus(_read)
     click.echo((as_svg(chart) if language == "svg" else as_mermaid(chart)).encode())  # UTF-8 in any locale
 
 

@@ -6,9 +6,11 @@ from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import report
 from postroom.cli.target import Target
 
+_NAMES = "HANDLER is a name from 'status': that of a handler, saga, activity, view or projection."
+
 
 def _control(action: str, done: str, summary: str) -> click.Command:
-    @click.command(action, help=summary)
+    @click.command(action, help=f"{summary}\n\n{_NAMES}")
     @target_options
     @click.argument("handler")
     @actor_option

@@ -2,8 +2,9 @@
 
 import click
 
+from postroom.admin.wording import counted
 from postroom.cli.options import Seconds, actor_option, json_option, target_options
-from postroom.cli.output import counted, length, report
+from postroom.cli.output import length, report
 from postroom.cli.target import Target
 
 

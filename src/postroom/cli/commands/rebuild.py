@@ -9,12 +9,14 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from postroom.admin.read_models import survey_read_models
+from postroom.admin.inspection.read_models import survey_read_models
+from postroom.admin.read_models import DeclaredModel, declared_models
 from postroom.admin.status import ReadModelStatus
 from postroom.bus import Bus
 from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import length, note, report
 from postroom.cli.target import Target
+from postroom.engine.runtime import Runtime
 from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.errors import Failed, NotFound, Unavailable
 
@@ -37,7 +39,7 @@ def rebuild(target: Target, name: str, actor: str | None, as_json: bool) -> None
     async def work(bus: Bus) -> ReadModelStatus:
         await bus.admin.rebuild(name, actor=actor)
         with _progress() as show:
-            return await _see_through(bus, name, show)
+            return await _see_through(bus._runtime, name, show)
 
     model = target.with_bus(work)
     report(
@@ -47,13 +49,14 @@ def rebuild(target: Target, name: str, actor: str | None, as_json: bool) -> None
     )
 
 
-async def _see_through(bus: Bus, name: str, show: Show) -> ReadModelStatus:
+async def _see_through(runtime: Runtime, name: str, show: Show) -> ReadModelStatus:
+    declared = declared_models(runtime).get(name)
     total, working = 0, False
     async with AsyncExitStack() as stack:
         while True:
             asked_at = time.monotonic()
             try:
-                model = await _look(bus, name)
+                model = await _look(runtime, name, declared)
                 if model.rebuild_lag is None:
                     show(total, total)
                     return model
@@ -61,7 +64,7 @@ async def _see_through(bus: Bus, name: str, show: Show) -> ReadModelStatus:
                 total = max(total, model.rebuild_lag)
                 show(total - model.rebuild_lag, total)
                 if not (model.has_worker or working):
-                    await stack.enter_async_context(_worker(bus, name))
+                    await stack.enter_async_context(_worker(runtime, name, declared))
                     working = True
             except Unavailable as outage:
                 note(f"Waiting for the database: {outage}")
@@ -71,13 +74,13 @@ async def _see_through(bus: Bus, name: str, show: Show) -> ReadModelStatus:
                 await asyncio.sleep(max(_LOOK_INTERVAL, 4 * (time.monotonic() - asked_at)))
 
 
-async def _look(bus: Bus, name: str) -> ReadModelStatus:
+async def _look(runtime: Runtime, name: str, declared: DeclaredModel | None) -> ReadModelStatus:
     """The version that `Admin.rebuild` chooses."""
-    declared = bus.admin._models.version_of(name)
-    found = [each for each in await survey_read_models(bus._runtime.database) if each.name == name]
+    own = declared and declared.version
+    found = [each for each in await survey_read_models(runtime.database) if each.name == name]
     if not found:
         raise NotFound(f"{name} was forgotten while it was being rebuilt.")
-    return max(found, key=lambda each: (each.version == declared, each.version))
+    return max(found, key=lambda each: (each.version == own, each.version))
 
 
 def _require_moving(model: ReadModelStatus) -> None:
@@ -92,13 +95,13 @@ def _require_moving(model: ReadModelStatus) -> None:
         )
 
 
-def _worker(bus: Bus, name: str) -> Worker:
-    if not bus.admin._models.version_of(name):
+def _worker(runtime: Runtime, name: str, declared: DeclaredModel | None) -> Worker:
+    if not declared:
         raise NotFound(
             f"Neither this app nor a live worker has {name}. Its rebuild waits for a worker that does."
         )
     note(f"No worker runs {name}, so it is built here.")
-    return Worker(bus._runtime, Settings(only=name))
+    return Worker(runtime, Settings(only=name))
 
 
 @contextmanager

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from postroom.admin.wording import counted
 from postroom.cli.messages import Catalog, read_lines
 from postroom.cli.options import Seconds, actor_option, json_option, target_options
-from postroom.cli.output import counted, report
+from postroom.cli.output import report
 from postroom.cli.target import Target
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text, new_id

@@ -13,13 +13,18 @@ from postroom.cli.target import Target
 
 @click.command()
 @target_options
-@click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Default: 127.0.0.1, this machine only.")
+@click.option(
+    "--host",
+    metavar="ADDRESS",
+    default="127.0.0.1",
+    help="Where to listen. Default: 127.0.0.1, this machine only.",
+)
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
     metavar="N",
     default=8000,
-    help="Default: 8000. 0 picks a free one.",
+    help="The port to listen on. Default: 8000. 0 picks a free one.",
 )
 @click.option("--no-worker", is_flag=True, help="Only store messages, for workers elsewhere.")
 @log_level_option

@@ -7,7 +7,11 @@ from typing import get_args
 
 import click
 
+from postroom.admin.inspection.processes import read_slip
+from postroom.admin.inspection.trace import trace_tree
+from postroom.admin.operations.steering import cancel_slip, route_warnings
 from postroom.admin.records import Wait
+from postroom.admin.wording import moment
 from postroom.bus import Bus
 from postroom.cli.options import (
     actor_option,
@@ -17,24 +21,13 @@ from postroom.cli.options import (
     reason_option,
     target_options,
 )
-from postroom.cli.output import (
-    fields,
-    moment,
-    note,
-    print_facts,
-    print_json,
-    print_page,
-    print_table,
-    report,
-    say,
-)
+from postroom.cli.output import fields, note, print_facts, print_json, print_page, print_table, report, say
 from postroom.cli.target import Target
 from postroom.cli.text import first_line, without_passwords
+from postroom.engine.runtime import Runtime
 from postroom.model.errors import NotFound
-from postroom.model.text import nearest
 from postroom.slips.records import SlipRecord, SlipStatus
 from postroom.slips.routes import check_routes
-from postroom.slips.uris import is_remote
 
 
 @click.group()
@@ -75,11 +68,11 @@ def list_(target: Target, status: str | None, limit: int, cursor: str | None, as
 def show(target: Target, id: str, as_json: bool) -> None:
     """Show the slip ID: what it waits for, its document, routes and history."""
 
-    async def read(bus: Bus) -> tuple[SlipRecord, list[Wait]]:
-        slip = await _slip(bus, id)
-        return slip, await _waits(bus, id) if slip.at else []
+    async def read(runtime: Runtime) -> tuple[SlipRecord, list[Wait]]:
+        slip = (await read_slip(runtime, id)).record()
+        return slip, await _waits(runtime, id) if slip.at else []
 
-    slip, waits = target.with_bus(read)
+    slip, waits = target.with_runtime(read)
     if as_json:
         print_json({**fields(slip), "waits": waits})
         return
@@ -116,16 +109,8 @@ def show(target: Target, id: str, as_json: bool) -> None:
 @json_option
 def cancel(target: Target, id: str, reason: str, actor: str | None, as_json: bool) -> None:
     """Cancel the slip ID. Workers undo its done steps."""
-
-    async def act(bus: Bus) -> tuple[SlipRecord, SlipRecord]:
-        before = await _slip(bus, id)
-        await bus.slips.cancel(id, reason=reason, actor=actor)
-        return before, await _slip(bus, id)
-
-    before, slip = target.with_bus(act)
-    news = {entry.action for entry in slip.history[len(before.history) :]}
-    done = "Cancelled." if "cancelled" in news else "Nothing changed."
-    report(f"{'Gave up an undo.' if 'abandoned' in news else done} {_standing(slip)}", slip, as_json)
+    slip, change = target.with_runtime(lambda runtime: cancel_slip(runtime, id, reason, actor))
+    report(f"{change} {_standing(slip)}", slip, as_json)
 
 
 @slips.command()
@@ -141,21 +126,16 @@ def revise(
     """Replace the routes of the slip ID that are not completed."""
     if bool(uris) == none:  # an unset variable must not complete a slip
         raise click.UsageError("Give either the URIs of the remaining routes, or --none.")
-    wiring = target.app._wire()
-    routes = check_routes(uris, wiring.addresses.schemes)
+    routes = check_routes(uris, target.wiring.addresses.schemes)
 
     async def act(bus: Bus) -> SlipRecord:
         await bus.slips.revise(id, routes, actor=actor)
-        return await _slip(bus, id)
+        return (await read_slip(bus._runtime, id)).record()
 
     slip = target.with_bus(act)
     report(f"Revised. {_standing(slip)}", slip, as_json)
-    known = [name for name in wiring.types if "://" in name]
-    for uri in dict.fromkeys(
-        route.uri for route in routes if not (route.uri in known or is_remote(route.uri))
-    ):
-        hint = nearest(uri, known)
-        note(f"This app has no activity {uri}. The slip will wait there for a worker that has it.{hint}")
+    for warning in route_warnings(target.wiring, routes):
+        note(warning)
 
 
 def _is_moving(slip: SlipRecord) -> bool:
@@ -168,18 +148,11 @@ def _standing(slip: SlipRecord) -> str:
     )
 
 
-async def _slip(bus: Bus, id: str) -> SlipRecord:
-    slip = await bus.slips.get(id)
-    if slip is None:
-        raise NotFound(f"No slip has the id {id!r}. It was never started in this database, or it was pruned.")
-    return slip
-
-
-async def _waits(bus: Bus, id: str) -> list[Wait]:
+async def _waits(runtime: Runtime, id: str) -> list[Wait]:
     """Those of its steps, as a trace has them."""
     waits: list[Wait] = []
     with suppress(NotFound):  # it has just ended, and was pruned
-        for _, message in (await bus.admin._tree(id)).walk():
+        for _, message in (await trace_tree(runtime.database, id)).walk():
             if message.step and message.step.slip_id == id and message.step.task != "deadline":
                 waits += message.waits
                 for delivery in message.deliveries:

@@ -3,8 +3,9 @@
 import click
 
 from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages
+from postroom.admin.wording import counted, moment
 from postroom.cli.options import json_option, target_options
-from postroom.cli.output import counted, length, moment, print_json, print_table, say
+from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target
 
 
@@ -35,7 +36,7 @@ def status(target: Target, as_json: bool) -> None:
     if found.workers:
         say("")
         print_table(
-            ["Worker of", "Host", "Pid", "Running", "Started", "Lease"],
+            ["Worker of", "Host", "Pid", "Running", "Started", "State"],
             (
                 [
                     worker.app,
@@ -43,7 +44,7 @@ def status(target: Target, as_json: bool) -> None:
                     worker.pid,
                     f"{worker.running} of {worker.concurrency}",
                     moment(worker.started_at),
-                    "held" if worker.alive else "expired",
+                    "alive" if worker.alive else "lost",
                 ]
                 for worker in found.workers
             ),
@@ -67,8 +68,8 @@ def _summary(found: Status) -> None:
         say(f"Slips: {', '.join(f'{count:,} {status}' for status, count in found.slips.items())}.")
     if found.timers.next_due:
         say(f"The next timer is due at {moment(found.timers.next_due)}.")
-    if (found.oldest_snapshot_age or 0) >= 1:
-        say(f"The database's oldest snapshot is {length(found.oldest_snapshot_age or 0)} old.")
+    if (found.oldest_transaction_age or 0) >= 1:
+        say(f"The database's oldest transaction is {length(found.oldest_transaction_age or 0)} old.")
 
 
 def _handler_row(handler: HandlerStatus) -> list[object]:
@@ -78,7 +79,7 @@ def _handler_row(handler: HandlerStatus) -> list[object]:
         handler.name,
         handler.backlog,
         None if handler.oldest_age is None else length(handler.oldest_age),
-        *(handler.states.get(state, 0) for state in ("running", "retrying", "dead")),
+        *(handler.states[state] for state in ("running", "retrying", "dead")),
         ", ".join(text for text, applies in notes.items() if applies),
     ]
 

@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from postroom.admin.inspection.processes import instance_of
+from postroom.admin.inspection.trace import trace_tree
 from postroom.admin.records import TracedDelivery, TracedMessage
+from postroom.admin.wording import moment
 from postroom.cli.options import json_option, target_options
-from postroom.cli.output import fields, moment, print_json
+from postroom.cli.output import fields, print_json
 from postroom.cli.target import Target
 from postroom.cli.text import plain, without_passwords
 
@@ -22,7 +24,7 @@ _DEEPEST_INDENT = 12  # a chain may be thousands long
 @json_option
 def trace(target: Target, id: str, as_json: bool) -> None:
     """Show all that the message ID caused, and what it waits for."""
-    tree = target.with_bus(lambda bus: bus.admin._tree(id))
+    tree = target.with_runtime(lambda runtime: trace_tree(runtime.database, id))
     if as_json:
         # Flat, because JSON readers limit nesting.
         print_json([_as_data(depth, message) for depth, message in tree.walk()])

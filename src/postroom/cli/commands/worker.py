@@ -89,8 +89,7 @@ async def _end_tasks() -> None:
 @click.option(
     "--lease",
     type=Seconds(),
-    metavar="SECONDS",
-    help="How soon others take over if this worker dies. Default: 10.",
+    help="How soon others take over if this worker dies. Default: 10s.",
 )
 @click.option(
     "--processes",

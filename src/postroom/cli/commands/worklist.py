@@ -4,8 +4,9 @@ from typing import IO, Any
 
 import click
 
+from postroom.admin.wording import moment
 from postroom.cli.options import cursor_option, json_option, limit_option, reason_option, target_options
-from postroom.cli.output import moment, print_facts, print_json, print_page, report, say
+from postroom.cli.output import print_facts, print_json, print_page, report, say
 from postroom.cli.target import Target
 from postroom.model.errors import NotFound
 from postroom.model.limits import MAX_BYTES
@@ -22,7 +23,7 @@ def worklist() -> None:
 @worklist.command("list")
 @target_options
 @click.option("--uri", metavar="URI", help="Only those at this route.")
-@click.option("--slip", "slip_id", metavar="ID", help="Only this slip's.")
+@click.option("--slip-id", metavar="ID", help="Only this slip's.")
 @click.option("--assignee", metavar="NAME", help="Only those for this person or group.")
 @click.option("--claimed-by", metavar="NAME", help="Only those that this person has claimed.")
 @limit_option
@@ -99,12 +100,9 @@ def complete(
     if file and data is not None:
         raise click.UsageError("Give the answer either as JSON or with --file.")
     source = file.read(MAX_BYTES + 1) if file else data
-    step = target.with_bus(lambda bus: bus.worklist._complete_json(id, source, actor=actor)).id
-    report(
-        f"Completed {id}. A worker takes the answer as message {step}",
-        {"completed": id, "step": step},
-        as_json,
-    )
+    receipt = target.with_bus(lambda bus: bus.worklist._complete_json(id, source, actor=actor))
+    line = f"Completed {id}. A worker takes the answer as message {receipt.id}"
+    report(line, {"completed": id, "message_id": receipt.id}, as_json)
 
 
 @worklist.command()
@@ -115,8 +113,9 @@ def complete(
 @json_option
 def fail(target: Target, id: str, reason: str, actor: str, as_json: bool) -> None:
     """Say that the work item ID cannot be done, which fails its step."""
-    step = target.with_bus(lambda bus: bus.worklist.fail(id, reason=reason, actor=actor)).id
-    report(f"Failed {id}. A worker takes that as message {step}", {"failed": id, "step": step}, as_json)
+    receipt = target.with_bus(lambda bus: bus.worklist.fail(id, reason=reason, actor=actor))
+    line = f"Failed {id}. A worker takes that as message {receipt.id}"
+    report(line, {"failed": id, "message_id": receipt.id}, as_json)
 
 
 def _row(item: WorkItem) -> list[object]:

@@ -30,14 +30,15 @@ class Readings:
     """An operator's change ends the sharing. The database records it, so every process sees that."""
 
     def __init__(self, bus: Bus) -> None:
-        self._bus = bus
+        self._admin = bus.admin
+        self._runtime = bus._runtime
         self._kept: dict[str, _Kept] = {}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._is_busy = False
 
     async def status(self) -> Status:
         async def read() -> Status:
-            status = await self._bus.admin.status()
+            status = await self._admin.status()
             self._is_busy = _open_rows(status) >= _MUCH
             return status
 
@@ -45,20 +46,18 @@ class Readings:
 
     async def history(self, seconds: int) -> History:
         """As `read_history`. Ask for the status first, which tells whether to share."""
-        return await self._share(
-            f"history {seconds}", lambda: read_history(self._bus._runtime.database, seconds)
-        )
+        return await self._share(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
 
     async def chart(self) -> Chart:
         async def read() -> Chart:
-            return await read_chart(self._bus._runtime, await self.status())
+            return await read_chart(self._runtime, await self.status())
 
         return await self._share("chart", read)
 
     async def _share(self, name: str, read: Callable[[], Awaitable[T]]) -> T:
         asked = monotonic()
         async with self._turns[name]:
-            actions = await latest_actions(self._bus._runtime.database, None, _ACTIONS)
+            actions = await latest_actions(self._runtime.database, None, _ACTIONS)
             kept = self._kept.get(name)
             if kept and asked < kept.until and kept.actions == actions:
                 value: T = kept.value

@@ -10,6 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
+from postroom.admin import wording
+
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -59,8 +61,7 @@ def exact_json(value: object, indent: str = "") -> str:
 
 
 def time(moment: datetime) -> Markup:
-    utc = moment.astimezone(UTC)
-    return _time(utc, f"{utc:%Y-%m-%d %H:%M:%S} UTC")
+    return _time(moment.astimezone(UTC), wording.moment(moment))
 
 
 def age(moment: datetime) -> Markup:

@@ -41,6 +41,7 @@ class Visit:
         self, bus: Bus, access: Access, templates: Environment, readings: Readings, request: Request
     ) -> None:
         self.bus = bus
+        self.runtime = bus._runtime  # for what the public API does not offer
         self.access = access
         self.readings = readings
         self.request = request
@@ -71,7 +72,7 @@ class Visit:
         notice = "" if "x-refresh" in self.request.headers else cookies.read(self.request, cookies.NOTICE)
         html = self._templates.get_template(template).render(
             {"link": self.link, "here": self.here, "query": self.query, **context},
-            app_name=self.bus._runtime.wiring.app,
+            app_name=self.runtime.wiring.app,
             section=self._segments()[0],
             visitor=self.caller,
             signed_in=cookies.SESSION in self.request.cookies,

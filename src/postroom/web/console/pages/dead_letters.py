@@ -5,7 +5,8 @@ from typing import Literal
 
 from starlette.responses import Response
 
-from postroom.admin.operations.dead_letters import group_dead, list_dead, settle, settle_group
+from postroom.admin.operations.dead_letters import group_dead, list_dead, settle, settle_all
+from postroom.admin.wording import counted
 from postroom.web.console.parameters import optional_number, optional_text
 from postroom.web.console.visits import Visit, action, page
 from postroom.web.problems import Problem
@@ -15,7 +16,7 @@ _DONE = {"retry": "Retrying", "discard": "Discarded"}
 
 
 async def show(visit: Visit) -> Response:
-    database = visit.bus._runtime.database
+    database = visit.runtime.database
     handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
     cursor = optional_number(visit, "cursor") or 0
     if handler and error is not None:
@@ -33,7 +34,7 @@ async def show(visit: Visit) -> Response:
 
 async def change(verb: Literal["retry", "discard"], visit: Visit) -> Response:
     """What it applies to is in the URL, since a browser rewrites the line breaks in a form's fields."""
-    database = visit.bus._runtime.database
+    database = visit.runtime.database
     handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
     if id := visit.query.get("id"):
         await settle(database, verb, id, visit.actor)
@@ -43,8 +44,8 @@ async def change(verb: Literal["retry", "discard"], visit: Visit) -> Response:
         return visit.redirect(back, f"{_DONE[verb]} delivery {id}.")
     if not handler or (last := optional_number(visit, "last")) is None:
         raise Problem(400, f"Say what to {verb}: a delivery's id, or a handler and the last id of its group.")
-    count = await settle_group(database, verb, handler, error, last, visit.actor)
-    notice = f"{_DONE[verb]} {count:,} dead letter{'s' * (count != 1)} of {handler}."
+    settled = await settle_all(database, verb, visit.actor, handler=handler, error=error, last=last)
+    notice = f"{_DONE[verb]} {counted(len(settled), 'dead letter')} of {handler}."
     return visit.redirect(visit.link("dead-letters"), notice)
 
 

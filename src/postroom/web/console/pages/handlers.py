@@ -13,7 +13,7 @@ async def show(visit: Visit) -> Response:
     status, only = await visit.readings.status(), visit.query.get("name") or None
     models = [each for each in status.read_models if only in (None, each.name)]
     names = {each.name for each in models}
-    actions = await latest_actions(visit.bus._runtime.database, optional_number(visit, "cursor"), _PAGE + 1)
+    actions = await latest_actions(visit.runtime.database, optional_number(visit, "cursor"), _PAGE + 1)
     return visit.render(
         "handlers.html",
         handlers=[each for each in status.handlers if only in (None, each.name) and each.name not in names],

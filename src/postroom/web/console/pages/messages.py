@@ -23,7 +23,7 @@ class _Bar(NamedTuple):
 
 
 async def show(visit: Visit) -> Response:
-    database, id = visit.bus._runtime.database, visit.path["id"]
+    database, id = visit.runtime.database, visit.path["id"]
     stored = await details(database, id)
     entries, cursor = await timeline(database, id, optional_number(visit, "cursor") or 0)
     message = entries[0].message

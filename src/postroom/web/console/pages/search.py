@@ -18,7 +18,7 @@ async def find(visit: Visit) -> Response:
     before = optional_number(visit, "cursor")
     # What is pasted often has spaces around it, but so may an id.
     for field, text in ((field, text) for field in fields for text in dict.fromkeys([typed, typed.strip()])):
-        found = await search(visit.bus._runtime.database, field, text, before, _PAGE)
+        found = await search(visit.runtime.database, field, text, before, _PAGE)
         if found.messages:
             if field == "id":
                 return visit.redirect(visit.link("messages", text))

@@ -1,18 +1,18 @@
 """Slips: where each stands, and cancelling or revising one."""
 
+from itertools import islice
 from typing import get_args
 
 from starlette.responses import Response
 
+from postroom.admin.inspection.processes import read_slip
+from postroom.admin.operations.steering import cancel_slip, route_warnings
 from postroom.engine.wiring.states import check_page
-from postroom.model.errors import Conflict, InvalidMessage, NotFound
-from postroom.model.text import nearest
+from postroom.model.errors import Conflict, InvalidMessage
 from postroom.slips.records import SlipStatus
 from postroom.slips.routes import Route, check_routes
-from postroom.slips.running import slip_id
 from postroom.slips.state import State
-from postroom.slips.store import SLIPS, load, read_state
-from postroom.slips.uris import is_remote
+from postroom.slips.store import SLIPS, read_state
 from postroom.storage.times import as_time
 from postroom.web.console.stops import stops_of
 from postroom.web.console.visits import Visit, action, page
@@ -28,7 +28,7 @@ async def find(visit: Visit) -> Response:
     if status and status not in _STATUSES:
         raise InvalidMessage(f"A slip is {', '.join(_STATUSES)}, not {status!r:.80}.")
     after = check_page(visit.query.get("cursor") or None, _PAGE)
-    rows = await visit.bus._runtime.documents.find(SLIPS, status=status, cursor=after, limit=_PAGE + 1)
+    rows = await visit.runtime.documents.find(SLIPS, status=status, cursor=after, limit=_PAGE + 1)
     states = [(read_state(row.data), as_time(row.updated_at)) for row in rows[:_PAGE]]
     return visit.render(
         "slips.html",
@@ -43,19 +43,14 @@ async def show(visit: Visit) -> Response:
 
 
 async def cancel(visit: Visit) -> Response:
-    before = await _state(visit)
     if not (reason := str(visit.form.get("reason", "")).strip()):
-        return _render(visit, before, 422, reason="Say why.")
-    await visit.bus.slips.cancel(before.id, reason=reason, actor=visit.actor)
-    news = {entry.action for entry in (await _state(visit)).history[len(before.history) :]}
-    notice = "Cancelled. Its done steps will be undone." if "cancelled" in news else "Nothing changed."
-    return visit.redirect(
-        visit.link("slips", before.id), "Gave up an undo." if "abandoned" in news else notice
-    )
+        return _render(visit, await _state(visit), 422, reason="Say why.")
+    slip, change = await cancel_slip(visit.runtime, visit.path["id"], reason, visit.actor)
+    return visit.redirect(visit.link("slips", slip.id), change)
 
 
 async def revise(visit: Visit) -> Response:
-    state, wiring = await _state(visit), visit.bus._runtime.wiring
+    state, wiring = await _state(visit), visit.runtime.wiring
     lines = [line.split(maxsplit=1) for line in str(visit.form.get("routes", "")).splitlines()]
     try:
         routes = check_routes([Route(*line) for line in lines if line], wiring.addresses.schemes)
@@ -66,17 +61,12 @@ async def revise(visit: Visit) -> Response:
         await visit.bus.slips.revise(state.id, routes, actor=visit.actor)
     except (InvalidMessage, Conflict) as error:
         return _render(visit, state, 409 if isinstance(error, Conflict) else 422, routes=str(error))
-    notice, known = "Revised.", [name for name in wiring.types if "://" in name]
-    if uri := next((each.uri for each in routes if not (each.uri in known or is_remote(each.uri))), None):
-        notice += f" This app has no activity {uri}, so the slip will wait there.{nearest(uri, known)}"
+    notice = " ".join(["Revised.", *islice(route_warnings(wiring, routes), 1)])
     return visit.redirect(visit.link("slips", state.id), notice)
 
 
 async def _state(visit: Visit) -> State:
-    id = slip_id(visit.path["id"])
-    if found := await load(visit.bus._runtime, id):
-        return found[1]
-    raise NotFound(f"No slip has the id {id!r}. It was never started in this database, or it was pruned.")
+    return await read_slip(visit.runtime, visit.path["id"])
 
 
 def _render(visit: Visit, state: State, status: int = 200, **errors: str) -> Response:

@@ -16,13 +16,13 @@ _PATIENCE = 10  # seconds for a replay
 
 async def find(visit: Visit) -> Response:
     prefix, start = (storable(visit.query.get(name, "")) for name in ("prefix", "cursor"))
-    heads = await find_streams(visit.bus._runtime.database, prefix.strip(), start, _PAGE + 1)
+    heads = await find_streams(visit.runtime.database, prefix.strip(), start, _PAGE + 1)
     cursor = heads[_PAGE].stream if heads[_PAGE:] else None
     return visit.render("streams.html", heads=heads[:_PAGE], cursor=cursor)
 
 
 async def show(visit: Visit) -> Response:
-    runtime, stream = visit.bus._runtime, storable(visit.path["stream"])
+    runtime, stream = visit.runtime, storable(visit.path["stream"])
     heads = await find_streams(runtime.database, stream, stream, 1)
     if not heads or heads[0].stream != stream:
         raise NotFound(f"No stream has the name {stream!r}.")
