@@ -55,7 +55,7 @@ class Admin:
         return deliveries_of(await self._tree(id))
 
     async def _tree(self, id: Receipt | str) -> TracedMessage:
-        """The trace as a tree, with the messages that have no delivery and what each part waits for."""
+        """The trace as a tree, with what each part waits for. A timeout of `Bus.wait` quotes it."""
         return await trace_tree(self._database, id)
 
     async def dead_letters(

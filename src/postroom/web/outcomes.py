@@ -8,12 +8,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.bus import Bus
-from postroom.engine.outcomes import is_finished, outcome_of, require, result_of
+from postroom.engine.outcomes import is_finished, outcome_of, progress_of, result_of
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, Unavailable
 from postroom.model.json_text import with_member
 from postroom.storage.messages import sent_by
-from postroom.storage.progress import Progress, read_progress
+from postroom.storage.progress import Progress
 from postroom.web.access import Caller
 from postroom.web.bodies import json_response
 from postroom.web.lingering import while_wanted
@@ -30,7 +30,7 @@ async def get_message(bus: Bus, request: Request, caller: Caller) -> Response:
     id = request.path_params["id"]
     if not await _may_see(bus, caller, id):  # as for an unknown id, so that ids cannot be probed
         raise Problem(404, f"No message of yours has the id {id!r}.")
-    progress = await _wait(bus, request, id) or await _progress(bus, id)
+    progress = await _wait(bus, request, id) or await progress_of(bus._runtime.database, id, downstream=False)
     if is_finished(progress):
         return _outcome(id, progress, caller)
     return json_response({"id": id, "status": "pending"}, 202)
@@ -57,10 +57,6 @@ async def _may_see(bus: Bus, caller: Caller, id: str) -> bool:
     return caller.admin or await sent_by(bus._runtime.database, id, caller.actor)
 
 
-async def _progress(bus: Bus, id: str) -> Progress:
-    return require(id, (await read_progress(bus._runtime.database, [id])).get(id))
-
-
 def _patience(request: Request) -> float | None:
     """RFC 7240 has a preference that is not understood ignored."""
     found = _WAIT.search(",".join(request.headers.getlist("prefer")))
@@ -72,7 +68,7 @@ async def _wait(bus: Bus, request: Request, id: str) -> Progress | None:
         return None
     with suppress(TimeoutError, Unavailable):  # the message is stored all the same
         if not patience:
-            return await _progress(bus, id)
+            return await progress_of(bus._runtime.database, id, downstream=False)
         async with asyncio.timeout(patience):
             return await while_wanted(request.receive, bus._runtime.waiter.wait(id, downstream=False))
     return None
