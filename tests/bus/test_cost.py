@@ -12,13 +12,16 @@ CROWD = 1500
 CALLS = 10
 # One pass over the crowd for each message would multiply the count several times over.
 LEEWAY = 2.5
+ROWS = """
+    SELECT (SELECT sum(seq_tup_read + n_tup_ins + n_tup_upd) FROM pg_stat_user_tables)
+        + (SELECT sum(idx_tup_read + idx_scan) FROM pg_stat_user_indexes)"""
 
 
 @pytest.fixture
 def work_done(url, sqlite_connections):
     """A running total, to be read when no bus is open."""
 
-    async def total():
+    async def total(counted=ROWS):
         if is_sqlite(url):
             return sum(each.steps for each in sqlite_connections)
         with direct(url) as connection:
@@ -32,9 +35,7 @@ def work_done(url, sqlite_connections):
                 [(number,)] = last.execute("INSERT INTO reports DEFAULT VALUES RETURNING n")
             reported = f"SELECT 1 FROM pg_stat_user_tables WHERE relname = 'reports' AND n_tup_ins = {number}"
             await eventually(lambda: connection.execute(reported).fetchall())
-            [(rows,)] = connection.execute("""
-                SELECT (SELECT sum(seq_tup_read + n_tup_ins + n_tup_upd) FROM pg_stat_user_tables)
-                    + (SELECT sum(idx_tup_read + idx_scan) FROM pg_stat_user_indexes)""")
+            [(rows,)] = connection.execute(counted)
             return int(rows or 0)
 
     return total
@@ -124,6 +125,16 @@ async def test_timers_retries_dead_letters_sagas_and_unknown_commands_add_nothin
         await bus.send_all(kind() for kind in kinds for _ in range(CROWD))
         await eventually(is_settled, 100, interval=0.3)
     assert 0 < await cost() < alone * LEEWAY
+
+
+@pytest.mark.parametrize("url", ["postgres"], indirect=True)
+async def test_a_tick_reads_a_cursor_once_for_all_its_messages(app, url, work_done):
+    """While an old snapshot is open, each read passes all the cursor's dead versions."""
+    async with app.connect(url) as bus:
+        await bus.send_all(Noted() for _ in range(CROWD))
+        await bus.drain()
+    reads = await work_done("SELECT seq_scan + idx_scan FROM pg_stat_user_tables WHERE relname = 'cursors'")
+    assert 0 < reads < CROWD / 2
 
 
 async def test_postgres_compiles_no_query_of_the_bus(app, postgres_url):

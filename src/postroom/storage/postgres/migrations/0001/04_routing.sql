@@ -25,12 +25,16 @@ BEGIN
         UNION ALL
         (SELECT NULL, seq, name FROM postroom.unnumbered(seen, floor, batch) ORDER BY seq)
         LIMIT batch
+    ), behind AS MATERIALIZED (
+        -- Once for each name: while an old snapshot is open, a cursor has a long chain of dead versions.
+        SELECT jsonb_object_agg(name, (
+            SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = me AND c.name = n.name))
+        FROM (SELECT DISTINCT name FROM ahead) AS n
     ), wanted AS (
         SELECT a.position, m.*, sum(m.size) OVER (ORDER BY a.position, a.seq) - m.size AS before
         FROM ahead a, LATERAL (SELECT * FROM postroom.messages WHERE seq = a.seq LIMIT 1) AS m
-        WHERE a.name <> ALL (stalled) AND (
-            SELECT true FROM postroom.worker_cursors c
-            WHERE c.worker = me AND c.name = a.name AND (c.position < a.position) IS NOT false LIMIT 1)
+        WHERE a.name <> ALL (stalled) AND (TABLE behind)->>a.name IS NOT NULL
+            AND (((TABLE behind)->>a.name)::bigint < a.position) IS NOT false
     )
     SELECT position, seq, id, name, version, kind, payload, created_at, actor, correlation_id, causation_id,
         saga_id, headers, sagas, stream, stream_version
@@ -111,13 +115,18 @@ BEGIN
         RETURN;
     END IF;
 
-    WITH due AS (
-        SELECT l.position, l.seq, l.name, c.subscriber, r, n
+    WITH reached AS (
+        SELECT l.position, l.seq, l.name, r->>2 AS subscriber, r, n
         FROM jsonb_array_elements(routes) WITH ORDINALITY AS given (r, n)
         CROSS JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = (r->0)::bigint LIMIT 1) AS l
-        CROSS JOIN LATERAL (
-            SELECT * FROM postroom.cursors WHERE name = l.name AND subscriber = r->>2 LIMIT 1) AS c
-        WHERE l.position > c.position AND l.position <= frontier
+        WHERE l.position <= frontier
+    ), passed AS MATERIALIZED (
+        -- Once for each cursor, as in peek.
+        SELECT jsonb_object_agg(ARRAY[name, subscriber]::text, (
+            SELECT c.position FROM postroom.cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
+        FROM (SELECT DISTINCT name, subscriber FROM reached) AS used
+    ), due AS (
+        SELECT * FROM reached WHERE position > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
     ), advanced AS (
         UPDATE postroom.cursors c SET position = last.position
         FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
