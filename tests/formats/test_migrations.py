@@ -72,7 +72,7 @@ async def test_a_newer_format_is_refused(url):
     await connect(url)
     sql(url, f"INSERT INTO postroom.migrations VALUES ({FORMAT + 1})")
     for opened in App("formats").connect(url), open_store(url), opening.open_as_found(url):
-        with pytest.raises(ConfigurationError, match=f"has storage format {FORMAT + 1}.*Upgrade postroom"):
+        with pytest.raises(ConfigurationError, match=f"has storage format {FORMAT + 1}.*newer release"):
             await opened.__aenter__()
 
 

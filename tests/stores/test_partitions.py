@@ -137,6 +137,14 @@ async def test_a_list_that_lacks_its_own_location_is_damaged(folder_url, tmp_pat
         await notes("a", folder_url)
 
 
+@pytest.mark.parametrize("number", [2, 3])
+async def test_a_newer_format_is_refused_whatever_its_record_holds(folder_url, tmp_path, number):
+    await notes("a", folder_url)
+    (tmp_path / f"store/manifest/0000000/00{number}.jsonl").write_text('{"format":2,"locations":{"a":1}}')
+    with pytest.raises(ConfigurationError, match="store format 2"):
+        await notes("a", folder_url)
+
+
 async def test_a_newer_format_is_refused(folder_url, tmp_path):
     await notes("a", folder_url)
     record = tmp_path / "store/manifest/0000000/002.jsonl"

@@ -62,7 +62,7 @@ async def _known_format(database: Database, url: str) -> int:
     if found > FORMAT:
         raise ConfigurationError(
             f"The database {redact(url)} has storage format {found}, and this release of postroom knows "
-            f"up to {FORMAT}. Upgrade postroom: pip install --upgrade postroom"
+            f"up to {FORMAT}. Install a newer release of postroom."
         )
     return found
 

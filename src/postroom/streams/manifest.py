@@ -2,6 +2,8 @@
 
 Each location has two create-only records: a random id of its own, then the ids of the whole list. URLs
 are not recorded, so data may move and keys may change.
+
+Records never change, so a later release marks its format with a third, and this one then refuses the store.
 """
 
 import uuid
@@ -21,17 +23,24 @@ from postroom.streams.objects.storage import ObjectStorage, Storage
 SQL = load_queries(__name__)
 
 _FORMAT = 1
-_OWN, _WHOLE = 1, 2
+_OWN, _WHOLE, _UPGRADE = 1, 2, 3
 _ADVICE = "Open a store with the locations that it was made with, in the same order."
 
 
 @dataclass
-class _Record:
+class _Marked:
+    """All that a record of any format is sure to have."""
+
     format: int
+
+
+@dataclass
+class _Record(_Marked):
     id: str = ""
     locations: list[str] = field(default_factory=list)
 
 
+_MARKED = TypeAdapter(_Marked)
 _RECORD = TypeAdapter(_Record)
 
 
@@ -62,6 +71,8 @@ class DatabaseRecords:
 
 async def agree(locations: Sequence[Location]) -> None:
     """Checks the list, and records it where it is new. Safe beside other openers, and if killed midway."""
+    for location in locations:
+        await _read(location, _UPGRADE)
     # The lists first: once one is written, all the ids in it can be read.
     lists = [await _read(location, _WHOLE) for location in locations]
     owns = [await _read(location, _OWN) for location in locations]
@@ -155,14 +166,14 @@ def _encode(record: _Record) -> bytes:
 def _decode(location: Location, number: int, data: bytes) -> _Record:
     damaged = f"The manifest of {location.label} is damaged: {data[:100]!r}. Restore it from a backup."
     try:
+        if (found := _MARKED.validate_json(data).format) > _FORMAT:
+            raise ConfigurationError(
+                f"{location.label} has store format {found}, and this release of postroom knows up to "
+                f"{_FORMAT}. Install a newer release of postroom."
+            )
         record = _RECORD.validate_json(data)
     except ValidationError:
         raise ConfigurationError(damaged) from None
-    if record.format > _FORMAT:
-        raise ConfigurationError(
-            f"{location.label} has store format {record.format}, and this release of postroom knows up to "
-            f"{_FORMAT}. Upgrade it: pip install --upgrade postroom"
-        )
-    if not record.id or (number == _WHOLE and record.id not in record.locations):
+    if found < 1 or not record.id or (number == _WHOLE and record.id not in record.locations):
         raise ConfigurationError(damaged)
     return record

@@ -35,7 +35,7 @@ async def open_store(*where: str | Storage) -> AsyncIterator[EventStore]:
     commit since the last snapshot.
 
     Several locations share the streams by a stable hash. The first opening fixes their number and order for
-    good, and any other list raises `ConfigurationError`. Later openings read two small records from each
+    good, and any other list raises `ConfigurationError`. Later openings make three small reads in each
     location.
     """
     if not where:
