@@ -101,7 +101,11 @@ async def test_pause_resume_and_forget(url):
             await bus.wait(receipt, downstream=True, timeout=0.1)
         await bus.admin.forget("Balance")
         await bus.wait(receipt, downstream=True)
-        assert [await rows(bus, table) for table in ("checkpoints", "documents", "followed")] == [0, 0, 0]
+        assert [await rows(bus, table) for table in ("checkpoints", "view_documents", "followed")] == [
+            0,
+            0,
+            0,
+        ]
 
 
 async def test_old_documents_are_served_and_kept_up_until_a_rebuild_has_caught_up(url):
@@ -121,7 +125,7 @@ async def test_old_documents_are_served_and_kept_up_until_a_rebuild_has_caught_u
         await bus.admin.resume("Counter")
         await bus.drain()
         assert await count(bus, view) == 1100
-        await until_rows(bus, "documents", 1)
+        await until_rows(bus, "view_documents", 1)
         await until_rows(bus, "checkpoints", 1)
 
 

@@ -439,12 +439,16 @@ BEGIN
         UNION ALL
         (SELECT NULL, seq, name FROM postroom.unnumbered(seen, floor, batch) ORDER BY seq)
         LIMIT batch
+    ), behind AS MATERIALIZED (
+        -- Once for each name: while an old snapshot is open, a cursor has a long chain of dead versions.
+        SELECT jsonb_object_agg(name, (
+            SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = me AND c.name = n.name))
+        FROM (SELECT DISTINCT name FROM ahead) AS n
     ), wanted AS (
         SELECT a.position, m.*, sum(m.size) OVER (ORDER BY a.position, a.seq) - m.size AS before
         FROM ahead a, LATERAL (SELECT * FROM postroom.messages WHERE seq = a.seq LIMIT 1) AS m
-        WHERE a.name <> ALL (stalled) AND (
-            SELECT true FROM postroom.worker_cursors c
-            WHERE c.worker = me AND c.name = a.name AND (c.position < a.position) IS NOT false LIMIT 1)
+        WHERE a.name <> ALL (stalled) AND (TABLE behind)->>a.name IS NOT NULL
+            AND (((TABLE behind)->>a.name)::bigint < a.position) IS NOT false
     )
     SELECT position, seq, id, name, version, kind, payload, created_at, actor, correlation_id, causation_id,
         saga_id, headers, sagas, stream, stream_version
@@ -632,13 +636,18 @@ BEGIN
         RETURN;
     END IF;
 
-    WITH due AS (
-        SELECT l.position, l.seq, l.name, c.subscriber, r, n
+    WITH reached AS (
+        SELECT l.position, l.seq, l.name, r->>2 AS subscriber, r, n
         FROM jsonb_array_elements(routes) WITH ORDINALITY AS given (r, n)
         CROSS JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = (r->0)::bigint LIMIT 1) AS l
-        CROSS JOIN LATERAL (
-            SELECT * FROM postroom.cursors WHERE name = l.name AND subscriber = r->>2 LIMIT 1) AS c
-        WHERE l.position > c.position AND l.position <= frontier
+        WHERE l.position <= frontier
+    ), passed AS MATERIALIZED (
+        -- Once for each cursor, as in peek.
+        SELECT jsonb_object_agg(ARRAY[name, subscriber]::text, (
+            SELECT c.position FROM postroom.cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
+        FROM (SELECT DISTINCT name, subscriber FROM reached) AS used
+    ), due AS (
+        SELECT * FROM reached WHERE position > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
     ), advanced AS (
         UPDATE postroom.cursors c SET position = last.position
         FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
@@ -916,13 +925,6 @@ CREATE TABLE postroom.cursors (
 )
 WITH (fillfactor='50');
 
-CREATE TABLE postroom.documents (
-    generation bigint NOT NULL,
-    id text NOT NULL COLLATE pg_catalog."C",
-    body json NOT NULL
-)
-WITH (fillfactor='80');
-
 CREATE TABLE postroom.failures (
     seq bigint NOT NULL,
     delivery bigint NOT NULL,
@@ -1055,6 +1057,13 @@ CREATE TABLE postroom.turns (
     waits boolean NOT NULL
 );
 
+CREATE TABLE postroom.view_documents (
+    generation bigint NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
+    body json NOT NULL
+)
+WITH (fillfactor='80');
+
 CREATE VIEW postroom.worker_cursors AS
  SELECT a.worker,
     c.name,
@@ -1081,33 +1090,33 @@ CREATE TABLE public.ledger (
 );
 
 INSERT INTO postroom.abilities VALUES
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Expired', 'Checkout', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Labelled', 'Checkout', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Ordered', 'Checkout', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Paid', 'Checkout', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Deposit', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Invoiced', 'shop.mail', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'Invoiced', 'shop.archive', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'PrintLabel', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'app://reserve', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'app://pick', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'app://ship', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'postroom.cancel_slip', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'postroom.remote_step', '', 1, true),
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'postroom.withdraw_step', '', 1, true);
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Expired', 'Checkout', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Labelled', 'Checkout', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Ordered', 'Checkout', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Paid', 'Checkout', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Deposit', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Invoiced', 'shop.mail', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Invoiced', 'shop.archive', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'PrintLabel', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://reserve', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://pick', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://ship', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.cancel_slip', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.remote_step', '', 1, true),
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.withdraw_step', '', 1, true);
 
 INSERT INTO postroom.actions OVERRIDING SYSTEM VALUE VALUES
-	(1, 'prune', '2026-12-27 10:18:22.675393+00:00', NULL, '2026-12-27 10:18:22.676041+00', NULL),
-	(2, 'pause', 'shop.print_label', 'operator', '2026-12-27 10:18:22.850867+00', NULL),
-	(3, 'claim', 'slip/answered', 'picker', '2026-12-27 10:18:22.985687+00', 2933320108429573593);
+	(1, 'prune', '2026-12-27 10:45:26.524119+00:00', NULL, '2026-12-27 10:45:26.524693+00', NULL),
+	(2, 'pause', 'shop.print_label', 'operator', '2026-12-27 10:45:26.667459+00', NULL),
+	(3, 'claim', 'slip/answered', 'picker', '2026-12-27 10:45:26.733984+00', 1842192147622824899);
 
 INSERT INTO postroom.arrivals VALUES
-	(40, 'Deposited', '914'),
-	(41, 'Deposit', '917');
+	(40, 'Deposited', '915'),
+	(41, 'Deposit', '918');
 
 INSERT INTO postroom.checkpoints OVERRIDING SYSTEM VALUE VALUES
-	(1, 'Balance', 1, 'view', 'serving', 17, '01a2b702-2c8d-790a-a060-517e2f73597c', NULL),
-	(2, 'ledger', 1, 'projection', 'serving', 17, '01a2b702-2c8d-790a-a060-517e2f73597c', NULL);
+	(1, 'Balance', 1, 'view', 'serving', 17, '01a2b71a-f3a4-7ae3-804a-c1d1438c952e', NULL),
+	(2, 'ledger', 1, 'projection', 'serving', 17, '01a2b71a-f3a4-7ae3-804a-c1d1438c952e', NULL);
 
 INSERT INTO postroom.cursors VALUES
 	('Expired', 'Checkout', 0, 0, 'shop'),
@@ -1123,28 +1132,24 @@ INSERT INTO postroom.cursors VALUES
 	('*Invoiced', 'shop.archive', 0, 0, 'shop'),
 	('Labelled', 'Checkout', 13, 0, 'shop'),
 	('Ordered', 'Checkout', 20, 0, 'shop'),
-	('app://reserve', '', 24, 0, 'shop'),
 	('Invoiced', 'shop.archive', 18, 0, 'shop'),
-	('Paid', 'Checkout', 21, 0, 'shop'),
 	('Invoiced', 'shop.mail', 18, 0, 'shop'),
-	('app://pick', '', 29, 0, 'shop'),
+	('app://reserve', '', 24, 0, 'shop'),
+	('Paid', 'Checkout', 21, 0, 'shop'),
 	('PrintLabel', '', 26, 0, 'shop'),
+	('app://pick', '', 29, 0, 'shop'),
 	('Deposit', '', 33, 0, 'shop');
 
 INSERT INTO postroom.deliveries VALUES
-	(12, 19, 'Invoiced', 1, 'shop.archive', 'shop.archive', '{}', '{postroom:after:19:shop.mail>shop.archive}', 12, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:18:22.92858+00'),
-	(11, 19, 'Invoiced', 1, 'shop.mail', 'shop.mail', '{}', '{postroom:after:19:shop.mail>shop.archive}', 11, false, 0, 'dead', 11, NULL, NULL, false, 1, 0, 'ConnectionError: The mail server does not answer.', '2026-12-27 10:18:22.92858+00'),
-	(15, 22, 'Paid', 1, 'Checkout', 'Checkout', '{"postroom:saga:Checkout:paid early"}', '{}', 15, false, 0, 'parked', 14, NULL, '2027-01-26 10:18:22.949191+00', false, 0, 0, 'Checkout ''paid early'' has not started.', '2026-12-27 10:18:22.92858+00'),
-	(19, 26, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 19, true, 0, 'ready', 18, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:18:22.958861+00'),
-	(20, 28, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 20, true, 0, 'ready', 19, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:18:22.958861+00'),
-	(25, 37, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 25, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:18:22.992174+00'),
-	(26, 38, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 26, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:18:22.992174+00'),
-	(24, 36, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 24, true, 0, 'retrying', 23, NULL, '2026-12-27 10:22:44.101193+00', false, 1, 0, 'ConnectionError: The bank does not answer.', '2026-12-27 10:18:22.992174+00'),
-	(27, 39, 'Deposit', 1, '', 'shop.deposit', '{bob}', '{}', 27, true, 0, 'running', 24, '01a2b702-3078-7e75-9cc6-9a09a3d3466f', NULL, false, 0, 0, NULL, '2026-12-27 10:18:23.785381+00');
-
-INSERT INTO postroom.documents VALUES
-	(1, 'bob', '{"total":"20.00"}'),
-	(1, 'ada', '{"total":"21.00"}');
+	(12, 19, 'Invoiced', 1, 'shop.archive', 'shop.archive', '{}', '{postroom:after:19:shop.mail>shop.archive}', 12, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.69124+00'),
+	(11, 19, 'Invoiced', 1, 'shop.mail', 'shop.mail', '{}', '{postroom:after:19:shop.mail>shop.archive}', 11, false, 0, 'dead', 11, NULL, NULL, false, 1, 0, 'ConnectionError: The mail server does not answer.', '2026-12-27 10:45:26.69124+00'),
+	(15, 22, 'Paid', 1, 'Checkout', 'Checkout', '{"postroom:saga:Checkout:paid early"}', '{}', 15, false, 0, 'parked', 14, NULL, '2027-01-26 10:45:26.714566+00', false, 0, 0, 'Checkout ''paid early'' has not started.', '2026-12-27 10:45:26.705805+00'),
+	(19, 26, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 19, true, 0, 'ready', 18, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.714954+00'),
+	(20, 28, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 20, true, 0, 'ready', 19, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.714954+00'),
+	(25, 37, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 25, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.736484+00'),
+	(26, 38, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 26, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.736484+00'),
+	(24, 36, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 24, true, 0, 'retrying', 23, NULL, '2026-12-27 10:49:56.935927+00', false, 1, 0, 'ConnectionError: The bank does not answer.', '2026-12-27 10:45:26.736484+00'),
+	(27, 39, 'Deposit', 1, '', 'shop.deposit', '{bob}', '{}', 27, true, 0, 'running', 24, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', NULL, false, 0, 0, NULL, '2026-12-27 10:45:27.381439+00');
 
 INSERT INTO postroom.failures VALUES
 	(19, 11, 11, 1, 'ConnectionError: The mail server does not answer.', 'Traceback (most recent call last):
@@ -1154,7 +1159,7 @@ INSERT INTO postroom.failures VALUES
   File "shop.py", line 156, in mail
     raise ConnectionError("The mail server does not answer.")
 ConnectionError: The mail server does not answer.
-', '2026-12-27 10:18:22.939794+00'),
+', '2026-12-27 10:45:26.701829+00'),
 	(36, 24, 23, 1, 'ConnectionError: The bank does not answer.', 'Traceback (most recent call last):
   File "runner.py", line 105, in _run
     result = await attempt.handler.run(message, attempt)
@@ -1162,18 +1167,18 @@ ConnectionError: The mail server does not answer.
   File "shop.py", line 146, in deposit
     raise ConnectionError("The bank does not answer.")
 ConnectionError: The bank does not answer.
-', '2026-12-27 10:18:22.997146+00');
+', '2026-12-27 10:45:26.74372+00');
 
 INSERT INTO postroom.followed VALUES
 	('Balance', 1, 'Deposited'),
 	('ledger', 1, 'Deposited');
 
 INSERT INTO postroom.followers VALUES
-	('Balance', 1, '01a2b702-3078-7e75-9cc6-9a09a3d3466f'),
-	('ledger', 1, '01a2b702-3078-7e75-9cc6-9a09a3d3466f');
+	('Balance', 1, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138'),
+	('ledger', 1, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138');
 
 INSERT INTO postroom.incarnation VALUES
-	('0501c2f4-2371-42f2-ba8f-44d02becb10d');
+	('cc8184c8-dd26-46c9-9427-1479e708fa9d');
 
 INSERT INTO postroom.log VALUES
 	(2, 2, 'Deposited'),
@@ -1207,87 +1212,87 @@ INSERT INTO postroom.log VALUES
 
 
 INSERT INTO postroom.messages OVERRIDING SYSTEM VALUE VALUES
-	(2, '01a2b702-2b1c-734a-aad2-72d958436f4a', 'Deposited', 1, 'event', '{"amount":"1.00"}', 17, '2026-12-27 10:18:22.355641+00', NULL, 'pruned', 'pruned', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 1, NULL, NULL, NULL),
-	(4, '01a2b702-2b5d-749e-b4cc-06186935bd57', 'Deposited', 1, 'event', '{"amount":"2.00"}', 17, '2026-12-27 10:18:22.422663+00', NULL, 'deposit-2.00', 'deposit-2.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 2, NULL, NULL, NULL),
-	(6, '01a2b702-2b92-7c8a-996d-8458e0305000', 'Deposited', 1, 'event', '{"amount":"3.00"}', 17, '2026-12-27 10:18:22.471448+00', NULL, 'deposit-3.00', 'deposit-3.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 3, NULL, NULL, NULL),
-	(8, '01a2b702-2bae-70b8-9e8b-7940abe64375', 'Deposited', 1, 'event', '{"amount":"4.00"}', 17, '2026-12-27 10:18:22.497722+00', NULL, 'deposit-4.00', 'deposit-4.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 4, NULL, NULL, NULL),
-	(10, '01a2b702-2bc3-7018-90bb-70be53cf3f5b', 'Deposited', 1, 'event', '{"amount":"5.00"}', 17, '2026-12-27 10:18:22.527629+00', NULL, 'deposit-5.00', 'deposit-5.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 5, NULL, NULL, NULL),
-	(11, '01a2b702-2bcb-71f2-984b-daeedaeab633', 'Ordered', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:18:22.539073+00', NULL, '01a2b702-2bcb-71f2-984b-daeedaeab633', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(13, '01a2b702-2bdd-7d94-bd36-819d4c7d8db5', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:18:22.550135+00', NULL, '01a2b702-2bcb-71f2-984b-daeedaeab633', '01a2b702-2bcb-71f2-984b-daeedaeab633', 'Checkout', 'long ago', NULL, '{"instances":{"Checkout":["long ago","63c5e5c75094"]},"sender":["Checkout","long ago","63c5e5c75094"],"to":["Checkout","long ago","63c5e5c75094"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:18:22.558218+00'),
-	(14, '01a2b702-2c06-762c-a778-7be7f7be7267', 'Labelled', 1, 'event', '{}', 2, '2026-12-27 10:18:22.598265+00', NULL, '01a2b702-2bcb-71f2-984b-daeedaeab633', '01a2b702-2bdd-7c2f-8544-9e0a4aa4517c', 'shop.print_label', 'long ago', NULL, '{"instances":{"Checkout":["long ago","63c5e5c75094"]}}', NULL, NULL, NULL, NULL, NULL),
-	(15, '01a2b702-2c21-762b-9d30-1d8e43ff22d9', 'Paid', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:18:22.62531+00', NULL, '01a2b702-2c21-762b-9d30-1d8e43ff22d9', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 'pruned', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:18:22.294394+00', NULL, 'pruned', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'f725ea6282485275a3f47f46505bf725', 2970644197605314965, NULL),
-	(3, 'deposit-2.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:18:22.37809+00', NULL, 'deposit-2.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '6be6f67dd58b17dac9506c46d6d693bc', 3288506788965400178, NULL),
-	(5, 'deposit-3.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:18:22.457127+00', NULL, 'deposit-3.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '874c9de7d67f181c622c7799a764b2e2', 2591867207631652277, NULL),
-	(7, 'deposit-4.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:18:22.488607+00', NULL, 'deposit-4.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '436271147cd656242a8421bca03e66b2', 1118479202732103046, NULL),
-	(9, 'deposit-5.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:18:22.514418+00', NULL, 'deposit-5.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '25ee7971eb3e790a07351d1f66675052', 3044348993302680172, NULL),
-	(16, 'done', 'Deposit', 1, 'command', '{"account":"bob","amount":"20.00"}', 34, '2026-12-27 10:18:22.748768+00', NULL, 'done', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '01942e81ee707652837216385c1098f9', 4498638621547140525, NULL),
-	(17, '01a2b702-2cd6-7774-a8d5-3b47ee3a8b29', 'Deposited', 1, 'event', '{"amount":"20.00"}', 18, '2026-12-27 10:18:22.790604+00', NULL, 'done', 'done', 'shop.deposit', NULL, NULL, NULL, 'Account/bob', 1, NULL, NULL, NULL),
-	(18, '01a2b702-2ce4-7e11-a535-d4d8b7b6144f', 'Deposited', 1, 'event', '{"amount":"6.00"}', 17, '2026-12-27 10:18:22.82081+00', 'teller', '01a2b702-2ce4-7e11-a535-d4d8b7b6144f', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 6, NULL, NULL, NULL),
-	(19, 'dead', 'Invoiced', 1, 'event', '{"number":7}', 12, '2026-12-27 10:18:22.852455+00', 'ada', 'dead', NULL, NULL, NULL, '{"language":"Español"}', NULL, NULL, NULL, '0018d09b9eab5cddac271acc061c59d8', 2526490638032550190, NULL),
-	(20, 'paused', 'Ordered', 1, 'event', '{"order":"paid in time"}', 24, '2026-12-27 10:18:22.865351+00', NULL, 'paused', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '59184cdd78298f8b392e593f679d9734', 2925920726663566718, NULL),
-	(21, '01a2b702-2d1b-7120-8f4e-adef02dfa603', 'Ordered', 1, 'event', '{"order":"never paid"}', 22, '2026-12-27 10:18:22.875012+00', NULL, '01a2b702-2d1b-7120-8f4e-adef02dfa603', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(22, 'parked', 'Paid', 1, 'event', '{"order":"paid early"}', 22, '2026-12-27 10:18:22.880083+00', NULL, 'parked', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '24de4ef6abc53d1ce3d3b5ba4492619f', 1299895365039016619, NULL),
-	(23, 'answered', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:18:22.888639+00', NULL, 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 633379519949765525, NULL),
-	(24, 'cancelled', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:18:22.89841+00', NULL, 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 719396042203908055, NULL),
-	(25, 'missed', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:18:22.905952+00', NULL, 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 2154813684122556464, NULL),
-	(26, '01a2b702-2d5e-70d7-a4a7-3cba3f2fcc8c', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:18:22.93826+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","8a073ace22b5"]},"sender":["Checkout","paid in time","8a073ace22b5"]}', NULL, NULL, NULL, NULL, NULL),
-	(27, '01a2b702-2d5e-720c-8287-127b6620c6f9', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:18:22.93826+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","8a073ace22b5"]},"sender":["Checkout","paid in time","8a073ace22b5"],"to":["Checkout","paid in time","8a073ace22b5"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:18:22.949191+00'),
-	(28, '01a2b702-2d5e-73f0-966b-77ee65e42569', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:18:22.938309+00', NULL, '01a2b702-2d1b-7120-8f4e-adef02dfa603', '01a2b702-2d1b-7120-8f4e-adef02dfa603', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","377fbc6d640f"]},"sender":["Checkout","never paid","377fbc6d640f"]}', NULL, NULL, NULL, NULL, NULL),
-	(29, '01a2b702-2d5e-745a-b900-ee5488f148e0', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:18:22.938309+00', NULL, '01a2b702-2d1b-7120-8f4e-adef02dfa603', '01a2b702-2d1b-7120-8f4e-adef02dfa603', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","377fbc6d640f"]},"sender":["Checkout","never paid","377fbc6d640f"],"to":["Checkout","never paid","377fbc6d640f"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:18:22.949191+00'),
-	(30, '01a2b702-2d5e-7a03-a515-0034f308114d', 'app://pick', 1, 'command', '{"task":"run","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 124, '2026-12-27 10:18:22.942535+00', NULL, 'answered', 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(31, '01a2b702-2d5e-7c7d-b44b-e48b5e945203', 'app://pick', 1, 'command', '{"task":"run","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 125, '2026-12-27 10:18:22.942752+00', NULL, 'cancelled', 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(32, '01a2b702-2d5f-7145-b19d-35946b525f78', 'app://pick', 1, 'command', '{"task":"run","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 122, '2026-12-27 10:18:22.943054+00', NULL, 'missed', 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(36, 'retrying', 'Deposit', 1, 'command', '{"account":"ada","amount":"8.00"}', 33, '2026-12-27 10:18:22.989812+00', NULL, 'retrying', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '9943d705203b7744e2a25aa47ac4a2ae', 2464242234604789152, NULL),
-	(37, 'second', 'Deposit', 1, 'command', '{"account":"ada","amount":"9.00"}', 33, '2026-12-27 10:18:22.989812+00', NULL, 'second', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '3fa545dd4eb53801007d0e80dfbd6968', 4384824340757677191, NULL),
-	(38, 'third', 'Deposit', 1, 'command', '{"account":"ada","amount":"10.00"}', 34, '2026-12-27 10:18:22.989812+00', NULL, 'third', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '7768abe3355685afedf04f8e22eb8bb6', 3343375472221580368, NULL),
-	(33, '01a2b702-2d73-77ae-a568-bb1c99790e72', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 129, '2026-12-27 10:18:22.963392+00', NULL, 'answered', '01a2b702-2d5e-7a03-a515-0034f308114d', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:18:22.963392+00'),
-	(34, '01a2b702-2d73-7adf-9f35-456dbda80402', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 130, '2026-12-27 10:18:22.963652+00', NULL, 'cancelled', '01a2b702-2d5e-7c7d-b44b-e48b5e945203', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:18:22.963652+00'),
-	(35, '01a2b702-2d73-7dc9-a0b3-d1c3b05396bf', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 127, '2026-12-27 10:18:22.963825+00', NULL, 'missed', '01a2b702-2d5f-7145-b19d-35946b525f78', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:18:22.963825+00'),
-	(39, 'running', 'Deposit', 1, 'command', '{"account":"bob","amount":"13.00"}', 34, '2026-12-27 10:18:23.753934+00', NULL, 'running', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '32b44106bce35439d68149fa5a80c142', 3400898072981888900, NULL),
-	(40, '01a2b702-30f1-7aa5-8b16-2785cf466f3c', 'Deposited', 1, 'event', '{"amount":"7.00"}', 17, '2026-12-27 10:18:23.857565+00', 'teller', '01a2b702-30f1-7aa5-8b16-2785cf466f3c', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 7, NULL, NULL, NULL),
-	(41, 'queued', 'Deposit', 1, 'command', '{"account":"ada","amount":"11.00"}', 34, '2026-12-27 10:18:23.86177+00', NULL, 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'daa0d27ba13e0d3d8295c0809ed3a351', 4458151083692458516, NULL),
-	(42, 'delayed', 'Deposit', 1, 'command', '{"account":"ada","amount":"12.00"}', 34, '2026-12-27 10:18:23.878969+00', NULL, 'delayed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'defbc729657f850f9f3ad71502fb5244', 1736801779112389351, '2026-12-28 10:18:23.879358+00'),
-	(43, 'withdrawn', 'Deposit', 1, 'command', '{"account":"ada","amount":"99.00"}', 34, '2026-12-27 10:18:23.87984+00', NULL, 'withdrawn', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '38018e347d290b7ea93516750d603c1f', 4508087236212639622, '2026-12-28 10:18:23.88011+00');
+	(2, '01a2b71a-f2ae-7cdc-8619-f4b1914d45ee', 'Deposited', 1, 'event', '{"amount":"1.00"}', 17, '2026-12-27 10:45:26.297301+00', NULL, 'pruned', 'pruned', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 1, NULL, NULL, NULL),
+	(4, '01a2b71a-f2e3-7745-b3a0-ffec13da3972', 'Deposited', 1, 'event', '{"amount":"2.00"}', 17, '2026-12-27 10:45:26.364834+00', NULL, 'deposit-2.00', 'deposit-2.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 2, NULL, NULL, NULL),
+	(6, '01a2b71a-f2f6-7c65-bbd5-4b5ed50f694a', 'Deposited', 1, 'event', '{"amount":"3.00"}', 17, '2026-12-27 10:45:26.382407+00', NULL, 'deposit-3.00', 'deposit-3.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 3, NULL, NULL, NULL),
+	(8, '01a2b71a-f306-7588-96e1-1dd933e12986', 'Deposited', 1, 'event', '{"amount":"4.00"}', 17, '2026-12-27 10:45:26.403453+00', NULL, 'deposit-4.00', 'deposit-4.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 4, NULL, NULL, NULL),
+	(10, '01a2b71a-f32b-7249-86e6-239cc791b360', 'Deposited', 1, 'event', '{"amount":"5.00"}', 17, '2026-12-27 10:45:26.439946+00', NULL, 'deposit-5.00', 'deposit-5.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 5, NULL, NULL, NULL),
+	(11, '01a2b71a-f330-7807-bee6-5fbc826e78e4', 'Ordered', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:45:26.448428+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(13, '01a2b71a-f33c-7ef8-8448-229f090d2db0', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.455058+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', '01a2b71a-f330-7807-bee6-5fbc826e78e4', 'Checkout', 'long ago', NULL, '{"instances":{"Checkout":["long ago","4ccdac722370"]},"sender":["Checkout","long ago","4ccdac722370"],"to":["Checkout","long ago","4ccdac722370"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.461399+00'),
+	(14, '01a2b71a-f347-7819-be41-0b565e23c3da', 'Labelled', 1, 'event', '{}', 2, '2026-12-27 10:45:26.471361+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', '01a2b71a-f33c-7d5b-8540-6a83d1148757', 'shop.print_label', 'long ago', NULL, '{"instances":{"Checkout":["long ago","4ccdac722370"]}}', NULL, NULL, NULL, NULL, NULL),
+	(15, '01a2b71a-f365-7e45-9f9c-9c1754970b08', 'Paid', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:45:26.501797+00', NULL, '01a2b71a-f365-7e45-9f9c-9c1754970b08', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 'pruned', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.237368+00', NULL, 'pruned', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'f725ea6282485275a3f47f46505bf725', 3697488174435303232, NULL),
+	(3, 'deposit-2.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.343289+00', NULL, 'deposit-2.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '6be6f67dd58b17dac9506c46d6d693bc', 1723581520084561548, NULL),
+	(5, 'deposit-3.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.378118+00', NULL, 'deposit-3.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '874c9de7d67f181c622c7799a764b2e2', 508088059860857241, NULL),
+	(7, 'deposit-4.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.397161+00', NULL, 'deposit-4.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '436271147cd656242a8421bca03e66b2', 3939119606877819248, NULL),
+	(9, 'deposit-5.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.42313+00', NULL, 'deposit-5.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '25ee7971eb3e790a07351d1f66675052', 4566339567605147008, NULL),
+	(16, 'done', 'Deposit', 1, 'command', '{"account":"bob","amount":"20.00"}', 34, '2026-12-27 10:45:26.578512+00', NULL, 'done', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '01942e81ee707652837216385c1098f9', 1159788406768922243, NULL),
+	(17, '01a2b71a-f3ed-70f5-a420-dcbfbfa0e556', 'Deposited', 1, 'event', '{"amount":"20.00"}', 18, '2026-12-27 10:45:26.621452+00', NULL, 'done', 'done', 'shop.deposit', NULL, NULL, NULL, 'Account/bob', 1, NULL, NULL, NULL),
+	(18, '01a2b71a-f3f9-72bd-ad73-de613b0cee1d', 'Deposited', 1, 'event', '{"amount":"6.00"}', 17, '2026-12-27 10:45:26.649061+00', 'teller', '01a2b71a-f3f9-72bd-ad73-de613b0cee1d', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 6, NULL, NULL, NULL),
+	(19, 'dead', 'Invoiced', 1, 'event', '{"number":7}', 12, '2026-12-27 10:45:26.668234+00', 'ada', 'dead', NULL, NULL, NULL, '{"language":"Español"}', NULL, NULL, NULL, '0018d09b9eab5cddac271acc061c59d8', 3388888855103624068, NULL),
+	(20, 'paused', 'Ordered', 1, 'event', '{"order":"paid in time"}', 24, '2026-12-27 10:45:26.678448+00', NULL, 'paused', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '59184cdd78298f8b392e593f679d9734', 1467754752791682665, NULL),
+	(21, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Ordered', 1, 'event', '{"order":"never paid"}', 22, '2026-12-27 10:45:26.680384+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(22, 'parked', 'Paid', 1, 'event', '{"order":"paid early"}', 22, '2026-12-27 10:45:26.683177+00', NULL, 'parked', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '24de4ef6abc53d1ce3d3b5ba4492619f', 146487230113518844, NULL),
+	(23, 'answered', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.685154+00', NULL, 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 3802369248694875601, NULL),
+	(24, 'cancelled', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.688612+00', NULL, 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 1853794371868082434, NULL),
+	(25, 'missed', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.695467+00', NULL, 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 3309131841373318077, NULL),
+	(26, '01a2b71a-f434-74e6-9351-b1c77ea613bb', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:45:26.701352+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","5addc3cb853d"]},"sender":["Checkout","paid in time","5addc3cb853d"]}', NULL, NULL, NULL, NULL, NULL),
+	(27, '01a2b71a-f434-761e-9a65-c1b0d839fd86', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.701352+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","5addc3cb853d"]},"sender":["Checkout","paid in time","5addc3cb853d"],"to":["Checkout","paid in time","5addc3cb853d"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.710278+00'),
+	(28, '01a2b71a-f434-784f-88dd-7a132871d8ae', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:45:26.701402+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","03415ebb0c1c"]},"sender":["Checkout","never paid","03415ebb0c1c"]}', NULL, NULL, NULL, NULL, NULL),
+	(29, '01a2b71a-f434-78bd-a66e-cd6f1f9fccc8', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.701402+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","03415ebb0c1c"]},"sender":["Checkout","never paid","03415ebb0c1c"],"to":["Checkout","never paid","03415ebb0c1c"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.710278+00'),
+	(30, '01a2b71a-f437-75d2-b9a2-1a8d2de2b73e', 'app://pick', 1, 'command', '{"task":"run","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 124, '2026-12-27 10:45:26.711229+00', NULL, 'answered', 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(31, '01a2b71a-f437-7993-90d6-5cbeef3dfdc5', 'app://pick', 1, 'command', '{"task":"run","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 125, '2026-12-27 10:45:26.711556+00', NULL, 'cancelled', 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(32, '01a2b71a-f437-7d13-bf6e-909af67cf8ee', 'app://pick', 1, 'command', '{"task":"run","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 122, '2026-12-27 10:45:26.711784+00', NULL, 'missed', 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(33, '01a2b71a-f443-7210-b658-0fab7ce27e93', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 129, '2026-12-27 10:45:26.723014+00', NULL, 'answered', '01a2b71a-f437-75d2-b9a2-1a8d2de2b73e', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723014+00'),
+	(34, '01a2b71a-f443-76f6-89d1-1e2af29054c6', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 130, '2026-12-27 10:45:26.723395+00', NULL, 'cancelled', '01a2b71a-f437-7993-90d6-5cbeef3dfdc5', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723395+00'),
+	(35, '01a2b71a-f443-7950-808f-26f3acc2415f', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 127, '2026-12-27 10:45:26.723554+00', NULL, 'missed', '01a2b71a-f437-7d13-bf6e-909af67cf8ee', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723554+00'),
+	(36, 'retrying', 'Deposit', 1, 'command', '{"account":"ada","amount":"8.00"}', 33, '2026-12-27 10:45:26.734898+00', NULL, 'retrying', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '9943d705203b7744e2a25aa47ac4a2ae', 3599778938082027789, NULL),
+	(37, 'second', 'Deposit', 1, 'command', '{"account":"ada","amount":"9.00"}', 33, '2026-12-27 10:45:26.734898+00', NULL, 'second', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '3fa545dd4eb53801007d0e80dfbd6968', 384027596664633071, NULL),
+	(38, 'third', 'Deposit', 1, 'command', '{"account":"ada","amount":"10.00"}', 34, '2026-12-27 10:45:26.734898+00', NULL, 'third', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '7768abe3355685afedf04f8e22eb8bb6', 1043478753783035883, NULL),
+	(39, 'running', 'Deposit', 1, 'command', '{"account":"bob","amount":"13.00"}', 34, '2026-12-27 10:45:27.339111+00', NULL, 'running', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '32b44106bce35439d68149fa5a80c142', 4266175195649893802, NULL),
+	(40, '01a2b71a-f70f-7caa-b29d-b835d367003f', 'Deposited', 1, 'event', '{"amount":"7.00"}', 17, '2026-12-27 10:45:27.439672+00', 'teller', '01a2b71a-f70f-7caa-b29d-b835d367003f', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 7, NULL, NULL, NULL),
+	(41, 'queued', 'Deposit', 1, 'command', '{"account":"ada","amount":"11.00"}', 34, '2026-12-27 10:45:27.444701+00', NULL, 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'daa0d27ba13e0d3d8295c0809ed3a351', 1771111714273035079, NULL),
+	(42, 'delayed', 'Deposit', 1, 'command', '{"account":"ada","amount":"12.00"}', 34, '2026-12-27 10:45:27.45505+00', NULL, 'delayed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'defbc729657f850f9f3ad71502fb5244', 229147110269182827, '2026-12-28 10:45:27.455623+00'),
+	(43, 'withdrawn', 'Deposit', 1, 'command', '{"account":"ada","amount":"99.00"}', 34, '2026-12-27 10:45:27.456261+00', NULL, 'withdrawn', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '38018e347d290b7ea93516750d603c1f', 2706811240630189543, '2026-12-28 10:45:27.456625+00');
 
 INSERT INTO postroom.migrations VALUES
 	(1);
 
 INSERT INTO postroom.outcomes VALUES
-	(16, 10, 'shop.deposit', 'done', 1, '{bob}', NULL, NULL, '1', '2026-12-27 10:18:22.807033+00'),
-	(20, 13, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:paid in time"}', NULL, NULL, NULL, '2026-12-27 10:18:22.949191+00'),
-	(21, 14, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:never paid"}', NULL, NULL, NULL, '2026-12-27 10:18:22.949191+00'),
-	(23, 16, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.949191+00'),
-	(24, 17, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.949191+00'),
-	(25, 18, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.949191+00'),
-	(30, 21, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.964868+00'),
-	(31, 22, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.964868+00'),
-	(32, 23, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:18:22.964868+00');
+	(16, 10, 'shop.deposit', 'done', 1, '{bob}', NULL, NULL, '1', '2026-12-27 10:45:26.637815+00'),
+	(20, 13, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:paid in time"}', NULL, NULL, NULL, '2026-12-27 10:45:26.710278+00'),
+	(21, 14, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:never paid"}', NULL, NULL, NULL, '2026-12-27 10:45:26.710278+00'),
+	(23, 16, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
+	(24, 17, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
+	(25, 18, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
+	(30, 21, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00'),
+	(31, 22, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00'),
+	(32, 23, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00');
 
 INSERT INTO postroom.pauses VALUES
 	('shop.print_label');
 
 INSERT INTO postroom.process_documents VALUES
-	('slip', 'answered', 2933320108429573593, 1, 'held', '{"id":"answered","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:18:22.942535Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"answered","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b702-2d73-77ae-a568-bb1c99790e72","cause":"01a2b702-2d5e-7a03-a515-0034f308114d","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b702-2d73-76b7-9ef7-9c42b2a51251","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:18:22.963392Z","created_at":"2026-12-27T10:18:22.963392Z","claimed_by":"picker"},"history":[{"at":"2026-12-27T10:18:22.888639Z","action":"started"},{"at":"2026-12-27T10:18:22.942535Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:18:22.963392Z","action":"held","uri":"app://pick","detail":"Pick a parcel"},{"at":"2026-12-27T10:18:22.985273Z","action":"claimed","uri":"app://pick","actor":"picker"}]}', 'answered', '2026-12-27 10:18:22.985687+00'),
-	('saga:Checkout', 'long ago', 2076608520833929066, 1, 'pruned', '{}', '01a2b702-2bcb-71f2-984b-daeedaeab633', '2026-12-27 10:18:22.656732+00'),
-	('saga:Checkout', 'paid in time', 264784795950577280, 1, 'running', '{"state":{"steps":["ordered"]},"run":"8a073ace22b5","timeouts":["01a2b702-2d5e-720c-8287-127b6620c6f9"],"parents":{}}', 'paused', '2026-12-27 10:18:22.949191+00'),
-	('saga:Checkout', 'never paid', 2027887861957882979, 1, 'running', '{"state":{"steps":["ordered"]},"run":"377fbc6d640f","timeouts":["01a2b702-2d5e-745a-b900-ee5488f148e0"],"parents":{}}', '01a2b702-2d1b-7120-8f4e-adef02dfa603', '2026-12-27 10:18:22.949191+00'),
-	('work_item', '01a2b702-2d73-76b7-9ef7-9c42b2a51251', 599346121030182224, 1, 'open', '{"slip_id":"answered","uri":"app://pick","assignee":"pickers","claimed_by":"picker"}', 'answered', '2026-12-27 10:18:22.985687+00'),
-	('work_item', '01a2b702-2d73-7a8e-8c54-7f9dfc2b8cf6', 3955321003047246171, 1, 'open', '{"slip_id":"cancelled","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'cancelled', '2026-12-27 10:18:22.964868+00'),
-	('work_item', '01a2b702-2d73-7d5d-b9a0-4e593bed24ae', 3032560093408701483, 1, 'open', '{"slip_id":"missed","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'missed', '2026-12-27 10:18:22.964868+00'),
-	('slip', 'cancelled', 1992162988362517226, 1, 'held', '{"id":"cancelled","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:18:22.942752Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"cancelled","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b702-2d73-7adf-9f35-456dbda80402","cause":"01a2b702-2d5e-7c7d-b44b-e48b5e945203","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b702-2d73-7a8e-8c54-7f9dfc2b8cf6","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:18:22.963652Z","created_at":"2026-12-27T10:18:22.963652Z"},"history":[{"at":"2026-12-27T10:18:22.898410Z","action":"started"},{"at":"2026-12-27T10:18:22.942752Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:18:22.963652Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'cancelled', '2026-12-27 10:18:22.964868+00'),
-	('slip', 'missed', 4420017990740915579, 1, 'held', '{"id":"missed","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:18:22.943054Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"missed","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b702-2d73-7dc9-a0b3-d1c3b05396bf","cause":"01a2b702-2d5f-7145-b19d-35946b525f78","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b702-2d73-7d5d-b9a0-4e593bed24ae","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:18:22.963825Z","created_at":"2026-12-27T10:18:22.963825Z"},"history":[{"at":"2026-12-27T10:18:22.905952Z","action":"started"},{"at":"2026-12-27T10:18:22.943054Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:18:22.963825Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'missed', '2026-12-27 10:18:22.964868+00');
+	('slip', 'answered', 1842192147622824899, 1, 'held', '{"id":"answered","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711229Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"answered","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-7210-b658-0fab7ce27e93","cause":"01a2b71a-f437-75d2-b9a2-1a8d2de2b73e","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-70df-960d-29558ad6dea4","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723014Z","created_at":"2026-12-27T10:45:26.723014Z","claimed_by":"picker"},"history":[{"at":"2026-12-27T10:45:26.685154Z","action":"started"},{"at":"2026-12-27T10:45:26.711229Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723014Z","action":"held","uri":"app://pick","detail":"Pick a parcel"},{"at":"2026-12-27T10:45:26.733651Z","action":"claimed","uri":"app://pick","actor":"picker"}]}', 'answered', '2026-12-27 10:45:26.733984+00'),
+	('saga:Checkout', 'long ago', 1257689878018295574, 1, 'pruned', '{}', '01a2b71a-f330-7807-bee6-5fbc826e78e4', '2026-12-27 10:45:26.507365+00'),
+	('saga:Checkout', 'paid in time', 369505897811806782, 1, 'running', '{"state":{"steps":["ordered"]},"run":"5addc3cb853d","timeouts":["01a2b71a-f434-761e-9a65-c1b0d839fd86"],"parents":{}}', 'paused', '2026-12-27 10:45:26.710278+00'),
+	('saga:Checkout', 'never paid', 747837859182931532, 1, 'running', '{"state":{"steps":["ordered"]},"run":"03415ebb0c1c","timeouts":["01a2b71a-f434-78bd-a66e-cd6f1f9fccc8"],"parents":{}}', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '2026-12-27 10:45:26.710278+00'),
+	('work_item', '01a2b71a-f443-70df-960d-29558ad6dea4', 4145782544393118435, 1, 'open', '{"slip_id":"answered","uri":"app://pick","assignee":"pickers","claimed_by":"picker"}', 'answered', '2026-12-27 10:45:26.733984+00'),
+	('work_item', '01a2b71a-f443-7688-ac75-d367deccee04', 2119648946864606848, 1, 'open', '{"slip_id":"cancelled","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'cancelled', '2026-12-27 10:45:26.723977+00'),
+	('work_item', '01a2b71a-f443-7900-89ac-b10bacf679d3', 3861045490556163574, 1, 'open', '{"slip_id":"missed","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'missed', '2026-12-27 10:45:26.723977+00'),
+	('slip', 'cancelled', 1905782692876945923, 1, 'held', '{"id":"cancelled","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711556Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"cancelled","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-76f6-89d1-1e2af29054c6","cause":"01a2b71a-f437-7993-90d6-5cbeef3dfdc5","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-7688-ac75-d367deccee04","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723395Z","created_at":"2026-12-27T10:45:26.723395Z"},"history":[{"at":"2026-12-27T10:45:26.688612Z","action":"started"},{"at":"2026-12-27T10:45:26.711556Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723395Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'cancelled', '2026-12-27 10:45:26.723977+00'),
+	('slip', 'missed', 106899093140987435, 1, 'held', '{"id":"missed","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711784Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"missed","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-7950-808f-26f3acc2415f","cause":"01a2b71a-f437-7d13-bf6e-909af67cf8ee","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-7900-89ac-b10bacf679d3","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723554Z","created_at":"2026-12-27T10:45:26.723554Z"},"history":[{"at":"2026-12-27T10:45:26.695467Z","action":"started"},{"at":"2026-12-27T10:45:26.711784Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723554Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'missed', '2026-12-27 10:45:26.723977+00');
 
 INSERT INTO postroom.snapshots VALUES
-	('Account/ada', 5, '01a2b702-2bc3-7018-90bb-70be53cf3f5b', '["1c685e733414242925999135062ff591","Deposited"]', '{"amounts":["1.00","2.00","3.00","4.00","5.00"]}');
+	('Account/ada', 5, '01a2b71a-f32b-7249-86e6-239cc791b360', '["1c685e733414242925999135062ff591","Deposited"]', '{"amounts":["1.00","2.00","3.00","4.00","5.00"]}');
 
 INSERT INTO postroom.timers VALUES
-	(27, 'Expired', '2026-12-29 10:18:22.949191+00'),
-	(29, 'Expired', '2026-12-29 10:18:22.949191+00'),
-	(33, 'app://pick', '2027-01-03 10:18:22.963392+00'),
-	(34, 'app://pick', '2027-01-03 10:18:22.963652+00'),
-	(35, 'app://pick', '2027-01-03 10:18:22.963825+00'),
-	(42, 'Deposit', '2026-12-28 10:18:23.879358+00');
+	(27, 'Expired', '2026-12-29 10:45:26.710278+00'),
+	(29, 'Expired', '2026-12-29 10:45:26.710278+00'),
+	(33, 'app://pick', '2027-01-03 10:45:26.723014+00'),
+	(34, 'app://pick', '2027-01-03 10:45:26.723395+00'),
+	(35, 'app://pick', '2027-01-03 10:45:26.723554+00'),
+	(42, 'Deposit', '2026-12-28 10:45:27.455623+00');
 
 INSERT INTO postroom.turns VALUES
 	('postroom:after:19:shop.mail>shop.archive', 11, 11, false),
@@ -1299,8 +1304,12 @@ INSERT INTO postroom.turns VALUES
 
 
 
+INSERT INTO postroom.view_documents VALUES
+	(1, 'bob', '{"total":"20.00"}'),
+	(1, 'ada', '{"total":"21.00"}');
+
 INSERT INTO postroom.workers VALUES
-	('01a2b702-3078-7e75-9cc6-9a09a3d3466f', 'shop', 'host', 1, 64, 0.5, '2000-01-01 00:00:00+00', '2000-01-01 00:00:00+00');
+	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'shop', 'host', 1, 64, 0.5, '2000-01-01 00:00:00+00', '2000-01-01 00:00:00+00');
 
 INSERT INTO public.ledger VALUES
 	('Account/ada', 1, '1.00'),
@@ -1340,9 +1349,6 @@ ALTER TABLE ONLY postroom.cursors
 
 ALTER TABLE ONLY postroom.deliveries
     ADD CONSTRAINT deliveries_pkey PRIMARY KEY (id);
-
-ALTER TABLE ONLY postroom.documents
-    ADD CONSTRAINT documents_pkey PRIMARY KEY (generation, id);
 
 ALTER TABLE ONLY postroom.failures
     ADD CONSTRAINT failures_pkey PRIMARY KEY (seq, delivery, ticket);
@@ -1394,6 +1400,9 @@ ALTER TABLE ONLY postroom.turns
 
 ALTER TABLE ONLY postroom.vacancies
     ADD CONSTRAINT vacancies_pkey PRIMARY KEY (xid, place);
+
+ALTER TABLE ONLY postroom.view_documents
+    ADD CONSTRAINT view_documents_pkey PRIMARY KEY (generation, id);
 
 ALTER TABLE ONLY postroom.workers
     ADD CONSTRAINT workers_pkey PRIMARY KEY (id);

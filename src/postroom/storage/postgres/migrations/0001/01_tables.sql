@@ -238,7 +238,7 @@ CREATE TABLE postroom.followers (
 );
 
 -- The documents of views.
-CREATE TABLE postroom.documents (
+CREATE TABLE postroom.view_documents (
     generation bigint NOT NULL,
     id text COLLATE "C" NOT NULL,
     body json NOT NULL,

@@ -222,7 +222,7 @@ CREATE TABLE postroom_followers (
 ) WITHOUT ROWID;
 
 -- The documents of views.
-CREATE TABLE postroom_documents (
+CREATE TABLE postroom_view_documents (
     generation INTEGER NOT NULL,
     id TEXT NOT NULL,
     body TEXT NOT NULL,
