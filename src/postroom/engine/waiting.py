@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from postroom.engine.outcomes import is_finished, require
 from postroom.model.errors import NotFound, Unavailable
-from postroom.storage.database import POLL_INTERVAL, Database
+from postroom.storage.database import BUS_CLOSED, POLL_INTERVAL, Database
 from postroom.storage.progress import Progress, read_downstream, read_progress
 from postroom.storage.signals import Bell
 
@@ -22,7 +22,7 @@ class Waiter:
     async def wait(self, id: str, *, downstream: bool) -> Progress:
         """Waits out outages. Raises NotFound for an unknown id."""
         if self._closed:
-            raise Unavailable("The bus is closed. Use it inside its `async with` block.")
+            raise Unavailable(BUS_CLOSED)
         self._database.listen()
         future: asyncio.Future[Progress] = asyncio.get_running_loop().create_future()
         self._waiting[future] = (id, downstream)

@@ -46,7 +46,7 @@ class _Watched:
     def _watching(self) -> Iterator[None]:
         try:
             yield
-        except (Exception, SystemExit):
+        except BaseException:
             self._tracebacks[self._model.name] = traceback.format_exc()
             raise
 

@@ -3,7 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from postroom.context import Context
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +17,7 @@ class Call:
     """The command or event; for an activity, the document."""
     handler: str
     """The handler's name; for a saga, that of the step, as in `"Checkout.paid"`."""
-    context: Any
+    context: "Context"
     """The same `Context` that the handler gets."""
 
 

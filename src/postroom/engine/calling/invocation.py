@@ -102,7 +102,8 @@ class Invocation:
     def _behave(
         self, message: Any, values: Values, innermost: Callable[[], Awaitable[Any]]
     ) -> Awaitable[Any]:
-        call = Call(message, self._name, values[self._context] if self._context else None)
+        context: Any = values[self._context] if self._context else None  # None only without behaviors
+        call = Call(message, self._name, context)
         return through(self._behaviors, call, innermost)
 
     async def _borrow(self, leading: tuple[Any, ...], message: Any, values: Values, attempt: Attempt) -> Any:

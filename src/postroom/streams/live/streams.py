@@ -13,12 +13,12 @@ from reactivex.disposable import Disposable
 from postroom.engine.runtime import Runtime
 from postroom.model.change import Change
 from postroom.model.errors import InvalidMessage, Unavailable
+from postroom.storage.database import BUS_CLOSED
 from postroom.storage.tail import Moment, Tail, read_moment
 from postroom.streams.live.selection import Selection
 from postroom.streams.live.stream import LiveStream
 
 logger = logging.getLogger("postroom")
-_CLOSED = "The bus is closed. Use it inside its `async with` block."
 
 
 class LiveStreams:
@@ -46,7 +46,7 @@ class LiveStreams:
                 f"cursor must be a change's position, 0 for the start or None for now, not {cursor!r:.80}."
             )
         if self._closed:
-            raise Unavailable(_CLOSED)
+            raise Unavailable(BUS_CLOSED)
         start = read_moment(self._runtime.database) if cursor is None else Moment(cursor, [])
 
         def open() -> LiveStream:
@@ -64,7 +64,7 @@ class LiveStreams:
     ) -> Disposable:
         """Rx may subscribe and dispose on any thread."""
         if self._closed:
-            raise Unavailable(_CLOSED)
+            raise Unavailable(BUS_CLOSED)
 
         def start() -> None:
             if self._closed:
