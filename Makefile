@@ -7,7 +7,7 @@ PYTHON ?= $(shell for name in python3 python python3.14 python3.13 python3.12 py
 # The tests start hundreds of processes, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: servers demo test lint format docs stubs bench chaos
+.PHONY: servers demo test lint format docs stubs surface bench chaos
 
 demo: $(VENV)/.installed
 	$(BIN)/postroom demo $(ARGS)
@@ -32,6 +32,9 @@ docs: $(VENV)/.installed-docs
 
 stubs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.blocking.stubs
+
+surface: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.api.surface
 
 # The peers stay out of the environment that the tests use.
 BENCH_VENV ?= .venv-bench
