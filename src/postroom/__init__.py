@@ -1,15 +1,33 @@
 """Durable commands, events and business processes inside your own database."""
 
-from postroom.admin import Admin, DeliveryRecord, Status
+from postroom.admin import (
+    Admin,
+    DeliveryRecord,
+    HandlerStatus,
+    ReadModelStatus,
+    Status,
+    TimerStatus,
+    UnknownMessages,
+    WorkerStatus,
+)
 from postroom.app import App
-from postroom.blocking.bus import SyncBus
+from postroom.blocking.bus import (
+    SyncAdmin,
+    SyncBus,
+    SyncEventStore,
+    SyncSagas,
+    SyncSlips,
+    SyncViews,
+    SyncWorklist,
+)
 from postroom.bus import Bus
 from postroom.context import Context
 from postroom.engine.calling.calls import Behavior, Call
 from postroom.engine.telemetry.logs import LogFilter
-from postroom.engine.wiring.folds import applies
-from postroom.engine.wiring.options import HandlerOptions, RunOptions
+from postroom.engine.wiring.folds import By, applies
+from postroom.engine.wiring.options import HandlerOptions, Keys, Names, RunOptions
 from postroom.model.change import Change
+from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, Outcome, Receipt, SendOptions
 from postroom.model.errors import (
     ConfigurationError,
@@ -31,10 +49,11 @@ from postroom.sagas.steps import handles, starts
 from postroom.slips.activity import Activity, Hold, Resume
 from postroom.slips.forms import InvalidAnswer
 from postroom.slips.queries import Slips
-from postroom.slips.records import Failure, SlipCompleted, SlipFailed, SlipRecord, WorkItem
+from postroom.slips.records import Failure, SlipCompleted, SlipEntry, SlipFailed, SlipRecord, WorkItem
 from postroom.slips.routes import Route, RoutingSlip, Step
 from postroom.slips.running import RunningSlip
 from postroom.slips.worklist import Worklist
+from postroom.storage.joining.drivers import Handle
 from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.objects.storage import Storage
 from postroom.streams.opening import open_store
@@ -50,6 +69,7 @@ __all__ = [
     "App",
     "Behavior",
     "Bus",
+    "By",
     "Call",
     "Change",
     "Command",
@@ -58,23 +78,29 @@ __all__ = [
     "Conflict",
     "Context",
     "DeliveryRecord",
+    "Duration",
     "Envelope",
     "Event",
     "EventSource",
     "EventStore",
     "Failed",
     "Failure",
+    "Handle",
     "HandlerOptions",
+    "HandlerStatus",
     "Hold",
     "InvalidAnswer",
     "InvalidMessage",
+    "Keys",
     "LogFilter",
     "Message",
     "Module",
+    "Names",
     "NotFound",
     "Outcome",
     "PostroomError",
     "Projection",
+    "ReadModelStatus",
     "Receipt",
     "Reject",
     "Resume",
@@ -88,18 +114,28 @@ __all__ = [
     "Sagas",
     "SendOptions",
     "SlipCompleted",
+    "SlipEntry",
     "SlipFailed",
     "SlipRecord",
     "Slips",
     "Status",
     "Step",
     "Storage",
+    "SyncAdmin",
     "SyncBus",
+    "SyncEventStore",
+    "SyncSagas",
+    "SyncSlips",
+    "SyncViews",
+    "SyncWorklist",
+    "TimerStatus",
     "Transport",
     "Unavailable",
+    "UnknownMessages",
     "View",
     "Views",
     "WorkItem",
+    "WorkerStatus",
     "Worklist",
     "applies",
     "handles",

@@ -42,7 +42,7 @@ from postroom.streams.objects import commits
 from postroom.transports.amqp import address as amqp_address
 from postroom.transports.amqp.consumer import _arrival
 from postroom.transports.answers import read_answer
-from postroom.transports.folder import transport as folder
+from postroom.transports.folder import address as folder_address
 from postroom.transports.http import _detail, _pause
 from postroom.transports.intake import Arrival, _groups
 from tests.properties.desk import EVENT, ORDER, Order, app
@@ -109,7 +109,7 @@ PARSERS = {
         "file:~/a",
         "file://./a",
     ),
-    "folder address": (folder.parse_address, ConfigurationError, damaged, "file:///a?settle=1.5"),
+    "folder address": (folder_address.parse_address, ConfigurationError, damaged, "file:///a?settle=1.5"),
     "RabbitMQ address": (
         amqp_address.parse_address,
         ConfigurationError,

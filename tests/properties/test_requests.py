@@ -181,7 +181,7 @@ COMMANDS = [
     ("slips revise", {}, ["1", "app://check", "nowhere://a"]),
     (
         "worklist list",
-        {"--uri": "app://check", "--slip": "1", "--assignee": "a", "--limit": "1", "--cursor": "0"},
+        {"--uri": "app://check", "--slip-id": "1", "--assignee": "a", "--limit": "1", "--cursor": "0"},
         [],
     ),
     ("worklist claim", {"--actor": "ann"}, ["ITEM"]),

@@ -117,7 +117,7 @@ async def test_a_stuck_slip_is_visible_and_goes_on_when_retried(app, url, broken
     async with Harness(app, url=url, allow_failures=True) as bus:
         receipt = await bus.slips.start(Parcel(), RoutingSlip([a, b, c], on_error=fix, on_complete=done))
         [slip], [dead] = await bus.slips.find(status="stuck"), await bus.admin.dead_letters()
-        assert slip.at == dead.handler == f"app://{broken.lstrip('-')}"
+        assert slip.uri == dead.handler == f"app://{broken.lstrip('-')}"
         assert str(error) in dead.error
         del app.faults[broken]
         await bus.admin.retry(dead.id)

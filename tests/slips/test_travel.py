@@ -41,7 +41,7 @@ async def test_a_document_travels_its_routes_and_each_is_stamped(app, url):
         routes = [a, "app://b", Route(c.uri, "The last")]
         receipt = await bus.slips.start(Parcel(), RoutingSlip(routes, on_complete=done), actor="web")
         slip = await bus.slips.get(receipt.id)
-        assert (slip.status, slip.document["marks"], slip.at) == ("completed", ["a", "b", "c", "done"], None)
+        assert (slip.status, slip.document["marks"], slip.uri) == ("completed", ["a", "b", "c", "done"], None)
         assert [(each.uri, each.description, each.completed_at) for each in slip.routes] == [
             ("app://a", "", bus.now),
             ("app://b", "", bus.now),
@@ -57,7 +57,7 @@ async def test_a_slip_is_there_at_once_and_waits_visibly_for_a_worker_that_knows
     app.step("a")
     async with App("till").connect(url) as till:
         receipt = await till.slips.start(Parcel(), RoutingSlip(["app://a", "app://b"]))
-        assert (await till.slips.get(receipt.id)).at == "app://a"
+        assert (await till.slips.get(receipt.id)).uri == "app://a"
         assert (await till.admin.status()).handlers == []
         async with app.run(url) as bus:
             assert await ending(bus, receipt) == ("running", ["a"])

@@ -108,7 +108,7 @@ async def test_an_answer_that_races_its_deadline_counts_or_is_refused(app, url):
 
 
 async def has_ended(bus, receipt):
-    return (await bus.slips.get(receipt)).at is None
+    return (await bus.slips.get(receipt)).uri is None
 
 
 async def test_a_rejected_answer_opens_the_item_again_until_its_deadline(app, url):

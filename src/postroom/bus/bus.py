@@ -7,7 +7,7 @@ from typing import Any, TypeVar, Unpack
 from reactivex import Observable
 
 from postroom.admin import Admin
-from postroom.admin.read_models import DeclaredModel
+from postroom.admin.read_models import declared_models
 from postroom.bus.batches import send_all
 from postroom.bus.timeouts import Timeouts
 from postroom.engine.calling.attempt import refuse_in_handler
@@ -31,7 +31,6 @@ from postroom.streams.live.streams import LiveStreams
 from postroom.streams.store import EventStore
 from postroom.streams.tracking import bus_store
 from postroom.transports.receiving import receive
-from postroom.views.follower import Follower
 from postroom.views.queries import Views
 
 R = TypeVar("R")
@@ -212,12 +211,7 @@ def _admin_of(runtime: Runtime) -> Admin:
     commands = {
         name: wiring.routes[name][0].name for name, cls in wiring.types.items() if issubclass(cls, Command)
     }
-    models = {
-        each.name: DeclaredModel(each.model.version, list(each.codecs(runtime)))
-        for each in wiring.services
-        if isinstance(each, Follower)
-    }
-    return Admin(runtime.database, wiring.handlers, commands, models)
+    return Admin(runtime.database, wiring.handlers, commands, declared_models(runtime))
 
 
 def _id_of(id: Receipt | str) -> str:

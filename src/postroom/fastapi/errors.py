@@ -2,12 +2,11 @@
 
 import logging
 
-from pydantic_core import ValidationError
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
 from postroom.model.errors import Conflict, Failed, InvalidMessage, NotFound, Reject, Unavailable
-from postroom.model.values import Fault
+from postroom.model.values import is_crash
 from postroom.slips.forms import fields_at_fault
 
 logger = logging.getLogger("postroom")
@@ -37,16 +36,9 @@ async def respond(request: HTTPConnection, error: Exception) -> JSONResponse:
         logger.error("A request for %r is answered with %d", request.url.path, status, exc_info=error)
     elif isinstance(error, Reject):
         body["code"] = error.code
-    elif isinstance(error, InvalidMessage) and _is_crash(error):
+    elif isinstance(error, InvalidMessage) and is_crash(error):
         logger.error("A class crashed on the data sent to %r", request.url.path, exc_info=error)
         body = {"detail": _UNREADABLE, "fields": {"": _UNREADABLE}}
     elif isinstance(error, InvalidMessage):
         body["fields"] = fields_at_fault(error)
     return JSONResponse(body, status, {"Retry-After": "1"} if status == 503 else None)
-
-
-def _is_crash(error: BaseException) -> bool:
-    """Whether it quotes an exception that is no judgement of the data, such as a validator's KeyError."""
-    while isinstance(error, InvalidMessage) and error.__cause__:
-        error = error.__cause__
-    return not isinstance(error, InvalidMessage | Fault | ValidationError | ValueError | Reject)

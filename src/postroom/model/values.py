@@ -15,6 +15,8 @@ Path = tuple[object, ...]  # field names, keys and indexes, from the outside in
 SEQUENCES = (list, tuple, deque)
 SETS = (set, frozenset)
 
+from postroom.model.errors import InvalidMessage, Reject
+
 
 class Fault(Exception):
     """What is wrong at one place in a value. The codec turns it into an InvalidMessage."""
@@ -110,3 +112,10 @@ def places(
     for inner, part in parts:
         yield from places(part, data, inner, (*path, inner), aliases=aliases)
     yield value, holder, step, path
+
+
+def is_crash(error: BaseException) -> bool:
+    """Whether it quotes an exception that is no judgement of the data, such as a validator's KeyError."""
+    while isinstance(error, InvalidMessage) and error.__cause__:
+        error = error.__cause__
+    return not isinstance(error, InvalidMessage | Fault | ValueError | Reject)

@@ -42,6 +42,18 @@ def collection(name: str) -> str:
     return f"saga:{name}"
 
 
+async def find(
+    documents: Documents, names: Sequence[str], statuses: Sequence[str], after: str, limit: int
+) -> list[Document]:
+    """In id order. Give RUNNING first, so that an instance which finishes between two reads is not missed."""
+    found: dict[str, Document] = {}
+    for name in reversed(names):
+        for status in statuses:
+            page = await documents.find(collection(name), status=status, cursor=after, limit=limit)
+            found.update((document.id, document) for document in page)
+    return [found[id] for id in sorted(found)[:limit]]
+
+
 async def load(documents: Documents, names: Sequence[str], id: str) -> Document | None:
     """An instance that began under a former name goes on under it."""
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)

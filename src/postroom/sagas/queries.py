@@ -9,7 +9,7 @@ from postroom.engine.wiring.states import check_page
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
-from postroom.sagas.instances import FINISHED, RUNNING, Instance, collection, load, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, Instance, find, load, names_of
 from postroom.sagas.saga import COMPLETED, ID, Saga
 from postroom.storage.documents import Document
 from postroom.storage.units import Stale, Unit
@@ -53,15 +53,9 @@ class Sagas:
         after = check_page(cursor, limit)
         if not isinstance(completed, bool | None):
             raise InvalidMessage(f"completed must be True or False, not {completed!r:.80}.")
-        found: dict[str, Document] = {}
-        for name in reversed(_names(kind)):
-            # Running ones first, so that one which finishes between two reads is not missed.
-            for status in {None: (RUNNING, *FINISHED), False: (RUNNING,), True: FINISHED}[completed]:
-                page = await self._runtime.documents.find(
-                    collection(name), status=status, cursor=after, limit=limit
-                )
-                found.update((document.id, document) for document in page)
-        return [_record(kind, found[id]) for id in sorted(found)[:limit]]
+        statuses = {None: (RUNNING, *FINISHED), False: (RUNNING,), True: FINISHED}[completed]
+        found = await find(self._runtime.documents, _names(kind), statuses, after, limit)
+        return [_record(kind, document) for document in found]
 
     async def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
         """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.

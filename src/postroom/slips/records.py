@@ -84,7 +84,7 @@ class SlipRecord:
     """All of its routes, the completed ones first. The error and completion routes are not among them."""
     failure: Failure | None
     """Why it has left its routes. It is None again once the slip resumes or is revised."""
-    at: str | None
+    uri: str | None
     """The URI of the route that it is at or waiting for. It is None once the slip has ended."""
     history: Sequence[SlipEntry]
     """All that has happened to it, oldest first."""

@@ -141,9 +141,9 @@ class State:
         return route.uri
 
     def record(self) -> SlipRecord:
-        at = None if self.stage == "ended" else self.uri
+        uri = None if self.stage == "ended" else self.uri
         return SlipRecord(
-            self.id, self.status, self.document.data, self.routes, self.failure, at, self.history
+            self.id, self.status, self.document.data, self.routes, self.failure, uri, self.history
         )
 
     def work_item(self) -> WorkItem | None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from pydantic_core import ValidationError, to_json
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -12,7 +12,7 @@ from starlette.responses import Response
 from postroom.model.cloudevents import TooLarge
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Unavailable
 from postroom.model.text import storable
-from postroom.model.values import Fault
+from postroom.model.values import is_crash
 from postroom.slips.forms import fields_at_fault
 from postroom.transports.receiving import TooNew
 
@@ -55,7 +55,7 @@ def problem_of(request: Request, error: Exception) -> HTTPException:
             return Problem(413, str(error))
         case TooNew():
             return Problem(503, str(error), headers=_SOON)
-        case InvalidMessage() if _is_crash(error):
+        case InvalidMessage() if is_crash(error):
             logger.error("A class crashed on the data sent to %r", _shown(request), exc_info=error)
             return Problem(422, "The data cannot be read.", fields={"": "The data cannot be read."})
         case InvalidMessage():
@@ -90,10 +90,3 @@ def _shown(request: Request) -> str:
     """The path for the log, without a reply address's token."""
     path: str = request.scope["path"]
     return path.removesuffix(request.path_params.get("token", ""))
-
-
-def _is_crash(error: BaseException) -> bool:
-    """Whether it quotes an exception that is no judgement of the data, such as a validator's KeyError."""
-    while isinstance(error, InvalidMessage) and error.__cause__:
-        error = error.__cause__
-    return not isinstance(error, InvalidMessage | Fault | ValidationError | ValueError | Reject)

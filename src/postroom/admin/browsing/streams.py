@@ -13,7 +13,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage
 from postroom.storage.times import as_time
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.snapshots.likeness import attributes
+from postroom.streams.snapshots.states import state_of
 from postroom.streams.store import EventStore
 
 SQL = load_queries(__name__)
@@ -47,8 +47,7 @@ async def read_events(database: Database, stream: str, until: int, limit: int) -
 async def state_at(store: EventStore, stream: str, version: int, own: Iterable[type]) -> str:
     """As JSON. `own` are the app's message classes. Raises NotFound if no one class fits the stream."""
     kind, id = _aggregate_of(stream, [cls.__module__ for cls in own])
-    state = attributes(await store.load(kind, id, version=version))
-    state.pop("_standing", None)
+    state = state_of(await store.load(kind, id, version=version))
     return to_json(state, fallback=repr, inf_nan_mode="strings", bytes_mode="base64").decode()
 
 

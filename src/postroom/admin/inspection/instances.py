@@ -12,7 +12,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound
 from postroom.model.text import nearest
 from postroom.sagas.declaration import saga_classes
-from postroom.sagas.instances import FINISHED, RUNNING, Instance, collection, load, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, Instance, find, load, names_of
 from postroom.sagas.saga import Saga
 from postroom.storage.documents import Document
 from postroom.storage.times import as_time
@@ -62,13 +62,8 @@ async def find_instances(
     if status and status not in STATUSES:
         raise InvalidMessage(f"An instance is {', '.join(STATUSES)}, not {status!r:.80}.")
     after = check_page(cursor, limit)
-    found: dict[str, Document] = {}
-    for name in reversed(names_of(kind)):
-        # Running ones first, so that one which finishes between two reads is not missed.
-        for each in [status] if status else STATUSES:
-            page = await runtime.documents.find(collection(name), status=each, cursor=after, limit=limit)
-            found.update((document.id, document) for document in page)
-    return [_stored(found[id]) for id in sorted(found)[:limit]]
+    found = await find(runtime.documents, names_of(kind), [status] if status else STATUSES, after, limit)
+    return list(map(_stored, found))
 
 
 def _stored(document: Document) -> StoredInstance:

@@ -53,10 +53,10 @@ def list_(target: Target, status: str | None, limit: int, cursor: str | None, as
 
     def row(slip: SlipRecord) -> list[object]:
         done = sum(route.completed_at is not None for route in slip.routes)
-        notes = ["no live worker has this route"] if _is_moving(slip) and slip.at in unknown else []
+        notes = ["no live worker has this route"] if _is_moving(slip) and slip.uri in unknown else []
         if slip.failure:
             notes.append(f"{slip.failure.kind}: {first_line(slip.failure.reason)}")
-        return [slip.id, slip.status, f"{done} of {len(slip.routes)}", slip.at, "; ".join(notes)]
+        return [slip.id, slip.status, f"{done} of {len(slip.routes)}", slip.uri, "; ".join(notes)]
 
     print_page(found, limit, as_json, ["Id", "Status", "Done", "At", "Notes"], row, "No slips.")
 
@@ -70,7 +70,7 @@ def show(target: Target, id: str, as_json: bool) -> None:
 
     async def read(runtime: Runtime) -> tuple[SlipRecord, list[Wait]]:
         slip = (await read_slip(runtime, id)).record()
-        return slip, await _waits(runtime, id) if slip.at else []
+        return slip, await _waits(runtime, id) if slip.uri else []
 
     slip, waits = target.with_runtime(read)
     if as_json:
@@ -144,7 +144,9 @@ def _is_moving(slip: SlipRecord) -> bool:
 
 def _standing(slip: SlipRecord) -> str:
     return (
-        f"Slip {slip.id} is {slip.status} at {slip.at}." if slip.at else f"Slip {slip.id} has {slip.status}."
+        f"Slip {slip.id} is {slip.status} at {slip.uri}."
+        if slip.uri
+        else f"Slip {slip.id} has {slip.status}."
     )
 
 
