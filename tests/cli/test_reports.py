@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from postroom import App
 from postroom.cli.output import length
 from tests.cli.kiosk import CountDown, Fail, Sell
 
@@ -28,9 +29,11 @@ def test_status_shows_the_backlog_by_handler(any_kiosk):
     assert datetime.fromisoformat(data["timers"]["next_due"]).utcoffset() == timedelta(0)
 
 
-def test_status_names_what_no_worker_knows(kiosk):
+def test_status_names_what_no_worker_knows(kiosk, sqlite_url):
     kiosk.send(Sell("tea"))
-    assert re.search(r"^Sell +1 +1 +no live worker knows it$", kiosk("status").text, re.MULTILINE)
+    assert re.search(r"^Sell +1 +1 +no worker is running; start one", kiosk("status").text, re.MULTILINE)
+    with App("other").run_sync(sqlite_url):
+        assert re.search(r"^Sell +1 +1 +no live worker knows it$", kiosk("status").text, re.MULTILINE)
 
 
 def test_trace_shows_the_tree(any_kiosk):

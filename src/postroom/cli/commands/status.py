@@ -51,7 +51,9 @@ def status(target: Target, as_json: bool) -> None:
         )
     if found.unknown:
         say("")
-        print_table(["Message", "Version", "Waiting", "Why"], map(_unknown_row, found.unknown))
+        has_worker = any(worker.alive for worker in found.workers)
+        rows = (_unknown_row(each, has_worker) for each in found.unknown)
+        print_table(["Message", "Version", "Waiting", "Why"], rows)
 
 
 def _summary(found: Status) -> None:
@@ -101,9 +103,11 @@ def _model_row(model: ReadModelStatus) -> list[object]:
     ]
 
 
-def _unknown_row(unknown: UnknownMessages) -> list[object]:
+def _unknown_row(unknown: UnknownMessages, has_worker: bool) -> list[object]:
     known = unknown.known_version
     why = "no live worker knows it" if known is None else f"live workers know up to version {known}"
-    if known is None and "://" in unknown.name:
+    if not has_worker:
+        why = "no worker is running; start one with `postroom worker`"
+    elif known is None and "://" in unknown.name:
         why = "no live worker has this route"
     return [unknown.name, unknown.version, unknown.count, why]
