@@ -47,15 +47,15 @@ from postroom.sagas.queries import SagaRecord, Sagas
 from postroom.sagas.saga import Saga
 from postroom.sagas.steps import handles, starts
 from postroom.slips.activity import Activity, Hold, Resume
-from postroom.slips.forms import InvalidAnswer
+from postroom.slips.people.forms import InvalidAnswer
+from postroom.slips.people.worklist import Worklist
+from postroom.slips.performing.running import RunningSlip
 from postroom.slips.queries import Slips
 from postroom.slips.records import Failure, SlipCompleted, SlipEntry, SlipFailed, SlipRecord, WorkItem
 from postroom.slips.routes import Route, RoutingSlip, Step
-from postroom.slips.running import RunningSlip
-from postroom.slips.worklist import Worklist
 from postroom.storage.joining.drivers import Handle
 from postroom.streams.aggregate import Aggregate, EventSource
-from postroom.streams.objects.storage import Storage
+from postroom.streams.journals.objects.storage import Storage
 from postroom.streams.opening import open_store
 from postroom.streams.store import EventStore
 from postroom.views.projections.projection import Projection

@@ -10,9 +10,9 @@ from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, SendOptions
 from postroom.model.messages import Command, Event
 from postroom.sagas.timeouts import set_timeout
+from postroom.slips.moving.starting import start_slip
+from postroom.slips.performing.running import RunningSlip, cancel_slip, running_slip
 from postroom.slips.routes import RoutingSlip
-from postroom.slips.running import RunningSlip, cancel_slip, running_slip
-from postroom.slips.starting import start_slip
 from postroom.streams.aggregate import A
 from postroom.streams.tracking import Tracked
 

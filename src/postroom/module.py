@@ -21,7 +21,7 @@ from postroom.model.messages import Command, Event, Message
 from postroom.sagas.declaration import SagaDeclaration
 from postroom.sagas.saga import Saga
 from postroom.slips.activity import Activity, check_activity
-from postroom.slips.local import ActivityDeclaration
+from postroom.slips.performing.local import ActivityDeclaration
 from postroom.transports.forwarding import Forward
 from postroom.transports.schemes import listener
 from postroom.views.declaration import ViewDeclaration

@@ -29,7 +29,7 @@ from postroom.model.codec import codec_for
 from postroom.model.durations import seconds
 from postroom.model.transport import without_secrets
 from postroom.model.wire import envelope_of
-from postroom.slips.forms import read_answer as read_form_answer
+from postroom.slips.people.forms import read_answer as read_form_answer
 from postroom.slips.remote.replies import _read_token
 from postroom.slips.remote.wire import Answer, StepRequest
 from postroom.slips.uris import check_uri, masked
@@ -38,13 +38,13 @@ from postroom.storage.queries import load_queries
 from postroom.storage.units import StorageError
 from postroom.storage.urls import parse_url, redact
 from postroom.streams import manifest
-from postroom.streams.objects import commits
+from postroom.streams.journals.objects import commits
 from postroom.transports.amqp import address as amqp_address
 from postroom.transports.amqp.consumer import _arrival
 from postroom.transports.answers import read_answer
+from postroom.transports.arrivals import Arrival, _groups
 from postroom.transports.folder import address as folder_address
 from postroom.transports.http import _detail, _pause
-from postroom.transports.intake import Arrival, _groups
 from tests.properties.desk import EVENT, ORDER, Order, app
 from tests.properties.mutations import damaged, damaged_json, fuzz, raw
 from tests.properties.support import examples

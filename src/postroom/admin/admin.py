@@ -8,7 +8,7 @@ from postroom.admin.operations.dead_letters import list_dead, settle
 from postroom.admin.operations.forget import forget
 from postroom.admin.operations.handlers import control, require_known
 from postroom.admin.operations.prune import prune
-from postroom.admin.read_models import DeclaredModel, ReadModels
+from postroom.admin.operations.read_models import DeclaredModel, ReadModels
 from postroom.admin.records import DeliveryRecord, TracedMessage
 from postroom.admin.status import Status
 from postroom.engine.wiring.handlers import Handler

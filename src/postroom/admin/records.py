@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from postroom.model.envelope import Envelope
-from postroom.slips.messages import Task
+from postroom.slips.moving.messages import Task
 
 DeliveryStatus = Literal[
     "waiting", "ready", "running", "retrying", "parked", "done", "rejected", "skipped", "dead", "discarded"

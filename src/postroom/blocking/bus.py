@@ -7,8 +7,8 @@ from postroom.blocking.deriving import Derived
 from postroom.blocking.link import Link
 from postroom.bus import Bus
 from postroom.sagas.queries import Sagas
+from postroom.slips.people.worklist import Worklist
 from postroom.slips.queries import Slips
-from postroom.slips.worklist import Worklist
 from postroom.streams.store import EventStore
 from postroom.views.queries import Views
 

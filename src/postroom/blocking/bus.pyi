@@ -231,13 +231,15 @@ class SyncAdmin:
     def status(self) -> Status:
         """The backlog, dead letters, read models' lag, workers, timers, sagas, slips and unknown names.
 
-        The counts of work come from one snapshot. The cost follows what is unfinished, not the log.
+        The counts of deliveries and unrouted messages come from one snapshot. It takes about ten reads,
+        whose cost grows with the unfinished work and the lag, and not with the log.
         """
 
     def trace(self, id: Receipt | str) -> list[DeliveryRecord]:
         """The deliveries of a message and of everything it caused, from one snapshot, in log order.
 
-        A message that no worker has routed has none yet. Raises NotFound for an unknown id.
+        A message that no worker has routed has none yet. The cost grows with all that the message caused,
+        which it holds in memory. Raises `NotFound` for an unknown id.
         """
 
     def dead_letters(
@@ -245,33 +247,37 @@ class SyncAdmin:
     ) -> list[DeliveryRecord]:
         """Up to `limit` dead letters, of all handlers or of one, in id order past the id `cursor`.
 
-        Raises NotFound for a handler that neither this app nor the database knows.
+        For the next page, pass the last record's id. The cost grows with the dead letters at most, and not
+        with the log. Raises `NotFound` for a handler that neither this app nor the database knows.
         """
 
     def retry(self, delivery_id: str, *, actor: str | None = None) -> None:
-        """Give a dead letter all of its attempts again.
+        """Give a dead letter all of its attempts again, in one commit. A worker runs it afterwards.
 
         With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines.
-        Raises NotFound for an unknown id, and Conflict for a delivery that is not a dead letter.
+        Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
 
     def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
-        """End a dead letter for good. Its keys are freed, and handlers that run `after` it are skipped.
+        """End a dead letter for good, in one commit.
 
-        Raises NotFound for an unknown id, and Conflict for a delivery that is not a dead letter.
+        Its keys are freed, and handlers that run `after` it are skipped.
+        Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
 
     def pause(self, handler: str, *, actor: str | None = None) -> None:
         """Start no more of a handler's deliveries, on any worker, until `resume`. Running ones finish.
 
-        Its deliveries keep their places, so whatever shares a key with one waits too. Raises NotFound
-        for a handler that neither this app nor the database knows. It also takes a view or projection.
+        It takes one commit, and outlasts restarts. The deliveries keep their places, so whatever shares a key
+        with one waits too. `handler` is a name from `status`: that of a handler, saga, activity, view or
+        projection. Raises `NotFound` if neither this app nor the database knows it.
         """
 
     def resume(self, handler: str, *, actor: str | None = None) -> None:
         """Let a paused handler go on, in order. Resuming one that is not paused changes nothing.
 
-        A view or projection that has stopped at an error tries again at once.
+        A view or projection that has stopped at an error tries again at once. It takes two commits at most.
+        Raises `NotFound` for a name that neither this app nor the database knows.
         """
 
     def forget(self, handler: str, *, actor: str | None = None) -> None:
@@ -282,15 +288,16 @@ class SyncAdmin:
         takes them next. It is one write, as large as what is discarded. Of a view or projection, the
         checkpoints and documents go of every version but this app's; a projection's tables stay.
 
-        Raises Conflict if all of the handler is in use, or a live worker has a removed one, and NotFound
+        Raises `Conflict` if all of the handler is in use, or a live worker has a removed one, and `NotFound`
         for an unknown name.
         """
 
     def rebuild(self, name: str, *, actor: str | None = None) -> None:
-        """Have workers build a view or projection again from the start of the log. It returns at once.
+        """Have workers build a view or projection again from the start of the log.
 
+        It returns after one commit; the build reads every event that the read model takes.
         A view serves its old documents, and keeps them up to date, until the new ones have caught up.
-        `status` shows the progress, and `drain` waits for the end. Raises NotFound for an unknown name.
+        `status` shows the progress, and `drain` waits for the end. Raises `NotFound` for an unknown name.
         """
 
     def prune(self, *, older_than: Duration, actor: str | None = None) -> int:
@@ -305,7 +312,8 @@ class SyncAdmin:
         their work items. A saga's id stays finished, and a slip's chosen id stays used. A chain stays whole
         while a saga or slip that it started is unfinished, or was caused by a saga that still runs.
 
-        It reads every message once, and writes in small batches. It never runs by itself.
+        It reads every message once, and writes in small batches. It is safe to interrupt, and never runs
+        by itself.
         """
 
 class SyncBus:

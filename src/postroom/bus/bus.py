@@ -7,7 +7,7 @@ from typing import Any, TypeVar, Unpack
 from reactivex import Observable
 
 from postroom.admin import Admin
-from postroom.admin.read_models import declared_models
+from postroom.admin.operations.read_models import declared_models
 from postroom.bus.batches import send_all
 from postroom.bus.timeouts import Timeouts
 from postroom.engine.calling.attempt import refuse_in_handler
@@ -21,9 +21,9 @@ from postroom.model.envelope import Outcome, Receipt, SendOptions, check_text
 from postroom.model.errors import InvalidMessage
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.queries import Sagas
+from postroom.slips.moving.requests import cancel_if_delayed
+from postroom.slips.people.worklist import Worklist
 from postroom.slips.queries import Slips
-from postroom.slips.requests import cancel_if_delayed
-from postroom.slips.worklist import Worklist
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.messages import cancel_timer
 from postroom.storage.progress import Progress

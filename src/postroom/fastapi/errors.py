@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse
 
 from postroom.model.errors import Conflict, Failed, InvalidMessage, NotFound, Reject, Unavailable
 from postroom.model.values import is_crash
-from postroom.slips.forms import fields_at_fault
+from postroom.slips.people.forms import fields_at_fault
 
 logger = logging.getLogger("postroom")
 

@@ -6,7 +6,7 @@ from postroom.engine.wiring.wiring import Wiring
 from postroom.graph.chart import Chart, Kind, Line, Node
 from postroom.graph.parts import Part, parts_of
 from postroom.model.messages import Command, CommandFailed, Message, stored_name
-from postroom.slips.messages import REMOTE_STEP
+from postroom.slips.moving.messages import REMOTE_STEP
 
 _FAILED = stored_name(CommandFailed)
 _MOST_SUBCLASSES = 3  # past this, one node stands for a base class of events

@@ -12,7 +12,7 @@ from postroom.model.annotations import signature_of
 from postroom.model.messages import Message
 from postroom.model.transport import without_secrets
 from postroom.sagas.steps import steps_of
-from postroom.slips.local import ActivityDeclaration
+from postroom.slips.performing.local import ActivityDeclaration
 from postroom.transports.forwarding import Forward
 from postroom.views.follower import Follower
 

@@ -5,7 +5,7 @@ from postroom.engine.runtime import Runtime
 from postroom.graph.chart import Chart
 from postroom.graph.drafting import Causation, Draft
 from postroom.sagas.declaration import saga_classes
-from postroom.slips.store import ITEMS
+from postroom.slips.moving.store import ITEMS
 from postroom.storage.queries import load_queries
 
 SQL = load_queries(__name__)

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, RootModel
 
+from postroom.model.errors import InvalidMessage, Reject
+
 Path = tuple[object, ...]  # field names, keys and indexes, from the outside in
 
 SEQUENCES = (list, tuple, deque)
 SETS = (set, frozenset)
-
-from postroom.model.errors import InvalidMessage, Reject
 
 
 class Fault(Exception):

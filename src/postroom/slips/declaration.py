@@ -14,13 +14,13 @@ from postroom.engine.wiring.signatures import Signature
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry
-from postroom.slips.local import ActivityDeclaration
-from postroom.slips.messages import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, step_class
+from postroom.slips.moving.messages import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, step_class
+from postroom.slips.moving.requests import cancel
+from postroom.slips.performing.local import ActivityDeclaration
 from postroom.slips.remote.calling import RemoteSteps, withdraw
 from postroom.slips.remote.replies import take_reply_event
 from postroom.slips.remote.serving import send_reply, take_step, take_undo
 from postroom.slips.remote.wire import REPLY, STEP, UNDO
-from postroom.slips.requests import cancel
 
 _RemoteStep = step_class(REMOTE_STEP)
 _TIMEOUT = 300.0  # for a transport that has none of its own

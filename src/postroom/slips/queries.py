@@ -8,12 +8,12 @@ from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, SendOptions, check_text
 from postroom.model.errors import InvalidMessage
 from postroom.model.text import nearest
+from postroom.slips.moving.requests import cancel, check_reason, revise
+from postroom.slips.moving.starting import start_slip
+from postroom.slips.moving.store import SLIPS, read_state
+from postroom.slips.performing.running import slip_id
 from postroom.slips.records import SlipRecord, SlipStatus
-from postroom.slips.requests import cancel, check_reason, revise
 from postroom.slips.routes import RoutingSlip, Step, check_routes
-from postroom.slips.running import slip_id
-from postroom.slips.starting import start_slip
-from postroom.slips.store import SLIPS, read_state
 from postroom.storage.joining.drivers import Handle
 
 _STATUSES = get_args(SlipStatus)

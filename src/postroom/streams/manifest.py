@@ -17,8 +17,8 @@ from postroom.model.errors import ConfigurationError, Conflict
 from postroom.storage.database import Database
 from postroom.storage.objects.keys import MANIFEST
 from postroom.storage.queries import load_queries
-from postroom.streams.objects import requests
-from postroom.streams.objects.storage import ObjectStorage, Storage
+from postroom.streams.journals.objects import requests
+from postroom.streams.journals.objects.storage import ObjectStorage, Storage
 
 SQL = load_queries(__name__)
 

@@ -14,10 +14,10 @@ from postroom.storage.opening import open_database
 from postroom.storage.urls import redact
 from postroom.streams.journals.database import DatabaseJournal
 from postroom.streams.journals.journal import Journal
+from postroom.streams.journals.objects.journal import StorageJournal
+from postroom.streams.journals.objects.storage import ObjectStorage, Storage
 from postroom.streams.journals.partitions import PartitionedJournal
 from postroom.streams.manifest import DatabaseRecords, Location, agree
-from postroom.streams.objects.journal import StorageJournal
-from postroom.streams.objects.storage import ObjectStorage, Storage
 from postroom.streams.store import EventStore
 
 _KINDS = (

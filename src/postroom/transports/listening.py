@@ -9,7 +9,7 @@ from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.signatures import Signature
 from postroom.model.transport import without_secrets
-from postroom.transports.intake import Receive
+from postroom.transports.arrivals import Receive
 from postroom.transports.receiving import receive
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker.services import Taker
+from postroom.engine.wiring.services import Taker
 from postroom.model.codec import Codec
 from postroom.storage.log import Entry
 from postroom.storage.queries import Query

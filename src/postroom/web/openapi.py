@@ -8,7 +8,7 @@ from urllib.parse import quote
 from postroom.model.codec import codec_for
 from postroom.model.messages import Command, result_type, stored_name
 from postroom.model.schema import Schema
-from postroom.slips.forms import StrictSchema
+from postroom.slips.people.forms import StrictSchema
 from postroom.web import shapes
 from postroom.web.shapes import Json, body, operation, ref
 

@@ -13,7 +13,7 @@ from postroom.model.cloudevents import TooLarge
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Unavailable
 from postroom.model.text import storable
 from postroom.model.values import is_crash
-from postroom.slips.forms import fields_at_fault
+from postroom.slips.people.forms import fields_at_fault
 from postroom.transports.receiving import TooNew
 
 logger = logging.getLogger("postroom")

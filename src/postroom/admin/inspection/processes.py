@@ -9,9 +9,9 @@ from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
 from postroom.sagas.instances import collection
-from postroom.slips.running import slip_id
-from postroom.slips.state import State
-from postroom.slips.store import SLIPS, load, read_state
+from postroom.slips.moving.state import State
+from postroom.slips.moving.store import SLIPS, load, read_state
+from postroom.slips.performing.running import slip_id
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from postroom.model.ancestry import Ancestry
 from postroom.sagas.instances import RUNNING, Instance, collection
-from postroom.slips.store import SLIPS, read_state, slip_of
+from postroom.slips.moving.store import SLIPS, read_state, slip_of
 from postroom.storage.database import Database
 from postroom.storage.documents import Document, Documents
 from postroom.storage.queries import load_queries

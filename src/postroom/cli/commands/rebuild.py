@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from postroom.admin.inspection.read_models import survey_read_models
-from postroom.admin.read_models import DeclaredModel, declared_models
+from postroom.admin.operations.read_models import DeclaredModel, declared_models
 from postroom.admin.status import ReadModelStatus
 from postroom.bus import Bus
 from postroom.cli.options import actor_option, json_option, target_options

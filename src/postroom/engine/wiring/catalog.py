@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from postroom.engine.wiring.declarations import Declared
-from postroom.engine.worker.services import Taker
+from postroom.engine.wiring.services import Taker
 from postroom.model.annotations import own_annotations
 from postroom.model.codec import check_result_type, codec_for
 from postroom.model.errors import PostroomError

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Protocol
 from postroom.engine.calling.calls import Behavior
 from postroom.engine.calling.providers import Provider
 from postroom.engine.wiring.handlers import Handler
+from postroom.engine.wiring.services import ServiceDeclaration
 from postroom.engine.wiring.signatures import Signature
-from postroom.engine.worker.services import ServiceDeclaration
 from postroom.model.messages import Message
 from postroom.model.transport import Transport
 

@@ -12,7 +12,7 @@ from postroom.engine.wiring.exposure import name_exposed
 from postroom.engine.wiring.handlers import SERIAL_PREFIX, Handler
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.ordering import order
-from postroom.engine.worker.services import Service, Taker
+from postroom.engine.wiring.services import Service, Taker
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Message, stored_name

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
 from postroom.engine.wiring.options import Names, check_names
+from postroom.engine.wiring.services import Service
 from postroom.engine.wiring.wiring import Wiring
 from postroom.engine.worker.lease import keep_lease
-from postroom.engine.worker.services import Service
 from postroom.engine.worker.shift import Shift
 from postroom.engine.worker.watchdog import watching_loop
 from postroom.model.codec import codec_for

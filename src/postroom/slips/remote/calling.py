@@ -7,15 +7,15 @@ from pydantic_core import to_json
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.calling.endings import Hopeless, Postpone, Skip, failed
 from postroom.model.errors import InvalidMessage, Reject
-from postroom.slips.journey import Journey, Reversal
-from postroom.slips.messages import Task, WithdrawStep
+from postroom.slips.moving.journey import Journey, Reversal
+from postroom.slips.moving.messages import Task, WithdrawStep
+from postroom.slips.moving.state import State
+from postroom.slips.moving.store import load
+from postroom.slips.performing.steps import Result, Steps
 from postroom.slips.remote.addresses import ReplyAddresses, is_one_way
 from postroom.slips.remote.replies import token_of
 from postroom.slips.remote.sending import DeadEnd, Unreached, send
 from postroom.slips.remote.wire import NO_ROUTE, STEP, UNDO, Answer, StepRequest
-from postroom.slips.state import State
-from postroom.slips.steps import Result, Steps
-from postroom.slips.store import load
 from postroom.slips.uris import scrubbed
 from postroom.storage.units import Unit
 

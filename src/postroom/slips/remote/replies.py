@@ -11,10 +11,10 @@ from postroom.model.bounds import too_deep
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.envelope import Envelope, Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
-from postroom.slips.journey import Journey
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.state import State, call_id
+from postroom.slips.moving.store import change
 from postroom.slips.remote.wire import REPLY, Answer, StepReceipt
-from postroom.slips.state import State, call_id
-from postroom.slips.store import change
 
 _UNKNOWN = "No step has this reply token. Use the reply address or token exactly as it came with the step."
 

@@ -12,8 +12,8 @@ from postroom.model.cloudevents import HEADERS
 from postroom.model.errors import ConfigurationError, PostroomError, Reject, Unavailable
 from postroom.model.transport import RetryAfter, Undelivered
 from postroom.model.wire import event_of
+from postroom.slips.performing.steps import NoRoute
 from postroom.slips.remote.wire import SOURCE
-from postroom.slips.steps import NoRoute
 from postroom.slips.uris import scrubbed
 
 _OUTAGE_DELAY = 1.0

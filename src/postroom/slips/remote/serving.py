@@ -14,17 +14,17 @@ from postroom.model.codec import digest
 from postroom.model.envelope import Envelope, Receipt, new_id
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject
 from postroom.model.text import nearest
-from postroom.slips.journey import Journey
-from postroom.slips.messages import SendReply
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.messages import SendReply
+from postroom.slips.moving.requests import ask_to_cancel, grant_if_held, grant_if_idle
+from postroom.slips.moving.starting import start_slip
+from postroom.slips.moving.state import Caller, Origin, State, Undo
+from postroom.slips.moving.store import SLIPS, change, load, write_state
 from postroom.slips.records import Failure, SlipEntry
 from postroom.slips.remote.addresses import ReplyAddresses
 from postroom.slips.remote.sending import send
 from postroom.slips.remote.wire import NO_ROUTE, REPLY, Answer, StepReceipt, StepRequest
-from postroom.slips.requests import ask_to_cancel, grant_if_held, grant_if_idle
 from postroom.slips.routes import Route, RoutingSlip
-from postroom.slips.starting import start_slip
-from postroom.slips.state import Caller, Origin, State, Undo
-from postroom.slips.store import SLIPS, change, load, write_state
 from postroom.storage.documents import insert
 from postroom.storage.units import Stale
 

@@ -17,7 +17,7 @@ from postroom.model import cloudevents
 from postroom.model.text import storable
 from postroom.transports.amqp.address import AmqpAddress
 from postroom.transports.amqp.connection import close, connect, explained
-from postroom.transports.intake import BATCH, Arrival, Receive, store
+from postroom.transports.arrivals import BATCH, Arrival, Receive, store
 
 logger = logging.getLogger("postroom")
 

@@ -3,7 +3,7 @@
 from postroom.model.errors import ConfigurationError
 from postroom.model.extras import require_extra
 from postroom.transports.amqp.address import MAX_NAME, parse_address
-from postroom.transports.intake import Receive
+from postroom.transports.arrivals import Receive
 
 
 class AmqpListener:

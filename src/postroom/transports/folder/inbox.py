@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postroom.model.cloudevents import HEADERS, MAX_BODY
+from postroom.transports.arrivals import BATCH, BATCHED, Arrival, outline
 from postroom.transports.folder.address import FolderAddress, make_folder
-from postroom.transports.intake import BATCH, BATCHED, Arrival, outline
 
 logger = logging.getLogger("postroom")
 

@@ -2,9 +2,9 @@
 
 import asyncio
 
+from postroom.transports.arrivals import Receive, store
 from postroom.transports.folder.address import parse_address
 from postroom.transports.folder.inbox import Inbox
-from postroom.transports.intake import Receive, store
 
 _POLL_INTERVAL = 0.2  # seconds; a network share tells nobody of a new file
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from postroom.slips.moving.state import State
 from postroom.slips.records import SlipEntry
 from postroom.slips.routes import Route
-from postroom.slips.state import State
 
 
 @dataclass

@@ -9,10 +9,10 @@ from postroom.admin.inspection.processes import read_slip
 from postroom.admin.operations.steering import cancel_slip, route_warnings
 from postroom.engine.wiring.states import check_page
 from postroom.model.errors import Conflict, InvalidMessage
+from postroom.slips.moving.state import State
+from postroom.slips.moving.store import SLIPS, read_state
 from postroom.slips.records import SlipStatus
 from postroom.slips.routes import Route, check_routes
-from postroom.slips.state import State
-from postroom.slips.store import SLIPS, read_state
 from postroom.storage.times import as_time
 from postroom.web.console.stops import stops_of
 from postroom.web.console.visits import Visit, action, page

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from postroom.model.envelope import Receipt
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
-from postroom.slips.forms import fields_at_fault
+from postroom.slips.people.forms import fields_at_fault
 from postroom.slips.records import WorkItem
 from postroom.web.console.forms.answers import place_errors, write_answer
 from postroom.web.console.forms.fields import Field, build_form

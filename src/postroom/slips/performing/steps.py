@@ -10,13 +10,13 @@ from postroom.model.codec import codec_for
 from postroom.model.errors import Reject, Unavailable
 from postroom.slips.activity import Hold
 from postroom.slips.documents import Document
-from postroom.slips.journey import Journey, Reversal
-from postroom.slips.messages import StepCommand, Task
+from postroom.slips.moving.journey import Journey, Reversal
+from postroom.slips.moving.messages import StepCommand, Task
+from postroom.slips.moving.requests import ask_to_cancel
+from postroom.slips.moving.state import State
+from postroom.slips.moving.store import Loaded, load
+from postroom.slips.performing.running import Current, RunningSlip
 from postroom.slips.records import FailureKind
-from postroom.slips.requests import ask_to_cancel
-from postroom.slips.running import Current, RunningSlip
-from postroom.slips.state import State
-from postroom.slips.store import Loaded, load
 from postroom.storage.units import Stale, Unit
 
 logger = logging.getLogger("postroom")

@@ -7,10 +7,10 @@ carries it out with its own commit. So if no step is seen running afterwards, it
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, InvalidMessage
 from postroom.model.text import storable
-from postroom.slips.journey import Journey
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.state import Request
+from postroom.slips.moving.store import change, load
 from postroom.slips.routes import Route
-from postroom.slips.state import Request
-from postroom.slips.store import change, load
 from postroom.storage.queries import load_queries
 
 SQL = load_queries(__name__)

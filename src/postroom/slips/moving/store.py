@@ -14,8 +14,8 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
-from postroom.slips.journey import Journey
-from postroom.slips.state import State
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.state import State
 from postroom.storage.documents import Document, insert
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.queries import load_queries

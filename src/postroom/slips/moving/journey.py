@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from postroom.engine.outbox import Outbox
 from postroom.model.envelope import new_id
 from postroom.slips.activity import Hold
-from postroom.slips.forms import schema_of
-from postroom.slips.messages import SendReply, StepCommand, Task, WithdrawStep, step_name
+from postroom.slips.moving.messages import SendReply, StepCommand, Task, WithdrawStep, step_name
+from postroom.slips.moving.state import Item, Request, State, Undo
+from postroom.slips.people.forms import schema_of
 from postroom.slips.records import Failure, FailureKind, SlipAction, SlipCompleted, SlipEntry, SlipFailed
 from postroom.slips.routes import Route
-from postroom.slips.state import Item, Request, State, Undo
 from postroom.slips.uris import is_remote
 
 

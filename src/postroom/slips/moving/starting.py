@@ -11,11 +11,11 @@ from postroom.model.codec import digest
 from postroom.model.durations import seconds
 from postroom.model.errors import InvalidMessage
 from postroom.slips.documents import Document
-from postroom.slips.messages import StepCommand, step_name
+from postroom.slips.moving.messages import StepCommand, step_name
+from postroom.slips.moving.state import Caller, Origin, State
+from postroom.slips.moving.store import SLIPS, write_state
 from postroom.slips.records import SlipEntry
 from postroom.slips.routes import RoutingSlip, check_routes
-from postroom.slips.state import Caller, Origin, State
-from postroom.slips.store import SLIPS, write_state
 from postroom.slips.uris import is_remote
 from postroom.storage.documents import insert
 

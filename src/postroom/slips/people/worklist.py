@@ -7,14 +7,14 @@ from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.model.text import storable
-from postroom.slips.forms import check_answer, read_answer
-from postroom.slips.journey import Journey
-from postroom.slips.local import LocalRoute
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.requests import check_reason
+from postroom.slips.moving.state import Item, State
+from postroom.slips.moving.store import ITEMS, SLIPS, change, find_items, read_state, slip_of
+from postroom.slips.people.forms import check_answer, read_answer
+from postroom.slips.performing.local import LocalRoute
+from postroom.slips.performing.steps import Steps
 from postroom.slips.records import WorkItem
-from postroom.slips.requests import check_reason
-from postroom.slips.state import Item, State
-from postroom.slips.steps import Steps
-from postroom.slips.store import ITEMS, SLIPS, change, find_items, read_state, slip_of
 from postroom.slips.uris import check_uri
 from postroom.storage.joining.drivers import Handle
 

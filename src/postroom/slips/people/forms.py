@@ -22,7 +22,7 @@ from postroom.model.schema import Schema
 from postroom.model.text import nearest, storable
 from postroom.model.values import Fault, Path, show, spell
 from postroom.slips.documents import is_record
-from postroom.slips.state import Item
+from postroom.slips.moving.state import Item
 
 _FORMATS = {"date": date, "date-time": datetime, "time": time, "duration": timedelta, "uuid": UUID}
 _SHOWN = 5

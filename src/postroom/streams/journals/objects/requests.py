@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from postroom.model.errors import ConfigurationError, Conflict, PostroomError, Unavailable
 from postroom.storage.committer import SENDER_PATIENCE
-from postroom.streams.objects.storage import Storage
+from postroom.streams.journals.objects.storage import Storage
 
 
 async def read(storage: Storage, stream: str, first_version: int) -> list[bytes]:

@@ -19,10 +19,10 @@ from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
 from postroom.slips.activity import Activity, Hold, Resume
 from postroom.slips.documents import is_record
-from postroom.slips.journey import Reversal
-from postroom.slips.messages import StepCommand, Task, step_class
-from postroom.slips.state import Item, State
-from postroom.slips.steps import Result, Steps, Unfit
+from postroom.slips.moving.journey import Reversal
+from postroom.slips.moving.messages import StepCommand, Task, step_class
+from postroom.slips.moving.state import Item, State
+from postroom.slips.performing.steps import Result, Steps, Unfit
 
 _AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases")
 

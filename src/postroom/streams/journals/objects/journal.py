@@ -10,9 +10,9 @@ from postroom.storage.rows import StoredMessage
 from postroom.storage.times import as_time
 from postroom.storage.units import NewMessage, Refusal, StorageError, Unit
 from postroom.streams.journals.journal import START, Mark, Page, Snapshot
-from postroom.streams.objects import requests
-from postroom.streams.objects.commits import Commit, decode, encode
-from postroom.streams.objects.storage import ObjectStorage, Storage
+from postroom.streams.journals.objects import requests
+from postroom.streams.journals.objects.commits import Commit, decode, encode
+from postroom.streams.journals.objects.storage import ObjectStorage, Storage
 
 
 class StorageJournal:

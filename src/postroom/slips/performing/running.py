@@ -6,13 +6,13 @@ from postroom.engine.calling.attempt import Attempt
 from postroom.engine.outbox import Outbox
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import ConfigurationError
-from postroom.slips.journey import Journey
-from postroom.slips.messages import CancelSlip
+from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.messages import CancelSlip
+from postroom.slips.moving.requests import ask_to_cancel, check_reason
+from postroom.slips.moving.state import State
+from postroom.slips.moving.store import SLIPS, read_state, write_state
 from postroom.slips.records import Failure
-from postroom.slips.requests import ask_to_cancel, check_reason
 from postroom.slips.routes import Route, Step, check_routes
-from postroom.slips.state import State
-from postroom.slips.store import SLIPS, read_state, write_state
 
 
 class RunningSlip:

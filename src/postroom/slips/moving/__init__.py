@@ -1,0 +1,1 @@
+"""A slip's stored state, and every way in which it changes."""

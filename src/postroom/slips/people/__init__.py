@@ -1,0 +1,1 @@
+"""The worklist of slips that are held for people, and its forms."""
