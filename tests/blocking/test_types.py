@@ -14,6 +14,15 @@ from tests.blocking import stubs
 from tests.blocking.bank import make_app
 from tests.support.processes import ROOT
 
+USERS_CODE = [
+    "tests/blocking/typed.py",
+    "src/postroom/demo",
+    "examples/helpdesk",
+    "examples/fastapi_orders/api.py",
+    "examples/projects.py",
+    "examples/tcp_transport.py",
+]
+
 
 def public(thing):
     return {name for name in dir(thing) if not name.startswith("_")}
@@ -44,8 +53,8 @@ def test_the_stubs_are_current(name):
 
 
 def test_pyright_infers_results_and_finds_mistakes(monkeypatch):
-    """`make lint` has mypy read the same file."""
+    """`make lint` has mypy read the first file too. The others use all features, as users do."""
     monkeypatch.setenv("PYRIGHT_PYTHON_IGNORE_WARNINGS", "1")  # or it looks for a newer release
-    command = [sys.executable, "-m", "pyright", "--pythonpath", sys.executable, "tests/blocking/typed.py"]
+    command = [sys.executable, "-m", "pyright", "--pythonpath", sys.executable, *USERS_CODE]
     checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout + checked.stderr

@@ -1,0 +1,156 @@
+"""The public surface as a set of facts, one to a line. `python -m tests.api.surface` records the new ones."""
+
+import asyncio
+import importlib
+import inspect
+import tomllib
+import typing
+from pathlib import Path
+
+import click
+
+from postroom import App
+from postroom.cli import postroom as root_command
+from postroom.web import create_app
+from tests.support.processes import ROOT
+
+RELEASED = Path(__file__).with_name("released.txt")
+MODULES = [
+    "postroom",
+    "postroom.django",
+    "postroom.django.testing",
+    "postroom.fastapi",
+    "postroom.testing",
+    "postroom.transports",
+    "postroom.web",
+]
+# Users get these from postroom, so their constructors are private.
+RECEIVED = {
+    *("Activity", "Admin", "Bus", "Context", "EventStore", "Projection", "RunningSlip"),
+    *("Sagas", "Slips", "SyncBus", "Views", "Worklist"),
+}
+PROTOCOLS = {"__aenter__", "__aexit__", "__call__", "__enter__", "__exit__", "__init_subclass__"}
+NEEDS = " needs: "
+
+
+def public_names():
+    for name in MODULES:
+        module = importlib.import_module(name)
+        for each in module.__all__:
+            yield f"{name}.{each}", vars(module)[each]
+
+
+def members(cls):
+    """What the class, and those of its bases that are ours, define or declare."""
+    found = {}
+    for base in reversed(cls.__mro__):
+        if base.__module__.startswith("postroom."):
+            found |= dict.fromkeys(inspect.get_annotations(base)) | dict(vars(base))
+    return {name: value for name, value in found.items() if name in PROTOCOLS or not name.startswith("_")}
+
+
+def function_of(member):
+    function = member.__func__ if isinstance(member, classmethod | staticmethod) else member
+    return function if inspect.isfunction(function) else None
+
+
+def _call(name, function, skip=0):
+    yield f"{name} is {'async' if inspect.iscoroutinefunction(function) else 'callable'}"
+    parameters = list(inspect.signature(function).parameters.values())[skip:]
+    parameters = [each for each in parameters if not each.name.startswith("_")]
+    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    yield name + NEEDS + (" ".join(each.name for each in named if each.default is each.empty) or "-")
+    for place, each in enumerate(parameters, 1):
+        if each.kind is each.VAR_POSITIONAL:
+            yield f"{name}(*args)"
+        elif each.kind is each.VAR_KEYWORD:
+            options = typing.get_args(each.annotation)  # of Unpack[...]
+            yield from (f"{name}({key}=)" for kind in options for key in inspect.get_annotations(kind))
+        else:
+            if each.kind is not each.KEYWORD_ONLY:
+                yield f"{name}({each.name}) is argument {place}"
+            if each.kind is not each.POSITIONAL_ONLY:
+                yield f"{name}({each.name}=)"
+            if isinstance(each.default, str | int | float):
+                yield f"{name}({each.name}) defaults to {each.default!r}"
+
+
+def _class(name, cls, public):
+    yield from (f"{name} extends {base.__name__}" for base in cls.__mro__[1:] if base in public)
+    if cls.__name__ not in RECEIVED and "__init__" in vars(cls) and typing.Protocol not in cls.__bases__:
+        yield from _call(name, cls.__init__, skip=1)
+    for member, value in members(cls).items():
+        if any(member in members(base) for base in cls.__mro__[1:] if base in public):
+            continue
+        if function := function_of(value):
+            yield from _call(f"{name}.{member}", function, skip=not isinstance(value, staticmethod))
+        else:
+            yield f"{name}.{member}"
+
+
+def _python():
+    names = dict(public_names())
+    public = {Exception, *filter(inspect.isclass, names.values())} - {object}
+    for name, value in names.items():
+        yield name
+        if inspect.isclass(value) and value in public:
+            yield from _class(name, value, public)
+        elif inspect.isfunction(value):
+            yield from _call(name, value)
+
+
+def commands(command=root_command, name="postroom"):
+    yield name, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for each in command.list_commands(context):
+            yield from commands(command.get_command(context, each), f"{name} {each}")
+
+
+def _command_line():
+    for name, command in commands():
+        needed = (each.opts[0] for each in command.params if each.required)
+        yield f"$ {name}{NEEDS}{' '.join(needed) or '-'}"
+        arguments = [each for each in command.params if isinstance(each, click.Argument)]
+        yield from (f"$ {name} {each.name} is argument {place}" for place, each in enumerate(arguments, 1))
+        for option in (each for each in command.params if isinstance(each, click.Option)):
+            for flag in (*option.opts, *option.secondary_opts):
+                values = getattr(option.type, "choices", [""] if option.is_flag else ["VALUE"])
+                yield from (f"$ {name} {flag} {value}".rstrip() for value in values)
+            if option.envvar:
+                yield f"$ {option.envvar}=VALUE {name}"
+
+
+async def _routes():
+    async with App("shop").connect("sqlite:///:memory:") as bus:
+        routes = create_app(bus, tokens={"ann": "a" * 32}).routes
+    pages = [route for route in routes if not route.path.endswith((".css", ".js", ".svg"))]
+    return [f"{method} {route.path_format}" for route in pages for method in route.methods - {"HEAD"}]
+
+
+def _extras():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return (f"postroom[{extra}]" for extra in project["optional-dependencies"].keys() - {"dev", "docs"})
+
+
+def current():
+    return {*_python(), *_command_line(), *asyncio.run(_routes()), *_extras()}
+
+
+def released():
+    return set(RELEASED.read_text("utf-8").splitlines())
+
+
+def broken(old, new):
+    """The facts that no longer hold. A call may come to need fewer arguments, but not more."""
+    needs = dict(fact.split(NEEDS) for fact in new if NEEDS in fact)
+
+    def is_relaxed(fact):
+        name, _, needed = fact.partition(NEEDS)
+        return bool(needed) and name in needs and set(needs[name].split()) <= {"-", *needed.split()}
+
+    return sorted(fact for fact in old - new if not is_relaxed(fact))
+
+
+if __name__ == "__main__":
+    RELEASED.write_text("".join(f"{fact}\n" for fact in sorted(released() | current())), "utf-8")
