@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import inspect
+import re
 import tomllib
 import typing
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import click
 
 from postroom import App
+from postroom.blocking.deriving import Derived
 from postroom.cli import postroom as root_command
 from postroom.web import create_app
 from tests.support.processes import ROOT
@@ -28,8 +30,12 @@ MODULES = [
 RECEIVED = {
     *("Activity", "Admin", "Bus", "Context", "EventStore", "Projection", "RunningSlip"),
     *("Sagas", "Slips", "SyncBus", "Views", "Worklist"),
+    *("DeliveryRecord", "SagaRecord", "SlipEntry", "SlipRecord", "WorkItem"),
+    *("HandlerStatus", "ReadModelStatus", "Status", "TimerStatus", "UnknownMessages", "WorkerStatus"),
 }
 PROTOCOLS = {"__aenter__", "__aexit__", "__call__", "__enter__", "__exit__", "__init_subclass__"}
+# People keep links to the console's pages, but only those pages use its forms and assets.
+CONSOLE_PARTS = re.compile(r"^POST /console|\.(css|js|svg)$|\{rest\}$")
 NEEDS = " needs: "
 
 
@@ -41,10 +47,13 @@ def public_names():
 
 
 def members(cls):
-    """What the class, and those of its bases that are ours, define or declare."""
+    """What the class, and those of its bases that are ours, define, declare or set on an instance."""
     found = {}
     for base in reversed(cls.__mro__):
-        if base.__module__.startswith("postroom."):
+        if base.__module__.startswith("postroom.") and base is not Derived:
+            made = getattr(vars(base).get("__init__"), "__code__", None)
+            if made and made.co_filename.endswith(".py"):  # a dataclass's has no source
+                found |= dict.fromkeys(re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(made)))
             found |= dict.fromkeys(inspect.get_annotations(base)) | dict(vars(base))
     return {name: value for name, value in found.items() if name in PROTOCOLS or not name.startswith("_")}
 
@@ -52,6 +61,14 @@ def members(cls):
 def function_of(member):
     function = member.__func__ if isinstance(member, classmethod | staticmethod) else member
     return function if inspect.isfunction(function) else None
+
+
+def _choices(name, annotation):
+    if typing.get_origin(annotation) is typing.Literal:
+        yield from (f"{name} may be {value!r}" for value in typing.get_args(annotation))
+    else:
+        for part in typing.get_args(annotation):
+            yield from _choices(name, part)
 
 
 def _call(name, function, skip=0):
@@ -64,9 +81,11 @@ def _call(name, function, skip=0):
         if each.kind is each.VAR_POSITIONAL:
             yield f"{name}(*args)"
         elif each.kind is each.VAR_KEYWORD:
-            options = typing.get_args(each.annotation)  # of Unpack[...]
-            yield from (f"{name}({key}=)" for kind in options for key in inspect.get_annotations(kind))
+            for variant in (function, *typing.get_overloads(function)):
+                for options in typing.get_args(variant.__annotations__.get(each.name)):  # of Unpack[...]
+                    yield from (f"{name}({key}=)" for key in inspect.get_annotations(options))
         else:
+            yield from _choices(f"{name}({each.name})", each.annotation)
             if each.kind is not each.KEYWORD_ONLY:
                 yield f"{name}({each.name}) is argument {place}"
             if each.kind is not each.POSITIONAL_ONLY:
@@ -86,6 +105,7 @@ def _class(name, cls, public):
             yield from _call(f"{name}.{member}", function, skip=not isinstance(value, staticmethod))
         else:
             yield f"{name}.{member}"
+            yield from _choices(f"{name}.{member}", inspect.get_annotations(cls).get(member))
 
 
 def _python():
@@ -117,15 +137,18 @@ def _command_line():
             for flag in (*option.opts, *option.secondary_opts):
                 values = getattr(option.type, "choices", [""] if option.is_flag else ["VALUE"])
                 yield from (f"$ {name} {flag} {value}".rstrip() for value in values)
-            if option.envvar:
-                yield f"$ {option.envvar}=VALUE {name}"
 
 
 async def _routes():
     async with App("shop").connect("sqlite:///:memory:") as bus:
         routes = create_app(bus, tokens={"ann": "a" * 32}).routes
-    pages = [route for route in routes if not route.path.endswith((".css", ".js", ".svg"))]
-    return [f"{method} {route.path_format}" for route in pages for method in route.methods - {"HEAD"}]
+    facts = (f"{method} {route.path_format}" for route in routes for method in route.methods - {"HEAD"})
+    return [fact for fact in facts if not CONSOLE_PARTS.search(fact)]
+
+
+def _settings():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "src").rglob("*.py"))
+    return re.findall(r"""(?<=")POSTROOM_[A-Z_]+(?=")""", source)
 
 
 def _extras():
@@ -134,7 +157,7 @@ def _extras():
 
 
 def current():
-    return {*_python(), *_command_line(), *asyncio.run(_routes()), *_extras()}
+    return {*_python(), *_command_line(), *asyncio.run(_routes()), *_settings(), *_extras()}
 
 
 def released():
