@@ -1,13 +1,12 @@
 import pytest
 
-from postroom import Retry
 from tests.remote_slips.support import Played
 from tests.slips.support import Shop
 
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(Retry, "backoff", lambda self, failures: 0.001)
+    monkeypatch.setattr("postroom.engine.calling.endings.backoff", lambda *_, **__: 0.001)
     monkeypatch.delenv("POSTROOM_REPLY_URL", raising=False)
 
 
