@@ -42,8 +42,10 @@ class SyncBus(Derived, of=Bus):
 
     The arguments and guarantees are the same. `async with` becomes `with`, and `async for` becomes `for`.
 
-    Use it in `with`, or as a module's global: it connects on first use, is safe across threads, connects anew
-    after a fork and closes at exit. It costs a thread, and each call a hop to that thread and back. Ctrl-C
+    Open it in a `with` block, or keep it in a global: then the first call connects, and it closes at exit.
+    Threads may share it, and a forked process gets connections of its own.
+
+    It costs a thread, and each call a hop to that thread and back. Ctrl-C
     interrupts a call, and leaves the bus usable.
     """
 

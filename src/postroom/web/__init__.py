@@ -1,4 +1,4 @@
-"""The HTTP API and the console as one ASGI app. It needs the extra `postroom[web]`."""
+"""An ASGI app with the HTTP API and the console. It needs the extra `postroom[web]`."""
 
 from postroom.model.extras import require_extra
 

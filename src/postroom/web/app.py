@@ -32,7 +32,7 @@ def create_app(
 
     It needs `tokens`, which maps each actor's name to a bearer secret, or `authenticate`, which names the
     actor of a request that has none of those, or returns None. Any actor may send what is exposed, read
-    the outcomes of their own messages and use the worklist. Only `admins` see or do more.
+    the outcomes of their own messages and use the worklist. All else is for `admins`.
 
     Serve it on the bus's own event loop. It neither opens nor closes the bus, and keeps no sessions, so any
     number of processes can serve it. Raises `ConfigurationError` without a way to authenticate, and for a
