@@ -114,10 +114,9 @@ USES = {
             INSTALLED_APPS=["postroom.django"], POSTROOM_APP="shop:app", DATABASES={"default": database}
         )
         django.setup()
-        await asyncio.to_thread(call_command, "postroom", "send", "Greet", '{"name": "you"}')
+        await asyncio.to_thread(call_command, "postroom", "send", "Greet", '{"name": "you"}', "--id", "g")
         async with app.run("sqlite:///site.db") as bus:
-            await bus.drain()
-            assert await bus.admin.prune(older_than=0) == 1
+            assert (await bus.wait("g")).result == "hello you"
         """,
     ),
 }
@@ -194,9 +193,11 @@ def test_the_demo_runs_from_a_git_url(tmp_path):
 def test_the_console_needs_only_its_extra(wheel, tmp_path, source):
     requirement = f"{wheel}[web]" if source == "wheel" else f"postroom[web] @ git+{ROOT.as_uri()}"
     with Environment(tmp_path, requirement).running("demo", "--serve", "--port", "0") as output:
-        base = wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+", output()))[0]
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{base}/console") as page:
-            assert "Sign in" in page.read().decode()
+        address = wait_until(lambda: re.search(r"http://\S+/console/", output()))[0]
+        token = re.search(r"for this run: (\S+)", output())[1]
+        request = urllib.request.Request(f"{address}handlers", headers={"Authorization": f"Bearer {token}"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as page:
+            assert "inventory." in page.read().decode()
 
 
 @pytest.mark.long
