@@ -19,6 +19,7 @@ from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.timeout(300)
 
+GIT_URL = ROOT.as_uri().replace("file://", "git+file://localhost")  # older pips want a host
 SHOP = """
 import asyncio, os, sys
 from dataclasses import dataclass
@@ -185,13 +186,13 @@ def test_the_demo_runs_from_the_wheel_with_no_extras(wheel, tmp_path):
 
 @pytest.mark.long
 def test_the_demo_runs_from_a_git_url(tmp_path):
-    Environment(tmp_path, f"git+{ROOT.as_uri()}").check_demo()
+    Environment(tmp_path, GIT_URL).check_demo()
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_console_needs_only_its_extra(wheel, tmp_path, source):
-    requirement = f"{wheel}[web]" if source == "wheel" else f"postroom[web] @ git+{ROOT.as_uri()}"
+    requirement = f"{wheel}[web]" if source == "wheel" else f"postroom[web] @ {GIT_URL}"
     with Environment(tmp_path, requirement).running("demo", "--serve", "--port", "0") as output:
         address = wait_until(lambda: re.search(r"http://\S+/console/", output()))[0]
         token = re.search(r"for this run: (\S+)", output())[1]
