@@ -190,7 +190,8 @@ async def test_bad_options_are_named(bus):
         for value in values:
             with pytest.raises(InvalidMessage, match=f"{option} must"):
                 await bus.admin.dead_letters(**{option: value})
-    with pytest.raises(NotFound, match=r"Did you mean 'sales\.place'"):
-        await bus.admin.dead_letters(handler="sales.plase")
+    for cursor in (None, "1"):
+        with pytest.raises(NotFound, match=r"Did you mean 'sales\.place'"):
+            await bus.admin.dead_letters(handler="sales.plase", cursor=cursor)
     with pytest.raises(InvalidMessage, match="actor must be a str"):
         await bus.admin.retry("1", actor=5)

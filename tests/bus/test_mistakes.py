@@ -1,11 +1,25 @@
 """What a beginner gets wrong first. Each error must say what to do."""
 
+import re
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import pytest
 
-from postroom import Bus, Command, ConfigurationError, Context, Failed, InvalidMessage, Retry, Saga, starts
-from tests.bus.support import ONCE, Chore, Job, Ledger, reaches
+from postroom import (
+    Bus,
+    Command,
+    ConfigurationError,
+    Context,
+    Failed,
+    InvalidMessage,
+    Retry,
+    RoutingSlip,
+    Saga,
+    Unavailable,
+    starts,
+)
+from tests.bus.support import ONCE, Chore, Job, Ledger, Noted, reaches
 
 
 async def refusal(app):
@@ -113,3 +127,65 @@ async def test_a_wait_that_ends_between_retries_shows_the_error(app, sqlite_url)
         await reaches(bus, receipt := await bus.send(Job(0)), "retrying")
         with pytest.raises(TimeoutError, match="ZeroDivisionError: division by zero"):
             await bus.wait(receipt, timeout=0)
+
+
+async def test_a_sender_is_told_of_no_worker_only_if_none_is_alive(app, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with app.connect("sqlite:///shop.db") as bus:
+        with pytest.raises(TimeoutError, match=re.escape(f"sqlite:///{tmp_path / 'shop.db'} has no worker")):
+            await bus.call(Chore(), timeout=0)
+        async with app.run("sqlite:///shop.db"):
+            with pytest.raises(TimeoutError, match="no handler for Chore") as raised:
+                await bus.call(Chore(), timeout=0)
+    assert "has no worker" not in str(raised.value)
+
+
+async def test_drain_warns_once_of_what_no_worker_knows(app, url, caplog):
+    @app.handler
+    def job(command: Job): ...
+
+    @app.activity("app://shop/approve")
+    def approve(document: dict): ...
+
+    async with app.connect(url) as bus:
+        await bus.send_all([Job(), Noted()])
+        await bus.send(Chore(), delay=3600)
+        withdrawn = await bus.slips.start({}, RoutingSlip(["app://shop/gone"]))
+        await bus.slips.cancel(withdrawn.id, reason="misspelt")
+        await bus.drain()
+        assert caplog.messages == []
+        await bus.send(Chore())
+        await bus.slips.start({}, RoutingSlip(["app://shop/aprove"]))
+        await bus.drain()
+        await bus.drain()
+    [warning] = caplog.messages
+    assert "no handler for Chore" in warning and "no activity for app://shop/aprove" in warning
+    assert warning.endswith("Did you mean 'app://shop/approve'?")
+
+
+async def test_an_event_that_is_only_returned_is_a_dead_letter(app, sqlite_url):
+    @dataclass
+    class LastNote(Command[Noted]): ...
+
+    @app.handler
+    def job(command: Job, ctx: Context):
+        if command.n:
+            ctx.publish(Noted())
+        return Noted()
+
+    @app.handler
+    def last_note(command: LastNote):
+        return Noted()
+
+    async with app.run(sqlite_url) as bus:
+        with pytest.raises(Failed, match=r"event Noted, which does not publish it\. Use ctx\.publish"):
+            await bus.call(Job(0))
+        assert (await bus.wait(await bus.send(Job(1)))).status == "done"
+        assert await bus.call(LastNote()) == Noted()
+
+
+async def test_a_missing_postgres_database_says_how_to_make_it(app, postgres_url):
+    missing = urlsplit(postgres_url)._replace(path="/never_made").geturl()
+    with pytest.raises(Unavailable, match="`createdb never_made`"):
+        async with app.connect(missing):
+            pass

@@ -10,7 +10,7 @@ from tests.cli.kiosk import Fail
 ENVELOPE = "id name created_at actor correlation_id causation_id saga_id headers"
 DELIVERY = "id handler status attempts error keys blocked_by"
 WAIT = "reason text key delivery_id handler until"
-SLIP = "id status document routes failure at history"
+SLIP = "id status document routes failure uri history"
 
 
 def keys(data):

@@ -159,3 +159,17 @@ def test_mistakes_are_one_line(depot):
         (["worklist complete", "x", "--file", "nowhere", "--actor", "a"], "nowhere"),
     ]:
         assert cause in depot(*command).refusal
+
+
+def test_status_suggests_the_route_that_was_meant(depot):
+    depot.run(lambda bus: bus.slips.start({}, RoutingSlip(["app://depot/wiegh"])))
+    depot.run(lambda bus: bus.slips.start({}, RoutingSlip(["app://depot/gone"])))
+    gone, misspelt = depot("status").text.splitlines()[-2:]
+    assert gone.endswith("this app has no activity for it, and no live worker has one.")
+    assert misspelt.endswith("Did you mean 'app://depot/weigh'?")
+
+
+def test_trace_says_when_an_event_names_no_instance(any_depot):
+    any_depot.run(lambda bus: bus.publish(Close(""), id="c"))
+    text = any_depot("trace", "c").text
+    assert "(event, names no instance of Order, " in text and "saga_id=" in text

@@ -55,6 +55,13 @@ def test_options_reach_the_worker_and_its_log_is_safe(any_kiosk, start, log):
     assert r"\x1b[2J amqp://me:***@broker/" in text and "hunter2" not in text and "\x1b" not in text
 
 
+def test_a_worker_names_its_file_by_the_absolute_path(kiosk, start, tmp_path, log):
+    kiosk.url = "sqlite:///relative.db"
+    start(kiosk)
+    wait_until(lambda: "is running on" in log.read_text())
+    assert f"is running on sqlite:///{tmp_path / 'relative.db'}." in log.read_text()
+
+
 @pytest.mark.parametrize(
     ("mode", "kill", "number"),
     [

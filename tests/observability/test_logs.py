@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from postroom import App, LogFilter, View, applies
+from postroom import App, Context, LogFilter, Retry, View, applies
 from tests.observability.desk import SECRET, Paid, Pay, app
 
 
@@ -54,6 +54,20 @@ async def test_what_a_keys_function_returned_is_not_logged(sqlite_url, caplog):
 
     await run(keyed, sqlite_url, Pay(SECRET))
     assert "dead letter" in caplog.text and SECRET not in caplog.text
+    assert "must return a list of str" in caplog.text and "`postroom trace MODULE:APP 'm'`" in caplog.text
+    assert "postroom.Failed" in caplog.text and "endings.Hopeless" not in caplog.text
+
+
+async def test_advice_that_holds_no_value_is_logged(sqlite_url, caplog):
+    mistaken = App("mistaken")
+
+    @mistaken.handler(retry=Retry(1))
+    async def pay(command: Pay, ctx: Context) -> None:
+        ctx.send(Paid(command.card))
+
+    await run(mistaken, sqlite_url, Pay(SECRET))
+    assert caplog.text.endswith("InvalidMessage: send takes a Command, and Paid is an Event. Use publish.\n")
+    assert SECRET not in caplog.text
 
 
 async def test_a_stopped_view_names_its_event_and_no_value(sqlite_url, caplog):
@@ -71,4 +85,5 @@ async def test_a_stopped_view_names_its_event_and_no_value(sqlite_url, caplog):
     await run(viewed, sqlite_url, Paid(SECRET))
     [record] = [record for record in caplog.records if "has stopped" in record.message]
     assert fields(record) == ("m", "Paid", "m", "Last")
+    assert "`postroom status MODULE:APP`" in record.message
     assert SECRET not in caplog.text

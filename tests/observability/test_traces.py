@@ -142,7 +142,7 @@ async def test_failures_are_marked_without_their_texts(sqlite_url, spans):
         for span in named(spans(), "process Pay")
         if span.status.status_code is StatusCode.ERROR
     )
-    invalid = "postroom.model.errors.InvalidMessage"
+    invalid = "postroom.InvalidMessage"
     assert endings == [
         ("a", "dead", "ValueError"),
         ("a", "retrying", "ValueError"),

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 
 import pytest
 
-from postroom import ConfigurationError, Context, Hold, InvalidMessage, Resume, RoutingSlip
+from postroom import ConfigurationError, Context, Hold, InvalidMessage, NotFound, Resume, RoutingSlip
 from postroom.testing import Harness
 from tests.bus.support import Job
 from tests.slips.support import Parcel
@@ -100,3 +101,60 @@ async def test_a_mistake_in_an_activity_fails_its_slip_at_once_with_the_cause(ap
             assert (slip.status, slip.failure.kind) == ("failed", "failed")
             assert cause in slip.failure.reason
     assert [name for name in app.calls if name not in ("a", "-a")] == ["resume", "copy"]
+
+
+def never_holds(parcel: Parcel) -> Hold: ...
+
+
+def drops_its_hold(parcel: Parcel) -> Hold | None:
+    Hold(title="Approve")
+
+
+async def misspells(parcel: Parcel) -> None:
+    parcel.totl = Decimal(5)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (never_holds, "is annotated `-> Hold` but returned None"),
+        (drops_its_hold, "made a Hold but returned None, which would skip the person. Write `return Hold"),
+        (misspells, "not a field of Parcel and would not be stored. Did you mean 'total'?"),
+    ],
+)
+async def test_a_step_that_would_lose_something_fails_with_the_fix(app, caplog, function, cause):
+    slip = RoutingSlip([app.activity("app://check")(function), app.step("pay")])
+    async with Harness(app) as harness:
+        record = await harness.slips.get((await harness.slips.start(Parcel(), slip)).id)
+    assert (record.status, app.calls) == ("failed", [])
+    assert cause in record.failure.reason and cause in caplog.text
+
+
+async def test_a_step_may_skip_its_hold_and_keep_working_values_on_its_document(app):
+    @dataclass
+    class Box:
+        side: int = 2
+
+        def __post_init__(self):
+            self.area = self.side**2
+
+        @cached_property
+        def volume(self):
+            return self.area * self.side
+
+    @app.activity("app://measure")
+    async def measure(box: Box) -> Hold | None:
+        box._seen = True
+        return Hold() if box.volume > 100 else None
+
+    async with Harness(app) as harness:
+        receipt = await harness.slips.start(Box(), RoutingSlip([measure]))
+        assert (await harness.slips.get(receipt.id)).status == "completed"
+
+
+async def test_a_slips_id_is_told_from_a_work_items(app):
+    slip = RoutingSlip([app.pick()])
+    async with Harness(app) as harness:
+        receipt = await harness.slips.start(Parcel(), slip)
+        with pytest.raises(NotFound, match="That is a slip's id"):
+            await harness.worklist.complete(receipt.id, actor="bo")

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 from pydantic import BaseModel, Field, field_validator
 
-from postroom import App, Conflict, Failure, Hold, InvalidAnswer, NotFound, Receipt, RoutingSlip
+from postroom import App, Conflict, Context, Failure, Hold, InvalidAnswer, NotFound, Receipt, RoutingSlip
 from postroom.testing import Harness
 from tests.slips.support import Parcel, Picked, Shop, ending
 from tests.support import eventually
@@ -199,3 +199,20 @@ async def test_answers_are_checked_by_field_with_and_without_the_class(app, url)
 
         await bus.wait(await desk.worklist.complete(item.id, good, actor="ann"))
         assert (await bus.slips.get(receipt.id)).document["total"] == "999999999999.99999"
+
+
+async def test_an_answer_that_cancels_its_slip_lets_no_later_step_run(app, url):
+    approve = app.step("approve", returns=Hold())
+
+    @approve.answered
+    async def decided(parcel: Parcel, answer: None, ctx: Context):
+        ctx.cancel_slip(ctx.slip.id, reason="No.")
+
+    slip = RoutingSlip([app.step("reserve"), approve, app.step("pay")], on_error=app.step("mend"))
+    async with Harness(app, url=url) as harness:
+        await harness.admin.pause("postroom.cancel_slip")  # the step's own commit must be enough
+        receipt = await harness.slips.start(Parcel(), slip)
+        [item] = await harness.worklist.find()
+        await harness.worklist.complete(item.id, actor="bo")
+        assert (await harness.slips.get(receipt.id)).failure == Failure("cancelled", approve.uri, "No.")
+    assert app.calls == ["reserve", "approve", "-approve", "-reserve"]

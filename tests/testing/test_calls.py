@@ -9,6 +9,7 @@ from postroom import (
     Bus,
     Command,
     ConfigurationError,
+    Context,
     Event,
     EventStore,
     Failed,
@@ -176,3 +177,20 @@ async def test_mistakes_name_their_fix():
     async with harness:
         with pytest.raises(ConfigurationError, match="opens once"):
             await harness.__aenter__()
+
+
+async def test_what_the_app_cannot_handle_is_logged_and_not_waited_for(caplog):
+    relaying = App("relaying")
+
+    @relaying.handler
+    async def relay(command: Relay, ctx: Context):
+        ctx.send(Lend("a"), id="lend")
+
+    async with Harness(relaying) as harness:
+        await harness.call(Relay(), id="relay")
+        assert harness.messages(Lend) == [Lend("a")]
+        assert "no handler for Lend" in caplog.text
+        with pytest.raises(TimeoutError, match=r"can never finish here.*no handler for Lend"):
+            await harness.wait("relay", downstream=True)
+        with pytest.raises(TimeoutError, match="can never finish here"):
+            await harness.call(Lend("b"))

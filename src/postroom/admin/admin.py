@@ -47,10 +47,10 @@ class Admin:
         return await survey(self._database, self._commands)
 
     async def trace(self, id: Receipt | str) -> list[DeliveryRecord]:
-        """The deliveries of a message and of everything it caused, from one snapshot, in log order.
+        """Follow a message through all that it led to, and list the deliveries by their place in the log.
 
-        A message that no worker has routed has none yet. The cost grows with all that the message caused,
-        which it holds in memory. Raises `NotFound` for an unknown id.
+        They are read in one snapshot. A message that no worker has routed has none yet. The cost grows with
+        all that the message caused, which it holds in memory. Raises `NotFound` for an unknown id.
         """
         return deliveries_of(await self._tree(id))
 
@@ -67,7 +67,7 @@ class Admin:
         with the log. Raises `NotFound` for a handler that neither this app nor the database knows.
         """
         page = await list_dead(self._database, handler, cursor, limit)
-        if handler and not page and not cursor:  # a misspelt name must not read as "all is well"
+        if handler and not page:  # a misspelt name must not read as "all is well"
             await require_known(self._database, handler, self._handlers)
         return page
 

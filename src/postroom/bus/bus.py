@@ -10,6 +10,7 @@ from postroom.admin import Admin
 from postroom.admin.operations.read_models import declared_models
 from postroom.bus.batches import send_all
 from postroom.bus.timeouts import Timeouts
+from postroom.bus.unhandled import Unhandled
 from postroom.engine.calling.attempt import refuse_in_handler
 from postroom.engine.outbox import Outbox
 from postroom.engine.outcomes import called_result, is_finished, outcome_of, progress_of
@@ -66,7 +67,7 @@ class Bus:
         self._runtime = runtime
         self._worker = worker
         self._live = LiveStreams(runtime)
-        self._timeouts = Timeouts(runtime, admin, has_worker=worker is not None)
+        self._timeouts = Timeouts(runtime, admin)
 
     async def send(
         self, command: Command[Any], *, using: Handle = None, **options: Unpack[SendOptions]
@@ -167,6 +168,7 @@ class Bus:
 
         It waits out retries and other workers. It leaves timers, people, dead letters, stopped read models,
         parked, paused and unknown work, and what those block. A bus without a worker has one for the call.
+        It logs a warning, once for each name, of commands and routes that no live worker knows.
 
         After `timeout` (default: none) it raises `TimeoutError`, which says what is left. Inside a handler or
         a projection it raises `ConfigurationError`.
@@ -175,9 +177,9 @@ class Bus:
         self._runtime.require_own_loop()
         patience = seconds(timeout, "timeout")
         if self._worker:
-            return await self._timeouts.at_rest(self._worker.until_at_rest(), patience)
+            return await self._drain(self._worker, patience)
         async with Worker(self._runtime, Settings()) as worker:
-            return await self._timeouts.at_rest(worker.until_at_rest(), patience)
+            return await self._drain(worker, patience)
 
     def events(self, *kinds: type[Event], cursor: int | None = None) -> AsyncIterator[Change]:
         """The log's events of these classes (none: all) in order, past the position `cursor`, then live.
@@ -198,6 +200,10 @@ class Bus:
         a thread of its own, and what it has not taken yet queues in memory.
         """
         return self._live.observe(kinds, cursor)
+
+    async def _drain(self, worker: Worker, patience: float) -> None:
+        await self._timeouts.at_rest(worker.until_at_rest(), patience)
+        await self._runtime.part(Unhandled).warn()
 
     async def _store(self, outbox: Outbox, id: str, using: Handle) -> Receipt:
         return Receipt(id, id in await self._runtime.commit(outbox.unit, using))

@@ -7,27 +7,32 @@ from contextlib import suppress
 
 from postroom.admin import Admin
 from postroom.admin.records import TracedMessage
+from postroom.bus.unhandled import Unhandled
 from postroom.engine.outcomes import is_finished, progress_of
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Unavailable
-from postroom.storage.progress import Progress, Trailing, read_trailing
+from postroom.storage.progress import Progress, Trailing, has_worker, read_trailing
 
 _SHOWN = 3
 _EXPLAINING = 2.0  # seconds to find the reasons in, as the database itself may be the reason
 _UNFINISHED = ("waiting", "ready", "running", "retrying", "parked")
 _NO_WORKER = (
-    " This bus has no worker: start one with `postroom worker`, open the bus with app.run, or call bus.drain."
+    " The database {} has no worker: start one with `postroom worker`, open the bus with app.run, or call "
+    "bus.drain."
 )
-_NO_HANDLER = " This app has no handler for {}: register one, or include the module that has it."
 
 
 class Timeouts:
-    def __init__(self, runtime: Runtime, admin: Admin, *, has_worker: bool) -> None:
+    def __init__(self, runtime: Runtime, admin: Admin) -> None:
         self._runtime = runtime
         self._admin = admin
-        self._has_worker = has_worker
+        self._unhandled = runtime.part(Unhandled)
+        self.is_alone = False  # whether no other app's worker will ever come, as in a test
 
     async def finished(self, id: str, downstream: bool, patience: float) -> Progress:
+        if self.is_alone and self._unhandled.names and self._lacking(await self._awaited(id, downstream)):
+            why = await self._why_unfinished(id, downstream)
+            raise TimeoutError(f"The message {id!r} can never finish here: {why}")
         with suppress(TimeoutError):
             async with asyncio.timeout(_limit(patience)):
                 return await self._runtime.waiter.wait(id, downstream=downstream)
@@ -50,24 +55,29 @@ class Timeouts:
             why = _outage(error)
         raise TimeoutError(f"There is still work after {patience:g} s: {why}")
 
-    async def _why_unfinished(self, id: str, downstream: bool) -> str:
+    async def _awaited(self, id: str, downstream: bool) -> list[TracedMessage]:
         tree = await self._admin._tree(id)
-        messages = [each for _, each in tree.walk()] if downstream else [tree]
+        return [each for _, each in tree.walk()] if downstream else [tree]
+
+    async def _why_unfinished(self, id: str, downstream: bool) -> str:
+        messages = await self._awaited(id, downstream)
         reasons = [reason for message in messages for reason in _reasons(message)]
         if downstream:
             trailing = await read_trailing(self._runtime.database, [each.envelope.id for each in messages])
             reasons += dict.fromkeys(map(_trailing, trailing))
-        return _listed(reasons or ["it is about to"]) + self._advice(messages)
+        return _listed(reasons or ["it is about to"]) + await self._advice(messages)
 
-    def _advice(self, messages: list[TracedMessage]) -> str:
-        """For the first message that no live worker knows."""
-        for message in messages:
-            if any(wait.reason == "unknown" for wait in message.waits):
-                if not self._has_worker:
-                    return _NO_WORKER
-                if message.kind == "command" and message.envelope.name not in self._runtime.wiring.routes:
-                    return _NO_HANDLER.format(message.envelope.name)
-        return ""
+    async def _advice(self, messages: list[TracedMessage]) -> str:
+        database, name = self._runtime.database, self._lacking(messages)
+        advice = self._unhandled.advice(name) if name else ""
+        if any(map(_is_unknown, messages)) and not await has_worker(database):
+            advice += _NO_WORKER.format(database.url)
+        return advice
+
+    def _lacking(self, messages: list[TracedMessage]) -> str | None:
+        """The name of the first command that neither this app nor a live worker knows."""
+        names = (each.envelope.name for each in messages if each.kind == "command" and _is_unknown(each))
+        return next((name for name in names if name not in self._runtime.wiring.routes), None)
 
     async def _work_left(self) -> str:
         status = await self._admin.status()
@@ -75,6 +85,10 @@ class Timeouts:
         lags = ((each.name, max(each.lag, each.rebuild_lag or 0)) for each in status.read_models)
         left += [f"{lag} for {name}" for name, lag in lags if lag]
         return _listed(left or ["it was just ending"])
+
+
+def _is_unknown(message: TracedMessage) -> bool:
+    return any(wait.reason == "unknown" for wait in message.waits)
 
 
 def _limit(patience: float) -> float | None:

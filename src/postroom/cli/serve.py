@@ -16,7 +16,7 @@ from postroom.cli.processes.signals import stop_signals
 from postroom.model.errors import ConfigurationError
 from postroom.model.extras import require_extra
 from postroom.slips.remote.addresses import ReplyAddresses
-from postroom.storage.urls import redact
+from postroom.storage.urls import full_url
 
 _GRACE = 5  # seconds for open requests at a shutdown
 
@@ -66,7 +66,7 @@ async def serve_app(
                 timeout_graceful_shutdown=_GRACE,
             )
             server = uvicorn.Server(config)
-            log.info("%s is on %s, with %s worker.", app.name, redact(url), "no" if no_worker else "a")
+            log.info("%s is on %s, with %s worker.", app.name, full_url(url), "no" if no_worker else "a")
             if credentials.made_up:
                 [(actor, secret)] = credentials.tokens.items()
                 click.echo(

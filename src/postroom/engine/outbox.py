@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
+from postroom.engine.telemetry.redaction import with_advice
 from postroom.engine.telemetry.switch import active_spans
 from postroom.engine.wiring.handlers import TooManyKeys
 from postroom.engine.wiring.wiring import Wiring
@@ -252,8 +253,10 @@ def _check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:
 def not_a_message(expected: str, given: object) -> InvalidMessage:
     name = type(given).__name__
     if isinstance(given, type):
-        return InvalidMessage(f"{expected}, not the class {given.__name__}. Write {given.__name__}(...).")
-    if isinstance(given, Command | Event):
+        text = f"{expected}, not the class {given.__name__}. Write {given.__name__}(...)."
+    elif isinstance(given, Command | Event):
         kind, verb = ("a Command", "send") if isinstance(given, Command) else ("an Event", "publish")
-        return InvalidMessage(f"{expected}, and {name} is {kind}. Use {verb}.")
-    return InvalidMessage(f"{expected}, not a {name}. Derive its class from Command or Event.")
+        text = f"{expected}, and {name} is {kind}. Use {verb}."
+    else:
+        text = f"{expected}, not a {name}. Derive its class from Command or Event."
+    return with_advice(InvalidMessage(text))

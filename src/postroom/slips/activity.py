@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, overload
 
+from postroom.engine.calling.attempt import Attempt, current
 from postroom.engine.wiring.options import RunOptions, check_names, check_options
 from postroom.engine.wiring.signatures import Signature
 from postroom.model.codec import codec_for
@@ -24,16 +25,18 @@ class Activity:
     """A step of routing slips. Get one by putting `@module.activity(uri)` above a function.
 
     The function takes the document first and changes it in place; fields that its class lacks are kept. Its
-    other parameters are filled by type, as a handler's are. It returns None to pass the document on, `Hold`
-    to wait for a person or, on the error route, `Resume` to go on.
+    other parameters are filled by type, as a handler's are. What it returns decides the next move: the next
+    route for None, the worklist for a `Hold` and, from the error route, another try for a `Resume`.
 
     The changed document, what the function sent and the move to the next route are one commit. The function
     may run more than once, so give `ctx.idempotency_key` to outside calls.
     """
 
+    uri: str
+    """The `app://` URI by which routes name it. It is also the name of its handler."""
+
     def __init__(self, uri: str, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
         self.uri = uri
-        """The `app://` URI by which routes name it. It is also the name of its handler."""
         self.__doc__ = function.__doc__
         self._options = options
         self._run = _signature("activity", function)
@@ -52,8 +55,9 @@ class Activity:
         """Register the function that takes `(document, answer, ...)` when a work item is completed.
 
         It is returned unchanged, and itself returns as the activity does, so it may hold again. A `Reject` in
-        it opens the same work item again, with the reason. Without such a function, an answer just completes
-        the step. A second one raises `ConfigurationError`.
+        it opens the same work item again, with the reason; to end the slip, call `ctx.cancel_slip` with
+        `ctx.slip.id`. Without such a function any answer completes the step, and only the history keeps it.
+        A second one raises `ConfigurationError`.
         """
         self._require_free("answered", self._answered)
         self._answered = _signature("answered", function)
@@ -92,6 +96,8 @@ class Hold:
 
     What the activity did commits, and its keys are free while it waits. The slip is then only stored: it
     holds no task or connection. A title, assignee or deadline that cannot be stored raises `InvalidMessage`.
+
+    Make one only to return it. A step that makes one, or is annotated `-> Hold`, fails if it returns None.
     """
 
     __slots__ = ("assignee", "deadline", "form", "title")
@@ -121,6 +127,8 @@ class Hold:
         """A person or a group. It is a filter for `Worklist.find`, not a permission."""
         self.deadline = deadline
         """A duration from the end of the step, or a time with a zone. Missing it fails the step."""
+        if attempt := current.get():
+            attempt.part(holds_made).append(self)
 
     def _due(self, now: datetime) -> datetime | None:
         if self.deadline is None or isinstance(self.deadline, datetime):
@@ -128,8 +136,13 @@ class Hold:
         return now + timedelta(seconds=seconds(self.deadline, "deadline"))
 
 
+def holds_made(attempt: Attempt) -> list[Hold]:
+    """A part of an attempt, by which a forgotten `return` is noticed."""
+    return []
+
+
 class Resume:
-    """Returned by the error route to go on from the first route that is not completed.
+    """Returned by the error route to send the slip back to its earliest unfinished route.
 
     That step gets new attempts and a new idempotency key. Nothing limits how often a slip resumes, so check
     `Failure.resumes`.

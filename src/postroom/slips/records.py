@@ -119,7 +119,8 @@ class WorkItem:
 class SlipCompleted(Event, Reply):
     """Published once, with the commit that takes a slip past all its routes and its completion route.
 
-    Any handler can take it. Of sagas, only the instance that started the slip gets it.
+    Any handler can take it. A saga's step gets it for the instance that started the slip or, if the step
+    has `by`, for the one that this picks.
     """
 
     slip_id: str
@@ -131,7 +132,8 @@ class SlipCompleted(Event, Reply):
 class SlipFailed(Event, Reply):
     """Published once, when a slip has failed or was cancelled and its done steps are undone.
 
-    Any handler can take it. Of sagas, only the instance that started the slip gets it.
+    Any handler can take it. A saga's step gets it for the instance that started the slip or, if the step
+    has `by`, for the one that this picks.
     """
 
     slip_id: str

@@ -33,9 +33,9 @@ Step = Route | Activity | str
 class RoutingSlip:
     """Routes to travel in order. It is only a plan, from which any number of slips can start.
 
-    A step that fails goes to `on_error`. Unless that resumes, the done steps are undone, newest first. Each
-    step and each undo has its own attempts. An error route, completion route or undo that fails leaves the
-    slip stuck.
+    After a failure the slip visits `on_error`, which may resume it. Otherwise it undoes what it completed, in
+    reverse order. Attempts are counted apart for every step and undo. The slip is stuck if the failure is in
+    an undo, in `on_error` or in `on_complete`.
 
     Each step is one commit, which writes the whole slip again: its document, routes and history. Raises
     `InvalidMessage` for more than 1,000 routes, or for what is not a step.

@@ -23,6 +23,7 @@ class Database(ABC):
     """Every method raises Unavailable in an outage, and then may or may not have taken effect."""
 
     dialect: ClassVar[Dialect]
+    url: str  # to show to people; storage.opening sets it
 
     def __init__(self, clock: Clock | None) -> None:
         self.clock = clock  # a test's clock, which replaces the database's for all but leases

@@ -23,6 +23,14 @@ CASE WHEN m.due_at > m.created_at THEN m.due_at ELSE m.created_at END
 -- name: log_head
 SELECT coalesce(max(position), 0) FROM postroom.log
 
+-- name: with_logged_names
+WITH RECURSIVE names (name) AS (
+    -- One step down the index for each name, however long the log is.
+    SELECT min(name) FROM postroom.log
+    UNION ALL
+    SELECT (SELECT min(name) FROM postroom.log WHERE name > n.name) FROM names n WHERE n.name IS NOT NULL
+)
+
 -- name: of_name (sqlite)
 l.name = f.name
 

@@ -11,7 +11,7 @@ from postroom.storage.joining.drivers import Handle
 from postroom.storage.migrations import FORMAT
 from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.storage.times import Clock
-from postroom.storage.urls import parse_url, redact
+from postroom.storage.urls import full_url, parse_url, redact
 
 
 def _create(url: str, clock: Clock | None) -> Database:
@@ -28,6 +28,7 @@ def _create(url: str, clock: Clock | None) -> Database:
 async def open_as_found(url: str, clock: Clock | None = None) -> AsyncIterator[tuple[Database, int]]:
     """The database and its format, which may be older than this release's. Sets nothing up."""
     database = _create(url, clock)
+    database.url = full_url(url)
     try:
         await database.open()
         yield database, await _known_format(database, url)
@@ -46,6 +47,7 @@ async def open_database(url: str, clock: Clock | None = None) -> AsyncIterator[D
 async def borrow_database(url: str, handle: Handle) -> Database:
     """As `open_database`, for an SQLite file, through the caller's connection to it."""
     database = BorrowedDatabase(parse_url(url).target, handle)
+    database.url = full_url(url)
     await database.open()
     await _set_up(database, url, await _known_format(database, url))
     return database

@@ -85,3 +85,12 @@ async def is_at_rest(database: Database, worker: str, *, retries: bool) -> bool:
     Without `retries`, those that are not due yet do not count.
     """
     return bool((await database.fetch(SQL["at_rest"], worker=worker, retries=retries))[0][0])
+
+
+async def read_unknown_commands(database: Database) -> set[str]:
+    """The names of the unrouted commands that no live worker knows. It takes a few look-ups for each name."""
+    return {name for (name,) in await database.fetch(SQL["unknown_commands"])}
+
+
+async def has_worker(database: Database) -> bool:
+    return bool((await database.fetch(SQL["has_worker"]))[0][0])

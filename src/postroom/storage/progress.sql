@@ -96,3 +96,15 @@ SELECT EXISTS (SELECT 1 FROM postroom.workers WHERE id = :worker AND expires_at 
                 SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > (
                     SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = f.worker AND c.name = f.name)
                 ORDER BY l.name, l.position LIMIT 1))));
+
+-- name: unknown_commands
+{with_logged_names}
+SELECT f.name FROM names f
+WHERE f.name NOT IN (SELECT name FROM ({live_abilities}) AS a) AND 'command' = (
+    SELECT m.kind FROM postroom.messages m WHERE m.seq = (
+        SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > coalesce(
+            (SELECT c.position FROM postroom.cursors c WHERE c.name = f.name AND c.subscriber = ''), 0)
+        ORDER BY l.name, l.position LIMIT 1));
+
+-- name: has_worker
+SELECT EXISTS (SELECT 1 FROM postroom.workers WHERE expires_at > {real_now});

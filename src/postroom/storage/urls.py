@@ -1,5 +1,6 @@
 """Database URLs, spelled as in SQLAlchemy."""
 
+import os
 import re
 from typing import Literal, NamedTuple
 
@@ -44,3 +45,10 @@ def parse_url(url: str) -> Location:
             )
         return Location("sqlite", path or ":memory:")
     raise ConfigurationError(f"{redact(url)!r} is not a database URL that postroom knows. Use {_EXAMPLES}.")
+
+
+def full_url(url: str) -> str:
+    """As `redact`, with a file's absolute path: processes in two folders may give one URL to two files."""
+    dialect, target = parse_url(url)
+    is_file = dialect == "sqlite" and target != ":memory:"
+    return f"sqlite:///{os.path.abspath(target)}" if is_file else redact(url)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from postroom.app import App
 from postroom.bus import Bus
+from postroom.bus.unhandled import Unhandled
 from postroom.engine.outbox import not_a_message
 from postroom.engine.worker.worker import Settings, Worker
 from postroom.model.durations import Duration, seconds
@@ -35,6 +36,9 @@ class Harness(Bus):
     or stopped a read model, unless `allow_failures`. `provide` gives values by type, in place of the app's
     providers. The database is a throwaway SQLite file, or else `url`, which is not emptied and must have no
     other worker. The app's listeners do not run.
+
+    A command or an `app://` route that the app has no handler for stays waiting, with a warning in the log.
+    A `call` or `wait` that depends on one raises `TimeoutError` at once.
 
     The clock begins at `start` (default: the present), and moves only by `advance` and by the backoff of
     retries, which has no jitter here. Timers that come due during a backoff fire, as they would in
@@ -80,6 +84,7 @@ class Harness(Bus):
                 super().__init__(runtime, await stack.enter_async_context(Worker(runtime, Settings())))
             finally:
                 _working_for.reset(token)
+            self._timeouts.is_alone = True
             await self._run()
             self._closing = stack.pop_all()
         return self
@@ -169,6 +174,7 @@ class Harness(Bus):
                 raise ConfigurationError(f"A duration of {duration:g} s leads past the year 9999.") from None
             is_at_rest = await run_until(end, self._clock, self._runtime.database, self._worker)
             await self._transcript.catch_up()
+            await self._runtime.part(Unhandled).warn()
             failure = None if self._allow_failures else await self._failures.new()
             if not is_at_rest:
                 raise await self._failures.endless() from failure

@@ -22,12 +22,7 @@ FROM (
 ) AS u, LATERAL (SELECT * FROM postroom.messages WHERE seq = u.seq LIMIT 1) AS m
 
 -- name: with_work
-WITH RECURSIVE names (name) AS (
-    -- One step down the index for each name, however long the log is.
-    SELECT min(name) FROM postroom.log
-    UNION ALL
-    SELECT (SELECT min(name) FROM postroom.log WHERE name > n.name) FROM names n WHERE n.name IS NOT NULL
-), readers AS (
+{with_logged_names}, readers AS (
     SELECT name, subscriber, position FROM postroom.cursors
     UNION ALL
     SELECT n.name, '', 0 FROM names n

@@ -3,12 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from postroom.admin.inspection.processes import slip_waits, step_of
 from postroom.admin.inspection.waits import Ability, Unfinished, Waits
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait
+from postroom.engine.wiring.wiring import Wiring
+from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, NotFound
 from postroom.storage.database import Database
@@ -34,6 +37,27 @@ async def trace_each(
     """Those of these messages that exist, by id. `caused` holds only messages that are among them."""
     wanted = list(ids)
     return await _trace(database, await database.scan(SQL["chosen"], ids=wanted), root) if wanted else {}
+
+
+async def unaddressed(database: Database, wiring: Wiring, tree: TracedMessage) -> dict[str, list[str]]:
+    """For the events without a delivery, by id: the sagas that take them, but find no instance named."""
+    ids = [
+        each.envelope.id
+        for _, each in tree.walk()
+        if each.status == "logged"
+        and not each.deliveries
+        and any(handler.saga for handler in wiring.routes.get(each.envelope.name, ()))
+    ]
+    found: dict[str, list[str]] = {}
+    for row in await database.scan(SQL["chosen"], ids=ids) if ids else ():
+        stored = StoredMessage._make(row[5:])
+        with suppress(Exception):  # the class or a `by` fails on it, so there is no telling
+            event = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
+            sagas = (each for each in wiring.routes[stored.name] if each.saga)
+            found[stored.id] = [
+                saga.name for saga in sagas if saga.keys_for(event, stored.envelope()) is None
+            ]
+    return found
 
 
 def checked_id(id: str) -> str:

@@ -1,9 +1,11 @@
 """`postroom status`: the state of a bus."""
 
+from collections.abc import Collection
+
 import click
 
 from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages
-from postroom.admin.wording import counted, moment
+from postroom.admin.wording import counted, moment, nearest_handled
 from postroom.cli.options import json_option, target_options
 from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target
@@ -52,7 +54,7 @@ def status(target: Target, as_json: bool) -> None:
     if found.unknown:
         say("")
         has_worker = any(worker.alive for worker in found.workers)
-        rows = (_unknown_row(each, has_worker) for each in found.unknown)
+        rows = (_unknown_row(each, has_worker, target.wiring.routes) for each in found.unknown)
         print_table(["Message", "Version", "Waiting", "Why"], rows)
 
 
@@ -103,10 +105,14 @@ def _model_row(model: ReadModelStatus) -> list[object]:
     ]
 
 
-def _unknown_row(unknown: UnknownMessages, has_worker: bool) -> list[object]:
+def _unknown_row(unknown: UnknownMessages, has_worker: bool, handled: Collection[str]) -> list[object]:
     known = unknown.known_version
     why = "no live worker knows it" if known is None else f"live workers know up to version {known}"
-    if not has_worker:
+    if known is None and unknown.name not in handled:
+        part = "activity" if "://" in unknown.name else "handler"
+        why = f"this app has no {part} for it, and no live worker has one."
+        why += nearest_handled(unknown.name, handled)
+    elif not has_worker:
         why = "no worker is running; start one with `postroom worker`"
     elif known is None and "://" in unknown.name:
         why = "no live worker has this route"

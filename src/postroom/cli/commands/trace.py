@@ -1,18 +1,19 @@
 """`postroom trace`: what a message caused, and what each part waits for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
 from postroom.admin.inspection.processes import instance_of
-from postroom.admin.inspection.trace import trace_tree
+from postroom.admin.inspection.trace import trace_tree, unaddressed
 from postroom.admin.records import TracedDelivery, TracedMessage
 from postroom.admin.wording import moment
 from postroom.cli.options import json_option, target_options
 from postroom.cli.output import fields, print_json
 from postroom.cli.target import Target
 from postroom.cli.text import plain, without_passwords
+from postroom.engine.runtime import Runtime
 
 _COLOURS = {"done": "green", "running": "cyan", "dead": "red", "rejected": "magenta", "retrying": "yellow"}
 _DEEPEST_INDENT = 12  # a chain may be thousands long
@@ -24,14 +25,19 @@ _DEEPEST_INDENT = 12  # a chain may be thousands long
 @json_option
 def trace(target: Target, id: str, as_json: bool) -> None:
     """Show all that the message ID caused, and what it waits for."""
-    tree = target.with_runtime(lambda runtime: trace_tree(runtime.database, id))
+
+    async def read(runtime: Runtime) -> tuple[TracedMessage, dict[str, list[str]]]:
+        tree = await trace_tree(runtime.database, id)
+        return tree, await unaddressed(runtime.database, runtime.wiring, tree)
+
+    tree, sagas = target.with_runtime(read)
     if as_json:
         # Flat, because JSON readers limit nesting.
         print_json([_as_data(depth, message) for depth, message in tree.walk()])
         return
     for depth, message in tree.walk():
         indent = "  " * min(depth, _DEEPEST_INDENT)
-        for line in _message_lines(message, depth):
+        for line in _message_lines(message, depth, sagas.get(message.envelope.id, ())):
             click.echo(indent + line)
 
 
@@ -43,11 +49,14 @@ def _as_data(depth: int, message: TracedMessage) -> dict[str, Any]:
     return {"depth": depth, **fields(message, without=["caused"]), "deliveries": deliveries}
 
 
-def _message_lines(message: TracedMessage, depth: int) -> Iterator[str]:
+def _message_lines(message: TracedMessage, depth: int, sagas: Sequence[str]) -> Iterator[str]:
+    """`sagas` are those of which it names no instance."""
     envelope = message.envelope
     facts: list[str] = [str(message.step or message.kind)]
     if message.status != "logged":
         facts.append(message.status)
+    elif sagas:
+        facts.append(f"names no instance of {' or '.join(sagas)}")
     elif not message.deliveries:
         facts.append("no handler")
     if depth == 0:
@@ -57,6 +66,8 @@ def _message_lines(message: TracedMessage, depth: int) -> Iterator[str]:
     elif depth > _DEEPEST_INDENT:
         facts.append(f"depth {depth}")
     yield click.style(plain(envelope.name), bold=True) + plain(f" {envelope.id} ({', '.join(facts)})")
+    if sagas:
+        yield "    to reach one, give the saga's step a by= that finds the id, or publish with saga_id="
     for wait in message.waits:
         yield f"    {plain(wait.text)}"
     for delivery in message.deliveries:

@@ -13,7 +13,7 @@ from postroom.cli.processes.reload import reload
 from postroom.cli.processes.signals import stop_signals
 from postroom.cli.processes.supervisor import Parent, supervise
 from postroom.cli.target import Target
-from postroom.storage.urls import redact
+from postroom.storage.urls import full_url
 
 _LAST_CALL = 2.0  # seconds
 
@@ -55,7 +55,7 @@ class _Work:
                 started = True
                 if parent:
                     parent.tell(None)
-                log.info("A worker of %s is running on %s.", app.name, redact(url))
+                log.info("A worker of %s is running on %s.", app.name, full_url(url))
                 await stopping.wait()
                 log.info("Stopping. A second signal ends running handlers at once.")
         log.info("Stopped.")

@@ -2,14 +2,15 @@
 
 import logging
 import math
+from typing import Any
 
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.calling.raised import advised, original
 from postroom.engine.outbox import Outbox
-from postroom.engine.telemetry.redaction import full_traceback, outline
+from postroom.engine.telemetry.redaction import full_traceback, outline, with_advice
 from postroom.model.codec import encode_result
 from postroom.model.errors import Reject, Unavailable
-from postroom.model.messages import CommandFailed
+from postroom.model.messages import CommandFailed, Event, result_type, stored_name
 from postroom.model.retry import backoff
 from postroom.model.text import describe, storable
 from postroom.storage.units import Finish, Unit
@@ -75,6 +76,8 @@ async def commit_outcome(attempt: Attempt, worker: str, outcome: Unit | BaseExce
 
 def succeeded(attempt: Attempt, worker: str, message: object, result: object) -> Unit:
     """Raises InvalidMessage if a command's result cannot be stored."""
+    if result is not None and isinstance(result, Event) and result is not message:
+        _require_published(attempt, message, result)
     has_result = attempt.stored.kind == "command" and result is not NO_RESULT
     text = encode_result(type(message), result) if has_result else None
     claim, unit = attempt.claim, attempt.unit
@@ -82,6 +85,21 @@ def succeeded(attempt: Attempt, worker: str, message: object, result: object) ->
         claim.delivery, worker, claim.ticket, "done", attempt.number, result=text, wake=attempt.wakes
     )
     return unit
+
+
+def _require_published(attempt: Attempt, message: object, event: Event) -> None:
+    """An event that is only returned reaches no handler. A command may declare one as its result."""
+    is_command, name = attempt.stored.kind == "command", type(event).__name__
+    if is_command and result_type(type(message)) is not Any:
+        return
+    if all(each.name != stored_name(type(event)) for each in attempt.unit.messages):
+        other = f" If it is the result, derive the command from Command[{name}]." if is_command else ""
+        raise with_advice(
+            Hopeless(
+                f"{attempt.handler.name} returned the event {name}, which does not publish it. "
+                f"Use ctx.publish.{other}"
+            )
+        )
 
 
 def to_blame(attempt: Attempt, error: BaseException) -> BaseException:

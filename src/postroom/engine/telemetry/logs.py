@@ -4,7 +4,14 @@ import logging
 
 from postroom.engine.calling.attempt import current
 from postroom.engine.calling.endings import Hopeless
-from postroom.engine.telemetry.redaction import chain, full_traceback, outline, shows_values, type_name
+from postroom.engine.telemetry.redaction import (
+    advice_of,
+    chain,
+    full_traceback,
+    headline,
+    outline,
+    shows_values,
+)
 from postroom.model.errors import Failed, InvalidMessage
 from postroom.model.text import describe
 from postroom.model.values import Fault
@@ -15,7 +22,6 @@ FIELDS = ("message_id", "message_name", "correlation_id", "handler")
 _QUOTING = (InvalidMessage, Fault, Hopeless, Failed)
 # Their errors repeat the input, a statement's parameters or the failing row.
 _QUOTING_PACKAGES = frozenset({"pydantic_core", "sqlalchemy", "psycopg", "psycopg2", "asyncpg"})
-_WITHHELD = "(text withheld, as it may quote a message; POSTROOM_LOG_VALUES=1 shows it)"
 
 
 class LogFilter(logging.Filter):
@@ -40,9 +46,21 @@ def about(message: StoredMessage | None, handler: str | None) -> dict[str, str |
     return dict(zip(FIELDS, (*values, handler), strict=True))
 
 
-def _loggable(error: BaseException) -> str:
+def _loggable(error: BaseException, record: logging.LogRecord) -> str:
     """As `describe`, without a text that may quote a message."""
-    return f"{type_name(error)} {_WITHHELD}" if _is_withheld(error) else describe(error)
+    return headline(error) + _whereabouts(error, record) if _is_withheld(error) else describe(error)
+
+
+def _whereabouts(error: BaseException, record: logging.LogRecord) -> str:
+    """Says where the whole error is, unless its advice is all of it."""
+    if (advice := advice_of(error)) and advice == str(error):
+        return ""
+    ways = "POSTROOM_LOG_VALUES=1"
+    if attempt := current.get():
+        ways = f"`postroom trace MODULE:APP {attempt.stored.id!r}` or {ways}"
+    elif getattr(record, "handler", None):  # a view or a projection
+        ways = f"`postroom status MODULE:APP` or {ways}"
+    return f" (the whole error may quote a message, and is withheld; {ways} shows it)"
 
 
 def _withhold(record: logging.LogRecord) -> bool:
@@ -50,11 +68,13 @@ def _withhold(record: logging.LogRecord) -> bool:
     if isinstance(record.args, tuple):
         # Not any error: an outage has a driver's error as its cause, and its text is what an operator needs.
         record.args = tuple(
-            _loggable(each) if isinstance(each, _QUOTING) or (error is not None and each is error) else each
+            _loggable(each, record)
+            if isinstance(each, _QUOTING) or (error is not None and each is error)
+            else each
             for each in record.args
         )
     if error is not None and _is_withheld(error):
-        record.exc_info, record.exc_text = None, f"{outline(error)} {_WITHHELD}"
+        record.exc_info, record.exc_text = None, outline(error) + _whereabouts(error, record)
     elif error is not None and full_traceback(error) is None:  # the formatter would lose the record
         record.exc_info, record.exc_text = None, outline(error)
     return True

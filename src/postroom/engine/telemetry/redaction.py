@@ -3,6 +3,13 @@
 import os
 import traceback
 from collections.abc import Iterator
+from typing import TypeVar
+
+from postroom.model import errors
+
+E = TypeVar("E", bound=BaseException)
+
+_ADVICE = "_postroom_advice"
 
 
 def shows_values() -> bool:
@@ -10,8 +17,26 @@ def shows_values() -> bool:
 
 
 def type_name(error: BaseException) -> str:
+    """A private class of postroom's goes by the name of a public one."""
     cls = type(error)
+    if cls.__module__.startswith("postroom.") and not cls.__module__.startswith("postroom.demo."):
+        public = next((each for each in cls.__mro__ if each.__module__ == errors.__name__), errors.Failed)
+        return f"postroom.{public.__name__}"
     return cls.__qualname__ if cls.__module__ == "builtins" else f"{cls.__module__}.{cls.__qualname__}"
+
+
+def with_advice(error: E, advice: str | None = None) -> E:
+    """Gives `error` a text that holds no value, and so is never withheld. Default: all of its own."""
+    vars(error)[_ADVICE] = advice or str(error)
+    return error
+
+
+def advice_of(error: BaseException) -> str | None:
+    return vars(error).get(_ADVICE)
+
+
+def headline(error: BaseException) -> str:
+    return f"{type_name(error)}: {advice}" if (advice := advice_of(error)) else type_name(error)
 
 
 def chain(error: BaseException) -> Iterator[BaseException]:
@@ -39,10 +64,10 @@ def full_traceback(error: BaseException) -> str | None:
 
 
 def outline(error: BaseException) -> str:
-    """A traceback of frames and types alone, causes first."""
+    """A traceback of frames, types and advice alone, causes first."""
     parts = [
         f"Traceback (most recent call last):\n{''.join(traceback.format_tb(each.__traceback__))}"
-        + type_name(each)
+        + headline(each)
         for each in chain(error)
     ]
     return "\n\nThat led to:\n\n".join(reversed(parts))

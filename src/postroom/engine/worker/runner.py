@@ -14,6 +14,7 @@ from postroom.engine.calling.raised import is_closing
 from postroom.engine.calling.slots import Slots
 from postroom.engine.runtime import Runtime
 from postroom.engine.telemetry.observation import Observation
+from postroom.engine.telemetry.redaction import with_advice
 from postroom.engine.wiring.handlers import Handler
 from postroom.engine.worker.overruns import Overruns
 from postroom.model.codec import codec_for
@@ -26,6 +27,7 @@ from postroom.storage.units import FINAL_STATES, Fenced, Stale, Unit
 logger = logging.getLogger("postroom")
 
 _LONGEST_CONFLICT_PAUSE = 0.25
+_KEYS_ADVICE = 'Its keys function failed. It must return a list of str, such as [f"order:{message.id}"].'
 
 
 class Runner:
@@ -164,7 +166,10 @@ class Runner:
         except Postpone:
             raise
         except Exception as error:
-            raise Hopeless(describe(error)) from error
+            hopeless = Hopeless(describe(error))
+            if isinstance(error, TypeError) and not handler.saga:  # decoding raises only InvalidMessage
+                with_advice(hopeless, _KEYS_ADVICE)
+            raise hopeless from error
         if keys is None:
             raise Skip("It does not concern this handler.")
         raise Postpone("Its keys could not be computed at first.", 0, lets_go=True, keys=keys)

@@ -32,10 +32,12 @@ _MOST_FIELDS = 100
 class InvalidAnswer(InvalidMessage):
     """An answer does not fit its form. Nothing was stored, and the work item stays open."""
 
+    fields: dict[str, str]
+    """What is wrong, by field, such as "bin" or "lines[0].sku". The key "" is the whole answer."""
+
     def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
         self.fields = dict(fields or {"": message})
-        """What is wrong, by field, such as "bin" or "lines[0].sku". The key "" is the whole answer."""
 
 
 class StrictSchema(GenerateJsonSchema):

@@ -19,6 +19,7 @@ from postroom.slips.uris import check_uri
 from postroom.storage.joining.drivers import Handle
 
 _PAGE = 500
+_SLIPS_ID = " That is a slip's id. Its item has its own: see worklist.find or `postroom worklist list`."
 
 
 class Worklist:
@@ -151,7 +152,8 @@ class Worklist:
         check_text("actor", actor)
         row = await self._runtime.document(ITEMS, check_text("A work item's id", id), using)
         if row is None:
-            raise NotFound(f"No work item has the id {id!r}.")
+            is_slip = await self._runtime.documents.get(SLIPS, id)
+            raise NotFound(f"No work item has the id {id!r}.{_SLIPS_ID if is_slip else ''}")
 
         async def move(journey: Journey) -> bool:
             state, item, entries = journey.state, journey.state.item, len(journey.state.history)

@@ -1,6 +1,7 @@
 """Turns activities into handlers, one for each, named by its URI."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_origin
 
@@ -9,15 +10,19 @@ from pydantic_core import from_json
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.calling.endings import Hopeless
 from postroom.engine.calling.invocation import Invocation
+from postroom.engine.telemetry.redaction import with_advice
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.functions import computed_keys
 from postroom.engine.wiring.handlers import Handler
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
+from postroom.model.annotations import signature_of
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
-from postroom.slips.activity import Activity, Hold, Resume
+from postroom.model.text import nearest
+from postroom.model.values import fields_of
+from postroom.slips.activity import Activity, Hold, Resume, holds_made
 from postroom.slips.documents import is_record
 from postroom.slips.moving.journey import Reversal
 from postroom.slips.moving.messages import StepCommand, Task, step_class
@@ -25,11 +30,20 @@ from postroom.slips.moving.state import Item, State
 from postroom.slips.performing.steps import Result, Steps, Unfit
 
 _AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases")
+_RETURNS = (
+    "An activity changes its document in place, and returns None, Hold(...) or, on the error route only, "
+    "Resume()."
+)
+_SKIPS_THE_PERSON = (
+    "which would skip the person. Write `return Hold(...)`. If it holds only at times, annotate it "
+    "`-> Hold | None`, and make the Hold only where it is returned."
+)
 
 
 class _Function(NamedTuple):
     invocation: Invocation
     document: type
+    always_holds: bool
 
 
 class LocalRoute:
@@ -52,7 +66,9 @@ class LocalRoute:
                 classes = _leading(self.uri, signature, leading, injector.mistakes)
                 self.forms += classes[1:]
                 invocation = injector.bind(self.uri, signature, module, leading=leading, behaviors=behaviors)
-                self._functions[task] = _Function(invocation, classes[0])
+                # A behavior may answer in the function's place.
+                always_holds = _promises_hold(signature) and not invocation._behaviors
+                self._functions[task] = _Function(invocation, classes[0], always_holds)
 
     def form(self, item: Item) -> type | None:
         """The class of an item's answer, if this code has it. A lone class may have been renamed."""
@@ -78,15 +94,20 @@ class LocalRoute:
         except InvalidMessage as error:
             raise Unfit(f"The document does not fit {self.uri}. {error}") from error
         leading = (document, self._answer(state)) if task == "answer" else (document,)
+        attributes = set(getattr(document, "__dict__", ()))
         returned = await function.invocation.run_with(leading, document, attempt)
         resume = returned is Resume or isinstance(returned, Resume)
         if task != "undo" and not (
             returned is None or isinstance(returned, Hold) or (resume and state.stage == "error")
         ):
-            raise Hopeless(
-                f"{self.uri} returned {'Resume' if resume else f'{returned!r:.80}'}. An activity changes its "
-                "document in place, and returns None, Hold(...) or, on the error route only, Resume()."
+            raise with_advice(
+                Hopeless(f"{self.uri} returned {'Resume' if resume else f'{returned!r:.80}'}. {_RETURNS}"),
+                f"{self.uri} returned {'Resume' if resume else f'a {type(returned).__name__}'}. {_RETURNS}",
             )
+        if returned is None and task != "undo" and (function.always_holds or attempt.part(holds_made)):
+            cause = "made a Hold" if attempt.part(holds_made) else "is annotated `-> Hold`"
+            raise with_advice(Hopeless(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
+        self._require_no_new(document, attributes)
         try:
             changed = state.document.changed_to(document)
         except InvalidMessage as error:
@@ -94,6 +115,18 @@ class LocalRoute:
         if task == "undo":
             return Result(changed)
         return Result(changed, returned if isinstance(returned, Hold) else None, resume)
+
+    def _require_no_new(self, document: object, attributes: set[str]) -> None:
+        """A misspelt field would be lost without a word. What is private or cached is meant to be."""
+        for name in getattr(document, "__dict__", {}).keys() - attributes:
+            cls, fields = type(document), fields_of(document) or {}
+            if not (name in fields or name.startswith("_") or hasattr(cls, name)):
+                raise with_advice(
+                    Hopeless(
+                        f"{self.uri} set {name!r}, which is not a field of {cls.__name__} and would not be "
+                        f"stored.{nearest(name, fields) or ' Make it a field.'}"
+                    )
+                )
 
     def _answer(self, state: State) -> object:
         item = state.item
@@ -128,6 +161,12 @@ class ActivityDeclaration:
             compute_keys=route.keys(compute) if keys else None,
             **{option: options[option] for option in _AS_GIVEN if option in options},
         )
+
+
+def _promises_hold(signature: Signature) -> bool:
+    with suppress(ValueError):  # builtins have no signature
+        return signature_of(signature.function).return_annotation in (Hold, "Hold", "postroom.Hold")
+    return False
 
 
 def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) -> list[type]:

@@ -1,6 +1,8 @@
 """Connections to PostgreSQL, and what their errors mean."""
 
 import asyncio
+import re
+import shlex
 from typing import Any
 from urllib.parse import unquote
 
@@ -32,6 +34,7 @@ _DEFAULTS = {
 }
 # Lost connections, deadlocks, exhausted resources, lock timeouts, shutdowns, I/O errors and standbys.
 _OUTAGES = ("08", "40", "53", "55P03", "57", "58", "25006", "25P03", "25P04")
+_NO_DATABASE = re.compile(r'database "(.+)" does not exist$')  # a failure to connect has no SQLSTATE
 
 
 def is_outage(error: psycopg.Error) -> bool:
@@ -82,6 +85,8 @@ class Server:
     def translate(self, error: psycopg.Error) -> PostroomError:
         cause = str(error).strip().partition("\n")[0]
         if is_outage(error):
+            if missing := _NO_DATABASE.search(cause):
+                cause += f". Check the name, or make it with `createdb {shlex.quote(missing[1])}`."
             return Unavailable(f"PostgreSQL at {self.name} is unavailable: {cause}")
         return StorageError(f"PostgreSQL at {self.name} refused a statement: {cause}")
 
