@@ -1,7 +1,9 @@
 """An application: its modules, and the ways to connect it to a database."""
 
+import logging
 import os
-from collections.abc import AsyncIterator, Mapping
+import sys
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from functools import partial
 from importlib.metadata import entry_points
@@ -22,23 +24,27 @@ from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import describe
 from postroom.model.transport import Transport, scheme_of, without_secrets
-from postroom.module import Module
+from postroom.module import Module, top_level_caller
+from postroom.sagas.declaration import is_forgotten_saga
 from postroom.slips.declaration import slip_modules
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.opening import borrow_database, open_database
 from postroom.storage.times import Clock
 from postroom.transports.schemes import TRANSPORTS
 
+logger = logging.getLogger("postroom")
+
 
 class App(Module):
     """A `Module` that includes others, and opens a bus on a database.
 
-    With `serial`, all its deliveries share one key, so they run one at a time, in log order, on all workers.
+    `serial` gives every delivery a common key: across all workers only one runs at once, in the log's order.
     That costs all parallelism, and a delivery that waits for a retry holds up the rest.
     """
 
     def __init__(self, name: str, *, serial: bool = False) -> None:
         super().__init__(name)
+        self._home = top_level_caller()
         self._serial = serial
         self._included: list[Module] = []
 
@@ -52,6 +58,7 @@ class App(Module):
             if not isinstance(module, Module):
                 raise ConfigurationError(f"include takes Module objects, not {module!r:.80}.")
             self._included.append(module)
+            module._is_included = True
 
     def discover(self, group: str | None = None) -> None:
         """Include the modules that installed packages name in the entry-point `group`, in order of name.
@@ -94,7 +101,8 @@ class App(Module):
 
         Entering sets up a new database, and records the app's new handlers so that none misses an event from
         then on. It raises `ConfigurationError` with every mistake in the app, and `Unavailable` if the
-        database cannot be reached.
+        database cannot be reached. It logs a warning for a saga or a `Module` that is defined in the app's
+        own file and that nothing registers or includes.
         """
         return Opening("connect", self._connect(url))
 
@@ -173,6 +181,8 @@ class App(Module):
     async def _open(
         self, url: str | None, wiring: Wiring, clock: Clock | None = None
     ) -> AsyncIterator[Runtime]:
+        for omission in _omissions(self._home) if self._home else ():
+            logger.warning("%s", omission)
         async with (
             open_database(self._url(url), clock) as database,
             aclosing(Runtime(database, wiring)) as runtime,
@@ -187,6 +197,23 @@ def _modules(module: Module, found: dict[Module, None]) -> dict[Module, None]:
         for each in module._included if isinstance(module, App) else ():
             _modules(each, found)
     return found
+
+
+def _omissions(home: str) -> Iterator[str]:
+    """What an app's own file defines in vain. Any other file may well be imported for its messages alone."""
+    for name, value in list(getattr(sys.modules.get(home), "__dict__", {}).items()):
+        kind = type(value)  # isinstance would wake a lazy proxy
+        if issubclass(kind, type) and value.__module__ == home and is_forgotten_saga(value):
+            yield f"The saga {name} is not registered, so it misses every message. Put @app.saga above it."
+        elif kind is Module and value._home == home and _is_forgotten_module(value):
+            yield (
+                f"No app includes the module {value.name!r}, so what it declares misses every message. "
+                f"Call app.include({name}) before connecting."
+            )
+
+
+def _is_forgotten_module(module: Module) -> bool:
+    return not module._is_included and bool(module._declared.handlers or module._declared.services)
 
 
 async def _sender(runtime: Runtime) -> Bus:

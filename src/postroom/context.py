@@ -18,7 +18,7 @@ from postroom.streams.tracking import Tracked
 
 
 class Context:
-    """One attempt's unit of work. All of it commits with the delivery, once, or none of it does.
+    """Collects what one attempt does, to commit it with the delivery: once and as a whole, or not at all.
 
     A handler gets one through a parameter annotated with `Context`, and may use it until it returns. Only the
     `load` methods do I/O, and only `load` and `load_all` are awaited. One attempt may write 200 MiB.

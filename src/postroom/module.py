@@ -1,5 +1,6 @@
 """What one domain of an application declares."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, Unpack, overload
 
@@ -45,6 +46,8 @@ class Module:
 
     def __init__(self, name: str) -> None:
         self._declared = Declarations(check_name(name, f"The name of {type(self).__name__}"))
+        self._home = top_level_caller()
+        self._is_included = False  # in any app
 
     @property
     def name(self) -> str:
@@ -61,10 +64,10 @@ class Module:
     def handler(self, function: Any = _NO_FUNCTION, /, **options: Any) -> Any:
         """Register a handler, and return the function unchanged. It takes `HandlerOptions`.
 
-        An `async def` runs on the worker's event loop, and a `def` in a thread. The annotation of its first
-        parameter names the message: a class, a union or, for events, a base class. The others are filled by
-        type: `Context`, a type given to `provide`, or a database handle (a `sqlite3`, psycopg or Django
-        connection, or a SQLAlchemy session).
+        An `async def` runs on the worker's event loop, and a `def` in a thread. It gets the message first,
+        and handles what that parameter is annotated with: one class, a union, or a base class of events. Each
+        further annotation asks for something: the `Context`, a type given to `provide`, or a database handle
+        (a `sqlite3`, psycopg or Django connection, or a SQLAlchemy session).
 
         A command has exactly one handler, and what that returns is its result. An event has any number, each
         retried on its own. A handler may run more than once, but what it does through its `Context` and its
@@ -91,7 +94,8 @@ class Module:
         """Register a `Saga`, and return the class unchanged. It takes `RunOptions`.
 
         All its steps are one handler, which goes by the saga's stored name. `hold_keys` defaults to `True`,
-        so a dead letter stops its instance until it is retried or discarded.
+        so a dead letter stops its instance until it is retried or discarded. A new saga gets only the events
+        that are published after its app first connects with it.
         """
         checked = check_options(options, tuple(RunOptions.__annotations__))
 
@@ -144,12 +148,11 @@ class Module:
         until: Literal["accepted", "done"] | None = None,
         **options: Unpack[HandlerOptions],
     ) -> None:
-        """Handle `kind` by passing it, under its own id, to the address `to` or to the one that `to` returns.
+        """Send each `kind` on with its id unchanged. `to` is an address, or a function that picks one.
 
         It travels at least once, and the other side stores it once. With `until="accepted"` the delivery ends
-        there. `"done"`, the default for a command over HTTP, keeps the keys until the other side has an
-        outcome, and makes that outcome its own; the wait uses no attempt. A computed address costs a command
-        one more commit.
+        there. With `"done"` it waits, holding its keys and using no attempt, and ends as the remote handler
+        did; commands sent over HTTP do so by default. A computed address costs a command one more commit.
 
         By default the handler is called `"<module's name>.forward.<stored name>"`, retries for about 20
         minutes, and has `hold_keys=True`.
@@ -218,6 +221,12 @@ class Module:
             )
         check_choice(scope, "scope", ("call", "app"))
         self._declared.providers.append(Provider(kind, Signature(factory), scope))
+
+
+def top_level_caller() -> str | None:
+    """For a constructor: the name of the Python module that called it, or None if a function did."""
+    frame = sys._getframe(2)
+    return frame.f_globals.get("__name__") if frame.f_code.co_name == "<module>" else None
 
 
 def _is_annotation(kind: object) -> bool:

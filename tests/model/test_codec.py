@@ -129,7 +129,12 @@ def test_upcasts_step_by_step():
     [
         ("{}", 1, "upcast failed on version 1: KeyError: 'pence'"),
         ('{"amount":"x"}', 2, r"Paid\.amount"),
-        ('{"amount":"1"}', 3, r"Paid\.currency is missing"),
+        (
+            '{"amount":"1"}',
+            3,
+            r"Paid\.currency is missing.* a default, or raise `version` and write `upcast`",
+        ),
+        ("{}", 2, r"Paid\.amount is missing.* a default, or have `upcast` add it"),
         ("{", 3, "Invalid JSON"),
         ("{}", 4, "at version 3 here"),
     ],

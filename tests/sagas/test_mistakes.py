@@ -90,3 +90,36 @@ async def test_fields_without_the_dataclass_decorator_are_refused(app, sqlite_ur
 def test_a_bad_option_raises_where_it_is_written(app, mistake, error):
     with pytest.raises(ConfigurationError, match=error):
         mistake(app)
+
+
+async def test_a_forgotten_mark_is_refused_and_helpers_are_not(app, sqlite_url):
+    @app.saga
+    @dataclass
+    class Forgetful(Opened):
+        total: int = 0
+
+        async def late(self, event: Late) -> None:
+            self.complete()
+
+        async def add(self, command: Add) -> int:
+            self.total += 1
+            return self.total
+
+        @handles
+        async def close(self, command: Close) -> None:
+            self.called(Late())
+
+        def called(self, event: Late) -> None: ...
+
+        def _private(self, event: Late) -> None: ...
+
+        def taken(self, command: Close) -> None: ...
+
+        def allows(self, command: Add):
+            return self.total < 3
+
+    with pytest.raises(ConfigurationError, match="has 2 wiring mistakes") as refusal:
+        async with app.connect(sqlite_url):
+            pass
+    for expected in ["Forgetful.late takes Late", "Forgetful.add takes Add", "with @starts or @handles"]:
+        assert expected in str(refusal.value)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from postroom import Command, Context, Failed, handles, starts
+from postroom import Command, Context, Event, Failed, handles, starts
 from tests.bus.support import ONCE, Chore, Noted, reaches, statuses
 from tests.sagas.support import Close, Late, Noting, Open, Paid, notes
 
@@ -141,3 +141,19 @@ async def test_only_a_saga_has_timeouts(app, sqlite_url):
     async with app.run(sqlite_url) as bus:
         with pytest.raises(Failed, match="only a saga has timeouts"):
             await bus.call(Chore())
+
+
+async def test_a_timeout_that_is_no_dataclass_is_told_so(app, sqlite_url):
+    class Bare(Event):
+        pass
+
+    @app.saga(retry=ONCE)
+    @dataclass
+    class Order(Noting):
+        @starts
+        async def open(self, message: Open | Bare, ctx: Context) -> None:
+            ctx.timeout(Bare(), delay=1)
+
+    async with app.run(sqlite_url) as bus:
+        with pytest.raises(Failed, match=r"Bare is neither .* Put @dataclass above it"):
+            await bus.call(Open())

@@ -229,3 +229,20 @@ async def test_mistakes_are_reported_together(sqlite_url):
         app_with(Booked)
     with pytest.raises(ConfigurationError, match="by keyword"):
         applies("account")
+
+
+async def test_a_forgotten_applies_is_refused(sqlite_url):
+    @dataclass
+    class Forgetful(View):
+        count: int = 0
+
+        @applies(by="account")
+        def booked(self, event: Booked) -> None:
+            self.count += 1
+
+        def erased(self, event: Closed) -> None:
+            self.delete()
+
+    with pytest.raises(ConfigurationError, match=r"Forgetful\.erased takes Closed.* Mark it with @applies"):
+        async with app_with(Forgetful).connect(sqlite_url):
+            pass

@@ -16,6 +16,9 @@ class Attempt:
     def __init__(self, threads):
         self.threads = threads
 
+    def part(self, kind):
+        return kind(self)
+
     async def in_thread(self, function, *args):
         return await asyncio.wrap_future(self.threads.submit(contextvars.copy_context().run, function, *args))
 

@@ -1,4 +1,4 @@
-"""Messages, state and results as JSON: a value comes back equal and of its declared type, or is refused."""
+"""Messages, state and results as JSON. What would read back as another value or type is refused."""
 
 import json
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from pydantic_core import PydanticSerializationError, ValidationError, from_json
 from postroom.model.bounds import check_bounds
 from postroom.model.errors import InvalidMessage
 from postroom.model.merging import keep_unknown
-from postroom.model.messages import result_type, stored_version
+from postroom.model.messages import Stored, result_type, stored_version
 from postroom.model.parsing import parse
 from postroom.model.roundtrip import as_json, check_json, invalid, read, unwritable, write
 from postroom.model.schema import Schema, check_class
@@ -74,7 +74,9 @@ class Codec(Generic[T]):
             value: T = read(self._schema, text if version == self.version else self._upcast(text, version))
         except Exception as error:
             cause = invalid(self._name, error, self._schema.field_names)
-            raise InvalidMessage(f"Cannot read {self._name} stored at version {version}: {cause}") from error
+            raise InvalidMessage(
+                f"Cannot read {self._name} stored at version {version}: {cause}{self._fix(error, version)}"
+            ) from error
         return value
 
     def decode_all(self, texts: Iterable[str], version: int) -> list[T]:
@@ -96,6 +98,13 @@ class Codec(Generic[T]):
         except Exception as error:
             raise invalid(self._name, error, self._schema.field_names) from error
         return value
+
+    def _fix(self, error: Exception, version: int) -> str:
+        problems = error.errors() if isinstance(error, ValidationError) else []
+        if not (issubclass(self.kind, Stored) and any(each["type"] == "missing" for each in problems)):
+            return ""
+        other = "raise `version` and write `upcast`" if version == self.version else "have `upcast` add it"
+        return f" If the field is new, give it a default, or {other}."
 
     def _upcast(self, text: str, version: int) -> bytes:
         if not 1 <= version < self.version:

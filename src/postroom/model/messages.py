@@ -126,9 +126,10 @@ class Command(Message, _Returning[R]):
 
 
 class Event(Message):
-    """A fact. It has any number of handlers, unknown to its publisher, and stays in the log for good.
+    """Something that has happened, kept in the log for good. Its publisher need not know who handles it.
 
-    A handler of a base class also gets its subclasses. See `Message` for how it is stored.
+    It may have no handler or many, and a handler of a base class also gets its subclasses. See `Message` for
+    how it is stored.
     """
 
     __slots__ = ()
@@ -136,7 +137,7 @@ class Event(Message):
 
 @dataclass(frozen=True)
 class CommandFailed(Event, Reply):
-    """Published, in the commit that records it, when a command is rejected or becomes a dead letter.
+    """Reports a command's rejection, or its end as a dead letter. It commits together with that outcome.
 
     Handle it like any event. A saga's step without `by` gets only those of commands that its instance sent.
     """

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
 from postroom.engine.calling.invocation import Invocation
 from postroom.engine.wiring.declarations import Declarations
@@ -12,13 +13,16 @@ from postroom.engine.wiring.handlers import Handler
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.signatures import Signature
 from postroom.engine.wiring.states import check_state
+from postroom.engine.wiring.unmarked import unmarked_steps
 from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError, PostroomError
-from postroom.model.messages import Message
+from postroom.model.messages import Message, subclasses
 from postroom.sagas.instances import names_of
 from postroom.sagas.process import Process
 from postroom.sagas.saga import Saga
 from postroom.sagas.steps import Step, steps_of
+
+_registered: WeakSet[type] = WeakSet()  # on any module
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,7 @@ class SagaDeclaration:
     def __post_init__(self) -> None:
         if not (isinstance(self.cls, type) and issubclass(self.cls, Saga)):
             raise ConfigurationError(f"saga takes a subclass of Saga, not {self.cls!r:.80}.")
+        _registered.add(self.cls)
 
     @property
     def signature(self) -> Signature:
@@ -73,7 +78,15 @@ class SagaDeclaration:
                 mistakes.extend(check_by(label, step.by, cls))
                 if steps.setdefault(cls, bound) is not bound:
                     mistakes.append(f"{name} takes {cls.__name__} in two methods. Keep one.")
+        mistakes.extend(unmarked_steps(self.cls, steps))
         return steps
+
+
+def is_forgotten_saga(cls: type) -> bool:
+    """Whether it is a saga that could start, which no module has registered and no class derives from."""
+    if Saga not in cls.__mro__ or cls in _registered or subclasses(cls):
+        return False
+    return any(step.starts for _, step in steps_of(cls).values())
 
 
 def saga_classes(wiring: Wiring) -> dict[str, type[Saga]]:

@@ -26,9 +26,9 @@ class Saga(Stored):
         return id
 
     def complete(self) -> None:
-        """End the instance with this step's commit, and cancel its timeouts.
+        """Finish the instance when this step commits. Its pending timeouts are withdrawn.
 
-        The id stays finished: later commands are rejected and events skipped, unless `starts` has `again`.
+        From then on the id rejects commands and skips events; only `starts` with `again` can use it anew.
         Raises `ConfigurationError` on the copy in a `SagaRecord`.
         """
         if self.__dict__.get(COMPLETED, False) is None:

@@ -53,10 +53,11 @@ def handles(method: Any = _NO_METHOD, /, *, by: By | None = None, wait: Duration
 
     `by` is as for `starts`. Without it, the instance is the `saga_id` given when sending, or else the nearest
     one among the message's causes; `CommandFailed`, `SlipCompleted` and `SlipFailed` then reach only the
-    instance that itself sent the command or started the slip.
+    instance whose own step sent that command or began that slip. So an event from outside the saga needs `by`
+    or a `saga_id`.
 
-    With no such instance, a command is rejected and an event skipped. `wait` parks an early message that long
-    for its saga to start, and then makes it a dead letter. A parked message holds no key.
+    A command that finds no instance is rejected, and such an event is skipped. `wait` is for messages that
+    may come before the start: they are parked, without their keys, and become dead letters if it runs out.
     """
     if (length := seconds(wait, "wait")) > _LONGEST_WAIT:
         raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.outbox import not_a_message
+from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, stored_name
 
@@ -25,6 +26,7 @@ def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> 
         raise not_a_message("timeout takes an Event", event)
     if not options:
         raise InvalidMessage("Give the timeout a delay or an at, as in ctx.timeout(event, delay=60).")
+    codec_for(type(event))  # a class that cannot be stored has no route, whatever steps there are
     if handler not in attempt.runtime.wiring.routes.get(stored_name(type(event)), ()):
         raise ConfigurationError(
             f"{handler.name} set the timeout {type(event).__name__}, but has no step for it. "

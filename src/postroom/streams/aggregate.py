@@ -17,10 +17,11 @@ from postroom.model.messages import Event, Stored
 
 
 class EventSource(Protocol):
-    """All that a store needs of an aggregate: events go in, and changes come out.
+    """What a store can load and save: an object that is fed its history, and reports its new events.
 
-    A class that is not an `Aggregate` is made as `kind(id)`, and its events may be any dataclasses that the
-    annotation of `on_next` names. It has no snapshots, so every load replays its whole stream.
+    Unless the class derives from `Aggregate`, the store calls it with the id alone, and learns its events,
+    which can be plain dataclasses, from how `on_next` is annotated. Such a class has no snapshots, so every
+    load replays its whole stream.
     """
 
     def on_next(self, value: Any, /) -> None:
@@ -48,7 +49,11 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
     """The base of a dataclass whose fields, all with defaults, are folded from the events of one stream.
 
     Its own methods decide and `emit`, and its `applies` methods change the fields. Load one with
-    `Context.load` or an `EventStore`. Its stream is called `<name>/<id>`.
+    `Context.load` or an `EventStore`. Its stream is called `<name>/<id>`. An instance that you make yourself
+    belongs to no stream, so nothing that it emits is saved.
+
+    If other code assigns to a public field in a handler or an edit, the next `emit` or the save raises
+    `ConfigurationError`. A change in place, such as `append` on a list, goes unnoticed and is lost.
 
     A load replays the events since the newest snapshot. A store keeps snapshots of recent loads in memory,
     and with the class keyword `snapshot_every` also saves one after so many events. Snapshots are only a
@@ -84,7 +89,7 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
 
     @property
     def version(self) -> int:
-        """The number of events applied, saved or not. A stream that does not exist loads as version 0."""
+        """The number of events applied, saved or not. It is 0 for an id that has no events yet."""
         return self._standing.version
 
     @property

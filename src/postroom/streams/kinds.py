@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from postroom.engine.wiring.catalog import qualified
 from postroom.engine.wiring.folds import folds_of
 from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
+from postroom.engine.wiring.unmarked import unmarked_folds
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
@@ -18,6 +20,7 @@ from postroom.streams.snapshots.states import States
 
 class Kind(ABC):
     advice: str  # for a stored name that has no class
+    public_fields: Sequence[str] = ()  # only events may change these; a private one may be a cache
     states: States | None = None
     snapshot_every: int | None = None
     shapes: Shapes | None = None  # of a class whose snapshots are stored
@@ -60,13 +63,19 @@ class _AggregateKind(Kind):
     def __init__(self, cls: type[Aggregate]) -> None:
         super().__init__(cls)
         codec_for(cls)
-        for name in getattr(cls, "__dataclass_fields__", getattr(cls, "__pydantic_fields__", ())):
+        names: list[str] = [each.name for each in fields(cls)] if is_dataclass(cls) else []
+        names = names or list(getattr(cls, "__pydantic_fields__", ()))
+        self.public_fields = [name for name in names if not name.startswith("_")]
+        for name in getattr(cls, "__dataclass_fields__", names):
             if name in vars(Aggregate):
                 raise ConfigurationError(
                     f"{cls.__name__} has a field {name!r}, which hides Aggregate.{name}. Remove or rename it."
                 )
         self._folds = folds_of(cls)
         self._is_direct = cls.on_next is Aggregate.on_next
+        # An on_next of its own may call any method.
+        if self._is_direct and (mistakes := list(unmarked_folds(cls, self._folds.methods))):
+            raise ConfigurationError("\n".join(mistakes))
         self.states = States(cls)
         self.snapshot_every = vars(cls).get("__snapshot_every__")
         self.shapes = Shapes(cls) if self.snapshot_every else None

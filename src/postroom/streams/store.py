@@ -68,9 +68,9 @@ class EventStore:
     ) -> A:
         """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        What it emits is not saved. A stream that does not exist loads as version 0. Raises `NotFound` for a
-        version that the stream has not reached. It always reads the end of the stream, and replays the events
-        since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
+        What it emits is not saved. An id with no events gives the defaults, at version 0. Raises `NotFound`
+        for a version that the stream has not reached. It always reads the end of the stream, and replays the
+        events since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
         known = kind_of(kind)
         _check_version("version", version)
@@ -104,7 +104,7 @@ class EventStore:
         It costs one load and one commit, and holds no lock between them. A block that raises, or emits
         nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
         exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
-        the stream to see.
+        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block set a field itself.
 
         With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
         `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
@@ -138,6 +138,7 @@ class EventStore:
             is_open = False
         if recorder.failures:
             raise recorder.failures[replay.stream]
+        recorder.check_fields()
         if messages := outbox.unit.messages:
             await journal.append(messages)
             if using is not None:  # it may yet be rolled back

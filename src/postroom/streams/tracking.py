@@ -7,6 +7,7 @@ from typing import Any
 from postroom.engine.calling.attempt import Attempt
 from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
 from postroom.engine.runtime import Runtime
+from postroom.engine.wiring.checks import final_checks
 from postroom.model.errors import InvalidMessage
 from postroom.streams.aggregate import A
 from postroom.streams.journals.bus import BusJournal
@@ -33,6 +34,7 @@ class Tracked:
         self._loader = attempt.runtime.part(bus_store)._loader
         self._recorder = Recorder(lambda: attempt.outbox, {})
         self._loaded: dict[tuple[type, str], Any] = {}
+        attempt.part(final_checks).append(self._recorder.check_fields)
 
     async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         if isinstance(ids, str):

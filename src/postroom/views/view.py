@@ -9,7 +9,7 @@ DELETED = "__deleted__"
 
 
 class View(Stored):
-    """A read model without SQL: one JSON document per id, folded from events in log order.
+    """A read model that needs no SQL. Workers apply the log's events, in order, to JSON documents by id.
 
     A subclass is a dataclass or a pydantic model whose fields all have defaults, with `applies` methods.
     Register it with `Module.view`, and read it with `bus.views`. A document may have 4 MiB of JSON.

@@ -26,8 +26,11 @@ def applies(method: Any = _NO_METHOD, /, *, by: By | None = None) -> Any:
     """Mark a method of an `Aggregate` or a `View` that folds an event into its state.
 
     The annotation of its parameter names the event: a class, a union or a base class. It runs again at every
-    load or rebuild, so it must be a plain `def` that only changes the fields, and never refuses. In a `View`,
-    `by` picks the document (default: the id of the event's stream).
+    load or rebuild, so it must be a plain `def` that only changes the fields, and never refuses. `by` is for
+    views: it says which document to change. Without it, that is the one with the emitting aggregate's id.
+
+    A public method that plainly applies an event but lacks this mark raises `ConfigurationError`, when the
+    view's app connects or the aggregate is first loaded.
     """
 
     def mark(method: F) -> F:

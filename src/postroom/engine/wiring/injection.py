@@ -18,6 +18,7 @@ from postroom.engine.calling.providers import (
     Supplied,
 )
 from postroom.engine.wiring.addresses import Addresses
+from postroom.engine.wiring.checks import CheckedInvocation
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.signatures import (
     EMPTY,
@@ -85,7 +86,7 @@ class Injector:
         self._check_behaviors(behaviors)
         around = [*self._app.behaviors, *(() if module is self._app else module.behaviors), *behaviors]
         arguments = self._arguments(name, signature.parameters()[leading:], module)
-        invocation = Invocation(name, signature, arguments, around, self._context, self.app_scope)
+        invocation = CheckedInvocation(name, signature, arguments, around, self._context, self.app_scope)
         if invocation.need:
             self.needs.append(invocation.need)
         return invocation

@@ -34,7 +34,7 @@ class RunOptions(TypedDict, total=False):
     on, and holds its keys until it ends.
     """
     queue: str
-    """Lets workers split the handlers between them; keys hold across queues. Default: `"default"`."""
+    """A name by which a worker can choose what it runs. Keys span all queues. Default: `"default"`."""
     behaviors: Sequence[Behavior]
     """Behaviors for this handler alone, outermost first. They run inside the app's and the module's."""
     hold_keys: bool
@@ -48,10 +48,11 @@ class HandlerOptions(RunOptions, total=False):
     """The keyword options of `Module.handler`: `RunOptions`, and a handler's name and place in line."""
 
     keys: Keys
-    """Deliveries that share any key run one at a time, in log order, on all workers. Default: none.
+    """With a key in common, deliveries take turns in the log's order, whichever worker has them.
 
     Each starts after the one before it has committed, and holds its place in all of its lines while it waits.
     Keys are one namespace for the whole database. The cost follows their number, not the length of a line.
+    Default: none.
     """
     after: Names
     """The handlers that must finish the same event first. It costs one more read for each attempt.
@@ -60,13 +61,13 @@ class HandlerOptions(RunOptions, total=False):
     discarded.
     """
     start: Literal["now", "beginning"]
-    """Where a new event handler joins the log. Default: `"now"`, when its app first connects."""
+    """Whether a new handler also gets past events. Default: `"now"`, only those after it first connects."""
     name: str
     """The name under which its progress is stored. Default: `"<module's name>.<function's name>"`."""
     aliases: Names
-    """Former names, oldest first, whose place and backlog it takes over.
+    """What it was called before, from the oldest name on. It inherits their progress and unfinished work.
 
-    A worker refuses to start if one handler of an event has vanished just as a new one appears.
+    If an event loses one handler and gains another at once, workers suspect a rename and will not start.
     """
 
 

@@ -13,9 +13,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Projection:
     """A read model in your own tables. Get one from `Module.projection`.
 
-    Its checkpoint commits with its writes, so each event counts exactly once, in log order. It stops,
-    visibly, at an event that it cannot apply, and never skips one. One worker at a time runs it, in
-    transactions that take no further event after 50 ms. On SQLite, all other writes wait for each of those.
+    Events count exactly once and in log order, as one commit has both the rows and the checkpoint. An event
+    that fails is never skipped: the projection halts there, and its status shows that.
+
+    One worker at a time runs it, in transactions that take no further event after 50 ms. On SQLite, all other
+    writes wait for each of those.
     """
 
     def __init__(self, name: str) -> None:
