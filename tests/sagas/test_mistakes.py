@@ -92,13 +92,13 @@ def test_a_bad_option_raises_where_it_is_written(app, mistake, error):
         mistake(app)
 
 
-async def test_a_forgotten_mark_is_refused_and_helpers_are_not(app, sqlite_url):
+async def test_a_forgotten_mark_is_warned_of_and_helpers_are_not(app, sqlite_url, caplog):
     @app.saga
     @dataclass
     class Forgetful(Opened):
         total: int = 0
 
-        async def late(self, event: Late) -> None:
+        async def overdue(self, event: Late) -> None:
             self.complete()
 
         async def add(self, command: Add) -> int:
@@ -115,11 +115,7 @@ async def test_a_forgotten_mark_is_refused_and_helpers_are_not(app, sqlite_url):
 
         def taken(self, command: Close) -> None: ...
 
-        def allows(self, command: Add):
-            return self.total < 3
-
-    with pytest.raises(ConfigurationError, match="has 2 wiring mistakes") as refusal:
-        async with app.connect(sqlite_url):
-            pass
-    for expected in ["Forgetful.late takes Late", "Forgetful.add takes Add", "with @starts or @handles"]:
-        assert expected in str(refusal.value)
+    async with app.connect(sqlite_url):
+        late, add = caplog.messages
+    assert "Forgetful.overdue takes Late" in late and "Forgetful.add takes Add" in add
+    assert "with @starts or @handles" in late

@@ -99,7 +99,7 @@ async def test_a_cache_an_equal_value_and_pushed_history_are_not_changes(folder_
         assert [each.event for each in await store.history(Fragile, "b")] == [Spent(1), Spent(2)]
 
 
-async def test_a_forgotten_applies_is_refused_and_helpers_are_not(folder_url):
+async def test_a_forgotten_applies_is_warned_of_and_helpers_are_not(folder_url, caplog):
     @dataclass
     class Forgetful(Aggregate):
         left: int = 0
@@ -113,6 +113,7 @@ async def test_a_forgotten_applies_is_refused_and_helpers_are_not(folder_url):
 
         def record(self, event: Spent) -> None:
             event.amount = abs(event.amount)
+            self.require(event)
             self._save(event)
 
         def _save(self, event: Spent) -> None:
@@ -122,12 +123,9 @@ async def test_a_forgotten_applies_is_refused_and_helpers_are_not(folder_url):
             if event.amount > self.left:
                 raise ValueError(event)
 
-        def capped(self, event: Spent):
-            event.amount = min(event.amount, self.left)
-            return event
-
     async with open_store(folder_url) as store:
-        with pytest.raises(ConfigurationError, match=r"Forgetful\.spent takes Spent.* Mark it with @applies"):
-            await store.load(Forgetful, "b")
+        await store.load(Forgetful, "b")
         await store.update(Helped, "b", lambda helped: helped.emit(Spent(1)))
         assert (await store.load(Helped, "b")).version == 1
+    [warning] = caplog.messages
+    assert "Forgetful.spent takes Spent" in warning and "Mark it with @applies" in warning

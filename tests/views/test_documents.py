@@ -231,7 +231,7 @@ async def test_mistakes_are_reported_together(sqlite_url):
         applies("account")
 
 
-async def test_a_forgotten_applies_is_refused(sqlite_url):
+async def test_a_forgotten_applies_is_warned_of(sqlite_url, caplog):
     @dataclass
     class Forgetful(View):
         count: int = 0
@@ -243,6 +243,6 @@ async def test_a_forgotten_applies_is_refused(sqlite_url):
         def erased(self, event: Closed) -> None:
             self.delete()
 
-    with pytest.raises(ConfigurationError, match=r"Forgetful\.erased takes Closed.* Mark it with @applies"):
-        async with app_with(Forgetful).connect(sqlite_url):
-            pass
+    async with app_with(Forgetful).connect(sqlite_url):
+        [warning] = caplog.messages
+    assert "Forgetful.erased takes Closed" in warning and "Mark it with @applies" in warning

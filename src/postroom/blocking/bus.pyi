@@ -29,9 +29,9 @@ class SyncEventStore:
     def load(self, kind: type[A], id: str, *, version: int | None = None, at: datetime | None = None) -> A:
         """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        What it emits is not saved. A stream that does not exist loads as version 0. Raises `NotFound` for a
-        version that the stream has not reached. It always reads the end of the stream, and replays the events
-        since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
+        What it emits is not saved. An id with no events gives the defaults, at version 0. Raises `NotFound`
+        for a version that the stream has not reached. It always reads the end of the stream, and replays the
+        events since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
 
     def edit(
@@ -48,7 +48,7 @@ class SyncEventStore:
         It costs one load and one commit, and holds no lock between them. A block that raises, or emits
         nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
         exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
-        the stream to see.
+        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block set a field itself.
 
         With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
         `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
@@ -236,10 +236,10 @@ class SyncAdmin:
         """
 
     def trace(self, id: Receipt | str) -> list[DeliveryRecord]:
-        """The deliveries of a message and of everything it caused, from one snapshot, in log order.
+        """Follow a message through all that it led to, and list the deliveries by their place in the log.
 
-        A message that no worker has routed has none yet. The cost grows with all that the message caused,
-        which it holds in memory. Raises `NotFound` for an unknown id.
+        They are read in one snapshot. A message that no worker has routed has none yet. The cost grows with
+        all that the message caused, which it holds in memory. Raises `NotFound` for an unknown id.
         """
 
     def dead_letters(
@@ -427,6 +427,7 @@ class SyncBus:
 
         It waits out retries and other workers. It leaves timers, people, dead letters, stopped read models,
         parked, paused and unknown work, and what those block. A bus without a worker has one for the call.
+        It logs a warning, once for each name, of commands and routes that no live worker knows.
 
         After `timeout` (default: none) it raises `TimeoutError`, which says what is left. Inside a handler or
         a projection it raises `ConfigurationError`.

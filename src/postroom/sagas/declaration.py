@@ -13,7 +13,7 @@ from postroom.engine.wiring.handlers import Handler
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.signatures import Signature
 from postroom.engine.wiring.states import check_state
-from postroom.engine.wiring.unmarked import unmarked_steps
+from postroom.engine.wiring.unmarked import warn_of_unmarked
 from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Message, subclasses
@@ -78,7 +78,7 @@ class SagaDeclaration:
                 mistakes.extend(check_by(label, step.by, cls))
                 if steps.setdefault(cls, bound) is not bound:
                     mistakes.append(f"{name} takes {cls.__name__} in two methods. Keep one.")
-        mistakes.extend(unmarked_steps(self.cls, steps))
+        warn_of_unmarked(self.cls, steps, Message, "@starts or @handles")
         return steps
 
 

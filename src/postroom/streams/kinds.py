@@ -8,11 +8,11 @@ from typing import Any
 from postroom.engine.wiring.catalog import qualified
 from postroom.engine.wiring.folds import folds_of
 from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
-from postroom.engine.wiring.unmarked import unmarked_folds
+from postroom.engine.wiring.unmarked import warn_of_unmarked
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
 from postroom.streams.snapshots.shapes import Shapes
 from postroom.streams.snapshots.states import States
@@ -73,9 +73,8 @@ class _AggregateKind(Kind):
                 )
         self._folds = folds_of(cls)
         self._is_direct = cls.on_next is Aggregate.on_next
-        # An on_next of its own may call any method.
-        if self._is_direct and (mistakes := list(unmarked_folds(cls, self._folds.methods))):
-            raise ConfigurationError("\n".join(mistakes))
+        if self._is_direct:  # an on_next of its own may call any method
+            warn_of_unmarked(cls, self._folds.methods, Event, "@applies")
         self.states = States(cls)
         self.snapshot_every = vars(cls).get("__snapshot_every__")
         self.shapes = Shapes(cls) if self.snapshot_every else None

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.calling.attempt import Attempt
+from postroom.engine.calling.checks import final_checks
 from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
 from postroom.engine.runtime import Runtime
-from postroom.engine.wiring.checks import final_checks
 from postroom.model.errors import InvalidMessage
 from postroom.streams.aggregate import A
 from postroom.streams.journals.bus import BusJournal

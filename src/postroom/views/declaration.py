@@ -7,9 +7,9 @@ from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.folds import check_by, folds_of, picked_by
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.states import check_state
-from postroom.engine.wiring.unmarked import unmarked_folds
+from postroom.engine.wiring.unmarked import warn_of_unmarked
 from postroom.model.errors import ConfigurationError, PostroomError
-from postroom.model.messages import Message
+from postroom.model.messages import Event, Message
 from postroom.views.documents import Documents
 from postroom.views.follower import Follower
 from postroom.views.view import View
@@ -39,5 +39,5 @@ def _mistakes(cls: type[View]) -> Iterator[str]:
         yield f"The view {name} applies no event. Mark a method with @applies."
     for event, method in methods.items():
         yield from check_by(f"{name}.{method.__name__}", picked_by(method), event)
-    yield from unmarked_folds(cls, methods)
+    warn_of_unmarked(cls, methods, Event, "@applies")
     yield from check_state(cls, View)

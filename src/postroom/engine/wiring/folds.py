@@ -29,8 +29,8 @@ def applies(method: Any = _NO_METHOD, /, *, by: By | None = None) -> Any:
     load or rebuild, so it must be a plain `def` that only changes the fields, and never refuses. `by` is for
     views: it says which document to change. Without it, that is the one with the emitting aggregate's id.
 
-    A public method that plainly applies an event but lacks this mark raises `ConfigurationError`, when the
-    view's app connects or the aggregate is first loaded.
+    A public method that takes an event but lacks this mark gets a warning in the log, when the view's app
+    connects or the aggregate is first loaded.
     """
 
     def mark(method: F) -> F:

@@ -6,6 +6,7 @@ from types import NoneType
 from typing import Any, get_origin
 
 from postroom.engine.calling.calls import Behavior
+from postroom.engine.calling.checks import CheckedInvocation
 from postroom.engine.calling.invocation import Invocation
 from postroom.engine.calling.providers import (
     AppScope,
@@ -18,7 +19,6 @@ from postroom.engine.calling.providers import (
     Supplied,
 )
 from postroom.engine.wiring.addresses import Addresses
-from postroom.engine.wiring.checks import CheckedInvocation
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.signatures import (
     EMPTY,

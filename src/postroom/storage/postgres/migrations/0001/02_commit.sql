@@ -1,7 +1,7 @@
 -- The commit of units of work.
 --
--- The hot functions, here and in the later parts, fix their plans: queue tables are analysed when tiny and then
--- grow, and a plan that was right for ten rows would scan a million. So they turn other scans and joins off, and
+-- The hot functions, here and in the later parts, fix their plans: statistics may date from when a queue was
+-- empty, and a plan that was right for ten rows would scan a million. So they turn other scans and joins off, and
 -- look rows up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
 
 -- Makes this transaction durable where the server's default is not, and weakens no stricter setting.
