@@ -14,6 +14,11 @@ def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
+def taker_of(name: str) -> str:
+    """The word for what takes a message or a route of this name."""
+    return "activity" if "://" in name else "handler"
+
+
 def nearest_handled(name: str, handled: Iterable[str]) -> str:
     """As `nearest`, among the app's own routes for a route, and its own messages for a message."""
     alike = (each for each in handled if ("://" in each) == ("://" in name))

@@ -30,9 +30,11 @@ class Timeouts:
         self.is_alone = False  # whether no other app's worker will ever come, as in a test
 
     async def finished(self, id: str, downstream: bool, patience: float) -> Progress:
-        if self.is_alone and self._unhandled.names and self._lacking(await self._awaited(id, downstream)):
-            why = await self._why_unfinished(id, downstream)
-            raise TimeoutError(f"The message {id!r} can never finish here: {why}")
+        if self.is_alone and self._unhandled.names:
+            messages = await self._awaited(id, downstream)
+            if self._lacking(messages):
+                why = await self._why_unfinished(messages, downstream)
+                raise TimeoutError(f"The message {id!r} can never finish here: {why}")
         with suppress(TimeoutError):
             async with asyncio.timeout(_limit(patience)):
                 return await self._runtime.waiter.wait(id, downstream=downstream)
@@ -40,7 +42,7 @@ class Timeouts:
             async with asyncio.timeout(_EXPLAINING):
                 if is_finished(last := await progress_of(self._runtime.database, id, downstream=downstream)):
                     return last
-                why = await self._why_unfinished(id, downstream)
+                why = await self._why_unfinished(await self._awaited(id, downstream), downstream)
         except (Unavailable, TimeoutError) as error:
             why = _outage(error)
         raise TimeoutError(f"The message {id!r} has not finished after {patience:g} s: {why}")
@@ -59,8 +61,7 @@ class Timeouts:
         tree = await self._admin._tree(id)
         return [each for _, each in tree.walk()] if downstream else [tree]
 
-    async def _why_unfinished(self, id: str, downstream: bool) -> str:
-        messages = await self._awaited(id, downstream)
+    async def _why_unfinished(self, messages: list[TracedMessage], downstream: bool) -> str:
         reasons = [reason for message in messages for reason in _reasons(message)]
         if downstream:
             trailing = await read_trailing(self._runtime.database, [each.envelope.id for each in messages])

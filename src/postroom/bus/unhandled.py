@@ -3,7 +3,7 @@
 import logging
 from contextlib import suppress
 
-from postroom.admin.wording import nearest_handled
+from postroom.admin.wording import nearest_handled, taker_of
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Unavailable
 from postroom.storage.progress import read_unknown_commands
@@ -32,8 +32,7 @@ class Unhandled:
 
     def advice(self, name: str) -> str:
         """For a command or a route that this app lacks."""
-        part = "activity" if "://" in name else "handler"
         return (
-            f" This app has no {part} for {name}: register one, or include the module that has it, unless "
-            f"it is another app's.{nearest_handled(name, self._runtime.wiring.routes)}"
+            f" This app has no {taker_of(name)} for {name}: register one, or include the module that has it, "
+            f"unless it is another app's.{nearest_handled(name, self._runtime.wiring.routes)}"
         )

@@ -28,7 +28,7 @@ def trace(target: Target, id: str, as_json: bool) -> None:
 
     async def read(runtime: Runtime) -> tuple[TracedMessage, dict[str, list[str]]]:
         tree = await trace_tree(runtime.database, id)
-        return tree, await unaddressed(runtime.database, runtime.wiring, tree)
+        return tree, {} if as_json else await unaddressed(runtime.database, runtime.wiring, tree)
 
     tree, sagas = target.with_runtime(read)
     if as_json:
