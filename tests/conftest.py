@@ -3,15 +3,20 @@
 import asyncio
 import importlib.util
 import os
+import sqlite3
 import uuid
+from functools import partial
 
 import pytest
 
+from postroom import App
 from postroom.model.text import storable
 from tests.support import amqp, azure, s3
-from tests.support.postgres import Cluster, empty_database, find_binaries, temporary_database
+from tests.support.bus import Gate
+from tests.support.fleet import Fleet
+from tests.support.postgres import Cluster, empty_database, temporary_database
 from tests.support.processes import ROOT, Spawner
-from tests.support.servers import shared_server
+from tests.support.servers import postgres_binaries, shared_server, without_postgres
 
 
 def pytest_addoption(parser):
@@ -125,7 +130,7 @@ def amqp_name(amqp_url):
 @pytest.fixture
 def cluster():
     """A PostgreSQL server that this test may stop and start."""
-    with Cluster(_binaries()) as cluster:
+    with Cluster(postgres_binaries()) as cluster:
         yield cluster
 
 
@@ -135,6 +140,40 @@ def spawn():
     spawner = Spawner()
     yield spawner
     spawner.close()
+
+
+@pytest.fixture
+def app():
+    return App("shop")
+
+
+@pytest.fixture
+def gate():
+    return Gate()
+
+
+@pytest.fixture
+def fleet(url, spawn, tmp_path):
+    return Fleet(url, spawn, tmp_path)
+
+
+@pytest.fixture
+def sqlite_connections(monkeypatch):
+    """Every SQLite connection that is opened. Their `steps` count the instructions that they have run."""
+    opened = []
+
+    class Counted(sqlite3.Connection):
+        def __init__(self, *args, **options):
+            super().__init__(*args, **options)
+            self.steps = 0
+            self.set_progress_handler(self._count, 20)
+            opened.append(self)
+
+        def _count(self):
+            self.steps += 20
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Counted))
+    return opened
 
 
 @pytest.fixture(scope="session")
@@ -150,22 +189,10 @@ def shared_data():
 def _postgres_database():
     """One database for each pytest process."""
     if importlib.util.find_spec("psycopg") is None:
-        _without_postgres("psycopg is not installed")
+        without_postgres("psycopg is not installed")
     if server_url := os.environ.get("POSTROOM_TEST_POSTGRES_URL"):
         with temporary_database(server_url) as url:
             yield url
     else:
-        with Cluster(_binaries()) as cluster, temporary_database(cluster.url) as url:
+        with Cluster(postgres_binaries()) as cluster, temporary_database(cluster.url) as url:
             yield url
-
-
-def _binaries():
-    return find_binaries() or _without_postgres(
-        "PostgreSQL's initdb is not installed (most tests can use POSTROOM_TEST_POSTGRES_URL instead)"
-    )
-
-
-def _without_postgres(reason):
-    if os.environ.get("CI", "").lower() in ("true", "1"):
-        pytest.fail(f"CI must test PostgreSQL, but {reason}", pytrace=False)
-    pytest.skip(reason)

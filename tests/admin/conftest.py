@@ -1,6 +1,6 @@
 import pytest
 
-from tests.admin.shop import Shop
+from tests.support.apps.admin_shop import Shop
 
 
 @pytest.fixture

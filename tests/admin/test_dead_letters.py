@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from postroom import Conflict, InvalidMessage, NotFound, Retry
-from tests.admin.shop import Place, Placed, actions, reaches, states
+from tests.support.apps.admin_shop import Place, Placed, actions, reaches, states
 
 
 async def test_a_dead_letter_has_its_message_and_last_error(shop, url):

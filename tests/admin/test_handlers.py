@@ -3,7 +3,7 @@ import os
 import pytest
 
 from postroom import App, Conflict, NotFound
-from tests.admin.shop import Noted, Place, Placed, actions, handler_status, reaches, states
+from tests.support.apps.admin_shop import Noted, Place, Placed, actions, handler_status, reaches, states
 
 
 async def test_a_pause_holds_on_another_worker_and_resume_keeps_the_order(shop, bus, url):

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from postroom import App, ConfigurationError, Conflict, Context, NotFound
-from tests.admin.shop import Place, Placed, actions, table
-from tests.bus.support import sql
+from tests.support.apps.admin_shop import Place, Placed, actions, table
+from tests.support.bus import sql
 
 
 async def test_commands_outcomes_and_failures_go_and_events_stay(shop, url):

@@ -1,8 +1,8 @@
 import pytest
 
 from postroom import Conflict, NotFound, RoutingSlip
-from tests.admin.shop import actions, table
-from tests.cli.depot import SLIP, Close, Dispatch, Open, Order, app, charge
+from tests.support.apps.admin_shop import actions, table
+from tests.support.apps.depot import SLIP, Close, Dispatch, Open, Order, app, charge
 
 
 @pytest.fixture

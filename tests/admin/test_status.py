@@ -3,8 +3,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from postroom import App, Command, Retry
-from tests.admin.shop import Noted, Place, Placed, handler_status, reaches
 from tests.support import eventually
+from tests.support.apps.admin_shop import Noted, Place, Placed, handler_status, reaches
 
 
 def unknown(status):
@@ -119,7 +119,7 @@ async def test_an_app_without_the_handlers_sees_their_backlog(bus, url):
 
 async def test_a_killed_worker_is_shown_as_not_alive(bus, url, spawn):
     program = (
-        "import asyncio, sys\nfrom tests.admin.shop import Shop\n"
+        "import asyncio, sys\nfrom tests.support.apps.admin_shop import Shop\n"
         "async def main():\n"
         "    async with Shop().app().run(sys.argv[1], lease=1):\n"
         "        await asyncio.Event().wait()\n"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from postroom import App, Command, Context, NotFound, Retry
-from tests.admin.shop import Noted, Place, Placed, reaches, states
+from tests.support.apps.admin_shop import Noted, Place, Placed, reaches, states
 
 
 async def waits(bus, id, handler="sales.place"):

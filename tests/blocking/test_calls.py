@@ -11,7 +11,7 @@ import pytest
 
 from postroom import Command, ConfigurationError, Conflict, Failed, InvalidMessage, Reject, Unavailable
 from postroom.testing import SyncHarness
-from tests.blocking.bank import Account, Deposit, Deposited, Statement, make_app
+from tests.support.apps.bank import Account, Deposit, Deposited, Statement, make_app
 from tests.support.waiting import wait_until
 
 

@@ -7,7 +7,7 @@ import sqlalchemy
 from sqlalchemy.orm import Session
 
 from postroom import App, ConfigurationError, Event, Unavailable
-from tests.blocking.bank import Account, make_app
+from tests.support.apps.bank import Account, make_app
 
 
 @dataclass

@@ -8,12 +8,12 @@ from http.client import HTTPConnection
 
 import pytest
 
-from tests.blocking.bank import Account, make_app
+from tests.support.apps.bank import Account, make_app
 
 PRELUDE = """
 import os, sys, threading, warnings
 warnings.filterwarnings("ignore", ".*use of fork.*")
-from tests.blocking.bank import *
+from tests.support.apps.bank import *
 app = make_app()
 """
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -11,7 +11,7 @@ from postroom import Bus, SyncBus
 from postroom.blocking.bus import SyncEventStore
 from postroom.testing import Harness, SyncHarness
 from tests.blocking import stubs
-from tests.blocking.bank import make_app
+from tests.support.apps.bank import make_app
 from tests.support.processes import ROOT
 
 USERS_CODE = [

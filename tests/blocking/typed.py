@@ -7,7 +7,7 @@ from typing import assert_type
 
 from postroom import App, Change, Receipt, SlipRecord, SyncBus
 from postroom.testing import SyncHarness
-from tests.blocking.bank import Account, Deposit, Deposited, Statement
+from tests.support.apps.bank import Account, Deposit, Deposited, Statement
 
 
 def use(app: App) -> None:

@@ -2,7 +2,7 @@
 
 import os
 
-from tests.blocking.bank import Deposit, make_app
+from tests.support.apps.bank import Deposit, make_app
 
 bus = make_app().run_sync() if os.environ["WORKER"] == "yes" else make_app().connect_sync()
 bus.send(Deposit("a", 1))

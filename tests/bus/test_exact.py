@@ -11,7 +11,7 @@ import pytest
 from pydantic import BaseModel
 
 from postroom import Aggregate, Command, Context, Event, InvalidMessage, applies
-from tests.bus.support import ONCE
+from tests.support.bus import ONCE
 
 
 class Colour(enum.Enum):

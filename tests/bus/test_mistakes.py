@@ -19,7 +19,7 @@ from postroom import (
     Unavailable,
     starts,
 )
-from tests.bus.support import ONCE, Chore, Job, Ledger, Noted, reaches
+from tests.support.bus import ONCE, Chore, Job, Ledger, Noted, reaches
 
 
 async def refusal(app):

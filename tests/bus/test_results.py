@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from postroom import App, Command, CommandFailed, Context, Failed, NotFound, PostroomError, Reject, Retry
-from tests.bus.support import ONCE, THRICE, Chore, Job, Noted, keys_of, reaches, statuses
+from tests.support.bus import ONCE, THRICE, Chore, Job, Noted, keys_of, reaches, statuses
 
 
 @dataclass

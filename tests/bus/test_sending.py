@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from postroom import App, Command, Conflict, Context, InvalidMessage, NotFound, PostroomError, Unavailable
-from tests.bus.support import ONCE, Chore, Job, Noted, keys_of, statuses
+from tests.support.bus import ONCE, Chore, Job, Noted, keys_of, statuses
 
 
 @dataclass

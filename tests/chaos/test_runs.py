@@ -11,7 +11,7 @@ from chaos import breaks, checks, evidence
 from chaos.__main__ import main
 from chaos.faults import FAULTS
 from chaos.stores import SQLite
-from tests.conftest import _binaries
+from tests.support.servers import postgres_binaries
 
 # A run judges for itself when it is stuck, and says why.
 pytestmark = pytest.mark.timeout(900)
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.timeout(900)
 @pytest.fixture(params=list(FAULTS))
 def store(request):
     if request.param == "postgres":
-        _binaries()  # skips, or fails in CI, without a server to start
+        postgres_binaries()  # skips, or fails in CI, without a server to start
     return request.param
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pytest
 
 from postroom.cli import main
-from tests.cli import depot as depot_module
 from tests.cli.kiosk import app
+from tests.support.apps import depot as depot_module
 
 APP = "tests.cli.kiosk:app"
 
@@ -104,7 +104,9 @@ class Depot:
         self._postroom, self.url = postroom, url
 
     def __call__(self, command, *args, app="app", **options):
-        return self._postroom(*command.split(), f"tests.cli.depot:{app}", *args, "--db", self.url, **options)
+        return self._postroom(
+            *command.split(), f"tests.support.apps.depot:{app}", *args, "--db", self.url, **options
+        )
 
     def run(self, work=None):
         async def connected():

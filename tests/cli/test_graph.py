@@ -1,6 +1,6 @@
 from xml.etree.ElementTree import fromstring
 
-APP = "tests.graph.mill:app"
+APP = "tests.support.apps.mill:app"
 
 
 def test_without_a_database_none_is_made(postroom, tmp_path):

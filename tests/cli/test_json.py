@@ -4,8 +4,8 @@ import json
 
 from pydantic_core import to_json
 
-from tests.cli.depot import Open
 from tests.cli.kiosk import Fail
+from tests.support.apps.depot import Open
 
 ENVELOPE = "id name created_at actor correlation_id causation_id saga_id headers"
 DELIVERY = "id handler status attempts error keys blocked_by"

@@ -5,7 +5,7 @@ import sys
 
 from postroom import App
 from postroom.web import create_app
-from tests.web.support import serving
+from tests.support.web import serving
 
 REPLY = """
 import asyncio, contextlib, logging, sys

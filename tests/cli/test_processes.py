@@ -3,8 +3,8 @@
 import pytest
 
 from postroom import RoutingSlip
-from tests.admin.shop import actions
-from tests.cli.depot import Close, Impatient, Open
+from tests.support.apps.admin_shop import actions
+from tests.support.apps.depot import Close, Impatient, Open
 from tests.support.waiting import eventually
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.django.test_worker import IMPORTS, MIGRATE, WORKER
+from tests.django.support import IMPORTS, MIGRATE, WORKER
 
 SEND = """
 from django.db import connection, transaction

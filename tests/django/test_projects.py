@@ -1,8 +1,8 @@
 """Test suites that run under pytest-django."""
 
 from tests.django.conftest import PROJECT
+from tests.support.markdown import blocks_of
 from tests.support.processes import ROOT
-from tests.test_docs import blocks_of
 
 PYTEST = (
     "-m",

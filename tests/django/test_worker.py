@@ -5,13 +5,8 @@ import signal
 import psycopg
 import pytest
 
+from tests.django.support import IMPORTS, MIGRATE, WORKER
 from tests.support import wait_until
-
-IMPORTS = "from postroom.django import bus, disconnect; from ledger.handlers import *\n"
-MIGRATE = (
-    "from django.core.management import call_command; call_command('migrate', run_syncdb=True, verbosity=0)\n"
-)
-WORKER = ("-m", "django", "postroom", "worker")
 
 
 def test_a_kill_between_the_write_and_the_commit_loses_and_doubles_nothing(url, project_on, tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from postroom.storage.opening import open_as_found
-from tests.bus.support import direct, is_sqlite
+from tests.support.bus import direct, is_sqlite
 
 
 @dataclass(frozen=True)

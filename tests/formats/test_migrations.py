@@ -9,8 +9,8 @@ from postroom import App, ConfigurationError, open_store
 from postroom.storage import migrations, opening
 from postroom.storage.migrations import FORMAT
 from postroom.storage.units import StorageError
-from tests.bus.support import is_sqlite, sql
 from tests.formats.fixtures import Fixtures
+from tests.support.bus import is_sqlite, sql
 from tests.support.postgres import empty_database
 
 NUMBERS = range(1, FORMAT + 1)

@@ -4,7 +4,7 @@ import pytest
 
 from postroom import App, ConfigurationError
 from postroom.storage.migrations import migration_script
-from tests.bus.support import Job, sql
+from tests.support.bus import Job, sql
 
 
 async def work(url):

@@ -15,8 +15,8 @@ from importlib import import_module
 from pathlib import Path
 
 from postroom.storage.migrations import FORMAT
-from tests.bus.support import direct, is_sqlite, sql
 from tests.formats.fixtures import Fixtures, locations, this_python
+from tests.support.bus import direct, is_sqlite, sql
 from tests.support.postgres import Cluster, find_binaries, temporary_database
 
 # pg_dump's comments on the server, psql's own commands, and a setting that servers before 17 refuse.

@@ -8,8 +8,8 @@ import pytest
 from postroom import Command, CommandFailed, Context, Event, Reject, Saga, handles, starts
 from postroom.engine.outbox import origin_of
 from postroom.model.ancestry import Reply
-from tests.bus.support import ONCE, Chore, Job, Noted, statuses
 from tests.sagas.support import Add, Close, Noting, Open, Paid, notes
+from tests.support.bus import ONCE, Chore, Job, Noted, statuses
 
 
 @dataclass

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import App, Context, InvalidMessage, Saga, handles, starts
-from tests.bus.support import Chore, Noted, reaches
 from tests.sagas.support import Add, Late, Noting, Open, Paid, notes
+from tests.support.bus import Chore, Noted, reaches
 
 
 def running(url, *sagas):

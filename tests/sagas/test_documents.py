@@ -7,7 +7,7 @@ import pytest
 from postroom import App
 from postroom.storage.documents import insert
 from postroom.storage.units import Stale, Unit
-from tests.bus.support import Noted
+from tests.support.bus import Noted
 
 
 @pytest.fixture

@@ -22,8 +22,8 @@ from postroom import (
     handles,
     starts,
 )
-from tests.bus.support import ONCE, Entered, Ledger, direct, entries, is_sqlite, reaches, statuses
 from tests.sagas.support import Add, Close, Noting, Open, Paid, notes
+from tests.support.bus import ONCE, Entered, Ledger, direct, entries, is_sqlite, reaches, statuses
 
 
 @dataclass

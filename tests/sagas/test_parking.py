@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import App, Reject, handles, starts
-from tests.bus.support import ONCE, Chore, reaches, statuses
 from tests.sagas.support import Add, Noting, Open, Paid, notes
+from tests.support.bus import ONCE, Chore, reaches, statuses
 
 
 @dataclass

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from postroom import Command, Context, Event, Failed, handles, starts
-from tests.bus.support import ONCE, Chore, Noted, reaches, statuses
 from tests.sagas.support import Close, Late, Noting, Open, Paid, notes
+from tests.support.bus import ONCE, Chore, Noted, reaches, statuses
 
 
 @dataclass

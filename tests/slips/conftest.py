@@ -1,7 +1,7 @@
 import pytest
 
-from tests.bus.support import Gate
-from tests.slips.support import Shop
+from tests.support.bus import Gate
+from tests.support.slips import Shop
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import signal
 import sys
 
 from postroom import Retry
-from tests.slips.support import Parcel, Shop
+from tests.support.slips import Parcel, Shop
 
 app = Shop()
 app.step("a")

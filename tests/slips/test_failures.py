@@ -7,11 +7,11 @@ import pytest
 
 from postroom import CommandFailed, Context, Failure, Hold, Reject, Resume, Retry, RoutingSlip, SlipFailed
 from postroom.testing import Harness
-from tests.bus.fleet import exit_code
-from tests.bus.support import Entered, Ledger, Noted, entries
 from tests.slips import fatal
-from tests.slips.support import TWICE, Parcel, ending
 from tests.support import eventually
+from tests.support.bus import Entered, Ledger, Noted, entries
+from tests.support.fleet import exit_code
+from tests.support.slips import TWICE, Parcel, ending
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 from postroom import ConfigurationError, Context, Hold, InvalidMessage, NotFound, Resume, RoutingSlip
 from postroom.testing import Harness
-from tests.bus.support import Job
-from tests.slips.support import Parcel
+from tests.support.bus import Job
+from tests.support.slips import Parcel
 
 
 async def test_a_bad_slip_is_refused_and_nothing_is_stored(app, url):

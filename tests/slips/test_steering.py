@@ -7,8 +7,8 @@ import pytest
 
 from postroom import Conflict, Context, Failure, NotFound, Reject, Retry, RoutingSlip, SlipFailed
 from postroom.testing import Harness
-from tests.bus.support import Chore, Job, reaches
-from tests.slips.support import Parcel, Picked, ending
+from tests.support.bus import Chore, Job, reaches
+from tests.support.slips import Parcel, Picked, ending
 
 
 async def test_cancel_straight_after_the_start_needs_no_worker(app, url):

@@ -21,8 +21,8 @@ from postroom import (
     starts,
 )
 from postroom.testing import Harness
-from tests.bus.support import reaches
-from tests.slips.support import Parcel, Picked, Shop, ending
+from tests.support.bus import reaches
+from tests.support.slips import Parcel, Picked, Shop, ending
 
 
 @dataclass

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from postroom import App, open_store
-from tests.stores.tally import TableStorage
+from tests.support.apps.tally import TableStorage
 
 
 @pytest.fixture(

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from postroom import Aggregate, ConfigurationError, Conflict, Event, InvalidMessage, NotFound, applies
-from tests.streams.plain import Cleared, Counter, Raised
-from tests.streams.support import Erased, Notebook, Written, counting, lines, write
+from tests.support.apps.counter import Cleared, Counter, Raised
+from tests.support.streams import Erased, Notebook, Written, counting, lines, write
 
 
 async def test_an_edit_is_saved_and_its_history_has_envelopes(store, opener):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from postroom import Aggregate, App, Command, Context, Event, applies
-from tests.bus.support import sql
+from tests.support.bus import sql
 from tests.support.waiting import eventually
 
 

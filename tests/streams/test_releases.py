@@ -9,7 +9,7 @@ from types import ModuleType
 import pytest
 
 from postroom import Aggregate, open_store
-from tests.streams.support import Written, write
+from tests.support.streams import Written, write
 
 SOURCE = """
 from dataclasses import dataclass, field

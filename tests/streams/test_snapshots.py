@@ -16,8 +16,8 @@ import pytest
 
 from postroom import Aggregate, App, applies
 from postroom.streams.snapshots import cache
-from tests.bus.support import sql
-from tests.streams.support import Notebook, Written, counting, lines, write
+from tests.support.bus import sql
+from tests.support.streams import Notebook, Written, counting, lines, write
 from tests.support.waiting import eventually
 
 

@@ -6,8 +6,8 @@ import pytest
 import reactivex
 
 from postroom import Aggregate, App, Command, ConfigurationError, Context, Reject, applies
-from tests.streams.plain import Counter, Raised
-from tests.streams.support import Erased, Notebook, Written, lines, write
+from tests.support.apps.counter import Counter, Raised
+from tests.support.streams import Erased, Notebook, Written, lines, write
 
 
 def test_history_goes_in_and_only_new_changes_come_out():

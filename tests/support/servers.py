@@ -10,6 +10,7 @@ import subprocess
 
 import pytest
 
+from tests.support.postgres import find_binaries
 from tests.support.processes import ROOT
 from tests.support.waiting import wait_until
 
@@ -24,6 +25,18 @@ def find_program(name, folder):
     reason = f"{name} is not installed; run: make servers"
     if os.environ.get("CI", "").lower() in ("true", "1"):
         pytest.fail(f"CI must test the object stores, but {reason}", pytrace=False)
+    pytest.skip(reason)
+
+
+def postgres_binaries():
+    return find_binaries() or without_postgres(
+        "PostgreSQL's initdb is not installed (most tests can use POSTROOM_TEST_POSTGRES_URL instead)"
+    )
+
+
+def without_postgres(reason):
+    if os.environ.get("CI", "").lower() in ("true", "1"):
+        pytest.fail(f"CI must test PostgreSQL, but {reason}", pytrace=False)
     pytest.skip(reason)
 
 

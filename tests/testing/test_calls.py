@@ -19,7 +19,7 @@ from postroom import (
     Retry,
 )
 from postroom.testing import Harness
-from tests.streams.plain import Cleared, Counter, Raised
+from tests.support.apps.counter import Cleared, Counter, Raised
 from tests.testing.library import START, Book, BookEvent, BookLent, BookReturned, Lend, Loans, Mailer, app
 
 

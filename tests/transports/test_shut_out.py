@@ -5,8 +5,8 @@ import pytest
 from postroom import App, Reject
 from postroom.transports import HttpTransport
 from postroom.web import create_app
+from tests.support.web import serving
 from tests.transports.support import QUICK, Charge, Charged, Scripted
-from tests.web.support import serving
 
 
 async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url):

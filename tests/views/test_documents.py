@@ -19,7 +19,7 @@ from postroom import (
 )
 from postroom.storage import log
 from postroom.views import follower
-from tests.views.ledger import Balance, Booked, Closed, app_with, documents, folded, model_status
+from tests.support.apps.ledger import Balance, Booked, Closed, app_with, documents, folded, model_status
 
 
 async def test_a_view_folds_the_whole_log_in_order(url, monkeypatch):

@@ -12,7 +12,7 @@ from postroom.views import follower
 from postroom.views.checkpoints import Checkpoints
 from postroom.views.model import Batch, Superseded
 from tests.support import eventually
-from tests.views.ledger import Balance, Booked, Closed, app_with, documents, folded, model_status
+from tests.support.apps.ledger import Balance, Booked, Closed, app_with, documents, folded, model_status
 
 
 def counter(refuses=lambda event: False, *, step=1, **stored_as):
@@ -183,7 +183,7 @@ async def test_killing_workers_in_a_rebuild_loses_and_repeats_nothing(url, spawn
             async def has_moved(left=left):
                 return ((await model_status(bus)).rebuild_lag or -1) < left
 
-            worker = spawn("-m", "tests.views.ledger", url)
+            worker = spawn("-m", "tests.support.apps.ledger", url)
             await eventually(has_moved)
             worker.kill()
             worker.wait()
@@ -291,7 +291,15 @@ async def test_the_status_command_shows_lag_and_the_reason(sqlite_url):
     async with app_with(Balance).connect(sqlite_url) as bus:
         await bus.send_all([Booked("a"), Booked(""), Booked("a")])
         await bus.drain()
-    command = [sys.executable, "-m", "postroom", "status", "tests.views.ledger:app", "--db", sqlite_url]
+    command = [
+        sys.executable,
+        "-m",
+        "postroom",
+        "status",
+        "tests.support.apps.ledger:app",
+        "--db",
+        sqlite_url,
+    ]
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert re.search(r"Balance +view +1 +2 .*stopped", shown)
     assert re.search(r"Balance has stopped at ledger.Booked .* id must have 1 to 255", shown)

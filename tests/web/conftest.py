@@ -1,8 +1,8 @@
 import pytest
 
 from postroom.web import create_app
+from tests.support.web import TOKENS, client, serving
 from tests.web.shop import app
-from tests.web.support import TOKENS, client, serving
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from postroom import ConfigurationError
 from postroom.web import create_app
 from tests.support.waiting import eventually
+from tests.support.web import TOKENS, WAIT, bearer, client, problem, serving
 from tests.web.shop import Order, app
-from tests.web.support import TOKENS, WAIT, bearer, client, problem, serving
 
 
 async def test_only_the_health_check_needs_no_token(base, ann):

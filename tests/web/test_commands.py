@@ -6,8 +6,8 @@ from starlette.routing import Mount
 
 from postroom.model.limits import MAX_BYTES
 from postroom.web import create_app
+from tests.support.web import TOKENS, WAIT, bearer, client, problem, serving
 from tests.web.shop import Order, app
-from tests.web.support import TOKENS, WAIT, bearer, client, problem, serving
 
 MISBEHAVE = "/commands/shop%2Fmisbehave%20%C3%A9"
 

@@ -9,8 +9,8 @@ from cloudevents.core.v1.event import CloudEvent
 
 from postroom.web import stream
 from tests.support.waiting import eventually
+from tests.support.web import WAIT, bearer, problem
 from tests.web.shop import Audited, Paid
-from tests.web.support import WAIT, bearer, problem
 
 
 def event(type="Paid", data=None, **more):

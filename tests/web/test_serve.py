@@ -4,7 +4,7 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.web.support import WAIT, client
+from tests.support.web import WAIT, client
 
 
 @pytest.fixture

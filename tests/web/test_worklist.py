@@ -1,6 +1,6 @@
 from postroom import RoutingSlip
+from tests.support.web import WAIT, bearer, problem
 from tests.web.shop import Parcel, weigh
-from tests.web.support import WAIT, bearer, problem
 
 
 async def test_a_scanner_finds_claims_and_decides_items(bus, ann):

@@ -8,8 +8,8 @@ import pytest
 
 from postroom import Conflict, open_store
 from postroom.testing import Harness
-from tests.bus.support import sql
 from tests.formats.fixtures import Fixtures, locations
+from tests.support.bus import sql
 
 from .shop import (
     DELIVERY,

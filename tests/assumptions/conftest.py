@@ -1,8 +1,0 @@
-import pytest
-
-from postroom import App
-
-
-@pytest.fixture
-def app():
-    return App("shop")

@@ -1,3 +1,0 @@
-from tests.bus.conftest import app, fleet, gate
-
-__all__ = ["app", "fleet", "gate"]

@@ -1,0 +1,76 @@
+"""Waiting for a handle."""
+
+import asyncio
+import threading
+
+import pytest
+
+from postroom import ConfigurationError, Context
+from postroom.storage.handles.pool import SIZES
+from tests.storage.drivers.deliveries.conftest import ending, on_postgres, on_sqlite, only
+from tests.support.apps.sql_shop import add
+from tests.support.bus import Chore, Entered, Job, Ledger, entries, outlast, writes_locked
+
+
+@only("driver")
+@on_postgres
+async def test_a_backlog_that_waits_for_handles_does_not_starve_other_handlers(shop):
+    go, inside = threading.Event(), []
+
+    @shop.handler()
+    def work(job, db, ctx):
+        inside.append(job.n)
+        yield shop.until(go)
+        yield add(db, job.n)
+
+    @shop.app.handler
+    async def chore(command: Chore) -> None:
+        pass
+
+    async with shop.app.run(shop.url, concurrency=10) as bus:
+        for n in range(40):
+            await bus.send(Job(n))
+        await bus.call(Chore(), timeout=30)
+        assert len(inside) == SIZES["postgres"]
+        go.set()
+        await bus.drain(timeout=60)
+    assert shop.items() == list(range(40))
+
+
+@only("async driver")
+@on_sqlite
+async def test_waiting_for_a_turn_or_the_lock_does_not_run_down_the_timeout(shop):
+    started = []
+
+    async def behind_a_lock(call, call_next):
+        if started:
+            return await call_next()
+        started.append(1)
+        with writes_locked(shop.url):
+            waiting = asyncio.ensure_future(call_next())
+            await outlast(0.8)
+        return await waiting
+
+    @shop.handler(timeout=0.5, behaviors=[behind_a_lock])
+    def work(job, db, ctx):
+        yield add(db, job.n)
+
+    async with shop.app.connect(shop.url) as bus:
+        for n in range(3):
+            await bus.send(Job(n))
+        await bus.drain(timeout=60)
+    assert shop.items() == [0, 1, 2]
+
+
+@only("async driver")
+@on_sqlite
+async def test_under_the_write_lock_loading_works_and_writing_through_the_bus_raises(shop):
+    @shop.app.handler
+    async def work(job: Job, db: shop.annotation, ctx: Context) -> None:
+        (await ctx.load(Ledger, "a")).emit(Entered(1))
+        with pytest.raises(ConfigurationError, match="wrote through the bus"):
+            await bus.send(Chore())
+
+    async with shop.app.run(shop.url) as bus:
+        assert (await ending(bus, await bus.send(Job()))).status == "done"
+        assert await entries(bus, "a") == [1]

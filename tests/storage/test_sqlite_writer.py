@@ -1,0 +1,114 @@
+"""Where SQLite's writes run."""
+
+import asyncio
+import re
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+
+from postroom.engine.worker.worker import Settings, Worker
+from postroom.storage.sqlite import writer as writer_module
+from postroom.storage.sqlite.writer import Writer
+from tests.support import eventually
+from tests.support.bus import Job, keys_of
+
+
+def write(connection):
+    connection.execute("INSERT INTO numbers VALUES (1)")
+    return threading.current_thread()
+
+
+async def runs_here(writer, *, brief=True):
+    return await writer.submit(write, brief=brief) is threading.current_thread()
+
+
+@pytest.fixture
+async def writer(tmp_path, monkeypatch):
+    """One that has found its disk to be quick."""
+    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
+    writer = Writer(str(tmp_path / "test.db"), True, lambda: None)
+    await writer.open()
+    await writer.submit(lambda connection: connection.execute("CREATE TABLE numbers (n)"))
+    await eventually(lambda: runs_here(writer))
+    yield writer
+    await writer.close()
+
+
+async def test_only_a_brief_write_runs_on_the_loop(writer):
+    assert not await runs_here(writer, brief=False)
+
+
+async def test_one_slow_sync_sends_the_writes_back_to_the_thread(writer, monkeypatch):
+    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 0)
+    await runs_here(writer)
+    assert not await runs_here(writer)
+
+
+async def test_the_loop_never_waits_for_the_lock_and_no_write_overtakes(writer, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "test.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        first = writer.submit(write, brief=True)
+        assert not first.done()
+    second = writer.submit(lambda c: c.execute("SELECT max(rowid) FROM numbers").fetchone(), brief=True)
+    _, seen = await asyncio.gather(first, second)
+    assert seen == await writer.submit(lambda c: c.execute("SELECT count(*) FROM numbers").fetchone())
+
+
+async def test_ctrl_c_in_a_write_on_the_loop_frees_the_lock(writer):
+    def interrupted(connection):
+        connection.execute("INSERT INTO numbers VALUES (2)")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        writer.submit(interrupted, brief=True)
+    assert await writer.submit(lambda c: c.execute("SELECT n FROM numbers WHERE n = 2").fetchall()) == []
+
+
+async def test_a_large_message_and_its_many_keys_are_not_written_on_the_loop(app, sqlite_url, monkeypatch):
+    @app.handler(keys=keys_of)
+    async def job(command: Job): ...
+
+    def submit(work, *, brief=False, synced=True):
+        def counted(connection):
+            before = connection.total_changes, connection.execute("PRAGMA page_count").fetchone()[0]
+            result = work(connection)
+            after = connection.total_changes, connection.execute("PRAGMA page_count").fetchone()[0]
+            if after[0] - before[0] > 500 or after[1] - before[1] > 100:
+                heavy.append(brief)
+            return result
+
+        return plain_submit(counted, brief=brief, synced=synced)
+
+    heavy = []
+    async with app.connect(sqlite_url) as bus:
+        writer = bus._runtime.database._writer
+        plain_submit = writer.submit
+        monkeypatch.setattr(writer, "submit", submit)
+        await bus.send(Job(0, [f"{n:01000}" for n in range(1000)]))
+        await bus.drain()
+    assert heavy[:2] == [False, False]  # the send, and the tick that routes it
+
+
+async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlite_url, monkeypatch):
+    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
+    unsynced, is_synced = set(), True
+
+    @app.handler(keys=keys_of)
+    async def job(command: Job): ...
+
+    def note(statement):
+        nonlocal is_synced
+        if statement.startswith("PRAGMA synchronous"):
+            is_synced = statement.endswith("FULL")
+        elif not is_synced:
+            unsynced.update(re.findall(r"(?:INTO|UPDATE|DELETE FROM) postroom_(\w+)", statement))
+
+    async with app.connect(sqlite_url) as bus:
+        bus._runtime.database._writer._connection.set_trace_callback(note)
+        async with Worker(bus._runtime, Settings()):
+            for n in range(10):
+                await bus.call(Job(n, ["k"]))
+                await bus.call(Job(n, ["k"]), delay=0.01)
+    assert unsynced == {"counters", "cursors", "deliveries", "turns", "vacancies"}

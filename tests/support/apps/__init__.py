@@ -1,0 +1,1 @@
+"""Sample apps and aggregates that the tests of several folders use."""

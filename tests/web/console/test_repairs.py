@@ -1,0 +1,114 @@
+import re
+from html import unescape
+
+import pytest
+from playwright.async_api import expect
+
+from postroom.admin.operations import dead_letters
+from postroom.demo import app
+from tests.support.apps.admin_shop import Place, Shop, actions, handler_status, reaches
+from tests.web.console.support import client, target
+
+
+@pytest.fixture
+def postgres_url(reused_postgres_url):
+    return reused_postgres_url
+
+
+async def test_a_group_is_settled_apart_from_other_errors_and_later_letters(url, monkeypatch):
+    monkeypatch.setattr(dead_letters, "_BATCH", 2)
+    shop, odd = Shop(), "<b>\n" + "é" * 400
+    shop.broken |= {f"place {odd}", "place B", "place C", "charge D"}
+    async with shop.app().connect(url) as bus, client(bus) as root:
+        assert "No dead letters" in (await root.get("/console/dead-letters")).text
+        await bus.send_all([Place(order) for order in (odd, "B", odd, "C", odd, "D", "B")])
+        await bus.drain()
+        shown = await root.get("/console/dead-letters")
+        await bus.send(Place(odd))
+        await bus.drain()
+        shop.broken.clear()
+
+        assert "<b>" not in shown.text
+        assert "Retrying 3 dead letters of sales.place." in (await root.post(target(shown, "Retry 3"))).text
+        await bus.drain()
+        assert shop.placed() == ["D", odd, odd, odd]
+        assert "Discarded 3 dead letters" in (await root.post(target(shown, "Discard all"))).text
+        assert [each.message["order"] for each in await bus.admin.dead_letters()] == ["D", odd]
+
+    assert [(action, actor) for action, _, actor in actions(url)] == [
+        *[("retry", "root")] * 3,
+        *[("discard", "root")] * 3,
+    ]
+
+
+async def test_groups_and_their_letters_page(url):
+    shop, orders = Shop(), ["same"] * 52 + [str(number) for number in range(51)]
+    shop.broken |= {f"place {order}" for order in orders}
+    async with shop.app().connect(url) as bus, client(bus) as root:
+        await bus.send_all([Place(order) for order in orders])
+        await bus.drain()
+
+        for params in ({}, {"handler": "sales.place", "error": "RuntimeError: cannot place same"}):
+            first = (await root.get("/console/dead-letters", params=params)).text
+            second = (await root.get(unescape(re.search(r'rel="next" href="([^"]+)"', first)[1]))).text
+            assert [each.count('class="heading letter"') for each in (first, second)] == [50, 2]
+            assert 'rel="next"' not in second
+
+
+async def test_bad_or_repeated_changes_are_refused(sqlite_url):
+    shop = Shop()
+    shop.broken.add("place A")
+    async with shop.app().run(sqlite_url) as bus, client(bus) as root, client(bus, "ann") as ann:
+        dead = await reaches(bus, await bus.send(Place("A")), "dead")
+        discard = f"/console/dead-letters/discard?id={dead.id}"
+
+        assert (await ann.post(discard)).status_code == 403
+        assert [(await root.post(discard)).status_code for _ in range(2)] == [200, 409]
+        for path, status in [
+            ("dead-letters/retry", 400),
+            ("dead-letters/retry?handler=%00&last=1", 422),
+            ("dead-letters/retry?id=x", 404),
+            ("handlers/pause", 404),
+            ("handlers/rebuild", 404),
+        ]:
+            assert (await root.post(f"/console/{path}")).status_code == status
+
+    assert actions(sqlite_url) == [("discard", dead.id, "root")]
+
+
+async def test_pause_resume_and_rebuild_are_recorded(url):
+    async with app.connect(url) as bus, client(bus) as root:
+        await bus.drain()
+        status = await bus.admin.status()
+        handler, view = status.handlers[0].name, status.read_models[0].name
+
+        assert ">Resume<" in (await root.post("/console/handlers/pause", data={"name": handler})).text
+        assert (await handler_status(bus, handler)).paused
+        assert ">Resume<" not in (await root.post("/console/handlers/resume", data={"name": handler})).text
+        shown = (await root.post("/console/handlers/rebuild", data={"name": view})).text
+
+    assert "building: 0 to go" in shown
+    assert f"Pause {handler}</td>" in shown
+    assert actions(url) == [
+        ("pause", handler, "root"),
+        ("resume", handler, "root"),
+        ("rebuild", view, "root"),
+    ]
+
+
+async def test_an_operator_retries_one_dead_letter_and_discards_the_rest(browse, sqlite_url):
+    shop = Shop()
+    shop.broken.add("place A")
+    async with shop.app().run(sqlite_url) as bus, browse(bus) as page:
+        sent = await bus.send_all([Place("A")] * 3)
+        await bus.drain()
+        shop.broken.clear()
+        await page.get_by_role("navigation").get_by_role("link", name="Dead letters").click()
+        await page.get_by_role("link", name="RuntimeError: cannot place A").click()
+        await page.get_by_role("button", name="Retry", exact=True).first.click()
+        await expect(page.get_by_role("heading", level=1)).to_contain_text("2 dead letters")
+        await reaches(bus, sent[0], "done")
+        await page.get_by_role("button", name="Discard all").click()
+        await expect(page.get_by_text("No dead letters")).to_be_visible()
+
+    assert shop.placed() == ["A"]
