@@ -11,7 +11,7 @@ from typing import Any
 
 from postroom.admin.reporting import reporting
 from postroom.blocking.bus import SyncBus
-from postroom.blocking.link import Link
+from postroom.blocking.link import SyncConnection
 from postroom.bus import Bus
 from postroom.bus.opening import Opening
 from postroom.context import Context
@@ -19,7 +19,7 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
 from postroom.engine.wiring.options import Names
 from postroom.engine.wiring.wiring import Wiring
-from postroom.engine.worker.worker import Settings, Worker
+from postroom.engine.worker.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.text import describe
@@ -126,7 +126,7 @@ class App(Module):
 
     def connect_sync(self, url: str | None = None) -> SyncBus:
         """As `connect`, for code that cannot await. It opens nothing until `with` or the first call."""
-        return SyncBus(Link(self.connect, partial(self._url, url), borrow=self._borrow))
+        return SyncBus(SyncConnection(self.connect, partial(self._url, url), borrow=self._borrow))
 
     def run_sync(
         self,
@@ -138,7 +138,7 @@ class App(Module):
     ) -> SyncBus:
         """As `run`, for code that cannot await. The worker starts with `with` or the first call."""
         run = partial(self.run, concurrency=concurrency, queues=queues, lease=lease)
-        return SyncBus(Link(run, partial(self._url, url), borrow=self._borrow, working=True))
+        return SyncBus(SyncConnection(run, partial(self._url, url), borrow=self._borrow, working=True))
 
     @asynccontextmanager
     async def _connect(self, url: str | None) -> AsyncIterator[Bus]:
@@ -152,7 +152,7 @@ class App(Module):
         self, url: str | None, concurrency: int | None, queues: Names | None, lease: Duration | None
     ) -> AsyncIterator[Bus]:
         wiring = self._wire()
-        settings = Settings.checked(wiring, concurrency, queues, lease)
+        settings = WorkerSettings.checked(wiring, concurrency, queues, lease)
         async with self._open(url, wiring) as runtime, Worker(runtime, settings) as worker:
             bus = Bus(runtime, worker)
             async with reporting(bus.admin, self.name, self._url(url)):

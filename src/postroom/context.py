@@ -14,7 +14,7 @@ from postroom.slips.moving.starting import start_slip
 from postroom.slips.performing.running import RunningSlip, cancel_slip, running_slip
 from postroom.slips.routes import RoutingSlip
 from postroom.streams.aggregate import A
-from postroom.streams.tracking import Tracked
+from postroom.streams.tracking import LoadedAggregates
 
 
 class Context:
@@ -112,7 +112,7 @@ class Context:
 
     async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
-        return await self._attempt.part(Tracked).load_all(kind, ids)
+        return await self._attempt.part(LoadedAggregates).load_all(kind, ids)
 
     def load_sync(self, kind: type[A], id: str) -> A:
         """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""

@@ -4,7 +4,7 @@ import pytest
 
 from postroom import App
 from postroom.storage.postgres.database import PostgresDatabase
-from postroom.storage.postgres.hints import Hints
+from postroom.storage.postgres.hints import Notifications
 from tests.support.bus import Job, direct, keys_of
 
 
@@ -36,7 +36,7 @@ async def test_its_own_messages_are_not_read_back(app, postgres_url, ran, monkey
 
 
 async def test_messages_of_others_keep_their_places_among_its_own(app, postgres_url, ran, monkeypatch):
-    monkeypatch.setattr(Hints, "send", lambda self, appended: None)
+    monkeypatch.setattr(Notifications, "send", lambda self, appended: None)
     async with app.run(postgres_url) as bus, App("till").connect(postgres_url) as till:
         for n in range(60):
             await (till if n % 7 == 3 else bus).send(Job(n, ["k"]))

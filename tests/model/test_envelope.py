@@ -9,7 +9,7 @@ import pytest
 
 from postroom.model.envelope import check_options, new_id
 from postroom.model.errors import InvalidMessage
-from postroom.model.noise import _unused, noise
+from postroom.model.noise import _unused, random_bits
 
 
 @pytest.mark.parametrize(
@@ -51,10 +51,10 @@ def test_ids_are_uuids_that_differ_within_one_instant(monkeypatch):
 
 def test_a_forked_process_draws_other_numbers(monkeypatch):
     monkeypatch.setattr(time, "time_ns", lambda: 0)
-    noise()
+    random_bits()
     next_here = _unused[os.getpid()][-1:]
     monkeypatch.setattr(os, "getpid", lambda: -1)
-    assert [noise()] != [each >> 2 for each in next_here]
+    assert [random_bits()] != [each >> 2 for each in next_here]
 
 
 def test_ids_sort_by_time(monkeypatch):

@@ -22,7 +22,7 @@ from postroom.cli.options import Seconds
 from postroom.cli.serve import read_credentials
 from postroom.demo.orders import UnreadableOrders, read_orders
 from postroom.demo.orders.numbers import read_number
-from postroom.engine.calling.endings import Hopeless
+from postroom.engine.calling.endings import PermanentFailure
 from postroom.engine.wiring.addresses import Addresses
 from postroom.model.cloudevents import BATCH, HEADERS, read_events
 from postroom.model.codec import codec_for
@@ -150,7 +150,7 @@ PARSERS = {
     ),
     "outcome": (
         lambda text: read_answer(raw(text), Order, "there"),
-        (Hopeless, Reject),
+        (PermanentFailure, Reject),
         damaged_json,
         {"status": "done", "result": "1.5"},
         {"status": "rejected", "reason": "no", "code": "x"},

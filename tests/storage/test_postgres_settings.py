@@ -13,9 +13,9 @@ from postroom.storage import workers
 from postroom.storage.opening import open_database
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query
-from postroom.storage.ticks import Route, Session
+from postroom.storage.ticks import PlannedDelivery, PollState
 from postroom.storage.units import Finish, Unit
-from postroom.storage.workers import Ability, Profile
+from postroom.storage.workers import WorkerCapability, WorkerProfile
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 
@@ -160,12 +160,14 @@ async def test_no_turn_is_lost_when_a_crash_makes_the_server_reuse_transaction_i
 
     async with App("shop").connect(cluster.url) as bus:
         await bus.send_all([Job(0), Job(1)])
-    session = Session("w")
+    session = PollState("w")
     async with open_database(cluster.url) as database:
-        await workers.register(database, "w", Profile("shop", 9, 3600, [Ability("Job", "", 1, True)]))
+        await workers.register(
+            database, "w", WorkerProfile("shop", 9, 3600, [WorkerCapability("Job", "", 1, True)])
+        )
         with direct(cluster.url) as connection:
             connection.execute("INSERT INTO postroom.cursors VALUES ('Job', '', 0, 0, 'shop')")
-            routes = [Route(seq, 1, "", "shop.job", ("k",), ()) for seq in (1, 2)]
+            routes = [PlannedDelivery(seq, 1, "", "shop.job", ("k",), ()) for seq in (1, 2)]
             [first] = (await database.tick(session, routes, 9, True)).claims
             [(wal_writer,)] = connection.execute(
                 "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'"

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from postroom.engine.worker.worker import Settings, Worker
+from postroom.engine.worker.worker import Worker, WorkerSettings
 from postroom.storage.sqlite import writer as writer_module
 from postroom.storage.sqlite.writer import Writer
 from tests.support import eventually
@@ -107,7 +107,7 @@ async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlit
 
     async with app.connect(sqlite_url) as bus:
         bus._runtime.database._writer._connection.set_trace_callback(note)
-        async with Worker(bus._runtime, Settings()):
+        async with Worker(bus._runtime, WorkerSettings()):
             for n in range(10):
                 await bus.call(Job(n, ["k"]))
                 await bus.call(Job(n, ["k"]), delay=0.01)

@@ -5,10 +5,12 @@ import os
 from dataclasses import dataclass
 
 from postroom import App, Command, Context, Event, Retry
-from postroom.engine.worker.worker import Settings
+from postroom.engine.worker.worker import WorkerSettings
 from postroom.transports import HttpTransport, spread
 
-Settings.__new__.__defaults__ = tuple(Settings(lease=1.0))  # so that a killed worker is replaced soon
+WorkerSettings.__new__.__defaults__ = tuple(
+    WorkerSettings(lease=1.0)
+)  # so that a killed worker is replaced soon
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from postroom import Command, Event, Retry
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.outcomes import _outcome
 
 QUICK = Retry(3, delay=0.01)
@@ -53,7 +53,9 @@ class Link:
             self.lose -= 1
             raise ConnectionError("the reply was lost")
         if await self.bus.outcome(receipt):
-            return _outcome(receipt.id, await self.bus._progress(receipt.id, False), Caller("a", True)).body
+            return _outcome(
+                receipt.id, await self.bus._progress(receipt.id, False), Principal("a", True)
+            ).body
         return None
 
 

@@ -14,7 +14,7 @@ def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def taker_of(name: str) -> str:
+def consumer_of(name: str) -> str:
     """The word for what takes a message or a route of this name."""
     return "activity" if "://" in name else "handler"
 

@@ -4,7 +4,7 @@ from typing import Self
 
 from postroom.admin import Admin
 from postroom.blocking.deriving import Derived
-from postroom.blocking.link import Link
+from postroom.blocking.link import SyncConnection
 from postroom.bus import Bus
 from postroom.sagas.queries import Sagas
 from postroom.slips.people.worklist import Worklist
@@ -49,7 +49,7 @@ class SyncBus(Derived, of=Bus):
     interrupts a call, and leaves the bus usable.
     """
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: SyncConnection) -> None:
         super().__init__(link)
         self.streams = SyncEventStore(link, "streams")
         self.views = SyncViews(link, "views")

@@ -8,7 +8,7 @@ from reactivex import Observable
 
 from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
-from postroom.blocking.link import Link
+from postroom.blocking.link import SyncConnection
 from postroom.bus.bus import R
 from postroom.model.change import Change
 from postroom.model.durations import Duration
@@ -341,7 +341,7 @@ class SyncBus:
     admin: SyncAdmin
     "Shows the status, traces and dead letters, and has the operator's controls."
 
-    def __init__(self, link: Link) -> None: ...
+    def __init__(self, link: SyncConnection) -> None: ...
     def __enter__(self) -> Self:
         """Connect now. The end of the outermost block closes the bus."""
 

@@ -10,7 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from postroom.blocking.connection import CLOSED, Connection, inside
+from postroom.blocking.connection import CLOSED, BusThread, inside
 from postroom.engine.calling.threads import deliverable
 from postroom.model.errors import Unavailable
 from postroom.storage.joining.threads import calling_thread
@@ -23,10 +23,10 @@ _UNWINDING = 2.0
 _WAKE = 0.2
 
 
-class Caller:
+class BlockedThread:
     """Runs coroutines one after another, all in one copy of the context variables of its maker."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: BusThread) -> None:
         self.connection = connection
         self.owner: object = None  # kept alive for as long as this is
         self._context = contextvars.copy_context()

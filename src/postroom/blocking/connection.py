@@ -18,10 +18,10 @@ Opener = Callable[[], AbstractAsyncContextManager[Bus]]
 CLOSED = "The bus is closed. Use it inside its `with` block."
 
 # The connection that runs this code, as it does a handler.
-inside: ContextVar["Connection | None"] = ContextVar("postroom connection", default=None)
+inside: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
 
 
-class Connection:
+class BusThread:
     """Starts to open at once. It serves the process that made it, and opens only once."""
 
     def __init__(self, open: Opener) -> None:

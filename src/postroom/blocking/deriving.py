@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from reactivex import Observable
 
-from postroom.blocking.link import Link
+from postroom.blocking.link import SyncConnection
 from postroom.blocking.results import Block, Stream, observed
 from postroom.model.messages import Message
 from postroom.storage.joining.threads import calling_thread
@@ -18,7 +18,7 @@ from postroom.storage.joining.threads import calling_thread
 class Derived:
     """`class B(Derived, of=A)` gets each public method of A that it does not define itself."""
 
-    def __init__(self, link: Link, part: str | None = None) -> None:
+    def __init__(self, link: SyncConnection, part: str | None = None) -> None:
         self._link = link
         self._part = part
 

@@ -10,8 +10,8 @@ from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 
-from postroom.blocking.caller import Caller
-from postroom.blocking.connection import CLOSED, Connection, inside
+from postroom.blocking.caller import BlockedThread
+from postroom.blocking.connection import CLOSED, BusThread, inside
 from postroom.blocking.process import process
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
@@ -28,7 +28,7 @@ _HEAD_START = 0.25
 _OPEN_PATIENCE = 10.0
 
 
-class Link:
+class SyncConnection:
     """`url` is asked at each connect. A link that is `working` has a worker; one that is `once` has
     state that a second connection would lack. `borrow` makes a bus for one call on the caller's own
     SQLite connection, which stands in while this one is opening."""
@@ -49,7 +49,7 @@ class Link:
         self._working = working
         self._once = once
         self._lock = threading.RLock()
-        self._connection: Connection | None = None
+        self._connection: BusThread | None = None
         self._closed = False
         self._blocks = 0
         self._is_temporary = self._is_sqlite = False
@@ -57,17 +57,17 @@ class Link:
         self._resumes = False
         process.add(self)
 
-    def caller(self, *, using: Handle = None) -> tuple[Caller, Bus]:
+    def caller(self, *, using: Handle = None) -> tuple[BlockedThread, Bus]:
         """Connects if need be. The caller counts as a user of its connection until it is released."""
         connection = self._connection
         if connection and inside.get() is connection:  # a handler goes on while its worker is stopping
             connection.require_other_thread()
-            caller = Caller(connection)
+            caller = BlockedThread(connection)
         else:
             with self._lock:
                 if self._closed:
                     raise Unavailable(CLOSED)
-                caller = Caller(self._connect())
+                caller = BlockedThread(self._connect())
                 caller.connection.users.add(caller)
         try:
             return caller, self._bus(caller, using)
@@ -121,14 +121,14 @@ class Link:
             finally:
                 self._lock.release()
 
-    def after_fork_in_child(self) -> Connection | None:
+    def after_fork_in_child(self) -> BusThread | None:
         """Returns the parent's connection, which is no longer this link's."""
         connection, self._connection = self._connection, None
         self._lock, self._is_held = threading.RLock(), False
         self._closed |= self._once and connection is not None
         return connection
 
-    def _bus(self, caller: Caller, using: Handle) -> Bus:
+    def _bus(self, caller: BlockedThread, using: Handle) -> Bus:
         connection, url = caller.connection, self._connected_url
         if connection.opened.done() or not self._is_sqlite or self._is_temporary:
             return connection.opened.result()
@@ -142,13 +142,13 @@ class Link:
             _await_opening(connection)
         return connection.opened.result()
 
-    def _connect(self) -> Connection:
+    def _connect(self) -> BusThread:
         if self._connection is None or self._connection.has_failed:
             url = self._connected_url = self._url()
             process.require_usable(url)
             self._is_sqlite = parse_url(url).dialect == "sqlite"
             self._is_temporary = url.endswith(":memory:")
-            self._connection = Connection(partial(self._open, url))
+            self._connection = BusThread(partial(self._open, url))
             if self._working:
                 self._connection.owner = self  # a worker goes on though nothing refers to its bus
             else:
@@ -164,7 +164,7 @@ class Link:
                 self._connection = None
 
 
-def _await_opening(connection: Connection) -> None:
+def _await_opening(connection: BusThread) -> None:
     if wait([connection.opened], _OPEN_PATIENCE).not_done:
         raise Unavailable(
             "The bus must record new tables or handlers as it connects, and a transaction, probably yours, "
@@ -172,7 +172,7 @@ def _await_opening(connection: Connection) -> None:
         )
 
 
-def _stop(reference: weakref.ref[Connection]) -> None:
+def _stop(reference: weakref.ref[BusThread]) -> None:
     if connection := reference():
         connection.stop()
 

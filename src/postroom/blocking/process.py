@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Protocol
 from weakref import WeakSet
 
-from postroom.blocking.connection import Connection
+from postroom.blocking.connection import BusThread
 from postroom.model.errors import ConfigurationError
 from postroom.storage.urls import parse_url
 
@@ -17,10 +17,10 @@ class Member(Protocol):
     def close(self) -> None: ...
     def before_fork(self) -> None: ...
     def after_fork_in_parent(self) -> None: ...
-    def after_fork_in_child(self) -> Connection | None: ...
+    def after_fork_in_child(self) -> BusThread | None: ...
 
 
-class Process:
+class ProcessHooks:
     """SQLite keeps one record of a file's locks for a whole process. A child inherits the record but not
     the locks, so even a new connection there would go unprotected and could lose commits. Hence a file is
     closed before a fork, or refused in the child. Other connections stay open, for the parent alone.
@@ -73,4 +73,4 @@ class Process:
                     self._inherited_files.add(connection.file)
 
 
-process = Process()
+process = ProcessHooks()

@@ -9,14 +9,14 @@ from typing import Any, Generic, NoReturn, TypeVar
 from reactivex import Observable, abc, operators
 from reactivex.scheduler import EventLoopScheduler
 
-from postroom.blocking.caller import Caller
+from postroom.blocking.caller import BlockedThread
 from postroom.model.errors import Unavailable
 
 T = TypeVar("T")
 
 
 class Block(Generic[T]):
-    def __init__(self, block: AbstractAsyncContextManager[T], caller: Caller) -> None:
+    def __init__(self, block: AbstractAsyncContextManager[T], caller: BlockedThread) -> None:
         self._block = block
         self._caller = caller
 
@@ -40,13 +40,13 @@ class Stream(Generator[T, None, None]):
     Python's own generators cannot be closed while another thread waits in them, nor read after a Ctrl-C.
     """
 
-    def __init__(self, stream: AsyncIterator[T], caller: Caller) -> None:
+    def __init__(self, stream: AsyncIterator[T], caller: BlockedThread) -> None:
         self._stream = stream
         self._caller = caller
 
     def send(self, value: None, /) -> T:
         try:  # a Caller of its own, as any thread may ask
-            return Caller(self._caller.connection).run(self._stream.__anext__)
+            return BlockedThread(self._caller.connection).run(self._stream.__anext__)
         except (StopAsyncIteration, Unavailable):  # it waits out outages, so the bus has closed
             self._caller.release()
             raise StopIteration from None
@@ -58,11 +58,11 @@ class Stream(Generator[T, None, None]):
     def close(self) -> None:
         """Ends the iteration, even for a thread that is waiting in it."""
         with suppress(Unavailable):
-            Caller(self._caller.connection).run(self._stream.aclose)  # type: ignore[attr-defined]
+            BlockedThread(self._caller.connection).run(self._stream.aclose)  # type: ignore[attr-defined]
         self._caller.release()
 
 
-def observed(source: Observable[T], caller: Caller) -> Observable[T]:
+def observed(source: Observable[T], caller: BlockedThread) -> Observable[T]:
     """Each subscriber is told on a thread of its own, where it may block and use the bus."""
 
     def subscribe(observer: abc.ObserverBase[T], _: object = None) -> abc.DisposableBase:
@@ -72,11 +72,11 @@ def observed(source: Observable[T], caller: Caller) -> Observable[T]:
         async def begin() -> abc.DisposableBase:
             return told.subscribe(observer)
 
-        return Caller(caller.connection).run(begin)
+        return BlockedThread(caller.connection).run(begin)
 
     return Observable(subscribe)
 
 
-def _thread_for(caller: Caller, target: Callable[[], None]) -> Thread:
+def _thread_for(caller: BlockedThread, target: Callable[[], None]) -> Thread:
     """Through `caller`, a subscription keeps its connection open."""
     return Thread(target=target, name="postroom subscriber", daemon=True)

@@ -15,7 +15,7 @@ from postroom.engine.calling.attempt import refuse_in_handler
 from postroom.engine.outbox import Outbox
 from postroom.engine.outcomes import called_result, is_finished, outcome_of, progress_of
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker.worker import Settings, Worker
+from postroom.engine.worker.worker import Worker, WorkerSettings
 from postroom.model.change import Change
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Outcome, Receipt, SendOptions, check_text
@@ -178,7 +178,7 @@ class Bus:
         patience = seconds(timeout, "timeout")
         if self._worker:
             return await self._drain(self._worker, patience)
-        async with Worker(self._runtime, Settings()) as worker:
+        async with Worker(self._runtime, WorkerSettings()) as worker:
             return await self._drain(worker, patience)
 
     def events(self, *kinds: type[Event], cursor: int | None = None) -> AsyncIterator[Change]:

@@ -11,7 +11,7 @@ from postroom.bus.unhandled import Unhandled
 from postroom.engine.outcomes import is_finished, progress_of
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Unavailable
-from postroom.storage.progress import Progress, Trailing, has_worker, read_trailing
+from postroom.storage.progress import LaggingReadModel, Progress, has_worker, read_trailing
 
 _SHOWN = 3
 _EXPLAINING = 2.0  # seconds to find the reasons in, as the database itself may be the reason
@@ -112,7 +112,7 @@ def _reasons(message: TracedMessage) -> Iterator[str]:
             yield f"{name} is {record.status} for {record.handler}{waits}{cause}"
 
 
-def _trailing(model: Trailing) -> str:
+def _trailing(model: LaggingReadModel) -> str:
     causes = {
         f"has stopped {model.error}": model.error,
         "is paused": model.paused,

@@ -3,14 +3,14 @@
 import logging
 from contextlib import suppress
 
-from postroom.admin.wording import nearest_handled, taker_of
+from postroom.admin.wording import consumer_of, nearest_handled
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Unavailable
 from postroom.storage.progress import read_unknown_commands
 
 logger = logging.getLogger("postroom")
 
-_SHOWN = 10
+_NAMES_SHOWN = 10
 
 
 class Unhandled:
@@ -26,13 +26,13 @@ class Unhandled:
             found = await read_unknown_commands(self._runtime.database)
             if new := sorted(found - self.names - self._runtime.wiring.routes.keys()):
                 self.names.update(new)
-                more = f" And {len(new) - _SHOWN:,} more." if len(new) > _SHOWN else ""
-                advice = "".join(map(self.advice, new[:_SHOWN]))
+                more = f" And {len(new) - _NAMES_SHOWN:,} more." if len(new) > _NAMES_SHOWN else ""
+                advice = "".join(map(self.advice, new[:_NAMES_SHOWN]))
                 logger.warning("Work is left waiting, as no live worker knows it.%s%s", advice, more)
 
     def advice(self, name: str) -> str:
         """For a command or a route that this app lacks."""
         return (
-            f" This app has no {taker_of(name)} for {name}: register one, or include the module that has it, "
+            f" This app has no {consumer_of(name)} for {name}: register one, or include the module that has it, "
             f"unless it is another app's.{nearest_handled(name, self._runtime.wiring.routes)}"
         )

@@ -21,7 +21,7 @@ _LONGEST_LINE = MAX_BYTES + 4096  # with room for a name and an id
 _NAMED_LINE = '{"name": "PlaceOrder", "data": {...}}'
 
 
-class Entry(NamedTuple):
+class MessageEntry(NamedTuple):
     message: Message
     id: str | None
 
@@ -47,7 +47,7 @@ class Catalog:
         raise InvalidMessage(f"The app {self._app!r} has no message {name!r:.255}.{hint}")
 
 
-def read_lines(file: IO[Any], label: str, catalog: Catalog, name: str | None) -> list[Entry]:
+def read_lines(file: IO[Any], label: str, catalog: Catalog, name: str | None) -> list[MessageEntry]:
     """A JSON Lines file of the fields of `name` or, without it, of named messages.
 
     The first bad line raises InvalidMessage, with its number.
@@ -61,7 +61,7 @@ def read_lines(file: IO[Any], label: str, catalog: Catalog, name: str | None) ->
             _check_line(line)
             if (size := size + ROW_BYTES + utf8_size(line)) > MAX_COMMIT_BYTES:
                 raise too_much()
-            entry = Entry(codec.parse(line), None) if codec else _named(line, catalog)
+            entry = MessageEntry(codec.parse(line), None) if codec else _named(line, catalog)
             if entry.id is not None:
                 first, message = first_uses.setdefault(entry.id, (number, entry.message))
                 if message != entry.message:
@@ -95,7 +95,7 @@ def _check_line(line: str) -> None:
         )
 
 
-def _named(line: str, catalog: Catalog) -> Entry:
+def _named(line: str, catalog: Catalog) -> MessageEntry:
     if too_deep(line.strip()[1:].encode()):  # the line's own brace is no level of the message
         raise InvalidMessage(f"The message {TOO_DEEP}")
     try:
@@ -113,4 +113,4 @@ def _named(line: str, catalog: Catalog) -> Entry:
         data = members(line)["data"]  # as it was written, so that a number keeps all of its digits
     except ValueError as error:
         raise InvalidMessage(f"It is not valid JSON: {error}.") from None
-    return Entry(codec_for(catalog.find(given["name"])).parse(data), id)
+    return MessageEntry(codec_for(catalog.find(given["name"])).parse(data), id)

@@ -17,9 +17,9 @@ from postroom.model.durations import seconds
 from postroom.model.envelope import Envelope, check_options, check_text, new_id
 from postroom.model.errors import Conflict, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
-from postroom.model.noise import noise
+from postroom.model.noise import random_bits
 from postroom.model.text import utf8_size
-from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, too_much, weigh
+from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, message_size, too_much
 from postroom.storage.times import time_text
 from postroom.storage.units import NewMessage, Unit
 
@@ -138,7 +138,7 @@ class Outbox:
 
         content = nonce = None
         if "id" in options:
-            content, nonce = digest(payload), noise()
+            content, nonce = digest(payload), random_bits()
             if self._is_repeat(envelope, content):
                 self._count(ROW_BYTES + len(payload))  # not stored, but an endless run of them must end
                 return envelope
@@ -167,7 +167,7 @@ class Outbox:
             time_text(options["at"]) if "at" in options else None,
             self._sender,
         )
-        self._count(weigh(row), envelope.id)
+        self._count(message_size(row), envelope.id)
         self.unit.messages.append(row)
         return envelope
 
@@ -197,7 +197,7 @@ class Outbox:
         unit = self.unit
         ids, revisions = {each.id for each in added.messages}, {each.revision for each in added.writes}
         unit.messages[:] = [each for each in unit.messages if each.id not in ids]
-        self._size -= sum(map(weigh, added.messages))
+        self._size -= sum(map(message_size, added.messages))
         unit.writes[:] = [each for each in unit.writes if each.revision not in revisions]
         for id in added.cancels:
             unit.cancels.remove(id)

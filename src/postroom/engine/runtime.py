@@ -12,10 +12,10 @@ from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database
-from postroom.storage.documents import Document, Documents
-from postroom.storage.handles.pool import Handles
+from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.handles.pool import HandlePool
 from postroom.storage.joining.drivers import Handle
-from postroom.storage.joining.transactions import Transactions
+from postroom.storage.joining.transactions import CallerTransactions
 from postroom.storage.units import Unit
 
 T = TypeVar("T")
@@ -27,11 +27,11 @@ class Runtime:
         self.database = database
         self.wiring = wiring
         self.committer = Committer(database)
-        self.transactions = Transactions(database)
+        self.transactions = CallerTransactions(database)
         self.documents = Documents(database)
         self.waiter = Waiter(database)
         self.threads = Threads()
-        self.handles = Handles(database, lambda: Threads(linger=None))
+        self.handles = HandlePool(database, lambda: Threads(linger=None))
         self.closing = AsyncExitStack()  # what the layers above end with the bus
         self.addresses = wiring.addresses
         self.closing.push_async_callback(self.addresses.aclose)
@@ -62,7 +62,7 @@ class Runtime:
         """In the caller's transaction, or else in the bus's own. The result holds the duplicate ids."""
         return await (self.committer.commit(unit) if using is None else self.transactions.commit(using, unit))
 
-    async def document(self, collection: str, id: str, using: Handle = None) -> Document | None:
+    async def document(self, collection: str, id: str, using: Handle = None) -> StoredDocument | None:
         """As the caller's transaction sees it, or else as it was last committed."""
         if using is None:
             return await self.documents.get(collection, id)

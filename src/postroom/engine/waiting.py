@@ -8,14 +8,14 @@ from postroom.engine.outcomes import is_finished, require
 from postroom.model.errors import NotFound, Unavailable
 from postroom.storage.database import BUS_CLOSED, POLL_INTERVAL, Database
 from postroom.storage.progress import Progress, read_downstream, read_progress
-from postroom.storage.signals import Bell
+from postroom.storage.signals import Wakeup
 
 
 class Waiter:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: dict[asyncio.Future[Progress], tuple[str, bool]] = {}
-        self._bell = Bell()
+        self._bell = Wakeup()
         self._polling: asyncio.Task[None] | None = None
         self._closed = False
 

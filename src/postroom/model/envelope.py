@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.noise import noise
+from postroom.model.noise import random_bits
 from postroom.model.text import nearest
 
 MAX_ID_LENGTH = 255
@@ -96,7 +96,7 @@ class Outcome:
 def new_id() -> str:
     """A version 7 UUID. Ids sort by time to a quarter of a microsecond, and share no state across forks."""
     milliseconds, rest = divmod(time.time_ns(), 1_000_000)
-    text = ((milliseconds << 16 | 0x7000 | rest // 245) << 64 | 1 << 63 | noise()).to_bytes(16).hex()
+    text = ((milliseconds << 16 | 0x7000 | rest // 245) << 64 | 1 << 63 | random_bits()).to_bytes(16).hex()
     return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
 
 

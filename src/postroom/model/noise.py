@@ -10,7 +10,7 @@ from array import array
 _unused: dict[int, "array[int]"] = {}  # by process id: a server may fork without telling Python
 
 
-def noise() -> int:
+def random_bits() -> int:
     """62 random bits."""
     process = os.getpid()
     while True:

@@ -18,9 +18,9 @@ from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Message, subclasses
 from postroom.sagas.instances import names_of
-from postroom.sagas.process import Process
+from postroom.sagas.process import SagaHandler
 from postroom.sagas.saga import Saga
-from postroom.sagas.steps import Step, steps_of
+from postroom.sagas.steps import StepMethod, steps_of
 
 _registered: WeakSet[type] = WeakSet()  # on any module
 
@@ -48,7 +48,7 @@ class SagaDeclaration:
         except PostroomError as error:
             injector.mistakes.append(str(error))
         steps = self._bind(module, injector)
-        process = Process(self.cls, steps)
+        process = SagaHandler(self.cls, steps)
         name, *aliases = names_of(self.cls)
         options = {"hold_keys": True, **self.options}
         options.pop("behaviors", None)
@@ -62,11 +62,13 @@ class SagaDeclaration:
             **options,
         )
 
-    def _bind(self, module: Declarations, injector: Injector) -> dict[type[Message], tuple[Step, Invocation]]:
+    def _bind(
+        self, module: Declarations, injector: Injector
+    ) -> dict[type[Message], tuple[StepMethod, Invocation]]:
         name, mistakes, marked = self.cls.__name__, injector.mistakes, steps_of(self.cls)
         if not any(step.starts for _, step in marked.values()):
             mistakes.append(f"Nothing starts the saga {name}. Mark a method with @starts.")
-        steps: dict[type[Message], tuple[Step, Invocation]] = {}
+        steps: dict[type[Message], tuple[StepMethod, Invocation]] = {}
         for method_name, (method, step) in marked.items():
             label = f"{name}.{method_name}"
             if method_name in vars(Saga):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic_core import from_json, to_json
 
 from postroom.model.messages import stored_aliases, stored_name
-from postroom.storage.documents import Document, Documents
+from postroom.storage.documents import Documents, StoredDocument
 
 RUNNING = "running"
 FINISHED = ("completed", "cancelled")  # a "pruned" one has lost its data, and only keeps its id finished
@@ -19,7 +19,7 @@ class Instance(NamedTuple):
     parents: Mapping[str, list[str]]  # the sagas among the causes of its start, as in an Ancestry
 
     @classmethod
-    def read(cls, document: Document) -> "Instance":
+    def read(cls, document: StoredDocument) -> "Instance":
         data = from_json(document.data)
         return cls(to_json(data["state"]).decode(), data["run"], data["timeouts"], data["parents"])
 
@@ -42,11 +42,11 @@ def collection(name: str) -> str:
     return f"saga:{name}"
 
 
-async def find(
+async def find_documents(
     documents: Documents, names: Sequence[str], statuses: Sequence[str], after: str, limit: int
-) -> list[Document]:
+) -> list[StoredDocument]:
     """In id order. Give RUNNING first, so that an instance which finishes between two reads is not missed."""
-    found: dict[str, Document] = {}
+    found: dict[str, StoredDocument] = {}
     for name in reversed(names):
         for status in statuses:
             page = await documents.find(collection(name), status=status, cursor=after, limit=limit)
@@ -54,6 +54,6 @@ async def find(
     return [found[id] for id in sorted(found)[:limit]]
 
 
-async def load(documents: Documents, names: Sequence[str], id: str) -> Document | None:
+async def load_instance(documents: Documents, names: Sequence[str], id: str) -> StoredDocument | None:
     """An instance that began under a former name goes on under it."""
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import DEPLOY_DELAY, Hopeless, Park, Postpone, Skip
+from postroom.engine.calling.endings import DEPLOY_DELAY, Park, PermanentFailure, Postpone, Skip
 from postroom.engine.calling.invocation import Invocation
 from postroom.engine.wiring.states import require_only_fields
 from postroom.model.ancestry import Ancestry
@@ -12,19 +12,19 @@ from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import Reject
 from postroom.model.messages import Command, Message, stored_version
-from postroom.model.noise import noise
-from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load, names_of
+from postroom.model.noise import random_bits
+from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load_instance, names_of
 from postroom.sagas.saga import COMPLETED, ID, Saga
-from postroom.sagas.steps import Step
-from postroom.sagas.targets import Target, target_of
+from postroom.sagas.steps import StepMethod
+from postroom.sagas.targets import SagaTarget, target_of
 from postroom.sagas.timeouts import new_timeouts
-from postroom.storage.documents import Document, insert
+from postroom.storage.documents import StoredDocument, insert
 
 
-class Process:
+class SagaHandler:
     """A saga class as one handler. `steps` are by the message class that each names."""
 
-    def __init__(self, cls: type[Saga], steps: Mapping[type[Message], tuple[Step, Invocation]]) -> None:
+    def __init__(self, cls: type[Saga], steps: Mapping[type[Message], tuple[StepMethod, Invocation]]) -> None:
         self._cls = cls
         self._steps = steps
         self._names = names_of(cls)
@@ -42,7 +42,7 @@ class Process:
         target = target_of(self._names, step, message, attempt.envelope)
         if target is None:
             raise _refusal(message, f"It names no instance of {self._name}.", "no_saga")
-        document = await attempt.read(load(attempt.runtime.documents, self._names, target.id))
+        document = await attempt.read(load_instance(attempt.runtime.documents, self._names, target.id))
         instance = self._admit(step, target, document, message, attempt)
 
         codec = codec_for(self._cls)
@@ -73,13 +73,18 @@ class Process:
         attempt.wakes = document is None
         return result
 
-    def _step(self, message: Any) -> tuple[Step, Invocation]:
+    def _step(self, message: Any) -> tuple[StepMethod, Invocation]:
         return self._steps.get(type(message)) or next(
             self._steps[base] for base in type(message).__mro__ if base in self._steps
         )
 
     def _admit(
-        self, step: Step, target: Target, document: Document | None, message: Any, attempt: Attempt
+        self,
+        step: StepMethod,
+        target: SagaTarget,
+        document: StoredDocument | None,
+        message: Any,
+        attempt: Attempt,
     ) -> Instance:
         """The instance that takes the message, which may be a new one. Raises if there is none."""
         label = f"{self._name} {target.id!r}"
@@ -94,13 +99,13 @@ class Process:
                 raise Postpone(reason, DEPLOY_DELAY)
             return instance
         if step.starts and target.run is None and (document is None or step.again):
-            return Instance("", f"{noise() >> 14:012x}", (), {})
+            return Instance("", f"{random_bits() >> 14:012x}", (), {})
         if document:
             raise _refusal(message, f"{label} has finished.", "saga_finished")
         if not step.wait:
             raise _refusal(message, f"{label} has not started.", "no_saga")
         if attempt.claim.overdue:  # if it kept the key, the instance could never start
-            raise Hopeless(f"{label} did not start within {step.wait:g} s.", lets_go=True)
+            raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", lets_go=True)
         raise Park(f"{label} has not started.", step.wait)
 
 

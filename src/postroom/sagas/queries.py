@@ -9,9 +9,9 @@ from postroom.engine.wiring.states import check_page
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
-from postroom.sagas.instances import FINISHED, RUNNING, Instance, find, load, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, Instance, find_documents, load_instance, names_of
 from postroom.sagas.saga import COMPLETED, ID, Saga
-from postroom.storage.documents import Document
+from postroom.storage.documents import StoredDocument
 from postroom.storage.units import Stale, Unit
 
 S = TypeVar("S", bound=Saga)
@@ -40,7 +40,7 @@ class Sagas:
 
     async def get(self, kind: type[S], id: str) -> SagaRecord[S] | None:
         """One instance as last committed, by one read. `None` if it never started, or was pruned."""
-        document = await load(self._runtime.documents, _names(kind), check_text("id", id))
+        document = await load_instance(self._runtime.documents, _names(kind), check_text("id", id))
         return _record(kind, document) if document and document.status in (RUNNING, *FINISHED) else None
 
     async def find(
@@ -54,7 +54,7 @@ class Sagas:
         if not isinstance(completed, bool | None):
             raise InvalidMessage(f"completed must be True or False, not {completed!r:.80}.")
         statuses = {None: (RUNNING, *FINISHED), False: (RUNNING,), True: FINISHED}[completed]
-        found = await find(self._runtime.documents, _names(kind), statuses, after, limit)
+        found = await find_documents(self._runtime.documents, _names(kind), statuses, after, limit)
         return [_record(kind, document) for document in found]
 
     async def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
@@ -65,7 +65,7 @@ class Sagas:
         """
         names, id = _names(kind), check_text("id", id)
         actor = None if actor is None else check_text("actor", actor)
-        while document := await load(self._runtime.documents, names, id):
+        while document := await load_instance(self._runtime.documents, names, id):
             if document.status != RUNNING:
                 return
             instance = Instance.read(document)
@@ -83,7 +83,7 @@ def _names(kind: type[Saga]) -> tuple[str, ...]:
     return names_of(kind)
 
 
-def _record(kind: type[S], document: Document) -> SagaRecord[S]:
+def _record(kind: type[S], document: StoredDocument) -> SagaRecord[S]:
     state = codec_for(kind).decode(Instance.read(document).state, document.version)
     state.__dict__.update({ID: document.id, COMPLETED: None})
     return SagaRecord(document.id, state, document.status != RUNNING)

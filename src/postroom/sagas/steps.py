@@ -18,7 +18,7 @@ _LONGEST_WAIT = 36_500 * 86_400
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class StepMethod:
     signature: Signature
     by: By | None
     starts: bool
@@ -75,13 +75,13 @@ def _marking(decorator: str, method: Any, **options: Any) -> Any:
             raise ConfigurationError(
                 f"{method.__qualname__} is marked twice. Keep one: @starts also reaches a running instance."
             )
-        vars(method)[_MARK] = Step(Signature(method), **options)
+        vars(method)[_MARK] = StepMethod(Signature(method), **options)
         return method
 
     return mark if method is _NO_METHOD else mark(method)
 
 
-def steps_of(cls: type) -> dict[str, tuple[Callable[..., Any], Step]]:
+def steps_of(cls: type) -> dict[str, tuple[Callable[..., Any], StepMethod]]:
     """By name, inherited ones too. The function may be a decorator around the one that was marked."""
     marked = inspect.getmembers_static(
         cls, lambda member: inspect.isfunction(member) and hasattr(member, _MARK)

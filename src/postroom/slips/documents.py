@@ -22,14 +22,14 @@ MAX_DOCUMENT_BYTES = MAX_BYTES - 128 * 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class SlipDocument:
     data: dict[str, Any]
     kind: str = ""  # the class that it started as, whose versions alone are upcast
     version: int = 1
 
     @classmethod
-    def of(cls, value: object) -> "Document":
-        if isinstance(value, Document):
+    def of(cls, value: object) -> "SlipDocument":
+        if isinstance(value, SlipDocument):
             return value
         if isinstance(value, Mapping):
             return cls(_data(_plain(value)))
@@ -55,13 +55,13 @@ class Document:
             )
         return codec.decode(text, self.version)
 
-    def changed_to(self, value: Any) -> "Document":
+    def changed_to(self, value: Any) -> "SlipDocument":
         """With the fields of `value`, which `read` gave, and those that its class lacks."""
         if isinstance(value, dict):
-            return Document(_data(_plain(value)), self.kind, self.version)
+            return SlipDocument(_data(_plain(value)), self.kind, self.version)
         codec, own = codec_for(type(value)), self._is_a(type(value))
         text = codec.encode_over(value, to_json(self.data).decode(), self.version if own else codec.version)
-        return Document(_data(text), self.kind, codec.version if own else self.version)
+        return SlipDocument(_data(text), self.kind, codec.version if own else self.version)
 
     def _is_a(self, kind: type) -> bool:
         return self.kind == stored_name(kind) or self.kind in stored_aliases(kind)
@@ -74,7 +74,7 @@ def is_record(cls: object) -> bool:
 
 @cache
 def _plain_schema() -> Schema:
-    return Schema(dict[str, Any], Document, "document")
+    return Schema(dict[str, Any], SlipDocument, "document")
 
 
 def _plain(value: Mapping[str, Any]) -> str:

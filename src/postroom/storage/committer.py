@@ -17,10 +17,10 @@ MAX_COMMIT_BYTES = 200 * 1024 * 1024
 _BATCH_BYTES = 8 * 1024 * 1024
 ROW_BYTES = 300
 # Seconds that a sender waits out an outage. It covers a dropped connection or a quick restart.
-SENDER_PATIENCE = 3.0
+SENDER_TIMEOUT = 3.0
 
 
-class _Entry(NamedTuple):
+class _PendingCommit(NamedTuple):
     unit: Unit
     size: int
     claims: list[Hashable]  # no two units of a batch may share one
@@ -28,7 +28,7 @@ class _Entry(NamedTuple):
 
 
 def measure(unit: Unit) -> int:
-    size = ROW_BYTES + sum(map(weigh, unit.messages))
+    size = ROW_BYTES + sum(map(message_size, unit.messages))
     for write in unit.writes:
         size += ROW_BYTES + utf8_size(write.data or "")
     if unit.finish and unit.finish.result:
@@ -38,7 +38,7 @@ def measure(unit: Unit) -> int:
     return size
 
 
-def weigh(message: NewMessage) -> int:
+def message_size(message: NewMessage) -> int:
     """Its share of MAX_COMMIT_BYTES."""
     return ROW_BYTES + message.size + (utf8_size(message.headers) if message.headers else 0)
 
@@ -71,11 +71,11 @@ class Committer:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._queue: deque[_Entry] = deque()
+        self._queue: deque[_PendingCommit] = deque()
         self._flusher: asyncio.Task[None] | None = None
         self._closed = False
 
-    async def commit(self, unit: Unit, patience: float = SENDER_PATIENCE) -> frozenset[str]:
+    async def commit(self, unit: Unit, patience: float = SENDER_TIMEOUT) -> frozenset[str]:
         """Returns a set that holds the unit's duplicate ids. Waits out locks, and outages up to `patience`.
 
         Sending the same bytes again after a lost reply is safe: ids, nonces, revisions and claims tell
@@ -113,14 +113,14 @@ class Committer:
     def _enqueue(self, unit: Unit, size: int, claims: list[Hashable]) -> asyncio.Future[frozenset[str]]:
         if self._closed:
             raise Unavailable(BUS_CLOSED)
-        entry = _Entry(unit, size, claims, asyncio.get_running_loop().create_future())
+        entry = _PendingCommit(unit, size, claims, asyncio.get_running_loop().create_future())
         self._queue.append(entry)
         if self._flusher is None:
             self._flusher = asyncio.create_task(self._flush(), name="postroom commits")
         return entry.done
 
     async def _flush(self) -> None:
-        batch: list[_Entry] = []
+        batch: list[_PendingCommit] = []
         try:
             while self._queue:
                 batch, rivals = self._take()
@@ -129,15 +129,15 @@ class Committer:
         finally:
             self._give_up(batch)
 
-    def _give_up(self, batch: list[_Entry]) -> None:
+    def _give_up(self, batch: list[_PendingCommit]) -> None:
         """Fails whatever has no answer yet, once nothing will write it."""
         self._flusher = None
         _fail([*batch, *self._queue], Unavailable("The bus was closed before the commit was confirmed."))
         self._queue.clear()
 
-    def _take(self) -> tuple[list[_Entry], list[_Entry]]:
-        batch: list[_Entry] = []
-        rivals: list[_Entry] = []
+    def _take(self) -> tuple[list[_PendingCommit], list[_PendingCommit]]:
+        batch: list[_PendingCommit] = []
+        rivals: list[_PendingCommit] = []
         claimed: set[Hashable] = set()
         size = 0
         while self._queue and (not batch or size + self._queue[0].size <= _BATCH_BYTES):
@@ -153,7 +153,7 @@ class Committer:
         self._queue.extendleft(reversed(rivals))
         return batch, rivals
 
-    def _settle(self, batch: list[_Entry], rivals: list[_Entry]) -> None:
+    def _settle(self, batch: list[_PendingCommit], rivals: list[_PendingCommit]) -> None:
         """Tells those that lost a stream's version to this batch, without a round trip for each."""
         if rivals:
             winners = [
@@ -163,7 +163,7 @@ class Committer:
             _fail([entry for entry in rivals if not taken.isdisjoint(entry.claims)], Refusal("stale"))
             self._queue = deque(entry for entry in self._queue if not entry.done.done())
 
-    async def _write(self, batch: list[_Entry]) -> None:
+    async def _write(self, batch: list[_PendingCommit]) -> None:
         if not batch:
             return
         try:
@@ -177,7 +177,7 @@ class Committer:
                 if not entry.done.done():
                     entry.done.set_result(duplicates)
 
-    async def _split(self, batch: list[_Entry], error: Exception) -> None:
+    async def _split(self, batch: list[_PendingCommit], error: Exception) -> None:
         subjects = error.subjects if isinstance(error, Refusal) else frozenset()
         offenders = batch if len(batch) == 1 else [entry for entry in batch if entry.unit.is_named(subjects)]
         if offenders:
@@ -188,7 +188,7 @@ class Committer:
             await self._write(batch[len(batch) // 2 :])
 
 
-def _fail(entries: Sequence[_Entry], error: Exception) -> None:
+def _fail(entries: Sequence[_PendingCommit], error: Exception) -> None:
     for entry in entries:
         if not entry.done.done():
             entry.done.set_exception(error)

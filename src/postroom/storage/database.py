@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.signals import Signal
-from postroom.storage.ticks import Route, Session, Tick
+from postroom.storage.ticks import PlannedDelivery, PollState, Tick
 from postroom.storage.times import Clock
 from postroom.storage.units import Unit
 from postroom.storage.urls import Dialect
@@ -75,14 +75,16 @@ class Database(ABC):
         """Writes all units or raises Refusal. Returns the ids of the messages that were duplicates."""
 
     @abstractmethod
-    async def peek(self, session: Session) -> list[StoredMessage]:
+    async def peek(self, session: PollState) -> list[StoredMessage]:
         """The next messages for a worker to route, in the order that they are likely to have.
 
         They may include names that it does not know.
         """
 
     @abstractmethod
-    async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:
+    async def tick(
+        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
+    ) -> Tick:
         """Passes on turns, releases what is due, routes, and claims up to `free` deliveries.
 
         Raises Fenced if the worker has lost its lease.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from postroom.model.noise import noise
+from postroom.model.noise import random_bits
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
@@ -16,7 +16,7 @@ from postroom.storage.units import Write
 SQL = load_queries(__name__)
 
 
-class Document(NamedTuple):
+class StoredDocument(NamedTuple):
     collection: str
     id: str
     revision: int
@@ -45,7 +45,7 @@ def insert(collection: str, id: str, status: str, data: str, correlation_id: str
 
 def _revision() -> int:
     # Random, so that a document which was deleted and made again is not taken for the one that was read.
-    return noise()
+    return random_bits()
 
 
 class Documents:
@@ -53,23 +53,25 @@ class Documents:
         self._database = database
         self._reads: SharedReads[tuple[str, str]] = SharedReads(self._read)
 
-    async def get(self, collection: str, id: str) -> Document | None:
+    async def get(self, collection: str, id: str) -> StoredDocument | None:
         """Concurrent gets share a round trip."""
         return (await self.get_all([(collection, id)]))[0]
 
-    async def get_all(self, wanted: Sequence[tuple[str, str]]) -> list[Document | None]:
+    async def get_all(self, wanted: Sequence[tuple[str, str]]) -> list[StoredDocument | None]:
         """By collection and id, from one snapshot."""
-        return [None if row[0] is None else Document._make(row) for row in await self._reads.fetch(wanted)]
+        return [
+            None if row[0] is None else StoredDocument._make(row) for row in await self._reads.fetch(wanted)
+        ]
 
     async def find(
         self, collection: str, *, status: str | None = None, cursor: str = "", limit: int = 100
-    ) -> list[Document]:
+    ) -> list[StoredDocument]:
         """In id order, past the id `cursor`."""
         query = SQL["page" if status is None else "page_by_status"]
         rows = await self._database.scan(
             query, collection=collection, status=status, cursor=cursor, limit=min(limit, 2**62)
         )
-        return list(map(Document._make, rows))
+        return list(map(StoredDocument._make, rows))
 
     async def _read(self, wanted: list[tuple[str, str]]) -> list[Row]:
         return await self._database.fetch(SQL["get"], wanted=to_json(wanted).decode())

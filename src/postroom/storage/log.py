@@ -18,10 +18,10 @@ _NAMED = 4 * BATCH
 _SPAN = 10 * BATCH
 
 # An event as stored: position, seq, name, version, payload and stream. Plain lists, for speed.
-Entry = Sequence[Any]
+LogEntry = Sequence[Any]
 
 
-class Page(NamedTuple):
+class LogPage(NamedTuple):
     events: list[StoredMessage]
     position: int  # all that was asked for up to here has been read: go on past it
     more: bool  # the log went on past `position`
@@ -33,26 +33,26 @@ async def read_head(database: Database) -> int:
     return head
 
 
-async def read_log(database: Database, names: Collection[str] | None, after: int) -> Page:
+async def read_log(database: Database, names: Collection[str] | None, after: int) -> LogPage:
     """The next events past a position with one of `names` (None: any), bounded in number and in bytes."""
     head = await read_head(database)
     if head <= after:
-        return Page([], after, False)
+        return LogPage([], after, False)
     if names is not None:
         rows, end = await _read_named(database, SQL["messages"], names, after, head, _NAMED)
-        return Page(list(map(StoredMessage._make, rows)), end, end < head)
+        return LogPage(list(map(StoredMessage._make, rows)), end, end < head)
     end = min(head, after + _SPAN)
     rows = await database.fetch(SQL["all"], after=after, end=end, batch=BATCH, bytes=BATCH_BYTES)
     events = list(map(StoredMessage._make, rows))
     # Characters stand for bytes here, as they do in the stored size.
     if len(events) == BATCH or sum(len(each.payload or "") for each in events) >= BATCH_BYTES:
         end = rows[-1][0]
-    return Page(events, end, end < head)
+    return LogPage(events, end, end < head)
 
 
 async def read_entries(
     database: Database, names: Collection[str], after: int, head: int, limit: int
-) -> tuple[list[Entry], bool]:
+) -> tuple[list[LogEntry], bool]:
     """As `read_log` but without envelopes: up to `limit` events, and whether they were the last to `head`."""
     [(array,)], end = await _read_named(database, SQL["entries"], names, after, head, limit)
     return sorted(from_json(array or "[]"), key=itemgetter(0)), end >= head

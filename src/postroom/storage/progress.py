@@ -28,7 +28,7 @@ class EndedDelivery(NamedTuple):
     result: str | None
 
 
-class Trailing(NamedTuple):
+class LaggingReadModel(NamedTuple):
     """A read model that does not show an event yet."""
 
     event: str
@@ -63,9 +63,9 @@ async def read_downstream(database: Database, ids: Collection[str]) -> dict[str,
     return roots
 
 
-async def read_trailing(database: Database, ids: Collection[str]) -> list[Trailing]:
+async def read_trailing(database: Database, ids: Collection[str]) -> list[LaggingReadModel]:
     rows = await database.fetch(SQL["trailing"], ids=list(ids))
-    return [Trailing(name, *each) for name, models in rows for each in as_list(models)]
+    return [LaggingReadModel(name, *each) for name, models in rows for each in as_list(models)]
 
 
 def _progress(stage: Stage, open: str | None, ended: str | None) -> Progress:

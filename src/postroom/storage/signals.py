@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Bell:
+class Wakeup:
     """Wakes one listener. A ring that comes while it is busy is kept for its next wait."""
 
     def __init__(self) -> None:
@@ -38,14 +38,14 @@ class Signal:
     """Rings every bell that listens. It is only a hint: listeners also poll."""
 
     def __init__(self) -> None:
-        self._bells: list[Bell] = []
+        self._bells: list[Wakeup] = []
 
     def fire(self) -> None:
         for bell in self._bells:
             bell.ring()
 
     @contextmanager
-    def ringing(self, bell: Bell) -> Iterator[Bell]:
+    def ringing(self, bell: Wakeup) -> Iterator[Wakeup]:
         self._bells.append(bell)
         try:
             yield bell

@@ -12,7 +12,7 @@ from postroom.storage.database import POLL_INTERVAL, Database
 from postroom.storage.log import read_head
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import as_list
-from postroom.storage.signals import Bell
+from postroom.storage.signals import Wakeup
 from postroom.storage.ticks import BATCH
 
 SQL = load_queries(__name__)
@@ -21,7 +21,7 @@ logger = logging.getLogger("postroom")
 _SPACING = 0.002
 
 
-class Moment(NamedTuple):
+class LogSnapshot(NamedTuple):
     """All that had committed at one time: the log up to a position, and what had no position yet."""
 
     position: int
@@ -31,19 +31,19 @@ class Moment(NamedTuple):
         return bisect_right(self.edges, seq) % 2 == 1
 
 
-def read_moment(database: Database) -> Moment:
+def read_moment(database: Database) -> LogSnapshot:
     """Blocks for one read that takes no lock. Any later read could take a newer commit for an older one."""
     [(position, edges)] = database.fetch_blocking(SQL["moment"])
-    return Moment(position, as_list(edges))
+    return LogSnapshot(position, as_list(edges))
 
 
-class Tail:
+class LogWatcher:
     """Watches the log for any number of readers, and only while one of them waits."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: dict[asyncio.Future[None], int] = {}
-        self._bell = Bell()
+        self._bell = Wakeup()
         self._watching: asyncio.Task[None] | None = None
         self._marks = "{}"
         self._insisted_at = 0.0

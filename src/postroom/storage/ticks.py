@@ -12,7 +12,7 @@ BATCH = 500
 BATCH_BYTES = 8 * 1024 * 1024
 
 
-class Route(NamedTuple):
+class PlannedDelivery(NamedTuple):
     """What one message means for one cursor. The stored functions read it by index."""
 
     seq: int
@@ -36,7 +36,7 @@ class Claim(NamedTuple):
 
 
 @dataclass(slots=True)
-class Session:
+class PollState:
     """One worker's progress, carried from tick to tick."""
 
     worker: str

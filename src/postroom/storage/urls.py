@@ -18,7 +18,7 @@ _PASSWORDS = (
 _EXAMPLES = "sqlite:///relative.db, sqlite:////absolute.db or postgresql://user@host/database"
 
 
-class Location(NamedTuple):
+class DatabaseUrl(NamedTuple):
     dialect: Dialect
     target: str  # a path, or a URL for libpq
 
@@ -30,20 +30,20 @@ def redact(url: str) -> str:
     return url
 
 
-def parse_url(url: str) -> Location:
+def parse_url(url: str) -> DatabaseUrl:
     if not isinstance(url, str):
         raise ConfigurationError(f"A database URL is a str, not {type(url).__name__}. Use {_EXAMPLES}.")
     match = _URL.fullmatch(url.strip())
     scheme, rest = (match[1].lower(), match[2]) if match else ("", "")
     if scheme in ("postgresql", "postgres"):
-        return Location("postgres", f"postgresql://{rest}")
+        return DatabaseUrl("postgres", f"postgresql://{rest}")
     if scheme == "sqlite" and (not rest or rest.startswith("/")) and "\0" not in rest:
         path, _, options = rest[1:].partition("?")
         if options:
             raise ConfigurationError(
                 f"An SQLite URL takes no options. Remove the '?...' from {redact(url)!r}."
             )
-        return Location("sqlite", path or ":memory:")
+        return DatabaseUrl("sqlite", path or ":memory:")
     raise ConfigurationError(f"{redact(url)!r} is not a database URL that postroom knows. Use {_EXAMPLES}.")
 
 

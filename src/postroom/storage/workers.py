@@ -15,21 +15,21 @@ from postroom.storage.units import Fenced
 SQL = load_queries(__name__)
 
 
-class Ability(NamedTuple):
+class WorkerCapability(NamedTuple):
     name: str
     subscriber: str
     version: int
     runs: bool
 
 
-class Profile(NamedTuple):
+class WorkerProfile(NamedTuple):
     app: str
     concurrency: int
     lease: float
-    abilities: Sequence[Ability]
+    abilities: Sequence[WorkerCapability]
 
 
-async def register(database: Database, worker: str, profile: Profile) -> None:
+async def register(database: Database, worker: str, profile: WorkerProfile) -> None:
     await database.execute(
         SQL["register"],
         worker=worker,

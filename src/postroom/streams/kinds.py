@@ -18,7 +18,7 @@ from postroom.streams.snapshots.shapes import Shapes
 from postroom.streams.snapshots.states import States
 
 
-class Kind(ABC):
+class StreamKind(ABC):
     advice: str  # for a stored name that has no class
     public_fields: Sequence[str] = ()  # only events may change these; a private one may be a cache
     states: States | None = None
@@ -57,7 +57,7 @@ class Kind(ABC):
             on_next(event)
 
 
-class _AggregateKind(Kind):
+class _AggregateKind(StreamKind):
     advice = "Import the class"
 
     def __init__(self, cls: type[Aggregate]) -> None:
@@ -106,7 +106,7 @@ class _AggregateKind(Kind):
         standing.applying = False
 
 
-class _PlainKind(Kind):
+class _PlainKind(StreamKind):
     advice = "Name the class in the annotation of on_next"
 
     def __init__(self, cls: Any) -> None:
@@ -149,13 +149,13 @@ class _PlainKind(Kind):
         return self._named.get(name)
 
 
-def kind_of(cls: object) -> Kind:
+def kind_of(cls: object) -> StreamKind:
     """Raises ConfigurationError with the fix. It is built once and dies with the class."""
     if not (isinstance(cls, type) and hasattr(cls, "on_next")):
         raise ConfigurationError(
             f"Load a subclass of Aggregate, or a class with on_next and changes, not {cls!r:.80}."
         )
-    kind: Kind | None = vars(cls).get("__stream_kind__")
+    kind: StreamKind | None = vars(cls).get("__stream_kind__")
     if kind is None:
         kind = _AggregateKind(cls) if issubclass(cls, Aggregate) else _PlainKind(cls)
         setattr(cls, "__stream_kind__", kind)  # noqa: B010 - the class is the user's

@@ -12,7 +12,7 @@ from contextlib import aclosing, suppress
 
 from postroom.model.errors import InvalidMessage, PostroomError
 from postroom.streams.journals.journal import START, Journal, Snapshot
-from postroom.streams.kinds import Kind
+from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
 from postroom.streams.snapshots.cache import Cache
 from postroom.streams.snapshots.shapes import names_in
@@ -31,12 +31,12 @@ class Loader:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._cache = Cache()
-        self._due: dict[tuple[Kind, str], None] = {}
+        self._due: dict[tuple[StreamKind, str], None] = {}
         self._writer: asyncio.Task[None] | None = None
-        self._warned: set[Kind] = set()
+        self._warned: set[StreamKind] = set()
 
     async def load_all(
-        self, kind: Kind, ids: Iterable[str], until: int | None = None, *, far_behind: bool = False
+        self, kind: StreamKind, ids: Iterable[str], until: int | None = None, *, far_behind: bool = False
     ) -> dict[str, Replay]:
         """A stream that began under a former name goes on under it."""
         streams = {id: kind.streams(id) for id in ids}
@@ -73,7 +73,7 @@ class Loader:
                 self._remember(id, loaded[id])
         return loaded
 
-    def snapshot_soon(self, kind: Kind, id: str) -> None:
+    def snapshot_soon(self, kind: StreamKind, id: str) -> None:
         """In the background, so that no caller waits for a lock or fails for the sake of a cache."""
         self._due[kind, id] = None
         if self._writer is None:
@@ -87,7 +87,7 @@ class Loader:
                 await asyncio.wait_for(self._writer, _CLOSING_PATIENCE)
 
     async def _with_stored(
-        self, kind: Kind, bases: dict[str, Snapshot], streams: list[str]
+        self, kind: StreamKind, bases: dict[str, Snapshot], streams: list[str]
     ) -> dict[str, Snapshot]:
         assert kind.shapes
         stored: Mapping[str, Snapshot] = {}

@@ -44,7 +44,7 @@ _MARKED = TypeAdapter(_Marked)
 _RECORD = TypeAdapter(_Record)
 
 
-class Location(NamedTuple):
+class StoreLocation(NamedTuple):
     label: str  # without secrets
     records: Storage
     has_streams: bool = False  # a bus writes them without a manifest
@@ -69,7 +69,7 @@ class DatabaseRecords:
         return bool(await self._database.fetch(SQL["any_stream"]))
 
 
-async def agree(locations: Sequence[Location]) -> None:
+async def agree(locations: Sequence[StoreLocation]) -> None:
     """Checks the list, and records it where it is new. Safe beside other openers, and if killed midway."""
     for location in locations:
         await _read(location, _UPGRADE)
@@ -108,7 +108,7 @@ async def agree(locations: Sequence[Location]) -> None:
 
 async def require_alone(database: Database) -> None:
     """For a bus, which sees only its own database's streams."""
-    location = Location("The bus's database", DatabaseRecords(database))
+    location = StoreLocation("The bus's database", DatabaseRecords(database))
     whole = await _read(location, _WHOLE)
     if whole and len(whole.locations) > 1:
         raise ConfigurationError(
@@ -118,7 +118,7 @@ async def require_alone(database: Database) -> None:
         )
 
 
-async def _refuse_orphans(location: Location) -> None:
+async def _refuse_orphans(location: StoreLocation) -> None:
     """Streams are written after the list, so it is read again: another opener may have been quicker."""
     records = location.records
     if (
@@ -132,7 +132,9 @@ async def _refuse_orphans(location: Location) -> None:
         )
 
 
-def _compare(location: Location, whole: _Record, locations: Sequence[Location], ids: list[str]) -> None:
+def _compare(
+    location: StoreLocation, whole: _Record, locations: Sequence[StoreLocation], ids: list[str]
+) -> None:
     wanted = whole.locations
     if len(wanted) != len(ids):
         raise ConfigurationError(
@@ -148,12 +150,12 @@ def _compare(location: Location, whole: _Record, locations: Sequence[Location], 
             )
 
 
-async def _read(location: Location, number: int) -> _Record | None:
+async def _read(location: StoreLocation, number: int) -> _Record | None:
     found = await requests.read(location.records, MANIFEST, number)
     return _decode(location, number, found[0]) if found else None
 
 
-async def _write(location: Location, number: int, record: _Record) -> _Record:
+async def _write(location: StoreLocation, number: int, record: _Record) -> _Record:
     """Returns the record that came first."""
     first = await requests.append_once(location.records, MANIFEST, number, _encode(record))
     return _decode(location, number, first)
@@ -163,7 +165,7 @@ def _encode(record: _Record) -> bytes:
     return _RECORD.dump_json(record, exclude_defaults=True) + b"\n"
 
 
-def _decode(location: Location, number: int, data: bytes) -> _Record:
+def _decode(location: StoreLocation, number: int, data: bytes) -> _Record:
     damaged = f"The manifest of {location.label} is damaged: {data[:100]!r}. Restore it from a backup."
     try:
         if (found := _MARKED.validate_json(data).format) > _FORMAT:

@@ -8,7 +8,7 @@ from postroom.model.errors import ConfigurationError
 from postroom.model.extras import require_extra
 from postroom.storage.committer import Committer
 from postroom.storage.objects.folder import Folder
-from postroom.storage.objects.place import Place
+from postroom.storage.objects.place import ObjectContainer
 from postroom.storage.objects.urls import BUCKET_SCHEMES, parse_bucket_url, parse_folder_url
 from postroom.storage.opening import open_database
 from postroom.storage.urls import redact
@@ -17,7 +17,7 @@ from postroom.streams.journals.journal import Journal
 from postroom.streams.journals.objects.journal import StorageJournal
 from postroom.streams.journals.objects.storage import ObjectStorage, Storage
 from postroom.streams.journals.partitions import PartitionedJournal
-from postroom.streams.manifest import DatabaseRecords, Location, agree
+from postroom.streams.manifest import DatabaseRecords, StoreLocation, agree
 from postroom.streams.store import EventStore
 
 _KINDS = (
@@ -49,9 +49,9 @@ async def open_store(*where: str | Storage) -> AsyncIterator[EventStore]:
         yield store
 
 
-async def _open(where: object, stack: AsyncExitStack) -> tuple[Location, Journal]:
+async def _open(where: object, stack: AsyncExitStack) -> tuple[StoreLocation, Journal]:
     if isinstance(where, Storage) and not isinstance(where, type):
-        return Location(f"The {type(where).__name__}", where), StorageJournal(where)
+        return StoreLocation(f"The {type(where).__name__}", where), StorageJournal(where)
     if not isinstance(where, str):
         raise ConfigurationError(f"A location is {_KINDS}; not a {type(where).__name__}.{_hint(where)}")
     url = where.strip()
@@ -61,15 +61,15 @@ async def _open(where: object, stack: AsyncExitStack) -> tuple[Location, Journal
         committer = Committer(database)
         stack.push_async_callback(committer.close)
         records = DatabaseRecords(database)
-        location = Location(repr(redact(url)), records, await records.has_streams())
+        location = StoreLocation(repr(redact(url)), records, await records.has_streams())
         return location, DatabaseJournal(database, committer)
     label, place = _place(scheme, url)
     storage = ObjectStorage(place)
     stack.push_async_callback(storage.close)
-    return Location(label, storage), StorageJournal(storage)
+    return StoreLocation(label, storage), StorageJournal(storage)
 
 
-def _place(scheme: str, url: str) -> tuple[str, Place]:
+def _place(scheme: str, url: str) -> tuple[str, ObjectContainer]:
     if scheme == "file":
         path = parse_folder_url(url)
         return repr(str(path)), Folder(path)

@@ -7,8 +7,8 @@ from typing import Any
 
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.streams.journals.journal import Mark, Page, Snapshot
-from postroom.streams.kinds import Kind
+from postroom.streams.journals.journal import Mark, Snapshot, StreamPage
+from postroom.streams.kinds import StreamKind
 
 
 class UnknownEvent(ConfigurationError):
@@ -20,7 +20,7 @@ class Replay:
 
     __slots__ = ("base", "end", "kind", "names", "source", "stream", "version")
 
-    def __init__(self, kind: Kind, id: str, stream: str, base: Snapshot | None = None) -> None:
+    def __init__(self, kind: StreamKind, id: str, stream: str, base: Snapshot | None = None) -> None:
         self.kind = kind
         self.stream = stream
         self.version = 0
@@ -37,7 +37,7 @@ class Replay:
         if self.base is None:
             self.source = kind.create(id, stream)
 
-    def apply(self, page: Page, until: int | None) -> None:
+    def apply(self, page: StreamPage, until: int | None) -> None:
         types, payloads = page.types, page.payloads
         if until is not None:
             count = max(0, until - page.after)
@@ -63,7 +63,7 @@ class Replay:
             self.end = page.end
 
 
-def find_codec(kind: Kind, stream: str, number: int, name: str, version: int) -> Codec[Any]:
+def find_codec(kind: StreamKind, stream: str, number: int, name: str, version: int) -> Codec[Any]:
     cls = kind.event_class(name)
     if cls is None:
         raise UnknownEvent(

@@ -21,7 +21,7 @@ from postroom.storage.rows import StoredMessage
 from postroom.storage.units import NewMessage, Stale
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.journals.journal import Journal
-from postroom.streams.kinds import Kind, kind_of
+from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
 from postroom.streams.recording import Recorder
 from postroom.streams.replay import decode, find_codec
@@ -216,7 +216,7 @@ class EventStore:
 
         return Observable(subscribe)
 
-    async def _version_at(self, kind: Kind, id: str, moment: datetime) -> int | None:
+    async def _version_at(self, kind: StreamKind, id: str, moment: datetime) -> int | None:
         found = [await self._journal.version_at(stream, moment) for stream in kind.streams(id)]
         return min((each for each in found if each is not None), default=None)
 
@@ -225,7 +225,7 @@ class EventStore:
         self._closed = True
         self._tell(lambda observer: observer.on_completed())
 
-    def _announce(self, kind: Kind, messages: Sequence[NewMessage]) -> None:
+    def _announce(self, kind: StreamKind, messages: Sequence[NewMessage]) -> None:
         for message in messages:
             stored = StoredMessage(None, 0, *(getattr(message, name) for name in StoredMessage._fields[2:]))
             self._tell(lambda observer: observer.on_next(_change(kind, stored)))  # noqa: B023 - called at once
@@ -238,7 +238,7 @@ class EventStore:
                 logger.exception("A subscriber of EventStore.observe failed")
 
 
-def _change(kind: Kind, stored: StoredMessage) -> Change:
+def _change(kind: StreamKind, stored: StoredMessage) -> Change:
     stream, number = stored.stream, stored.stream_version
     assert stream and number
     codec = find_codec(kind, stream, number, stored.name, stored.version)

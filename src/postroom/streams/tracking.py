@@ -26,7 +26,7 @@ def bus_store(runtime: Runtime) -> EventStore:
     return store
 
 
-class Tracked:
+class LoadedAggregates:
     """Each is loaded once, and what it emits joins the attempt's other messages in order."""
 
     def __init__(self, attempt: Attempt) -> None:

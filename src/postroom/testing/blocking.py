@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from postroom.blocking.bus import SyncBus
-from postroom.blocking.link import Link
+from postroom.blocking.link import SyncConnection
 from postroom.model.errors import ConfigurationError
 from postroom.testing.harness import Harness
 from postroom.testing.transcript import M
@@ -23,7 +23,7 @@ class SyncHarness(SyncBus, of=Harness):
                 raise ConfigurationError("A SyncHarness opens once. Make a new one for each `with` block.")
             return harness._url
 
-        super().__init__(Link(lambda _: harness, url, once=True))
+        super().__init__(SyncConnection(lambda _: harness, url, once=True))
 
     @property
     def now(self) -> datetime:

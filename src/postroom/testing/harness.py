@@ -12,7 +12,7 @@ from postroom.app import App
 from postroom.bus import Bus
 from postroom.bus.unhandled import Unhandled
 from postroom.engine.outbox import not_a_message
-from postroom.engine.worker.worker import Settings, Worker
+from postroom.engine.worker.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, stored_name
@@ -81,7 +81,7 @@ class Harness(Bus):
             await self._failures.new()  # what the database holds already is not this test's doing
             token = _working_for.set(self)
             try:
-                super().__init__(runtime, await stack.enter_async_context(Worker(runtime, Settings())))
+                super().__init__(runtime, await stack.enter_async_context(Worker(runtime, WorkerSettings())))
             finally:
                 _working_for.reset(token)
             self._timeouts.is_alone = True

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from postroom.engine.calling.endings import NO_RESULT, Hopeless
+from postroom.engine.calling.endings import NO_RESULT, PermanentFailure
 from postroom.model.codec import decode_result
 from postroom.model.errors import InvalidMessage, Reject
 from postroom.model.json_text import members
@@ -24,17 +24,19 @@ def read_answer(answer: bytes, kind: type, where: str) -> Any:
         if status not in ("done", "rejected", "failed", "cancelled"):
             raise ValueError(status)
     except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
-        raise Hopeless(
+        raise PermanentFailure(
             f'The answer of {where} is not an outcome such as {{"status": "done"}}. '
             'If it gives none, forward with until="accepted".'
         ) from None
     if status == "rejected":
         raise Reject(reason or f"{where} rejected it.", code=code)
     if status != "done":
-        raise Hopeless(f"It failed at {where}: {reason}" if status == "failed" else f"{where} cancelled it.")
+        raise PermanentFailure(
+            f"It failed at {where}: {reason}" if status == "failed" else f"{where} cancelled it."
+        )
     if "result" not in given or not issubclass(kind, Command):
         return NO_RESULT
     try:
         return decode_result(kind, given["result"])
     except InvalidMessage as error:
-        raise Hopeless(f"It is done at {where}, but {error}") from None
+        raise PermanentFailure(f"It is done at {where}, but {error}") from None

@@ -6,7 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from postroom.engine.calling.attempt import Attempt, current
-from postroom.engine.calling.endings import NO_RESULT, Hopeless, Postpone, commit_outcome, explain, failed
+from postroom.engine.calling.endings import (
+    NO_RESULT,
+    PermanentFailure,
+    Postpone,
+    commit_outcome,
+    explain,
+    failed,
+)
 from postroom.engine.telemetry.switch import active_spans
 from postroom.engine.wiring.declarations import Declarations
 from postroom.engine.wiring.functions import function_handler
@@ -85,7 +92,7 @@ class Forward:
             attempt.runtime.addresses.check(address)
             waits = self._waits(address)
         except ConfigurationError as error:
-            raise Hopeless(str(error)) from None
+            raise PermanentFailure(str(error)) from None
         if self._is_pinned:
             address, record = await pin(attempt, address)
             attempt.part(_unpinning).append(record.delete())
@@ -117,9 +124,13 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
     except Reject as error:
         code = explain(error)[1]
         if code in _SHUT_OUT and stored.kind != "command":  # nobody hears of an event's rejection
-            raise Hopeless(f"{error} Check the token, the address and `expose`, then retry this.") from None
+            raise PermanentFailure(
+                f"{error} Check the token, the address and `expose`, then retry this."
+            ) from None
         if code in _SHUT_OUT and await _was_tried(attempt):
-            raise Hopeless(f"{error} An earlier request may have delivered it, so it may yet run.") from None
+            raise PermanentFailure(
+                f"{error} An earlier request may have delivered it, so it may yet run."
+            ) from None
         raise
 
 

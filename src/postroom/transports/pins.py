@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from postroom.engine.calling.attempt import Attempt
 from postroom.model.transport import scheme_of, without_secrets
-from postroom.storage.documents import Document, insert
+from postroom.storage.documents import StoredDocument, insert
 from postroom.storage.units import Stale, Unit
 
 _COLLECTION = "forward"
 
 
-async def pin(attempt: Attempt, address: str) -> tuple[str, Document]:
+async def pin(attempt: Attempt, address: str) -> tuple[str, StoredDocument]:
     """The address to use, and its record, which holds no secret."""
     runtime, envelope, plain = attempt.runtime, attempt.envelope, without_secrets(address)
     # RabbitMQ's query names the queue, and holds no secret. Any other may be a credential.

@@ -10,7 +10,7 @@ from postroom.engine.wiring.states import check_state
 from postroom.engine.wiring.unmarked import warn_of_unmarked
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Event, Message
-from postroom.views.documents import Documents
+from postroom.views.documents import ViewDocuments
 from postroom.views.follower import Follower
 from postroom.views.view import View
 
@@ -30,7 +30,7 @@ class ViewDeclaration:
             injector.mistakes.extend(_mistakes(self.cls))
         except PostroomError as error:
             injector.mistakes.append(str(error))
-        return Follower(Documents(self.cls, accepts))
+        return Follower(ViewDocuments(self.cls, accepts))
 
 
 def _mistakes(cls: type[View]) -> Iterator[str]:

@@ -14,13 +14,13 @@ from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Message, stored_aliases, stored_name, stored_version
 from postroom.storage.queries import load_queries
 from postroom.views.model import Advance, Batch, Kind, Superseded
-from postroom.views.picks import Picks
+from postroom.views.picks import DocumentIds
 from postroom.views.view import DELETED, ID, View
 
 SQL = load_queries(__name__)
 
 
-class Documents:
+class ViewDocuments:
     """The read model of one View class."""
 
     kind: Kind = "view"
@@ -31,7 +31,7 @@ class Documents:
         self.name, self.version = stored_name(cls), stored_version(cls)
         self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
         self.signature = Signature(cls)
-        self._picks = Picks(cls)
+        self._picks = DocumentIds(cls)
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         if not await runtime.database.execute(advance.query, **advance.parameters):

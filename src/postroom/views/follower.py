@@ -13,10 +13,10 @@ from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.text import describe, storable
 from postroom.storage.database import POLL_INTERVAL
-from postroom.storage.log import Entry, read_entries
+from postroom.storage.log import LogEntry, read_entries
 from postroom.storage.messages import read_messages
 from postroom.storage.rows import StoredMessage
-from postroom.storage.signals import Bell
+from postroom.storage.signals import Wakeup
 from postroom.views.checkpoints import Checkpoint, Checkpoints, sweep
 from postroom.views.model import Batch, ReadModel, Superseded
 
@@ -47,7 +47,7 @@ class Follower:
     async def run(self, runtime: Runtime, worker: str) -> None:
         reader = _Reader(runtime, worker, self.model, self.codecs(runtime))
         rest = 0.0
-        with runtime.database.progress.ringing(Bell()) as bell:
+        with runtime.database.progress.ringing(Wakeup()) as bell:
             while True:
                 if await reader.step():
                     rest = 0.0
@@ -134,7 +134,7 @@ class _Reader:
                 raise
             raise await self._stop(checkpoint, "its reset", error) from error
 
-    async def _apply(self, checkpoint: Checkpoint, entries: Sequence[Entry]) -> Checkpoint:
+    async def _apply(self, checkpoint: Checkpoint, entries: Sequence[LogEntry]) -> Checkpoint:
         """All of the entries, or all before the first that fails."""
         position, seq, name, *_ = entries[-1]
         try:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.wiring.services import Taker
+from postroom.engine.wiring.services import Consumer
 from postroom.model.codec import Codec
-from postroom.storage.log import Entry
+from postroom.storage.log import LogEntry
 from postroom.storage.queries import Query
 
 Kind = Literal["view", "projection"]
@@ -31,7 +31,7 @@ class Advance:
 class Batch:
     """Events in log order, at least one, and the move that commits with their effects."""
 
-    entries: Sequence[Entry]
+    entries: Sequence[LogEntry]
     codecs: Mapping[str, Codec[Any]]
     advance: Advance
 
@@ -41,7 +41,7 @@ class Batch:
         return [decoders[name](payload, version) for _, _, name, version, payload, _ in self.entries]
 
 
-class ReadModel(Taker, Protocol):
+class ReadModel(Consumer, Protocol):
     """Effects commit only with the checkpoint's move past their events.
 
     Both methods raise Superseded if the advance gives no row. `apply` also does if it has committed only

@@ -9,7 +9,7 @@ from postroom.engine.wiring.folds import Fold, folds_of, picked_by
 Pick = Callable[[Any], object]
 
 
-class Picks(dict[type, tuple[Pick | None, Fold]]):
+class DocumentIds(dict[type, tuple[Pick | None, Fold]]):
     """By the event's class. Without a Pick, the event's stream names the document."""
 
     def __init__(self, view: type) -> None:

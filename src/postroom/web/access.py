@@ -22,7 +22,7 @@ Authenticate = Callable[[Request], Awaitable[str | None]]
 _SECRET = re.compile(r"[!-~]+")
 
 
-class Caller(NamedTuple):
+class Principal(NamedTuple):
     actor: str
     admin: bool
 
@@ -36,7 +36,7 @@ class Access:
         self._authenticate = authenticate
         self._admins = frozenset(admins)
 
-    def owner(self, secret: str) -> Caller | None:
+    def owner(self, secret: str) -> Principal | None:
         """Whose token this is. The time taken tells nothing of any secret, not even its length."""
         given = _digest(secret)
         actors = [actor for actor, digest in self._digests.items() if hmac.compare_digest(given, digest)]
@@ -46,17 +46,17 @@ class Access:
         """A signature that holds for as long as the actor keeps the same token."""
         return hmac.new(self._digests[actor], f"session {text} {actor}".encode(), sha256).hexdigest()
 
-    def signer(self, text: str, signature: str) -> Caller | None:
+    def signer(self, text: str, signature: str) -> Principal | None:
         for actor in self._digests:
             if hmac.compare_digest(signature.encode(), self.sign(actor, text).encode()):
                 return self._caller(actor)
         return None
 
-    def bearer(self, request: Request) -> Caller | None:
+    def bearer(self, request: Request) -> Principal | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         return self.owner(secret.strip()) if scheme.lower() == "bearer" else None
 
-    async def identify(self, request: Request) -> Caller | None:
+    async def identify(self, request: Request) -> Principal | None:
         if caller := self.bearer(request):
             return caller
         actor = await self._authenticate(request) if self._authenticate else None
@@ -64,7 +64,7 @@ class Access:
             raise ConfigurationError(f"authenticate must return an actor's name or None, not {actor!r:.80}.")
         return self._caller(actor) if actor else None
 
-    async def require(self, request: Request, *, admin: bool = False) -> Caller:
+    async def require(self, request: Request, *, admin: bool = False) -> Principal:
         """Raises a Problem of 401 or 403."""
         caller = await self.identify(request)
         if caller is None:
@@ -76,8 +76,8 @@ class Access:
             raise Problem(403, "A page of another site can change nothing here without a token.")
         return caller
 
-    def _caller(self, actor: str) -> Caller:
-        return Caller(actor, actor in self._admins)
+    def _caller(self, actor: str) -> Principal:
+        return Principal(actor, actor in self._admins)
 
 
 def _is_forged(request: Request) -> bool:

@@ -12,13 +12,13 @@ from postroom.bus import Bus
 from postroom.engine.wiring.options import Names
 from postroom.model.errors import ConfigurationError
 from postroom.web import commands, events, monitoring, openapi, outcomes, replies, stream, worklist
-from postroom.web.access import Access, Caller
+from postroom.web.access import Access, Principal
 from postroom.web.bodies import json_response
 from postroom.web.console import console_routes
 from postroom.web.problems import respond
 from postroom.web.routing import Endpoint, link, route
 
-_Guarded = Callable[[Bus, Request, Caller], Awaitable[Response]]
+_Guarded = Callable[[Bus, Request, Principal], Awaitable[Response]]
 
 
 def create_app(
@@ -51,15 +51,15 @@ def create_app(
 
         return guarded
 
-    async def describe(bus: Bus, request: Request, caller: Caller) -> Response:
+    async def describe(bus: Bus, request: Request, caller: Principal) -> Response:
         return json_response({**document, "servers": [{"url": link(request) or "/"}]})
 
     routes = [
-        route("/commands/{name:path}", {"POST": guard(commands.post)}),
+        route("/commands/{name:path}", {"POST": guard(commands.post_command)}),
         route("/messages/{id:path}", {"GET": guard(outcomes.get_message)}),
-        route("/events", {"POST": guard(events.post), "GET": guard(stream.get, admin=True)}),
-        route("/", {"POST": guard(events.post)}),
-        route("/replies/{token}", {"POST": partial(replies.post, bus)}),
+        route("/events", {"POST": guard(events.post_events), "GET": guard(stream.get, admin=True)}),
+        route("/", {"POST": guard(events.post_events)}),
+        route("/replies/{token}", {"POST": partial(replies.post_reply, bus)}),
         route("/worklist", {"GET": guard(worklist.find)}),
         route("/worklist/{id}", {"GET": guard(worklist.get)}),
         route("/worklist/{id}/claim", {"POST": guard(worklist.claim)}),

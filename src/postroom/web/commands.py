@@ -15,7 +15,7 @@ from postroom.model.errors import Conflict
 from postroom.model.messages import Command
 from postroom.model.text import nearest
 from postroom.web import events
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.bodies import read_body
 from postroom.web.outcomes import acknowledge
 from postroom.web.problems import Problem, invalid_field
@@ -26,9 +26,9 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
-async def post(bus: Bus, request: Request, caller: Caller) -> Response:
+async def post_command(bus: Bus, request: Request, caller: Principal) -> Response:
     if events.is_cloudevent(request):
-        return await events.post(bus, request, caller)
+        return await events.post_events(bus, request, caller)
     kind = _command(bus, request.path_params["name"])
     options: dict[str, object] = {"actor": caller.actor, "headers": _trace_context(request)}
     if (key := _key(request)) is not None:

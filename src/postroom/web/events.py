@@ -8,7 +8,7 @@ from postroom.model.cloudevents import BATCH, MAX_BODY, STRUCTURED, media_type
 from postroom.slips.remote.serving import step_answer
 from postroom.slips.remote.wire import StepReceipt
 from postroom.transports.receiving import receive
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.bodies import json_response, read_body
 from postroom.web.outcomes import acknowledge
 
@@ -17,7 +17,7 @@ def is_cloudevent(request: Request) -> bool:
     return _media_type(request) in (STRUCTURED, BATCH) or "ce-specversion" in request.headers
 
 
-async def post(bus: Bus, request: Request, caller: Caller) -> Response:
+async def post_events(bus: Bus, request: Request, caller: Principal) -> Response:
     body = await read_body(request, MAX_BODY)
     receipts = await receive(
         bus._runtime, body, request.headers, actor=caller.actor, may_name_actor=caller.admin

@@ -11,7 +11,7 @@ from postroom.bus import Bus
 from postroom.engine.telemetry.gauges import GAUGES, Sample
 from postroom.model.errors import Unavailable
 from postroom.storage.log import read_head
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.bodies import json_response
 
 _PATIENCE = 3
@@ -27,7 +27,7 @@ async def health(bus: Bus, request: Request) -> Response:
     return json_response({"status": "ok"})
 
 
-async def metrics(bus: Bus, request: Request, caller: Caller) -> Response:
+async def metrics(bus: Bus, request: Request, caller: Principal) -> Response:
     lines = _lines(list(samples_of(await bus.admin.status())))
     return Response("".join(lines), media_type="text/plain; version=0.0.4")
 

@@ -14,7 +14,7 @@ from postroom.model.errors import InvalidMessage, Unavailable
 from postroom.model.json_text import with_member
 from postroom.storage.messages import sent_by
 from postroom.storage.progress import Progress
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.bodies import json_response
 from postroom.web.lingering import while_wanted
 from postroom.web.problems import Problem
@@ -26,7 +26,7 @@ _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)
 _FAILED = "It failed. An admin can see why."
 
 
-async def get_message(bus: Bus, request: Request, caller: Caller) -> Response:
+async def get_message(bus: Bus, request: Request, caller: Principal) -> Response:
     id = request.path_params["id"]
     if not await _may_see(bus, caller, id):  # as for an unknown id, so that ids cannot be probed
         raise Problem(404, f"No message of yours has the id {id!r}.")
@@ -36,7 +36,7 @@ async def get_message(bus: Bus, request: Request, caller: Caller) -> Response:
     return json_response({"id": id, "status": "pending"}, 202)
 
 
-async def acknowledge(bus: Bus, request: Request, caller: Caller, receipt: Receipt) -> Response:
+async def acknowledge(bus: Bus, request: Request, caller: Principal, receipt: Receipt) -> Response:
     """202 for a message that is stored, or 200 if it ends within `Prefer: wait`."""
     if receipt.duplicate and _patience(request) is not None and not await _may_see(bus, caller, receipt.id):
         raise Problem(403, f"Another actor sent the message {receipt.id!r}, and its outcome is theirs.")
@@ -49,7 +49,7 @@ async def acknowledge(bus: Bus, request: Request, caller: Caller, receipt: Recei
     return response
 
 
-async def _may_see(bus: Bus, caller: Caller, id: str) -> bool:
+async def _may_see(bus: Bus, caller: Principal, id: str) -> bool:
     try:
         check_text("id", id)
     except InvalidMessage:
@@ -74,7 +74,7 @@ async def _wait(bus: Bus, request: Request, id: str) -> Progress | None:
     return None
 
 
-def _outcome(id: str, progress: Progress, caller: Caller) -> Response:
+def _outcome(id: str, progress: Progress, caller: Principal) -> Response:
     outcome = outcome_of(progress)
     rejections = {each.handler: each for each in progress.ended if each.state == "rejected"}
     errors = {

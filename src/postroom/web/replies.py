@@ -9,6 +9,6 @@ from postroom.slips.remote.replies import take_reply
 from postroom.web.bodies import json_response, read_body
 
 
-async def post(bus: Bus, request: Request) -> Response:
+async def post_reply(bus: Bus, request: Request) -> Response:
     body = await read_body(request, MAX_BODY)
     return json_response(await take_reply(bus._runtime, request.path_params["token"], body), 202)

@@ -17,7 +17,7 @@ from postroom.model.errors import PostroomError
 from postroom.model.messages import Event, stored_name
 from postroom.model.wire import event_of
 from postroom.storage.log import read_head
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.lingering import while_wanted
 from postroom.web.problems import Problem, invalid_field
 
@@ -42,7 +42,7 @@ class _EventStream(StreamingResponse):
         await send({"type": "http.response.body"})
 
 
-async def get(bus: Bus, request: Request, caller: Caller) -> Response:
+async def get(bus: Bus, request: Request, caller: Principal) -> Response:
     wiring = bus._runtime.wiring
     kinds = {cls for cls in wiring.exposed.values() if issubclass(cls, Event)}
     if not kinds:  # to bus.events, none means all

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from postroom.bus import Bus
 from postroom.model.codec import codec_for
 from postroom.model.text import nearest
-from postroom.web.access import Caller
+from postroom.web.access import Principal
 from postroom.web.bodies import json_response, read_body
 from postroom.web.outcomes import acknowledge
 from postroom.web.problems import Problem, invalid_field
@@ -19,13 +19,13 @@ LARGEST_PAGE = 1000
 
 
 @dataclass(frozen=True)
-class Refusal:
+class FailureBody:
     """Why the work cannot be done."""
 
     reason: str
 
 
-async def find(bus: Bus, request: Request, caller: Caller) -> Response:
+async def find(bus: Bus, request: Request, caller: Principal) -> Response:
     given: dict[str, Any] = {name: value for name, value in request.query_params.items() if value}
     limit = given.pop("limit", "100")
     if not (limit.isdecimal() and len(limit) < 10 and 1 <= (size := int(limit)) <= LARGEST_PAGE):
@@ -37,30 +37,30 @@ async def find(bus: Bus, request: Request, caller: Caller) -> Response:
     return json_response({"items": items[:size], "cursor": items[size - 1].id if items[size:] else None})
 
 
-async def get(bus: Bus, request: Request, caller: Caller) -> Response:
+async def get(bus: Bus, request: Request, caller: Principal) -> Response:
     id = request.path_params["id"]
     if (item := await bus.worklist.get(id)) is None:
         raise Problem(404, f"No open work item has the id {id!r}.")
     return json_response(item)
 
 
-async def claim(bus: Bus, request: Request, caller: Caller) -> Response:
+async def claim(bus: Bus, request: Request, caller: Principal) -> Response:
     await bus.worklist.claim(request.path_params["id"], actor=caller.actor)
     return Response(status_code=204)
 
 
-async def release(bus: Bus, request: Request, caller: Caller) -> Response:
+async def release(bus: Bus, request: Request, caller: Principal) -> Response:
     await bus.worklist.release(request.path_params["id"], actor=caller.actor)
     return Response(status_code=204)
 
 
-async def complete(bus: Bus, request: Request, caller: Caller) -> Response:
+async def complete(bus: Bus, request: Request, caller: Principal) -> Response:
     body = await read_body(request)
     receipt = await bus.worklist._complete_json(request.path_params["id"], body or None, actor=caller.actor)
     return await acknowledge(bus, request, caller, receipt)
 
 
-async def fail(bus: Bus, request: Request, caller: Caller) -> Response:
-    refusal = codec_for(Refusal).parse(await read_body(request))
+async def fail(bus: Bus, request: Request, caller: Principal) -> Response:
+    refusal = codec_for(FailureBody).parse(await read_body(request))
     receipt = await bus.worklist.fail(request.path_params["id"], reason=refusal.reason, actor=caller.actor)
     return await acknowledge(bus, request, caller, receipt)

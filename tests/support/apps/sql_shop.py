@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from postroom import App, Context
-from postroom.storage.handles.pool import Handles
+from postroom.storage.handles.pool import HandlePool
 from tests.support.bus import ONCE, Job, Noted, direct
 
 STYLES = {
@@ -114,12 +114,12 @@ async def main(url, style, lease, moment):
             Path("struck").touch()
             os.kill(os.getpid(), signal.SIGSTOP if moment.startswith("frozen") else signal.SIGKILL)
 
-    async def commit(*args, real=Handles.commit):
+    async def commit(*args, real=HandlePool.commit):
         strike("before COMMIT")
         await real(*args)
         strike("after COMMIT")
 
-    Handles.commit = commit
+    HandlePool.commit = commit
     shop = Shop(url, style)
     shop.stock(lambda: strike("in the handler"))
     async with shop.app.run(url, lease=float(lease)):

@@ -16,7 +16,7 @@ _MOST_CAUSES = 10
 _BY_NEED = ("dead", "retrying", "parked", "ready", "running", "waiting")  # of an operator's help
 
 
-class Hop(NamedTuple):
+class BlockingDelivery(NamedTuple):
     """From a waiting delivery to the head of one of its lines."""
 
     key: str | None  # None for after=
@@ -26,14 +26,14 @@ class Hop(NamedTuple):
 
 
 class Cause(NamedTuple):
-    path: list[Hop]
+    path: list[BlockingDelivery]
     delivery: TracedDelivery  # still "waiting" if the path was too long to follow
 
 
 async def root_causes(database: Database, delivery_id: str) -> list[Cause]:
     """It jumps to the head of each line, so the length of a line costs nothing."""
     start = int(delivery_id)
-    paths: dict[int, list[Hop]] = {start: []}
+    paths: dict[int, list[BlockingDelivery]] = {start: []}
     blocked = {start}
     level = [start]
     while level and len(paths) <= _MOST_FOLLOWED:
@@ -41,7 +41,7 @@ async def root_causes(database: Database, delivery_id: str) -> list[Cause]:
         level = []
         for id, key, head, ahead in rows:
             if head:
-                hop = Hop(key, ahead, *as_list(head))
+                hop = BlockingDelivery(key, ahead, *as_list(head))
                 blocked.add(id)
                 if hop.head not in paths:
                     paths[hop.head] = [*paths[id], hop]

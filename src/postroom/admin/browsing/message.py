@@ -13,7 +13,7 @@ SQL = load_queries(__name__)
 _MOST_FAILURES = 10
 
 
-class Failure(NamedTuple):
+class FailedAttempt(NamedTuple):
     attempt: int
     error: str
     traceback: str
@@ -31,7 +31,7 @@ class Details(NamedTuple):
     payload: str | None  # JSON exactly as stored, or None once pruned
     stream: str | None
     stream_version: int | None
-    failures: dict[str, list[Failure]]  # by delivery, the latest first
+    failures: dict[str, list[FailedAttempt]]  # by delivery, the latest first
     endings: dict[str, Ending]
 
 
@@ -43,7 +43,7 @@ async def details(database: Database, id: str) -> Details:
     failures = defaultdict(list)
     for row in await database.scan(SQL["failures"], seq=seq, limit=_MOST_FAILURES):
         delivery, attempt, error, traceback, failed_at, total = row
-        failures[str(delivery)].append(Failure(attempt, error, traceback, as_time(failed_at), total))
+        failures[str(delivery)].append(FailedAttempt(attempt, error, traceback, as_time(failed_at), total))
     endings = {
         str(delivery): Ending(as_time(finished_at), code, result)
         for delivery, finished_at, code, result in await database.scan(SQL["outcomes"], seq=seq)

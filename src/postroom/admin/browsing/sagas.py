@@ -15,7 +15,7 @@ from postroom.storage.times import as_time
 SQL = load_queries(__name__)
 
 
-class Turn(NamedTuple):
+class SagaHistoryEntry(NamedTuple):
     """One message for an instance."""
 
     delivery: int
@@ -33,12 +33,14 @@ class Timer(NamedTuple):
     due_at: datetime
 
 
-async def history(database: Database, names: Sequence[str], id: str, before: int, limit: int) -> list[Turn]:
+async def history(
+    database: Database, names: Sequence[str], id: str, before: int, limit: int
+) -> list[SagaHistoryEntry]:
     """Newest first, below the delivery `before`."""
     return _turns(await database.scan(SQL["taken"], key=_key(names, id), before=before, limit=limit))
 
 
-async def in_line(database: Database, names: Sequence[str], id: str, limit: int) -> list[Turn]:
+async def in_line(database: Database, names: Sequence[str], id: str, limit: int) -> list[SagaHistoryEntry]:
     """Unfinished, from the head of its line."""
     return _turns(await database.scan(SQL["in_line"], key=_key(names, id), limit=limit))
 
@@ -60,5 +62,5 @@ def _key(names: Sequence[str], id: str) -> str:
     return storable_key(key_prefix(names) + id)
 
 
-def _turns(rows: list[Row]) -> list[Turn]:
-    return [Turn._make((*row[:-1], as_time(row[-1]))) for row in rows]
+def _turns(rows: list[Row]) -> list[SagaHistoryEntry]:
+    return [SagaHistoryEntry._make((*row[:-1], as_time(row[-1]))) for row in rows]

@@ -14,7 +14,7 @@ _PAGE = 50  # direct effects
 _MOST = 150
 
 
-class Entry(NamedTuple):
+class TimelineEntry(NamedTuple):
     depth: int
     message: TracedMessage
     ended_at: datetime  # when its last delivery finished, or else when it was sent
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    entries: list[Entry]  # depth first, from the message itself
+    entries: list[TimelineEntry]  # depth first, from the message itself
     after: int | None  # where the next page of its direct effects starts
 
 
@@ -44,6 +44,6 @@ async def timeline(database: Database, id: str, after: int = 0) -> Timeline:
         finished_at, last_effect = ends.get(message.envelope.id, (None, None))
         ended_at = as_time(finished_at) if finished_at else message.envelope.created_at
         entries.append(
-            Entry(depth, message, ended_at, bool(depth and last_effect and last_effect not in ids))
+            TimelineEntry(depth, message, ended_at, bool(depth and last_effect and last_effect not in ids))
         )
     return Timeline(entries, direct[_PAGE - 1][0] if direct[_PAGE:] else None)

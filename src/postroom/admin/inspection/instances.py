@@ -12,9 +12,9 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound
 from postroom.model.text import nearest
 from postroom.sagas.declaration import saga_classes
-from postroom.sagas.instances import FINISHED, RUNNING, Instance, find, load, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, Instance, find_documents, load_instance, names_of
 from postroom.sagas.saga import Saga
-from postroom.storage.documents import Document
+from postroom.storage.documents import StoredDocument
 from postroom.storage.times import as_time
 
 STATUSES = (RUNNING, *FINISHED)
@@ -50,7 +50,7 @@ async def count_running(runtime: Runtime) -> dict[str, int]:
 
 async def read_instance(runtime: Runtime, kind: type[Saga], id: str) -> StoredInstance:
     names = names_of(kind)
-    if document := await load(runtime.documents, names, check_text("id", id)):
+    if document := await load_instance(runtime.documents, names, check_text("id", id)):
         return _stored(document)
     raise NotFound(f"No instance of {names[0]} has the id {id!r}.")
 
@@ -62,11 +62,13 @@ async def find_instances(
     if status and status not in STATUSES:
         raise InvalidMessage(f"An instance is {', '.join(STATUSES)}, not {status!r:.80}.")
     after = check_page(cursor, limit)
-    found = await find(runtime.documents, names_of(kind), [status] if status else STATUSES, after, limit)
+    found = await find_documents(
+        runtime.documents, names_of(kind), [status] if status else STATUSES, after, limit
+    )
     return list(map(_stored, found))
 
 
-def _stored(document: Document) -> StoredInstance:
+def _stored(document: StoredDocument) -> StoredInstance:
     instance = Instance.read(document) if document.status in STATUSES else None
     return StoredInstance(
         document.collection,

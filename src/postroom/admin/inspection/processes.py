@@ -9,8 +9,8 @@ from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
 from postroom.sagas.instances import collection
-from postroom.slips.moving.state import State
-from postroom.slips.moving.store import SLIPS, load, read_state
+from postroom.slips.moving.state import SlipState
+from postroom.slips.moving.store import SLIPS, load_slip, read_state
 from postroom.slips.performing.running import slip_id
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
@@ -30,8 +30,8 @@ async def count_unfinished(database: Database) -> tuple[dict[str, int], dict[str
     return dict(sorted(sagas.items())), {status: slips[status] for status in UNFINISHED if status in slips}
 
 
-async def read_slip(runtime: Runtime, id: str) -> State:
-    if found := await load(runtime, slip_id(id)):
+async def read_slip(runtime: Runtime, id: str) -> SlipState:
+    if found := await load_slip(runtime, slip_id(id)):
         return found[1]
     raise NotFound(f"No slip has the id {id!r}. It was never started in this database, or it was pruned.")
 

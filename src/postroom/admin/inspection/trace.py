@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from postroom.admin.inspection.processes import slip_waits, step_of
-from postroom.admin.inspection.waits import Ability, Unfinished, Waits
+from postroom.admin.inspection.waits import LiveCapability, Unfinished, Waits
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait
 from postroom.engine.wiring.wiring import Wiring
 from postroom.model.codec import codec_for
@@ -75,7 +75,7 @@ async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> d
     """`root` is nothing's effect, even if ids from outside make its causes a circle."""
     abilities = await database.fetch(SQL["abilities"])
     waits = Waits(
-        {(name, subscriber): Ability(knows, runs) for name, subscriber, knows, runs in abilities},
+        {(name, subscriber): LiveCapability(knows, runs) for name, subscriber, knows, runs in abilities},
         {handler for (handler,) in await database.fetch(SQL["pauses"])},
     )
     caused: defaultdict[str | None, list[TracedMessage]] = defaultdict(list)

@@ -25,7 +25,7 @@ class Unfinished(NamedTuple):
     lines: Any  # [key, whether after= made it, [id, handler, state] of the one ahead]
 
 
-class Ability(NamedTuple):
+class LiveCapability(NamedTuple):
     """The newest versions that any live worker knows, and runs."""
 
     knows: int
@@ -34,7 +34,7 @@ class Ability(NamedTuple):
 
 @dataclass(frozen=True)
 class Waits:
-    abilities: Mapping[tuple[str, str], Ability]
+    abilities: Mapping[tuple[str, str], LiveCapability]
     paused: Collection[str]
 
     def for_timer(self, due_at: datetime) -> Wait:

@@ -38,10 +38,12 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
         return [(seq, size) for chain, seq, size, _ in members if size is not None and chain not in active]
 
     # Slips go before their steps, so that no slip is ever left without the message that guards its id.
-    async for page, needed in processes.finished(database, cutoff):
+    async for page, needed in processes._finished_processes(database, cutoff):
         active.update(needed)
         await judge({each.correlation_id for each in page})
-        removed += await processes.remove(database, [d for d in page if d.correlation_id not in active])
+        removed += await processes._remove_processes(
+            database, [d for d in page if d.correlation_id not in active]
+        )
     await processes.remove_work_items(database, cutoff)
     async for candidates in _chains(database, cutoff, last or 0):
         for seqs in _batches(await judge(candidates)):

@@ -11,11 +11,11 @@ from postroom.model.ancestry import Ancestry
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.moving.store import SLIPS, read_state, slip_of
 from postroom.storage.database import Database
-from postroom.storage.documents import Document, Documents
+from postroom.storage.documents import Documents, StoredDocument
 from postroom.storage.queries import load_queries
 
 SQL = load_queries(__name__)
-_PAGE = 50  # each may hold a megabyte
+_DOCUMENT_PAGE = 50  # each may hold a megabyte
 
 
 async def unfinished_chains(database: Database) -> set[str]:
@@ -23,7 +23,9 @@ async def unfinished_chains(database: Database) -> set[str]:
     return {chain for (chain,) in await database.scan(SQL["unfinished_chains"])}
 
 
-async def finished(database: Database, cutoff: datetime) -> AsyncIterator[tuple[list[Document], set[str]]]:
+async def _finished_processes(
+    database: Database, cutoff: datetime
+) -> AsyncIterator[tuple[list[StoredDocument], set[str]]]:
     """Pages of the sagas and slips that finished by `cutoff`, with the chains of those that are still needed.
 
     A running saga may yet read or cancel what it caused, in whichever chain.
@@ -37,7 +39,7 @@ async def finished(database: Database, cutoff: datetime) -> AsyncIterator[tuple[
         yield page, {each.correlation_id for each, own in zip(page, causes, strict=True) if running & {*own}}
 
 
-async def remove(database: Database, page: list[Document]) -> int:
+async def _remove_processes(database: Database, page: list[StoredDocument]) -> int:
     """Leaves out whatever has changed since it was read, such as a saga that has started again."""
     removed = 0
     for name in {each.collection for each in page}:
@@ -52,24 +54,28 @@ async def remove_work_items(database: Database, cutoff: datetime) -> None:
     async for page in _pages(database, ["closed"], cutoff):
         slips = await documents.get_all([(SLIPS, slip_of(item)) for item in page])
         if gone := [item for item, slip in zip(page, slips, strict=True) if not slip]:
-            await _write(database, "remove", gone)
+            await _write(database, "remove_documents", gone)
 
 
-def _causes(document: Document) -> Mapping[str, list[str]]:
+def _causes(document: StoredDocument) -> Mapping[str, list[str]]:
     if document.collection == SLIPS:
         return Ancestry(**read_state(document.data).origin.sagas.get("sagas", {})).instances
     return Instance.read(document).parents
 
 
-async def _pages(database: Database, statuses: list[str], cutoff: datetime) -> AsyncIterator[list[Document]]:
+async def _pages(
+    database: Database, statuses: list[str], cutoff: datetime
+) -> AsyncIterator[list[StoredDocument]]:
     after = {"collection": "", "id": ""}
-    while rows := await database.scan(SQL["page"], statuses=statuses, cutoff=cutoff, limit=_PAGE, **after):
-        page = list(map(Document._make, rows))
+    while rows := await database.scan(
+        SQL["document_page"], statuses=statuses, cutoff=cutoff, limit=_DOCUMENT_PAGE, **after
+    ):
+        page = list(map(StoredDocument._make, rows))
         yield page
         after = {"collection": page[-1].collection, "id": page[-1].id}
 
 
-async def _write(database: Database, query: str, documents: list[Document]) -> list[str]:
+async def _write(database: Database, query: str, documents: list[StoredDocument]) -> list[str]:
     ids, revisions = [each.id for each in documents], [each.revision for each in documents]
     rows = await database.execute(
         SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions

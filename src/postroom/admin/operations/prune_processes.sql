@@ -2,7 +2,7 @@
 SELECT DISTINCT correlation_id FROM postroom.process_documents
 WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed');
 
--- name: page
+-- name: document_page
 SELECT collection, id, revision, version, status, CAST(data AS text), correlation_id, updated_at
 FROM postroom.process_documents
 WHERE (collection, id) > (:collection, :id) AND status IN :statuses AND updated_at <= :cutoff
@@ -15,7 +15,7 @@ collection = :collection AND id IN :ids AND revision IN :revisions
 UPDATE postroom.process_documents SET status = 'pruned', data = '{}'
 WHERE {as_read} AND status <> 'pruned' RETURNING id;
 
--- name: remove
+-- name: remove_documents
 DELETE FROM postroom.process_documents WHERE {as_read} RETURNING id;
 
 -- name: remove_decisions
@@ -24,7 +24,7 @@ DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'complete', 'f
 
 -- name: remove_slips (sqlite)
 {remove_decisions};
-{remove};
+{remove_documents};
 
 -- name: remove_slips (postgres)
-WITH decisions AS ({remove_decisions}) {remove};
+WITH decisions AS ({remove_decisions}) {remove_documents};

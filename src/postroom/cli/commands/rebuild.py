@@ -17,7 +17,7 @@ from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import length, note, report
 from postroom.cli.target import Target
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker.worker import Settings, Worker
+from postroom.engine.worker.worker import Worker, WorkerSettings
 from postroom.model.errors import Failed, NotFound, Unavailable
 
 # Seconds between two looks at least, and between two lines of progress outside a terminal.
@@ -101,7 +101,7 @@ def _worker(runtime: Runtime, name: str, declared: DeclaredModel | None) -> Work
             f"Neither this app nor a live worker has {name}. Its rebuild waits for a worker that does."
         )
     note(f"No worker runs {name}, so it is built here.")
-    return Worker(runtime, Settings(only=name))
+    return Worker(runtime, WorkerSettings(only=name))
 
 
 @contextmanager

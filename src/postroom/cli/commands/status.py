@@ -5,7 +5,7 @@ from collections.abc import Collection
 import click
 
 from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages
-from postroom.admin.wording import counted, moment, nearest_handled, taker_of
+from postroom.admin.wording import consumer_of, counted, moment, nearest_handled
 from postroom.cli.options import json_option, target_options
 from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target
@@ -109,7 +109,7 @@ def _unknown_row(unknown: UnknownMessages, has_worker: bool, handled: Collection
     known = unknown.known_version
     why = "no live worker knows it" if known is None else f"live workers know up to version {known}"
     if known is None and unknown.name not in handled:
-        why = f"this app has no {taker_of(unknown.name)} for it, and no live worker has one."
+        why = f"this app has no {consumer_of(unknown.name)} for it, and no live worker has one."
         why += nearest_handled(unknown.name, handled)
     elif not has_worker:
         why = "no worker is running; start one with `postroom worker`"

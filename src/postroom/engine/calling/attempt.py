@@ -19,7 +19,7 @@ from postroom.storage.ticks import Claim
 from postroom.storage.units import Unit
 
 if TYPE_CHECKING:
-    from postroom.engine.calling.loans import Lender, Loan
+    from postroom.engine.calling.loans import HandlerTransaction, TransactionPool
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class Attempt:
     )
 
     def __init__(
-        self, runtime: Runtime, handler: Handler, claim: Claim, stored: StoredMessage, lender: Lender
+        self, runtime: Runtime, handler: Handler, claim: Claim, stored: StoredMessage, lender: TransactionPool
     ) -> None:
         self.runtime = runtime
         self.handler = handler
@@ -65,7 +65,7 @@ class Attempt:
         self.now: datetime = runtime.database.now()
         self.is_open = True
         self.lender = lender
-        self.loan: Loan | None = None
+        self.loan: HandlerTransaction | None = None
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
         self.setback: Exception | None = None  # why a read failed, through no fault of the handler's

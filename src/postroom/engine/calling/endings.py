@@ -51,7 +51,7 @@ class Park(Postpone):
         super().__init__(reason, delay, lets_go=True)
 
 
-class Hopeless(Exception):
+class PermanentFailure(Exception):
     """The delivery is a dead letter at once, as no retry would help. Its text is the whole error.
 
     With `lets_go` it gives up its keys, whatever hold_keys says.
@@ -95,19 +95,19 @@ def _require_published(attempt: Attempt, message: object, event: Event) -> None:
     if all(each.name != stored_name(type(event)) for each in attempt.unit.messages):
         other = f" If it is the result, derive the command from Command[{name}]." if is_command else ""
         raise with_advice(
-            Hopeless(
+            PermanentFailure(
                 f"{attempt.handler.name} returned the event {name}, which does not publish it. "
                 f"Use ctx.publish.{other}"
             )
         )
 
 
-def to_blame(attempt: Attempt, error: BaseException) -> BaseException:
+def root_cause(attempt: Attempt, error: BaseException) -> BaseException:
     """What ended the attempt. An outage stays free, though a TaskGroup or an `except` has disguised it."""
     if attempt.setback is not None:
         return attempt.setback
     if isinstance(error, BaseExceptionGroup):
-        causes = [to_blame(attempt, each) for each in error.exceptions]
+        causes = [root_cause(attempt, each) for each in error.exceptions]
         if all(isinstance(each, Unavailable) for each in causes):
             return causes[0]
     return advised(original(error))
@@ -141,11 +141,11 @@ def explain(error: BaseException) -> tuple[str, str]:
     if isinstance(error, Reject):  # a subclass, such as a dataclass, need not have run Reject.__init__
         reason = getattr(error, "reason", describe(error))
         return storable(str(reason)), storable(str(getattr(error, "code", "")))
-    return storable(str(error)) if isinstance(error, Hopeless) else describe(error), ""
+    return storable(str(error)) if isinstance(error, PermanentFailure) else describe(error), ""
 
 
 def _charged(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:
-    handler, number, hopeless = attempt.handler, attempt.number, isinstance(error, Hopeless)
+    handler, number, hopeless = attempt.handler, attempt.number, isinstance(error, PermanentFailure)
     traceback = full_traceback(error) or outline(error)
     finish = finish._replace(
         attempts=min(number, handler.retry.attempts),
@@ -158,7 +158,7 @@ def _charged(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:
         logger.warning("%s failed on %s %r, and runs again in %.1f s", *subject, delay, exc_info=error)
         return Unit(finish=finish._replace(delay=delay))
     logger.error("%s failed on %s %r, which is now a dead letter", *subject, exc_info=error)
-    lets_go = not handler.hold_keys or (isinstance(error, Hopeless) and error.lets_go)
+    lets_go = not handler.hold_keys or (isinstance(error, PermanentFailure) and error.lets_go)
     return _told(attempt, finish._replace(state="dead", lets_go=lets_go))
 
 

@@ -14,8 +14,8 @@ from postroom.engine.calling.providers import (
     AppScope,
     Arguments,
     Constant,
+    DatabaseHandle,
     InThread,
-    Lent,
     Provided,
     Source,
     Supplied,
@@ -24,7 +24,7 @@ from postroom.engine.calling.providers import (
     make_here,
 )
 from postroom.engine.wiring.signatures import Signature
-from postroom.storage.handles.needs import Need
+from postroom.storage.handles.needs import HandleNeed
 
 if TYPE_CHECKING:
     from postroom.engine.calling.attempt import Attempt
@@ -59,9 +59,9 @@ class Invocation:
         early = _needed(each for each in provided if not blocking or _needs_loop(each))
         self._on_loop = [each for each in provided if each in early]
         self._on_thread = [each for each in provided if each not in early]
-        self._lent = [each for each in sources if isinstance(each, Lent)]
+        self._lent = [each for each in sources if isinstance(each, DatabaseHandle)]
         asked = [each.kinds for each in self._lent]
-        self.need = Need(name, "def" if blocking else "async def", asked) if asked else None
+        self.need = HandleNeed(name, "def" if blocking else "async def", asked) if asked else None
         self._direct = self._is_async and not (behaviors or provided or self._constants or arguments.named)
         self._direct &= len(self.supplied) == len(arguments.positional) <= 1
 

@@ -11,8 +11,8 @@ from postroom.engine.calling.providers import InThread
 from postroom.engine.calling.slots import Slots
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.committer import explain, measure
-from postroom.storage.handles.adapter import Lapsed, Misuse
-from postroom.storage.handles.kinds import Kind
+from postroom.storage.handles.adapter import IdleTimeout, Misuse
+from postroom.storage.handles.kinds import HandleKind
 from postroom.storage.handles.transaction import Transaction
 from postroom.storage.units import Refusal, Unit
 
@@ -21,7 +21,7 @@ from postroom.storage.units import Refusal, Unit
 _PATIENCE = 1.0
 
 
-class Lender:
+class TransactionPool:
     """Lets the attempts of one shift take turns at the pool."""
 
     def __init__(self, slots: Slots, lease: float) -> None:
@@ -29,10 +29,10 @@ class Lender:
         self.lease = lease
         self.lapsed: set[int] = set()  # the deliveries that have lost a transaction by idling
 
-    async def lend(self, attempt: Attempt, kind: Kind) -> "Loan":
+    async def lend(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
         """Whoever waits holds neither a slot nor a transaction, so no holder of a turn waits for them."""
         turns = attempt.runtime.handles.turns
-        loan = Loan(self, attempt, kind)
+        loan = HandlerTransaction(self, attempt, kind)
         if not turns.locked():
             await turns.acquire()
             attempt.loan = loan
@@ -48,10 +48,10 @@ class Lender:
         return loan
 
 
-class Loan:
+class HandlerTransaction:
     """A turn at the pool. Behaviors may call the function often, and only a last call that returns counts."""
 
-    def __init__(self, lender: Lender, attempt: Attempt, kind: Kind) -> None:
+    def __init__(self, lender: TransactionPool, attempt: Attempt, kind: HandleKind) -> None:
         self._lender = lender
         self._attempt = attempt
         self._kind = kind
@@ -162,7 +162,7 @@ class Loan:
 
     def _judge(self, error: PostroomError) -> PostroomError:
         """Once, the worker may have been frozen. Twice, the handler blocks the loop and never would pass."""
-        if not isinstance(error, Lapsed):
+        if not isinstance(error, IdleTimeout):
             return error
         delivery, lapsed = self._attempt.claim.delivery, self._lender.lapsed
         lapsed ^= {delivery}

@@ -17,7 +17,7 @@ from typing import Any
 
 from postroom.engine.calling.threads import Threads
 from postroom.engine.wiring.signatures import Signature
-from postroom.storage.handles.kinds import Kind
+from postroom.storage.handles.kinds import HandleKind
 
 InThread = Callable[..., Awaitable[Any]]
 
@@ -47,11 +47,11 @@ class Supplied:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Lent:
+class DatabaseHandle:
     """A database handle, of one of the kinds that the annotation `kind` names."""
 
     kind: Any
-    kinds: tuple[Kind, ...]
+    kinds: tuple[HandleKind, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -62,7 +62,7 @@ class Provided:
     arguments: "Arguments"
 
 
-Source = Constant | Supplied | Lent | Provided
+Source = Constant | Supplied | DatabaseHandle | Provided
 Values = dict[Source, Any]
 
 

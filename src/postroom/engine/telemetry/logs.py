@@ -3,7 +3,7 @@
 import logging
 
 from postroom.engine.calling.attempt import current
-from postroom.engine.calling.endings import Hopeless
+from postroom.engine.calling.endings import PermanentFailure
 from postroom.engine.telemetry.redaction import (
     advice_of,
     chain,
@@ -19,7 +19,7 @@ from postroom.storage.rows import StoredMessage
 
 FIELDS = ("message_id", "message_name", "correlation_id", "handler")
 
-_QUOTING = (InvalidMessage, Fault, Hopeless, Failed)
+_QUOTING = (InvalidMessage, Fault, PermanentFailure, Failed)
 # Their errors repeat the input, a statement's parameters or the failing row.
 _QUOTING_PACKAGES = frozenset({"pydantic_core", "sqlalchemy", "psycopg", "psycopg2", "asyncpg"})
 

@@ -5,17 +5,17 @@ from itertools import takewhile
 from typing import TypeVar
 
 from postroom.engine.wiring.declarations import Declared
-from postroom.engine.wiring.services import Taker
+from postroom.engine.wiring.services import Consumer
 from postroom.model.annotations import own_annotations
 from postroom.model.codec import check_result_type, codec_for
 from postroom.model.errors import PostroomError
 from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name, subclasses
 
-T = TypeVar("T", bound=Taker)
-Takers = dict[type[Message], list[Declared]]
+T = TypeVar("T", bound=Consumer)
+Consumers = dict[type[Message], list[Declared]]
 
 
-def find_takers(declared: Sequence[T], mistakes: list[str]) -> dict[type[Message], list[T]]:
+def find_consumers(declared: Sequence[T], mistakes: list[str]) -> dict[type[Message], list[T]]:
     """The handlers of every class that can be sent, in the order of `declared`."""
     named = {cls for each in declared for cls in each.accepts}
     takers: dict[type[Message], list[T]] = {}
@@ -39,7 +39,7 @@ def find_takers(declared: Sequence[T], mistakes: list[str]) -> dict[type[Message
 
 
 def name_types(
-    takers: Mapping[type[Message], Sequence[Taker]], mistakes: list[str]
+    takers: Mapping[type[Message], Sequence[Consumer]], mistakes: list[str]
 ) -> dict[str, type[Message]]:
     """The classes by stored name and by alias."""
     types: dict[str, type[Message]] = {}
@@ -73,7 +73,7 @@ def qualified(cls: type) -> str:
     return f"{cls.__module__}.{cls.__qualname__}"
 
 
-def _events(declared: Taker, cls: type[Message], mistakes: list[str]) -> list[type[Message]]:
+def _events(declared: Consumer, cls: type[Message], mistakes: list[str]) -> list[type[Message]]:
     descendants = subclasses(cls)
     sendable = [each for each in descendants if not _refusal(each)]
     if cls is Event:
@@ -88,7 +88,7 @@ def _events(declared: Taker, cls: type[Message], mistakes: list[str]) -> list[ty
 
 
 def _commands(
-    declared: Taker, cls: type[Message], named: set[type[Message]], mistakes: list[str]
+    declared: Consumer, cls: type[Message], named: set[type[Message]], mistakes: list[str]
 ) -> list[type[Message]]:
     name = declared.name
     unhandled = [each.__name__ for each in subclasses(cls) if each not in named and not _refusal(each)]
@@ -114,11 +114,11 @@ def _refusal(cls: type) -> str | None:
     return None
 
 
-def _names(declared: Taker, cls: type) -> bool:
+def _names(declared: Consumer, cls: type) -> bool:
     return any(base is not Event and issubclass(cls, base) for base in declared.accepts)
 
 
-def _nearness(declared: Taker, cls: type) -> int:
+def _nearness(declared: Consumer, cls: type) -> int:
     # The empty last part makes the handler's own module nearer than those below it.
     pairs = zip(f"{declared.signature.module}.".split("."), f"{cls.__module__}.".split("."), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -12,7 +12,7 @@ from postroom.engine.calling.providers import (
     AppScope,
     Arguments,
     Constant,
-    Lent,
+    DatabaseHandle,
     Provided,
     Provider,
     Source,
@@ -33,7 +33,7 @@ from postroom.engine.wiring.signatures import (
 )
 from postroom.model.text import nearest
 from postroom.storage.handles.kinds import kinds_of
-from postroom.storage.handles.needs import Need
+from postroom.storage.handles.needs import HandleNeed
 
 _MISTAKEN = Constant(None)  # stands in for an argument, so that the search for mistakes can go on
 
@@ -50,7 +50,7 @@ class Injector:
     ) -> None:
         self.addresses = addresses
         self.mistakes: list[str] = []
-        self.needs: list[Need] = []  # they can be checked only once the store is known
+        self.needs: list[HandleNeed] = []  # they can be checked only once the store is known
         self.app_scope = AppScope()
         self._app = modules[0]
         self._context = Supplied(context, context)
@@ -160,7 +160,7 @@ class Injector:
             if kind in self._offers:
                 return self._choose(owner, kind, module)
         if kinds := [kind for member in alternatives(parameter.annotation) for kind in kinds_of(member)]:
-            return Lent(parameter.annotation, tuple(kinds))
+            return DatabaseHandle(parameter.annotation, tuple(kinds))
         if not required:
             return None
         if parameter.annotation is EMPTY:
@@ -228,7 +228,7 @@ class Injector:
 def _lasting_one_call(source: Source) -> Any:
     if isinstance(source, Provided) and source.provider.scope == "call":
         return source.provider.kind
-    return source.kind if isinstance(source, Supplied | Lent) else None
+    return source.kind if isinstance(source, Supplied | DatabaseHandle) else None
 
 
 def _kinds(annotation: Any) -> list[Any]:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from postroom.engine.wiring.catalog import Takers
+from postroom.engine.wiring.catalog import Consumers
 from postroom.engine.wiring.declarations import Declared
 from postroom.engine.wiring.handlers import Handler
 from postroom.model.messages import Event
 from postroom.model.text import nearest
 
 
-def order(declared: Sequence[Declared], takers: Takers, mistakes: list[str]) -> dict[str, Handler]:
+def order(declared: Sequence[Declared], takers: Consumers, mistakes: list[str]) -> dict[str, Handler]:
     """The handlers by name, with full names in `after`, each behind those that it names."""
     known = _by_name(declared, mistakes)
     handlers = {}
@@ -44,10 +44,10 @@ def _by_name(declared: Sequence[Declared], mistakes: list[str]) -> dict[str, Dec
 
 
 def _predecessor(
-    declared: Declared, name: str, known: Mapping[str, Declared], takers: Takers, mistakes: list[str]
+    declared: Declared, name: str, known: Mapping[str, Declared], takers: Consumers, mistakes: list[str]
 ) -> str | None:
     handler = declared.handler
-    if not _events(declared):
+    if not _accepted_events(declared):
         return None  # reported as a mistake of its own
     other = known.get(name) or known.get(f"{declared.module.name}.{name}")
     if other is None:
@@ -71,10 +71,10 @@ def _predecessor(
     return other.handler.name
 
 
-def _events(declared: Declared) -> tuple[type, ...]:
+def _accepted_events(declared: Declared) -> tuple[type, ...]:
     return tuple(cls for cls in declared.handler.accepts if issubclass(cls, Event))
 
 
-def _share_an_event(one: Declared, other: Declared, takers: Takers) -> bool:
-    ours, theirs = _events(one), _events(other)
+def _share_an_event(one: Declared, other: Declared, takers: Consumers) -> bool:
+    ours, theirs = _accepted_events(one), _accepted_events(other)
     return any(issubclass(cls, ours) and issubclass(cls, theirs) for cls in (*ours, *theirs, *takers))

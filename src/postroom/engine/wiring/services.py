@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from postroom.engine.wiring.injection import Injector
 
 
-class Taker(Protocol):
+class Consumer(Protocol):
     """A handler or a service: whatever makes message classes known to an app."""
 
     @property
@@ -27,7 +27,7 @@ class Taker(Protocol):
         """The user's function or class."""
 
 
-class Service(Taker, Protocol):
+class Service(Consumer, Protocol):
     """It shares its namespace with handlers, and runs on the workers of the default queue."""
 
     async def join(self, runtime: Runtime, worker: str | None) -> None:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from postroom.engine.wiring.addresses import Addresses
-from postroom.engine.wiring.catalog import find_takers, name_types, qualified
+from postroom.engine.wiring.catalog import find_consumers, name_types, qualified
 from postroom.engine.wiring.declarations import Declarations, Declared
 from postroom.engine.wiring.exposure import name_exposed
 from postroom.engine.wiring.handlers import SERIAL_PREFIX, Handler
 from postroom.engine.wiring.injection import Injector
 from postroom.engine.wiring.ordering import order
-from postroom.engine.wiring.services import Service, Taker
+from postroom.engine.wiring.services import Consumer, Service
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Message, stored_name
@@ -53,12 +53,12 @@ class Wiring:
             for handler in each.handlers(module, injector)
         ]
         self.declared: Sequence[Declared] = declared
-        takers = find_takers(declared, mistakes)
+        takers = find_consumers(declared, mistakes)
         self.services: list[Service] = [
             each.service(module, injector) for module in modules for each in module.services
         ]
-        everyone: list[Taker] = [*declared, *self.services]
-        self.types: dict[str, type[Message]] = name_types(find_takers(everyone, mistakes), mistakes)
+        everyone: list[Consumer] = [*declared, *self.services]
+        self.types: dict[str, type[Message]] = name_types(find_consumers(everyone, mistakes), mistakes)
         self.exposed = name_exposed((cls for m in modules for cls in m.exposed), self.types, mistakes)
         self.exposed_activities = frozenset(uri for m in modules for uri in m.exposed_activities)
         self.intakes = {name: intake for m in modules for name, intake in m.intakes.items()}

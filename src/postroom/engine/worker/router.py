@@ -12,7 +12,7 @@ from postroom.storage.committer import ROW_BYTES
 from postroom.storage.messages import read_messages
 from postroom.storage.releases import left_to_others
 from postroom.storage.rows import StoredMessage
-from postroom.storage.ticks import Claim, Route, Session
+from postroom.storage.ticks import Claim, PlannedDelivery, PollState
 from postroom.storage.workers import unrouted
 
 logger = logging.getLogger("postroom")
@@ -25,7 +25,7 @@ _KEPT_BYTES = 4 * 1024 * 1024
 
 
 class Router:
-    def __init__(self, runtime: Runtime, session: Session) -> None:
+    def __init__(self, runtime: Runtime, session: PollState) -> None:
         self._database = runtime.database
         self._wiring = runtime.wiring
         self._session = session
@@ -42,11 +42,11 @@ class Router:
         awaited = await left_to_others(self._database, session)
         session.frontier = min(frontier, awaited - 1) if awaited else frontier
 
-    async def plan(self) -> list[Route]:
+    async def plan(self) -> list[PlannedDelivery]:
         messages = await self._database.peek(self._session)
         while self._size > _KEPT_BYTES:
             self._size -= _weigh(self._read.popitem(last=False)[1])
-        routes: list[Route] = []
+        routes: list[PlannedDelivery] = []
         keys = 0
         for stored in messages:
             if stored.name not in self._wiring.routes:
@@ -89,7 +89,7 @@ class Router:
             extra=about(stored, None),
         )
 
-    def _routes(self, stored: StoredMessage) -> list[Route]:
+    def _routes(self, stored: StoredMessage) -> list[PlannedDelivery]:
         handlers = self._wiring.routes[stored.name]
         routes = []
         message = None
@@ -113,7 +113,7 @@ class Router:
                 except BaseException:  # the delivery meets the error again, and records it
                     keys = None
             subscriber = "" if stored.kind == "command" else handler.name
-            routes.append(Route(stored.seq, stored.version, subscriber, name, keys, ()))
+            routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, ()))
         return _linked(routes, handlers) if len(handlers) > 1 else routes
 
 
@@ -121,7 +121,7 @@ def _weigh(stored: StoredMessage) -> int:
     return ROW_BYTES + len(stored.payload or "") + len(stored.headers or "")
 
 
-def _linked(routes: list[Route], handlers: Sequence[Handler]) -> list[Route]:
+def _linked(routes: list[PlannedDelivery], handlers: Sequence[Handler]) -> list[PlannedDelivery]:
     """Gives the two ends of every after= a key of their own."""
     links: dict[str, list[str]] = {route.handler: [] for route in routes if route.handler}
     for second in handlers:

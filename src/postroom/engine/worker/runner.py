@@ -8,8 +8,15 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.calling.attempt import Attempt, current
-from postroom.engine.calling.endings import Hopeless, Postpone, Skip, commit_outcome, succeeded, to_blame
-from postroom.engine.calling.loans import Lender
+from postroom.engine.calling.endings import (
+    PermanentFailure,
+    Postpone,
+    Skip,
+    commit_outcome,
+    root_cause,
+    succeeded,
+)
+from postroom.engine.calling.loans import TransactionPool
 from postroom.engine.calling.raised import is_closing
 from postroom.engine.calling.slots import Slots
 from postroom.engine.runtime import Runtime
@@ -35,7 +42,7 @@ class Runner:
         self._runtime = runtime
         self._worker = worker
         self._slots = slots
-        self._lender = Lender(slots, lease)
+        self._lender = TransactionPool(slots, lease)
         self._overruns = runtime.part(Overruns)
         self._by_subscriber = {
             name: handler
@@ -117,7 +124,7 @@ class Runner:
                 if _must_outlast(attempt):
                     self.left_running.add(attempt.handler.name)
                 raise
-            return to_blame(attempt, error)
+            return root_cause(attempt, error)
         finally:
             attempt.is_open = False
 
@@ -152,7 +159,7 @@ class Runner:
         """The message, if the delivery is fit to run."""
         handler, claim, stored = attempt.handler, attempt.claim, attempt.stored
         if claim.crashes > SUSPECT and claim.attempts >= handler.retry.attempts:
-            raise Hopeless(
+            raise PermanentFailure(
                 f"Its worker died or froze {claim.crashes} times while running it, and the last "
                 f"{claim.crashes - SUSPECT} with nothing else running."
             )
@@ -166,7 +173,7 @@ class Runner:
         except Postpone:
             raise
         except Exception as error:
-            hopeless = Hopeless(describe(error))
+            hopeless = PermanentFailure(describe(error))
             if isinstance(error, TypeError) and not handler.saga:  # decoding raises only InvalidMessage
                 with_advice(hopeless, _KEYS_ADVICE)
             raise hopeless from error

@@ -12,8 +12,8 @@ from postroom.model.envelope import new_id
 from postroom.storage import workers
 from postroom.storage.database import POLL_INTERVAL
 from postroom.storage.rows import StoredMessage
-from postroom.storage.signals import Bell
-from postroom.storage.ticks import SUSPECT, Claim, Session
+from postroom.storage.signals import Wakeup
+from postroom.storage.ticks import SUSPECT, Claim, PollState
 
 logger = logging.getLogger("postroom")
 
@@ -25,17 +25,17 @@ _LINGER = (0.001, 0.008)
 _FULL_LINGER = 0.025
 
 
-class Shift:
+class WorkerLease:
     def __init__(self, runtime: Runtime, concurrency: int, lease: float) -> None:
         self.id = new_id()
         self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
-        self.bell = Bell()  # there may be work
-        self._hurried = Bell()  # there is work of its own making, or it is to stop
+        self.bell = Wakeup()  # there may be work
+        self._hurried = Wakeup()  # there is work of its own making, or it is to stop
         self._linger = 0.0
         self._slots = Slots(concurrency, self._on_free)
         self.runner = Runner(runtime, self.id, self._slots, lease)
         self._database = runtime.database
-        self._session = Session(self.id)
+        self._session = PollState(self.id)
         self._router = Router(runtime, self._session)
         self._claims: dict[int, Claim] = {}
         self._unrouted = False

@@ -13,7 +13,7 @@ from postroom.engine.wiring.options import Names, check_names
 from postroom.engine.wiring.services import Service
 from postroom.engine.wiring.wiring import Wiring
 from postroom.engine.worker.lease import keep_lease
-from postroom.engine.worker.shift import Shift
+from postroom.engine.worker.shift import WorkerLease
 from postroom.engine.worker.watchdog import watching_loop
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
@@ -23,9 +23,9 @@ from postroom.model.text import nearest
 from postroom.storage import workers
 from postroom.storage.database import POLL_INTERVAL
 from postroom.storage.progress import is_at_rest
-from postroom.storage.signals import Bell
+from postroom.storage.signals import Wakeup
 from postroom.storage.units import Fenced
-from postroom.storage.workers import Ability, Profile
+from postroom.storage.workers import WorkerCapability, WorkerProfile
 
 logger = logging.getLogger("postroom")
 
@@ -35,7 +35,7 @@ _FAREWELL = 3.0
 _LEASES = (0.1, 86400.0)
 
 
-class Settings(NamedTuple):
+class WorkerSettings(NamedTuple):
     concurrency: int = 64
     queues: tuple[str, ...] | None = None
     lease: float = 10.0
@@ -44,7 +44,7 @@ class Settings(NamedTuple):
     @classmethod
     def checked(
         cls, wiring: Wiring, concurrency: int | None, queues: Names | None, lease: Duration | None
-    ) -> "Settings":
+    ) -> "WorkerSettings":
         default = cls()
         concurrency = default.concurrency if concurrency is None else concurrency
         if type(concurrency) is not int or not 1 <= concurrency <= 100_000:
@@ -56,10 +56,10 @@ class Settings(NamedTuple):
             raise ConfigurationError(f"lease must be from 0.1 seconds to a day, not {lease:g} seconds.")
         chosen = None if queues is None else check_names(queues, "queues")
         known = sorted({"default", *(handler.queue for handler in wiring.handlers.values())})
-        for queue in chosen or ():
-            if queue not in known:
+        for name in chosen or ():
+            if name not in known:
                 raise ConfigurationError(
-                    f"No handler of {wiring.app!r} is in the queue {queue!r}.{nearest(queue, known)} "
+                    f"No handler of {wiring.app!r} is in the queue {name!r}.{nearest(name, known)} "
                     f"Its queues are {', '.join(known)}."
                 )
         return cls(concurrency, chosen or None, lease)
@@ -68,11 +68,11 @@ class Settings(NamedTuple):
 class Worker:
     """Works from `async with` on, and stops gracefully on exit."""
 
-    def __init__(self, runtime: Runtime, settings: Settings) -> None:
+    def __init__(self, runtime: Runtime, settings: WorkerSettings) -> None:
         self._runtime = runtime
         self._database = runtime.database
         abilities = [] if settings.only else list(_abilities(runtime.wiring, settings.queues))
-        self._profile = Profile(runtime.wiring.app, settings.concurrency, settings.lease, abilities)
+        self._profile = WorkerProfile(runtime.wiring.app, settings.concurrency, settings.lease, abilities)
         self._runs_services = settings.queues is None or "default" in settings.queues
         self._only = settings.only
         self._services = [each for each in runtime.wiring.services if settings.only in (None, each.name)]
@@ -107,7 +107,7 @@ class Worker:
 
     async def until_at_rest(self, *, retries: bool = True) -> None:
         """Without `retries` it does not wait out their backoff, as a test's clock stands still."""
-        with self._database.progress.ringing(Bell()) as bell:
+        with self._database.progress.ringing(Wakeup()) as bell:
             while True:
                 if self._task.done():
                     raise ConfigurationError(
@@ -120,7 +120,7 @@ class Worker:
                 await bell.wait(POLL_INTERVAL)
 
     async def _begin_shift(self) -> None:
-        shift = Shift(self._runtime, self._profile.concurrency, self._profile.lease)
+        shift = WorkerLease(self._runtime, self._profile.concurrency, self._profile.lease)
         await subscribe_app(self._database, self._runtime.wiring, working=not self._only)
         await workers.register(self._database, shift.id, self._profile)
         for service in self._services:
@@ -152,7 +152,7 @@ class Worker:
                 except PostroomError as error:
                     await self._wait_out(error)
 
-    async def _serve(self, shift: Shift) -> None:
+    async def _serve(self, shift: WorkerLease) -> None:
         """Returns when the lease is lost, or when the worker is stopping and holds nothing."""
         lease = asyncio.create_task(keep_lease(self._database, shift.id, self._profile.lease))
         shift.runner.lease = lease
@@ -186,7 +186,7 @@ class Worker:
                     )
             await asyncio.sleep(POLL_INTERVAL)
 
-    async def _tick_on(self, shift: Shift, lease: asyncio.Task[None]) -> None:
+    async def _tick_on(self, shift: WorkerLease, lease: asyncio.Task[None]) -> None:
         while not (self._stopping or lease.done()):
             try:
                 pause = await shift.step()
@@ -210,10 +210,10 @@ class Worker:
         await asyncio.sleep(POLL_INTERVAL / 5)
 
 
-def _abilities(wiring: Wiring, queues: tuple[str, ...] | None) -> Iterator[Ability]:
+def _abilities(wiring: Wiring, queues: tuple[str, ...] | None) -> Iterator[WorkerCapability]:
     for name, handlers in wiring.routes.items():
         cls = wiring.types[name]
         for handler in handlers:
             runs = queues is None or handler.queue in queues
             for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
-                yield Ability(name, subscriber, codec_for(cls).version, runs)
+                yield WorkerCapability(name, subscriber, codec_for(cls).version, runs)

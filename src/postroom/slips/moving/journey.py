@@ -8,24 +8,24 @@ from postroom.engine.outbox import Outbox
 from postroom.model.envelope import new_id
 from postroom.slips.activity import Hold
 from postroom.slips.moving.messages import SendReply, StepCommand, Task, WithdrawStep, step_name
-from postroom.slips.moving.state import Item, Request, State, Undo
+from postroom.slips.moving.state import Item, Request, SlipState, Undo
 from postroom.slips.people.forms import schema_of
 from postroom.slips.records import Failure, FailureKind, SlipAction, SlipCompleted, SlipEntry, SlipFailed
 from postroom.slips.routes import Route
 from postroom.slips.uris import is_remote
 
 
-class Reversal(NamedTuple):
+class UndoPolicy(NamedTuple):
     """When a step is to be undone."""
 
     if_completed: bool
     if_begun: bool
 
 
-class Journey:
+class SlipStateMachine:
     """It does no I/O: the caller commits `outbox` together with `state`."""
 
-    def __init__(self, state: State, outbox: Outbox, now: datetime) -> None:
+    def __init__(self, state: SlipState, outbox: Outbox, now: datetime) -> None:
         outbox.adopt(state.origin.sagas)
         self.state = state
         self.outbox = outbox
@@ -67,12 +67,12 @@ class Journey:
         """Replaces the routes that are not completed, but for the first `keep`."""
         self.state.routes[self.state.done + keep :] = remaining
 
-    def began(self, reversal: Reversal) -> None:
+    def began(self, reversal: UndoPolicy) -> None:
         """The step may have had effects, however it ends."""
         if reversal.if_begun and self.state.stage in ("forward", "complete"):
             self._to_undo(completed=False)
 
-    def completed(self, reversal: Reversal, *, resume: bool = False) -> None:
+    def completed(self, reversal: UndoPolicy, *, resume: bool = False) -> None:
         state = self.state
         state.item = None
         if state.stage == "undo":

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from postroom.model.messages import Command
-from postroom.slips.documents import Document
+from postroom.slips.documents import SlipDocument
 from postroom.slips.uris import is_remote
 
 Task = Literal["run", "answer", "undo", "decline", "deadline"]
@@ -23,8 +23,8 @@ class StepCommand(Command[None], name="postroom.step"):
     plan: str = ""  # in the first, a digest of the routes: the same id with other routes is a Conflict
 
     @property
-    def carried(self) -> Document:
-        return Document(self.document, self.kind, self.version)
+    def carried(self) -> SlipDocument:
+        return SlipDocument(self.document, self.kind, self.version)
 
 
 @dataclass(frozen=True)

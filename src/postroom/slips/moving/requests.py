@@ -7,9 +7,9 @@ carries it out with its own commit. So if no step is seen running afterwards, it
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, InvalidMessage
 from postroom.model.text import storable
-from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.journey import SlipStateMachine
 from postroom.slips.moving.state import Request
-from postroom.slips.moving.store import change, load
+from postroom.slips.moving.store import change_slip, load_slip
 from postroom.slips.routes import Route
 from postroom.storage.queries import load_queries
 
@@ -22,7 +22,7 @@ def check_reason(reason: object) -> str:
     return storable(reason)
 
 
-def ask_to_cancel(journey: Journey, reason: str, actor: str | None) -> bool:
+def ask_to_cancel(journey: SlipStateMachine, reason: str, actor: str | None) -> bool:
     """Returns False if the slip is on its way back already."""
     state = journey.state
     if state.stage in ("undo", "ended") or (state.request and state.request.routes is None):
@@ -33,7 +33,7 @@ def ask_to_cancel(journey: Journey, reason: str, actor: str | None) -> bool:
 
 
 async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> None:
-    async def ask(journey: Journey) -> bool:
+    async def ask(journey: SlipStateMachine) -> bool:
         state = journey.state
         if state.status == "completed":
             raise Conflict(f"Cannot cancel the slip {id!r}: it has completed.")
@@ -46,13 +46,13 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
             grant_if_held(journey)
         return is_new
 
-    if (await change(runtime, id, actor, ask, "cancel")).request:
+    if (await change_slip(runtime, id, actor, ask, "cancel")).request:
         await grant_if_idle(runtime, id, actor)
 
 
 async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
     """Withdrawing only its first step would leave a slip that never ends."""
-    found = await load(runtime, id)
+    found = await load_slip(runtime, id)
     state = found.state if found else None
     if not (state and state.step and state.starts_at and state.starts_at > runtime.database.now()):
         return False
@@ -61,7 +61,7 @@ async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
 
 
 async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | None) -> None:
-    async def ask(journey: Journey) -> bool:
+    async def ask(journey: SlipStateMachine) -> bool:
         state = journey.state
         if state.stage == "ended":
             raise Conflict(f"Cannot revise the slip {id!r}: it has {state.status}. Start a new one.")
@@ -79,11 +79,11 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
         grant_if_held(journey)
         return True
 
-    if (await change(runtime, id, actor, ask, "revise")).request:
+    if (await change_slip(runtime, id, actor, ask, "revise")).request:
         await grant_if_idle(runtime, id, actor)
 
 
-def grant_if_held(journey: Journey) -> None:
+def grant_if_held(journey: SlipStateMachine) -> None:
     if journey.state.status == "held":
         journey.grant()
 
@@ -91,7 +91,7 @@ def grant_if_held(journey: Journey) -> None:
 async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
     superseded: str | None = None
 
-    async def grant(journey: Journey) -> bool:
+    async def grant(journey: SlipStateMachine) -> bool:
         nonlocal superseded
         state, superseded = journey.state, None
         if not state.request or await _delivery(runtime, state.step) == "busy":
@@ -100,7 +100,7 @@ async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
         journey.grant()
         return True
 
-    await change(runtime, id, actor, grant)
+    await change_slip(runtime, id, actor, grant)
     if superseded:
         await _clear_away(runtime, superseded)
 

@@ -10,9 +10,9 @@ from postroom.engine.outbox import Outbox, origin_of
 from postroom.model.codec import digest
 from postroom.model.durations import seconds
 from postroom.model.errors import InvalidMessage
-from postroom.slips.documents import Document
+from postroom.slips.documents import SlipDocument
 from postroom.slips.moving.messages import StepCommand, step_name
-from postroom.slips.moving.state import Caller, Origin, State
+from postroom.slips.moving.state import Origin, RemoteCaller, SlipState
 from postroom.slips.moving.store import SLIPS, write_state
 from postroom.slips.records import SlipEntry
 from postroom.slips.routes import RoutingSlip, check_routes
@@ -26,7 +26,7 @@ def start_slip(
     slip: RoutingSlip,
     options: Mapping[str, Any],
     schemes: Collection[str],
-    caller: Caller | None = None,
+    caller: RemoteCaller | None = None,
 ) -> str:
     """Adds the first step and the slip's row, and returns the id that they share."""
     if not isinstance(slip, RoutingSlip):
@@ -41,7 +41,7 @@ def start_slip(
     first = routes[0] if routes else on_complete
     if first is None:
         raise InvalidMessage("This slip has no routes, so there is nothing to start. Give it at least one.")
-    document = Document.of(value)
+    document = SlipDocument.of(value)
     plan = digest(to_json([routes, on_error, on_complete]).decode()) if "id" in options else ""
     command = StepCommand("run", None, document.data, document.kind, document.version, plan)
 
@@ -49,7 +49,7 @@ def start_slip(
     sent = outbox.add(command, options, name=step_name(first.uri), proven=True)
     if len(outbox.unit.messages) > count:  # else this unit has started it already
         origin = Origin(sent.correlation_id, sent.actor, dict(sent.headers), origin_of(sent))
-        state = State(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
+        state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
         state.routes = list(map(state.conceal, routes))
         state.on_error, state.on_complete = (each and state.conceal(each) for each in (on_error, on_complete))
         if is_remote(first.uri):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from postroom.slips.documents import Document
+from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, SlipEntry, SlipRecord, SlipStatus, WorkItem
 from postroom.slips.routes import Route
 from postroom.slips.uris import masked
@@ -37,7 +37,7 @@ class Undo:
 
 
 @dataclass(slots=True)
-class Call:
+class RemoteCall:
     """A request to a remote route. It is stored before it is sent, so that no reply can come too early."""
 
     secret: str
@@ -55,7 +55,7 @@ def call_id(secret: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class RemoteCaller:
     """The slip of another service, for which this one runs an exposed activity."""
 
     routes: list[Route]
@@ -87,9 +87,9 @@ def _is_ahead(route: Route) -> bool:
 
 
 @dataclass(slots=True)
-class State:
+class SlipState:
     id: str
-    document: Document
+    document: SlipDocument
     routes: list[Route]
     on_error: Route | None
     on_complete: Route | None
@@ -106,9 +106,9 @@ class State:
     request: Request | None = None
     history: list[SlipEntry] = field(default_factory=list)
     addresses: dict[str, str] = field(default_factory=dict)  # with credentials, by the URI that is shown
-    call: Call | None = None  # the only one whose reply counts
+    call: RemoteCall | None = None  # the only one whose reply counts
     calls: dict[str, bool] = field(default_factory=dict)  # all that it has made: whether each was answered
-    caller: Caller | None = None
+    caller: RemoteCaller | None = None
 
     def conceal(self, route: Route) -> Route:
         """The route as it is stored and shown. Only `addresses` has its credentials."""
@@ -121,7 +121,7 @@ class State:
         return Route(shown, route.description)
 
     def new_call(self, now: datetime) -> None:
-        self.call = Call(secrets.token_urlsafe(24), now)
+        self.call = RemoteCall(secrets.token_urlsafe(24), now)
         self.calls[self.call.id] = False
 
     @property

@@ -14,9 +14,9 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
-from postroom.slips.moving.journey import Journey
-from postroom.slips.moving.state import State
-from postroom.storage.documents import Document, insert
+from postroom.slips.moving.journey import SlipStateMachine
+from postroom.slips.moving.state import SlipState
+from postroom.storage.documents import StoredDocument, insert
 from postroom.storage.joining.drivers import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.units import Stale, Unit, Write
@@ -25,15 +25,15 @@ SQL = load_queries(__name__)
 SLIPS = "slip"
 ITEMS = "work_item"
 
-Move = Callable[[Journey], Awaitable[bool]]  # returns whether it changed anything
+Move = Callable[[SlipStateMachine], Awaitable[bool]]  # returns whether it changed anything
 
 
-class Loaded(NamedTuple):
+class LoadedSlip(NamedTuple):
     """A slip's state, which its reader may change, and the rows that it was read from."""
 
-    row: Document
-    state: State
-    item: Document | None  # of the state's item, if it had one
+    row: StoredDocument
+    state: SlipState
+    item: StoredDocument | None  # of the state's item, if it had one
 
     def writes(self) -> list[Write]:
         """What stores the state as it is now. The slip's own write comes first."""
@@ -53,28 +53,28 @@ class Loaded(NamedTuple):
 
 
 @cache
-def _adapter() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+def _adapter() -> TypeAdapter[SlipState]:
+    return TypeAdapter(SlipState)
 
 
-def read_state(text: str) -> State:
+def read_state(text: str) -> SlipState:
     return _adapter().validate_json(text)
 
 
-def write_state(state: State) -> str:
+def write_state(state: SlipState) -> str:
     return _adapter().dump_json(state, exclude_defaults=True).decode()
 
 
-async def load(runtime: Runtime, id: str, using: Handle = None) -> Loaded | None:
+async def load_slip(runtime: Runtime, id: str, using: Handle = None) -> LoadedSlip | None:
     row = await runtime.document(SLIPS, id, using)
     if row is None:
         return None
     state = read_state(row.data)
     # If the item has changed since, so has the slip, and the write is stale.
-    return Loaded(row, state, await runtime.document(ITEMS, state.item.id, using) if state.item else None)
+    return LoadedSlip(row, state, await runtime.document(ITEMS, state.item.id, using) if state.item else None)
 
 
-def slip_of(item: Document) -> str:
+def slip_of(item: StoredDocument) -> str:
     id: str = from_json(item.data)["slip_id"]
     return id
 
@@ -84,9 +84,9 @@ async def find_items(runtime: Runtime, **filters: Any) -> list[tuple[str, str]]:
     return [(id, slip) for id, slip in await runtime.database.scan(SQL["items"], items=ITEMS, **filters)]
 
 
-async def change(
+async def change_slip(
     runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None = None, using: Handle = None
-) -> State:
+) -> SlipState:
     """Commits what `move` does to a slip, which it does again whenever another writer came first."""
     refused = None
     while True:
@@ -103,10 +103,10 @@ async def change(
 
 async def _prepare(
     runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None, using: Handle
-) -> tuple[Unit, State]:
+) -> tuple[Unit, SlipState]:
     """The one unit of a change. Its messages join the slip's chain, so that a trace shows them."""
     runtime.require_own_loop()
-    found = await load(runtime, id, using)
+    found = await load_slip(runtime, id, using)
     if found is None:
         raise NotFound(f"No slip has the id {id!r}.")
     state, origin, now = found.state, found.state.origin, runtime.database.now()
@@ -114,7 +114,7 @@ async def _prepare(
         state.cause, "", now, actor or origin.actor, origin.correlation_id, headers=origin.headers
     )
     outbox = Outbox(None, now, cause)
-    if await move(Journey(state, outbox, now)):
+    if await move(SlipStateMachine(state, outbox, now)):
         own, *others = found.writes()
         outbox.unit.writes += [own._replace(action=action, actor=actor), *others]
     return outbox.unit, state

@@ -7,10 +7,10 @@ from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.model.text import storable
-from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.journey import SlipStateMachine
 from postroom.slips.moving.requests import check_reason
-from postroom.slips.moving.state import Item, State
-from postroom.slips.moving.store import ITEMS, SLIPS, change, find_items, read_state, slip_of
+from postroom.slips.moving.state import Item, SlipState
+from postroom.slips.moving.store import ITEMS, SLIPS, change_slip, find_items, read_state, slip_of
 from postroom.slips.people.forms import check_answer, read_answer
 from postroom.slips.performing.local import LocalRoute
 from postroom.slips.performing.steps import Steps
@@ -84,7 +84,7 @@ class Worklist:
         A claim is optional, and does not expire. Claiming one's own item again changes nothing.
         """
 
-        def claim(journey: Journey, item: Item) -> None:
+        def claim(journey: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is None:
                 item.claimed_by = actor
                 journey.note("claimed", actor)
@@ -94,7 +94,7 @@ class Worklist:
     async def release(self, id: str, *, actor: str) -> None:
         """Give up the claim of `actor`. Releasing an item that nobody has claimed changes nothing."""
 
-        def release(journey: Journey, item: Item) -> None:
+        def release(journey: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is not None:
                 item.claimed_by = None
                 journey.note("released", actor)
@@ -119,7 +119,7 @@ class Worklist:
         """
         reason = check_reason(reason)
 
-        def fail(journey: Journey, item: Item) -> None:
+        def fail(journey: SlipStateMachine, item: Item) -> None:
             item.reason = reason
             journey.note("declined", actor, reason)
             journey.stop_timer()
@@ -136,7 +136,7 @@ class Worklist:
     async def _complete(
         self, id: str, answer: Callable[[type | None], object], actor: str, using: Handle = None
     ) -> Receipt:
-        def complete(journey: Journey, item: Item) -> None:
+        def complete(journey: SlipStateMachine, item: Item) -> None:
             route = self._local(journey.state.uri)
             form = route.form(item) if route and item.form else None
             item.answer = check_answer(item, answer(form), form)
@@ -147,15 +147,20 @@ class Worklist:
         return Receipt((await self._act("complete", id, actor, complete, using)).cause)
 
     async def _act(
-        self, verb: str, id: str, actor: str, act: Callable[[Journey, Item], None], using: Handle = None
-    ) -> State:
+        self,
+        verb: str,
+        id: str,
+        actor: str,
+        act: Callable[[SlipStateMachine, Item], None],
+        using: Handle = None,
+    ) -> SlipState:
         check_text("actor", actor)
         row = await self._runtime.document(ITEMS, check_text("A work item's id", id), using)
         if row is None:
             is_slip = await self._runtime.documents.get(SLIPS, id)
             raise NotFound(f"No work item has the id {id!r}.{_SLIPS_ID if is_slip else ''}")
 
-        async def move(journey: Journey) -> bool:
+        async def move(journey: SlipStateMachine) -> bool:
             state, item, entries = journey.state, journey.state.item, len(journey.state.history)
             refusal = f"Cannot {verb} the work item {id!r}"
             if not item or item.id != id or state.status != "held":
@@ -167,7 +172,7 @@ class Worklist:
             act(journey, item)
             return len(state.history) > entries
 
-        return await change(self._runtime, slip_of(row), actor, move, verb, using)
+        return await change_slip(self._runtime, slip_of(row), actor, move, verb, using)
 
     async def _items(self, slips: list[str]) -> list[WorkItem]:
         rows = await self._runtime.documents.get_all([(SLIPS, id) for id in slips]) if slips else []

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_origin
 from pydantic_core import from_json
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Hopeless
+from postroom.engine.calling.endings import PermanentFailure
 from postroom.engine.calling.invocation import Invocation
 from postroom.engine.telemetry.redaction import with_advice
 from postroom.engine.wiring.declarations import Declarations
@@ -24,10 +24,10 @@ from postroom.model.text import nearest
 from postroom.model.values import fields_of
 from postroom.slips.activity import Activity, Hold, Resume, holds_made
 from postroom.slips.documents import is_record
-from postroom.slips.moving.journey import Reversal
+from postroom.slips.moving.journey import UndoPolicy
 from postroom.slips.moving.messages import StepCommand, Task, step_class
-from postroom.slips.moving.state import Item, State
-from postroom.slips.performing.steps import Result, Steps, Unfit
+from postroom.slips.moving.state import Item, SlipState
+from postroom.slips.performing.steps import ActivityResult, Steps, UnreadableDocument
 
 _AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases")
 _RETURNS = (
@@ -51,7 +51,7 @@ class LocalRoute:
 
     def __init__(self, activity: Activity, module: Declarations, injector: Injector) -> None:
         self.uri = activity.uri
-        self.reversal = Reversal(activity._undo is not None, activity._even_if_failed)
+        self.reversal = UndoPolicy(activity._undo is not None, activity._even_if_failed)
         self.forms: list[type] = []  # the classes that `answered` takes
         self._functions: dict[Task, _Function] = {}
         roles: dict[Task, Signature | None] = {
@@ -85,14 +85,14 @@ class LocalRoute:
 
         return of_step
 
-    async def perform(self, task: Task, state: State, attempt: Attempt) -> Result:
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         function = self._functions.get(task)
         if function is None:
-            return Result(state.document)
+            return ActivityResult(state.document)
         try:
             document = state.document.read(function.document)
         except InvalidMessage as error:
-            raise Unfit(f"The document does not fit {self.uri}. {error}") from error
+            raise UnreadableDocument(f"The document does not fit {self.uri}. {error}") from error
         leading = (document, self._answer(state)) if task == "answer" else (document,)
         attributes = set(getattr(document, "__dict__", ()))
         returned = await function.invocation.run_with(leading, document, attempt)
@@ -101,20 +101,22 @@ class LocalRoute:
             returned is None or isinstance(returned, Hold) or (resume and state.stage == "error")
         ):
             raise with_advice(
-                Hopeless(f"{self.uri} returned {'Resume' if resume else f'{returned!r:.80}'}. {_RETURNS}"),
+                PermanentFailure(
+                    f"{self.uri} returned {'Resume' if resume else f'{returned!r:.80}'}. {_RETURNS}"
+                ),
                 f"{self.uri} returned {'Resume' if resume else f'a {type(returned).__name__}'}. {_RETURNS}",
             )
         if returned is None and task != "undo" and (function.always_holds or attempt.part(holds_made)):
             cause = "made a Hold" if attempt.part(holds_made) else "is annotated `-> Hold`"
-            raise with_advice(Hopeless(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
+            raise with_advice(PermanentFailure(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
         self._require_no_new(document, attributes)
         try:
             changed = state.document.changed_to(document)
         except InvalidMessage as error:
-            raise Hopeless(f"{self.uri} left a document that cannot be stored. {error}") from error
+            raise PermanentFailure(f"{self.uri} left a document that cannot be stored. {error}") from error
         if task == "undo":
-            return Result(changed)
-        return Result(changed, returned if isinstance(returned, Hold) else None, resume)
+            return ActivityResult(changed)
+        return ActivityResult(changed, returned if isinstance(returned, Hold) else None, resume)
 
     def _require_no_new(self, document: object, attributes: set[str]) -> None:
         """A misspelt field would be lost without a word. What is private or cached is meant to be."""
@@ -122,13 +124,13 @@ class LocalRoute:
             cls, fields = type(document), fields_of(document) or {}
             if not (name in fields or name.startswith("_") or hasattr(cls, name)):
                 raise with_advice(
-                    Hopeless(
+                    PermanentFailure(
                         f"{self.uri} set {name!r}, which is not a field of {cls.__name__} and would not be "
                         f"stored.{nearest(name, fields) or ' Make it a field.'}"
                     )
                 )
 
-    def _answer(self, state: State) -> object:
+    def _answer(self, state: SlipState) -> object:
         item = state.item
         assert item
         if item.answer is None:

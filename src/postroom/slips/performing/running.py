@@ -6,10 +6,10 @@ from postroom.engine.calling.attempt import Attempt
 from postroom.engine.outbox import Outbox
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import ConfigurationError
-from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.journey import SlipStateMachine
 from postroom.slips.moving.messages import CancelSlip
 from postroom.slips.moving.requests import ask_to_cancel, check_reason
-from postroom.slips.moving.state import State
+from postroom.slips.moving.state import SlipState
 from postroom.slips.moving.store import SLIPS, read_state, write_state
 from postroom.slips.records import Failure
 from postroom.slips.routes import Route, Step, check_routes
@@ -18,7 +18,7 @@ from postroom.slips.routes import Route, Step, check_routes
 class RunningSlip:
     """The slip that an activity is a step of. Get it as `ctx.slip`. Using it costs no read."""
 
-    def __init__(self, state: State, schemes: Collection[str]) -> None:
+    def __init__(self, state: SlipState, schemes: Collection[str]) -> None:
         self._state = state
         self._schemes = schemes
         self._remaining: list[Route] | None = None
@@ -84,7 +84,7 @@ def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
         own._cancelled = reason
     for index, write in enumerate(outbox.unit.writes):
         if (write.collection, write.id) == (SLIPS, id) and write.data:
-            journey = Journey(read_state(write.data), Outbox(None, attempt.now), attempt.now)
+            journey = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
             ask_to_cancel(journey, reason, attempt.envelope.actor)
             outbox.unit.writes[index] = write._replace(data=write_state(journey.state))
 

@@ -4,17 +4,17 @@ import logging
 from typing import NamedTuple, Protocol
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Hopeless, Postpone, Skip, commit_outcome, explain, failed
+from postroom.engine.calling.endings import PermanentFailure, Postpone, Skip, commit_outcome, explain, failed
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for
 from postroom.model.errors import Reject, Unavailable
 from postroom.slips.activity import Hold
-from postroom.slips.documents import Document
-from postroom.slips.moving.journey import Journey, Reversal
+from postroom.slips.documents import SlipDocument
+from postroom.slips.moving.journey import SlipStateMachine, UndoPolicy
 from postroom.slips.moving.messages import StepCommand, Task
 from postroom.slips.moving.requests import ask_to_cancel
-from postroom.slips.moving.state import State
-from postroom.slips.moving.store import Loaded, load
+from postroom.slips.moving.state import SlipState
+from postroom.slips.moving.store import LoadedSlip, load_slip
 from postroom.slips.performing.running import Current, RunningSlip
 from postroom.slips.records import FailureKind
 from postroom.storage.units import Stale, Unit
@@ -22,8 +22,8 @@ from postroom.storage.units import Stale, Unit
 logger = logging.getLogger("postroom")
 
 
-class Result(NamedTuple):
-    document: Document
+class ActivityResult(NamedTuple):
+    document: SlipDocument
     hold: Hold | None = None
     resume: bool = False
 
@@ -32,17 +32,17 @@ class Performer(Protocol):
     """Does the work of a route. Attempts, undoing, requests and the commit are the same for all."""
 
     @property
-    def reversal(self) -> Reversal: ...
+    def reversal(self) -> UndoPolicy: ...
 
-    async def perform(self, task: Task, state: State, attempt: Attempt) -> Result:
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         """For the task "run", "answer" or "undo". It raises to be retried, or Reject to give up."""
 
 
-class Missed(Reject):
+class DeadlineMissed(Reject):
     """A work item's deadline has passed."""
 
 
-class Unfit(Hopeless):
+class UnreadableDocument(PermanentFailure):
     """The document cannot be given to the route, so no work has begun."""
 
 
@@ -55,8 +55,8 @@ class Hop:
 
     def __init__(self, attempt: Attempt) -> None:
         self.command: StepCommand | None = None
-        self.found: Loaded | None = None
-        self.result: Result | None = None
+        self.found: LoadedSlip | None = None
+        self.result: ActivityResult | None = None
 
 
 class Steps:
@@ -68,7 +68,7 @@ class Steps:
     async def __call__(self, command: StepCommand, attempt: Attempt) -> None:
         hop = attempt.part(Hop)
         hop.command = command
-        hop.found = await attempt.read(load(attempt.runtime, command.slip_id or attempt.stored.id))
+        hop.found = await attempt.read(load_slip(attempt.runtime, command.slip_id or attempt.stored.id))
         if not hop.found or hop.found.state.step != attempt.stored.id:
             return
         state = hop.found.state
@@ -82,7 +82,9 @@ class Steps:
             assert state.item
             if command.task == "decline":
                 raise Reject(state.item.reason or "")
-            raise Missed(f"Nobody completed its work item by {state.item.deadline:%Y-%m-%d %H:%M:%S} UTC.")
+            raise DeadlineMissed(
+                f"Nobody completed its work item by {state.item.deadline:%Y-%m-%d %H:%M:%S} UTC."
+            )
 
     async def commit(self, attempt: Attempt, worker: str, outcome: Unit | BaseException) -> Unit:
         """If the slip has changed meanwhile, only the hop is worked out again: the work is not repeated."""
@@ -91,11 +93,11 @@ class Steps:
             return await commit_outcome(attempt, worker, outcome)
         command = hop.command or codec_for(StepCommand).decode(stored.payload, stored.version)
         id = command.slip_id or stored.id
-        found, hop.found = hop.found or await load(runtime, id), None
+        found, hop.found = hop.found or await load_slip(runtime, id), None
         while found and found.state.step == stored.id:
             now, revision = runtime.database.now(), found.row.revision
             # With no wiring: a next step that cannot be routed must fail itself, and not this one.
-            journey = Journey(found.state, Outbox(None, now, attempt.envelope), now)
+            journey = SlipStateMachine(found.state, Outbox(None, now, attempt.envelope), now)
             unit = self.move(journey, command.task, attempt, worker, outcome)
             own = journey.outbox.unit
             writes = unit.writes + found.writes()
@@ -103,18 +105,23 @@ class Steps:
             try:
                 return await commit_outcome(attempt, worker, whole)
             except Stale:
-                found = await load(runtime, id)
+                found = await load_slip(runtime, id)
                 if found and found.row.revision == revision:
                     raise  # an aggregate has changed, so the activity runs again
         return await commit_outcome(attempt, worker, Skip("The slip has gone on without it."))
 
     def move(
-        self, journey: Journey, task: Task, attempt: Attempt, worker: str, outcome: Unit | BaseException
+        self,
+        journey: SlipStateMachine,
+        task: Task,
+        attempt: Attempt,
+        worker: str,
+        outcome: Unit | BaseException,
     ) -> Unit:
         """Moves the slip as the attempt's outcome says, and returns the unit that ends the delivery."""
         state, hop = journey.state, attempt.part(Hop)
         state.starts_at, result = None, hop.result
-        if (hop.command or attempt.claim.crashes) and not isinstance(outcome, Unfit):
+        if (hop.command or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
             journey.began(self.performer.reversal)
         if isinstance(outcome, Unit) and result:
             self._succeed(journey, result, attempt)
@@ -128,7 +135,7 @@ class Steps:
             return _fail(journey, task, attempt, worker, outcome)
         return outcome
 
-    def _succeed(self, journey: Journey, result: Result, attempt: Attempt) -> None:
+    def _succeed(self, journey: SlipStateMachine, result: ActivityResult, attempt: Attempt) -> None:
         state, running = journey.state, attempt.part(Current).slip
         assert running
         state.document = result.document
@@ -146,11 +153,11 @@ class Steps:
             journey.hold(result.hold)
 
 
-def _fail(journey: Journey, task: Task, attempt: Attempt, worker: str, error: BaseException) -> Unit:
+def _fail(journey: SlipStateMachine, task: Task, attempt: Attempt, worker: str, error: BaseException) -> Unit:
     """A step's failure is the slip's to deal with, so it publishes no CommandFailed."""
     state, rejected = journey.state, isinstance(error, Reject)
     spent = attempt.number >= attempt.handler.retry.attempts and not isinstance(error, Skip | Postpone)
-    if not (rejected or spent or isinstance(error, Hopeless)):
+    if not (rejected or spent or isinstance(error, PermanentFailure)):
         state.status = "undoing" if task == "undo" else "running"
         return failed(attempt, worker, error)
     reopens = rejected and task == "answer"
@@ -160,12 +167,14 @@ def _fail(journey: Journey, task: Task, attempt: Attempt, worker: str, error: Ba
         journey.note("stuck", detail=reason)
         state.status = "stuck"
         if rejected:
-            cause, error = error, Hopeless(reason)
+            cause, error = error, PermanentFailure(reason)
             error.__cause__ = cause
     elif reopens:
         journey.reopen(reason)
     else:
-        kind: FailureKind = "deadline" if isinstance(error, Missed) else "rejected" if rejected else "failed"
+        kind: FailureKind = (
+            "deadline" if isinstance(error, DeadlineMissed) else "rejected" if rejected else "failed"
+        )
         journey.fail("no_route" if isinstance(error, NoRoute) else kind, reason, code)
         if not rejected:
             logger.error(

@@ -5,16 +5,16 @@ from dataclasses import fields, replace
 from pydantic_core import to_json
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Hopeless, Postpone, Skip, failed
+from postroom.engine.calling.endings import PermanentFailure, Postpone, Skip, failed
 from postroom.model.errors import InvalidMessage, Reject
-from postroom.slips.moving.journey import Journey, Reversal
+from postroom.slips.moving.journey import SlipStateMachine, UndoPolicy
 from postroom.slips.moving.messages import Task, WithdrawStep
-from postroom.slips.moving.state import State
-from postroom.slips.moving.store import load
-from postroom.slips.performing.steps import Result, Steps
+from postroom.slips.moving.state import SlipState
+from postroom.slips.moving.store import load_slip
+from postroom.slips.performing.steps import ActivityResult, Steps
 from postroom.slips.remote.addresses import ReplyAddresses, is_one_way
 from postroom.slips.remote.replies import token_of
-from postroom.slips.remote.sending import DeadEnd, Unreached, send
+from postroom.slips.remote.sending import NoSuchStep, Unreached, send
 from postroom.slips.remote.wire import NO_ROUTE, STEP, UNDO, Answer, StepRequest
 from postroom.slips.uris import scrubbed
 from postroom.storage.units import Unit
@@ -31,19 +31,19 @@ class Exchange:
 
 
 class RemoteRoute:
-    reversal = Reversal(if_completed=True, if_begun=False)  # RemoteSteps knows whether it has begun
+    reversal = UndoPolicy(if_completed=True, if_begun=False)  # RemoteSteps knows whether it has begun
 
-    async def perform(self, task: Task, state: State, attempt: Attempt) -> Result:
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         assert state.call
         exchange = attempt.part(Exchange)
         body = state.call.answer.encode() if state.call.answer else await _ask(state, attempt)
         if body is None:
-            return Result(state.document)
+            return ActivityResult(state.document)
         answer = exchange.answer = _accepted(body, state.uri)
         if answer.error is not None:
             reason = scrubbed(answer.error, state.addresses.get(state.uri, ""))
-            raise (DeadEnd if answer.code == NO_ROUTE else Reject)(reason, code=answer.code or "")
-        return Result(answer.applied_to(state.document))
+            raise (NoSuchStep if answer.code == NO_ROUTE else Reject)(reason, code=answer.code or "")
+        return ActivityResult(answer.applied_to(state.document))
 
 
 class RemoteSteps(Steps):
@@ -53,7 +53,12 @@ class RemoteSteps(Steps):
         super().__init__(RemoteRoute())
 
     def move(
-        self, journey: Journey, task: Task, attempt: Attempt, worker: str, outcome: Unit | BaseException
+        self,
+        journey: SlipStateMachine,
+        task: Task,
+        attempt: Attempt,
+        worker: str,
+        outcome: Unit | BaseException,
     ) -> Unit:
         state, exchange, call = journey.state, attempt.part(Exchange), journey.state.call
         assert call
@@ -65,7 +70,7 @@ class RemoteSteps(Steps):
             if state.stage != "undo" and state.undos and state.undos[-1].call == call.id:
                 state.undos.pop()
         elif exchange.may_have_arrived or call.answer or attempt.claim.crashes:
-            journey.began(Reversal(if_completed=True, if_begun=True))
+            journey.began(UndoPolicy(if_completed=True, if_begun=True))
 
         if answer or not (call.answer or state.request or isinstance(outcome, Unit)):
             unit = super().move(journey, task, attempt, worker, outcome)
@@ -84,25 +89,25 @@ class RemoteSteps(Steps):
 
 
 async def withdraw(command: WithdrawStep, attempt: Attempt) -> None:
-    found = await attempt.read(load(attempt.runtime, command.slip_id))
+    found = await attempt.read(load_slip(attempt.runtime, command.slip_id))
     address = found.state.addresses.get(command.uri, command.uri) if found else command.uri
     actor = found.state.origin.actor if found else attempt.envelope.actor
     request = StepRequest(command.document, slip_id=command.slip_id, undoes=command.call)
     try:
         body = await _send(attempt, address, request, f"{command.call}-withdrawn", None, actor)
     except Reject as error:
-        raise Hopeless(error.reason) from None
+        raise PermanentFailure(error.reason) from None
     if body and (reason := _accepted(body, command.uri).error) is not None:
-        raise Hopeless(f"{command.uri} has refused to undo its step: {scrubbed(reason, address)}")
+        raise PermanentFailure(f"{command.uri} has refused to undo its step: {scrubbed(reason, address)}")
 
 
-async def _ask(state: State, attempt: Attempt) -> bytes | None:
+async def _ask(state: SlipState, attempt: Attempt) -> bytes | None:
     """None if the answer will come to the reply address."""
     assert state.call
     address, token, document = state.addresses.get(state.uri, state.uri), token_of(state), state.document
     reply_to = attempt.runtime.part(ReplyAddresses).for_step(address, token)
     if not reply_to and is_one_way(address):
-        raise DeadEnd(
+        raise NoSuchStep(
             f"{state.uri} can answer only to a reply address, and this service has none. "
             "Have it listen on a queue or a folder, or set POSTROOM_REPLY_URL."
         )
@@ -148,8 +153,10 @@ async def _send(
 
 def _accepted(body: bytes, uri: str) -> Answer:
     if not isinstance(body, bytes):
-        raise Hopeless(f"The transport of {uri} returned a {type(body).__name__}. Return bytes or None.")
+        raise PermanentFailure(
+            f"The transport of {uri} returned a {type(body).__name__}. Return bytes or None."
+        )
     try:
         return Answer.read(body)
     except InvalidMessage as error:
-        raise Hopeless(f"{uri} did not answer as a step must. {error}") from None
+        raise PermanentFailure(f"{uri} did not answer as a step must. {error}") from None

@@ -11,15 +11,15 @@ from postroom.model.bounds import too_deep
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.envelope import Envelope, Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
-from postroom.slips.moving.journey import Journey
-from postroom.slips.moving.state import State, call_id
-from postroom.slips.moving.store import change
+from postroom.slips.moving.journey import SlipStateMachine
+from postroom.slips.moving.state import SlipState, call_id
+from postroom.slips.moving.store import change_slip
 from postroom.slips.remote.wire import REPLY, Answer, StepReceipt
 
 _UNKNOWN = "No step has this reply token. Use the reply address or token exactly as it came with the step."
 
 
-def token_of(state: State) -> str:
+def token_of(state: SlipState) -> str:
     assert state.call
     return f"{urlsafe_b64encode(state.id.encode()).decode().rstrip('=')}.{state.call.secret}"
 
@@ -41,7 +41,7 @@ async def _take(runtime: Runtime, answer: Answer) -> Receipt:
     slip, id = _read_token(answer.token or "")
     duplicate = False
 
-    async def take(journey: Journey) -> bool:
+    async def take(journey: SlipStateMachine) -> bool:
         nonlocal duplicate
         state = journey.state
         if id not in state.calls:
@@ -56,7 +56,7 @@ async def _take(runtime: Runtime, answer: Answer) -> Receipt:
         return True
 
     try:
-        await change(runtime, slip, None, take)
+        await change_slip(runtime, slip, None, take)
     except NotFound:  # in the same words, so that nobody learns which slips there are
         raise NotFound(_UNKNOWN) from None
     return StepReceipt(id, duplicate)

@@ -26,7 +26,7 @@ class Unreached(NoRoute, PostroomError):
     """It is certain that the event did not arrive. Another attempt may do better."""
 
 
-class DeadEnd(NoRoute, Reject):
+class NoSuchStep(NoRoute, Reject):
     """Nothing at the address performs the step."""
 
 
@@ -47,7 +47,7 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
             delay = error.delay if isinstance(error, RetryAfter) else _OUTAGE_DELAY
             failure = Postpone(reason, delay, lets_go=True)
         elif isinstance(error, Reject):
-            failure = (DeadEnd if code == "http-404" else Reject)(reason, code=code)
+            failure = (NoSuchStep if code == "http-404" else Reject)(reason, code=code)
         else:
             failure = Unreached(reason) if _was_not_sent(error) else Undelivered(reason)
     raise failure  # out here, so that no traceback shows the original

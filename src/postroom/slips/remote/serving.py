@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic_core import to_json
 
 from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Hopeless, Skip
+from postroom.engine.calling.endings import PermanentFailure, Skip
 from postroom.engine.outbox import Outbox, origin_of
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import CloudEvent
@@ -14,12 +14,12 @@ from postroom.model.codec import digest
 from postroom.model.envelope import Envelope, Receipt, new_id
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject
 from postroom.model.text import nearest
-from postroom.slips.moving.journey import Journey
+from postroom.slips.moving.journey import SlipStateMachine
 from postroom.slips.moving.messages import SendReply
 from postroom.slips.moving.requests import ask_to_cancel, grant_if_held, grant_if_idle
 from postroom.slips.moving.starting import start_slip
-from postroom.slips.moving.state import Caller, Origin, State, Undo
-from postroom.slips.moving.store import SLIPS, change, load, write_state
+from postroom.slips.moving.state import Origin, RemoteCaller, SlipState, Undo
+from postroom.slips.moving.store import SLIPS, change_slip, load_slip, write_state
 from postroom.slips.records import Failure, SlipEntry
 from postroom.slips.remote.addresses import ReplyAddresses
 from postroom.slips.remote.sending import send
@@ -52,7 +52,7 @@ async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
     failure = request.failure or Failure("cancelled", "", "Its slip has gone on without it.")
     duplicate = False
 
-    async def undo(journey: Journey) -> bool:
+    async def undo(journey: SlipStateMachine) -> bool:
         nonlocal duplicate
         state = journey.state
         if duplicate := state.caller == caller:
@@ -77,20 +77,20 @@ async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
             undos = [Undo(uri, True)] if request.completed else []
             await _start_undone(runtime, id, envelope, request, caller, failure, undos)
             return StepReceipt(id)
-    if (await change(runtime, id, envelope.actor, undo)).request:
+    if (await change_slip(runtime, id, envelope.actor, undo)).request:
         await grant_if_idle(runtime, id, envelope.actor)
     return StepReceipt(id, duplicate)
 
 
 async def step_answer(runtime: Runtime, id: str) -> bytes | None:
     """For the receipt of a request: the answer, if there is one already."""
-    found = await load(runtime, id)
+    found = await load_slip(runtime, id)
     answer = _answer(found.state) if found else None
     return answer.text().encode() if answer else None
 
 
 async def send_reply(command: SendReply, attempt: Attempt) -> None:
-    found = await attempt.read(load(attempt.runtime, command.slip_id))
+    found = await attempt.read(load_slip(attempt.runtime, command.slip_id))
     caller, answer = (found.state.caller, _answer(found.state)) if found else (None, None)
     if not (caller and caller.reply_to and answer):
         raise Skip("Its step is being undone, or was pruned.")
@@ -99,10 +99,10 @@ async def send_reply(command: SendReply, attempt: Attempt) -> None:
     try:
         await send(attempt, address, data, caller.token or "", id=attempt.stored.id, type=REPLY)
     except Reject as error:
-        raise (Skip if error.code == "http-409" else Hopeless)(error.reason) from None
+        raise (Skip if error.code == "http-409" else PermanentFailure)(error.reason) from None
 
 
-def _answer(state: State) -> Answer | None:
+def _answer(state: SlipState) -> Answer | None:
     if not state.caller or state.stage != "ended":
         return None
     if state.caller.undo == "begun":
@@ -115,7 +115,7 @@ def _answer(state: State) -> Answer | None:
 
 async def _has_begun(runtime: Runtime, id: str, envelope: Envelope) -> bool:
     """Raises Conflict for another actor's step, as its id may be easy to guess."""
-    found = await load(runtime, id)
+    found = await load_slip(runtime, id)
     if found and found.state.origin.actor != envelope.actor:
         raise Conflict("Another actor has sent a step with this source and id. Give each step its own id.")
     return found is not None
@@ -125,11 +125,11 @@ def _slip_id(event: CloudEvent, request: str) -> str:
     return _PREFIX + digest(to_json([event.source, request]).decode())
 
 
-def _caller(runtime: Runtime, event: CloudEvent, request: StepRequest) -> Caller:
+def _caller(runtime: Runtime, event: CloudEvent, request: StepRequest) -> RemoteCaller:
     if not runtime.wiring.exposed_activities:
         raise NotFound("This service exposes no activity.")
     reply_to = event.attributes.get("replyto")
-    return Caller(
+    return RemoteCaller(
         request.routes,
         None if reply_to is None else runtime.part(ReplyAddresses).check(reply_to),
         request.token,
@@ -137,7 +137,7 @@ def _caller(runtime: Runtime, event: CloudEvent, request: StepRequest) -> Caller
 
 
 async def _activity(
-    runtime: Runtime, event: CloudEvent, envelope: Envelope, request: StepRequest, caller: Caller
+    runtime: Runtime, event: CloudEvent, envelope: Envelope, request: StepRequest, caller: RemoteCaller
 ) -> str:
     """The URI of the one that is meant, which may be named by an alias."""
     exposed, handlers = runtime.wiring.exposed_activities, runtime.wiring.handlers
@@ -162,16 +162,16 @@ async def _start_undone(
     id: str,
     envelope: Envelope,
     request: StepRequest,
-    caller: Caller,
+    caller: RemoteCaller,
     failure: Failure,
     undos: list[Undo],
 ) -> None:
     """Stores a slip that only undoes, if anything, and replies. Raises Stale if there is one with this id."""
     origin = Origin(envelope.correlation_id, envelope.actor, dict(envelope.headers), origin_of(envelope))
     routes = [Route(each.uri) for each in undos]
-    state = State(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
+    state = SlipState(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
     state.caller, outbox = caller, _outbox(runtime, envelope)
-    Journey(state, outbox, runtime.database.now()).undo_next()
+    SlipStateMachine(state, outbox, runtime.database.now()).undo_next()
     outbox.unit.writes.append(insert(SLIPS, id, state.status, write_state(state), envelope.correlation_id))
     await runtime.commit(outbox.unit)
 

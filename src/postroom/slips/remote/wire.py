@@ -11,7 +11,7 @@ from postroom.model.envelope import Receipt
 from postroom.model.errors import InvalidMessage
 from postroom.model.limits import MAX_BYTES
 from postroom.model.text import nearest, storable
-from postroom.slips.documents import Document
+from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure
 from postroom.slips.routes import Route
 
@@ -46,8 +46,8 @@ class StepRequest:
         return codec_for(cls).decode(text, 1)
 
     @property
-    def carried(self) -> Document:
-        return Document(Document.of(self.document).data, self.kind, self.version)
+    def carried(self) -> SlipDocument:
+        return SlipDocument(SlipDocument.of(self.document).data, self.kind, self.version)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class Answer:
             if isinstance(value, str):
                 data[name] = storable(value)
         if data.get("document"):
-            Document.of(data["document"])
+            SlipDocument.of(data["document"])
         return cls(**data)
 
     def text(self) -> str:
@@ -87,7 +87,7 @@ class Answer:
             {name: value for name in _FIELDS if (value := getattr(self, name)) is not None}
         ).decode()
 
-    def applied_to(self, document: Document) -> Document:
+    def applied_to(self, document: SlipDocument) -> SlipDocument:
         if self.document is None:
             return document
-        return Document(self.document, document.kind, max(self.version or 1, document.version))
+        return SlipDocument(self.document, document.kind, max(self.version or 1, document.version))

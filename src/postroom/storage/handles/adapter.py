@@ -21,7 +21,7 @@ _RULE = (
 )
 
 
-class Lapsed(Unavailable):
+class IdleTimeout(Unavailable):
     """The database ended a transaction that was idle for too long."""
 
 

@@ -8,7 +8,7 @@ from postroom.storage.handles.adapter import Adapter
 from postroom.storage.urls import Dialect
 
 
-class Kind(NamedTuple):
+class HandleKind(NamedTuple):
     name: str  # the class, as users write it
     dialect: Dialect
     functions: tuple[Literal["def", "async def"], ...]  # those that can use it
@@ -24,25 +24,27 @@ _DJANGO_PROXY = "django.utils.connection.ConnectionProxy"
 
 KINDS = (
     # Its holder has the only write lock, so a statement on the event loop waits for nobody.
-    Kind("sqlite3.Connection", "sqlite", ("def", "async def"), "sqlite.adapter:SqliteAdapter"),
-    Kind("psycopg.Connection", "postgres", ("def",), "postgres:SyncAdapter"),
-    Kind("psycopg.AsyncConnection", "postgres", ("async def",), "postgres:AsyncAdapter"),
+    HandleKind("sqlite3.Connection", "sqlite", ("def", "async def"), "sqlite.adapter:SqliteAdapter"),
+    HandleKind("psycopg.Connection", "postgres", ("def",), "postgres:SyncAdapter"),
+    HandleKind("psycopg.AsyncConnection", "postgres", ("async def",), "postgres:AsyncAdapter"),
 )
 _SESSION, _ASYNC_SESSION = "sqlalchemy.orm.Session", "sqlalchemy.ext.asyncio.AsyncSession"
 # These lend an object of their own, on top of one of the connections above.
 ORM_KINDS = (
-    Kind(_SESSION, "sqlite", ("def",), "sqlalchemy.sqlite:SqliteSessionAdapter"),
-    Kind(_SESSION, "postgres", ("def",), "sqlalchemy.postgres:PostgresSessionAdapter"),
-    Kind(_ASYNC_SESSION, "sqlite", ("async def",), "sqlalchemy.async_sqlite:SqliteAsyncSessionAdapter"),
-    Kind(_ASYNC_SESSION, "postgres", ("async def",), "sqlalchemy.async_postgres:PostgresAsyncSessionAdapter"),
-    Kind(_DJANGO, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
-    Kind(_DJANGO, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
-    Kind(_DJANGO_PROXY, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
-    Kind(_DJANGO_PROXY, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
+    HandleKind(_SESSION, "sqlite", ("def",), "sqlalchemy.sqlite:SqliteSessionAdapter"),
+    HandleKind(_SESSION, "postgres", ("def",), "sqlalchemy.postgres:PostgresSessionAdapter"),
+    HandleKind(_ASYNC_SESSION, "sqlite", ("async def",), "sqlalchemy.async_sqlite:SqliteAsyncSessionAdapter"),
+    HandleKind(
+        _ASYNC_SESSION, "postgres", ("async def",), "sqlalchemy.async_postgres:PostgresAsyncSessionAdapter"
+    ),
+    HandleKind(_DJANGO, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
+    HandleKind(_DJANGO, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
+    HandleKind(_DJANGO_PROXY, "sqlite", ("def",), "django.sqlite:DjangoSqliteAdapter"),
+    HandleKind(_DJANGO_PROXY, "postgres", ("def",), "django.postgres:DjangoPostgresAdapter"),
 )
 
 
-def kinds_of(annotation: Any) -> list[Kind]:
+def kinds_of(annotation: Any) -> list[HandleKind]:
     """One for each store that has it. It imports nothing: whoever names a driver's class has imported it."""
     cls = get_origin(annotation) or annotation
     return [kind for kind in (*KINDS, *ORM_KINDS) if isinstance(cls, type) and cls is _loaded(kind.name)]

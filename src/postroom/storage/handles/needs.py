@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from postroom.storage.handles.kinds import KINDS, ORM_KINDS, Kind
+from postroom.storage.handles.kinds import KINDS, ORM_KINDS, HandleKind
 from postroom.storage.urls import PRODUCT_NAMES
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class HandleNeed:
     name: str
     style: str  # "def" or "async def"
-    asked: Sequence[Sequence[Kind]]  # for each parameter, the kinds that its annotation names
+    asked: Sequence[Sequence[HandleKind]]  # for each parameter, the kinds that its annotation names
 
-    def kind(self, dialect: str) -> Kind | None:
+    def kind(self, dialect: str) -> HandleKind | None:
         """The first that all the parameters name, and that the function can use on this store."""
         shared = (kind for kind in self.asked[0] if all(kind in kinds for kinds in self.asked))
         return next((kind for kind in shared if self._suits(kind, dialect)), None)
@@ -37,9 +37,9 @@ class Need:
             "one handle. Ask for the same kind everywhere."
         )
 
-    def _suits(self, kind: Kind, dialect: str) -> bool:
+    def _suits(self, kind: HandleKind, dialect: str) -> bool:
         return kind.dialect == dialect and self.style in kind.functions
 
 
-def _spelled(kinds: Sequence[Kind]) -> str:
+def _spelled(kinds: Sequence[HandleKind]) -> str:
     return " | ".join(dict.fromkeys(kind.name for kind in kinds))

@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager
 from postroom.model.errors import Unavailable
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.handles.adapter import Adapter, Thread
-from postroom.storage.handles.kinds import Kind
+from postroom.storage.handles.kinds import HandleKind
 from postroom.storage.handles.transaction import Transaction
 
 SIZES = {"sqlite": 1, "postgres": 8}
 
 
-class Handles:
+class HandlePool:
     """Connects on demand. It shares nothing with the bus's own connections, so running out only queues."""
 
     def __init__(self, database: Database, new_thread: Callable[[], Thread]) -> None:
@@ -21,11 +21,11 @@ class Handles:
         self._new_thread = new_thread
         self.turns = asyncio.Semaphore(SIZES[database.dialect])  # one is held from `begin` to the end
         self._spare = new_thread()
-        self._idle: list[tuple[Kind, Adapter]] = []
+        self._idle: list[tuple[HandleKind, Adapter]] = []
         self._closed = False
 
     @asynccontextmanager
-    async def transaction(self, kind: Kind, idle_timeout: float) -> AsyncIterator[Transaction]:
+    async def transaction(self, kind: HandleKind, idle_timeout: float) -> AsyncIterator[Transaction]:
         """Commits durably when the block ends, and rolls back if it raises. It wakes nobody.
 
         PostgreSQL ends it after `idle_timeout` seconds without a statement. On SQLite it holds the write
@@ -40,7 +40,7 @@ class Handles:
                 raise
             await self.commit(transaction)
 
-    async def begin(self, kind: Kind, idle_timeout: float) -> Transaction:
+    async def begin(self, kind: HandleKind, idle_timeout: float) -> Transaction:
         adapter = await self._take(kind)
         try:
             await adapter.begin(idle_timeout)
@@ -80,7 +80,7 @@ class Handles:
         if isinstance(error, Unavailable):
             await self._drop_idle()  # they are likely dead too
 
-    async def _take(self, kind: Kind) -> Adapter:
+    async def _take(self, kind: HandleKind) -> Adapter:
         if self._closed:
             raise Unavailable(BUS_CLOSED)
         for entry in reversed(self._idle):

@@ -16,8 +16,8 @@ from psycopg.rows import TupleRow, tuple_row
 from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
-from postroom.storage.handles.adapter import Adapter, Guarded, Lapsed, Thread, misuse
-from postroom.storage.postgres.commit import decode_verdict, encode_batch
+from postroom.storage.handles.adapter import Adapter, Guarded, IdleTimeout, Thread, misuse
+from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.postgres.database import SQL as STORE_SQL
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query, load_queries
@@ -96,7 +96,7 @@ class _PostgresAdapter(Adapter):
     async def write(self, unit: Unit) -> None:
         batch = encode_batch([unit], self._database.virtual_now(), _LOCK_TIMEOUT)
         [(reply,)] = await self._run(STORE_SQL["commit"], {"batch": batch})
-        decode_verdict(reply)
+        decode_reply(reply)
 
     async def ping(self, spare: Thread) -> None:
         if self.handle.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
@@ -115,7 +115,7 @@ class _PostgresAdapter(Adapter):
                 "PostgreSQL ended the transaction at its transaction_timeout. Do less in it, or raise that."
             )
         if _LAPSED in (code, self._ended):
-            return Lapsed(
+            return IdleTimeout(
                 f"PostgreSQL ended the transaction after {self._idle_timeout:g} s without a statement. The "
                 "worker was frozen, or the function spends that long on other work: move that to a handler."
             )

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from postroom.storage.database import Database
 from postroom.storage.handles.adapter import Adapter, Thread
-from postroom.storage.handles.kinds import Kind
+from postroom.storage.handles.kinds import HandleKind
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 from postroom.storage.units import Unit
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Transaction:
-    def __init__(self, database: Database, kind: Kind, adapter: Adapter) -> None:
+    def __init__(self, database: Database, kind: HandleKind, adapter: Adapter) -> None:
         self._database = database
         self.kind = kind
         self.adapter = adapter

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from postroom.model.errors import Unavailable
-from postroom.storage.joining.drivers import Handle, Link
+from postroom.storage.joining.drivers import DriverConnection, Handle
 from postroom.storage.joining.sqlite import SqliteJoiner
-from postroom.storage.joining.transactions import Transactions
+from postroom.storage.joining.transactions import CallerTransactions
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 from postroom.storage.sqlite import schema
@@ -21,14 +21,14 @@ T = TypeVar("T")
 class BorrowedDatabase(SqliteDatabase):
     """Serves one call, and holds nothing to close. What it sets up rolls back with the caller."""
 
-    _link: Link
+    _link: DriverConnection
 
     def __init__(self, path: str, handle: Handle) -> None:
         super().__init__(path, None)
         self._handle = handle
 
     async def open(self) -> None:
-        self._link = await Transactions(self).link(self._handle)
+        self._link = await CallerTransactions(self).link(self._handle)
 
     async def format(self) -> int | None:
         return await self._locked(lambda: drive_with(schema.read_format(), self._link.execute))

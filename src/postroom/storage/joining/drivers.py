@@ -29,7 +29,7 @@ _SQLALCHEMY_DIALECTS = {
 }
 
 
-class Link(NamedTuple):
+class DriverConnection(NamedTuple):
     """The connection behind a handle. Use it only within `run`, which goes where the driver may be called."""
 
     dialect: str
@@ -38,10 +38,10 @@ class Link(NamedTuple):
     run: Run
 
 
-async def link_to(handle: Any) -> Link:
+async def link_to(handle: Any) -> DriverConnection:
     if _is(handle, "sqlalchemy.ext.asyncio", "async_scoped_session"):
         handle = handle()
-    opener: Callable[[Any, Run], Link]
+    opener: Callable[[Any, Run], DriverConnection]
     run: Run = calling_thread.get()
     if isinstance(handle, sqlite3.Connection):
         opener = _sqlite3
@@ -49,14 +49,17 @@ async def link_to(handle: Any) -> Link:
         opener = _psycopg
     elif _is(handle, "psycopg", "AsyncConnection"):
         _require_callers_loop(handle)
-        return Link("postgres", handle, partial(_execute_async_psycopg, handle), _awaiting)
+        return DriverConnection("postgres", handle, partial(_execute_async_psycopg, handle), _awaiting)
     elif _is(handle, "sqlalchemy.orm", "Session", "scoped_session") or _is(
         handle, "sqlalchemy", "Connection"
     ):
         opener = _sqlalchemy
     elif _is(handle, "sqlalchemy.ext.asyncio", "AsyncSession", "AsyncConnection"):
         _require_callers_loop(handle)
-        return cast(Link, await handle.run_sync(_sqlalchemy, lambda call: handle.run_sync(lambda _: call())))
+        return cast(
+            DriverConnection,
+            await handle.run_sync(_sqlalchemy, lambda call: handle.run_sync(lambda _: call())),
+        )
     elif _is(handle, "django.utils.connection", "ConnectionProxy") or _is(
         handle, "django.db.backends.base.base", "BaseDatabaseWrapper"
     ):
@@ -66,7 +69,7 @@ async def link_to(handle: Any) -> Link:
             "using takes a sqlite3, psycopg or Django connection, or a SQLAlchemy session or connection, not "
             f"a {type(handle).__module__}.{type(handle).__qualname__}. Pass the one that you write with."
         )
-    return cast(Link, await run(lambda: opener(handle, run)))
+    return cast(DriverConnection, await run(lambda: opener(handle, run)))
 
 
 def _is(handle: object, module: str, *names: str) -> bool:
@@ -82,7 +85,7 @@ def _require_callers_loop(handle: object) -> None:
         )
 
 
-def _sqlite3(connection: sqlite3.Connection, run: Run) -> Link:
+def _sqlite3(connection: sqlite3.Connection, run: Run) -> DriverConnection:
     def execute(sql: str, parameters: Any) -> Any:
         cursor = connection.cursor()
         cursor.row_factory = None
@@ -93,15 +96,15 @@ def _sqlite3(connection: sqlite3.Connection, run: Run) -> Link:
             connection.text_factory = theirs
             cursor.close()
 
-    return Link("sqlite", connection, execute, run)
+    return DriverConnection("sqlite", connection, execute, run)
 
 
-def _psycopg(connection: Any, run: Run) -> Link:
+def _psycopg(connection: Any, run: Run) -> DriverConnection:
     def execute(sql: str, parameters: Any) -> Any:
         with _plain_cursor("Cursor", connection) as cursor:
             return cursor.execute(sql, parameters, prepare=False).fetchall()
 
-    return Link("postgres", connection, execute, run)
+    return DriverConnection("postgres", connection, execute, run)
 
 
 async def _execute_async_psycopg(connection: Any, sql: str, parameters: Any) -> Any:
@@ -121,7 +124,7 @@ async def _awaiting(call: Callable[[], Any]) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-def _sqlalchemy(handle: Any, run: Run) -> Link:
+def _sqlalchemy(handle: Any, run: Run) -> DriverConnection:
     # Through SQLAlchemy and not past it, or it would not know that there is something to commit.
     connection = handle if _is(handle, "sqlalchemy", "Connection") else handle.connection()
     driver = connection.dialect.driver
@@ -138,10 +141,12 @@ def _sqlalchemy(handle: Any, run: Run) -> Link:
         result = connection.exec_driver_sql(sql, parameters)
         return result.all() if result.returns_rows else []
 
-    return Link(_SQLALCHEMY_DIALECTS[driver], connection.connection.driver_connection, execute, run)
+    return DriverConnection(
+        _SQLALCHEMY_DIALECTS[driver], connection.connection.driver_connection, execute, run
+    )
 
 
-def _django(wrapper: Any, run: Run) -> Link:
+def _django(wrapper: Any, run: Run) -> DriverConnection:
     try:
         wrapper.cursor().close()  # connects, and checks the thread
     except sys.modules["django.core.exceptions"].SynchronousOnlyOperation as error:
@@ -159,6 +164,6 @@ def _django(wrapper: Any, run: Run) -> Link:
             cursor.execute(sql, parameters)
             return cursor.fetchall()
 
-    return Link(
+    return DriverConnection(
         "postgres" if wrapper.vendor == "postgresql" else wrapper.vendor, wrapper.connection, execute, run
     )

@@ -3,19 +3,21 @@
 from typing import Any, Protocol
 
 from postroom.model.errors import ConfigurationError
-from postroom.storage.joining.drivers import Link
+from postroom.storage.joining.drivers import DriverConnection
 from postroom.storage.queries import Query
 from postroom.storage.units import Unit
 
 
 class Joiner(Protocol):
-    async def verify(self, link: Link) -> None:
+    async def verify(self, link: DriverConnection) -> None:
         """Raises unless the link leads to the bus's own database. It writes nothing."""
 
-    async def read(self, link: Link, query: Query, columns: str, parameters: dict[str, Any]) -> str:
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
         """The rows as one JSON array, which no converter on the caller's connection changes."""
 
-    async def commit(self, link: Link, unit: Unit) -> frozenset[str]:
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
         """As `Database.commit`. A Refusal leaves the transaction usable."""
 
     async def aclose(self) -> None: ...

@@ -10,11 +10,11 @@ from weakref import WeakSet
 
 from postroom.model.errors import PostroomError
 from postroom.storage.database import Database
-from postroom.storage.joining.drivers import Link
+from postroom.storage.joining.drivers import DriverConnection
 from postroom.storage.joining.joiner import another_database
-from postroom.storage.postgres.commit import decode_verdict, encode_batch
+from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.signals import Bell
+from postroom.storage.signals import Wakeup
 from postroom.storage.units import Unit
 
 SQL = load_queries(__name__)
@@ -35,10 +35,10 @@ class PostgresJoiner:
         self._identity: list[Any] | None = None
         self._verified: WeakSet[Any] = WeakSet()
         self._open: dict[str, float] = {}  # transaction ids, and when each last sent
-        self._bell = Bell()
+        self._bell = Wakeup()
         self._watcher: asyncio.Task[None] | None = None
 
-    async def verify(self, link: Link) -> None:
+    async def verify(self, link: DriverConnection) -> None:
         if link.connection in self._verified:
             return
         theirs = json.loads(await _value(link, SQL["identity"].postgres, {}))
@@ -49,14 +49,16 @@ class PostgresJoiner:
                 raise another_database(f"the database {theirs[0]!r}{where}", repr(ours[0]))
         self._verified.add(link.connection)
 
-    async def read(self, link: Link, query: Query, columns: str, parameters: dict[str, Any]) -> str:
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
         sql = SQL["as_json"].postgres.format(columns=columns, query=query.postgres)
         return await _value(link, sql, parameters)
 
-    async def commit(self, link: Link, unit: Unit) -> frozenset[str]:
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
         batch = encode_batch([unit], self._database.virtual_now())
         verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
-        duplicates = decode_verdict(verdict).duplicates
+        duplicates = decode_reply(verdict).duplicates
         self._open[transaction] = time.monotonic()
         self._bell.ring()
         if self._watcher is None:
@@ -88,6 +90,6 @@ class PostgresJoiner:
             self._watcher = None
 
 
-async def _value(link: Link, sql: str, parameters: dict[str, Any]) -> str:
+async def _value(link: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
     value: str = (await link.run(lambda: link.execute(sql, parameters)))[0][0]
     return value

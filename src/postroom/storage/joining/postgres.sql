@@ -6,7 +6,7 @@ SELECT json_build_array(current_database(), extract(epoch FROM pg_postmaster_sta
 -- name: commit
 SELECT json_build_array(postroom.commit(:batch::jsonb), pg_current_xact_id()::text)::text;
 
--- name: as_json
+-- name: as_json (postgres)
 SELECT coalesce(json_agg(json_build_array({columns})), '[]')::text FROM ({query}) AS found ({columns});
 
 -- name: ended

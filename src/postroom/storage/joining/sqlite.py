@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from postroom.model.errors import Conflict, Unavailable
-from postroom.storage.joining.drivers import Link
+from postroom.storage.joining.drivers import DriverConnection
 from postroom.storage.joining.joiner import another_database
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.sqlite.commit import commit
@@ -32,7 +32,7 @@ class SqliteJoiner:
     def __init__(self, database: SqliteDatabase) -> None:
         self._database = database
 
-    async def verify(self, link: Link) -> None:
+    async def verify(self, link: DriverConnection) -> None:
         # The first is the main database. This pragma starts no snapshot, unlike a SELECT from it.
         path = (await link.run(lambda: link.execute("PRAGMA database_list", ())))[0][2]
         with suppress(OSError):
@@ -40,7 +40,9 @@ class SqliteJoiner:
                 return
         raise another_database(os.fsdecode(path) or "a database in memory", self._database.path)
 
-    async def read(self, link: Link, query: Query, columns: str, parameters: dict[str, Any]) -> str:
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
         sql = SQL["as_json"].sqlite[0].format(columns=columns, query=query.sqlite[0])
 
         def read() -> str:
@@ -51,7 +53,7 @@ class SqliteJoiner:
 
         return await self._patiently(link, read)
 
-    async def commit(self, link: Link, unit: Unit) -> frozenset[str]:
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
         def write() -> frozenset[str]:
             _lock(link)  # first, for the release of an outermost savepoint commits
             with _savepoint(link):
@@ -60,7 +62,7 @@ class SqliteJoiner:
 
         return await self._patiently(link, write)
 
-    async def atomically(self, link: Link, work: Callable[[], T]) -> T:
+    async def atomically(self, link: DriverConnection, work: Callable[[], T]) -> T:
         """All of `work` or none, under the write lock. It needs no table, and begins no transaction."""
 
         def write() -> T:
@@ -73,7 +75,7 @@ class SqliteJoiner:
     async def aclose(self) -> None:
         """It holds nothing."""
 
-    async def _patiently(self, link: Link, work: Callable[[], T]) -> T:
+    async def _patiently(self, link: DriverConnection, work: Callable[[], T]) -> T:
         """Waits for the lock here: SQLite's own waiting would stop the loop that its holder may need."""
         started = time.monotonic()
 
@@ -110,7 +112,7 @@ class SqliteJoiner:
 
 
 @contextmanager
-def _savepoint(link: Link) -> Iterator[None]:
+def _savepoint(link: DriverConnection) -> Iterator[None]:
     link.execute("SAVEPOINT postroom", ())
     try:
         yield
@@ -122,7 +124,7 @@ def _savepoint(link: Link) -> Iterator[None]:
         raise
 
 
-def _lock(link: Link) -> None:
+def _lock(link: DriverConnection) -> None:
     link.execute(SQL["lock"].sqlite[0], ())
 
 

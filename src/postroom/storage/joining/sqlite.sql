@@ -7,5 +7,5 @@ UPDATE postroom.migrations SET number = number WHERE 0;
 -- A write that names no table and changes no data. At most it gives one free page back to the disk.
 PRAGMA incremental_vacuum(1);
 
--- name: as_json
+-- name: as_json (sqlite)
 WITH found ({columns}) AS ({query}) SELECT json_group_array(json_array({columns})) FROM found;

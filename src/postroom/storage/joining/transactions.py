@@ -7,8 +7,8 @@ from postroom.model.errors import Unavailable
 from postroom.storage.committer import explain, measure
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.documents import SQL as DOCUMENTS
-from postroom.storage.documents import Document
-from postroom.storage.joining.drivers import Handle, Link, link_to
+from postroom.storage.documents import StoredDocument
+from postroom.storage.joining.drivers import DriverConnection, Handle, link_to
 from postroom.storage.joining.joiner import Joiner, another_database
 from postroom.storage.joining.postgres import PostgresJoiner
 from postroom.storage.joining.sqlite import SqliteJoiner
@@ -19,7 +19,7 @@ from postroom.storage.units import Refusal, Unit
 from postroom.storage.urls import PRODUCT_NAMES
 
 
-class Transactions:
+class CallerTransactions:
     """One bus's way into its callers' transactions. It never commits or rolls back what a caller began.
 
     Errors of the caller's driver pass unchanged, so that the caller's own retries recognise them.
@@ -46,16 +46,16 @@ class Transactions:
         rows = await self._joiner.read(await self.link(handle), query, columns, parameters)
         return list(map(tuple, json.loads(rows)))
 
-    async def document(self, handle: Handle, collection: str, id: str) -> Document | None:
+    async def document(self, handle: Handle, collection: str, id: str) -> StoredDocument | None:
         wanted = json.dumps([(collection, id)])
-        [row] = await self.fetch(handle, DOCUMENTS["get"], len(Document._fields), wanted=wanted)
-        return None if row[0] is None else Document._make(row)
+        [row] = await self.fetch(handle, DOCUMENTS["get"], len(StoredDocument._fields), wanted=wanted)
+        return None if row[0] is None else StoredDocument._make(row)
 
     async def aclose(self) -> None:
         self._closed = True
         await self._joiner.aclose()
 
-    async def link(self, handle: Handle) -> Link:
+    async def link(self, handle: Handle) -> DriverConnection:
         """Anew each time: a session gives its connection back whenever it commits."""
         if self._closed:
             raise Unavailable(BUS_CLOSED)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 
-class Place(Protocol):
+class ObjectContainer(Protocol):
     """Every method blocks, and may be called from any thread."""
 
     parallel_reads: int  # how many are worth having in flight

@@ -25,13 +25,13 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
     return to_json({name: part for name, part in parts.items() if part}).decode()
 
 
-class Verdict(NamedTuple):
+class CommitReply(NamedTuple):
     duplicates: frozenset[str]
     seqs: list[int]  # of the messages that were new, in order
 
 
-def decode_verdict(reply: str) -> Verdict:
+def decode_reply(reply: str) -> CommitReply:
     verdict, subjects, seqs = from_json(reply)
     if verdict != "committed":
         raise Refusal(verdict, subjects)
-    return Verdict(frozenset(subjects or ()), seqs or [])
+    return CommitReply(frozenset(subjects or ()), seqs or [])

@@ -14,13 +14,13 @@ from postroom.storage.database import Database
 from postroom.storage.postgres import schema
 from postroom.storage.postgres.blocking import BlockingReader
 from postroom.storage.postgres.clock import ServerClock
-from postroom.storage.postgres.commit import decode_verdict, encode_batch
+from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.postgres.connections import Connection, Pool, Server, is_outage, run
-from postroom.storage.postgres.hints import CHANNEL, Hints
-from postroom.storage.postgres.recent import Recent
+from postroom.storage.postgres.hints import CHANNEL, Notifications
+from postroom.storage.postgres.recent import RecentMessages
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, StoredMessage
-from postroom.storage.ticks import BATCH, BATCH_BYTES, Claim, Route, Session, Tick
+from postroom.storage.ticks import BATCH, BATCH_BYTES, Claim, PlannedDelivery, PollState, Tick
 from postroom.storage.times import Clock, time_text
 from postroom.storage.units import Fenced, Refusal, Unit
 
@@ -40,8 +40,8 @@ class PostgresDatabase(Database):
         self._writers = Pool(self.server, 5)
         self._readers = Pool(self.server, 4)
         self._blocking = BlockingReader(self.server)
-        self._hints = Hints(self.server, self._notify, self._on_hint)
-        self._recent = Recent()
+        self._hints = Notifications(self.server, self._notify, self._on_hint)
+        self._recent = RecentMessages()
         self._server_clock = ServerClock()
 
     def now(self) -> datetime:
@@ -119,14 +119,14 @@ class PostgresDatabase(Database):
             if isinstance(error.__cause__, LockNotAvailable | DeadlockDetected):
                 raise Refusal("busy") from error
             raise
-        duplicates, seqs = decode_verdict(reply)
+        duplicates, seqs = decode_reply(reply)
         if messages := [message for unit in units for message in unit.messages]:
             self._recent.add(seqs, messages)
         self.changed(appended=bool(messages), work=bool(messages))
         self._hints.send(appended=bool(messages))
         return duplicates
 
-    async def peek(self, session: Session) -> list[StoredMessage]:
+    async def peek(self, session: PollState) -> list[StoredMessage]:
         # Without marks the tick could not tell that the server has restarted since.
         if session.stalled or not session.marks:
             self._recent.forget()
@@ -145,7 +145,9 @@ class PostgresDatabase(Database):
         self._recent.skip(messages)
         return messages
 
-    async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:
+    async def tick(
+        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
+    ) -> Tick:
         request = {
             "worker": session.worker,
             "frontier": session.frontier,

@@ -16,7 +16,7 @@ _SPACING = 0.005
 _NO_MESSAGES = "-"
 
 
-class Hints:
+class Notifications:
     def __init__(
         self, server: Server, notify: Callable[[str], Awaitable[object]], on_hint: Callable[[bool], None]
     ) -> None:

@@ -3,13 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
-from postroom.storage.committer import weigh
+from postroom.storage.committer import message_size
 from postroom.storage.rows import StoredMessage
 from postroom.storage.ticks import BATCH, BATCH_BYTES
 from postroom.storage.units import NewMessage
 
 
-class Recent:
+class RecentMessages:
     """A guess at what comes next in the log. It may be wrong: a tick stops at a message that it lacks."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Recent:
         for seq, message in zip(seqs, messages, strict=True):
             if not (message.delay or message.at or seq in self._skipped):
                 self._messages[seq] = message
-                self._size += weigh(message)
+                self._size += message_size(message)
         if self._size > BATCH_BYTES:
             self.forget()
 
@@ -43,11 +43,13 @@ class Recent:
         """They were read from the database, perhaps before their commit's reply came."""
         self.was_used = False
         self._skipped = {each.seq for each in messages}
-        self._size -= sum(weigh(self._messages.pop(seq)) for seq in self._skipped if seq in self._messages)
+        self._size -= sum(
+            message_size(self._messages.pop(seq)) for seq in self._skipped if seq in self._messages
+        )
 
     def take(self) -> list[StoredMessage]:
         taken = [self._messages.popitem(last=False) for _ in range(min(len(self._messages), BATCH))]
         self.was_used = bool(taken)
-        self._size -= sum(weigh(message) for _, message in taken)
+        self._size -= sum(message_size(message) for _, message in taken)
         # From `id` to `stream_version` the two have the same fields, but for `size`.
         return [StoredMessage._make((None, seq, *message[:5], *message[6:15])) for seq, message in taken]

@@ -20,7 +20,7 @@ from postroom.storage.sqlite.statements import drive
 from postroom.storage.sqlite.statistics import Statistics
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.writer import Writer
-from postroom.storage.ticks import BATCH, BATCH_BYTES, Route, Session, Tick
+from postroom.storage.ticks import BATCH, BATCH_BYTES, PlannedDelivery, PollState, Tick
 from postroom.storage.times import Clock
 from postroom.storage.units import Unit
 
@@ -108,7 +108,7 @@ class SqliteDatabase(Database):
         self.changed(appended=bool(sizes), work=bool(sizes))
         return duplicates
 
-    async def peek(self, session: Session) -> list[StoredMessage]:
+    async def peek(self, session: PollState) -> list[StoredMessage]:
         parameters = bind(
             {
                 "worker": session.worker,
@@ -129,7 +129,9 @@ class SqliteDatabase(Database):
 
         return await self._read(read)
 
-    async def tick(self, session: Session, routes: Sequence[Route], free: int, idle: bool) -> Tick:
+    async def tick(
+        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
+    ) -> Tick:
         brief = idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
         # After a power cut, routing and claiming are simply done again. But a timer's position may have been
         # seen by a reader, so a tick fires timers only if it is synced.

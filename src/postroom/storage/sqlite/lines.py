@@ -13,14 +13,14 @@ from postroom.storage.sqlite.statements import Steps, for_rows, gather, step
 SQL = load_queries(__name__)
 
 
-class Standing(NamedTuple):
+class QueuePosition(NamedTuple):
     place: int
     blockers: int
     state: str
     ticket: int | None
 
 
-class Lines:
+class KeyQueue:
     def __init__(self, place: int, ticket: int) -> None:
         self.place = place
         self.ticket = ticket
@@ -36,7 +36,7 @@ class Lines:
         yield from self._wake({place: keys for place, keys, wake in vacancies if wake})
         yield from self._leave([(key, place) for place, keys, _ in vacancies for key in keys])
 
-    def join(self, joining: Sequence[tuple[int | None, Sequence[str]]]) -> Steps[list[Standing]]:
+    def join(self, joining: Sequence[tuple[int | None, Sequence[str]]]) -> Steps[list[QueuePosition]]:
         """Adds (delivery, keys) at the back, in order. A new delivery's id is its first place."""
         wanted = {key for _, keys in joining for key in keys}
         occupied = set((yield from for_rows(SQL["occupied"], [(key,) for key in wanted])))
@@ -51,9 +51,9 @@ class Lines:
                 turns.append((key, self.place, delivery or self.place, waits))
                 occupied.add(key)
             if blockers:
-                standings.append(Standing(self.place, blockers, "waiting", None))
+                standings.append(QueuePosition(self.place, blockers, "waiting", None))
             else:
-                standings.append(Standing(self.place, 0, "ready", self.draw_ticket()))
+                standings.append(QueuePosition(self.place, 0, "ready", self.draw_ticket()))
         yield from for_rows(SQL["add_turns"], turns)
         return standings
 

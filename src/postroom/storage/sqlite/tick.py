@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.sqlite.lines import Lines
+from postroom.storage.sqlite.lines import KeyQueue
 from postroom.storage.sqlite.statements import Steps, for_rows, gather, step
-from postroom.storage.ticks import BATCH, SUSPECT, Claim, Route, Session, Tick
+from postroom.storage.ticks import BATCH, SUSPECT, Claim, PlannedDelivery, PollState, Tick
 from postroom.storage.times import as_time, time_text
 from postroom.storage.units import Fenced
 
@@ -27,14 +27,19 @@ class TickReply(NamedTuple):
 
 
 def tick(
-    session: Session, routes: Sequence[Route], free: int, idle: bool, now: datetime, with_timers: bool
+    session: PollState,
+    routes: Sequence[PlannedDelivery],
+    free: int,
+    idle: bool,
+    now: datetime,
+    with_timers: bool,
 ) -> Steps[TickReply]:
     survey = yield from step(SQL["survey"], session.worker)
     if not survey:
         raise Fenced("The worker has lost its lease.")
     [(place, ticket, vacated, next_timer, next_retry, paused, head)] = survey
     moment = time_text(now)
-    lines = Lines(place, ticket)
+    lines = KeyQueue(place, ticket)
 
     if vacated:
         yield from lines.pass_on()
@@ -62,7 +67,7 @@ def tick(
     return TickReply(result, frontier, {"passed": passed, "paused": paused, "timers_due": timers_due}, wrote)
 
 
-def _release_due(lines: Lines, moment: str) -> Steps[None]:
+def _release_due(lines: KeyQueue, moment: str) -> Steps[None]:
     due = sorted((yield from gather(SQL["due_deliveries"], moment, BATCH)))
     yield from for_rows(SQL["make_ready"], [(id, lines.draw_ticket()) for _, id, in_line in due if in_line])
     for _, id, in_line in due:
@@ -70,9 +75,11 @@ def _release_due(lines: Lines, moment: str) -> Steps[None]:
             yield from lines.rejoin(id)
 
 
-def _route(session: Session, routes: Sequence[Route], lines: Lines, moment: str) -> Steps[tuple[int, bool]]:
+def _route(
+    session: PollState, routes: Sequence[PlannedDelivery], lines: KeyQueue, moment: str
+) -> Steps[tuple[int, bool]]:
     """Routes up to the first message that the worker has made no routes for."""
-    planned: dict[int, list[Route]] = {}
+    planned: dict[int, list[PlannedDelivery]] = {}
     for route in routes:
         planned.setdefault(route.seq, []).append(route)
     ahead = sorted((yield from gather(SQL["ahead"], session.worker, session.frontier, BATCH)))
@@ -83,7 +90,7 @@ def _route(session: Session, routes: Sequence[Route], lines: Lines, moment: str)
         if stop is not None and stop <= ahead[-1][0]:
             ahead, more = [row for row in ahead if row[0] < stop], False
     cursors: dict[tuple[str, str], int] = {}
-    made: list[tuple[str, Route]] = []
+    made: list[tuple[str, PlannedDelivery]] = []
     for position, seq, name, behind in ahead:
         if behind and name not in session.stalled:
             if seq not in planned:

@@ -13,7 +13,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage
 from postroom.storage.shared_reads import SharedReads
 from postroom.storage.units import NewMessage, Unit
-from postroom.streams.journals.journal import START, Mark, Page, Snapshot
+from postroom.streams.journals.journal import START, Mark, Snapshot, StreamPage
 
 SQL = load_queries(__name__)
 
@@ -34,7 +34,9 @@ class DatabaseJournal:
         self._committer = committer
         self._reads = SharedReads(self._read_ranges)
 
-    async def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[Page, None]:
+    async def read(
+        self, marks: Mapping[str, Mark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
         """All streams end where they did at one moment: that of the first round trip."""
         last = _LAST_VERSION if until is None else min(until, _LAST_VERSION)
         reached = {stream: mark.version for stream, mark in marks.items()}
@@ -54,7 +56,7 @@ class DatabaseJournal:
                     heads[stream] = Mark(head, head_id) if head else START
                     if after and marked != marks[stream].id:
                         after, text = 0, None
-                        yield Page(stream, 0, (), (), START)
+                        yield StreamPage(stream, 0, (), (), START)
                 if text:
                     cells = text.split(_SEPARATOR)
                     if "" in cells:  # too large for so many at once: the rest comes in shorter pages
@@ -62,7 +64,7 @@ class DatabaseJournal:
                         room = max(1, _BYTES // largest // 8)
                     end = after + len(cells) // 2
                     mark = heads[stream] if end == heads[stream].version else None
-                    yield Page(stream, after, cells[::2], cells[1::2], mark)
+                    yield StreamPage(stream, after, cells[::2], cells[1::2], mark)
                     after = end
                 if after < min(last, heads[stream].version):
                     reached[stream] = after

@@ -18,7 +18,7 @@ class Mark(NamedTuple):
 START = Mark(0, "")
 
 
-class Page(NamedTuple):
+class StreamPage(NamedTuple):
     """Consecutive events of one stream, in columns."""
 
     stream: str
@@ -39,7 +39,7 @@ class Snapshot(NamedTuple):
 class Journal(Protocol):
     """Streams of events, numbered from 1 without gaps. Any method may raise Unavailable."""
 
-    def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[Page, None]:
+    def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[StreamPage, None]:
         """What follows each stream's mark, in pages of bounded size. A stream with no news needs no page.
 
         Pages past the version `until` are not needed. A journal that finds another event, or none, at a

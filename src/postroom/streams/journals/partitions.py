@@ -8,7 +8,7 @@ from datetime import datetime
 
 from postroom.storage.rows import StoredMessage
 from postroom.storage.units import NewMessage
-from postroom.streams.journals.journal import Journal, Mark, Page, Snapshot
+from postroom.streams.journals.journal import Journal, Mark, Snapshot, StreamPage
 
 
 class PartitionedJournal:
@@ -17,7 +17,9 @@ class PartitionedJournal:
     def __init__(self, journals: Sequence[Journal]) -> None:
         self._journals = journals
 
-    async def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[Page, None]:
+    async def read(
+        self, marks: Mapping[str, Mark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
         for journal, streams in self._grouped(marks).items():
             async with aclosing(journal.read({stream: marks[stream] for stream in streams}, until)) as pages:
                 async for page in pages:

@@ -11,7 +11,7 @@ from postroom.model.errors import NotFound, Unavailable
 from postroom.storage.database import POLL_INTERVAL
 from postroom.storage.log import read_head, read_log
 from postroom.storage.rows import StoredMessage
-from postroom.storage.tail import Moment, Tail
+from postroom.storage.tail import LogSnapshot, LogWatcher
 from postroom.streams.live.selection import Selection
 
 # A reader that catches up need never wait, so it stands back now and then for the loop's other tasks.
@@ -26,7 +26,7 @@ class LiveStream:
     """
 
     def __init__(
-        self, runtime: Runtime, tail: Tail, wanted: Selection, start: Moment, unchecked: bool
+        self, runtime: Runtime, tail: LogWatcher, wanted: Selection, start: LogSnapshot, unchecked: bool
     ) -> None:
         self._runtime = runtime
         self._tail = tail

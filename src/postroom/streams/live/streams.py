@@ -14,7 +14,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.change import Change
 from postroom.model.errors import InvalidMessage, Unavailable
 from postroom.storage.database import BUS_CLOSED
-from postroom.storage.tail import Moment, Tail, read_moment
+from postroom.storage.tail import LogSnapshot, LogWatcher, read_moment
 from postroom.streams.live.selection import Selection
 from postroom.streams.live.stream import LiveStream
 
@@ -25,7 +25,7 @@ class LiveStreams:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._loop = asyncio.get_running_loop()
-        self._tail = Tail(runtime.database)
+        self._tail = LogWatcher(runtime.database)
         self._streams: WeakSet[LiveStream] = WeakSet()
         self._feeds: dict[abc.ObserverBase[Change], asyncio.Task[None]] = {}
         self._closed = False
@@ -47,7 +47,7 @@ class LiveStreams:
             )
         if self._closed:
             raise Unavailable(BUS_CLOSED)
-        start = read_moment(self._runtime.database) if cursor is None else Moment(cursor, [])
+        start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, [])
 
         def open() -> LiveStream:
             stream = LiveStream(self._runtime, self._tail, wanted, start, unchecked=bool(cursor))

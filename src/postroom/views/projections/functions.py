@@ -12,7 +12,7 @@ from postroom.engine.wiring.signatures import Signature
 from postroom.model.change import Change
 from postroom.model.envelope import Envelope
 from postroom.model.messages import Event
-from postroom.storage.handles.kinds import Kind
+from postroom.storage.handles.kinds import HandleKind
 from postroom.storage.handles.transaction import Transaction
 
 _DETAILS: dict[Any, Callable[[Any], object]] = {
@@ -44,7 +44,7 @@ class Function:
     def takes_handle(self) -> bool:
         return self._need is not None
 
-    def kind(self, dialect: str) -> Kind | None:
+    def kind(self, dialect: str) -> HandleKind | None:
         return self._need.kind(dialect) if self._need else None
 
     def unsuited(self, dialect: str) -> str | None:

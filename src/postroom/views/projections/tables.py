@@ -11,8 +11,8 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.wiring.signatures import Signature
 from postroom.model.change import Change
 from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.storage.handles.adapter import Lapsed
-from postroom.storage.handles.kinds import Kind as HandleKind
+from postroom.storage.handles.adapter import IdleTimeout
+from postroom.storage.handles.kinds import HandleKind
 from postroom.storage.handles.transaction import Transaction
 from postroom.storage.messages import read_messages
 from postroom.storage.queries import load_queries
@@ -111,7 +111,7 @@ class Tables:
             self._failure = None
         try:
             yield
-        except Lapsed as lapse:
+        except IdleTimeout as lapse:
             # Once, the worker may have been frozen. Twice at one event, the function is too slow.
             self._failure = (position, ConfigurationError(str(lapse)))
             if again:

@@ -18,11 +18,11 @@ from postroom.web.console.pages import (
     streams,
     worklist,
 )
-from postroom.web.console.readings import Readings
+from postroom.web.console.readings import StatusCache
 from postroom.web.console.rendering import templates
-from postroom.web.console.visits import Page, nowhere
+from postroom.web.console.visits import ConsolePage, nowhere
 
-_PAGES: list[Page] = [
+_PAGES: list[ConsolePage] = [
     *signing_in.routes,
     *search.routes,
     *messages.routes,
@@ -38,6 +38,6 @@ _PAGES: list[Page] = [
 
 
 def console_routes(bus: Bus, access: Access) -> list[Route]:
-    environment, readings = templates(), Readings(bus)
+    environment, readings = templates(), StatusCache(bus)
     pages = [*_PAGES, *nowhere]
     return [*assets.routes(), *(each.route(bus, access, environment, readings) for each in pages)]

@@ -10,7 +10,7 @@ def ceiling(values: Sequence[int]) -> int:
     return next(top for top in tops if top >= max(values))
 
 
-def line(values: Sequence[int], top: int) -> str:
+def line_points(values: Sequence[int], top: int) -> str:
     """The points of a polyline through the middle of each step."""
     width = 100 / len(values)
     return " ".join(f"{(n + 0.5) * width:.2f},{100 - 100 * each / top:.2f}" for n, each in enumerate(values))

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from starlette.requests import Request
 from starlette.responses import Response
 
-from postroom.web.access import Access, Caller
+from postroom.web.access import Access, Principal
 from postroom.web.routing import link
 
 SESSION = "postroom_session"
@@ -46,7 +46,7 @@ def new_session(access: Access, actor: str) -> str:
     return f"{expiry}.{access.sign(actor, expiry)}"
 
 
-def session_owner(access: Access, session: str) -> Caller | None:
+def session_owner(access: Access, session: str) -> Principal | None:
     expiry, _, signature = session.partition(".")
     caller = access.signer(expiry, signature)
     return caller if caller and time.time() < int(expiry) else None

@@ -26,7 +26,7 @@ class _Kept(NamedTuple):
     actions: list[Action]
 
 
-class Readings:
+class StatusCache:
     """An operator's change ends the sharing. The database records it, so every process sees that."""
 
     def __init__(self, bus: Bus) -> None:

@@ -15,7 +15,7 @@ from postroom.admin import wording
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
-class _Number(str):
+class _ExactNumber(str):
     """A JSON number as it was written."""
 
 
@@ -43,14 +43,14 @@ def templates() -> Environment:
 
 def parsed(text: str) -> object:
     """Stored JSON, with every number as it was written."""
-    return json.loads(text, parse_int=_Number, parse_float=_Number)
+    return json.loads(text, parse_int=_ExactNumber, parse_float=_ExactNumber)
 
 
 def exact_json(value: object, indent: str = "") -> str:
     """Indented JSON. For stored text, write `text | parsed | json`."""
     inner = indent + "  "
     match value:
-        case _Number() | Decimal():
+        case _ExactNumber() | Decimal():
             return str(value)
         case Mapping() if value:
             lines = [f"{inner}{exact_json(str(k))}: {exact_json(v, inner)}" for k, v in value.items()]

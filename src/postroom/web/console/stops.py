@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from postroom.slips.moving.state import State
+from postroom.slips.moving.state import SlipState
 from postroom.slips.records import SlipEntry
 from postroom.slips.routes import Route
 
 
 @dataclass
-class Stop:
+class StepProgress:
     route: Route
     status: str = "ahead"
     role: str = ""  # of a route that is not one of the row's own
@@ -20,7 +20,7 @@ class Stop:
     undone_at: datetime | None = None
 
 
-def stops_of(state: State) -> list[Stop]:
+def stops_of(state: SlipState) -> list[StepProgress]:
     stops, since = [], state.starts_at or (state.history[0].at if state.history else None)
     for route in state.routes[: state.done + 1]:
         end = route.completed_at
@@ -35,7 +35,7 @@ def stops_of(state: State) -> list[Stop]:
         elif state.failure and state.failure.uri == route.uri:
             stop.status = "cancelled" if state.failure.kind == "cancelled" else "failed"
         stops.append(stop)
-    stops += map(Stop, state.routes[state.done + 1 :])
+    stops += map(StepProgress, state.routes[state.done + 1 :])
     if state.on_complete:
         stops.append(_aside(state, state.on_complete, "complete", "On completion"))
     _mark_undos(state, stops)
@@ -47,8 +47,8 @@ def stops_of(state: State) -> list[Stop]:
     return stops
 
 
-def _stop(route: Route, entries: list[SlipEntry]) -> Stop:
-    stop = Stop(route)
+def _stop(route: Route, entries: list[SlipEntry]) -> StepProgress:
+    stop = StepProgress(route)
     for entry in entries:
         if entry.uri == route.uri and entry.action not in ("undone", "abandoned"):
             stop.at = entry.at
@@ -59,7 +59,7 @@ def _stop(route: Route, entries: list[SlipEntry]) -> Stop:
     return stop
 
 
-def _aside(state: State, route: Route, stage: str, role: str) -> Stop:
+def _aside(state: SlipState, route: Route, stage: str, role: str) -> StepProgress:
     stop = _stop(route, state.history)
     stop.role = role
     if state.stage == stage:
@@ -70,11 +70,11 @@ def _aside(state: State, route: Route, stage: str, role: str) -> Stop:
     return stop
 
 
-def _mark_undos(state: State, stops: list[Stop]) -> None:
+def _mark_undos(state: SlipState, stops: list[StepProgress]) -> None:
     """Undos go newest first, which tells apart two stops at one URI."""
     left = [stop for stop in reversed(stops) if stop.status != "ahead"]
 
-    def take(uri: str) -> Stop | None:
+    def take(uri: str) -> StepProgress | None:
         mine = [stop for stop in left if stop.route.uri == uri]
         found = next((stop for stop in mine if stop.status == "done"), mine[0] if mine else None)
         left[:] = [stop for stop in left if stop is not found]

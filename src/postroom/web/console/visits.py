@@ -20,10 +20,10 @@ from postroom.bus import Bus
 from postroom.model.limits import MAX_BYTES
 from postroom.model.text import storable
 from postroom.web import routing
-from postroom.web.access import Access, Caller
+from postroom.web.access import Access, Principal
 from postroom.web.bodies import read_body
 from postroom.web.console import cookies
-from postroom.web.console.readings import Readings
+from postroom.web.console.readings import StatusCache
 from postroom.web.problems import Problem, problem_of
 
 _HEADERS = {
@@ -34,11 +34,11 @@ _HEADERS = {
 _MOST_FIELDS = 10_000
 
 
-class Visit:
+class ConsoleRequest:
     """One request. `form` holds a POST's fields, without the CSRF proof."""
 
     def __init__(
-        self, bus: Bus, access: Access, templates: Environment, readings: Readings, request: Request
+        self, bus: Bus, access: Access, templates: Environment, readings: StatusCache, request: Request
     ) -> None:
         self.bus = bus
         self.runtime = bus._runtime  # for what the public API does not offer
@@ -48,7 +48,7 @@ class Visit:
         self.query = request.query_params
         self.path = request.path_params
         self.form = FormData()
-        self.caller: Caller | None = None
+        self.caller: Principal | None = None
         self._templates = templates
 
     @property
@@ -99,20 +99,20 @@ class Visit:
         return path.removeprefix("/console").removeprefix("/").split("/")
 
 
-View = Callable[[Visit], Awaitable[Response]]
+View = Callable[[ConsoleRequest], Awaitable[Response]]
 
 
 @dataclass(frozen=True)
-class Page:
+class ConsolePage:
     method: str
     path: str
     view: View
     admin: bool
     public: bool = False
 
-    def route(self, bus: Bus, access: Access, templates: Environment, readings: Readings) -> Route:
+    def route(self, bus: Bus, access: Access, templates: Environment, readings: StatusCache) -> Route:
         async def answer(request: Request) -> Response:
-            visit = Visit(bus, access, templates, readings, request)
+            visit = ConsoleRequest(bus, access, templates, readings, request)
             try:
                 response = await self._answer(visit)
             except Exception as error:
@@ -122,7 +122,7 @@ class Page:
 
         return routing.route("/console" + self.path, {self.method: answer})
 
-    async def _answer(self, visit: Visit) -> Response:
+    async def _answer(self, visit: ConsoleRequest) -> Response:
         request, access = visit.request, visit.access
         bearer = access.bearer(request)
         session = cookies.session_owner(access, cookies.read(request, cookies.SESSION))
@@ -142,17 +142,17 @@ class Page:
         return await self.view(visit)
 
 
-def page(path: str, view: View, *, admin: bool = True) -> Page:
+def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
     """A GET. `path` is below /console, as in "/messages/{id:path}"."""
-    return Page("GET", path, view, admin)
+    return ConsolePage("GET", path, view, admin)
 
 
-def action(path: str, view: View, *, admin: bool = True) -> Page:
+def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
     """A POST, from `ui.form` or `ui.button`. It ends with `visit.redirect`."""
-    return Page("POST", path, view, admin)
+    return ConsolePage("POST", path, view, admin)
 
 
-def ask_for_token(visit: Visit, then: str, error: str = "") -> Response:
+def ask_for_token(visit: ConsoleRequest, then: str, error: str = "") -> Response:
     response = visit.render("sign_in.html", status_code=401, then=then, error=error)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
@@ -166,7 +166,7 @@ async def _read_form(request: Request) -> list[tuple[str, str]]:
         raise Problem(400, f"A form must be UTF-8, with at most {_MOST_FIELDS:,} fields.") from None
 
 
-def _error_page(visit: Visit, error: Exception) -> Response:
+def _error_page(visit: ConsoleRequest, error: Exception) -> Response:
     problem = problem_of(visit.request, error)
     status = HTTPStatus(problem.status_code)
     response = visit.render("error.html", status_code=status, status=status, detail=problem.detail)
@@ -174,7 +174,7 @@ def _error_page(visit: Visit, error: Exception) -> Response:
     return response
 
 
-async def _not_found(visit: Visit) -> Response:
+async def _not_found(visit: ConsoleRequest) -> Response:
     raise Problem(404, "The console has no such page.")
 
 

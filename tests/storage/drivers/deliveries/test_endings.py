@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 
 from postroom import Reject, Unavailable
-from postroom.storage.handles.pool import Handles
+from postroom.storage.handles.pool import HandlePool
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, only
 from tests.support.apps.sql_shop import add, sql
 from tests.support.bus import THRICE, Entered, Job, Ledger, Noted, entries, reaches
@@ -140,7 +140,11 @@ async def test_outages_deadlocks_and_lock_timeouts_cost_no_attempt(shop):
 
 @only("driver")
 async def test_the_claim_decides_after_an_unclear_commit(shop, monkeypatch):
-    real, fates, runs = Handles.commit, [Handles.commit, lambda *args: Handles.roll_back(*args, None)], []
+    real, fates, runs = (
+        HandlePool.commit,
+        [HandlePool.commit, lambda *args: HandlePool.roll_back(*args, None)],
+        [],
+    )
 
     async def unclear(*args):
         if not fates:
@@ -148,7 +152,7 @@ async def test_the_claim_decides_after_an_unclear_commit(shop, monkeypatch):
         await fates.pop(0)(*args)
         raise Unavailable("The reply was lost.")
 
-    monkeypatch.setattr(Handles, "commit", unclear)
+    monkeypatch.setattr(HandlePool, "commit", unclear)
     shop.stock(lambda: runs.append(1))
     async with shop.app.run(shop.url) as bus:
         for n, total in ((1, 1), (2, 3)):

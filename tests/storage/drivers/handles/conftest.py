@@ -5,7 +5,7 @@ import pytest
 
 from postroom.engine.calling.threads import Threads
 from postroom.storage.handles.kinds import KINDS
-from postroom.storage.handles.pool import Handles
+from postroom.storage.handles.pool import HandlePool
 from postroom.storage.opening import open_database
 from postroom.storage.queries import Query
 
@@ -63,7 +63,7 @@ def kind_url(request, kind):
 async def desk(kind, kind_url):
     async with (
         open_database(kind_url) as database,
-        aclosing(Handles(database, lambda: Threads(linger=None))) as handles,
+        aclosing(HandlePool(database, lambda: Threads(linger=None))) as handles,
     ):
         await database.execute(query("CREATE TABLE notes (n integer PRIMARY KEY)"))
         yield Desk(database, handles, kind)

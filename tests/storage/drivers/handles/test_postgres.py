@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from postroom import ConfigurationError, Unavailable
-from postroom.storage.handles.adapter import Lapsed
+from postroom.storage.handles.adapter import IdleTimeout
 from postroom.storage.handles.kinds import KINDS
 from tests.storage.drivers.handles.conftest import query
 
@@ -39,7 +39,7 @@ async def test_it_reads_committed_and_commits_durably_whatever_the_defaults(desk
 
 
 async def test_an_idle_transaction_lets_go_and_cannot_commit(desk):
-    with pytest.raises(Lapsed, match=r"after 0\.5 s without a statement"):
+    with pytest.raises(IdleTimeout, match=r"after 0\.5 s without a statement"):
         async with desk.transaction(idle_timeout=0.5) as transaction:
             await desk.do(transaction, ADD, "INSERT INTO notes VALUES (2)")
             await asyncio.wait_for(desk.database.execute(query(ADD)), 30)

@@ -9,7 +9,7 @@ from postroom.storage.committer import explain, measure
 from postroom.storage.rows import StoredMessage
 from postroom.storage.times import as_time
 from postroom.storage.units import NewMessage, Refusal, StorageError, Unit
-from postroom.streams.journals.journal import START, Mark, Page, Snapshot
+from postroom.streams.journals.journal import START, Mark, Snapshot, StreamPage
 from postroom.streams.journals.objects import requests
 from postroom.streams.journals.objects.commits import Commit, decode, encode
 from postroom.streams.journals.objects.storage import ObjectStorage, Storage
@@ -22,17 +22,19 @@ class StorageJournal:
         self._storage = storage
         self._snapshots = storage if isinstance(storage, ObjectStorage) else None
 
-    async def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[Page, None]:
+    async def read(
+        self, marks: Mapping[str, Mark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
         for stream, mark in marks.items():
             after, known = mark.version, await self._following(stream, mark) if mark.version else None
             if after and known is None:
                 after = 0
-                yield Page(stream, 0, (), (), START)
+                yield StreamPage(stream, 0, (), (), START)
             async with aclosing(self._commits(stream, after, known or [])) as commits:
                 async for commit in commits:
                     types = [f"{event.version} {event.name}" for event in commit.events]
                     end = Mark(commit.last, commit.events[-1].id)
-                    yield Page(stream, commit.first - 1, types, commit.payloads, end)
+                    yield StreamPage(stream, commit.first - 1, types, commit.payloads, end)
                     if until is not None and commit.last >= until:
                         break
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from postroom.model.errors import ConfigurationError, Conflict, PostroomError, Unavailable
-from postroom.storage.committer import SENDER_PATIENCE
+from postroom.storage.committer import SENDER_TIMEOUT
 from postroom.streams.journals.objects.storage import Storage
 
 
@@ -48,7 +48,7 @@ async def append_once(storage: Storage, stream: str, first_version: int, commit:
                 return found[0]
         except Unavailable as error:
             cause = cause or error
-        deadline = deadline or time.monotonic() + SENDER_PATIENCE
+        deadline = deadline or time.monotonic() + SENDER_TIMEOUT
         if time.monotonic() >= deadline:
             raise Unavailable(
                 f"Version {first_version} of the stream {stream!r} may or may not have been saved; load it "

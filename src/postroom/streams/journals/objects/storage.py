@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from postroom.model.errors import Conflict, Unavailable
 from postroom.storage.objects.keys import COMMIT, STREAMS, commit_key, snapshot_key, stream_prefix
-from postroom.storage.objects.place import Place
+from postroom.storage.objects.place import ObjectContainer
 from postroom.streams.journals.journal import Snapshot
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Storage(Protocol):
 class ObjectStorage:
     """The Storage of a folder or a bucket, which keeps snapshots too."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ObjectContainer) -> None:
         self._place = place
         self._threads = ThreadPoolExecutor(32, "postroom objects")
         self._closed = False

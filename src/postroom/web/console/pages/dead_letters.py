@@ -8,14 +8,14 @@ from starlette.responses import Response
 from postroom.admin.operations.dead_letters import group_dead, list_dead, settle, settle_all
 from postroom.admin.wording import counted
 from postroom.web.console.parameters import optional_number, optional_text
-from postroom.web.console.visits import Visit, action, page
+from postroom.web.console.visits import ConsoleRequest, action, page
 from postroom.web.problems import Problem
 
 _PAGE = 50
 _DONE = {"retry": "Retrying", "discard": "Discarded"}
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     database = visit.runtime.database
     handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
     cursor = optional_number(visit, "cursor") or 0
@@ -32,7 +32,7 @@ async def show(visit: Visit) -> Response:
     return visit.render("dead_letters.html", groups=groups[:_PAGE], cursor=following)
 
 
-async def change(verb: Literal["retry", "discard"], visit: Visit) -> Response:
+async def change(verb: Literal["retry", "discard"], visit: ConsoleRequest) -> Response:
     """What it applies to is in the URL, since a browser rewrites the line breaks in a form's fields."""
     database = visit.runtime.database
     handler, error = optional_text(visit, "handler"), optional_text(visit, "error")

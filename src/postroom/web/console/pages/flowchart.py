@@ -9,21 +9,21 @@ from starlette.responses import Response
 from postroom.graph.chart import Node
 from postroom.graph.reading import SAMPLE
 from postroom.graph.svg import as_svg, stylesheet
-from postroom.web.console.visits import Visit, page
+from postroom.web.console.visits import ConsoleRequest, page
 
 
-async def _show(visit: Visit) -> Response:
+async def _show(visit: ConsoleRequest) -> Response:
     chart = await visit.readings.chart()
     svg = await asyncio.to_thread(as_svg, chart, partial(_page_of, visit))
     kinds = {node.kind for node in chart.nodes}
     return visit.render("flowchart.html", svg=Markup(svg), kinds=kinds, sample=SAMPLE)
 
 
-async def _styles(visit: Visit) -> Response:
+async def _styles(visit: ConsoleRequest) -> Response:
     return Response(stylesheet(), media_type="text/css")
 
 
-def _page_of(visit: Visit, node: Node, part: str) -> str:
+def _page_of(visit: ConsoleRequest, node: Node, part: str) -> str:
     if part == "dead":
         return visit.link("dead-letters", handler=node.name)
     if node.kind in ("command", "event") or (part == "node" and node.kind == "step"):

@@ -4,12 +4,12 @@ from starlette.responses import Response
 
 from postroom.admin.browsing.actions import latest_actions
 from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import Visit, action, page
+from postroom.web.console.visits import ConsoleRequest, action, page
 
 _PAGE = 20
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     status, only = await visit.readings.status(), visit.query.get("name") or None
     models = [each for each in status.read_models if only in (None, each.name)]
     names = {each.name for each in models}
@@ -24,25 +24,25 @@ async def show(visit: Visit) -> Response:
     )
 
 
-async def pause(visit: Visit) -> Response:
+async def pause(visit: ConsoleRequest) -> Response:
     name = str(visit.form.get("name", ""))
     await visit.bus.admin.pause(name, actor=visit.actor)
     return _back(visit, f"Paused {name}. What is running now will finish.")
 
 
-async def resume(visit: Visit) -> Response:
+async def resume(visit: ConsoleRequest) -> Response:
     name = str(visit.form.get("name", ""))
     await visit.bus.admin.resume(name, actor=visit.actor)
     return _back(visit, f"Resumed {name}.")
 
 
-async def rebuild(visit: Visit) -> Response:
+async def rebuild(visit: ConsoleRequest) -> Response:
     name = str(visit.form.get("name", ""))
     await visit.bus.admin.rebuild(name, actor=visit.actor)
     return _back(visit, f"Rebuilding {name} from the start of the log.")
 
 
-def _back(visit: Visit, notice: str) -> Response:
+def _back(visit: ConsoleRequest, notice: str) -> Response:
     return visit.redirect(visit.link("handlers", name=visit.query.get("name")), notice)
 
 

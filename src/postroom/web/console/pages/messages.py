@@ -8,9 +8,9 @@ from starlette.responses import Response
 from postroom.admin.browsing.actions import actions_on
 from postroom.admin.browsing.blockage import MOST_COUNTED, messages_of, root_causes
 from postroom.admin.browsing.message import details
-from postroom.admin.browsing.timeline import Entry, timeline
+from postroom.admin.browsing.timeline import TimelineEntry, timeline
 from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import Visit, page
+from postroom.web.console.visits import ConsoleRequest, page
 
 _MOST_ACTIONS = 50
 
@@ -22,7 +22,7 @@ class _Bar(NamedTuple):
     is_open: bool
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     database, id = visit.runtime.database, visit.path["id"]
     stored = await details(database, id)
     entries, cursor = await timeline(database, id, optional_number(visit, "cursor") or 0)
@@ -41,7 +41,7 @@ async def show(visit: Visit) -> Response:
     )
 
 
-def _bars(entries: list[Entry]) -> list[_Bar]:
+def _bars(entries: list[TimelineEntry]) -> list[_Bar]:
     now, zero = datetime.now(UTC), entries[0].message.envelope.created_at
     spans = []
     for _, message, ended_at, _ in entries:

@@ -2,15 +2,15 @@
 
 from starlette.responses import Response
 
-from postroom.web.console import charts
-from postroom.web.console.visits import Visit, page
+from postroom.web.console.charts import ceiling, line_points
+from postroom.web.console.visits import ConsoleRequest, page
 from postroom.web.problems import invalid_field
 
 # The label, and the seconds of one step.
 _SPANS = {"5m": ("5 min", 5), "1h": ("1 hour", 60), "6h": ("6 hours", 360), "24h": ("24 hours", 1440)}
 
 
-async def _show(visit: Visit) -> Response:
+async def _show(visit: ConsoleRequest) -> Response:
     span = visit.query.get("span", "1h")
     if span not in _SPANS:
         raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
@@ -25,7 +25,8 @@ async def _show(visit: Visit) -> Response:
         orphans=[handler for handler in status.handlers if alive and not handler.has_worker],
         spans=_SPANS,
         span=span,
-        charts=charts,
+        ceiling=ceiling,
+        line_points=line_points,
     )
 
 

@@ -14,12 +14,12 @@ from postroom.admin.operations.steering import cancel_instance
 from postroom.model.messages import stored_name
 from postroom.sagas.instances import names_of
 from postroom.web.console.parameters import whole_number
-from postroom.web.console.visits import Visit, action, page
+from postroom.web.console.visits import ConsoleRequest, action, page
 
 _PAGE = 50
 
 
-async def find(visit: Visit) -> Response:
+async def find(visit: ConsoleRequest) -> Response:
     runtime, query = visit.runtime, visit.query
     running = await count_running(runtime)
     if not running:
@@ -38,7 +38,7 @@ async def find(visit: Visit) -> Response:
     )
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     kind = saga_named(visit.runtime.wiring, visit.query.get("saga", ""))
     database, names = visit.runtime.database, names_of(kind)
     instance = await read_instance(visit.runtime, kind, visit.path["id"])
@@ -55,7 +55,7 @@ async def show(visit: Visit) -> Response:
     )
 
 
-async def cancel(visit: Visit) -> Response:
+async def cancel(visit: ConsoleRequest) -> Response:
     kind = saga_named(visit.runtime.wiring, str(visit.form.get("saga", "")))
     instance, changed = await cancel_instance(visit.runtime, kind, visit.path["id"], visit.actor)
     notice = "Cancelled, with its timeouts." if changed else "It had already finished."

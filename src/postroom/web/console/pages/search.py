@@ -4,13 +4,13 @@ from starlette.responses import Response
 
 from postroom.admin.browsing.search import FIELDS, RECENT, search
 from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import Visit, page
+from postroom.web.console.visits import ConsoleRequest, page
 from postroom.web.problems import invalid_field
 
 _PAGE = 50
 
 
-async def find(visit: Visit) -> Response:
+async def find(visit: ConsoleRequest) -> Response:
     typed, by = visit.query.get("q", ""), visit.query.get("by", "")
     if by and by not in FIELDS:
         raise invalid_field("by", f"It must be one of {', '.join(FIELDS)}, not {by!r:.80}.")

@@ -5,18 +5,18 @@ from urllib.parse import unquote
 from starlette.responses import Response
 
 from postroom.web.console import cookies
-from postroom.web.console.visits import Page, Visit, ask_for_token
+from postroom.web.console.visits import ConsolePage, ConsoleRequest, ask_for_token
 
 
-def _home(visit: Visit) -> str:
+def _home(visit: ConsoleRequest) -> str:
     return visit.link("worklist") if visit.caller and not visit.caller.admin else visit.link()
 
 
-async def _enter(visit: Visit) -> Response:
+async def _enter(visit: ConsoleRequest) -> Response:
     return visit.redirect(_home(visit))
 
 
-async def _sign_in(visit: Visit) -> Response:
+async def _sign_in(visit: ConsoleRequest) -> Response:
     then = str(visit.form.get("then", ""))
     caller = visit.caller = visit.access.owner(str(visit.form.get("token", "")).strip())
     if caller is None:
@@ -29,15 +29,15 @@ async def _sign_in(visit: Visit) -> Response:
     return response
 
 
-async def _sign_out(visit: Visit) -> Response:
+async def _sign_out(visit: ConsoleRequest) -> Response:
     response = visit.redirect(visit.link(), "You are signed out.")
     cookies.clear(visit.request, response, cookies.SESSION)
     return response
 
 
 routes = [
-    Page("GET", "", _enter, admin=False, public=True),
-    Page("GET", "/sign-in", _enter, admin=False, public=True),
-    Page("POST", "/sign-in", _sign_in, admin=False, public=True),
-    Page("POST", "/sign-out", _sign_out, admin=False, public=True),
+    ConsolePage("GET", "", _enter, admin=False, public=True),
+    ConsolePage("GET", "/sign-in", _enter, admin=False, public=True),
+    ConsolePage("POST", "/sign-in", _sign_in, admin=False, public=True),
+    ConsolePage("POST", "/sign-out", _sign_out, admin=False, public=True),
 ]

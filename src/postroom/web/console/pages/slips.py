@@ -9,19 +9,19 @@ from postroom.admin.inspection.processes import read_slip
 from postroom.admin.operations.steering import cancel_slip, route_warnings
 from postroom.engine.wiring.states import check_page
 from postroom.model.errors import Conflict, InvalidMessage
-from postroom.slips.moving.state import State
+from postroom.slips.moving.state import SlipState
 from postroom.slips.moving.store import SLIPS, read_state
 from postroom.slips.records import SlipStatus
 from postroom.slips.routes import Route, check_routes
 from postroom.storage.times import as_time
 from postroom.web.console.stops import stops_of
-from postroom.web.console.visits import Visit, action, page
+from postroom.web.console.visits import ConsoleRequest, action, page
 
 _PAGE = 50
 _STATUSES = get_args(SlipStatus)
 
 
-async def find(visit: Visit) -> Response:
+async def find(visit: ConsoleRequest) -> Response:
     if id := visit.query.get("id", "").strip():
         return visit.redirect(visit.link("slips", id))
     status = visit.query.get("status") or None
@@ -38,18 +38,18 @@ async def find(visit: Visit) -> Response:
     )
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     return _render(visit, await _state(visit))
 
 
-async def cancel(visit: Visit) -> Response:
+async def cancel(visit: ConsoleRequest) -> Response:
     if not (reason := str(visit.form.get("reason", "")).strip()):
         return _render(visit, await _state(visit), 422, reason="Say why.")
     slip, change = await cancel_slip(visit.runtime, visit.path["id"], reason, visit.actor)
     return visit.redirect(visit.link("slips", slip.id), change)
 
 
-async def revise(visit: Visit) -> Response:
+async def revise(visit: ConsoleRequest) -> Response:
     state, wiring = await _state(visit), visit.runtime.wiring
     lines = [line.split(maxsplit=1) for line in str(visit.form.get("routes", "")).splitlines()]
     try:
@@ -65,11 +65,11 @@ async def revise(visit: Visit) -> Response:
     return visit.redirect(visit.link("slips", state.id), notice)
 
 
-async def _state(visit: Visit) -> State:
+async def _state(visit: ConsoleRequest) -> SlipState:
     return await read_slip(visit.runtime, visit.path["id"])
 
 
-def _render(visit: Visit, state: State, status: int = 200, **errors: str) -> Response:
+def _render(visit: ConsoleRequest, state: SlipState, status: int = 200, **errors: str) -> Response:
     remaining = [" ".join([each.uri, *each.description.split()]) for each in state.routes[state.done :]]
     return visit.render(
         "slip.html",

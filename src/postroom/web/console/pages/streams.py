@@ -8,20 +8,20 @@ from postroom.admin.browsing.streams import find_streams, read_events, state_at
 from postroom.model.errors import NotFound
 from postroom.model.text import describe, storable
 from postroom.web.console.parameters import whole_number
-from postroom.web.console.visits import Visit, page
+from postroom.web.console.visits import ConsoleRequest, page
 
 _PAGE = 50
 _PATIENCE = 10  # seconds for a replay
 
 
-async def find(visit: Visit) -> Response:
+async def find(visit: ConsoleRequest) -> Response:
     prefix, start = (storable(visit.query.get(name, "")) for name in ("prefix", "cursor"))
     heads = await find_streams(visit.runtime.database, prefix.strip(), start, _PAGE + 1)
     cursor = heads[_PAGE].stream if heads[_PAGE:] else None
     return visit.render("streams.html", heads=heads[:_PAGE], cursor=cursor)
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     runtime, stream = visit.runtime, storable(visit.path["stream"])
     heads = await find_streams(runtime.database, stream, stream, 1)
     if not heads or heads[0].stream != stream:

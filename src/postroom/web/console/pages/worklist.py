@@ -11,13 +11,13 @@ from postroom.slips.people.forms import fields_at_fault
 from postroom.slips.records import WorkItem
 from postroom.web.console.forms.answers import place_errors, write_answer
 from postroom.web.console.forms.fields import Field, build_form
-from postroom.web.console.visits import Visit, action, page
+from postroom.web.console.visits import ConsoleRequest, action, page
 
 _PAGE = 30
 _PATIENCE = 2  # seconds for the activity to judge an answer, while its author still has the form
 
 
-async def find(visit: Visit) -> Response:
+async def find(visit: ConsoleRequest) -> Response:
     query = visit.query
     items = await visit.bus.worklist.find(
         uri=query.get("uri") or None,
@@ -30,22 +30,22 @@ async def find(visit: Visit) -> Response:
     return visit.render("worklist.html", items=items[:_PAGE], cursor=cursor)
 
 
-async def show(visit: Visit) -> Response:
+async def show(visit: ConsoleRequest) -> Response:
     item = await _open_item(visit)
     return _render(visit, item, _form(item))
 
 
-async def claim(visit: Visit) -> Response:
+async def claim(visit: ConsoleRequest) -> Response:
     await visit.bus.worklist.claim(visit.path["id"], actor=visit.actor)
     return visit.redirect(visit.link("worklist", visit.path["id"]), "It is yours until you release it.")
 
 
-async def release(visit: Visit) -> Response:
+async def release(visit: ConsoleRequest) -> Response:
     await visit.bus.worklist.release(visit.path["id"], actor=visit.actor)
     return visit.redirect(visit.link("worklist", visit.path["id"]), "Released. Anyone can take it now.")
 
 
-async def complete(visit: Visit) -> Response:
+async def complete(visit: ConsoleRequest) -> Response:
     item = await _open_item(visit)
     posted = {name: str(value) for name, value in visit.form.items()}
     form = _form(item, posted)
@@ -69,7 +69,7 @@ async def complete(visit: Visit) -> Response:
     return visit.redirect(visit.link("worklist"), f"Answer saved: {item.title}")
 
 
-async def fail(visit: Visit) -> Response:
+async def fail(visit: ConsoleRequest) -> Response:
     item = await _open_item(visit)
     if not (reason := str(visit.form.get("reason", "")).strip()):
         return _render(visit, item, _form(item), 422, lacks_reason=True)
@@ -77,13 +77,13 @@ async def fail(visit: Visit) -> Response:
     return visit.redirect(visit.link("worklist"), f"Reported as failed: {item.title}")
 
 
-async def _open_item(visit: Visit) -> WorkItem:
+async def _open_item(visit: ConsoleRequest) -> WorkItem:
     if item := await visit.bus.worklist.get(visit.path["id"]):
         return item
     raise NotFound("This work is no longer open. Someone has done it, or it was withdrawn or is overdue.")
 
 
-async def _let_it_move(visit: Visit, receipt: Receipt) -> None:
+async def _let_it_move(visit: ConsoleRequest, receipt: Receipt) -> None:
     """So that the next page shows the next step. Without a worker, the decision is stored all the same."""
     with suppress(TimeoutError):
         await visit.bus.wait(receipt, downstream=True, timeout=_PATIENCE)
@@ -106,7 +106,7 @@ def _new_input(form: Field, group: str | None) -> str | None:
 
 
 def _render(
-    visit: Visit,
+    visit: ConsoleRequest,
     item: WorkItem,
     form: Field | None,
     status: int = 200,
