@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from postroom import App
-from postroom.model.text import storable
+from postroom.model.errors import storable
 from tests.support import amqp, azure, s3
 from tests.support.bus import Gate
 from tests.support.fleet import Fleet

@@ -22,13 +22,9 @@ from postroom.blocking.bus import (
 )
 from postroom.bus import Bus
 from postroom.context import Context
-from postroom.engine.calling.calls import Behavior, Call
-from postroom.engine.telemetry.logs import LogFilter
-from postroom.engine.wiring.folds import By, applies
-from postroom.engine.wiring.options import HandlerOptions, Keys, Names, RunOptions
-from postroom.model.change import Change
+from postroom.engine.logs import LogFilter
 from postroom.model.durations import Duration
-from postroom.model.envelope import Envelope, Outcome, Receipt, SendOptions
+from postroom.model.envelope import Change, Envelope, Outcome, Receipt, SendOptions
 from postroom.model.errors import (
     ConfigurationError,
     Conflict,
@@ -43,24 +39,34 @@ from postroom.model.messages import Command, CommandFailed, Event, Message
 from postroom.model.retry import Retry
 from postroom.model.transport import Transport
 from postroom.module import Module
-from postroom.sagas.queries import SagaRecord, Sagas
-from postroom.sagas.saga import Saga
-from postroom.sagas.steps import handles, starts
+from postroom.sagas.instances import SagaRecord, Sagas
+from postroom.sagas.saga import Saga, handles, starts
 from postroom.slips.activity import Activity, Hold, Resume
-from postroom.slips.people.forms import InvalidAnswer
-from postroom.slips.people.worklist import Worklist
-from postroom.slips.performing.running import RunningSlip
+from postroom.slips.forms import InvalidAnswer
 from postroom.slips.queries import Slips
-from postroom.slips.records import Failure, SlipCompleted, SlipEntry, SlipFailed, SlipRecord, WorkItem
-from postroom.slips.routes import Route, RoutingSlip, Step
-from postroom.storage.joining.drivers import Handle
+from postroom.slips.records import (
+    Failure,
+    Route,
+    RoutingSlip,
+    SlipCompleted,
+    SlipEntry,
+    SlipFailed,
+    SlipRecord,
+    Step,
+    WorkItem,
+)
+from postroom.slips.steps import RunningSlip
+from postroom.storage.drivers.connections import Handle
 from postroom.streams.aggregate import Aggregate, EventSource
-from postroom.streams.journals.objects.storage import Storage
+from postroom.streams.object_storage import Storage
 from postroom.streams.opening import open_store
 from postroom.streams.store import EventStore
-from postroom.views.projections.projection import Projection
-from postroom.views.queries import Views
-from postroom.views.view import View
+from postroom.views.projection import Projection
+from postroom.views.view import View, Views
+from postroom.wiring.folds import By, applies
+from postroom.wiring.invocation import Behavior, Call
+from postroom.wiring.options import HandlerOptions, Keys, Names, RunOptions
+from postroom.worklist import Worklist
 
 __all__ = [
     "Activity",

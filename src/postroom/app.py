@@ -3,36 +3,71 @@
 import logging
 import os
 import sys
+import warnings
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from functools import partial
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, NoReturn
 
-from postroom.admin.reporting import reporting
+from postroom.admin.metrics import reporting
 from postroom.blocking.bus import SyncBus
-from postroom.blocking.link import SyncConnection
+from postroom.blocking.connection import SyncConnection
 from postroom.bus import Bus
-from postroom.bus.opening import Opening
 from postroom.context import Context
 from postroom.engine.runtime import Runtime
-from postroom.engine.subscriptions import subscribe_app
-from postroom.engine.wiring.options import Names
-from postroom.engine.wiring.wiring import Wiring
-from postroom.engine.worker.worker import Worker, WorkerSettings
+from postroom.engine.worker import Worker, WorkerSettings, subscribe_app
 from postroom.model.durations import Duration
-from postroom.model.errors import ConfigurationError
-from postroom.model.text import describe
+from postroom.model.errors import ConfigurationError, describe
 from postroom.model.transport import Transport, scheme_of, without_secrets
 from postroom.module import Module, top_level_caller
-from postroom.sagas.declaration import is_forgotten_saga
+from postroom.sagas.handler import is_forgotten_saga
 from postroom.slips.declaration import slip_modules
-from postroom.storage.joining.drivers import Handle
+from postroom.storage.drivers.connections import Handle
 from postroom.storage.opening import borrow_database, open_database
-from postroom.storage.times import Clock
+from postroom.storage.rows import Clock
 from postroom.transports.schemes import TRANSPORTS
+from postroom.wiring.options import Names
+from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
+
+
+class Opening:
+    """The `async with` block of a bus. Used in any other way, it says how to use it."""
+
+    def __init__(self, method: str, block: AbstractAsyncContextManager[Bus]) -> None:
+        self._method = method
+        self._block = block
+        self._is_entered = False
+        self._is_refused = False
+
+    async def __aenter__(self) -> Bus:
+        if self._is_entered:
+            raise ConfigurationError(f"Call app.{self._method} anew for each `async with` block.")
+        self._is_entered = True
+        return await self._block.__aenter__()
+
+    async def __aexit__(self, *exception: Any) -> None:
+        await self._block.__aexit__(*exception)
+
+    def _refuse(self, *_: object) -> NoReturn:
+        self._is_refused = True
+        raise ConfigurationError(self._usage())
+
+    __await__ = __enter__ = __exit__ = _refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        self._is_refused = True
+        raise AttributeError(f"This is not a bus yet, so it has no {name!r}. {self._usage()}")
+
+    def __del__(self) -> None:
+        if not (self._is_entered or self._is_refused):  # in many frameworks, a bare app.run() serves for ever
+            warnings.warn(f"No bus was opened. {self._usage()}", RuntimeWarning, stacklevel=2)
+
+    def _usage(self) -> str:
+        call = f"app.{self._method}"
+        return f"Write `async with {call}() as bus:` or, in blocking code, `with {call}_sync() as bus:`."
 
 
 class App(Module):

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Unpack
 
-from postroom.engine.calling.attempt import Attempt
+from postroom.engine.attempt import Attempt
 from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, SendOptions
 from postroom.model.messages import Command, Event
-from postroom.sagas.timeouts import set_timeout
-from postroom.slips.moving.starting import start_slip
-from postroom.slips.performing.running import RunningSlip, cancel_slip, running_slip
-from postroom.slips.routes import RoutingSlip
+from postroom.sagas.handler import set_timeout
+from postroom.slips.records import RoutingSlip
+from postroom.slips.requests import start_slip
+from postroom.slips.steps import RunningSlip, cancel_slip, running_slip
 from postroom.streams.aggregate import A
-from postroom.streams.tracking import LoadedAggregates
+from postroom.streams.store import LoadedAggregates
 
 
 class Context:

@@ -4,10 +4,20 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, Unpack, overload
 
-from postroom.engine.calling.providers import Provider
-from postroom.engine.wiring.declarations import Declarations
-from postroom.engine.wiring.functions import HandlerFunction
-from postroom.engine.wiring.options import (
+from postroom.engine.functions import HandlerFunction
+from postroom.model.errors import ConfigurationError
+from postroom.model.messages import Command, Event, Message
+from postroom.sagas.handler import SagaDeclaration
+from postroom.sagas.saga import Saga
+from postroom.slips.activity import Activity, check_activity
+from postroom.slips.local import ActivityDeclaration
+from postroom.transports.forwarding import Forward
+from postroom.transports.schemes import listener
+from postroom.views.documents import ViewDeclaration
+from postroom.views.projection import Projection, ProjectionDeclaration
+from postroom.views.view import View
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.options import (
     HandlerOptions,
     Keys,
     Names,
@@ -16,19 +26,8 @@ from postroom.engine.wiring.options import (
     check_name,
     check_options,
 )
-from postroom.engine.wiring.signatures import Signature, spelled
-from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, Event, Message
-from postroom.sagas.declaration import SagaDeclaration
-from postroom.sagas.saga import Saga
-from postroom.slips.activity import Activity, check_activity
-from postroom.slips.performing.local import ActivityDeclaration
-from postroom.transports.forwarding import Forward
-from postroom.transports.schemes import listener
-from postroom.views.declaration import ViewDeclaration
-from postroom.views.projections.declaration import ProjectionDeclaration
-from postroom.views.projections.projection import Projection
-from postroom.views.view import View
+from postroom.wiring.providers import Provider
+from postroom.wiring.signatures import Signature, spelled
 
 F = TypeVar("F", bound=Callable[..., Any])
 S = TypeVar("S", bound=Saga)

@@ -5,11 +5,9 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from postroom import RoutingSlip
-from postroom.graph.drafting import Draft
-from postroom.graph.layout import lay_out
-from postroom.graph.mermaid import as_mermaid
-from postroom.graph.reading import read_chart
-from postroom.graph.svg import as_svg
+from postroom.admin.flowchart import Draft, read_chart
+from postroom.admin.flowchart_layout import lay_out
+from postroom.admin.flowchart_rendering import as_mermaid, as_svg
 from tests.support.apps.mill import ODD, Grind, app, taste
 
 DECLARED = {

@@ -79,7 +79,7 @@ def test_other_calls_in_that_transaction_do_not_wait_for_ever(path, db, monkeypa
         db.execute("BEGIN IMMEDIATE")
         receipt = bus.publish(Placed("A"), using=db)
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="after the transaction"):
-            patch.setattr("postroom.blocking.link._OPEN_PATIENCE", 0.1)
+            patch.setattr("postroom.blocking.connection._OPEN_PATIENCE", 0.1)
             bus.outcome(receipt)
         db.commit()
         assert bus.wait(receipt).status == "done"

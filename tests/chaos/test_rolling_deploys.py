@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import App, Command
-from postroom.storage import workers
+from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
 
 

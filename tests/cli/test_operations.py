@@ -57,7 +57,7 @@ def test_all_goes_past_one_page_and_keeps_to_its_handler(kiosk):
 def test_all_prints_the_ids_of_the_dead_letters(any_kiosk, monkeypatch, action, done):
     any_kiosk("resume", "kiosk.fail")  # so that the ids of actions are not those of deliveries
     ids = bury(any_kiosk, 3)
-    monkeypatch.setattr("postroom.admin.operations.dead_letters._BATCH", 2)
+    monkeypatch.setattr("postroom.admin.dead_letters._BATCH", 2)
     assert "actor" in any_kiosk(f"dead {action}", "--all", "--actor", "").refusal
     assert "Did you mean 'kiosk.fail'" in any_kiosk(f"dead {action}", "--all", "--handler", "fail").refusal
     assert any_kiosk(f"dead {action}", "--all", "--json").data == {done: ids}

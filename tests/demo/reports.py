@@ -3,7 +3,7 @@
 from collections import Counter
 
 from postroom.demo.reports import OrderStatus, ProductSales
-from postroom.demo.totals import Totals
+from postroom.demo.run import Totals
 
 
 async def read_all(bus, kind):

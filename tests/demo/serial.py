@@ -1,6 +1,6 @@
 """What the shop should decide, worked out without it."""
 
-from postroom.demo.totals import Totals
+from postroom.demo.run import Totals
 
 
 def serial_loop(orders, stock):

@@ -9,7 +9,7 @@ import pytest
 from postroom.demo import app
 from postroom.demo.inventory import Reservation
 from postroom.demo.orders import make_up_orders, read_orders
-from postroom.demo.totals import Totals
+from postroom.demo.run import Totals
 from tests.demo.output import refusal, totals
 from tests.demo.reports import check_views
 from tests.support import eventually

@@ -8,16 +8,16 @@ from collections import Counter
 from postroom.demo import app
 from postroom.demo.accounting import Invoice
 from postroom.demo.audit import AuditTrail
+from postroom.demo.bank import Charge
+from postroom.demo.carrier import Booking
 from postroom.demo.checkout import Checkout
 from postroom.demo.delivery import Delivery
 from postroom.demo.inventory import Stock
 from postroom.demo.orders import make_up_orders
 from postroom.demo.payment import Payment
 from postroom.demo.reports import OrderStatus
-from postroom.demo.simulation.bank import Charge
-from postroom.demo.simulation.carrier import Booking
-from postroom.demo.simulation.faults import FAULTS, with_faults
-from postroom.demo.totals import Totals
+from postroom.demo.run import Totals
+from postroom.demo.simulation import FAULTS, with_faults
 from tests.demo.output import refusal, totals
 from tests.demo.reports import check_views
 from tests.demo.serial import serial_loop

@@ -8,11 +8,11 @@ import pytest
 
 from postroom import InvalidMessage
 from postroom.demo import app
+from postroom.demo.bank import Charge
 from postroom.demo.inventory import Stock
 from postroom.demo.messages import Address, CardCharged, Customer, Line, PlaceOrder, Restock
 from postroom.demo.reports import OrderStatus
-from postroom.demo.simulation.bank import Charge
-from postroom.demo.simulation.faults import UNCONFIRMED_CARD
+from postroom.demo.simulation import UNCONFIRMED_CARD
 from postroom.testing import Harness
 from tests.demo.output import totals
 

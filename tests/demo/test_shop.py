@@ -11,8 +11,7 @@ from postroom.demo.audit import AuditTrail
 from postroom.demo.inventory import Reservation, Stock
 from postroom.demo.messages import Line, PlaceOrder
 from postroom.demo.orders import make_up_orders
-from postroom.demo.run import run_shop, send_orders
-from postroom.demo.totals import Totals, read_totals
+from postroom.demo.run import Totals, read_totals, run_shop, send_orders
 from tests.demo.reports import check_views
 from tests.demo.serial import serial_loop
 

@@ -14,6 +14,6 @@ def release():
 @pytest.fixture
 def impatient(monkeypatch):
     """Shortens the times for which a worker bears with a handler."""
-    monkeypatch.setattr("postroom.engine.worker.overruns.UNWINDING", 0.02)
-    monkeypatch.setattr("postroom.engine.worker.worker.GRACE", 0.02)
-    monkeypatch.setattr("postroom.engine.worker.worker._FAREWELL", 0.2)
+    monkeypatch.setattr("postroom.engine.overruns.UNWINDING", 0.02)
+    monkeypatch.setattr("postroom.engine.worker.GRACE", 0.02)
+    monkeypatch.setattr("postroom.engine.worker._FAREWELL", 0.2)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from postroom import App
-from postroom.engine.worker import worker
+from postroom.engine import worker
 from tests.support.bus import Job
 
 app = App("shop")

@@ -101,7 +101,7 @@ async def test_envelopes_contexts_and_ages_tell_the_databases_time(app, postgres
 
 @both_ways
 async def test_a_clock_that_is_set_while_the_bus_runs_is_corrected(app, postgres_url, skew, monkeypatch):
-    monkeypatch.setattr("postroom.storage.postgres.clock._INTERVAL", 0.05)
+    monkeypatch.setattr("postroom.storage.postgres.connections._INTERVAL", 0.05)
 
     @app.handler
     async def job(command: Job, ctx: Context) -> float:

@@ -81,7 +81,7 @@ async def test_what_ignores_its_timeout_loses_its_transaction(app, sqlite_url, r
 
 
 async def test_what_swallows_a_shutdown_and_returns_runs_again_for_free(app, url, monkeypatch):
-    monkeypatch.setattr("postroom.engine.worker.worker._FAREWELL", 30)
+    monkeypatch.setattr("postroom.engine.worker._FAREWELL", 30)
     attempts = []
 
     @app.handler(retry=ONCE)

@@ -58,8 +58,8 @@ async def test_a_hanging_thread_does_not_keep_a_suspect_and_all_behind_it_waitin
 
 
 async def test_one_handler_cannot_use_up_the_threads(app, url, release, caplog, monkeypatch):
-    monkeypatch.setattr("postroom.engine.worker.overruns.MOST", 3)
-    monkeypatch.setattr("postroom.engine.worker.overruns._DELAY", 0.05)
+    monkeypatch.setattr("postroom.engine.overruns.MOST", 3)
+    monkeypatch.setattr("postroom.engine.overruns._DELAY", 0.05)
     started = []
 
     @app.handler(timeout=0.1, retry=ONCE)

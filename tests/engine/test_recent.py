@@ -4,7 +4,7 @@ import pytest
 
 from postroom import App
 from postroom.storage.postgres.database import PostgresDatabase
-from postroom.storage.postgres.hints import Notifications
+from postroom.storage.postgres.notifications import Notifications
 from tests.support.bus import Job, direct, keys_of
 
 

@@ -80,9 +80,7 @@ async def test_slips_go_through_graceful_restarts_and_no_step_runs_twice(url):
 async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_again(
     app, cluster, monkeypatch
 ):
-    monkeypatch.setattr(
-        "postroom.engine.worker.shift.POLL_INTERVAL", 3600
-    )  # so that only a wake-up finds work
+    monkeypatch.setattr("postroom.engine.lease.POLL_INTERVAL", 3600)  # so that only a wake-up finds work
 
     @app.handler
     async def job(command: Job): ...
@@ -98,7 +96,7 @@ async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_a
 
     async with app.run(cluster.url):
         await eventually(is_listening)
-        monkeypatch.setattr("postroom.storage.postgres.hints.is_direct", once_sent)
+        monkeypatch.setattr("postroom.storage.postgres.notifications.is_direct", once_sent)
         await asyncio.to_thread(cluster.stop)
         await asyncio.to_thread(cluster.start)
         async with App("till").connect(cluster.url) as till:

@@ -8,7 +8,7 @@ import pytest
 from postroom import App, ConfigurationError, open_store
 from postroom.storage import migrations, opening
 from postroom.storage.migrations import FORMAT
-from postroom.storage.units import StorageError
+from postroom.storage.rows import StorageError
 from tests.formats.fixtures import Fixtures
 from tests.support.bus import is_sqlite, sql
 from tests.support.postgres import empty_database

@@ -9,7 +9,7 @@ import pytest
 
 from postroom.model.envelope import check_options, new_id
 from postroom.model.errors import InvalidMessage
-from postroom.model.noise import _unused, random_bits
+from postroom.model.random_bits import _unused, random_bits
 
 
 @pytest.mark.parametrize(

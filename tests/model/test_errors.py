@@ -1,7 +1,6 @@
 import pickle
 
-from postroom.model.errors import Reject
-from postroom.model.text import describe, nearest, storable
+from postroom.model.errors import Reject, describe, nearest, storable
 
 
 def test_reject_survives_pickling():

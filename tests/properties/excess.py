@@ -17,7 +17,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from postroom import Aggregate, App, Command, Context, Event, InvalidMessage, Retry, RoutingSlip, Saga, starts
-from postroom.cli.messages import Catalog, read_lines
+from postroom.cli.commands.send import Catalog, read_lines
 from postroom.model.cloudevents import BATCH
 from postroom.web import create_app
 from tests.properties import desk

@@ -17,34 +17,33 @@ from hypothesis import strategies as st
 
 import postroom
 from postroom import ConfigurationError, InvalidMessage, NotFound, Reject
-from postroom.cli.messages import Catalog, read_lines
-from postroom.cli.options import Seconds
-from postroom.cli.serve import read_credentials
+from postroom.cli.commands.send import Catalog, read_lines
+from postroom.cli.commands.serve import read_credentials
+from postroom.cli.target import Seconds
+from postroom.demo.order_table import read_number
 from postroom.demo.orders import UnreadableOrders, read_orders
-from postroom.demo.orders.numbers import read_number
-from postroom.engine.calling.endings import PermanentFailure
-from postroom.engine.wiring.addresses import Addresses
-from postroom.model.cloudevents import BATCH, HEADERS, read_events
+from postroom.engine.endings import PermanentFailure
+from postroom.model.cloudevents import BATCH, HEADERS, envelope_of, read_events
 from postroom.model.codec import codec_for
 from postroom.model.durations import seconds
 from postroom.model.transport import without_secrets
-from postroom.model.wire import envelope_of
-from postroom.slips.people.forms import read_answer as read_form_answer
-from postroom.slips.remote.replies import _read_token
-from postroom.slips.remote.wire import Answer, StepRequest
+from postroom.slips.forms import read_answer as read_form_answer
+from postroom.slips.remote_client import _read_token
+from postroom.slips.remote_wire import Answer, StepRequest
 from postroom.slips.uris import check_uri, masked
-from postroom.storage.objects.urls import parse_bucket_url, parse_folder_url
+from postroom.storage.objects import parse_bucket_url, parse_folder_url
 from postroom.storage.queries import load_queries
-from postroom.storage.units import StorageError
+from postroom.storage.rows import StorageError
 from postroom.storage.urls import parse_url, redact
 from postroom.streams import manifest
-from postroom.streams.journals.objects import commits
+from postroom.streams import object_journal as commits
+from postroom.transports import folder as folder_address
 from postroom.transports.amqp import address as amqp_address
-from postroom.transports.amqp.consumer import _arrival
-from postroom.transports.answers import read_answer
-from postroom.transports.arrivals import Arrival, _groups
-from postroom.transports.folder import address as folder_address
+from postroom.transports.amqp.client import _arrival
+from postroom.transports.forwarding import read_answer
 from postroom.transports.http import _detail, _pause
+from postroom.transports.listening import Arrival, _groups
+from postroom.wiring.addresses import Addresses
 from tests.properties.desk import EVENT, ORDER, Order, app
 from tests.properties.mutations import damaged, damaged_json, fuzz, raw
 from tests.properties.support import examples

@@ -6,10 +6,9 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from postroom.demo.orders.numbers import read_number
-from postroom.model.bounds import too_deep
-from postroom.model.json_text import items, members
-from postroom.model.limits import MAX_DEPTH
+from postroom.demo.order_table import read_number
+from postroom.model.limits import MAX_DEPTH, too_deep
+from postroom.model.parsing import items, members
 from tests.properties.support import examples
 
 texts = st.text('[]{}",:\\ a\n\0é', max_size=6)

@@ -6,7 +6,7 @@ import pytest
 
 from postroom import App
 from postroom.storage.documents import insert
-from postroom.storage.units import Stale, Unit
+from postroom.storage.rows import Stale, Unit
 from tests.support.bus import Noted
 
 

@@ -9,13 +9,12 @@ from datetime import UTC, datetime
 import pytest
 
 from postroom import App, ConfigurationError, Conflict, Context
-from postroom.storage import workers
+from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query
-from postroom.storage.ticks import PlannedDelivery, PollState
-from postroom.storage.units import Finish, Unit
-from postroom.storage.workers import WorkerCapability, WorkerProfile
+from postroom.storage.queue import WorkerCapability, WorkerProfile
+from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 

@@ -55,7 +55,7 @@ async def test_the_widest_names_and_ids_fit_every_index(url):
 
 async def test_one_tick_takes_a_bounded_number_of_keys(app, url, monkeypatch):
     """A batch of messages with the most keys would pass the 256 MiB that a jsonb value holds."""
-    monkeypatch.setattr("postroom.engine.worker.router._MOST_KEYS", 25)
+    monkeypatch.setattr("postroom.engine.router._MOST_KEYS", 25)
     sizes, ran = [], []
     for store in (PostgresDatabase, SqliteDatabase):
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from postroom.engine.worker.worker import Worker, WorkerSettings
+from postroom.engine.worker import Worker, WorkerSettings
 from postroom.storage.sqlite import writer as writer_module
 from postroom.storage.sqlite.writer import Writer
 from tests.support import eventually

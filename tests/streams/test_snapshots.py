@@ -15,7 +15,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from postroom import Aggregate, App, applies
-from postroom.streams.snapshots import cache
+from postroom.streams import snapshots as cache
 from tests.support.bus import sql
 from tests.support.streams import Notebook, Written, counting, lines, write
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from postroom.engine.telemetry import switch
+from postroom import telemetry as switch
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from postroom import Conflict
 from postroom.demo import app as shop
 from postroom.demo.messages import Customer, Line, PlaceOrder, Restock
 from postroom.demo.reports import OrderStatus
-from postroom.demo.simulation.faults import UNCONFIRMED_CARD
+from postroom.demo.simulation import UNCONFIRMED_CARD
 from postroom.testing import Harness
 from tests.support.apps.desk import SECRET, Pay, app
 

@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from postroom import App, Command, ConfigurationError, Context, Failed, Retry, Unavailable
-from postroom.testing import Harness, timeline
+from postroom.testing import Harness
+from postroom.testing import clock as timeline
 from tests.testing.library import DAY, START, Book, BookLent, Lend, Remind, app
 
 SECOND = timedelta(seconds=1)

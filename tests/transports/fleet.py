@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 
 from postroom import App, Command, Context, Event, Retry
-from postroom.engine.worker.worker import WorkerSettings
+from postroom.engine.worker import WorkerSettings
 from postroom.transports import HttpTransport, spread
 
 WorkerSettings.__new__.__defaults__ = tuple(

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from postroom import Command, Event, Retry
 from postroom.web.access import Principal
-from postroom.web.outcomes import _outcome
+from postroom.web.messages import _outcome
 
 QUICK = Retry(3, delay=0.01)
 STRUCTURED = {"Content-Type": "application/cloudevents+json; charset=utf-8"}

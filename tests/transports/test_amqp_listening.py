@@ -7,7 +7,7 @@ import aio_pika
 import pytest
 
 from postroom import Unavailable
-from postroom.transports.amqp.listener import AmqpListener
+from postroom.transports.amqp import AmqpListener
 from tests.support.amqp import Proxy
 from tests.support.brokers import Counted, Counter, event, forwarder
 from tests.support.waiting import eventually

@@ -6,8 +6,7 @@ import pytest
 
 from postroom import App, ConfigurationError, Unavailable
 from postroom.testing import Harness
-from postroom.transports.folder.listener import FolderListener
-from postroom.transports.folder.transport import FolderTransport
+from postroom.transports.folder import FolderListener, FolderTransport
 from tests.support.brokers import Counted, Counter, event, forwarder, send
 from tests.support.waiting import eventually
 
@@ -45,7 +44,7 @@ async def test_a_file_is_synced_before_it_shows_and_its_name_is_ours(folder, mon
     shown = []
     for name in ("sync_file", "sync_folder"):
         monkeypatch.setattr(
-            f"postroom.transports.folder.transport.{name}", lambda _: shown.append(not is_empty(folder))
+            f"postroom.transports.folder.{name}", lambda _: shown.append(not is_empty(folder))
         )
     await FolderTransport().send(folder.as_uri(), event(1, id="../../up"), {})
     assert shown == [False, True]

@@ -9,8 +9,7 @@ import pytest
 from postroom import Conflict, Event, NotFound, View, applies
 from postroom.storage.queries import Query
 from postroom.views import follower
-from postroom.views.checkpoints import Checkpoints
-from postroom.views.model import Batch, Superseded
+from postroom.views.checkpoints import Batch, Checkpoints, Superseded
 from tests.support import eventually
 from tests.support.apps.ledger import Balance, Booked, Closed, app_with, documents, folded, model_status
 

@@ -3,8 +3,8 @@ import contextvars
 
 import pytest
 
-from postroom.engine.calling.threads import Threads
 from postroom.model.messages import stored_name
+from postroom.threads import Threads
 from tests.wiring.shop import wired
 
 

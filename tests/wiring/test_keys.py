@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from postroom import App
-from postroom.engine.wiring.handlers import TooManyKeys
 from postroom.model.errors import InvalidMessage
 from postroom.model.limits import MAX_KEYS
+from postroom.wiring.handlers import TooManyKeys
 from tests.wiring.shop import Place, wired
 
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from postroom.engine.calling.threads import Threads
+from postroom.threads import Threads
 
 
 def test_the_pool_grows_to_what_runs_at_once(threads):

@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping
 
-from postroom.admin.inspection.survey import survey
-from postroom.admin.inspection.trace import deliveries_of, trace_tree
-from postroom.admin.operations.dead_letters import list_dead, settle
-from postroom.admin.operations.forget import forget
-from postroom.admin.operations.handlers import control, require_known
-from postroom.admin.operations.prune import prune
-from postroom.admin.operations.read_models import DeclaredModel, ReadModels
+from postroom.admin.dead_letters import list_dead, settle
+from postroom.admin.handlers import control, forget, require_known
+from postroom.admin.prune import prune
+from postroom.admin.read_models import DeclaredModel, ReadModels
 from postroom.admin.records import DeliveryRecord, TracedMessage
-from postroom.admin.status import Status
-from postroom.engine.wiring.handlers import Handler
+from postroom.admin.status import Status, survey
+from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.storage.database import Database
 from postroom.views.checkpoints import restart
+from postroom.wiring.handlers import Handler
 
 
 class Admin:

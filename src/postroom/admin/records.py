@@ -1,15 +1,13 @@
-"""What an operator is told about deliveries and about what they wait for.
+"""What an operator is told about deliveries and waits, and the words for counts, times and hints."""
 
-Only DeliveryRecord is exported, but `postroom trace --json` prints the others' fields under these names.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from postroom.model.envelope import Envelope
-from postroom.slips.moving.messages import Task
+from postroom.model.errors import nearest
+from postroom.slips.state import Task
 
 DeliveryStatus = Literal[
     "waiting", "ready", "running", "retrying", "parked", "done", "rejected", "skipped", "dead", "discarded"
@@ -19,6 +17,11 @@ MessageStatus = Literal["logged", "unrouted", "delayed", "cancelled", "pruned"]
 WaitReason = Literal[
     "key", "after", "retry", "parked", "paused", "unknown", "timer", "routing", "dead", "person", "stuck"
 ]
+
+
+# What an operator is told about deliveries and about what they wait for.
+#
+# Only DeliveryRecord is exported, but `postroom trace --json` prints the others' fields under these names.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,3 +98,24 @@ class TracedMessage:
             depth, message = stack.pop()
             yield depth, message
             stack += [(depth + 1, each) for each in reversed(message.caused)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def consumer_of(name: str) -> str:
+    """The word for what takes a message or a route of this name."""
+    return "activity" if "://" in name else "handler"
+
+
+def nearest_handled(name: str, handled: Iterable[str]) -> str:
+    """As `nearest`, among the app's own routes for a route, and its own messages for a message."""
+    alike = (each for each in handled if ("://" in each) == ("://" in name))
+    own = (each for each in alike if not each.startswith("postroom."))
+    last = name.rpartition("/")[2]  # the start that routes share would make any two look close
+    return nearest(name, (each for each in own if nearest(last, [each.rpartition("/")[2]])))

@@ -3,14 +3,14 @@
 from typing import Self
 
 from postroom.admin import Admin
+from postroom.blocking.connection import SyncConnection
 from postroom.blocking.deriving import Derived
-from postroom.blocking.link import SyncConnection
 from postroom.bus import Bus
-from postroom.sagas.queries import Sagas
-from postroom.slips.people.worklist import Worklist
+from postroom.sagas.instances import Sagas
 from postroom.slips.queries import Slips
 from postroom.streams.store import EventStore
-from postroom.views.queries import Views
+from postroom.views.view import Views
+from postroom.worklist import Worklist
 
 
 class SyncEventStore(Derived, of=EventStore):

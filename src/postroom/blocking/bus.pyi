@@ -8,20 +8,18 @@ from reactivex import Observable
 
 from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
-from postroom.blocking.link import SyncConnection
-from postroom.bus.bus import R
-from postroom.model.change import Change
+from postroom.blocking.connection import SyncConnection
+from postroom.bus import R
 from postroom.model.durations import Duration
-from postroom.model.envelope import Outcome, Receipt, SendOptions
+from postroom.model.envelope import Change, Outcome, Receipt, SendOptions
 from postroom.model.messages import Command, Event, Message
-from postroom.sagas.queries import S, SagaRecord
+from postroom.sagas.instances import S, SagaRecord
 from postroom.sagas.saga import Saga
-from postroom.slips.records import SlipRecord, WorkItem
-from postroom.slips.routes import RoutingSlip, Step
-from postroom.storage.joining.drivers import Handle
+from postroom.slips.records import RoutingSlip, SlipRecord, Step, WorkItem
+from postroom.storage.drivers.connections import Handle
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.store import T
-from postroom.views.queries import V
+from postroom.views.view import V
 
 class SyncEventStore:
     """`EventStore` with blocking methods. Get it as `streams` of a `SyncBus`."""

@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from postroom.cli.errors import reported
-from postroom.model.text import nearest
+from postroom.model.errors import nearest
 
 # Each command, by the module in `commands` that defines it under that name.
 _COMMANDS = {

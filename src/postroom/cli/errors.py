@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from postroom.cli.text import plain, plain_lines, without_passwords
+from postroom.cli.output import plain, plain_lines, without_passwords
 from postroom.model.errors import PostroomError
 
 INTERRUPTED = 130

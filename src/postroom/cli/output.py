@@ -1,8 +1,12 @@
-"""Prints reports. Whatever goes through here is shown as text, never as markup or escapes."""
+"""Prints reports and logs. Whatever goes through here is shown as text, and is safe in a terminal."""
 
 import dataclasses
 import json
+import logging
+import os
+import re
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -14,12 +18,50 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from postroom.cli.text import plain, without_passwords
-from postroom.model.text import storable
+from postroom.engine.logs import FIELDS, LogFilter
+from postroom.model.errors import storable
+from postroom.storage.urls import redact
+
+# Control characters, line separators, changes of writing direction and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_URL = re.compile(r"://\S+")
 
 T = TypeVar("T")
 
 UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+log = logging.getLogger("postroom.cli")
+
+log_level_option = click.option(
+    "--log-level",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    default="info",
+    help="The least that is logged. Default: info. It is ignored if the app sets up logging itself.",
+)
+
+
+def plain(text: str) -> str:
+    """`text` on one line, with whatever a terminal would act on spelled as an escape."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def plain_lines(text: str) -> str:
+    """Like `plain`, but lines stay. They are indented, so that none can pass for the start of a log entry."""
+    return "\n  ".join(map(plain, text.rstrip("\n").split("\n")))
+
+
+def first_line(error: str) -> str:
+    """The start of an error, for a table."""
+    return storable(without_passwords(error).partition("\n")[0], 200)
+
+
+def without_passwords(text: str) -> str:
+    """`text` without the passwords of its URLs, nor of the malformed ones on the command line."""
+    for argument in (*sys.argv[1:], os.environ.get("POSTROOM_URL", "")):
+        for url in (argument, argument.partition("=")[2]):
+            if (safe := redact(url)) != url:
+                text = text.replace(url, safe).replace(repr(url)[1:-1], repr(safe)[1:-1])
+    return _URL.sub(lambda found: redact(found[0]), text)
 
 
 def say(line: str) -> None:
@@ -124,3 +166,22 @@ def _as_json(value: object) -> object:
     if isinstance(value, Decimal):
         return str(value)
     return dict(value) if isinstance(value, Mapping) else fields(value)
+
+
+class _Formatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        fields = [f"{name}={value!r}" for name in FIELDS if (value := getattr(record, name, None))]
+        return super().formatMessage(record) + (f" [{' '.join(fields)}]" if fields else "")
+
+    def format(self, record: logging.LogRecord) -> str:
+        return plain_lines(without_passwords(super().format(record)))
+
+
+def log_to_stderr(level: str) -> None:
+    """Does nothing if logging is set up already, so call it after the app is imported."""
+    handler = logging.StreamHandler()
+    handler.addFilter(LogFilter())
+    # httpx2 logs each request's URL, and a reply address or a query may be a credential.
+    handler.addFilter(lambda record: record.name != "httpx2" or record.levelno > logging.INFO)
+    handler.setFormatter(_Formatter("%(asctime)s [%(process)d] %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(level=level.upper(), handlers=[handler])

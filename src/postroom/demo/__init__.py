@@ -4,6 +4,8 @@ from postroom import App
 from postroom.demo import (
     accounting,
     audit,
+    bank,
+    carrier,
     checkout,
     delivery,
     inventory,
@@ -13,7 +15,6 @@ from postroom.demo import (
     shipping,
     warehouse,
 )
-from postroom.demo.simulation import bank, carrier
 
 MODULES = (
     sales.module,

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from postroom import Aggregate, Context, Module, applies
-from postroom.demo.fulfillment import PROCESS_PAYMENTS, Parcel
-from postroom.demo.messages import OrderBilled, OrderCredited
+from postroom.demo.messages import PROCESS_PAYMENTS, OrderBilled, OrderCredited, Parcel
 
 module = Module("accounting")
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from postroom import Context, Module, Saga, SlipCompleted, SlipFailed, handles, starts
-from postroom.demo.fulfillment import SLIP, Parcel
 from postroom.demo.messages import (
+    SLIP,
     CancelOrder,
     Customer,
     DeliveryApproved,
@@ -15,6 +15,7 @@ from postroom.demo.messages import (
     OrderPlaced,
     OrderRejected,
     OrderShipped,
+    Parcel,
     PaymentCompleted,
     PaymentDenied,
     PaymentOverdue,

@@ -1,9 +1,27 @@
-"""All that the shop's domains know of one another."""
+"""All that the shop's domains know of one another: messages, and the document of fulfilment."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 
-from postroom import Command, Event
+from postroom import Command, Event, Route, RoutingSlip
+
+PREFIX = "app://fulfillment/"
+PROCESS_PAYMENTS = f"{PREFIX}process-payments"
+PICK_ITEMS = f"{PREFIX}pick-items"
+PACK = f"{PREFIX}pack"
+SHIP = f"{PREFIX}ship"
+REPAIR = f"{PREFIX}repair"
+
+SLIP = RoutingSlip(
+    [
+        Route(PROCESS_PAYMENTS, "Process payments"),
+        Route(PICK_ITEMS, "Pick items"),
+        Route(PACK, "Pack"),
+        Route(SHIP, "Ship"),
+    ],
+    on_error=Route(REPAIR, "Repair the address"),
+)
+
 
 # Orders
 
@@ -207,3 +225,17 @@ class BookingPending(Event):
     """The carrier has put the order on its waiting list."""
 
     order_id: str
+
+
+@dataclass
+class Parcel:
+    order_id: str
+    items: dict[str, int]
+    total: Decimal
+    address: Address
+    note: str
+    # The steps fill in the rest.
+    tote: int | None = None
+    box: str | None = None
+    weight_kg: Decimal | None = None
+    label: str | None = None

@@ -1,24 +1,62 @@
-"""Sends orders to the shop, and waits until its workers can take them no further."""
+"""Sends orders to the shop, waits until its workers can take them no further, and reads back the totals."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 
 from postroom import Bus, Conflict, Failed
 from postroom.demo import MODULES, app
+from postroom.demo.accounting import Invoice
 from postroom.demo.checkout import Checkout
 from postroom.demo.delivery import Delivery
-from postroom.demo.fulfillment import PREFIX
-from postroom.demo.messages import PlaceOrder, Restock
+from postroom.demo.inventory import Reservation
+from postroom.demo.messages import PREFIX, PlaceOrder, Restock
 from postroom.demo.payment import Payment
 from postroom.demo.reports import OrderStatus, ProductSales
-from postroom.demo.simulation.operator import do_work
-from postroom.demo.totals import Totals, read_totals, status_of
+from postroom.demo.simulation import do_work
 from postroom.demo.worker import worker_processes
 
 ENDINGS = {"rejected", "shipped", "cancelled"}
 # In a status, a saga goes by its class's name, a handler by its module's, and an activity by its URI.
 SAGAS = {Checkout.__name__, Payment.__name__, Delivery.__name__}
 PREFIXES = (*(f"{module.name}." for module in MODULES), PREFIX)
+
+
+@dataclass
+class Totals:
+    """`accepted` includes the orders that were cancelled later; `units` and `billed` do not."""
+
+    accepted: int = 0
+    rejected: int = 0
+    units: int = 0
+    billed: Decimal = Decimal(0)
+    shipped: int = 0
+    cancelled: int = 0
+
+    @property
+    def waiting(self) -> int:
+        return self.accepted - self.shipped - self.cancelled
+
+
+async def read_totals(bus: Bus, orders: Sequence[PlaceOrder]) -> Totals:
+    totals = Totals()
+    for order in orders:
+        reservation = await bus.streams.load(Reservation, order.order_id)
+        if reservation.status == "rejected":
+            totals.rejected += 1
+        elif reservation.status != "pending":
+            totals.accepted += 1
+            totals.cancelled += reservation.status == "released"
+            totals.units += reservation.units
+            totals.billed += (await bus.streams.load(Invoice, order.order_id)).billed
+            totals.shipped += await status_of(bus, order) == "shipped"
+    return totals
+
+
+async def status_of(bus: Bus, order: PlaceOrder) -> str | None:
+    view = await bus.views.get(OrderStatus, order.order_id)
+    return view.status if view else None
 
 
 async def run_shop(

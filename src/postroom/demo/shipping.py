@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from postroom import Context, Hold, Module, Reject, Resume
-from postroom.demo.fulfillment import REPAIR, SHIP, Parcel
+from postroom.demo.messages import REPAIR, SHIP, Parcel
 
 module = Module("shipping")
 

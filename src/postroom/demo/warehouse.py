@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from postroom import Hold, Module, Reject
-from postroom.demo.fulfillment import PACK, PICK_ITEMS, Parcel
+from postroom.demo.messages import PACK, PICK_ITEMS, Parcel
 
 module = Module("warehouse")
 

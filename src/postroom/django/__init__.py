@@ -1,6 +1,6 @@
 """postroom in a Django project: add "postroom.django" to `INSTALLED_APPS`, and set `POSTROOM_APP`."""
 
-from postroom.model.extras import require_extra
+from postroom.model.errors import require_extra
 
 require_extra("postroom.django", "django", "django")
 

@@ -8,11 +8,10 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, Error, connections
 
 from postroom.app import App
-from postroom.cli.loading import load_app
-from postroom.engine.calling.calls import Call
-from postroom.model.errors import ConfigurationError
-from postroom.model.text import nearest
+from postroom.cli.target import load_app
+from postroom.model.errors import ConfigurationError, nearest
 from postroom.storage.django import recycle_connections, url_of
+from postroom.wiring.invocation import Call
 
 
 def database_url() -> str:

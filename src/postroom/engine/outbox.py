@@ -7,21 +7,19 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from postroom.engine.telemetry.redaction import with_advice
-from postroom.engine.telemetry.switch import active_spans
-from postroom.engine.wiring.handlers import TooManyKeys
-from postroom.engine.wiring.wiring import Wiring
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Reply
 from postroom.model.codec import codec_for, digest
 from postroom.model.durations import seconds
 from postroom.model.envelope import Envelope, check_options, check_text, new_id
-from postroom.model.errors import Conflict, InvalidMessage
+from postroom.model.errors import Conflict, InvalidMessage, utf8_size
 from postroom.model.messages import Command, Event, stored_name
-from postroom.model.noise import random_bits
-from postroom.model.text import utf8_size
+from postroom.model.random_bits import random_bits
 from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, message_size, too_much
-from postroom.storage.times import time_text
-from postroom.storage.units import NewMessage, Unit
+from postroom.storage.rows import NewMessage, Unit, time_text
+from postroom.telemetry import active_spans
+from postroom.telemetry.redaction import with_advice
+from postroom.wiring.handlers import TooManyKeys
+from postroom.wiring.wiring import Wiring
 
 
 class Outbox:

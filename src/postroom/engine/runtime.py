@@ -5,18 +5,18 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Any, TypeVar
 
-from postroom.engine.calling.threads import Threads
 from postroom.engine.outbox import Outbox
 from postroom.engine.waiting import Waiter
-from postroom.engine.wiring.wiring import Wiring
 from postroom.model.errors import ConfigurationError
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents, StoredDocument
-from postroom.storage.handles.pool import HandlePool
-from postroom.storage.joining.drivers import Handle
-from postroom.storage.joining.transactions import CallerTransactions
-from postroom.storage.units import Unit
+from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.joining import CallerTransactions
+from postroom.storage.drivers.pool import HandlePool
+from postroom.storage.rows import Unit
+from postroom.threads import Threads
+from postroom.wiring.wiring import Wiring
 
 T = TypeVar("T")
 

@@ -9,10 +9,9 @@ from fastapi import HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
-from postroom.model.bounds import check_bounds
 from postroom.model.codec import codec_for
 from postroom.model.errors import InvalidMessage
-from postroom.model.limits import MAX_BYTES
+from postroom.model.limits import MAX_BYTES, check_bounds
 from postroom.model.messages import Message
 from postroom.model.roundtrip import invalid
 from postroom.model.values import Fault

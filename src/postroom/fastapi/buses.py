@@ -12,11 +12,11 @@ from starlette.requests import HTTPConnection
 from postroom.app import App
 from postroom.blocking.bus import SyncBus
 from postroom.bus import Bus
-from postroom.engine.wiring.options import Names
 from postroom.fastapi.bodies import MessageRoute, body_type, holds_message
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.storage.urls import parse_url
+from postroom.wiring.options import Names
 
 
 def lifespan(

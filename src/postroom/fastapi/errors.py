@@ -1,13 +1,15 @@
-"""postroom's errors as HTTP responses."""
+"""Sets up an application for messages as bodies, and for postroom's errors as HTTP responses."""
 
 import logging
 
+from fastapi import FastAPI
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
+from postroom.fastapi.bodies import with_messages
 from postroom.model.errors import Conflict, Failed, InvalidMessage, NotFound, Reject, Unavailable
 from postroom.model.values import is_crash
-from postroom.slips.people.forms import fields_at_fault
+from postroom.slips.forms import fields_at_fault
 
 logger = logging.getLogger("postroom")
 
@@ -42,3 +44,15 @@ async def respond(request: HTTPConnection, error: Exception) -> JSONResponse:
     elif isinstance(error, InvalidMessage):
         body["fields"] = fields_at_fault(error)
     return JSONResponse(body, status, {"Retry-After": "1"} if status == 503 else None)
+
+
+def install(api: FastAPI) -> None:
+    """Make the routes declared on `api` from now on `MessageRoute`s, and answer postroom's errors.
+
+    `NotFound` gets 404, `Conflict` 409, `InvalidMessage` and `Reject` 422, `Failed` 500, `Unavailable` 503
+    and any `TimeoutError` 504. The text of the last three is logged, and not sent. Your own route class and
+    exception handlers are kept. An `APIRouter` is not reached: give it `route_class=MessageRoute`.
+    """
+    api.router.route_class = with_messages(api.router.route_class)
+    for kind in STATUSES:
+        api.exception_handlers.setdefault(kind, respond)

@@ -1,4 +1,4 @@
-"""What travels with a message, the options that set it, and what a sender gets back."""
+"""What travels with a message, the options that set it, and what senders and readers get back."""
 
 import inspect
 import time
@@ -9,9 +9,8 @@ from typing import Any, Literal, TypedDict
 
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry
 from postroom.model.durations import Duration, seconds
-from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.noise import random_bits
-from postroom.model.text import nearest
+from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
+from postroom.model.random_bits import random_bits
 
 MAX_ID_LENGTH = 255
 MAX_HEADER_BYTES = 64 * 1024
@@ -173,3 +172,22 @@ def _check_headers(headers: object) -> None:
             raise InvalidMessage(
                 f"headers are over the limit of {MAX_HEADER_BYTES // 1024} KiB. Put the data in the message."
             )
+
+
+@dataclass(slots=True)
+class Change:
+    """An event with its place: what an aggregate emits, and what a subscriber receives.
+
+    An `EventSource` of your own makes one as `Change(event)`. The store fills in the rest.
+    """
+
+    event: Any
+    """The event, as an instance of its class."""
+    version: int | None = None
+    """Its number in its stream, from 1. `None` for an event that was published and not emitted."""
+    envelope: Envelope | None = field(default=None, kw_only=True)
+    """Its id, time, actor and causes. `None` until it is saved."""
+    stream: str | None = field(default=None, kw_only=True)
+    """`"<aggregate's name>/<id>"`, or `None` for an event that was published and not emitted."""
+    position: int | None = field(default=None, kw_only=True)
+    """Its place in the log, for use as a `cursor`. `None` where it is not known or there is no one order."""

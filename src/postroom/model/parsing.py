@@ -1,19 +1,63 @@
-"""Reading JSON that a person or another program wrote."""
+"""Reading JSON that a person or another program wrote, so that no number loses a digit."""
 
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NoReturn, Self
 
 from pydantic_core import ValidationError
 
-from postroom.model.bounds import TOO_BIG, TOO_DEEP, check_bounds, too_deep
-from postroom.model.limits import MAX_BYTES
+from postroom.model.errors import nearest
+from postroom.model.limits import MAX_BYTES, TOO_BIG, TOO_DEEP, check_bounds, too_deep
 from postroom.model.schema import Schema
-from postroom.model.text import nearest
 from postroom.model.values import Fault, Path, input_names, places, show
+
+_SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
+
+
+def _constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON number")
+
+
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant)
+
+
+def _parts(text: str, opening: str, kind: str) -> Iterator[str]:
+    text = text.strip(" \t\r\n")
+    try:
+        _DECODER.decode(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if text[0] != opening:
+        raise ValueError(f"it is not {kind}")
+    end = 1
+    while (gap := _SEPARATOR.match(text, end)) and gap.end() < len(text) - 1:
+        end = _DECODER.raw_decode(text, gap.end())[1]
+        yield text[gap.end() : end]
+
+
+def items(text: str) -> Iterator[str]:
+    """The text of each item of an array. Raises ValueError."""
+    return _parts(text, "[", "an array")
+
+
+def members(text: str) -> dict[str, str]:
+    """The text of each value of an object, by name. Raises ValueError."""
+    parts = _parts(text, "{", "an object")
+    found: dict[str, str] = {}
+    for quoted, value in zip(parts, parts, strict=True):
+        if (name := json.loads(quoted)) in found:
+            raise ValueError(f"it gives {name!r:.80} more than once")
+        found[name] = value
+    return found
+
+
+def with_member(data: Mapping[str, object], name: str, text: str) -> bytes:
+    """The object `data`, which is not empty, with one more member whose value is JSON already."""
+    return f'{json.dumps(data, separators=(",", ":"))[:-1]},"{name}":{text}}}'.encode()
 
 
 class UnknownField(Fault):
@@ -89,10 +133,6 @@ def _load(text: str) -> dict[str, Any]:
     if "\\ud" in text or "\\uD" in text:
         check_bounds(data)  # names the field of a lone surrogate
     return data
-
-
-def _constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON number")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

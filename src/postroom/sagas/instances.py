@@ -1,15 +1,26 @@
-"""How an instance is stored: one document, in a collection named after its saga."""
+"""How an instance is stored, as one document, and reading and cancelling instances."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic_core import from_json, to_json
 
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for
+from postroom.model.envelope import check_text
+from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import stored_aliases, stored_name
+from postroom.sagas.saga import COMPLETED, ID, Saga
 from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.rows import Stale, Unit
+from postroom.wiring.states import check_page
 
 RUNNING = "running"
 FINISHED = ("completed", "cancelled")  # a "pruned" one has lost its data, and only keeps its id finished
+
+S = TypeVar("S", bound=Saga)
 
 
 class Instance(NamedTuple):
@@ -57,3 +68,75 @@ async def find_documents(
 async def load_instance(documents: Documents, names: Sequence[str], id: str) -> StoredDocument | None:
     """An instance that began under a former name goes on under it."""
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)
+
+
+@dataclass(frozen=True)
+class SagaRecord(Generic[S]):
+    """An instance as its last step left it. Get one from `Sagas.get` or `Sagas.find`."""
+
+    id: str
+    """The instance's id."""
+    state: S
+    """A copy for reading: changes to it are not saved."""
+    completed: bool
+    """Whether it has completed or was cancelled."""
+
+
+class Sagas:
+    """Reads and cancels the instances of sagas. Get it as `bus.sagas`.
+
+    It needs only the saga's class: no worker, and no registration in this app.
+    """
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    async def get(self, kind: type[S], id: str) -> SagaRecord[S] | None:
+        """One instance as last committed, by one read. `None` if it never started, or was pruned."""
+        document = await load_instance(self._runtime.documents, _names(kind), check_text("id", id))
+        return _record(kind, document) if document and document.status in (RUNNING, *FINISHED) else None
+
+    async def find(
+        self, kind: type[S], *, completed: bool | None = None, cursor: str | None = None, limit: int = 100
+    ) -> list[SagaRecord[S]]:
+        """Up to `limit` instances in id order, past the id `cursor`; with `completed`, only such ones.
+
+        It makes up to three indexed reads for each name of the saga, so the cost follows `limit` alone.
+        """
+        after = check_page(cursor, limit)
+        if not isinstance(completed, bool | None):
+            raise InvalidMessage(f"completed must be True or False, not {completed!r:.80}.")
+        statuses = {None: (RUNNING, *FINISHED), False: (RUNNING,), True: FINISHED}[completed]
+        found = await find_documents(self._runtime.documents, _names(kind), statuses, after, limit)
+        return [_record(kind, document) for document in found]
+
+    async def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
+        """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.
+
+        A step that is running commits before this or not at all. A finished instance is left as it is, and
+        one that never started raises `NotFound`.
+        """
+        names, id = _names(kind), check_text("id", id)
+        actor = None if actor is None else check_text("actor", actor)
+        while document := await load_instance(self._runtime.documents, names, id):
+            if document.status != RUNNING:
+                return
+            instance = Instance.read(document)
+            write = document.update("cancelled", instance._replace(timeouts=()).text())
+            unit = Unit(cancels=[*instance.timeouts], writes=[write._replace(action="cancel", actor=actor)])
+            with suppress(Stale):
+                await self._runtime.committer.commit(unit)
+                return
+        raise NotFound(f"No instance of {names[0]} has the id {id!r}.")
+
+
+def _names(kind: type[Saga]) -> tuple[str, ...]:
+    if not (isinstance(kind, type) and issubclass(kind, Saga)):
+        raise ConfigurationError(f"Only a subclass of Saga has instances, not {kind!r:.80}.")
+    return names_of(kind)
+
+
+def _record(kind: type[S], document: StoredDocument) -> SagaRecord[S]:
+    state = codec_for(kind).decode(Instance.read(document).state, document.version)
+    state.__dict__.update({ID: document.id, COMPLETED: None})
+    return SagaRecord(document.id, state, document.status != RUNNING)

@@ -1,11 +1,25 @@
-"""The base class of a saga."""
+"""The base class of a saga, and the decorators that mark its steps."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Stored
+from postroom.wiring.folds import By
+from postroom.wiring.signatures import Signature
 
 # Kept in an instance's __dict__, where neither a dataclass nor a pydantic model takes them for fields.
 ID = "__saga_id__"
 COMPLETED = "__completed__"  # None in a copy for reading
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_NO_METHOD: Any = object()
+_MARK = "__saga_step__"
+_LONGEST_WAIT = 36_500 * 86_400
 
 
 class Saga(Stored):
@@ -37,3 +51,75 @@ class Saga(Stored):
                 "Call self.complete() in a step, or use bus.sagas.cancel."
             )
         self.__dict__[COMPLETED] = True
+
+
+@dataclass(frozen=True, slots=True)
+class StepMethod:
+    signature: Signature
+    by: By | None
+    starts: bool
+    again: bool = False
+    wait: float = 0
+
+
+@overload
+def starts(method: F, /) -> F: ...
+@overload
+def starts(*, by: By = ..., again: bool = False) -> Callable[[F], F]: ...
+def starts(method: Any = _NO_METHOD, /, *, by: By | None = None, again: bool = False) -> Any:
+    """Mark a step of a `Saga` that creates the instance, or reaches it if it runs.
+
+    A step is written like a handler, after `self`. Starters that race make one instance. With `again`, it
+    also starts a finished id afresh.
+
+    `by` is a field's name or a function of the message, and the id is `str()` of its value. Without it, the
+    id is the `saga_id` given when sending, or else the message's own id.
+    """
+    if not isinstance(again, bool):
+        raise ConfigurationError(f"again must be True or False, not {again!r:.80}.")
+    return _marking("starts", method, by=by, starts=True, again=again)
+
+
+@overload
+def handles(method: F, /) -> F: ...
+@overload
+def handles(*, by: By = ..., wait: Duration = ...) -> Callable[[F], F]: ...
+def handles(method: Any = _NO_METHOD, /, *, by: By | None = None, wait: Duration = 0) -> Any:
+    """Mark a step of a `Saga` that takes a message for a running instance.
+
+    `by` is as for `starts`. Without it, the instance is the `saga_id` given when sending, or else the nearest
+    one among the message's causes; `CommandFailed`, `SlipCompleted` and `SlipFailed` then reach only the
+    instance whose own step sent that command or began that slip. So an event from outside the saga needs `by`
+    or a `saga_id`.
+
+    A command that finds no instance is rejected, and such an event is skipped. `wait` is for messages that
+    may come before the start: they are parked, without their keys, and become dead letters if it runs out.
+    """
+    if (length := seconds(wait, "wait")) > _LONGEST_WAIT:
+        raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")
+    return _marking("handles", method, by=by, starts=False, wait=length)
+
+
+def _marking(decorator: str, method: Any, **options: Any) -> Any:
+    def mark(method: F) -> F:
+        if not inspect.isfunction(method):
+            raise ConfigurationError(
+                f"{decorator} takes a plain method, not {method!r:.80}. Name the message in the annotation "
+                f'of its parameter, and give `by` by keyword, as in @{decorator}(by="order_id").'
+            )
+        if _MARK in vars(method):
+            raise ConfigurationError(
+                f"{method.__qualname__} is marked twice. Keep one: @starts also reaches a running instance."
+            )
+        vars(method)[_MARK] = StepMethod(Signature(method), **options)
+        return method
+
+    return mark if method is _NO_METHOD else mark(method)
+
+
+def steps_of(cls: type) -> dict[str, tuple[Callable[..., Any], StepMethod]]:
+    """By name, inherited ones too. The function may be a decorator around the one that was marked."""
+    marked = inspect.getmembers_static(
+        cls, lambda member: inspect.isfunction(member) and hasattr(member, _MARK)
+    )
+    return {name: (method, getattr(method, _MARK)) for name, method in marked}

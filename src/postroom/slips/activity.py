@@ -4,16 +4,15 @@ from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, overload
 
-from postroom.engine.calling.attempt import Attempt, current
-from postroom.engine.wiring.options import RunOptions, check_names, check_options
-from postroom.engine.wiring.signatures import Signature
+from postroom.engine.attempt import Attempt, current
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import check_options as check_send_options
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.text import storable
+from postroom.model.errors import ConfigurationError, InvalidMessage, storable
 from postroom.slips.uris import check_uri, is_remote, masked
+from postroom.wiring.options import RunOptions, check_names, check_options
+from postroom.wiring.signatures import Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -5,22 +5,21 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from postroom.engine.calling.attempt import Attempt
-from postroom.engine.calling.endings import Skip
-from postroom.engine.wiring.declarations import Declarations
-from postroom.engine.wiring.handlers import Handler
-from postroom.engine.wiring.injection import Injector
-from postroom.engine.wiring.signatures import Signature
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import Skip
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry
-from postroom.slips.moving.messages import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, step_class
-from postroom.slips.moving.requests import cancel
-from postroom.slips.performing.local import ActivityDeclaration
-from postroom.slips.remote.calling import RemoteSteps, withdraw
-from postroom.slips.remote.replies import take_reply_event
-from postroom.slips.remote.serving import send_reply, take_step, take_undo
-from postroom.slips.remote.wire import REPLY, STEP, UNDO
+from postroom.slips.local import ActivityDeclaration
+from postroom.slips.remote_client import RemoteSteps, take_reply_event, withdraw
+from postroom.slips.remote_server import send_reply, take_step, take_undo
+from postroom.slips.remote_wire import REPLY, STEP, UNDO
+from postroom.slips.requests import cancel
+from postroom.slips.state import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, step_class
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.handlers import Handler
+from postroom.wiring.injection import Injector
+from postroom.wiring.signatures import Signature
 
 _RemoteStep = step_class(REMOTE_STEP)
 _TIMEOUT = 300.0  # for a transport that has none of its own

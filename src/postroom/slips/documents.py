@@ -8,11 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from postroom.engine.calling.endings import DEPLOY_DELAY, Postpone
-from postroom.model.bounds import too_deep
+from postroom.engine.endings import DEPLOY_DELAY, Postpone
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import InvalidMessage
-from postroom.model.limits import MAX_BYTES, MAX_DEPTH
+from postroom.model.limits import MAX_BYTES, MAX_DEPTH, too_deep
 from postroom.model.messages import stored_aliases, stored_name
 from postroom.model.roundtrip import invalid, write
 from postroom.model.schema import Schema

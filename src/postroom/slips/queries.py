@@ -4,17 +4,14 @@ from collections.abc import Iterable
 from typing import Unpack, get_args
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.wiring.states import check_page
 from postroom.model.envelope import Receipt, SendOptions, check_text
-from postroom.model.errors import InvalidMessage
-from postroom.model.text import nearest
-from postroom.slips.moving.requests import cancel, check_reason, revise
-from postroom.slips.moving.starting import start_slip
-from postroom.slips.moving.store import SLIPS, read_state
-from postroom.slips.performing.running import slip_id
-from postroom.slips.records import SlipRecord, SlipStatus
-from postroom.slips.routes import RoutingSlip, Step, check_routes
-from postroom.storage.joining.drivers import Handle
+from postroom.model.errors import InvalidMessage, nearest
+from postroom.slips.records import RoutingSlip, SlipRecord, SlipStatus, Step, check_routes
+from postroom.slips.requests import cancel, check_reason, revise, start_slip
+from postroom.slips.steps import slip_id
+from postroom.slips.store import SLIPS, read_state
+from postroom.storage.drivers.connections import Handle
+from postroom.wiring.states import check_page
 
 _STATUSES = get_args(SlipStatus)
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from urllib.parse import unquote
 
-from postroom.model.errors import InvalidMessage, PostroomError
-from postroom.model.text import nearest
+from postroom.model.errors import InvalidMessage, PostroomError, nearest
 
 MAX_URI_LENGTH = 255
 MAX_ADDRESS_LENGTH = 2000

@@ -7,10 +7,9 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable
-from postroom.model.text import utf8_size
+from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
 from postroom.storage.database import BUS_CLOSED, Database
-from postroom.storage.units import Fenced, NewMessage, Refusal, Stale, Unit
+from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, Unit
 
 # One commit is one jsonb value on PostgreSQL, and those end at 256 MiB.
 MAX_COMMIT_BYTES = 200 * 1024 * 1024

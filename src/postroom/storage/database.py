@@ -1,22 +1,67 @@
-"""The interface of a store."""
+"""The interface of a store, and the wake-ups by which it tells this process of changes."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from postroom.storage.queries import Query
-from postroom.storage.rows import Row, StoredMessage
-from postroom.storage.signals import Signal
-from postroom.storage.ticks import PlannedDelivery, PollState, Tick
-from postroom.storage.times import Clock
-from postroom.storage.units import Unit
+from postroom.storage.rows import Clock, PlannedDelivery, PollState, Row, StoredMessage, Tick, Unit
 from postroom.storage.urls import Dialect
 
 # Seconds between looks at the database when no hint comes.
 POLL_INTERVAL = 0.5
 BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
+
+
+class Wakeup:
+    """Wakes one listener. A ring that comes while it is busy is kept for its next wait."""
+
+    def __init__(self) -> None:
+        self._rung = False
+        self._waiter: asyncio.Future[None] | None = None
+
+    def ring(self) -> None:
+        self._rung = True
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    async def wait(self, timeout: float) -> bool:
+        """Returns whether it rang in time."""
+        if timeout > 0 and not self._rung:
+            loop = asyncio.get_running_loop()
+            self._waiter = loop.create_future()
+            timer = loop.call_later(timeout, self._wake)
+            try:
+                await self._waiter
+            finally:
+                timer.cancel()
+        rung, self._rung = self._rung, False
+        return rung
+
+
+class Signal:
+    """Rings every bell that listens. It is only a hint: listeners also poll."""
+
+    def __init__(self) -> None:
+        self._bells: list[Wakeup] = []
+
+    def fire(self) -> None:
+        for bell in self._bells:
+            bell.ring()
+
+    @contextmanager
+    def ringing(self, bell: Wakeup) -> Iterator[Wakeup]:
+        self._bells.append(bell)
+        try:
+            yield bell
+        finally:
+            self._bells.remove(bell)
 
 
 class Database(ABC):

@@ -1,15 +1,21 @@
-"""The log's events, in position order. Positions commit in order, so a reader cannot pass one."""
+"""Reads the log: single messages, pages of events, and its end as that moves."""
 
+import asyncio
+import logging
+import time
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from postroom.storage.database import Database
+from postroom.model.ancestry import Ancestry, read_ancestry
+from postroom.model.errors import Unavailable
+from postroom.storage.database import POLL_INTERVAL, Database, Wakeup
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.rows import Row, StoredMessage
-from postroom.storage.ticks import BATCH, BATCH_BYTES
+from postroom.storage.rows import BATCH, BATCH_BYTES, Row, StoredMessage, as_list
 
 SQL = load_queries(__name__)
 # Events in a page of some names. Finding its end takes round trips, which a short page would not repay.
@@ -19,6 +25,30 @@ _SPAN = 10 * BATCH
 
 # An event as stored: position, seq, name, version, payload and stream. Plain lists, for speed.
 LogEntry = Sequence[Any]
+logger = logging.getLogger("postroom")
+# Seconds between two looks, so that a stream of hints does not become a stream of queries.
+_SPACING = 0.002
+
+
+async def read_messages(database: Database, seqs: Collection[int]) -> list[StoredMessage]:
+    return list(map(StoredMessage._make, await database.fetch(SQL["by_seq"], seqs=list(seqs))))
+
+
+async def sent_by(database: Database, id: str, actor: str) -> bool:
+    return bool(await database.fetch(SQL["sent_by"], id=id, actor=actor))
+
+
+async def read_stored_ancestry(database: Database, id: str) -> Ancestry:
+    rows = await database.fetch(SQL["ancestry"], id=id)
+    return read_ancestry(rows[0][0] if rows else None)
+
+
+async def cancel_timer(database: Database, id: str) -> bool:
+    """Whether the message was still delayed."""
+    if not await database.execute(SQL["cancel"], id=id):
+        return False
+    database.announce()
+    return True
 
 
 class LogPage(NamedTuple):
@@ -75,3 +105,93 @@ async def _read_named(
         if size <= BATCH_BYTES or limit == 1:
             return await database.fetch(query, end=end, **span), end
         limit = max(min(limit * BATCH_BYTES // size, limit // 2), 1)
+
+
+class LogSnapshot(NamedTuple):
+    """All that had committed at one time: the log up to a position, and what had no position yet."""
+
+    position: int
+    edges: list[int]  # where each run of unnumbered seqs starts and stops
+
+    def had_arrived(self, seq: int) -> bool:
+        return bisect_right(self.edges, seq) % 2 == 1
+
+
+def read_moment(database: Database) -> LogSnapshot:
+    """Blocks for one read that takes no lock. Any later read could take a newer commit for an older one."""
+    [(position, edges)] = database.fetch_blocking(SQL["moment"])
+    return LogSnapshot(position, as_list(edges))
+
+
+class LogWatcher:
+    """Watches the log for any number of readers, and only while one of them waits."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: dict[asyncio.Future[None], int] = {}
+        self._bell = Wakeup()
+        self._watching: asyncio.Task[None] | None = None
+        self._marks = "{}"
+        self._insisted_at = 0.0
+        self._is_down = False
+
+    def passing(self, position: int) -> asyncio.Future[None]:
+        """Done once the log goes past `position`, however long an outage lasts. Cancel it to stop waiting."""
+        future = asyncio.get_running_loop().create_future()
+        future.add_done_callback(self._forget)
+        self._waiting[future] = position
+        self._bell.ring()
+        if self._watching is None:
+            self._watching = asyncio.create_task(self._watch(), name="postroom tail")
+        return future
+
+    async def close(self) -> None:
+        if watching := self._watching:
+            watching.cancel()
+            await asyncio.wait([watching])
+
+    def _forget(self, future: asyncio.Future[None]) -> None:
+        del self._waiting[future]
+        if not self._waiting:
+            self._bell.ring()
+
+    async def _watch(self) -> None:
+        try:
+            self._database.listen()
+            with self._database.progress.ringing(self._bell):
+                while self._waiting:
+                    await self._look()
+                    await asyncio.sleep(_SPACING)
+                    await self._bell.wait(POLL_INTERVAL)
+        except Exception as error:
+            for future in self._waiting:
+                with suppress(asyncio.InvalidStateError):
+                    future.set_exception(error)
+        finally:
+            self._watching = None
+
+    async def _look(self) -> None:
+        try:
+            if self._database.dialect == "postgres":
+                await self._number()
+            head = await read_head(self._database)
+        except Unavailable as error:
+            if not self._is_down:
+                logger.warning("Live streams cannot go on, and keep trying: %s", error)
+            self._is_down = True
+            return
+        self._is_down = False
+        for future, position in self._waiting.items():
+            if position < head and not future.done():
+                future.set_result(None)
+
+    async def _number(self) -> None:
+        """Left to the workers if there are any, but not for long: they may have just died."""
+        patient = time.monotonic() - self._insisted_at < POLL_INTERVAL
+        [(self._marks, more)] = await self._database.execute(
+            SQL["advance"], marks=self._marks, batch=BATCH, patient=patient
+        )
+        if more:
+            self._bell.ring()
+        elif not patient:
+            self._insisted_at = time.monotonic()

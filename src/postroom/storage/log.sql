@@ -1,3 +1,15 @@
+-- name: by_seq
+SELECT {message} FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.seq IN :seqs;
+
+-- name: sent_by
+SELECT 1 FROM postroom.messages WHERE id = :id AND actor = :actor;
+
+-- name: ancestry
+SELECT sagas FROM postroom.messages WHERE id = :id;
+
+-- name: cancel
+DELETE FROM postroom.timers WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
+
 -- name: head
 {log_head};
 
@@ -42,3 +54,16 @@ SELECT {message} FROM (
         ORDER BY position LIMIT :batch
     ) AS page
 ) AS l JOIN postroom.messages m ON m.seq = l.seq WHERE l.before < :bytes ORDER BY l.position;
+
+-- name: moment (sqlite)
+SELECT coalesce(max(position), 0), '[]' FROM postroom.log;
+
+-- name: moment (postgres)
+SELECT coalesce(max(position), 0), (
+    SELECT json_agg(edge ORDER BY edge)
+    FROM unnest((SELECT range_agg(int8range(seq, seq + 1)) FROM postroom.arrivals)) AS run,
+        unnest(ARRAY[lower(run), upper(run)]) AS edge
+) FROM postroom.log;
+
+-- name: advance (postgres)
+SELECT marks::text, more FROM postroom.advance(:marks::jsonb, :batch::integer, :patient);

@@ -3,14 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from postroom.model.errors import ConfigurationError
-from postroom.model.extras import require_extra
+from postroom.model.errors import ConfigurationError, require_extra
 from postroom.storage.database import Database
-from postroom.storage.joining.borrowed import BorrowedDatabase
-from postroom.storage.joining.drivers import Handle
+from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.joining import BorrowedDatabase
 from postroom.storage.migrations import FORMAT
+from postroom.storage.rows import Clock
 from postroom.storage.sqlite.database import SqliteDatabase
-from postroom.storage.times import Clock
 from postroom.storage.urls import full_url, parse_url, redact
 
 

@@ -1,15 +1,37 @@
-"""Stored rows that several parts read."""
+"""Every row that crosses between Python and the stores."""
 
 import json
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 
 from postroom.model.ancestry import read_ancestry
 from postroom.model.envelope import Envelope
-from postroom.storage.times import as_time
+from postroom.model.errors import Conflict, PostroomError
+
+Clock = Callable[[], datetime]
 
 Row = Sequence[Any]
+
+FINAL_STATES = frozenset({"done", "rejected", "skipped"})
+
+# Crashes after which a delivery runs alone, so that it can be told from its neighbours.
+# PostgreSQL's stored function `claim` has the same number.
+SUSPECT = 2
+# Messages that one tick numbers and routes. It bounds the time under the lock.
+BATCH = 500
+# Payload bytes after which a read stops.
+BATCH_BYTES = 8 * 1024 * 1024
+
+
+def time_text(moment: datetime) -> str:
+    """UTC text of one width, which compares as the times do."""
+    return moment.astimezone(UTC).isoformat(" ", "microseconds")
+
+
+def as_time(stored: str | datetime) -> datetime:
+    return datetime.fromisoformat(stored) if isinstance(stored, str) else stored.astimezone(UTC)
 
 
 class StoredMessage(NamedTuple):
@@ -52,3 +74,153 @@ MESSAGE_COLUMNS = ", ".join(["l.position", *(f"m.{name}" for name in StoredMessa
 def as_list(stored: str | list[Any] | None) -> list[Any]:
     """A list column: JSON, or an array on PostgreSQL."""
     return json.loads(stored) if isinstance(stored, str) else stored or []
+
+
+# A unit of work as a store sees it: rows that commit together or not at all.
+#
+# The stored functions read these tuples by index, so their order is part of the format.
+
+
+class NewMessage(NamedTuple):
+    id: str
+    name: str
+    version: int
+    kind: Literal["command", "event"]
+    payload: str
+    size: int
+    created_at: str
+    actor: str | None
+    correlation_id: str
+    causation_id: str | None
+    saga_id: str | None
+    headers: str | None
+    sagas: str | None
+    stream: str | None
+    stream_version: int | None
+    digest: str | None  # this and the nonce are set only where the sender chose the id
+    nonce: int | None
+    delay: float | None
+    at: str | None
+    sender: str | None  # the handler whose own code sent it
+
+
+class Finish(NamedTuple):
+    """The end of an attempt. It commits only while `worker` still holds the claim `ticket`."""
+
+    delivery: int
+    worker: str
+    ticket: int
+    state: Literal["done", "rejected", "skipped", "retrying", "parked", "dead"]
+    attempts: int
+    error: str | None = None
+    code: str | None = None
+    result: str | None = None
+    traceback: str | None = None
+    delay: float | None = None  # until a retrying or parked delivery goes on
+    lets_go: bool = False  # an unfinished delivery gives up its keys, and later joins at the back
+    wake: bool = False  # what is parked on this delivery's key takes its place
+    keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
+
+
+class Write(NamedTuple):
+    """A change to a document. It commits only while the document is at the revision that was `read`."""
+
+    collection: str
+    id: str
+    read: int | None  # None: there must be no such document
+    revision: int
+    version: int
+    status: str
+    data: str | None  # None deletes it
+    correlation_id: str
+    action: str | None = None  # recorded among what operators did, under "<collection>/<id>"
+    actor: str | None = None
+    witness: str | None = None  # in place of its unit's: the message that it was first written with
+
+
+@dataclass(slots=True)
+class Unit:
+    messages: list[NewMessage] = field(default_factory=list)
+    cancels: list[str] = field(default_factory=list)
+    finish: Finish | None = None
+    writes: list[Write] = field(default_factory=list)  # at most one for each document
+
+    @property
+    def witness(self) -> str | None:
+        """The message that, if it is stored, shows that the writes were made. A Finish is its own proof."""
+        return self.messages[0].id if self.messages and not self.finish else None
+
+    def is_named(self, subjects: frozenset[str]) -> bool:
+        """Whether a refusal with these subjects is about this unit."""
+        if self.finish and str(self.finish.delivery) in subjects:
+            return True
+        if any(str(write.revision) in subjects for write in self.writes):
+            return True
+        return any(message.id in subjects for message in self.messages)
+
+
+class Refusal(Exception):
+    """A commit wrote nothing, because of one or more of its units.
+
+    The subjects name the offenders, as far as the store knows them: ids of messages or deliveries, and
+    revisions of writes.
+    """
+
+    def __init__(
+        self, reason: Literal["fenced", "stale", "reused", "busy"], subjects: list[str] | None = None
+    ) -> None:
+        self.reason = reason
+        self.subjects = frozenset(subjects or ())
+
+
+class Stale(Conflict):
+    """Another writer came first. Doing the work again on fresh state may succeed."""
+
+
+class Fenced(PostroomError):
+    """The delivery is no longer this worker's."""
+
+
+class StorageError(PostroomError):
+    """The database refused a statement, for a reason other than an outage."""
+
+
+class PlannedDelivery(NamedTuple):
+    """What one message means for one cursor. The stored functions read it by index."""
+
+    seq: int
+    version: int
+    subscriber: str
+    handler: str | None  # None: move the cursor, and make no delivery
+    keys: tuple[str, ...] | None  # None: they could not be computed
+    links: tuple[str, ...]
+
+
+class Claim(NamedTuple):
+    delivery: int
+    ticket: int
+    seq: int
+    subscriber: str
+    attempts: int
+    crashes: int
+    routed: bool  # its keys are known
+    keyed: bool  # others may be in line behind it
+    overdue: bool
+
+
+@dataclass(slots=True)
+class PollState:
+    """One worker's progress, carried from tick to tick."""
+
+    worker: str
+    frontier: int = 0  # all that it knows is routed up to this position
+    stalled: dict[str, int] = field(default_factory=dict)  # names that it cannot route past a position
+    marks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
+
+
+class Tick(NamedTuple):
+    claims: list[Claim]
+    unrouted: bool  # more messages await routing
+    unclaimed: bool  # more deliveries may be ready for this worker
+    next_due: float | None  # seconds until the next timer or retry
+    is_anew: bool = False  # the server has restarted, perhaps with less, so a seq may mean another message

@@ -9,11 +9,11 @@ from typing import Any, Protocol, TypeVar
 from reactivex import Observable, Subject, abc, operators
 
 from postroom.engine.outbox import not_a_message
-from postroom.engine.wiring.folds import folds_of
-from postroom.engine.wiring.options import Names
-from postroom.model.change import Change
+from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Stored
+from postroom.wiring.folds import folds_of
+from postroom.wiring.options import Names
 
 
 class EventSource(Protocol):

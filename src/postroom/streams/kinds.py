@@ -5,17 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from postroom.engine.wiring.catalog import qualified
-from postroom.engine.wiring.folds import folds_of
-from postroom.engine.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
-from postroom.engine.wiring.unmarked import warn_of_unmarked
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.snapshots.shapes import Shapes
-from postroom.streams.snapshots.states import States
+from postroom.streams.snapshots import Shapes, States
+from postroom.wiring.catalog import qualified
+from postroom.wiring.folds import folds_of
+from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
+from postroom.wiring.states import warn_of_unmarked
 
 
 class StreamKind(ABC):

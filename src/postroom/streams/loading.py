@@ -11,11 +11,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 
 from postroom.model.errors import InvalidMessage, PostroomError
-from postroom.streams.journals.journal import START, Journal, Snapshot
+from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
-from postroom.streams.snapshots.cache import Cache
-from postroom.streams.snapshots.shapes import names_in
+from postroom.streams.snapshots import Cache, names_in
 
 logger = logging.getLogger("postroom")
 

@@ -15,10 +15,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from postroom.model.errors import ConfigurationError, Conflict
 from postroom.storage.database import Database
-from postroom.storage.objects.keys import MANIFEST
+from postroom.storage.objects import MANIFEST
 from postroom.storage.queries import load_queries
-from postroom.streams.journals.objects import requests
-from postroom.streams.journals.objects.storage import ObjectStorage, Storage
+from postroom.streams import object_storage
+from postroom.streams.object_storage import ObjectStorage, Storage
 
 SQL = load_queries(__name__)
 
@@ -96,7 +96,7 @@ async def agree(locations: Sequence[StoreLocation]) -> None:
     for location, id in zip(locations, ids, strict=True):
         if ids.count(id) > 1:
             raise ConfigurationError(f"{location.label} is in the list twice. Name each location once.")
-        if await requests.append(location.records, MANIFEST, _OWN, _encode(_Record(_FORMAT, id))):
+        if await object_storage.append(location.records, MANIFEST, _OWN, _encode(_Record(_FORMAT, id))):
             raise ConfigurationError(
                 f"{location.label} accepted a second write of one version, so it would lose updates. A "
                 "server must honour If-None-Match, and a Storage's append must raise Conflict."
@@ -151,13 +151,13 @@ def _compare(
 
 
 async def _read(location: StoreLocation, number: int) -> _Record | None:
-    found = await requests.read(location.records, MANIFEST, number)
+    found = await object_storage.read(location.records, MANIFEST, number)
     return _decode(location, number, found[0]) if found else None
 
 
 async def _write(location: StoreLocation, number: int, record: _Record) -> _Record:
     """Returns the record that came first."""
-    first = await requests.append_once(location.records, MANIFEST, number, _encode(record))
+    first = await object_storage.append_once(location.records, MANIFEST, number, _encode(record))
     return _decode(location, number, first)
 
 

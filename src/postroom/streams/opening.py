@@ -4,20 +4,17 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import PurePath
 
-from postroom.model.errors import ConfigurationError
-from postroom.model.extras import require_extra
+from postroom.model.errors import ConfigurationError, require_extra
 from postroom.storage.committer import Committer
+from postroom.storage.objects import BUCKET_SCHEMES, ObjectContainer, parse_bucket_url, parse_folder_url
 from postroom.storage.objects.folder import Folder
-from postroom.storage.objects.place import ObjectContainer
-from postroom.storage.objects.urls import BUCKET_SCHEMES, parse_bucket_url, parse_folder_url
 from postroom.storage.opening import open_database
 from postroom.storage.urls import redact
-from postroom.streams.journals.database import DatabaseJournal
-from postroom.streams.journals.journal import Journal
-from postroom.streams.journals.objects.journal import StorageJournal
-from postroom.streams.journals.objects.storage import ObjectStorage, Storage
-from postroom.streams.journals.partitions import PartitionedJournal
+from postroom.streams.database_journal import DatabaseJournal
+from postroom.streams.journal import Journal, PartitionedJournal
 from postroom.streams.manifest import DatabaseRecords, StoreLocation, agree
+from postroom.streams.object_journal import StorageJournal
+from postroom.streams.object_storage import ObjectStorage, Storage
 from postroom.streams.store import EventStore
 
 _KINDS = (

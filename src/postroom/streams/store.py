@@ -1,30 +1,33 @@
-"""Loads and saves aggregates outside a handler."""
+"""Loads and saves aggregates, outside a handler and within one."""
 
 import asyncio
 import inspect
 import logging
 import random
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from typing import TypeVar, overload
+from functools import partial
+from typing import Any, TypeVar, overload
 
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import DEPLOY_DELAY, Postpone
 from postroom.engine.outbox import Outbox
-from postroom.model.change import Change
-from postroom.model.envelope import check_options
+from postroom.engine.runtime import Runtime
+from postroom.model.envelope import Change, check_options
 from postroom.model.errors import ConfigurationError, Conflict, InvalidMessage, NotFound
-from postroom.storage.joining.drivers import Handle
-from postroom.storage.rows import StoredMessage
-from postroom.storage.units import NewMessage, Stale
+from postroom.storage.drivers.connections import Handle
+from postroom.storage.rows import NewMessage, Stale, StoredMessage
 from postroom.streams.aggregate import A, EventSource
-from postroom.streams.journals.journal import Journal
+from postroom.streams.database_journal import BusJournal, JoinedJournal
+from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
-from postroom.streams.recording import Recorder
-from postroom.streams.replay import decode, find_codec
+from postroom.streams.replay import Recorder, UnknownEvent, decode, find_codec
+from postroom.wiring.invocation import final_checks
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -249,3 +252,38 @@ def _change(kind: StreamKind, stored: StoredMessage) -> Change:
 def _check_version(name: str, version: object) -> None:
     if version is not None and (type(version) is not int or version < 0):
         raise InvalidMessage(f"{name} must be a whole number from 0, not {version!r:.80}.")
+
+
+def bus_store(runtime: Runtime) -> EventStore:
+    """For `runtime.part`, so that the bus and its handlers share one cache."""
+    journal = BusJournal(runtime.database, runtime.committer)
+    store = EventStore(journal, runtime.outbox, partial(JoinedJournal, runtime, journal))
+    runtime.closing.push_async_callback(store._aclose)
+    return store
+
+
+class LoadedAggregates:
+    """Each is loaded once, and what it emits joins the attempt's other messages in order."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._loader = attempt.runtime.part(bus_store)._loader
+        self._recorder = Recorder(lambda: attempt.outbox, {})
+        self._loaded: dict[tuple[type, str], Any] = {}
+        attempt.part(final_checks).append(self._recorder.check_fields)
+
+    async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+        if isinstance(ids, str):
+            raise InvalidMessage(f"ids must be a list of ids, not the str {ids!r:.80}. Write [{ids!r:.80}].")
+        wanted = list(ids)
+        if missing := [id for id in wanted if (kind, id) not in self._loaded]:
+            try:
+                found = await self._attempt.read(self._loader.load_all(kind_of(kind), missing))
+            except UnknownEvent as error:
+                setback = self._attempt.setback = Postpone(str(error), DEPLOY_DELAY)
+                raise setback from error
+            for id, replay in found.items():
+                if (kind, id) not in self._loaded:  # a concurrent load may have come first
+                    self._recorder.follow(replay)
+                    self._loaded[kind, id] = replay.source
+        return {id: self._loaded[kind, id] for id in wanted}

@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from postroom.blocking.bus import SyncBus
-from postroom.blocking.link import SyncConnection
+from postroom.blocking.connection import SyncConnection
 from postroom.model.errors import ConfigurationError
-from postroom.testing.harness import Harness
-from postroom.testing.transcript import M
+from postroom.testing.harness import Harness, M
 
 
 class SyncHarness(SyncBus, of=Harness):

@@ -9,7 +9,7 @@ from postroom.blocking.bus import SyncBus
 from postroom.model.durations import Duration
 from postroom.model.messages import Event
 from postroom.streams.aggregate import EventSource
-from postroom.testing.transcript import M
+from postroom.testing.harness import M
 
 class SyncHarness(SyncBus):
     """`Harness` with blocking methods, and the same arguments. It opens in `with` or on first use, once."""

@@ -12,9 +12,9 @@ from postroom.engine.runtime import Runtime
 from postroom.model.errors import Failed
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
-from postroom.testing.timeline import MAX_JUMPS
+from postroom.testing.clock import MAX_JUMPS
+from postroom.views.checkpoints import Advance, Batch, ReadModel
 from postroom.views.follower import Follower
-from postroom.views.model import Advance, Batch, ReadModel
 
 SQL = load_queries(__name__)
 _SHOWN = 3

@@ -1,32 +1,106 @@
 """A bus for tests."""
 
 import asyncio
+import functools
+import inspect
 import math
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Container, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from postroom.admin.timeouts import Unhandled
 from postroom.app import App
 from postroom.bus import Bus
-from postroom.bus.unhandled import Unhandled
 from postroom.engine.outbox import not_a_message
-from postroom.engine.worker.worker import Worker, WorkerSettings
+from postroom.engine.worker import Worker, WorkerSettings
+from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.messages import Event, stored_name
+from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
+from postroom.storage.database import Database
 from postroom.storage.log import read_head
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import StoredMessage
 from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.kinds import kind_of
+from postroom.testing.clock import VirtualClock, run_until
 from postroom.testing.failures import Failures
-from postroom.testing.hooks import hooked
-from postroom.testing.rigging import rig
-from postroom.testing.timeline import VirtualClock, run_until
-from postroom.testing.transcript import M, Transcript
+from postroom.testing.overrides import rig
+
+Hook = Callable[[], AbstractAsyncContextManager[None]]
+
+SQL = load_queries(__name__)
+M = TypeVar("M", bound=Message)
 
 # The harness whose worker runs this code. A call from there cannot wait for the app to rest.
 _working_for: ContextVar["Harness | None"] = ContextVar("postroom harness", default=None)
+
+
+def hooked(member: Any, hook: Hook) -> Any:
+    """A method whose coroutine or `async with` block runs inside `hook`, or a part with such methods."""
+    if not callable(member):
+        return _Part(member, hook)
+    if inspect.iscoroutinefunction(member):
+
+        @functools.wraps(member)
+        async def call(*args: Any, **options: Any) -> Any:
+            async with hook():
+                return await member(*args, **options)
+
+        return call
+
+    @functools.wraps(member)
+    def begin(*args: Any, **options: Any) -> Any:
+        result = member(*args, **options)
+        return _block(result, hook) if isinstance(result, AbstractAsyncContextManager) else result
+
+    return begin
+
+
+@asynccontextmanager
+async def _block(block: AbstractAsyncContextManager[Any], hook: Hook) -> AsyncIterator[Any]:
+    async with hook(), block as value:
+        yield value
+
+
+class _Part:
+    """Stands in for a part such as `bus.streams`, also for isinstance."""
+
+    def __init__(self, part: object, hook: Hook) -> None:
+        self._hooked = (part, hook)
+
+    def __getattribute__(self, name: str) -> Any:
+        part, hook = super().__getattribute__("_hooked")
+        member = getattr(part, name)
+        return hooked(member, hook) if callable(member) and not name.startswith("_") else member
+
+
+class Transcript:
+    def __init__(self, database: Database, position: int, history: Container[str]) -> None:
+        self._database = database
+        self._position = position
+        self._history = history
+        self._messages: list[StoredMessage] = []
+
+    async def catch_up(self) -> None:
+        if rows := await self._database.fetch(SQL["since"], after=self._position):
+            self._position = rows[-1][0]
+            self._messages += [m for m in map(StoredMessage._make, rows) if m.id not in self._history]
+
+    def of_kind(self, kind: type[M], handled: Mapping[str, type]) -> list[M]:
+        """`handled` are the app's own classes, by stored name."""
+        if not (isinstance(kind, type) and issubclass(kind, Message)):
+            raise ConfigurationError(f"messages takes a class of commands or events, not {kind!r:.80}.")
+        # Of classes that share a name, as those of different tests do: the one asked for, else the app's.
+        ranked = [*subclasses(kind), *(cls for cls in handled.values() if issubclass(cls, kind)), kind]
+        classes = {name: cls for cls in ranked for name in (stored_name(cls), *stored_aliases(cls))}
+        return [
+            codec_for(classes[each.name]).decode(each.payload, each.version)
+            for each in self._messages
+            if each.name in classes
+        ]
 
 
 class Harness(Bus):

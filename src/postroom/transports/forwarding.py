@@ -1,42 +1,119 @@
 """A forward: the handler that passes a message to a transport."""
 
+import json
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
-from postroom.engine.calling.attempt import Attempt, current
-from postroom.engine.calling.endings import (
-    NO_RESULT,
-    PermanentFailure,
-    Postpone,
-    commit_outcome,
-    explain,
-    failed,
-)
-from postroom.engine.telemetry.switch import active_spans
-from postroom.engine.wiring.declarations import Declarations
-from postroom.engine.wiring.functions import function_handler
-from postroom.engine.wiring.handlers import Handler
-from postroom.engine.wiring.injection import Injector
-from postroom.engine.wiring.options import check_choice, check_options
-from postroom.engine.wiring.signatures import Signature, is_async, takes
-from postroom.model.cloudevents import HEADERS
-from postroom.model.errors import ConfigurationError, Reject
+from postroom.engine.attempt import Attempt, current
+from postroom.engine.endings import NO_RESULT, PermanentFailure, Postpone, commit_outcome, explain, failed
+from postroom.engine.functions import function_handler
+from postroom.model.cloudevents import HEADERS, event_of
+from postroom.model.codec import decode_result
+from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
 from postroom.model.messages import Command, Event, stored_name
+from postroom.model.parsing import members
 from postroom.model.retry import Retry
 from postroom.model.transport import RetryAfter, scheme_of, without_secrets
-from postroom.model.wire import event_of
+from postroom.storage.documents import StoredDocument, insert
 from postroom.storage.progress import read_progress
-from postroom.storage.units import FINAL_STATES, Unit, Write
-from postroom.transports.answers import read_answer
-from postroom.transports.pins import pin
+from postroom.storage.rows import FINAL_STATES, Stale, Unit, Write
+from postroom.telemetry import active_spans
 from postroom.transports.schemes import ONE_WAY
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.folds import By
+from postroom.wiring.handlers import Handler
+from postroom.wiring.injection import Injector
+from postroom.wiring.options import check_choice, check_options
+from postroom.wiring.signatures import Signature, is_async, takes
+from postroom.wiring.states import id_text
+
+_COLLECTION = "forward"
 
 _WAIT = 2  # seconds that one request waits for an outcome; a worker that stops waits for it in turn
 _PAUSES = (0.05, 5.0)  # from one request to the next: a tenth of the message's age, within these
 _SHUT_OUT = ("http-401", "http-403", "http-404")  # these say nothing of what became of the message
 _RETRY = Retry(30, factor=2, max_delay=60)  # outlasts a deploy of the other side
+
+
+def spread(*addresses: str, by: By) -> Callable[[Any], str]:
+    """Return a function for the `to` of `Module.forward` that picks one address for each value of `by`.
+
+    `by` is a field's name or a function of the message. The choice is the same in every process and for any
+    order of the addresses. A new address takes an even share from the others, and a removed one gives up only
+    its own. Each message costs one hash for each address. Raises `ConfigurationError` if there is no address,
+    or one without a scheme.
+    """
+    if not addresses or not all(map(scheme_of, addresses)):
+        raise ConfigurationError(
+            "spread takes one or more addresses, as in spread('https://a/', 'https://b/', by='order_id'). "
+            "For a list, write spread(*addresses, by=...)."
+        )
+    if not (isinstance(by, str) or callable(by)):
+        raise ConfigurationError(f"by must be a field's name or a function of the message, not {by!r:.80}.")
+    pick = attrgetter(by) if isinstance(by, str) else by
+    # A new password must move nothing.
+    seeds = {
+        each: f"{without_secrets(each)}{''.join(each.partition('?')[1:])}\0" for each in sorted(addresses)
+    }
+
+    def choose(message: Any) -> str:
+        value = id_text(pick(message), "address", "spread")
+        return max(seeds, key=lambda each: blake2b((seeds[each] + value).encode(), digest_size=8).digest())
+
+    return choose
+
+
+def read_answer(answer: bytes, kind: type, where: str) -> Any:
+    """The result, or the error that makes the other side's outcome this delivery's own."""
+    if not answer.strip():
+        return NO_RESULT
+    try:
+        given = {name: text for name, text in members(answer.decode("utf-8-sig")).items() if text != "null"}
+        status = json.loads(given["status"])
+        reason = json.loads(given.get("reason", '""')) or "; ".join(
+            json.loads(given.get("errors", "{}")).values()
+        )
+        code = json.loads(given.get("code", '""'))
+        if status not in ("done", "rejected", "failed", "cancelled"):
+            raise ValueError(status)
+    except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
+        raise PermanentFailure(
+            f'The answer of {where} is not an outcome such as {{"status": "done"}}. '
+            'If it gives none, forward with until="accepted".'
+        ) from None
+    if status == "rejected":
+        raise Reject(reason or f"{where} rejected it.", code=code)
+    if status != "done":
+        raise PermanentFailure(
+            f"It failed at {where}: {reason}" if status == "failed" else f"{where} cancelled it."
+        )
+    if "result" not in given or not issubclass(kind, Command):
+        return NO_RESULT
+    try:
+        return decode_result(kind, given["result"])
+    except InvalidMessage as error:
+        raise PermanentFailure(f"It is done at {where}, but {error}") from None
+
+
+async def pin(attempt: Attempt, address: str) -> tuple[str, StoredDocument]:
+    """The address to use, and its record, which holds no secret."""
+    runtime, envelope, plain = attempt.runtime, attempt.envelope, without_secrets(address)
+    # RabbitMQ's query names the queue, and holds no secret. Any other may be a credential.
+    query = "".join(address.partition("?")[1:]) if scheme_of(address) in ("amqp", "amqps") else ""
+    data = json.dumps({"to": plain + query})
+    while (record := await runtime.documents.get(_COLLECTION, envelope.id)) is None:
+        write = insert(_COLLECTION, envelope.id, "sent", data, envelope.correlation_id)
+        with suppress(Stale):
+            await runtime.commit(Unit(writes=[write]))
+    first: str = json.loads(record.data)["to"]
+    if without_secrets(first) != plain:
+        return first, record
+    return address.removesuffix(query) + first.removeprefix(plain), record
 
 
 class Forward:

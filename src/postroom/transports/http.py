@@ -14,8 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from postroom.model.cloudevents import MAX_BODY
 from postroom.model.durations import Duration, seconds
-from postroom.model.errors import ConfigurationError, Reject
-from postroom.model.extras import require_extra
+from postroom.model.errors import ConfigurationError, Reject, require_extra
 from postroom.model.transport import RetryAfter, Undelivered, without_secrets
 
 if TYPE_CHECKING:

@@ -6,16 +6,13 @@ from pydantic_core import from_json
 
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
-from postroom.model.bounds import TOO_DEEP, too_deep
-from postroom.model.cloudevents import CloudEvent, TooLarge, media_type, read_events
+from postroom.model.cloudevents import CloudEvent, TooLarge, envelope_of, media_type, read_events
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope, Receipt, check_text
-from postroom.model.errors import Conflict, InvalidMessage, NotFound, Unavailable
-from postroom.model.limits import MAX_BYTES
+from postroom.model.errors import Conflict, InvalidMessage, NotFound, Unavailable, nearest
+from postroom.model.limits import MAX_BYTES, TOO_DEEP, too_deep
 from postroom.model.messages import Command, stored_name
-from postroom.model.text import nearest
-from postroom.model.wire import envelope_of
-from postroom.storage.messages import read_stored_ancestry
+from postroom.storage.log import read_stored_ancestry
 
 
 class TooNew(Unavailable):

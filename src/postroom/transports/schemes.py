@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from postroom.model.errors import ConfigurationError
-from postroom.model.text import nearest
+from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.transport import Transport, scheme_of, without_secrets
-from postroom.transports.amqp.listener import AmqpListener
-from postroom.transports.amqp.transport import AmqpTransport
-from postroom.transports.folder.listener import FolderListener
-from postroom.transports.folder.transport import FolderTransport
+from postroom.transports.amqp import AmqpListener, AmqpTransport
+from postroom.transports.folder import FolderListener, FolderTransport
 from postroom.transports.http import HttpTransport
 from postroom.transports.listening import Listener, Listening
 

@@ -1,23 +1,44 @@
-"""Folds batches of events into a view's documents. User code runs in a thread, under no lock."""
+"""A view at work: its checks at start-up, and folding batches of events into its documents."""
 
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.wiring.signatures import Signature
-from postroom.engine.wiring.states import id_text, require_only_fields
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Message, stored_aliases, stored_name, stored_version
+from postroom.model.errors import ConfigurationError, PostroomError
+from postroom.model.messages import Event, Message, stored_aliases, stored_name, stored_version
 from postroom.storage.queries import load_queries
-from postroom.views.model import Advance, Batch, Kind, Superseded
-from postroom.views.picks import DocumentIds
+from postroom.views.checkpoints import Advance, Batch, Kind, Superseded
+from postroom.views.follower import Follower
 from postroom.views.view import DELETED, ID, View
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.folds import Fold, check_by, folds_of, picked_by
+from postroom.wiring.injection import Injector
+from postroom.wiring.signatures import Signature
+from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
+
+Pick = Callable[[Any], object]
 
 SQL = load_queries(__name__)
+
+
+class DocumentIds(dict[type, tuple[Pick | None, Fold]]):
+    """By the event's class. Without a Pick, the event's stream names the document."""
+
+    def __init__(self, view: type) -> None:
+        self._view = view
+
+    def __missing__(self, event: type) -> tuple[Pick | None, Fold]:
+        method = folds_of(self._view).method(event)
+        assert method
+        by = picked_by(method)
+        self[event] = (attrgetter(by) if isinstance(by, str) else by, method)
+        return self[event]
 
 
 class ViewDocuments:
@@ -95,3 +116,31 @@ class ViewDocuments:
             if body != before:
                 changed[id] = body
         return to_json(changed).decode(), deleted
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class ViewDeclaration:
+    cls: type[View]
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.cls, type) and issubclass(self.cls, View)):
+            raise ConfigurationError(f"view takes a subclass of View, not {self.cls!r:.80}.")
+
+    def service(self, module: Declarations, injector: Injector) -> Follower:
+        accepts: tuple[type[Message], ...] = ()
+        try:
+            accepts = tuple(folds_of(self.cls).methods)
+            injector.mistakes.extend(_mistakes(self.cls))
+        except PostroomError as error:
+            injector.mistakes.append(str(error))
+        return Follower(ViewDocuments(self.cls, accepts))
+
+
+def _mistakes(cls: type[View]) -> Iterator[str]:
+    name, methods = cls.__name__, folds_of(cls).methods
+    if not methods:
+        yield f"The view {name} applies no event. Mark a method with @applies."
+    for event, method in methods.items():
+        yield from check_by(f"{name}.{method.__name__}", picked_by(method), event)
+    warn_of_unmarked(cls, methods, Event, "@applies")
+    yield from check_state(cls, View)

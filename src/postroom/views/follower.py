@@ -6,19 +6,15 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from postroom.engine.calling.raised import is_interruption, original
+from postroom.engine.endings import is_interruption, original
+from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
-from postroom.engine.telemetry.logs import about
 from postroom.model.codec import Codec, codec_for
-from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.model.text import describe, storable
-from postroom.storage.database import POLL_INTERVAL
-from postroom.storage.log import LogEntry, read_entries
-from postroom.storage.messages import read_messages
+from postroom.model.errors import ConfigurationError, Unavailable, describe, storable
+from postroom.storage.database import POLL_INTERVAL, Wakeup
+from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
-from postroom.storage.signals import Wakeup
-from postroom.views.checkpoints import Checkpoint, Checkpoints, sweep
-from postroom.views.model import Batch, ReadModel, Superseded
+from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, sweep
 
 logger = logging.getLogger("postroom")
 

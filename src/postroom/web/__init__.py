@@ -1,6 +1,6 @@
 """An ASGI app with the HTTP API and the console. It needs the extra `postroom[web]`."""
 
-from postroom.model.extras import require_extra
+from postroom.model.errors import require_extra
 
 require_extra("postroom.web", "starlette", "web")
 require_extra("postroom.web", "jinja2", "web")

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from starlette.requests import Request
 
-from postroom.engine.wiring.options import Names
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.text import nearest
-from postroom.web.problems import Problem
+from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
+from postroom.web.http import Problem
+from postroom.wiring.options import Names
 
 logger = logging.getLogger("postroom")
 

@@ -9,14 +9,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.bus import Bus
-from postroom.engine.wiring.options import Names
 from postroom.model.errors import ConfigurationError
-from postroom.web import commands, events, monitoring, openapi, outcomes, replies, stream, worklist
+from postroom.web import messages, monitoring, openapi, stream, worklist
 from postroom.web.access import Access, Principal
-from postroom.web.bodies import json_response
 from postroom.web.console import console_routes
-from postroom.web.problems import respond
-from postroom.web.routing import Endpoint, link, route
+from postroom.web.http import Endpoint, json_response, link, respond, route
+from postroom.wiring.options import Names
 
 _Guarded = Callable[[Bus, Request, Principal], Awaitable[Response]]
 
@@ -55,11 +53,11 @@ def create_app(
         return json_response({**document, "servers": [{"url": link(request) or "/"}]})
 
     routes = [
-        route("/commands/{name:path}", {"POST": guard(commands.post_command)}),
-        route("/messages/{id:path}", {"GET": guard(outcomes.get_message)}),
-        route("/events", {"POST": guard(events.post_events), "GET": guard(stream.get, admin=True)}),
-        route("/", {"POST": guard(events.post_events)}),
-        route("/replies/{token}", {"POST": partial(replies.post_reply, bus)}),
+        route("/commands/{name:path}", {"POST": guard(messages.post_command)}),
+        route("/messages/{id:path}", {"GET": guard(messages.get_message)}),
+        route("/events", {"POST": guard(messages.post_events), "GET": guard(stream.get, admin=True)}),
+        route("/", {"POST": guard(messages.post_events)}),
+        route("/replies/{token}", {"POST": partial(messages.post_reply, bus)}),
         route("/worklist", {"GET": guard(worklist.find)}),
         route("/worklist/{id}", {"GET": guard(worklist.get)}),
         route("/worklist/{id}/claim", {"POST": guard(worklist.claim)}),

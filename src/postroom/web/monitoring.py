@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from starlette.requests import Request
 from starlette.responses import Response
 
-from postroom.admin.samples import samples_of
+from postroom.admin.metrics import samples_of
 from postroom.bus import Bus
-from postroom.engine.telemetry.gauges import GAUGES, Sample
 from postroom.model.errors import Unavailable
 from postroom.storage.log import read_head
+from postroom.telemetry.conventions import GAUGES, Sample
 from postroom.web.access import Principal
-from postroom.web.bodies import json_response
+from postroom.web.http import json_response
 
 _PATIENCE = 3
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})

@@ -10,16 +10,16 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from postroom.bus import Bus
-from postroom.engine.wiring.wiring import Wiring
-from postroom.model.change import Change
+from postroom.model.cloudevents import event_of
 from postroom.model.codec import codec_for
+from postroom.model.envelope import Change
 from postroom.model.errors import PostroomError
 from postroom.model.messages import Event, stored_name
-from postroom.model.wire import event_of
 from postroom.storage.log import read_head
 from postroom.web.access import Principal
-from postroom.web.lingering import while_wanted
-from postroom.web.problems import Problem, invalid_field
+from postroom.web.disconnects import while_wanted
+from postroom.web.http import Problem, invalid_field
+from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
 

@@ -8,11 +8,10 @@ from starlette.responses import Response
 
 from postroom.bus import Bus
 from postroom.model.codec import codec_for
-from postroom.model.text import nearest
+from postroom.model.errors import nearest
 from postroom.web.access import Principal
-from postroom.web.bodies import json_response, read_body
-from postroom.web.outcomes import acknowledge
-from postroom.web.problems import Problem, invalid_field
+from postroom.web.http import Problem, invalid_field, json_response, read_body
+from postroom.web.messages import acknowledge
 
 FILTERS = ("uri", "slip_id", "assignee", "claimed_by", "cursor")
 LARGEST_PAGE = 1000

@@ -6,7 +6,7 @@ from tests.support.slips import Shop
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("postroom.engine.calling.endings.backoff", lambda *_, **__: 0.001)
+    monkeypatch.setattr("postroom.engine.endings.backoff", lambda *_, **__: 0.001)
     monkeypatch.delenv("POSTROOM_REPLY_URL", raising=False)
 
 

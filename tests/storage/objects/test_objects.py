@@ -31,7 +31,7 @@ async def test_any_id_has_a_stream_of_its_own(where, tmp_path):
 
 
 async def test_a_stream_is_read_across_pages_and_blocks(where, monkeypatch):
-    monkeypatch.setattr("postroom.streams.journals.objects.storage._COMMITS", 2)
+    monkeypatch.setattr("postroom.streams.object_storage._COMMITS", 2)
     sizes = [1, 997, 1, 1, 2, 1100, 1]
     async with open_store(where) as store:
         for size in sizes:

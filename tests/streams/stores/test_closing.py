@@ -7,7 +7,7 @@ import pytest
 from postroom import Unavailable
 from postroom.storage.committer import Committer
 from postroom.storage.opening import open_database
-from postroom.storage.units import Unit
+from postroom.storage.rows import Unit
 
 
 async def test_a_commit_that_is_queued_as_the_store_closes_does_not_hang(sqlite_url):

@@ -94,7 +94,7 @@ async def test_a_rival_with_equal_events_is_not_taken_for_our_commit(tmp_path):
 
 
 async def test_a_lasting_outage_says_that_the_outcome_is_unknown(tmp_path, monkeypatch):
-    monkeypatch.setattr("postroom.streams.journals.objects.requests.SENDER_PATIENCE", 0.05)
+    monkeypatch.setattr("postroom.streams.object_storage.SENDER_PATIENCE", 0.05)
     storage = Faulty(tmp_path / "own.db")
 
     async def fault(write):

@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from postroom import App, Context
-from postroom.storage.handles.pool import HandlePool
+from postroom.storage.drivers.pool import HandlePool
 from tests.support.bus import ONCE, Job, Noted, direct
 
 STYLES = {

@@ -8,7 +8,8 @@ import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command, Context, Retry
-from postroom.admin.browsing import blockage, search
+from postroom.admin import messages as blockage
+from postroom.admin import messages as search
 from tests.support import eventually
 from tests.support.apps.admin_shop import Noted, Place, Shop, reaches
 from tests.web.console.support import client

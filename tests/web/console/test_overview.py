@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command
-from postroom.admin.browsing.history import read_history
+from postroom.admin.history import read_history
 from tests.support import web as support
 from tests.support.waiting import eventually
 from tests.web.console.support import client

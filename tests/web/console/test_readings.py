@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from postroom.web.console import readings
+from postroom.web.console import status_cache as readings
 from tests.support.apps.mill import Grind, app
 from tests.web.console.support import client
 

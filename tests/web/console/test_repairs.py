@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 from playwright.async_api import expect
 
-from postroom.admin.operations import dead_letters
+from postroom.admin import dead_letters
 from postroom.demo import app
 from tests.support.apps.admin_shop import Place, Shop, actions, handler_status, reaches
 from tests.web.console.support import client, target

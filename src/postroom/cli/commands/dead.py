@@ -6,14 +6,12 @@ from typing import Literal
 import click
 
 from postroom.admin import DeliveryRecord
-from postroom.admin.inspection.processes import instance_of, step_of
-from postroom.admin.operations.dead_letters import settle_all
-from postroom.admin.wording import counted
+from postroom.admin.dead_letters import settle_all
+from postroom.admin.processes import instance_of, step_of
+from postroom.admin.records import counted
 from postroom.bus import Bus
-from postroom.cli.options import actor_option, cursor_option, json_option, limit_option, target_options
-from postroom.cli.output import print_page, report
-from postroom.cli.target import Target
-from postroom.cli.text import first_line
+from postroom.cli.output import first_line, print_page, report
+from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
 from postroom.model.errors import Conflict, NotFound
 
 _Action = Literal["retry", "discard"]

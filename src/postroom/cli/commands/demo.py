@@ -13,10 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
-from postroom.cli.options import json_option
-from postroom.cli.output import print_json
-from postroom.cli.serve import bind, read_credentials, require_web, serve_app
-from postroom.cli.text import plain, without_passwords
+from postroom.cli.commands.serve import bind, read_credentials, require_web, serve_app
+from postroom.cli.output import plain, print_json, without_passwords
+from postroom.cli.target import json_option
 from postroom.model.errors import Failed
 
 
@@ -87,7 +86,7 @@ def demo(
     # Imported here, so that the other commands do not load the shop.
     from postroom.demo.orders import make_up_orders, read_orders
     from postroom.demo.run import run_shop
-    from postroom.demo.simulation.faults import with_faults
+    from postroom.demo.simulation import with_faults
 
     if port is not None and not serve:
         raise click.UsageError("--port goes with --serve.")

@@ -4,15 +4,11 @@ import os
 
 import click
 
+from postroom.admin.flowchart import Chart, Draft, read_chart
+from postroom.admin.flowchart_rendering import as_mermaid, as_svg
 from postroom.bus import Bus
-from postroom.cli.options import target_options
 from postroom.cli.output import note
-from postroom.cli.target import Target
-from postroom.graph.chart import Chart
-from postroom.graph.drafting import Draft
-from postroom.graph.mermaid import as_mermaid
-from postroom.graph.reading import read_chart
-from postroom.graph.svg import as_svg
+from postroom.cli.target import Target, target_options
 from postroom.model.errors import NotFound
 
 

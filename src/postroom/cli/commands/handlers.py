@@ -2,9 +2,8 @@
 
 import click
 
-from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import report
-from postroom.cli.target import Target
+from postroom.cli.target import Target, actor_option, json_option, target_options
 
 _NAMES = "HANDLER is a name from 'status': that of a handler, saga, activity, view or projection."
 

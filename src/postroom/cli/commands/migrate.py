@@ -4,9 +4,8 @@ import asyncio
 
 import click
 
-from postroom.cli.options import json_option, target_options
 from postroom.cli.output import print_json, report
-from postroom.cli.target import Target
+from postroom.cli.target import Target, json_option, target_options
 from postroom.storage.migrations import FORMAT, migration_script
 from postroom.storage.opening import open_as_found
 from postroom.storage.urls import parse_url, redact

@@ -2,10 +2,9 @@
 
 import click
 
-from postroom.admin.wording import counted
-from postroom.cli.options import Seconds, actor_option, json_option, target_options
+from postroom.admin.records import counted
 from postroom.cli.output import length, report
-from postroom.cli.target import Target
+from postroom.cli.target import Seconds, Target, actor_option, json_option, target_options
 
 
 @click.command()

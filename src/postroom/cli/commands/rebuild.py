@@ -9,15 +9,13 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from postroom.admin.inspection.read_models import survey_read_models
-from postroom.admin.operations.read_models import DeclaredModel, declared_models
-from postroom.admin.status import ReadModelStatus
+from postroom.admin.read_models import DeclaredModel, declared_models
+from postroom.admin.status import ReadModelStatus, survey_read_models
 from postroom.bus import Bus
-from postroom.cli.options import actor_option, json_option, target_options
 from postroom.cli.output import length, note, report
-from postroom.cli.target import Target
+from postroom.cli.target import Target, actor_option, json_option, target_options
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker.worker import Worker, WorkerSettings
+from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.errors import Failed, NotFound, Unavailable
 
 # Seconds between two looks at least, and between two lines of progress outside a terminal.

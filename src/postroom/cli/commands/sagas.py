@@ -5,19 +5,18 @@ from typing import Any
 
 import click
 
-from postroom.admin.inspection.instances import (
+from postroom.admin.processes import (
     STATUSES,
     StoredInstance,
+    cancel_instance,
     count_running,
     find_instances,
     read_instance,
     saga_named,
 )
-from postroom.admin.operations.steering import cancel_instance
-from postroom.admin.wording import moment
-from postroom.cli.options import actor_option, cursor_option, json_option, limit_option, target_options
+from postroom.admin.records import moment
 from postroom.cli.output import brief, print_facts, print_json, print_page, print_table, report, say
-from postroom.cli.target import Target
+from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
 
 
 @click.group()

@@ -7,13 +7,24 @@ from typing import get_args
 
 import click
 
-from postroom.admin.inspection.processes import read_slip
-from postroom.admin.inspection.trace import trace_tree
-from postroom.admin.operations.steering import cancel_slip, route_warnings
-from postroom.admin.records import Wait
-from postroom.admin.wording import moment
+from postroom.admin.processes import cancel_slip, read_slip, route_warnings
+from postroom.admin.records import Wait, moment
+from postroom.admin.trace import trace_tree
 from postroom.bus import Bus
-from postroom.cli.options import (
+from postroom.cli.output import (
+    fields,
+    first_line,
+    note,
+    print_facts,
+    print_json,
+    print_page,
+    print_table,
+    report,
+    say,
+    without_passwords,
+)
+from postroom.cli.target import (
+    Target,
     actor_option,
     cursor_option,
     json_option,
@@ -21,13 +32,9 @@ from postroom.cli.options import (
     reason_option,
     target_options,
 )
-from postroom.cli.output import fields, note, print_facts, print_json, print_page, print_table, report, say
-from postroom.cli.target import Target
-from postroom.cli.text import first_line, without_passwords
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import NotFound
-from postroom.slips.records import SlipRecord, SlipStatus
-from postroom.slips.routes import check_routes
+from postroom.slips.records import SlipRecord, SlipStatus, check_routes
 
 
 @click.group()

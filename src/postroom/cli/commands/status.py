@@ -4,11 +4,10 @@ from collections.abc import Collection
 
 import click
 
+from postroom.admin.records import consumer_of, counted, moment, nearest_handled
 from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages
-from postroom.admin.wording import consumer_of, counted, moment, nearest_handled
-from postroom.cli.options import json_option, target_options
 from postroom.cli.output import length, print_json, print_table, say
-from postroom.cli.target import Target
+from postroom.cli.target import Target, json_option, target_options
 
 
 @click.command()

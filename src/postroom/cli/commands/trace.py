@@ -5,14 +5,11 @@ from typing import Any
 
 import click
 
-from postroom.admin.inspection.processes import instance_of
-from postroom.admin.inspection.trace import trace_tree, unaddressed
-from postroom.admin.records import TracedDelivery, TracedMessage
-from postroom.admin.wording import moment
-from postroom.cli.options import json_option, target_options
-from postroom.cli.output import fields, print_json
-from postroom.cli.target import Target
-from postroom.cli.text import plain, without_passwords
+from postroom.admin.processes import instance_of
+from postroom.admin.records import TracedDelivery, TracedMessage, moment
+from postroom.admin.trace import trace_tree, unaddressed
+from postroom.cli.output import fields, plain, print_json, without_passwords
+from postroom.cli.target import Target, json_option, target_options
 from postroom.engine.runtime import Runtime
 
 _COLOURS = {"done": "green", "running": "cyan", "dead": "red", "rejected": "magenta", "retrying": "yellow"}

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 
 import click
 
-from postroom.cli.logs import log, log_level_option, log_to_stderr
-from postroom.cli.options import Seconds, target_options
-from postroom.cli.processes.reload import reload
-from postroom.cli.processes.signals import stop_signals
-from postroom.cli.processes.supervisor import Parent, supervise
-from postroom.cli.target import Target
+from postroom.cli.output import log, log_level_option, log_to_stderr
+from postroom.cli.processes import Parent, reload, stop_signals, supervise
+from postroom.cli.target import Seconds, Target, target_options
 from postroom.storage.urls import full_url
 
 _LAST_CALL = 2.0  # seconds

@@ -4,10 +4,16 @@ from typing import IO, Any
 
 import click
 
-from postroom.admin.wording import moment
-from postroom.cli.options import cursor_option, json_option, limit_option, reason_option, target_options
+from postroom.admin.records import moment
 from postroom.cli.output import print_facts, print_json, print_page, report, say
-from postroom.cli.target import Target
+from postroom.cli.target import (
+    Target,
+    cursor_option,
+    json_option,
+    limit_option,
+    reason_option,
+    target_options,
+)
 from postroom.model.errors import NotFound
 from postroom.model.limits import MAX_BYTES
 from postroom.slips.records import WorkItem

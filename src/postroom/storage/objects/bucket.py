@@ -12,7 +12,7 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import AzureStore, GCSStore, S3Store
 
 from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.storage.objects.urls import BucketUrl
+from postroom.storage.objects import BucketUrl
 
 _STORES: dict[str, Any] = {"s3": S3Store, "az": AzureStore, "gs": GCSStore}
 _CLIENT_OPTIONS = ("allow_http", "connect_timeout", "proxy_url", "timeout")

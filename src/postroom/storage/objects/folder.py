@@ -10,8 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from postroom.model.errors import ConfigurationError
-from postroom.storage.objects.keys import BLOCK
-from postroom.storage.units import StorageError
+from postroom.storage.objects import BLOCK
+from postroom.storage.rows import StorageError
 
 _ABANDONED_AFTER = 24 * 3600  # seconds
 

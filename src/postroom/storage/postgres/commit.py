@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from postroom.storage.times import time_text
-from postroom.storage.units import Refusal, Unit
+from postroom.storage.rows import Refusal, Unit, time_text
 
 
 def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str | None = None) -> str:

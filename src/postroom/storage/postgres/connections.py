@@ -1,8 +1,12 @@
-"""Connections to PostgreSQL, and what their errors mean."""
+"""Connections to PostgreSQL: their pool, what their errors mean, and the server's clock."""
 
 import asyncio
+import math
 import re
 import shlex
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,8 +19,7 @@ from psycopg.types.string import TextBinaryLoader
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.database import BUS_CLOSED
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.rows import Row
-from postroom.storage.units import StorageError
+from postroom.storage.rows import Row, StorageError
 from postroom.storage.urls import redact
 
 SQL = load_queries(__name__)
@@ -35,6 +38,10 @@ _DEFAULTS = {
 # Lost connections, deadlocks, exhausted resources, lock timeouts, shutdowns, I/O errors and standbys.
 _OUTAGES = ("08", "40", "53", "55P03", "57", "58", "25006", "25P03", "25P04")
 _NO_DATABASE = re.compile(r'database "(.+)" does not exist$')  # a failure to connect has no SQLSTATE
+# Seconds until the clocks are compared again, since either may drift or be set.
+_INTERVAL = 10.0
+
+_PATIENCE = 3.0
 
 
 def is_outage(error: psycopg.Error) -> bool:
@@ -139,3 +146,70 @@ class Pool:
                 raise self._server.translate(error) from error
             raise
         return connection
+
+
+class ServerClock:
+    """This machine's clock, corrected by the least that makes it agree with the server's."""
+
+    def __init__(self) -> None:
+        self._offset = timedelta(0)
+        self._compared_at = -math.inf
+
+    def now(self) -> datetime:
+        return datetime.now(UTC) + self._offset
+
+    async def keep_up(self, connection: Connection) -> None:
+        if time.monotonic() - self._compared_at < _INTERVAL:
+            return
+        self._compared_at = time.monotonic()
+        asked = datetime.now(UTC)
+        cursor = await connection.execute(SQL["now"].postgres, binary=True)
+        answered = datetime.now(UTC)
+        [(theirs,)] = await cursor.fetchall()
+        # It read its clock at some moment between the two, so a slow reply does not spoil a good offset.
+        self._offset = min(max(self._offset, theirs - answered), theirs - asked)
+
+
+class BlockingReader:
+    """Its thread and its connection start with the first read."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._thread = ThreadPoolExecutor(1, "postroom reader")
+        self._connection: psycopg.Connection[TupleRow] | None = None
+        self._last: Future[list[Row]] | None = None
+
+    def fetch(self, sql: str) -> list[Row]:
+        # While the server hangs, only the first caller waits for it.
+        if self._last is None or self._last.done():
+            self._last = self._thread.submit(self._read, sql)
+            try:
+                return self._last.result(_PATIENCE)
+            except TimeoutError:
+                pass
+            except psycopg.Error as error:
+                raise self._server.translate(error) from None
+        raise Unavailable(f"PostgreSQL at {self._server.name} has not answered within {_PATIENCE:g} s.")
+
+    async def close(self) -> None:
+        last, self._last = self._last, None
+        if last:
+            try:
+                await asyncio.wait([asyncio.wrap_future(self._thread.submit(self._disconnect))], timeout=1)
+            except RuntimeError:  # the interpreter is exiting, and has ended the thread
+                self._disconnect()
+        self._thread.shutdown(wait=False)
+
+    def _read(self, sql: str) -> list[Row]:
+        if self._connection:
+            try:
+                return list(self._connection.execute(sql))
+            except psycopg.Error:  # an idle connection may have been dropped long ago
+                self._disconnect()
+        self._connection = psycopg.connect(self._server.conninfo, autocommit=True, prepare_threshold=None)
+        return list(self._connection.execute(sql))
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()

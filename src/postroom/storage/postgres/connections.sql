@@ -13,3 +13,6 @@ SELECT set_config('default_transaction_isolation', 'read committed', false), set
     SELECT set_config(name, '0', false) FROM pg_catalog.pg_settings
     WHERE name IN ('statement_timeout', 'transaction_timeout', 'idle_session_timeout') AND source <> 'client')
 WHERE {own_session};
+
+-- name: now
+SELECT clock_timestamp();

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.sqlite.statements import Steps, for_rows, step
-from postroom.storage.times import time_text
-from postroom.storage.units import FINAL_STATES, Finish, NewMessage, Refusal, Unit, Write
+from postroom.storage.rows import FINAL_STATES, Finish, NewMessage, Refusal, Unit, Write, time_text
+from postroom.storage.sqlite.connections import Steps, for_rows, step
 
 SQL = load_queries(__name__)
 

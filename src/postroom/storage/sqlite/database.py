@@ -12,17 +12,22 @@ from typing import Any, TypeVar
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.rows import Row, StoredMessage
+from postroom.storage.rows import (
+    BATCH,
+    BATCH_BYTES,
+    Clock,
+    PlannedDelivery,
+    PollState,
+    Row,
+    StoredMessage,
+    Tick,
+    Unit,
+)
 from postroom.storage.sqlite import schema
 from postroom.storage.sqlite.commit import commit
-from postroom.storage.sqlite.connections import bind, connect, is_busy, run, translate
-from postroom.storage.sqlite.statements import drive
-from postroom.storage.sqlite.statistics import Statistics
+from postroom.storage.sqlite.connections import bind, connect, drive, is_busy, run, translate
 from postroom.storage.sqlite.tick import tick
-from postroom.storage.sqlite.writer import Writer
-from postroom.storage.ticks import BATCH, BATCH_BYTES, PlannedDelivery, PollState, Tick
-from postroom.storage.times import Clock
-from postroom.storage.units import Unit
+from postroom.storage.sqlite.writer import Statistics, Writer
 
 SQL = load_queries(__name__)
 T = TypeVar("T")

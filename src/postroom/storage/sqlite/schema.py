@@ -2,7 +2,7 @@
 
 from postroom.storage.migrations import migration_script
 from postroom.storage.queries import load_queries
-from postroom.storage.sqlite.statements import Steps, split_script, step
+from postroom.storage.sqlite.connections import Steps, split_script, step
 
 SQL = load_queries(__name__)
 

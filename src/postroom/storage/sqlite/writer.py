@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import queue
 import sqlite3
 import threading
@@ -12,8 +13,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from postroom.model.errors import Unavailable
 from postroom.storage.database import BUS_CLOSED
-from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, translate
-from postroom.storage.units import Fenced, Refusal
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import Fenced, Refusal
+from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, run, translate
+
+SQL = load_queries(__name__)
+_INTERVAL = 1.0  # seconds between looks
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -30,6 +35,25 @@ _WARN_AFTER = 10.0
 _QUICK_SYNCS, _QUICK_SYNC = 3, 0.001
 
 _Result = tuple[asyncio.Future[Any], Any, Exception | None]
+
+
+class Statistics:
+    """Keeps what ANALYZE found out of the plans for postroom's tables.
+
+    A queue is tiny when it is analysed, and then grows. Without statistics SQLite takes every table to be
+    large.
+    """
+
+    def __init__(self) -> None:
+        self._looked_at = -math.inf
+
+    def drop(self, connection: sqlite3.Connection) -> None:
+        """It needs the write lock. The user's own tables keep theirs."""
+        if time.monotonic() - self._looked_at < _INTERVAL:
+            return
+        self._looked_at = time.monotonic()
+        if run(connection, SQL["is_analysed"], {}) and run(connection, SQL["delete"], {}):
+            run(connection, SQL["reload"], {})
 
 
 class _Job(NamedTuple):

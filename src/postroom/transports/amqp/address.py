@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from postroom.model.errors import ConfigurationError
-from postroom.model.text import is_text, nearest
+from postroom.model.errors import ConfigurationError, is_text, nearest
 
 _NAMES = ("queue", "exchange", "routing_key")
 _CONNECTION_OPTIONS = ("heartbeat", "name", "auth", "cafile", "capath", "certfile", "keyfile")

@@ -1,10 +1,16 @@
 """The operators' console: pages that are rendered on the server, under /console."""
 
+from functools import partial
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import PurePath
+
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
 
 from postroom.bus import Bus
 from postroom.web.access import Access
-from postroom.web.console import assets
 from postroom.web.console.pages import (
     dead_letters,
     flowchart,
@@ -13,17 +19,20 @@ from postroom.web.console.pages import (
     overview,
     sagas,
     search,
-    signing_in,
+    sign_in,
     slips,
     streams,
     worklist,
 )
-from postroom.web.console.readings import StatusCache
 from postroom.web.console.rendering import templates
-from postroom.web.console.visits import ConsolePage, nowhere
+from postroom.web.console.requests import ConsolePage, nowhere
+from postroom.web.console.status_cache import StatusCache
+from postroom.web.http import route
+
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 _PAGES: list[ConsolePage] = [
-    *signing_in.routes,
+    *sign_in.routes,
     *search.routes,
     *messages.routes,
     *dead_letters.routes,
@@ -37,7 +46,22 @@ _PAGES: list[ConsolePage] = [
 ]
 
 
+def routes() -> list[Route]:
+    return [
+        route(f"/console/static/{file.name}", {"GET": partial(_serve, file.read_bytes(), media_type)})
+        for file in (files("postroom.web.console") / "static").iterdir()
+        if (media_type := _MEDIA_TYPES.get(PurePath(file.name).suffix))
+    ]
+
+
+async def _serve(content: bytes, media_type: str, request: Request) -> Response:
+    headers = {"ETag": f'"{sha256(content).hexdigest()[:16]}"', "Cache-Control": "no-cache"}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=media_type)
+
+
 def console_routes(bus: Bus, access: Access) -> list[Route]:
     environment, readings = templates(), StatusCache(bus)
     pages = [*_PAGES, *nowhere]
-    return [*assets.routes(), *(each.route(bus, access, environment, readings) for each in pages)]
+    return [*routes(), *(each.route(bus, access, environment, readings) for each in pages)]

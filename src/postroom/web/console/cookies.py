@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.web.access import Access, Principal
-from postroom.web.routing import link
+from postroom.web.http import link
 
 SESSION = "postroom_session"
 CSRF = "postroom_csrf"

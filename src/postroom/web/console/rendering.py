@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
-from postroom.admin import wording
+from postroom.admin import records
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
@@ -61,7 +61,7 @@ def exact_json(value: object, indent: str = "") -> str:
 
 
 def time(moment: datetime) -> Markup:
-    return _time(moment.astimezone(UTC), wording.moment(moment))
+    return _time(moment.astimezone(UTC), records.moment(moment))
 
 
 def age(moment: datetime) -> Markup:

@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 
 from postroom import Reject, Unavailable
-from postroom.storage.handles.pool import HandlePool
+from postroom.storage.drivers.pool import HandlePool
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, only
 from tests.support.apps.sql_shop import add, sql
 from tests.support.bus import THRICE, Entered, Job, Ledger, Noted, entries, reaches

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from postroom import ConfigurationError, Context
-from postroom.storage.handles.pool import SIZES
+from postroom.storage.drivers.pool import SIZES
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, on_sqlite, only
 from tests.support.apps.sql_shop import add
 from tests.support.bus import Chore, Entered, Job, Ledger, entries, outlast, writes_locked

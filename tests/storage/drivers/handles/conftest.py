@@ -3,11 +3,11 @@ from contextlib import aclosing
 
 import pytest
 
-from postroom.engine.calling.threads import Threads
-from postroom.storage.handles.kinds import KINDS
-from postroom.storage.handles.pool import HandlePool
+from postroom.storage.drivers.kinds import KINDS
+from postroom.storage.drivers.pool import HandlePool
 from postroom.storage.opening import open_database
 from postroom.storage.queries import Query
+from postroom.threads import Threads
 
 
 def query(sql):

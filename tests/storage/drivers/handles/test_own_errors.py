@@ -6,7 +6,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from postroom.storage.handles.kinds import kinds_of
+from postroom.storage.drivers.kinds import kinds_of
 
 on_sqlite = pytest.mark.parametrize("kind", kinds_of(sqlite3.Connection), ids=["sqlite"])
 on_postgres = pytest.mark.parametrize("kind", kinds_of(psycopg.Connection), ids=["postgres"])

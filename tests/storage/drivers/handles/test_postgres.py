@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from postroom import ConfigurationError, Unavailable
-from postroom.storage.handles.adapter import IdleTimeout
-from postroom.storage.handles.kinds import KINDS
+from postroom.storage.drivers.adapter import IdleTimeout
+from postroom.storage.drivers.kinds import KINDS
 from tests.storage.drivers.handles.conftest import query
 
 ADD = "INSERT INTO notes VALUES (1)"

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 import pytest
 
 from postroom import ConfigurationError
-from postroom.storage.handles.kinds import kinds_of
+from postroom.storage.drivers.kinds import kinds_of
 from postroom.storage.opening import open_database
 from tests.storage.drivers.handles.conftest import query
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from postroom import ConfigurationError
-from postroom.storage.handles.pool import SIZES
+from postroom.storage.drivers.pool import SIZES
 from tests.storage.drivers.handles.conftest import query
 from tests.support.waiting import eventually
 

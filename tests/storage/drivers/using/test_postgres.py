@@ -10,7 +10,7 @@ from psycopg import IsolationLevel
 from psycopg.rows import dict_row
 
 from postroom import ConfigurationError, Conflict, RoutingSlip
-from postroom.storage.postgres.hints import CHANNEL
+from postroom.storage.postgres.notifications import CHANNEL
 from tests.storage.drivers.using.shop import Ship, make_app
 from tests.support import eventually
 from tests.support.handles import query, stored

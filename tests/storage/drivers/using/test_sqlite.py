@@ -40,7 +40,7 @@ async def test_waiting_for_the_lock_leaves_the_loop_to_its_holder(kind, url, bus
 
 
 async def test_a_lock_that_is_never_freed_is_named(url, bus, connection, monkeypatch):
-    monkeypatch.setattr("postroom.storage.joining.sqlite._PATIENCE", 0.01)
+    monkeypatch.setattr("postroom.storage.drivers.joining._PATIENCE", 0.01)
     connection.execute("BEGIN IMMEDIATE")
     async with open_caller("sqlite sqlite3", url) as caller:
         with pytest.raises(Unavailable, match="held the write lock"):

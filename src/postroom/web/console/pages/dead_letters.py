@@ -5,11 +5,10 @@ from typing import Literal
 
 from starlette.responses import Response
 
-from postroom.admin.operations.dead_letters import group_dead, list_dead, settle, settle_all
-from postroom.admin.wording import counted
-from postroom.web.console.parameters import optional_number, optional_text
-from postroom.web.console.visits import ConsoleRequest, action, page
-from postroom.web.problems import Problem
+from postroom.admin.dead_letters import group_dead, list_dead, settle, settle_all
+from postroom.admin.records import counted
+from postroom.web.console.requests import ConsoleRequest, action, optional_number, optional_text, page
+from postroom.web.http import Problem
 
 _PAGE = 50
 _DONE = {"retry": "Retrying", "discard": "Discarded"}

@@ -6,10 +6,9 @@ from functools import partial
 from markupsafe import Markup
 from starlette.responses import Response
 
-from postroom.graph.chart import Node
-from postroom.graph.reading import SAMPLE
-from postroom.graph.svg import as_svg, stylesheet
-from postroom.web.console.visits import ConsoleRequest, page
+from postroom.admin.flowchart import SAMPLE, Node
+from postroom.admin.flowchart_rendering import as_svg, stylesheet
+from postroom.web.console.requests import ConsoleRequest, page
 
 
 async def _show(visit: ConsoleRequest) -> Response:

@@ -2,9 +2,8 @@
 
 from starlette.responses import Response
 
-from postroom.admin.browsing.actions import latest_actions
-from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import ConsoleRequest, action, page
+from postroom.admin.history import latest_actions
+from postroom.web.console.requests import ConsoleRequest, action, optional_number, page
 
 _PAGE = 20
 

@@ -5,12 +5,9 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from postroom.admin.browsing.actions import actions_on
-from postroom.admin.browsing.blockage import MOST_COUNTED, messages_of, root_causes
-from postroom.admin.browsing.message import details
-from postroom.admin.browsing.timeline import TimelineEntry, timeline
-from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import ConsoleRequest, page
+from postroom.admin.history import actions_on
+from postroom.admin.messages import MOST_COUNTED, TimelineEntry, details, messages_of, root_causes, timeline
+from postroom.web.console.requests import ConsoleRequest, optional_number, page
 
 _MOST_ACTIONS = 50
 

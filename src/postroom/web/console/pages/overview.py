@@ -1,13 +1,27 @@
 """The first page: how the bus is doing, and what needs a person."""
 
+from collections.abc import Iterator, Sequence
+from itertools import count
+
 from starlette.responses import Response
 
-from postroom.web.console.charts import ceiling, line_points
-from postroom.web.console.visits import ConsoleRequest, page
-from postroom.web.problems import invalid_field
+from postroom.web.console.requests import ConsoleRequest, page
+from postroom.web.http import invalid_field
 
 # The label, and the seconds of one step.
 _SPANS = {"5m": ("5 min", 5), "1h": ("1 hour", 60), "6h": ("6 hours", 360), "24h": ("24 hours", 1440)}
+
+
+def ceiling(values: Sequence[int]) -> int:
+    """The top of the axis: a round number whose half is whole."""
+    tops: Iterator[int] = (top * 10**power for power in count() for top in (2, 4, 6, 10))
+    return next(top for top in tops if top >= max(values))
+
+
+def line_points(values: Sequence[int], top: int) -> str:
+    """The points of a polyline through the middle of each step."""
+    width = 100 / len(values)
+    return " ".join(f"{(n + 0.5) * width:.2f},{100 - 100 * each / top:.2f}" for n, each in enumerate(values))
 
 
 async def _show(visit: ConsoleRequest) -> Response:

@@ -2,19 +2,21 @@
 
 from starlette.responses import Response
 
-from postroom.admin.browsing.sagas import cancelled_by, history, in_line, timers
-from postroom.admin.inspection.instances import (
+from postroom.admin.processes import (
     STATUSES,
+    cancel_instance,
+    cancelled_by,
     count_running,
     find_instances,
+    history,
+    in_line,
     read_instance,
     saga_named,
+    timers,
 )
-from postroom.admin.operations.steering import cancel_instance
 from postroom.model.messages import stored_name
 from postroom.sagas.instances import names_of
-from postroom.web.console.parameters import whole_number
-from postroom.web.console.visits import ConsoleRequest, action, page
+from postroom.web.console.requests import ConsoleRequest, action, page, whole_number
 
 _PAGE = 50
 

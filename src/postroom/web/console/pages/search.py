@@ -2,10 +2,9 @@
 
 from starlette.responses import Response
 
-from postroom.admin.browsing.search import FIELDS, RECENT, search
-from postroom.web.console.parameters import optional_number
-from postroom.web.console.visits import ConsoleRequest, page
-from postroom.web.problems import invalid_field
+from postroom.admin.messages import FIELDS, RECENT, search
+from postroom.web.console.requests import ConsoleRequest, optional_number, page
+from postroom.web.http import invalid_field
 
 _PAGE = 50
 

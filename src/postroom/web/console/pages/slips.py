@@ -5,17 +5,15 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from postroom.admin.inspection.processes import read_slip
-from postroom.admin.operations.steering import cancel_slip, route_warnings
-from postroom.engine.wiring.states import check_page
+from postroom.admin.processes import cancel_slip, read_slip, route_warnings
 from postroom.model.errors import Conflict, InvalidMessage
-from postroom.slips.moving.state import SlipState
-from postroom.slips.moving.store import SLIPS, read_state
-from postroom.slips.records import SlipStatus
-from postroom.slips.routes import Route, check_routes
-from postroom.storage.times import as_time
-from postroom.web.console.stops import stops_of
-from postroom.web.console.visits import ConsoleRequest, action, page
+from postroom.slips.records import Route, SlipStatus, check_routes
+from postroom.slips.state import SlipState
+from postroom.slips.store import SLIPS, read_state
+from postroom.storage.rows import as_time
+from postroom.web.console.requests import ConsoleRequest, action, page
+from postroom.web.console.slip_progress import stops_of
+from postroom.wiring.states import check_page
 
 _PAGE = 50
 _STATUSES = get_args(SlipStatus)

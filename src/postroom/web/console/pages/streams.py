@@ -4,11 +4,9 @@ import asyncio
 
 from starlette.responses import Response
 
-from postroom.admin.browsing.streams import find_streams, read_events, state_at
-from postroom.model.errors import NotFound
-from postroom.model.text import describe, storable
-from postroom.web.console.parameters import whole_number
-from postroom.web.console.visits import ConsoleRequest, page
+from postroom.admin.streams import find_streams, read_events, state_at
+from postroom.model.errors import NotFound, describe, storable
+from postroom.web.console.requests import ConsoleRequest, page, whole_number
 
 _PAGE = 50
 _PATIENCE = 10  # seconds for a replay

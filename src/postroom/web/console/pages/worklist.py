@@ -7,11 +7,10 @@ from starlette.responses import Response
 
 from postroom.model.envelope import Receipt
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
-from postroom.slips.people.forms import fields_at_fault
+from postroom.slips.forms import fields_at_fault
 from postroom.slips.records import WorkItem
-from postroom.web.console.forms.answers import place_errors, write_answer
-from postroom.web.console.forms.fields import Field, build_form
-from postroom.web.console.visits import ConsoleRequest, action, page
+from postroom.web.console.forms import Field, build_form, place_errors, write_answer
+from postroom.web.console.requests import ConsoleRequest, action, page
 
 _PAGE = 30
 _PATIENCE = 2  # seconds for the activity to judge an answer, while its author still has the form

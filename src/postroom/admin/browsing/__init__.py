@@ -1,1 +1,0 @@
-"""What only the console reads, a bounded page at a time."""

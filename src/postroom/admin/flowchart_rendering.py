@@ -1,0 +1,135 @@
+"""A flowchart as SVG, with names as text nodes and colours from CSS, or in Mermaid's language."""
+
+import re
+from collections.abc import Callable
+from importlib.resources import files
+from itertools import pairwise
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from rich.cells import cell_len
+
+from postroom.admin.flowchart import Chart, Kind, Line, Node, printable
+from postroom.admin.flowchart_layout import HEIGHT, Point, lay_out
+
+Links = Callable[[Node, str], str | None]  # the page of a "node", its "backlog" or its "dead" letters
+
+_LONGEST = 48  # characters of a label; the tooltip has them all
+_ICON = 20
+_OVERHANG = 64  # of a long count on the rightmost node
+_PERSON = "m-3.5 -5a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0m-3.5 13a7 7 0 0 1 14 0z"
+
+_SHAPES: dict[Kind, tuple[str, str, str]] = {
+    "command": ("([", "])", "#2f7de1"),
+    "event": ("([", "])", "#e58a17"),
+    "handler": ("[", "]", "#7c8798"),
+    "saga": ("{{", "}}", "#9161e0"),
+    "step": ("[[", "]]", "#12a0a8"),
+    "person": ("[/", "\\]", "#dd4f9b"),
+    "view": ("[(", ")]", "#37a24e"),
+    "forward": (">", "]", "#a07c50"),
+}
+_ARROWS: dict[Line, str] = {"flow": "-->", "failure": "-. on failure .->", "feed": "-.->"}
+# An underscore within a word is no emphasis, and so stays readable in the source.
+_MARKUP = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def stylesheet() -> str:
+    return files(__package__).joinpath("flowchart.css").read_text("utf-8")
+
+
+def as_svg(chart: Chart, links: Links | None = None) -> str:
+    """Without `links` it stands alone and holds its styles. With them it is for a page that has those."""
+    numbers = {node: number for number, node in enumerate(chart.nodes)}
+    # Failures last, so that a cycle is laid out along its ordinary way.
+    ordered = sorted(chart.edges.items(), key=lambda each: each[1] == "failure")
+    edges = tuple((numbers[a], numbers[b], line) for (a, b), line in ordered)
+    layout = lay_out(tuple(map(_width, chart.nodes)), edges)
+    width, height = round(layout.width) + _OVERHANG, round(layout.height)
+    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "flowchart"})
+    root.attrib |= {"viewBox": f"0 0 {width} {height}", "width": str(width), "height": str(height)}
+    root.set("aria-label", printable(f"Flowchart of {chart.app}"))
+    if links is None:
+        _add(root, "style").text = stylesheet()
+        _add(root, "rect", "paper", width=width, height=height)
+    for edge, points in layout.paths.items():
+        _draw_edge(_add(root, "g", f"edge {edge[2]}"), points)
+    # In reading order, which the keyboard follows.
+    for number, centre in sorted(layout.centres.items(), key=lambda each: each[1][::-1]):
+        _draw_node(root, chart.nodes[number], centre, links or (lambda *_: None))
+    return tostring(root, encoding="unicode")
+
+
+def _draw_edge(group: Element, points: list[Point]) -> None:
+    """It curves only between layers, where no node is. One that leads back up keeps to the right."""
+    half, aside, tip = (HEIGHT / 2, 0, 7) if points[0][1] < points[-1][1] else (-HEIGHT / 2, 22, -7)
+    stops = [(points[0][0] + aside, points[0][1]), *points[1:-1], (points[-1][0] + aside, points[-1][1])]
+    path = f"M{stops[0][0]:.0f} {stops[0][1] + half:.0f}"
+    for (x0, y0), (x1, y1) in pairwise(stops):
+        start, end = y0 + half, y1 - half - (tip if y1 == stops[-1][1] else 0)
+        middle = (start + end) / 2
+        path += f"V{start:.0f}C{x0:.0f} {middle:.0f} {x1:.0f} {middle:.0f} {x1:.0f} {end:.0f}"
+    _add(group, "path", "line", d=path)
+    _add(group, "path", "head", d=f"M{stops[-1][0]:.0f} {stops[-1][1] - half:.0f}l-4 {-tip}h8z")
+
+
+def _draw_node(root: Element, node: Node, centre: Point, links: Links) -> None:
+    group = _add(root, "g", f"node {node.kind}", transform=f"translate({centre[0]:.0f} {centre[1]:.0f})")
+    width, body = _width(node), _linked(group, links(node, "node"), "body")
+    _add(body, "title").text = printable(f"{node.caption}: {node.name or node.label}")
+    corner = HEIGHT / 2 if node.kind in ("command", "event") else 5
+    _add(body, "rect", x=-width / 2, y=-HEIGHT / 2, width=width, height=HEIGHT, rx=corner)
+    shift = _ICON / 2 if node.kind == "person" else 0
+    if shift:
+        _add(body, "path", "icon", d=f"M{17 - width / 2} 0{_PERSON}")
+    _add(body, "text", "caption", x=shift, y=-5).text = _short(node.caption)
+    _add(body, "text", "label", x=shift, y=11).text = _short(node.label)
+    for kind, text in node.counts:  # on the corners, so that a count never moves a node
+        badge, size = _linked(group, links(node, kind), f"count {kind}"), 6 * len(text) + 10
+        x = max(width / 2 + 8 - size, 7)  # clear of the arrows
+        y = HEIGHT / 2 - 4 if kind == "dead" else -HEIGHT / 2 - 12
+        _add(badge, "rect", x=x, y=y, width=size, height=16, rx=8)
+        _add(badge, "text", x=x + size / 2, y=y + 11.5).text = text
+
+
+def _linked(parent: Element, href: str | None, classes: str) -> Element:
+    return _add(parent, "a", classes, href=href) if href else _add(parent, "g", classes)
+
+
+def _add(parent: Element, tag: str, classes: str = "", **attributes: object) -> Element:
+    given = {"class": classes, **attributes} if classes else attributes
+    return SubElement(parent, tag, {name: str(value) for name, value in given.items()})
+
+
+def _short(text: str) -> str:
+    text = printable(text)
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+
+
+def _width(node: Node) -> int:
+    """An estimate on the wide side, as the reader's font is not known."""
+    label, caption = (
+        sum(
+            12 if c in "mwMW" else 9.5 if c.isupper() else 5 if c in "ijltfr .:/-" else 8 * cell_len(c)
+            for c in text
+        )
+        for text in (_short(node.label), _short(node.caption))
+    )
+    return round(max(label, caption * 0.78, 50)) + 22 + _ICON * (node.kind == "person")
+
+
+def as_mermaid(chart: Chart) -> str:
+    ids = {node: f"n{number}" for number, node in enumerate(chart.nodes)}
+    lines = ["flowchart TD"]
+    for node, id in ids.items():
+        opening, closing, _ = _SHAPES[node.kind]
+        caption = f"{node.caption}, by a person" if node.kind == "person" else node.caption
+        text = "<br>".join(map(_escaped, [caption, node.label, *(text for _, text in node.counts)]))
+        lines.append(f'{id}{opening}"{text}"{closing}:::{node.kind}')
+    lines += [f"{ids[a]} {_ARROWS[line]} {ids[b]}" for (a, b), line in chart.edges.items()]
+    # A translucent fill suits both a light theme and a dark one.
+    lines += [f"classDef {kind} fill:{hue}30,stroke:{hue}" for kind, (_, _, hue) in _SHAPES.items()]
+    return "\n    ".join(lines)
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"#{ord(found[0])};", printable(text))

@@ -1,0 +1,61 @@
+"""Pauses, resumes and forgets handlers."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from postroom.model.errors import Conflict, NotFound, nearest
+from postroom.model.messages import stored_aliases, stored_name, subclasses
+from postroom.storage.database import Database
+from postroom.storage.queries import load_queries
+from postroom.wiring.handlers import Handler
+
+SQL = load_queries(__name__)
+_FIX = "Remove the handler from the app and restart its workers first, or pause it instead."
+
+
+async def require_known(database: Database, handler: str, declared: Collection[str]) -> None:
+    if not isinstance(handler, str):
+        raise NotFound(f"A handler is given by its name, such as 'sales.place_order', not {handler!r:.80}.")
+    if handler in declared:
+        return
+    known = sorted({*declared, *(name for (name,) in await database.scan(SQL["known"]))})
+    if handler not in known:
+        # A function's name alone is too unlike its full name to count as near.
+        in_modules = [name for name in known if name.endswith(f".{handler}")]
+        hint = f" Did you mean {in_modules[0]!r}?" if in_modules else nearest(handler, known)
+        raise NotFound(
+            f"Neither this app nor the database has a handler {handler!r:.255}."
+            f"{hint or ' `postroom status` lists the handlers.'}"
+        )
+
+
+async def control(
+    database: Database, action: Literal["pause", "resume"], handler: str, actor: str | None
+) -> None:
+    await database.execute(SQL[action], action=action, handler=handler, actor=actor)
+    database.announce()
+
+
+async def forget(database: Database, handler: str, declared: Handler | None, actor: str | None) -> None:
+    kept: list[str] = []
+    if declared:
+        live = await database.fetch(SQL["live_names"], handler=handler)
+        kept = [*_names(declared), *(name for (name,) in live)]
+        if not await database.scan(SQL["leftover"], handler=handler, kept=kept):
+            raise Conflict(
+                f"Cannot forget {handler!r}: this app has it, and here or on a live worker it still takes "
+                f"every message that it ever did. {_FIX}"
+            )
+    users = await database.execute(SQL["forget"], handler=handler, kept=kept, whole=not declared, actor=actor)
+    if users:
+        host, pid = users[0]
+        others = f" and {len(users) - 1} more" if len(users) > 1 else ""
+        raise Conflict(
+            f"Cannot forget {handler!r}: it is in use by the worker with pid {pid} on {host}{others}. {_FIX}"
+        )
+    database.announce()
+
+
+def _names(handler: Handler) -> set[str]:
+    classes = (cls for base in handler.accepts for cls in (base, *subclasses(base)))
+    return {name for cls in classes for name in (stored_name(cls), *stored_aliases(cls))}

@@ -1,1 +1,0 @@
-"""The status, traces and saga instances, as `Admin`, the command line and the console read them."""

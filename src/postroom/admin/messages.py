@@ -1,0 +1,159 @@
+"""Messages as the console finds and shows them, a bounded page at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from postroom.admin.records import TracedDelivery, TracedMessage
+from postroom.admin.trace import checked_id, no_message, trace_each
+from postroom.model.errors import storable
+from postroom.storage.database import Database
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import as_list, as_time
+from postroom.wiring.handlers import storable_key
+
+SQL = load_queries(__name__)
+_MOST_FAILURES = 10
+_PAGE = 50  # direct effects
+_MOST = 150
+MOST_COUNTED = 1000  # of one line
+_MOST_FOLLOWED = 200
+_MOST_CAUSES = 10
+_BY_NEED = ("dead", "retrying", "parked", "ready", "running", "waiting")  # of an operator's help
+FIELDS = ("id", "correlation", "name", "actor", "key")
+RECENT = 10_000  # messages whose finished deliveries a search by key reads
+
+
+class FailedAttempt(NamedTuple):
+    attempt: int
+    error: str
+    traceback: str
+    failed_at: datetime
+    total: int  # of its delivery, shown or not
+
+
+class Ending(NamedTuple):
+    finished_at: datetime
+    code: str | None
+    result: str | None  # JSON
+
+
+class Details(NamedTuple):
+    payload: str | None  # JSON exactly as stored, or None once pruned
+    stream: str | None
+    stream_version: int | None
+    failures: dict[str, list[FailedAttempt]]  # by delivery, the latest first
+    endings: dict[str, Ending]
+
+
+async def details(database: Database, id: str) -> Details:
+    rows = await database.scan(SQL["message_itself"], id=checked_id(id))
+    if not rows:
+        raise no_message(id)
+    [(seq, payload, stream, stream_version)] = rows
+    failures = defaultdict(list)
+    for row in await database.scan(SQL["failures"], seq=seq, limit=_MOST_FAILURES):
+        delivery, attempt, error, traceback, failed_at, total = row
+        failures[str(delivery)].append(FailedAttempt(attempt, error, traceback, as_time(failed_at), total))
+    endings = {
+        str(delivery): Ending(as_time(finished_at), code, result)
+        for delivery, finished_at, code, result in await database.scan(SQL["outcomes"], seq=seq)
+    }
+    return Details(payload, stream, stream_version, dict(failures), endings)
+
+
+class TimelineEntry(NamedTuple):
+    depth: int
+    message: TracedMessage
+    ended_at: datetime  # when its last delivery finished, or else when it was sent
+    has_more: bool  # effects that are left out
+
+
+class Timeline(NamedTuple):
+    entries: list[TimelineEntry]  # depth first, from the message itself
+    after: int | None  # where the next page of its direct effects starts
+
+
+async def timeline(database: Database, id: str, after: int = 0) -> Timeline:
+    """A page of the message's direct effects, and of their effects the nearest that fit."""
+    direct = await database.scan(SQL["effects"], ids=[id], after=after, limit=_PAGE + 1)
+    level = [effect for _, effect in direct[:_PAGE]]
+    ids = {id, *level}
+    while level and len(ids) < _MOST:
+        rows = await database.scan(SQL["effects"], ids=level, after=0, limit=_MOST - len(ids))
+        level = [effect for _, effect in rows if effect not in ids]
+        ids.update(level)
+    traced = await trace_each(database, ids, id)
+    if id not in traced:
+        raise no_message(id)
+    ends = {each: rest for each, *rest in await database.scan(SQL["ends"], ids=list(ids))}
+    entries = []
+    for depth, message in traced[id].walk():
+        finished_at, last_effect = ends.get(message.envelope.id, (None, None))
+        ended_at = as_time(finished_at) if finished_at else message.envelope.created_at
+        entries.append(
+            TimelineEntry(depth, message, ended_at, bool(depth and last_effect and last_effect not in ids))
+        )
+    return Timeline(entries, direct[_PAGE - 1][0] if direct[_PAGE:] else None)
+
+
+class BlockingDelivery(NamedTuple):
+    """From a waiting delivery to the head of one of its lines."""
+
+    key: str | None  # None for after=
+    ahead: int  # in that line, up to MOST_COUNTED
+    head: int
+    message_id: str
+
+
+class Cause(NamedTuple):
+    path: list[BlockingDelivery]
+    delivery: TracedDelivery  # still "waiting" if the path was too long to follow
+
+
+async def root_causes(database: Database, delivery_id: str) -> list[Cause]:
+    """It jumps to the head of each line, so the length of a line costs nothing."""
+    start = int(delivery_id)
+    paths: dict[int, list[BlockingDelivery]] = {start: []}
+    blocked = {start}
+    level = [start]
+    while level and len(paths) <= _MOST_FOLLOWED:
+        rows = await database.scan(SQL["heads"], ids=level, most=MOST_COUNTED)
+        level = []
+        for id, key, head, ahead in rows:
+            if head:
+                hop = BlockingDelivery(key, ahead, *as_list(head))
+                blocked.add(id)
+                if hop.head not in paths:
+                    paths[hop.head] = [*paths[id], hop]
+                    level.append(hop.head)
+    ends = {str(id): path for id, path in paths.items() if id not in blocked}
+    messages = await trace_each(database, {path[-1].message_id for path in ends.values()})
+    causes = [
+        Cause(ends[delivery.record.id], delivery)
+        for message in messages.values()
+        for delivery in message.deliveries
+        if delivery.record.id in ends and delivery.record.status in _BY_NEED
+    ]
+    return sorted(causes, key=lambda cause: _BY_NEED.index(cause.delivery.record.status))[:_MOST_CAUSES]
+
+
+async def messages_of(database: Database, delivery_ids: Iterable[str]) -> dict[str, str]:
+    """The id of the message of each of these deliveries that is unfinished."""
+    ids = [int(id) for id in delivery_ids]
+    return {str(id): of for id, of in await database.scan(SQL["messages"], ids=ids)} if ids else {}
+
+
+class Found(NamedTuple):
+    messages: list[TracedMessage]  # the newest first
+    before: int | None  # where the next page starts
+
+
+async def search(database: Database, field: str, text: str, before: int | None, limit: int) -> Found:
+    """Exact matches in one of FIELDS, or any message for "all". The cost does not follow the log."""
+    text = storable_key(text) if field == "key" else storable(text)
+    rows = await database.scan(SQL[field], text=text, before=before or 2**62, limit=limit + 1, recent=RECENT)
+    ids = [id for _, id in rows[:limit]]
+    traced = await trace_each(database, ids)
+    return Found([traced[id] for id in ids if id in traced], rows[limit - 1][0] if rows[limit:] else None)

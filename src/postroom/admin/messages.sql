@@ -1,0 +1,126 @@
+-- name: message_itself
+SELECT seq, CAST(payload AS text), stream, stream_version FROM postroom.messages WHERE id = :id;
+
+-- name: failures
+-- Each delivery's latest.
+SELECT delivery, attempt, error, traceback, failed_at, total FROM (
+    SELECT *, count(*) OVER (PARTITION BY delivery) AS total,
+        row_number() OVER (PARTITION BY delivery ORDER BY failed_at DESC, ticket DESC) AS age
+    FROM postroom.failures WHERE seq = :seq
+) AS f WHERE age <= :limit ORDER BY delivery, age;
+
+-- name: outcomes
+SELECT delivery, finished_at, code, CAST(result AS text) FROM postroom.outcomes WHERE seq = :seq;
+
+-- name: effects
+SELECT seq, id FROM postroom.messages WHERE causation_id IN :ids AND causation_id IS NOT NULL AND seq > :after
+ORDER BY causation_id, seq LIMIT :limit;
+
+-- name: ends
+SELECT m.id, (SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq),
+    -- With an equality, PostgreSQL may walk all messages backwards.
+    (SELECT id FROM postroom.messages WHERE causation_id BETWEEN m.id AND m.id
+    ORDER BY causation_id DESC, seq DESC LIMIT 1)
+FROM postroom.messages m WHERE m.id IN :ids;
+
+-- name: keys_held (sqlite)
+json_each({turns_held}) AS k
+
+-- name: keys_held (postgres)
+unnest({turns_held}) AS k (value)
+
+-- name: is_link (sqlite)
+k.value IN (SELECT value FROM json_each(d.links))
+
+-- name: is_link (postgres)
+k.value = ANY (d.links)
+
+-- name: heads
+-- The head of each line in which these deliveries wait, and how many are ahead there, up to :most.
+SELECT d.id, CASE WHEN NOT {is_link} THEN k.value END,
+    (SELECT {tuple}(b.id, (SELECT id FROM postroom.messages WHERE seq = b.seq))
+    FROM postroom.turns t CROSS JOIN postroom.deliveries b
+    WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.in_line OR {is_link})
+    ORDER BY t.place LIMIT 1),
+    (SELECT count(*) FROM (
+        SELECT 1 FROM postroom.turns t WHERE t.key = k.value AND t.place < d.place ORDER BY t.place LIMIT :most
+    ) AS ahead)
+FROM postroom.deliveries d CROSS JOIN {keys_held}
+WHERE d.id IN :ids AND d.state = 'waiting' ORDER BY 1, 2;
+
+-- name: messages
+SELECT id, (SELECT id FROM postroom.messages WHERE seq = d.seq) FROM postroom.deliveries d WHERE id IN :ids;
+
+-- Each search gives (rank, id), the newest first, below the rank :before.
+
+-- name: newest
+AND seq < :before ORDER BY seq DESC LIMIT :limit
+
+-- name: all
+SELECT seq, id FROM postroom.messages WHERE true {newest};
+
+-- name: id
+SELECT seq, id FROM postroom.messages WHERE id = :text AND seq < :before;
+
+-- name: correlation
+SELECT * FROM (SELECT seq, id FROM postroom.messages WHERE causation_id IS NOT NULL AND {in_chain}) AS caused
+UNION
+SELECT seq, id FROM postroom.messages WHERE id = :text AND correlation_id = :text AND seq < :before
+ORDER BY 1 DESC LIMIT :limit;
+
+-- name: in_chain (sqlite)
+correlation_id = :text {newest}
+
+-- name: in_chain (postgres)
+-- With an equality, the planner may walk the whole table backwards for a value that was common long ago.
+correlation_id >= :text AND (correlation_id, seq) < (:text, :before)
+ORDER BY correlation_id DESC, seq DESC LIMIT :limit
+
+-- name: actor (sqlite)
+SELECT seq, id FROM postroom.messages WHERE causation_id IS NULL AND actor = :text {newest};
+
+-- name: actor (postgres)
+SELECT seq, id FROM postroom.messages
+WHERE causation_id IS NULL AND actor >= :text AND (actor, seq) < (:text, :before)
+ORDER BY actor DESC, seq DESC LIMIT :limit;
+
+-- name: pending (sqlite)
+SELECT seq, name FROM postroom.timers
+
+-- name: pending (postgres)
+SELECT seq, name FROM postroom.timers UNION ALL SELECT seq, name FROM postroom.arrivals
+
+-- name: name
+-- What has no position yet ranks above the whole log.
+SELECT rank, (SELECT id FROM postroom.messages m WHERE m.seq = found.seq) FROM (
+    SELECT * FROM (
+        SELECT seq + 100000000000000000 AS rank, seq FROM ({pending}) AS p
+        WHERE name = :text AND seq + 100000000000000000 < :before ORDER BY seq DESC LIMIT :limit
+    ) AS pending
+    UNION ALL
+    SELECT * FROM ({logged} LIMIT :limit) AS logged
+) AS found ORDER BY rank DESC LIMIT :limit;
+
+-- name: logged (sqlite)
+SELECT position, seq FROM postroom.log INDEXED BY postroom.log_by_name
+WHERE name = :text AND position < :before ORDER BY position DESC
+
+-- name: logged (postgres)
+SELECT position, seq FROM postroom.log
+WHERE name >= :text AND (name, position) < (:text, :before) ORDER BY name DESC, position DESC
+
+-- name: has_key (sqlite)
+EXISTS (SELECT 1 FROM json_each(keys) WHERE value = :text)
+
+-- name: has_key (postgres)
+:text = ANY (keys)
+
+-- name: key
+-- An index of finished deliveries' keys would cost every commit, so only the recent ones are read.
+SELECT seq, (SELECT id FROM postroom.messages m WHERE m.seq = found.seq) FROM (
+    SELECT * FROM (SELECT DISTINCT seq FROM postroom.deliveries WHERE {has_key} {newest}) AS unfinished
+    UNION
+    SELECT seq FROM postroom.outcomes
+    WHERE seq > (SELECT max(seq) FROM postroom.messages) - :recent AND seq < :before
+        AND seq <= (SELECT max(seq) FROM postroom.messages) AND {has_key}
+) AS found ORDER BY seq DESC LIMIT :limit;

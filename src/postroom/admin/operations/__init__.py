@@ -1,1 +1,0 @@
-"""What operators change. Each change is recorded in the table `actions`."""

@@ -1,0 +1,37 @@
+-- name: unfinished
+WITH RECURSIVE collections (name) AS (
+    -- One step down the index for each collection, however many documents have finished.
+    SELECT min(collection) FROM postroom.process_documents
+    UNION ALL
+    SELECT (SELECT min(collection) FROM postroom.process_documents WHERE collection > c.name)
+    FROM collections c WHERE c.name IS NOT NULL
+)
+SELECT collection, status, count(*) FROM postroom.process_documents
+WHERE collection IN (SELECT name FROM collections) AND status IN :statuses AND status <> ''
+GROUP BY collection, status;
+
+-- name: of_instance (sqlite)
+json_extract(o.keys, '$[0]') = :key AND json_extract(o.keys, '$[0]') GLOB 'postroom:saga:*'
+
+-- name: of_instance (postgres)
+o.keys[1] = :key AND o.keys[1] LIKE 'postroom:saga:%'
+
+-- name: taken
+SELECT o.delivery, m.id, m.name, m.actor, o.state, o.error, o.finished_at
+FROM (
+    SELECT * FROM postroom.outcomes o WHERE {of_instance} AND o.delivery < :before
+    ORDER BY o.delivery DESC LIMIT :limit
+) AS o JOIN postroom.messages m ON m.seq = o.seq
+ORDER BY o.delivery DESC;
+
+-- name: in_line
+SELECT d.id, m.id, m.name, m.actor, d.state, d.error, d.created_at
+FROM (SELECT place, delivery FROM postroom.turns WHERE key = :key ORDER BY place LIMIT :limit) AS t
+JOIN postroom.deliveries d ON d.id = t.delivery JOIN postroom.messages m ON m.seq = d.seq
+ORDER BY t.place;
+
+-- name: timers
+SELECT m.id, m.name, m.due_at FROM postroom.messages m WHERE m.id IN :ids ORDER BY m.due_at LIMIT :limit;
+
+-- name: cancellation
+SELECT actor FROM postroom.actions WHERE subject = :subject AND action = 'cancel' ORDER BY id DESC LIMIT 1;

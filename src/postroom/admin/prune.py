@@ -1,0 +1,148 @@
+"""Removes what finished chains left.
+
+Chains are judged by reads, which hold no lock, and removed by small writes. A run that is cut short
+leaves part of a finished chain, which the next run finds by any of its messages.
+"""
+
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+
+from postroom.model.ancestry import Ancestry
+from postroom.sagas.instances import RUNNING, Instance, collection
+from postroom.slips.store import SLIPS, read_state, slip_of
+from postroom.storage.database import Database
+from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import as_time, time_text
+
+SQL = load_queries(__name__)
+_DOCUMENT_PAGE = 50  # each may hold a megabyte
+_PAGE = 1000
+# What one write removes at most.
+_BATCH = 250
+_BATCH_BYTES = 8 * 1024 * 1024
+
+
+# Removes the state of finished sagas, and finished slips with their work items.
+#
+# A saga's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its first
+# step, which stays as that of any command does.
+
+
+async def unfinished_chains(database: Database) -> set[str]:
+    """Those that started a saga or slip which has not finished. It may wait with no delivery and no timer."""
+    return {chain for (chain,) in await database.scan(SQL["unfinished_chains"])}
+
+
+async def _finished_processes(
+    database: Database, cutoff: datetime
+) -> AsyncIterator[tuple[list[StoredDocument], set[str]]]:
+    """Pages of the sagas and slips that finished by `cutoff`, with the chains of those that are still needed.
+
+    A running saga may yet read or cancel what it caused, in whichever chain.
+    """
+    documents = Documents(database)
+    async for page in _pages(database, ["completed", "cancelled", "failed"], cutoff):
+        causes = [[(collection(name), id) for name, (id, _) in _causes(each).items()] for each in page]
+        wanted = list({cause for own in causes for cause in own})
+        found = await documents.get_all(wanted) if wanted else []
+        running = {(each.collection, each.id) for each in found if each and each.status == RUNNING}
+        yield page, {each.correlation_id for each, own in zip(page, causes, strict=True) if running & {*own}}
+
+
+async def _remove_processes(database: Database, page: list[StoredDocument]) -> int:
+    """Leaves out whatever has changed since it was read, such as a saga that has started again."""
+    removed = 0
+    for name in {each.collection for each in page}:
+        own = [each for each in page if each.collection == name]
+        removed += len(await _write(database, "remove_slips" if name == SLIPS else "empty_sagas", own))
+    return removed
+
+
+async def remove_work_items(database: Database, cutoff: datetime) -> None:
+    """Those whose slips are gone, by this run or by one that was cut short."""
+    documents = Documents(database)
+    async for page in _pages(database, ["closed"], cutoff):
+        slips = await documents.get_all([(SLIPS, slip_of(item)) for item in page])
+        if gone := [item for item, slip in zip(page, slips, strict=True) if not slip]:
+            await _write(database, "remove_documents", gone)
+
+
+def _causes(document: StoredDocument) -> Mapping[str, list[str]]:
+    if document.collection == SLIPS:
+        return Ancestry(**read_state(document.data).origin.sagas.get("sagas", {})).instances
+    return Instance.read(document).parents
+
+
+async def _pages(
+    database: Database, statuses: list[str], cutoff: datetime
+) -> AsyncIterator[list[StoredDocument]]:
+    after = {"collection": "", "id": ""}
+    while rows := await database.scan(
+        SQL["document_page"], statuses=statuses, cutoff=cutoff, limit=_DOCUMENT_PAGE, **after
+    ):
+        page = list(map(StoredDocument._make, rows))
+        yield page
+        after = {"collection": page[-1].collection, "id": page[-1].id}
+
+
+async def _write(database: Database, query: str, documents: list[StoredDocument]) -> list[str]:
+    ids, revisions = [each.id for each in documents], [each.revision for each in documents]
+    rows = await database.execute(
+        SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions
+    )
+    return [id for (id,) in rows]
+
+
+async def prune(database: Database, older_than: float, actor: str | None) -> int:
+    [(now, last)] = await database.fetch(SQL["extent"])
+    try:
+        cutoff = as_time(now) - timedelta(seconds=older_than)
+    except OverflowError:  # before the year 1
+        return 0
+    await database.execute(SQL["record"], subject=time_text(cutoff), actor=actor)
+    removed = 0
+    # Remembered, or a long chain would be read again for each page that it is on.
+    active = await unfinished_chains(database)
+
+    async def judge(candidates: set[str]) -> list[tuple[int, int]]:
+        """Notes the chains that are active, and returns the messages that the others left, with sizes."""
+        chains = list(candidates - active)
+        members = await database.scan(SQL["members"], chains=chains, cutoff=cutoff) if chains else []
+        active.update(chain for chain, _, _, is_active in members if is_active)
+        return [(seq, size) for chain, seq, size, _ in members if size is not None and chain not in active]
+
+    # Slips go before their steps, so that no slip is ever left without the message that guards its id.
+    async for page, needed in _finished_processes(database, cutoff):
+        active.update(needed)
+        await judge({each.correlation_id for each in page})
+        removed += await _remove_processes(database, [d for d in page if d.correlation_id not in active])
+    await remove_work_items(database, cutoff)
+    async for candidates in _chains(database, cutoff, last or 0):
+        for seqs in _batches(await judge(candidates)):
+            counts = await database.execute(SQL["remove"], seqs=seqs, cutoff=cutoff)
+            removed += sum(count for (count,) in counts)
+    return removed
+
+
+async def _chains(database: Database, cutoff: datetime, last: int) -> AsyncIterator[set[str]]:
+    """Stops at `last`, so that busy senders cannot keep it going."""
+    after = 0
+    while after < last and (
+        page := await database.scan(SQL["page"], after=after, cutoff=cutoff, limit=_PAGE)
+    ):
+        yield {chain for _, chain in page if chain is not None}
+        after = page[-1][0]
+
+
+def _batches(messages: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    total = 0
+    for seq, size in messages:
+        batch.append(seq)
+        total += size
+        if len(batch) >= _BATCH or total >= _BATCH_BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,126 @@
+-- name: survey
+SELECT c.model, c.kind, c.version, c.state = 'serving', c.position,
+    (SELECT CAST(coalesce(sum((
+        SELECT count(*) FROM postroom.log l WHERE l.name = f.name AND l.position > c.position) + {arrivals}), 0) AS bigint)
+    FROM postroom.followed f WHERE f.model = c.model AND f.version = c.version),
+    (SELECT coalesce(m.due_at, m.created_at) FROM postroom.messages m
+    WHERE m.seq = coalesce((SELECT seq FROM postroom.log WHERE position = {next_event}), {first_arrival})),
+    NOT {is_unpaused}, {is_followed}, c.error, {now}
+FROM postroom.checkpoints c WHERE c.state <> 'retired' ORDER BY c.model, c.version, c.generation;
+
+-- name: arrivals (sqlite)
+0
+
+-- name: arrivals (postgres)
+(SELECT count(*) FROM postroom.arrivals a WHERE a.name = f.name)
+
+-- name: first_arrival (sqlite)
+NULL
+
+-- name: first_arrival (postgres)
+(SELECT min(a.seq) FROM postroom.arrivals a JOIN postroom.followed f USING (name)
+WHERE f.model = c.model AND f.version = c.version)
+
+-- name: unrouted (sqlite)
+SELECT m.seq, m.name, m.version, r.subscriber, {since} AS since
+FROM readers r CROSS JOIN postroom.log l INDEXED BY postroom.log_by_name CROSS JOIN postroom.messages m
+WHERE l.name = r.name AND l.position > r.position AND m.seq = l.seq
+
+-- name: unrouted (postgres)
+-- The planner cannot know that cursors are near the end of the log. The upper bound, OFFSET and LIMIT
+-- change no result: they keep it from reading the whole log, or all messages.
+SELECT m.seq, m.name, m.version, u.subscriber, {since} AS since
+FROM (
+    SELECT l.seq, r.subscriber FROM readers r, LATERAL (
+        SELECT seq FROM postroom.log
+        WHERE name = r.name AND position > r.position AND position <= (SELECT max(position) FROM postroom.log)
+        OFFSET 0
+    ) AS l
+    UNION ALL
+    SELECT a.seq, c.subscriber FROM postroom.arrivals a
+    JOIN postroom.cursors c ON c.name = a.name AND c.subscriber <> ''
+    UNION ALL
+    SELECT a.seq, '' FROM postroom.arrivals a
+    WHERE (SELECT kind FROM postroom.messages WHERE seq = a.seq) = 'command'
+) AS u, LATERAL (SELECT * FROM postroom.messages WHERE seq = u.seq LIMIT 1) AS m
+
+-- name: with_work
+{with_logged_names}, readers AS (
+    SELECT name, subscriber, position FROM postroom.cursors
+    UNION ALL
+    SELECT n.name, '', 0 FROM names n
+    WHERE NOT EXISTS (SELECT 1 FROM postroom.cursors WHERE name = n.name AND subscriber = '')
+        AND (SELECT kind FROM postroom.messages WHERE seq = (
+            SELECT seq FROM postroom.log WHERE name >= n.name ORDER BY name, position LIMIT 1)) = 'command'
+), work AS (
+    SELECT seq, name, version, subscriber, handler, state,
+        (SELECT {since} FROM postroom.messages m WHERE m.seq = d.seq) AS since
+    FROM postroom.deliveries d
+    UNION ALL
+    SELECT seq, name, version, subscriber, subscriber, 'unrouted', since FROM ({unrouted}) AS unrouted
+)
+
+-- name: work
+-- One snapshot, or a message could slip from unrouted to delivered between two counts.
+{with_work}, by_subscriber AS (
+    SELECT name, subscriber, max(version) AS version FROM ({live_abilities}) AS a GROUP BY name, subscriber
+), by_name AS (
+    SELECT name, max(version) AS version FROM by_subscriber GROUP BY name
+)
+SELECT 'handler', handler, name, subscriber, state, 0, 0, count(*), min(since)
+FROM work GROUP BY handler, name, subscriber, state
+UNION ALL
+SELECT 'unrouted', NULL, NULL, NULL, NULL, 0, 0, count(DISTINCT seq), {now} FROM work WHERE state = 'unrouted'
+UNION ALL
+SELECT 'unknown', NULL, w.name, NULL, NULL, w.version, max(coalesce(s.version, n.version)),
+    count(DISTINCT w.seq), NULL
+FROM work w
+LEFT JOIN by_subscriber s ON s.name = w.name AND s.subscriber = w.subscriber
+LEFT JOIN by_name n ON n.name = w.name
+WHERE w.state <> 'dead' AND w.version > coalesce(s.version, n.version, 0)
+GROUP BY w.name, w.version;
+
+-- name: epoch (sqlite)
+CAST(strftime('%s', substr(since, 1, 19)) AS INTEGER)
+
+-- name: epoch (postgres)
+floor(extract(epoch FROM since))::bigint
+
+-- name: open_since
+-- The backlog by the step of time in which it began to wait, and then its oldest message.
+{with_work}
+SELECT ({epoch} - :first) / :step,
+    count(*) FILTER (WHERE state <> 'unrouted') + count(DISTINCT seq) FILTER (WHERE state = 'unrouted'),
+    NULL, NULL, NULL
+FROM work WHERE state <> 'dead' GROUP BY 1
+UNION ALL
+SELECT 0, 0, (SELECT CAST(id AS text) FROM postroom.messages WHERE seq = oldest.seq), name, since
+FROM (SELECT seq, name, since FROM work WHERE state <> 'dead' ORDER BY since, seq LIMIT 1) AS oldest;
+
+-- name: handlers
+SELECT subscriber, false FROM postroom.cursors WHERE subscriber <> ''
+UNION
+SELECT handler, true FROM postroom.pauses;
+
+-- name: served
+SELECT DISTINCT name, subscriber FROM ({live_abilities}) AS a WHERE runs;
+
+-- name: workers
+SELECT id, app, host, pid, concurrency,
+    (SELECT count(*) FROM postroom.deliveries WHERE state = 'running' AND worker = w.id),
+    started_at, expires_at, expires_at > {real_now}
+FROM postroom.workers w ORDER BY started_at, id;
+
+-- name: timers
+SELECT count(*), min(due_at) FROM postroom.timers;
+
+-- name: oldest_transaction (sqlite)
+SELECT NULL;
+
+-- name: oldest_transaction (postgres)
+-- A writer in any database of the server holds back the snapshots of this one.
+SELECT greatest(0, extract(epoch FROM {real_now} - least(
+    (SELECT min(xact_start) FROM pg_stat_activity
+    WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'
+        AND (backend_xid IS NOT NULL OR backend_xmin IS NOT NULL AND datname = current_database())),
+    (SELECT min(prepared) FROM pg_prepared_xacts))))::float8;

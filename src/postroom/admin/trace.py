@@ -1,0 +1,148 @@
+"""What a message caused, and what each part of it waits for."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from postroom.admin.processes import slip_waits, step_of
+from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait
+from postroom.admin.waits import LiveCapability, Unfinished, Waits
+from postroom.model.codec import codec_for
+from postroom.model.envelope import Receipt, check_text
+from postroom.model.errors import InvalidMessage, NotFound
+from postroom.storage.database import Database
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import Row, StoredMessage, as_list, as_time
+from postroom.wiring.wiring import Wiring
+
+SQL = load_queries(__name__)
+
+
+async def trace_tree(database: Database, id: Receipt | str) -> TracedMessage:
+    """Messages and deliveries come from one snapshot; workers, pauses and slips are read just after it."""
+    id = checked_id(id.id if isinstance(id, Receipt) else id)
+    found = await _trace(database, await database.scan(SQL["tree"], id=id), id)
+    if id not in found:
+        raise no_message(id)
+    return found[id]
+
+
+async def trace_each(
+    database: Database, ids: Iterable[str], root: str | None = None
+) -> dict[str, TracedMessage]:
+    """Those of these messages that exist, by id. `caused` holds only messages that are among them."""
+    wanted = list(ids)
+    return await _trace(database, await database.scan(SQL["chosen"], ids=wanted), root) if wanted else {}
+
+
+async def unaddressed(database: Database, wiring: Wiring, tree: TracedMessage) -> dict[str, list[str]]:
+    """For the events without a delivery, by id: the sagas that take them, but find no instance named."""
+    ids = [
+        each.envelope.id
+        for _, each in tree.walk()
+        if each.status == "logged"
+        and not each.deliveries
+        and any(handler.saga for handler in wiring.routes.get(each.envelope.name, ()))
+    ]
+    found: dict[str, list[str]] = {}
+    for row in await database.scan(SQL["chosen"], ids=ids) if ids else ():
+        stored = StoredMessage._make(row[5:])
+        with suppress(Exception):  # the class or a `by` fails on it, so there is no telling
+            event = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
+            sagas = (each for each in wiring.routes[stored.name] if each.saga)
+            found[stored.id] = [
+                saga.name for saga in sagas if saga.keys_for(event, stored.envelope()) is None
+            ]
+    return found
+
+
+def checked_id(id: str) -> str:
+    try:
+        return check_text("A message's id", id)
+    except InvalidMessage as error:
+        raise NotFound(str(error)) from None
+
+
+def no_message(id: str) -> NotFound:
+    return NotFound(f"No message has the id {id!r}. It was never sent to this database, or it was pruned.")
+
+
+async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> dict[str, TracedMessage]:
+    """`root` is nothing's effect, even if ids from outside make its causes a circle."""
+    abilities = await database.fetch(SQL["abilities"])
+    waits = Waits(
+        {(name, subscriber): LiveCapability(knows, runs) for name, subscriber, knows, runs in abilities},
+        {handler for (handler,) in await database.fetch(SQL["pauses"])},
+    )
+    caused: defaultdict[str | None, list[TracedMessage]] = defaultdict(list)
+    found = []
+    for row in rows:
+        message = StoredMessage._make(row[5:])
+        found.append(_traced(message, row[:5], waits, caused[message.id]))
+    standing = await slip_waits(database, {each.step.slip_id for each in found if each.step})
+    by_id = {}
+    for traced in found:
+        envelope = traced.envelope
+        if wait := standing.get(envelope.id):
+            traced = replace(traced, waits=[*traced.waits, wait])
+        by_id[envelope.id] = traced
+        if envelope.id != root:
+            caused[envelope.causation_id].append(traced)
+    return by_id
+
+
+def deliveries_of(tree: TracedMessage) -> list[DeliveryRecord]:
+    """In log order, in which every cause comes before its effects."""
+    messages = sorted((message for _, message in tree.walk()), key=lambda message: message.position or 0)
+    return [delivery.record for message in messages for delivery in message.deliveries]
+
+
+def _traced(
+    message: StoredMessage, facts: Row, waits: Waits, caused: Sequence[TracedMessage]
+) -> TracedMessage:
+    due_at, was_delayed, behind, unfinished, finished = facts
+    reasons = [waits.for_routing(message, subscriber) for subscriber in sorted(as_list(behind))]
+    status: MessageStatus = "unrouted" if reasons else "logged"
+    if not message.payload:
+        status = "pruned"
+    elif due_at:
+        status, reasons = "delayed", [waits.for_timer(as_time(due_at))]
+    elif was_delayed and message.position is None:
+        status = "cancelled"
+
+    envelope = message.envelope()
+    content = json.loads(message.payload or "{}")
+    found: list[tuple[Row, list[Wait]]] = [(row, []) for row in as_list(finished)]
+    found += [
+        (row, [*waits.for_delivery(message, row)]) for row in map(Unfinished._make, as_list(unfinished))
+    ]
+    deliveries = []
+    for (id, handler, state, attempts, error, keys, *_), own in sorted(found, key=lambda each: each[0][0]):
+        blocked_by = sorted({wait.delivery_id for wait in own if wait.delivery_id}, key=int)
+        record = DeliveryRecord(
+            id=str(id),
+            handler=handler,
+            envelope=envelope,
+            message=content,
+            status=state,
+            attempts=attempts,
+            error=error,
+            keys=as_list(keys),
+            blocked_by=blocked_by,
+        )
+        deliveries.append(TracedDelivery(record, own))
+    kind: Any = message.kind
+    return TracedMessage(
+        envelope,
+        kind,
+        message.version,
+        status,
+        message.position,
+        reasons,
+        deliveries,
+        caused,
+        step_of(envelope, content),
+    )

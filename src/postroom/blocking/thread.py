@@ -1,0 +1,206 @@
+"""The thread whose event loop an open bus runs on, and the threads that wait for it."""
+
+import asyncio
+import contextvars
+import os
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import AbstractAsyncContextManager, suppress
+from contextvars import Context, ContextVar
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+from postroom.bus import Bus
+from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.storage.drivers.connections import calling_thread
+from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.threads import deliverable
+
+Opener = Callable[[], AbstractAsyncContextManager[Bus]]
+CLOSED = "The bus is closed. Use it inside its `with` block."
+
+# The connection that runs this code, as it does a handler.
+inside: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
+
+T = TypeVar("T")
+
+# Seconds that an interrupted call gets to undo its work, as by rolling back to a savepoint.
+_UNWINDING = 2.0
+# A signal that another thread receives, and any signal on Windows, does not end a wait for a lock.
+_WAKE = 0.2
+
+
+class BusThread:
+    """Starts to open at once. It serves the process that made it, and opens only once."""
+
+    def __init__(self, open: Opener) -> None:
+        self.opened: Future[Bus] = Future()
+        self.users: WeakSet[object] = WeakSet()  # calls, blocks and live streams that need it to stay open
+        self.owner: object = None  # kept alive for as long as this is
+        self.file: str | None = None  # the SQLite file that it has opened
+        self.started = time.monotonic()
+        self._pid = os.getpid()
+        self._lock = threading.RLock()  # a finalizer may call `stop` at any point
+        self._ended = False
+        self._stopping = asyncio.Event()
+        self._loop = asyncio.new_event_loop()
+        # An empty context, or every handler would run in the trace of whoever came first.
+        self._task = self._loop.create_task(self._hold(open), context=Context())
+        self._thread = threading.Thread(target=self._serve, name="postroom bus", daemon=True)
+        self._thread.start()
+
+    @property
+    def has_failed(self) -> bool:
+        return self.opened.done() and self.opened.exception() is not None
+
+    @property
+    def is_inherited(self) -> bool:
+        return self._pid != os.getpid()
+
+    def require_other_thread(self) -> None:
+        if self.is_inherited:
+            raise ConfigurationError("This was opened before a fork, by the parent. Open it again here.")
+        if threading.current_thread() is self._thread:
+            raise ConfigurationError(
+                "A blocking bus was called on its own event loop, which would wait for ever. In an "
+                "`async def` handler use its Context, or make the handler a plain `def`."
+            )
+
+    def soon(self, callback: Callable[[], object]) -> None:
+        """Has the loop call `callback`. Raises Unavailable if it never would."""
+        if not self.is_inherited:
+            with self._lock:
+                if not self._ended:
+                    self._loop.call_soon_threadsafe(callback)
+                    return
+        raise Unavailable(CLOSED)
+
+    def stop(self) -> None:
+        """Begins to close, from any thread."""
+        with suppress(Unavailable):
+            self.soon(lambda: self._stopping.set() if self.opened.done() else self._task.cancel())
+
+    def join(self) -> None:
+        """Waits until it has closed, and raises what closing raised."""
+        self._thread.join()
+        if not self._task.cancelled():
+            self._task.result()
+
+    async def _hold(self, open: Opener) -> None:
+        inside.set(self)
+        try:
+            async with open() as bus:
+                if isinstance(database := bus._runtime.database, SqliteDatabase):
+                    self.file = os.path.realpath(database.path)
+                self.opened.set_result(bus)
+                await self._stopping.wait()
+        except BaseException as error:
+            if self.opened.done():
+                raise
+            is_stop = isinstance(error, asyncio.CancelledError)
+            self.opened.set_exception(Unavailable(CLOSED) if is_stop else error)
+
+    def _serve(self) -> None:
+        loop = self._loop
+        try:
+            loop.run_until_complete(asyncio.wait([self._task]))
+        finally:
+            with self._lock:
+                self._ended = True
+            loop.run_until_complete(_end_other_tasks())
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
+
+
+async def _end_other_tasks() -> None:
+    if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=3)
+
+
+class BlockedThread:
+    """Runs coroutines one after another, all in one copy of the context variables of its maker."""
+
+    def __init__(self, connection: BusThread) -> None:
+        self.connection = connection
+        self.owner: object = None  # kept alive for as long as this is
+        self._context = contextvars.copy_context()
+        self._context.run(inside.set, connection)
+        self._context.run(calling_thread.set, self._hand_over)
+        self._errands: SimpleQueue[Callable[[], None] | None] | None = None
+
+    def run(self, start: Callable[[], Awaitable[T]]) -> T:
+        """Awaits `start()` on the loop. An exception in this thread, as from Ctrl-C, cancels it."""
+        self.connection.require_other_thread()
+        errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        outcome: Future[T] = Future()
+        tasks: list[asyncio.Task[None]] = []
+
+        async def work() -> None:
+            try:
+                outcome.set_result(await start())
+            except asyncio.CancelledError:
+                raise
+            except BaseException as error:  # raised in a task, SystemExit would end the loop
+                outcome.set_exception(error)
+
+        def begin() -> None:
+            self._errands = errands
+            tasks.append(asyncio.create_task(work(), context=self._context))
+            tasks[0].add_done_callback(end)
+
+        def end(_: object) -> None:
+            self._errands = None
+            if not outcome.done():
+                outcome.set_exception(Unavailable("The bus was closed during the call."))
+            errands.put(None)
+
+        self.connection.soon(begin)
+        try:
+            _serve(errands, float("inf"))
+        except BaseException:
+            with suppress(Unavailable):
+                self.connection.soon(lambda: tasks[0].cancel())
+                _serve(errands, time.monotonic() + _UNWINDING)
+            raise
+        return outcome.result()
+
+    def release(self) -> None:
+        """Its connection need no longer stay open for it."""
+        self.connection.users.discard(self)
+
+    async def _hand_over(self, call: Callable[[], Any]) -> Any:
+        if self._errands is None:
+            raise Unavailable(CLOSED)
+        answer: Future[tuple[Any, BaseException | None]] = Future()
+        self._errands.put(partial(_answer, answer, call))
+        result, error = await asyncio.wrap_future(answer)
+        if error is not None:
+            raise deliverable(error)
+        return result
+
+
+def _serve(errands: SimpleQueue[Callable[[], None] | None], deadline: float) -> None:
+    while time.monotonic() < deadline:
+        try:
+            errand = errands.get(timeout=_WAKE)
+        except Empty:
+            continue
+        if errand is None:
+            return
+        errand()
+
+
+def _answer(answer: Future[tuple[Any, BaseException | None]], call: Callable[[], Any]) -> None:
+    if answer.set_running_or_notify_cancel():
+        try:
+            result = call()
+        except BaseException as error:
+            answer.set_result((None, error))
+        else:
+            answer.set_result((result, None))

@@ -1,0 +1,238 @@
+"""Starts, replaces and stops the processes of a command that keeps running."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+import click
+
+from postroom.cli.errors import reported
+from postroom.cli.output import log
+from postroom.model.errors import PostroomError, require_extra
+
+_POLL = 0.05
+# Seconds before a restart. The wait doubles while a process keeps ending within `_STEADY` of its start.
+_FIRST_WAIT = 0.1
+_LONGEST_WAIT = 10.0
+_STEADY = 30.0
+
+
+@contextmanager
+def stop_signals(stop: Callable[[], object], abort: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Calls `stop` at the first signal. At the second it calls `abort`, and ends the process.
+
+    Both interrupt the main thread wherever it is. An event loop's own signal handlers would not do:
+    a handler that blocks the loop would block the second signal too.
+    """
+    asked = False
+
+    def on_signal(number: int, _: object) -> None:
+        nonlocal asked
+        if asked:
+            abort()
+            os._exit(128 + number)
+        asked = True
+        stop()
+
+    previous = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class Parent:
+    """The supervisor, as a child sees it."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._stop_asked = threading.Event()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def on_stop(self, stop: Callable[[], object]) -> None:
+        """Calls `stop` from another thread when the supervisor asks, or has asked already."""
+
+        def relay() -> None:
+            self._stop_asked.wait()
+            stop()
+
+        threading.Thread(target=relay, daemon=True).start()
+
+    def tell(self, failure: str | None) -> None:
+        """Says why this process cannot go on or, with None, that it has started."""
+        with suppress(OSError):
+            self._pipe.send(failure)
+
+    def _listen(self) -> None:
+        # The word to stop is not a signal: Ctrl-C and systemd signal the children too, which would make two.
+        with suppress(EOFError, OSError):
+            while True:
+                self._pipe.recv()
+                self._stop_asked.set()
+        os._exit(1)  # the supervisor has died
+
+
+def _child(work: Callable[[Parent], None], pipe: Connection) -> None:
+    parent = Parent(pipe)
+    with reported():
+        try:
+            work(parent)
+        except PostroomError as error:
+            parent.tell(str(error))
+            raise SystemExit(1) from None
+
+
+class Child:
+    """One process at a time, and when to start the next."""
+
+    def __init__(self, work: Callable[[Parent], None]) -> None:
+        self._work = work
+        self._wait = 0.0
+        self._due: float | None = None
+        self.has_run = False
+        self._start()
+
+    def _start(self) -> None:
+        # Not fork: each process imports the app anew, and shares no connection or thread.
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self.process: BaseProcess = context.Process(target=_child, args=(self._work, theirs))
+        # The child inherits "ignore", so that Ctrl-C does not break into its imports with a traceback.
+        previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, previous)
+            theirs.close()
+        self._started, self._due = time.monotonic(), None
+        self.failure: str | None = None
+
+    def listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while self._pipe.poll():
+                self.failure = self._pipe.recv()
+                self.has_run |= self.failure is None
+
+    def has_ended(self) -> bool:
+        ended = not self.process.is_alive()
+        self.listen()
+        return ended
+
+    def restart_when_due(self) -> None:
+        now = time.monotonic()
+        if self._due is None:
+            steady = now - self._started > _STEADY
+            self._wait = _FIRST_WAIT if steady else min(max(2 * self._wait, _FIRST_WAIT), _LONGEST_WAIT)
+            self._due = now + self._wait
+            log.warning("Process %s %s. Another starts in %g s.", self.process.pid, self.ending(), self._wait)
+        elif now >= self._due:
+            self._pipe.close()
+            self._start()
+
+    def ending(self) -> str:
+        code = self.process.exitcode or 0
+        if self.failure:
+            return f"failed: {self.failure.removesuffix('.')}"
+        return (
+            f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with {code}"
+        )
+
+    def ask_to_stop(self) -> None:
+        with suppress(OSError):
+            self._pipe.send("stop")
+
+    def join(self) -> None:
+        while not self.has_ended():
+            self.process.join(_POLL)
+        self._pipe.close()
+
+
+def supervise(work: Callable[[Parent], None], count: int) -> None:
+    """Runs `work`, which must pickle, in `count` processes until a signal comes. One that ends is replaced.
+
+    A PostroomError before any of them has started is a mistake that all would repeat, so it ends the run.
+    """
+    children: list[Child] = []
+    stopping = False
+
+    def stop() -> None:
+        nonlocal stopping
+        stopping = True
+
+    def abort() -> None:
+        for child in children:
+            child.process.kill()
+
+    with stop_signals(stop, abort):
+        try:
+            children.extend(Child(work) for _ in range(count))
+            while not stopping:
+                for child in [child for child in children if child.has_ended()]:
+                    if child.failure and not any(each.has_run for each in children):
+                        raise click.ClickException(child.failure)
+                    child.restart_when_due()
+                time.sleep(_POLL)
+        finally:
+            for child in children:
+                child.ask_to_stop()
+            for child in children:
+                child.join()
+
+
+def reload(work: Callable[[Parent], None], count: int = 1) -> None:
+    """Runs `work`, which must pickle, in `count` processes until a signal comes.
+
+    When a Python file under the current folder changes, they stop gracefully and others start. One that
+    fails, as on a syntax error, is reported and waits for the next change.
+    """
+    require_extra("--reload", "watchfiles", "reload")
+    from watchfiles import PythonFilter, watch
+
+    logging.getLogger("watchfiles").setLevel(logging.WARNING)
+    folder, stopping = os.getcwd(), threading.Event()
+    children: list[Child] | None = None
+
+    def abort() -> None:
+        for child in children or ():
+            child.process.kill()
+
+    def stop_children() -> None:
+        for child in children or ():
+            child.ask_to_stop()
+        for child in children or ():
+            child.join()
+
+    log.info("Watching the Python files in %s.", folder)
+    with stop_signals(stopping.set, abort):
+        try:
+            # The first processes start inside the loop, so that no change comes before the watch.
+            for changes in watch(
+                folder,
+                watch_filter=PythonFilter(),
+                stop_event=stopping,
+                rust_timeout=200,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            ):
+                if changes:
+                    log.info("%s changed. Reloading.", os.path.relpath(min(path for _, path in changes)))
+                    stop_children()
+                if stopping.is_set():
+                    break
+                if changes or children is None:
+                    children = []
+                    children.extend(Child(work) for _ in range(count))
+                for child in [child for child in children if child.has_ended()]:
+                    log.error("Process %s %s. Waiting for a change.", child.process.pid, child.ending())
+                    child.join()
+                    children.remove(child)
+        finally:
+            stop_children()

@@ -1,1 +1,0 @@
-"""Starting, replacing and stopping the processes of a command that keeps running."""

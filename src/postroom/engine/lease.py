@@ -1,0 +1,182 @@
+"""A worker's time under one lease: it ticks, and runs what it claims."""
+
+import asyncio
+import logging
+import time
+
+from postroom.engine.router import Router
+from postroom.engine.runner import Runner
+from postroom.engine.runtime import Runtime
+from postroom.engine.slots import HORIZON, Slots
+from postroom.model.envelope import new_id
+from postroom.model.errors import PostroomError
+from postroom.storage import queue
+from postroom.storage.database import POLL_INTERVAL, Database, Wakeup
+from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage
+
+logger = logging.getLogger("postroom")
+
+_LONGEST_INTERVAL = 1.0
+
+# Seconds between checks that the database and the worker agree on what it holds.
+_RECONCILE_INTERVAL = 5.0
+# Seconds. Messages that arrive within the first of these after a tick are a stream, and wait for the next
+# tick, twice as long each time up to the second. A tick for each would cost more than all else.
+_LINGER = (0.001, 0.008)
+_FULL_LINGER = 0.025
+
+
+async def keep_lease(database: Database, worker: str, lease: float) -> None:
+    """Returns when the lease is lost.
+
+    An outage, a long lock or a suspended machine stops everyone's heartbeats. So a lease is ended only by
+    a worker whose own have gone through, promptly, for as long as that lease.
+    """
+    interval = min(lease / 4, _LONGEST_INTERVAL)
+    steady_since = renewed_at = time.monotonic()
+    while True:
+        await asyncio.sleep(interval)
+        started = time.monotonic()
+        try:
+            expired = await queue.renew(database, worker, lease)
+            now = time.monotonic()
+            if now - started > 2 * interval or now - renewed_at > interval + lease / 2:
+                steady_since = now
+            steady, renewed_at = now - steady_since, now
+            if expired is not None and expired <= steady and (count := await queue.reap(database, steady)):
+                logger.warning("A worker's lease ran out. %d of its deliveries will run again.", count)
+        except Fenced:
+            return
+        except PostroomError:
+            steady_since = time.monotonic() + interval
+
+
+class WorkerLease:
+    def __init__(self, runtime: Runtime, concurrency: int, lease: float) -> None:
+        self.id = new_id()
+        self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
+        self.bell = Wakeup()  # there may be work
+        self._hurried = Wakeup()  # there is work of its own making, or it is to stop
+        self._linger = 0.0
+        self._slots = Slots(concurrency, self._on_free)
+        self.runner = Runner(runtime, self.id, self._slots, lease)
+        self._database = runtime.database
+        self._session = PollState(self.id)
+        self._router = Router(runtime, self._session)
+        self._claims: dict[int, Claim] = {}
+        self._unrouted = False
+        self._claimed = False  # in the last tick
+        self._unclaimed = False
+        self._seen_appends: int | None = None
+        self._located_at: float | None = None
+        self._reconciled_at = time.monotonic()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.held) or self._unclaimed or self._unrouted
+
+    @property
+    def left_running(self) -> set[str]:
+        """After its end: the handlers that could not be stopped."""
+        return self.runner.left_running | {task.get_name() for task in self.held.values() if not task.done()}
+
+    def hurry(self) -> None:
+        self.bell.ring()
+        self._hurried.ring()
+
+    async def rest(self, pause: float) -> None:
+        """Returns when the next tick is due."""
+        began = time.monotonic()
+        shortest, longest = _LINGER
+        is_soon = await self.bell.wait(pause) and time.monotonic() - began < shortest
+        # If all that it claimed has ended, the sender may have waited for that, and now waits for this.
+        is_stream = is_soon and bool(self.held or not self._claimed)
+        self._linger = min(max(2 * self._linger, shortest), longest) if is_stream else 0
+        if self._unclaimed and not self._free():  # it can only route, until a handler ends and hurries it
+            self._linger = _FULL_LINGER
+        if await self._hurried.wait(min(self._linger, pause)):
+            self._linger = 0
+
+    def drop_queued(self) -> None:
+        """Gives up the claims that have not started. The next review releases them."""
+        for ticket in list(self._slots.queued):
+            self._slots.withdraw(ticket)
+            self.held.pop(ticket).cancel()
+            del self._claims[ticket]
+        self._reconciled_at = -_RECONCILE_INTERVAL
+
+    async def step(self) -> float:
+        """One tick. Returns the seconds until the next, should nothing ring the bell."""
+        try:
+            await self._review()
+            return await self._tick()
+        except Exception:
+            self._seen_appends, self._reconciled_at = None, -_RECONCILE_INTERVAL  # a reply may be lost
+            self._router.forget()  # and the next server to answer may have other messages
+            raise
+
+    async def _review(self) -> None:
+        now = time.monotonic()
+        if self._located_at is None or (self._session.stalled and now - self._located_at > POLL_INTERVAL):
+            await self._router.locate()
+            self._located_at = now
+        if self._slots.is_stuck():
+            self.drop_queued()
+        if now - self._reconciled_at >= _RECONCILE_INTERVAL:
+            await queue.release(self._database, self.id, [claim.delivery for claim in self._claims.values()])
+            self._reconciled_at = now
+
+    async def _tick(self) -> float:
+        appends = self._database.appends
+        routes = await self._router.plan() if appends != self._seen_appends else []
+        tick = await self._database.tick(self._session, routes, self._free(), not self._active())
+        self._seen_appends = None if tick.unrouted else appends
+        if tick.is_anew:
+            self._router.forget()
+        was_busy = self.is_busy
+        self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
+        if was_busy and not (self.is_busy or tick.claims):
+            self._database.progress.fire()
+        messages = await self._router.messages(tick.claims)
+        for claim in tick.claims:
+            self._slots.reserve(claim.ticket)
+            self._claims[claim.ticket] = claim
+            stored = messages[claim.seq]
+            name = self.runner.handler_of(claim, stored).name
+            self.held[claim.ticket] = asyncio.create_task(self._deliver(claim, stored), name=name)
+        if tick.unrouted:
+            return 0
+        longest = HORIZON if self._slots.queued else POLL_INTERVAL
+        return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
+
+    def _active(self) -> int:
+        """What hangs may never end, so the worker claims as if it were not there."""
+        return len(self.held) - len(self.runner.hanging)
+
+    def _free(self) -> int:
+        active, hanging = self._active(), self.runner.hanging
+        if active == 1 and any(
+            c.crashes >= SUSPECT and c.ticket not in hanging for c in self._claims.values()
+        ):
+            return 0
+        return self._slots.room(active)
+
+    def _on_free(self) -> None:
+        if self._unclaimed and not self._slots.queued:
+            self.hurry()
+
+    async def _deliver(self, claim: Claim, stored: StoredMessage) -> None:
+        leaves_work = False
+        try:
+            leaves_work = await self.runner.deliver(claim, stored)
+        except Exception:
+            logger.exception(
+                "The end of %s %r could not be recorded. It will run again.", stored.name, stored.id
+            )
+        finally:
+            self.held.pop(claim.ticket, None)
+            self._claims.pop(claim.ticket, None)
+            if leaves_work or self._unclaimed:
+                self.hurry()
+            if not self.held:
+                self._database.progress.fire()

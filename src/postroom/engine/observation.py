@@ -1,0 +1,79 @@
+"""The span and the measurements of one attempt."""
+
+import time
+from contextlib import ExitStack
+from typing import Self
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import Postpone, Skip
+from postroom.model.errors import Reject
+from postroom.storage.rows import Finish, Unit
+from postroom.telemetry import active_instruments, active_spans
+from postroom.telemetry.conventions import Attributes, operation
+from postroom.telemetry.redaction import type_name
+
+
+class Observation:
+    """Goes around an attempt and its commit. Without OpenTelemetry it does nothing."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._spans = active_spans()
+        self._instruments = active_instruments()
+        self._finish: Finish | None = None
+        self._error: BaseException | None = None
+
+    def __enter__(self) -> Self:
+        if self._spans:
+            attempt = self._attempt
+            attributes = {**self._labels(), "postroom.attempt": attempt.number}
+            self._stack = ExitStack()
+            self._span = self._stack.enter_context(
+                self._spans.process(attempt.envelope, attempt.stored.kind, attributes)
+            )
+        self._began = time.perf_counter()
+        return self
+
+    def committed(self, finish: Finish, outcome: Unit | BaseException) -> None:
+        self._finish = finish
+        if not isinstance(outcome, Unit | Reject | Skip | Postpone):
+            self._error = outcome
+
+    def __exit__(self, *exception: object) -> None:
+        if self._spans or self._instruments:
+            self._record()
+        del self._attempt  # it holds this, and a cycle would keep its message until a garbage collection
+
+    def _record(self) -> None:
+        outcome = self._outcome()
+        ending: Attributes = {"postroom.outcome": outcome}
+        if self._error is not None:
+            ending["error.type"] = type_name(self._error)
+        if self._instruments:
+            labels = self._labels()
+            self._instruments.duration.record(time.perf_counter() - self._began, {**labels, **ending})
+            if counter := self._instruments.counters.get(outcome):
+                counter.add(1, labels)
+        if self._spans:
+            with self._stack:
+                self._span.set_attributes(ending)
+                if self._error is not None:
+                    self._spans.fail(self._span, self._error)
+
+    def _labels(self) -> Attributes:
+        attempt = self._attempt
+        return {
+            **operation("process", attempt.stored.name),
+            "messaging.consumer.group.name": attempt.handler.name,
+            "postroom.app": attempt.runtime.wiring.app,
+        }
+
+    def _outcome(self) -> str:
+        finish = self._finish
+        if finish is None:
+            return "uncommitted"
+        if finish.state == "retrying" and finish.attempts == self._attempt.claim.attempts:
+            return "postponed"
+        if finish.state == "rejected" and self._error is not None:  # a slip's step, out of attempts
+            return "failed"
+        return finish.state

@@ -1,0 +1,133 @@
+"""Works out, ahead of a tick, which deliveries the next messages make."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from postroom.engine.logs import about
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for
+from postroom.storage.committer import ROW_BYTES
+from postroom.storage.log import read_messages
+from postroom.storage.queue import left_to_others, unrouted
+from postroom.storage.rows import Claim, PlannedDelivery, PollState, StoredMessage
+from postroom.wiring.handlers import Handler, storable_key
+
+logger = logging.getLogger("postroom")
+
+# Keys after which a tick takes no more messages. They bound its time under the lock, and its request,
+# which on PostgreSQL is one jsonb value of 256 MiB at most.
+_MOST_KEYS = 50_000
+# Of the messages that are kept from one tick to the next, in case this worker claims them.
+_KEPT_BYTES = 4 * 1024 * 1024
+
+
+class Router:
+    def __init__(self, runtime: Runtime, session: PollState) -> None:
+        self._database = runtime.database
+        self._wiring = runtime.wiring
+        self._session = session
+        self._versions = {name: codec_for(cls).version for name, cls in runtime.wiring.types.items()}
+        self._read: OrderedDict[int, StoredMessage] = OrderedDict()  # by seq: routed, and not yet claimed
+        self._size = 0
+
+    async def locate(self) -> None:
+        """Moves the frontier to the first message to route, and frees the names that others have moved on."""
+        session = self._session
+        firsts, head = await unrouted(self._database, session.worker)
+        session.stalled = {name: at for name, at in session.stalled.items() if firsts.get(name) == at}
+        frontier = min((at - 1 for name, at in firsts.items() if name not in session.stalled), default=head)
+        awaited = await left_to_others(self._database, session)
+        session.frontier = min(frontier, awaited - 1) if awaited else frontier
+
+    async def plan(self) -> list[PlannedDelivery]:
+        messages = await self._database.peek(self._session)
+        while self._size > _KEPT_BYTES:
+            self._size -= _weigh(self._read.popitem(last=False)[1])
+        routes: list[PlannedDelivery] = []
+        keys = 0
+        for stored in messages:
+            if stored.name not in self._wiring.routes:
+                continue
+            if stored.version > self._versions[stored.name]:
+                if not routes and stored.position:
+                    self._stall(stored, stored.position)
+                break
+            if stored.seq not in self._read:
+                self._read[stored.seq] = stored
+                self._size += _weigh(stored)
+            made = self._routes(stored)
+            routes += made
+            for route in made:
+                keys += len(route.keys or ())
+            if keys >= _MOST_KEYS:
+                break
+        return routes
+
+    async def messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
+        """By seq. What this worker routed a short while ago has been read already."""
+        seqs = {claim.seq for claim in claims}
+        found = {seq: self._read.pop(seq) for seq in seqs if seq in self._read}
+        self._size -= sum(map(_weigh, found.values()))
+        if missing := seqs - found.keys():
+            found.update((stored.seq, stored) for stored in await read_messages(self._database, missing))
+        return found
+
+    def forget(self) -> None:
+        self._read.clear()
+        self._size = 0
+
+    def _stall(self, stored: StoredMessage, position: int) -> None:
+        self._session.stalled[stored.name] = position
+        logger.warning(
+            "%s waits for a worker that knows its version %d; this one knows %d",
+            stored.name,
+            stored.version,
+            self._versions[stored.name],
+            extra=about(stored, None),
+        )
+
+    def _routes(self, stored: StoredMessage) -> list[PlannedDelivery]:
+        handlers = self._wiring.routes[stored.name]
+        routes = []
+        message = None
+        envelope = stored.envelope() if stored.sagas else None
+        for handler in handlers:
+            name: str | None = handler.name
+            keys: tuple[str, ...] | None = handler.fixed_keys
+            if envelope and envelope._ancestry.timeout and not handler.saga:
+                name = None
+            elif handler.compute_keys:
+                try:
+                    if message is None:
+                        message = codec_for(self._wiring.types[stored.name]).decode(
+                            stored.payload, stored.version
+                        )
+                    envelope = envelope or stored.envelope()
+                    if (keys := handler.keys_for(message, envelope)) is None:
+                        name = None
+                except KeyboardInterrupt:
+                    raise
+                except BaseException:  # the delivery meets the error again, and records it
+                    keys = None
+            subscriber = "" if stored.kind == "command" else handler.name
+            routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, ()))
+        return _linked(routes, handlers) if len(handlers) > 1 else routes
+
+
+def _weigh(stored: StoredMessage) -> int:
+    return ROW_BYTES + len(stored.payload or "") + len(stored.headers or "")
+
+
+def _linked(routes: list[PlannedDelivery], handlers: Sequence[Handler]) -> list[PlannedDelivery]:
+    """Gives the two ends of every after= a key of their own."""
+    links: dict[str, list[str]] = {route.handler: [] for route in routes if route.handler}
+    for second in handlers:
+        for first in second.after:
+            if first in links and second.name in links:
+                link = storable_key(f"postroom:after:{routes[0].seq}:{first}>{second.name}")
+                links[first].append(link)
+                links[second.name].append(link)
+    return [
+        r._replace(links=tuple(links[r.handler])) if r.handler and links[r.handler] else r for r in routes
+    ]

@@ -1,1 +1,0 @@
-"""Spans and metrics. Only `spans` and `instruments` import OpenTelemetry, and `switch` loads them."""

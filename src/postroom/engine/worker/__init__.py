@@ -1,1 +1,0 @@
-"""A worker: it holds a lease, routes the log, and runs what it claims."""

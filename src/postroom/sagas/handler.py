@@ -1,0 +1,262 @@
+"""A saga as one handler: its checks at start-up, the instance that a message is for, and one step of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakSet
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import DEPLOY_DELAY, Park, PermanentFailure, Postpone, Skip
+from postroom.engine.functions import accepted
+from postroom.engine.outbox import not_a_message
+from postroom.model.ancestry import Ancestry, Reply
+from postroom.model.codec import codec_for
+from postroom.model.envelope import Envelope
+from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, Reject
+from postroom.model.messages import Command, Event, Message, stored_name, stored_version, subclasses
+from postroom.model.random_bits import random_bits
+from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load_instance, names_of
+from postroom.sagas.saga import COMPLETED, ID, Saga, StepMethod, steps_of
+from postroom.storage.documents import StoredDocument, insert
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.folds import check_by
+from postroom.wiring.handlers import Handler
+from postroom.wiring.injection import Injector
+from postroom.wiring.invocation import Invocation
+from postroom.wiring.signatures import Signature
+from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
+from postroom.wiring.wiring import Wiring
+
+_registered: WeakSet[type] = WeakSet()  # on any module
+
+
+class SagaTarget(NamedTuple):
+    id: str
+    run: str | None = None  # set where the message concerns one run of that id, and no later one
+
+
+def target_of(names: Sequence[str], step: StepMethod, message: Any, envelope: Envelope) -> SagaTarget | None:
+    """`names` are those of the saga. None: the message names no instance of it."""
+    ancestry = envelope._ancestry
+    if ancestry.timeout:
+        return _addressee(names, ancestry.to)
+    if step.by is not None:
+        picked = getattr(message, step.by) if isinstance(step.by, str) else step.by(message)
+        if not step.starts and picked in (None, ""):
+            return None
+        return SagaTarget(id_text(picked, "instance", names[0]))
+    given = SagaTarget(envelope.saga_id) if ancestry.given and envelope.saga_id else None
+    if ancestry.given == "here":
+        return given
+    if step.starts:
+        return SagaTarget(envelope.id)
+    if isinstance(message, Reply):
+        return _addressee(names, ancestry.to)
+    return next(
+        (SagaTarget(*ancestry.instances[name]) for name in names if name in ancestry.instances), given
+    )
+
+
+def _addressee(names: Sequence[str], to: list[str] | None) -> SagaTarget | None:
+    return SagaTarget(*to[1:]) if to and to[0] in names else None
+
+
+def new_timeouts(attempt: Attempt) -> list[str]:
+    """For `attempt.part`: the ids of those that this step has set."""
+    return []
+
+
+def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> str:
+    handler = attempt.handler
+    if handler.saga is None:
+        raise ConfigurationError(
+            f"{handler.name} called ctx.timeout, but only a saga has timeouts. "
+            "Use ctx.publish(event, delay=...)."
+        )
+    if not isinstance(event, Event):
+        raise not_a_message("timeout takes an Event", event)
+    if not options:
+        raise InvalidMessage("Give the timeout a delay or an at, as in ctx.timeout(event, delay=60).")
+    codec_for(type(event))  # a class that cannot be stored has no route, whatever steps there are
+    if handler not in attempt.runtime.wiring.routes.get(stored_name(type(event)), ()):
+        raise ConfigurationError(
+            f"{handler.name} set the timeout {type(event).__name__}, but has no step for it. "
+            "Add a method marked with @handles."
+        )
+    id = attempt.outbox.add(event, options, timeout=True).id
+    attempt.part(new_timeouts).append(id)
+    return id
+
+
+class SagaHandler:
+    """A saga class as one handler. `steps` are by the message class that each names."""
+
+    def __init__(self, cls: type[Saga], steps: Mapping[type[Message], tuple[StepMethod, Invocation]]) -> None:
+        self._cls = cls
+        self._steps = steps
+        self._names = names_of(cls)
+        self._name = self._names[0]
+        self._version = stored_version(cls)
+        self._key = key_prefix(self._names)
+
+    def keys(self, message: Any, envelope: Envelope) -> list[str] | None:
+        if target := target_of(self._names, self._step(message)[0], message, envelope):
+            return [self._key + target.id]
+        return [] if isinstance(message, Command) else None  # a command must still be rejected
+
+    async def run(self, message: Any, attempt: Attempt) -> Any:
+        step, invocation = self._step(message)
+        target = target_of(self._names, step, message, attempt.envelope)
+        if target is None:
+            raise _refusal(message, f"It names no instance of {self._name}.", "no_saga")
+        document = await attempt.read(load_instance(attempt.runtime.documents, self._names, target.id))
+        instance = self._admit(step, target, document, message, attempt)
+
+        codec = codec_for(self._cls)
+        version = document.version if document else self._version
+        saga = codec.decode(instance.state, version) if instance.state else self._cls()
+        notes = saga.__dict__
+        notes[ID] = target.id
+        causes = attempt.envelope._ancestry.instances
+        own = [target.id, instance.run]
+        ancestry = Ancestry({**instance.parents, **causes, self._name: own}, sender=[self._name, *own])
+        attempt.outbox.send_as(target.id, ancestry)
+
+        result = await invocation.run_with((saga, message), message, attempt)
+
+        del notes[ID]
+        completed = notes.pop(COMPLETED, False)
+        require_only_fields(saga)
+        state = codec.encode_over(saga, instance.state, version) if instance.state else codec.encode(saga)
+        parents = {**causes, **instance.parents} if step.starts else instance.parents
+        data = Instance(state, instance.run, _timeouts(instance, attempt, completed), parents).text()
+        status, chain = "completed" if completed else RUNNING, attempt.envelope.correlation_id
+        # Even unchanged state is written: that is how a step learns that it was cancelled meanwhile.
+        if document:
+            write = document.update(status, data, self._version)
+        else:
+            write = insert(collection(self._name), target.id, status, data, chain, self._version)
+        attempt.unit.writes.append(write if instance.state else write._replace(correlation_id=chain))
+        attempt.wakes = document is None
+        return result
+
+    def _step(self, message: Any) -> tuple[StepMethod, Invocation]:
+        return self._steps.get(type(message)) or next(
+            self._steps[base] for base in type(message).__mro__ if base in self._steps
+        )
+
+    def _admit(
+        self,
+        step: StepMethod,
+        target: SagaTarget,
+        document: StoredDocument | None,
+        message: Any,
+        attempt: Attempt,
+    ) -> Instance:
+        """The instance that takes the message, which may be a new one. Raises if there is none."""
+        label = f"{self._name} {target.id!r}"
+        if document and document.status == RUNNING:
+            instance = Instance.read(document)
+            if target.run not in (None, instance.run):
+                raise _refusal(message, f"It concerns an earlier run of {label}.", "saga_finished")
+            if attempt.envelope._ancestry.timeout and attempt.envelope.id not in instance.timeouts:
+                raise Skip("The timeout was cancelled.")
+            if document.version > self._version:
+                reason = f"{label} is at version {document.version}, and this worker knows {self._version}."
+                raise Postpone(reason, DEPLOY_DELAY)
+            return instance
+        if step.starts and target.run is None and (document is None or step.again):
+            return Instance("", f"{random_bits() >> 14:012x}", (), {})
+        if document:
+            raise _refusal(message, f"{label} has finished.", "saga_finished")
+        if not step.wait:
+            raise _refusal(message, f"{label} has not started.", "no_saga")
+        if attempt.claim.overdue:  # if it kept the key, the instance could never start
+            raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", lets_go=True)
+        raise Park(f"{label} has not started.", step.wait)
+
+
+def _refusal(message: object, reason: str, code: str) -> Exception:
+    return Reject(reason, code=code) if isinstance(message, Command) else Skip(reason)
+
+
+def _timeouts(instance: Instance, attempt: Attempt, completed: bool) -> list[str]:
+    """Those that may still be delivered after this step."""
+    cancels = attempt.unit.cancels
+    gone = {attempt.envelope.id, *cancels}
+    pending = [id for id in (*instance.timeouts, *attempt.part(new_timeouts)) if id not in gone]
+    if completed:
+        cancels += pending
+        return []
+    return pending
+
+
+@dataclass(frozen=True, slots=True)
+class SagaDeclaration:
+    """A class and its options, as check_options returned them."""
+
+    cls: type[Saga]
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.cls, type) and issubclass(self.cls, Saga)):
+            raise ConfigurationError(f"saga takes a subclass of Saga, not {self.cls!r:.80}.")
+        _registered.add(self.cls)
+
+    @property
+    def signature(self) -> Signature:
+        """That of a step, for a dataclass's own constructor has no place in a file."""
+        return next((step.signature for _, step in steps_of(self.cls).values()), None) or Signature(self.cls)
+
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+        try:
+            injector.mistakes.extend(check_state(self.cls, Saga))
+        except PostroomError as error:
+            injector.mistakes.append(str(error))
+        steps = self._bind(module, injector)
+        process = SagaHandler(self.cls, steps)
+        name, *aliases = names_of(self.cls)
+        options = {"hold_keys": True, **self.options}
+        options.pop("behaviors", None)
+        yield Handler(
+            name,
+            tuple(aliases),
+            tuple(steps),
+            process.run,
+            compute_keys=process.keys,
+            saga=self.cls,
+            **options,
+        )
+
+    def _bind(
+        self, module: Declarations, injector: Injector
+    ) -> dict[type[Message], tuple[StepMethod, Invocation]]:
+        name, mistakes, marked = self.cls.__name__, injector.mistakes, steps_of(self.cls)
+        if not any(step.starts for _, step in marked.values()):
+            mistakes.append(f"Nothing starts the saga {name}. Mark a method with @starts.")
+        steps: dict[type[Message], tuple[StepMethod, Invocation]] = {}
+        for method_name, (method, step) in marked.items():
+            label = f"{name}.{method_name}"
+            if method_name in vars(Saga):
+                mistakes.append(f"The step {label} hides Saga.{method_name}. Rename it.")
+            signature = step.signature if step.signature.function is method else Signature(method)
+            behaviors = self.options.get("behaviors", ())
+            bound = step, injector.bind(label, signature, module, leading=2, behaviors=behaviors)
+            for cls in accepted(label, signature, mistakes, position=1):
+                mistakes.extend(check_by(label, step.by, cls))
+                if steps.setdefault(cls, bound) is not bound:
+                    mistakes.append(f"{name} takes {cls.__name__} in two methods. Keep one.")
+        warn_of_unmarked(self.cls, steps, Message, "@starts or @handles")
+        return steps
+
+
+def is_forgotten_saga(cls: type) -> bool:
+    """Whether it is a saga that could start, which no module has registered and no class derives from."""
+    if Saga not in cls.__mro__ or cls in _registered or subclasses(cls):
+        return False
+    return any(step.starts for _, step in steps_of(cls).values())
+
+
+def saga_classes(wiring: Wiring) -> dict[str, type[Saga]]:
+    """The app's sagas by stored name."""
+    return {name: handler.saga for name, handler in wiring.handlers.items() if handler.saga}

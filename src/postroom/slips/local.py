@@ -1,0 +1,196 @@
+"""Turns activities into handlers, one for each, named by its URI."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, get_origin
+
+from pydantic_core import from_json
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import PermanentFailure
+from postroom.engine.functions import computed_keys
+from postroom.model.annotations import signature_of
+from postroom.model.codec import codec_for
+from postroom.model.envelope import Envelope
+from postroom.model.errors import ConfigurationError, InvalidMessage, Reject, nearest
+from postroom.model.values import fields_of
+from postroom.slips.activity import Activity, Hold, Resume, holds_made
+from postroom.slips.documents import is_record
+from postroom.slips.state import Item, SlipState, StepCommand, Task, step_class
+from postroom.slips.state_machine import UndoPolicy
+from postroom.slips.steps import ActivityResult, Steps, UnreadableDocument
+from postroom.telemetry.redaction import with_advice
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.handlers import Handler
+from postroom.wiring.injection import Injector
+from postroom.wiring.invocation import Invocation
+from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
+
+_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases")
+_RETURNS = (
+    "An activity changes its document in place, and returns None, Hold(...) or, on the error route only, "
+    "Resume()."
+)
+_SKIPS_THE_PERSON = (
+    "which would skip the person. Write `return Hold(...)`. If it holds only at times, annotate it "
+    "`-> Hold | None`, and make the Hold only where it is returned."
+)
+
+
+class _Function(NamedTuple):
+    invocation: Invocation
+    document: type
+    always_holds: bool
+
+
+class LocalRoute:
+    """Performs a route by calling an activity's functions."""
+
+    def __init__(self, activity: Activity, module: Declarations, injector: Injector) -> None:
+        self.uri = activity.uri
+        self.reversal = UndoPolicy(activity._undo is not None, activity._even_if_failed)
+        self.forms: list[type] = []  # the classes that `answered` takes
+        self._functions: dict[Task, _Function] = {}
+        roles: dict[Task, Signature | None] = {
+            "run": activity._run,
+            "answer": activity._answered,
+            "undo": activity._undo,
+        }
+        behaviors = activity._options.get("behaviors", ())
+        for task, signature in roles.items():
+            if signature:
+                leading = 2 if task == "answer" else 1
+                classes = _leading(self.uri, signature, leading, injector.mistakes)
+                self.forms += classes[1:]
+                invocation = injector.bind(self.uri, signature, module, leading=leading, behaviors=behaviors)
+                # A behavior may answer in the function's place.
+                always_holds = _promises_hold(signature) and not invocation._behaviors
+                self._functions[task] = _Function(invocation, classes[0], always_holds)
+
+    def form(self, item: Item) -> type | None:
+        """The class of an item's answer, if this code has it. A lone class may have been renamed."""
+        named = [each for each in self.forms if each.__name__ == item.form_name]
+        return next(iter(named or (self.forms if len(self.forms) == 1 else ())), None)
+
+    def keys(
+        self, compute: Callable[[Any, Envelope], Iterable[str]]
+    ) -> Callable[[Any, Envelope], Iterable[str]]:
+        def of_step(command: StepCommand, envelope: Envelope) -> Iterable[str]:
+            if command.task in ("decline", "deadline"):  # they call no function
+                return ()
+            return compute(command.carried.read(self._functions["run"].document), envelope)
+
+        return of_step
+
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
+        function = self._functions.get(task)
+        if function is None:
+            return ActivityResult(state.document)
+        try:
+            document = state.document.read(function.document)
+        except InvalidMessage as error:
+            raise UnreadableDocument(f"The document does not fit {self.uri}. {error}") from error
+        leading = (document, self._answer(state)) if task == "answer" else (document,)
+        attributes = set(getattr(document, "__dict__", ()))
+        returned = await function.invocation.run_with(leading, document, attempt)
+        resume = returned is Resume or isinstance(returned, Resume)
+        if task != "undo" and not (
+            returned is None or isinstance(returned, Hold) or (resume and state.stage == "error")
+        ):
+            raise with_advice(
+                PermanentFailure(
+                    f"{self.uri} returned {'Resume' if resume else f'{returned!r:.80}'}. {_RETURNS}"
+                ),
+                f"{self.uri} returned {'Resume' if resume else f'a {type(returned).__name__}'}. {_RETURNS}",
+            )
+        if returned is None and task != "undo" and (function.always_holds or attempt.part(holds_made)):
+            cause = "made a Hold" if attempt.part(holds_made) else "is annotated `-> Hold`"
+            raise with_advice(PermanentFailure(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
+        self._require_no_new(document, attributes)
+        try:
+            changed = state.document.changed_to(document)
+        except InvalidMessage as error:
+            raise PermanentFailure(f"{self.uri} left a document that cannot be stored. {error}") from error
+        if task == "undo":
+            return ActivityResult(changed)
+        return ActivityResult(changed, returned if isinstance(returned, Hold) else None, resume)
+
+    def _require_no_new(self, document: object, attributes: set[str]) -> None:
+        """A misspelt field would be lost without a word. What is private or cached is meant to be."""
+        for name in getattr(document, "__dict__", {}).keys() - attributes:
+            cls, fields = type(document), fields_of(document) or {}
+            if not (name in fields or name.startswith("_") or hasattr(cls, name)):
+                raise with_advice(
+                    PermanentFailure(
+                        f"{self.uri} set {name!r}, which is not a field of {cls.__name__} and would not be "
+                        f"stored.{nearest(name, fields) or ' Make it a field.'}"
+                    )
+                )
+
+    def _answer(self, state: SlipState) -> object:
+        item = state.item
+        assert item
+        if item.answer is None:
+            return None
+        form = self.form(item)
+        try:
+            return codec_for(form).parse(item.answer) if form else from_json(item.answer)
+        except InvalidMessage as error:  # whoever took the answer may have had only the schema
+            raise Reject(str(error)) from error
+
+
+@dataclass(frozen=True, slots=True)
+class ActivityDeclaration:
+    activity: Activity
+
+    @property
+    def signature(self) -> Signature:
+        return self.activity._run
+
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+        uri, options = self.activity.uri, self.activity._options
+        route, keys = LocalRoute(self.activity, module, injector), options["keys"]
+        steps = Steps(route)
+        compute = computed_keys(uri, keys, injector.mistakes) if callable(keys) else lambda *_: keys
+        yield Handler(
+            name=uri,
+            accepts=(step_class(uri, options["aliases"]),),
+            run=steps,
+            commit=steps.commit,
+            compute_keys=route.keys(compute) if keys else None,
+            **{option: options[option] for option in _AS_GIVEN if option in options},
+        )
+
+
+def _promises_hold(signature: Signature) -> bool:
+    with suppress(ValueError):  # builtins have no signature
+        return signature_of(signature.function).return_annotation in (Hold, "Hold", "postroom.Hold")
+    return False
+
+
+def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) -> list[type]:
+    """The document's class, and then those of the answer."""
+    owner, parameters = f"{signature.name} of {uri}", signature.parameters()[:count]
+    example = f"`def {signature.name}(document: Order{', answer: Approval' * (count - 1)})`"
+    if len(parameters) < count or not all(each.positional for each in parameters):
+        mistakes.append(f"{owner} lacks a positional parameter. Begin it as in {example}.")
+        return [dict]
+    mistakes += [unresolved(owner, each) for each in parameters if each.error]
+    first, *answers = ([get_origin(m) or m for m in alternatives(each.annotation)] for each in parameters)
+    if not (len(first) == 1 and (first[0] is dict or is_record(first[0]))):
+        annotation = parameters[0].annotation
+        if not parameters[0].error:
+            mistakes.append(
+                f"Parameter {parameters[0].name!r} of {owner} "
+                f"{'has no annotation' if annotation is EMPTY else f'names {spelled(annotation)}'}. It takes "
+                f"the document: annotate it with one dataclass or pydantic model, or dict, as in {example}."
+            )
+        first = [dict]
+    classes = [*first, *(each for members in answers for each in members if is_record(each))]
+    for cls in filter(is_record, classes):
+        try:
+            codec_for(cls)
+        except ConfigurationError as error:
+            mistakes.append(f"{owner} cannot take {cls.__name__}: {error}")
+    return classes

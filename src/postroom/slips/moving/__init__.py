@@ -1,1 +1,0 @@
-"""A slip's stored state, and every way in which it changes."""

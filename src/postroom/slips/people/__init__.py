@@ -1,1 +1,0 @@
-"""The worklist of slips that are held for people, and its forms."""

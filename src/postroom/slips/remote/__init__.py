@@ -1,1 +1,0 @@
-"""Steps that other services perform, and activities that this one performs for them."""

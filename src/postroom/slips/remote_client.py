@@ -1,0 +1,241 @@
+"""Performs the routes that lead to other services, and takes their replies."""
+
+import re
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from dataclasses import fields, replace
+
+from pydantic_core import from_json, to_json
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import PermanentFailure, Postpone, Skip, failed
+from postroom.engine.runtime import Runtime
+from postroom.model.cloudevents import CloudEvent
+from postroom.model.envelope import Envelope, Receipt, check_text
+from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject
+from postroom.model.limits import too_deep
+from postroom.slips.remote_wire import (
+    NO_ROUTE,
+    REPLY,
+    STEP,
+    UNDO,
+    Answer,
+    NoSuchStep,
+    ReplyAddresses,
+    StepReceipt,
+    StepRequest,
+    Unreached,
+    is_one_way,
+    send,
+)
+from postroom.slips.state import SlipState, Task, WithdrawStep, call_id
+from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
+from postroom.slips.steps import ActivityResult, Steps
+from postroom.slips.store import change_slip, load_slip
+from postroom.slips.uris import scrubbed
+from postroom.storage.rows import Unit
+
+_UNKNOWN = "No step has this reply token. Use the reply address or token exactly as it came with the step."
+
+_PAUSES = (0.1, 60.0)
+
+
+def token_of(state: SlipState) -> str:
+    assert state.call
+    return f"{urlsafe_b64encode(state.id.encode()).decode().rstrip('=')}.{state.call.secret}"
+
+
+async def take_reply(runtime: Runtime, token: str, body: bytes) -> Receipt:
+    """`body` is an answer, or a reply event that holds one. It is durable on return.
+
+    Raises NotFound for an unknown token, Conflict if the slip has gone on without this step, and
+    InvalidMessage. Only the first answer counts; a later one is a duplicate.
+    """
+    return await _take(runtime, replace(Answer.read(_unwrapped(body)), token=token))
+
+
+async def take_reply_event(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+    return await _take(runtime, Answer.read((event.data or "").encode()))
+
+
+async def _take(runtime: Runtime, answer: Answer) -> Receipt:
+    slip, id = _read_token(answer.token or "")
+    duplicate = False
+
+    async def take(journey: SlipStateMachine) -> bool:
+        nonlocal duplicate
+        state = journey.state
+        if id not in state.calls:
+            raise NotFound(_UNKNOWN)
+        if duplicate := state.calls[id]:
+            return False
+        if not state.call or state.call.id != id:
+            raise Conflict("This reply is too late: its step was cancelled, replaced or given up.")
+        state.calls[id], state.call.answer = True, replace(answer, token=None).text()
+        if state.step is None:  # else the step has not committed yet, and finds the answer when it does
+            journey.take_answer()
+        return True
+
+    try:
+        await change_slip(runtime, slip, None, take)
+    except NotFound:  # in the same words, so that nobody learns which slips there are
+        raise NotFound(_UNKNOWN) from None
+    return StepReceipt(id, duplicate)
+
+
+def _read_token(token: str) -> tuple[str, str]:
+    """The ids of the slip and of the call."""
+    slip, _, secret = token.partition(".")
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", slip):
+        raise NotFound(_UNKNOWN)
+    try:
+        return check_text("id", urlsafe_b64decode(f"{slip}==").decode()), call_id(secret)
+    except (ValueError, InvalidMessage):
+        raise NotFound(_UNKNOWN) from None
+
+
+def _unwrapped(body: bytes) -> bytes:
+    try:
+        event = None if too_deep(body) else from_json(body)
+    except ValueError:
+        return body
+    return to_json(event.get("data", {})) if isinstance(event, dict) and event.get("type") == REPLY else body
+
+
+class Exchange:
+    """What an attempt has learnt from the other side."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self.may_have_arrived = False
+        self.answer: Answer | None = None
+
+
+class RemoteRoute:
+    reversal = UndoPolicy(if_completed=True, if_begun=False)  # RemoteSteps knows whether it has begun
+
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
+        assert state.call
+        exchange = attempt.part(Exchange)
+        body = state.call.answer.encode() if state.call.answer else await _ask(state, attempt)
+        if body is None:
+            return ActivityResult(state.document)
+        answer = exchange.answer = _accepted(body, state.uri)
+        if answer.error is not None:
+            reason = scrubbed(answer.error, state.addresses.get(state.uri, ""))
+            raise (NoSuchStep if answer.code == NO_ROUTE else Reject)(reason, code=answer.code or "")
+        return ActivityResult(answer.applied_to(state.document))
+
+
+class RemoteSteps(Steps):
+    """Adds the wait for a reply, which may have come before the step commits."""
+
+    def __init__(self) -> None:
+        super().__init__(RemoteRoute())
+
+    def move(
+        self,
+        journey: SlipStateMachine,
+        task: Task,
+        attempt: Attempt,
+        worker: str,
+        outcome: Unit | BaseException,
+    ) -> Unit:
+        state, exchange, call = journey.state, attempt.part(Exchange), journey.state.call
+        assert call
+        answer = exchange.answer
+        refused = answer is not None and answer.error is not None
+        if answer:
+            state.calls[call.id] = True
+        if refused:
+            if state.stage != "undo" and state.undos and state.undos[-1].call == call.id:
+                state.undos.pop()
+        elif exchange.may_have_arrived or call.answer or attempt.claim.crashes:
+            journey.began(UndoPolicy(if_completed=True, if_begun=True))
+
+        if answer or not (call.answer or state.request or isinstance(outcome, Unit)):
+            unit = super().move(journey, task, attempt, worker, outcome)
+            if refused and state.status == "stuck":  # or a retry would only get the same answer
+                state.new_call(journey.now)
+            return unit
+        state.starts_at = None
+        if state.request:
+            journey.grant()
+            return failed(attempt, worker, Skip("The slip was cancelled or revised."))
+        if call.answer:
+            journey.take_answer()
+        else:
+            journey.await_answer()
+        return outcome if isinstance(outcome, Unit) else failed(attempt, worker, Skip("Its reply has come."))
+
+
+async def withdraw(command: WithdrawStep, attempt: Attempt) -> None:
+    found = await attempt.read(load_slip(attempt.runtime, command.slip_id))
+    address = found.state.addresses.get(command.uri, command.uri) if found else command.uri
+    actor = found.state.origin.actor if found else attempt.envelope.actor
+    request = StepRequest(command.document, slip_id=command.slip_id, undoes=command.call)
+    try:
+        body = await _send(attempt, address, request, f"{command.call}-withdrawn", None, actor)
+    except Reject as error:
+        raise PermanentFailure(error.reason) from None
+    if body and (reason := _accepted(body, command.uri).error) is not None:
+        raise PermanentFailure(f"{command.uri} has refused to undo its step: {scrubbed(reason, address)}")
+
+
+async def _ask(state: SlipState, attempt: Attempt) -> bytes | None:
+    """None if the answer will come to the reply address."""
+    assert state.call
+    address, token, document = state.addresses.get(state.uri, state.uri), token_of(state), state.document
+    reply_to = attempt.runtime.part(ReplyAddresses).for_step(address, token)
+    if not reply_to and is_one_way(address):
+        raise NoSuchStep(
+            f"{state.uri} can answer only to a reply address, and this service has none. "
+            "Have it listen on a queue or a folder, or set POSTROOM_REPLY_URL."
+        )
+    request = StepRequest(
+        document.data, state.routes, state.id, document.kind, document.version, state.failure
+    )
+    if reply_to:
+        request = replace(request, token=token)
+    if state.stage == "undo":
+        request = replace(request, undoes=state.undos[-1].call, completed=state.undos[-1].completed)
+    exchange = attempt.part(Exchange)
+    exchange.may_have_arrived = True
+    try:
+        body = await _send(attempt, address, request, state.call.id, reply_to, state.origin.actor)
+    except (Reject, Unreached):
+        exchange.may_have_arrived = False
+        raise
+    if body is None and not reply_to:
+        pause = min(max((attempt.now - state.call.since).total_seconds() / 4, _PAUSES[0]), _PAUSES[1])
+        raise Postpone(f"It asks {state.uri} again, as there is no reply address.", pause, lets_go=True)
+    return body
+
+
+async def _send(
+    attempt: Attempt, route: str, request: StepRequest, id: str, reply_to: str | None, actor: str | None
+) -> bytes | None:
+    """`actor` started the slip, whoever has moved it since: only a step's own actor may undo it."""
+    address, _, subject = route.partition("#")
+    data = {
+        each.name: value for each in fields(request) if (value := getattr(request, each.name)) is not None
+    }
+    attributes = {"id": id, "type": UNDO if request.undoes else STEP, "subject": subject or None}
+    return await send(
+        attempt,
+        address,
+        to_json(data).decode(),
+        request.token or "",
+        replyto=reply_to,
+        postroomactor=actor,
+        **attributes,
+    )
+
+
+def _accepted(body: bytes, uri: str) -> Answer:
+    if not isinstance(body, bytes):
+        raise PermanentFailure(
+            f"The transport of {uri} returned a {type(body).__name__}. Return bytes or None."
+        )
+    try:
+        return Answer.read(body)
+    except InvalidMessage as error:
+        raise PermanentFailure(f"{uri} did not answer as a step must. {error}") from None

@@ -1,0 +1,175 @@
+"""Runs exposed activities for other services: each request is a slip of one route, named after it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pydantic_core import to_json
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.endings import PermanentFailure, Skip
+from postroom.engine.outbox import Outbox, origin_of
+from postroom.engine.runtime import Runtime
+from postroom.model.cloudevents import CloudEvent
+from postroom.model.codec import digest
+from postroom.model.envelope import Envelope, Receipt, new_id
+from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, nearest
+from postroom.slips.records import Failure, Route, RoutingSlip, SlipEntry
+from postroom.slips.remote_wire import NO_ROUTE, REPLY, Answer, ReplyAddresses, StepReceipt, StepRequest, send
+from postroom.slips.requests import ask_to_cancel, grant_if_held, grant_if_idle, start_slip
+from postroom.slips.state import Origin, RemoteCaller, SendReply, SlipState, Undo
+from postroom.slips.state_machine import SlipStateMachine
+from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
+from postroom.storage.documents import insert
+from postroom.storage.rows import Stale
+
+_PREFIX = "step:"
+
+
+async def take_step(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+    request = StepRequest.read(event.data or "{}")
+    id, caller = _slip_id(event, event.id), _caller(runtime, event, request)
+    while not await _has_begun(runtime, id, envelope):
+        with suppress(Stale):
+            uri = await _activity(runtime, event, envelope, request, caller)
+            outbox = _outbox(runtime, envelope)
+            start_slip(outbox, request.carried, RoutingSlip([uri]), {"id": id}, (), caller)
+            return StepReceipt(id, id in await runtime.commit(outbox.unit))
+    return StepReceipt(id, True)
+
+
+async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+    request = StepRequest.read(event.data or "{}")
+    if not request.undoes:
+        raise InvalidMessage("An undo needs data.undoes, the id of the request that it undoes.")
+    id, caller = _slip_id(event, request.undoes), _caller(runtime, event, request)
+    caller = replace(caller, undo="completed" if request.completed else "begun")
+    failure = request.failure or Failure("cancelled", "", "Its slip has gone on without it.")
+    duplicate = False
+
+    async def undo(journey: SlipStateMachine) -> bool:
+        nonlocal duplicate
+        state = journey.state
+        if duplicate := state.caller == caller:
+            return False
+        state.caller = caller
+        if state.status == "completed":
+            state.history.append(SlipEntry(journey.now, "cancelled", "", envelope.actor, failure.reason))
+            state.failure = failure
+            if request.completed:  # else the caller has not seen what the step wrote
+                state.document = request.carried
+            journey.undo_next()
+        elif state.status == "failed":
+            journey.reply()
+        elif ask_to_cancel(journey, failure.reason, envelope.actor):
+            grant_if_held(journey)
+        return True
+
+    while not await _has_begun(runtime, id, envelope):
+        # It was pruned, or the undo has overtaken it. Then this row keeps it from running.
+        uri = await _activity(runtime, event, envelope, request, caller)
+        with suppress(Stale):
+            undos = [Undo(uri, True)] if request.completed else []
+            await _start_undone(runtime, id, envelope, request, caller, failure, undos)
+            return StepReceipt(id)
+    if (await change_slip(runtime, id, envelope.actor, undo)).request:
+        await grant_if_idle(runtime, id, envelope.actor)
+    return StepReceipt(id, duplicate)
+
+
+async def step_answer(runtime: Runtime, id: str) -> bytes | None:
+    """For the receipt of a request: the answer, if there is one already."""
+    found = await load_slip(runtime, id)
+    answer = _answer(found.state) if found else None
+    return answer.text().encode() if answer else None
+
+
+async def send_reply(command: SendReply, attempt: Attempt) -> None:
+    found = await attempt.read(load_slip(attempt.runtime, command.slip_id))
+    caller, answer = (found.state.caller, _answer(found.state)) if found else (None, None)
+    if not (caller and caller.reply_to and answer):
+        raise Skip("Its step is being undone, or was pruned.")
+    address = attempt.runtime.part(ReplyAddresses).with_login(caller.reply_to)
+    data = replace(answer, token=caller.token).text()
+    try:
+        await send(attempt, address, data, caller.token or "", id=attempt.stored.id, type=REPLY)
+    except Reject as error:
+        raise (Skip if error.code == "http-409" else PermanentFailure)(error.reason) from None
+
+
+def _answer(state: SlipState) -> Answer | None:
+    if not state.caller or state.stage != "ended":
+        return None
+    if state.caller.undo == "begun":
+        return Answer()
+    if (failure := state.failure) and not state.caller.undo:
+        return Answer(error=failure.reason, code=failure.code or None)
+    document = state.document
+    return Answer(document.data, version=document.version if document.version > 1 else None)
+
+
+async def _has_begun(runtime: Runtime, id: str, envelope: Envelope) -> bool:
+    """Raises Conflict for another actor's step, as its id may be easy to guess."""
+    found = await load_slip(runtime, id)
+    if found and found.state.origin.actor != envelope.actor:
+        raise Conflict("Another actor has sent a step with this source and id. Give each step its own id.")
+    return found is not None
+
+
+def _slip_id(event: CloudEvent, request: str) -> str:
+    return _PREFIX + digest(to_json([event.source, request]).decode())
+
+
+def _caller(runtime: Runtime, event: CloudEvent, request: StepRequest) -> RemoteCaller:
+    if not runtime.wiring.exposed_activities:
+        raise NotFound("This service exposes no activity.")
+    reply_to = event.attributes.get("replyto")
+    return RemoteCaller(
+        request.routes,
+        None if reply_to is None else runtime.part(ReplyAddresses).check(reply_to),
+        request.token,
+    )
+
+
+async def _activity(
+    runtime: Runtime, event: CloudEvent, envelope: Envelope, request: StepRequest, caller: RemoteCaller
+) -> str:
+    """The URI of the one that is meant, which may be named by an alias."""
+    exposed, handlers = runtime.wiring.exposed_activities, runtime.wiring.handlers
+    known = {name: uri for uri in exposed for name in (uri, *handlers[uri].aliases)}
+    subject = event.attributes.get("subject")
+    if subject is None and len(exposed) == 1:
+        return next(iter(exposed))
+    if (name := f"app://{str(subject).removeprefix('app://')}") in known:
+        return known[name]
+    reason = f"This service exposes no activity {name!r:.300}.{nearest(name, known)}"
+    if subject is None:
+        reason = f"This service exposes several activities. End the route with one, as in '#{min(exposed)}'."
+    if caller.reply_to:  # over a broker or a folder, the caller would never learn of the refusal
+        failure = Failure("no_route", "", reason, NO_ROUTE)
+        refusal = replace(caller, undo=None)
+        await _start_undone(runtime, _PREFIX + new_id(), envelope, request, refusal, failure, [])
+    raise NotFound(reason)
+
+
+async def _start_undone(
+    runtime: Runtime,
+    id: str,
+    envelope: Envelope,
+    request: StepRequest,
+    caller: RemoteCaller,
+    failure: Failure,
+    undos: list[Undo],
+) -> None:
+    """Stores a slip that only undoes, if anything, and replies. Raises Stale if there is one with this id."""
+    origin = Origin(envelope.correlation_id, envelope.actor, dict(envelope.headers), origin_of(envelope))
+    routes = [Route(each.uri) for each in undos]
+    state = SlipState(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
+    state.caller, outbox = caller, _outbox(runtime, envelope)
+    SlipStateMachine(state, outbox, runtime.database.now()).undo_next()
+    outbox.unit.writes.append(insert(SLIPS, id, state.status, write_state(state), envelope.correlation_id))
+    await runtime.commit(outbox.unit)
+
+
+def _outbox(runtime: Runtime, envelope: Envelope) -> Outbox:
+    """The cause is the caller's step, as the request itself is not stored."""
+    return Outbox(None, runtime.database.now(), replace(envelope, id=envelope.causation_id or envelope.id))

@@ -1,0 +1,176 @@
+"""Cancelling and revising a slip from outside its steps.
+
+A request is committed first. A step that starts later finds it and does nothing, and one that is running
+carries it out with its own commit. So if no step is seen running afterwards, it can be granted here.
+"""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from typing import Any
+
+from pydantic_core import to_json
+
+from postroom.engine.outbox import Outbox, origin_of
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import digest
+from postroom.model.durations import seconds
+from postroom.model.errors import Conflict, InvalidMessage, storable
+from postroom.slips.documents import SlipDocument
+from postroom.slips.records import Route, RoutingSlip, SlipEntry, check_routes
+from postroom.slips.state import Origin, RemoteCaller, Request, SlipState, StepCommand, step_name
+from postroom.slips.state_machine import SlipStateMachine
+from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
+from postroom.slips.uris import is_remote
+from postroom.storage.documents import insert
+from postroom.storage.queries import load_queries
+
+SQL = load_queries(__name__)
+
+
+def start_slip(
+    outbox: Outbox,
+    value: object,
+    slip: RoutingSlip,
+    options: Mapping[str, Any],
+    schemes: Collection[str],
+    caller: RemoteCaller | None = None,
+) -> str:
+    """Adds the first step and the slip's row, and returns the id that they share."""
+    if not isinstance(slip, RoutingSlip):
+        raise InvalidMessage(
+            f"A slip starts with a document and a RoutingSlip, not a {type(slip).__name__}. "
+            "Write RoutingSlip([first, second])."
+        )
+    routes = check_routes(slip.routes, schemes)
+    on_error, on_complete = (
+        each and check_routes([each], schemes)[0] for each in (slip.on_error, slip.on_complete)
+    )
+    first = routes[0] if routes else on_complete
+    if first is None:
+        raise InvalidMessage("This slip has no routes, so there is nothing to start. Give it at least one.")
+    document = SlipDocument.of(value)
+    plan = digest(to_json([routes, on_error, on_complete]).decode()) if "id" in options else ""
+    command = StepCommand("run", None, document.data, document.kind, document.version, plan)
+
+    count = len(outbox.unit.messages)
+    sent = outbox.add(command, options, name=step_name(first.uri), proven=True)
+    if len(outbox.unit.messages) > count:  # else this unit has started it already
+        origin = Origin(sent.correlation_id, sent.actor, dict(sent.headers), origin_of(sent))
+        state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
+        state.routes = list(map(state.conceal, routes))
+        state.on_error, state.on_complete = (each and state.conceal(each) for each in (on_error, on_complete))
+        if is_remote(first.uri):
+            state.new_call(sent.created_at)
+        state.stage = "forward" if routes else "complete"
+        state.history.append(SlipEntry(sent.created_at, "started", actor=sent.actor))
+        state.starts_at = options.get("at")
+        if options.get("delay"):
+            state.starts_at = sent.created_at + timedelta(seconds=seconds(options["delay"], "delay"))
+        write = insert(SLIPS, sent.id, state.status, write_state(state), sent.correlation_id)
+        outbox.unit.writes.append(write._replace(witness=sent.id))
+    return sent.id
+
+
+def check_reason(reason: object) -> str:
+    if not isinstance(reason, str):
+        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
+    return storable(reason)
+
+
+def ask_to_cancel(journey: SlipStateMachine, reason: str, actor: str | None) -> bool:
+    """Returns False if the slip is on its way back already."""
+    state = journey.state
+    if state.stage in ("undo", "ended") or (state.request and state.request.routes is None):
+        return False
+    journey.note("cancelled", actor, reason)
+    state.request = Request(reason)
+    return True
+
+
+async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> None:
+    async def ask(journey: SlipStateMachine) -> bool:
+        state = journey.state
+        if state.status == "completed":
+            raise Conflict(f"Cannot cancel the slip {id!r}: it has completed.")
+        if state.stage == "undo" and state.status == "stuck" and not await _delivery(runtime, state.step):
+            journey.note("abandoned", actor, reason)  # its dead letter was discarded
+            state.undos.pop()
+            journey.undo_next()
+            return True
+        if is_new := ask_to_cancel(journey, reason, actor):
+            grant_if_held(journey)
+        return is_new
+
+    if (await change_slip(runtime, id, actor, ask, "cancel")).request:
+        await grant_if_idle(runtime, id, actor)
+
+
+async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
+    """Withdrawing only its first step would leave a slip that never ends."""
+    found = await load_slip(runtime, id)
+    state = found.state if found else None
+    if not (state and state.step and state.starts_at and state.starts_at > runtime.database.now()):
+        return False
+    await cancel(runtime, id, "It was withdrawn before its start.", None)
+    return True
+
+
+async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | None) -> None:
+    async def ask(journey: SlipStateMachine) -> bool:
+        state = journey.state
+        if state.stage == "ended":
+            raise Conflict(f"Cannot revise the slip {id!r}: it has {state.status}. Start a new one.")
+        if state.stage == "undo" or (state.request and state.request.routes is None):
+            raise Conflict(f"Cannot revise the slip {id!r}: it is being undone. Start a new one.")
+        if state.stage == "complete" and state.status == "running":  # or that route would run twice
+            raise Conflict(f"Cannot revise the slip {id!r}: it is on its completion route. Start a new one.")
+        if state.caller:
+            raise Conflict(
+                f"Cannot revise the slip {id!r}: it is a step of another service's. Revise that one."
+            )
+        remaining = list(map(state.conceal, routes))
+        journey.note("revised", actor, " ".join(route.uri for route in remaining))
+        state.request = Request(routes=remaining)
+        grant_if_held(journey)
+        return True
+
+    if (await change_slip(runtime, id, actor, ask, "revise")).request:
+        await grant_if_idle(runtime, id, actor)
+
+
+def grant_if_held(journey: SlipStateMachine) -> None:
+    if journey.state.status == "held":
+        journey.grant()
+
+
+async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
+    superseded: str | None = None
+
+    async def grant(journey: SlipStateMachine) -> bool:
+        nonlocal superseded
+        state, superseded = journey.state, None
+        if not state.request or await _delivery(runtime, state.step) == "busy":
+            return False
+        superseded = state.step
+        journey.grant()
+        return True
+
+    await change_slip(runtime, id, actor, grant)
+    if superseded:
+        await _clear_away(runtime, superseded)
+
+
+async def _delivery(runtime: Runtime, step: str | None) -> str | None:
+    """It is "busy" if it runs or was cut off while running, and else "idle". None if there is none."""
+    rows = await runtime.database.fetch(SQL["delivery"], id=step)
+    return rows[0][0] if rows else None
+
+
+async def _clear_away(runtime: Runtime, step: str) -> None:
+    """Or a superseded step would wait on, for a worker that knows it, a retry or an operator."""
+    database = runtime.database
+    # On PostgreSQL a tick may have numbered it since the statement's snapshot, so look again.
+    while await database.execute(SQL["withdraw"], id=step):
+        pass
+    await database.execute(SQL["hurry"], id=step)
+    database.announce()

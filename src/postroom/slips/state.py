@@ -1,0 +1,217 @@
+"""A slip as it is stored, and the commands that move it."""
+
+import hashlib
+import secrets
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from postroom.model.messages import Command
+from postroom.slips.documents import SlipDocument
+from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus, WorkItem
+from postroom.slips.uris import is_remote, masked
+
+Task = Literal["run", "answer", "undo", "decline", "deadline"]
+REMOTE_STEP = "postroom.remote_step"
+
+
+@dataclass(slots=True)
+class Item:
+    """A work item. It stays after a decision until the activity has taken that, as it may open again."""
+
+    id: str
+    title: str
+    form: dict[str, Any] | None
+    form_name: str | None
+    assignee: str | None
+    deadline: datetime | None
+    created_at: datetime
+    claimed_by: str | None = None
+    reason: str | None = None  # for which it was opened again, or declined
+    answer: str | None = None  # JSON
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    uri: str
+    completed: bool  # False: the step only began
+    call: str = field(default="", compare=False)  # the id of its request, if it is remote
+
+
+@dataclass(slots=True)
+class RemoteCall:
+    """A request to a remote route. It is stored before it is sent, so that no reply can come too early."""
+
+    secret: str
+    since: datetime
+    answer: str | None = None  # JSON that came to the reply address
+
+    @property
+    def id(self) -> str:
+        return call_id(self.secret)
+
+
+def call_id(secret: str) -> str:
+    """Anyone may see it: it does not lead to the secret."""
+    return hashlib.sha256(secret.encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteCaller:
+    """The slip of another service, for which this one runs an exposed activity."""
+
+    routes: list[Route]
+    reply_to: str | None
+    token: str | None
+    undo: Literal["completed", "begun"] | None = None  # how it saw the step, once it has asked to undo it
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A cancellation or revision that waits until no step is running."""
+
+    reason: str = ""
+    routes: list[Route] | None = None  # None cancels
+
+
+@dataclass(slots=True)
+class Origin:
+    """What the messages of a slip inherit, whoever moves it."""
+
+    correlation_id: str
+    actor: str | None
+    headers: dict[str, str]
+    sagas: dict[str, Any]
+
+
+def _is_ahead(route: Route) -> bool:
+    return route.completed_at is None
+
+
+@dataclass(slots=True)
+class SlipState:
+    id: str
+    document: SlipDocument
+    routes: list[Route]
+    on_error: Route | None
+    on_complete: Route | None
+    origin: Origin
+    step: str | None  # the id of the one message that may move it; any other was superseded
+    cause: str  # the id of its last message, a deadline aside
+    starts_at: datetime | None = None
+    status: SlipStatus = "running"
+    stage: Literal["forward", "error", "complete", "undo", "ended"] = "forward"
+    undos: list[Undo] = field(default_factory=list)  # oldest first
+    failure: Failure | None = None
+    resumes: int = 0
+    item: Item | None = None
+    request: Request | None = None
+    history: list[SlipEntry] = field(default_factory=list)
+    addresses: dict[str, str] = field(default_factory=dict)  # with credentials, by the URI that is shown
+    call: RemoteCall | None = None  # the only one whose reply counts
+    calls: dict[str, bool] = field(default_factory=dict)  # all that it has made: whether each was answered
+    caller: RemoteCaller | None = None
+
+    def conceal(self, route: Route) -> Route:
+        """The route as it is stored and shown. Only `addresses` has its credentials."""
+        if route.uri in self.addresses or (shown := masked(route.uri)) == route.uri:
+            return route
+        count = 1
+        while self.addresses.setdefault(shown, route.uri) != route.uri:
+            count += 1
+            shown = masked(route.uri, f"***{count}")
+        return Route(shown, route.description)
+
+    def new_call(self, now: datetime) -> None:
+        self.call = RemoteCall(secrets.token_urlsafe(24), now)
+        self.calls[self.call.id] = False
+
+    @property
+    def done(self) -> int:
+        """How many routes are completed. They come first."""
+        return bisect_left(self.routes, True, key=_is_ahead)
+
+    @property
+    def uri(self) -> str:
+        """Where it is, until it has ended."""
+        if self.stage == "undo":
+            return self.undos[-1].uri
+        if self.stage == "forward":
+            return self.routes[self.done].uri
+        route = self.on_error if self.stage == "error" else self.on_complete
+        assert route and self.stage != "ended"
+        return route.uri
+
+    def record(self) -> SlipRecord:
+        uri = None if self.stage == "ended" else self.uri
+        return SlipRecord(
+            self.id, self.status, self.document.data, self.routes, self.failure, uri, self.history
+        )
+
+    def work_item(self) -> WorkItem | None:
+        item = self.item
+        if item is None or self.status != "held":
+            return None
+        return WorkItem(
+            item.id,
+            self.id,
+            self.uri,
+            item.title,
+            self.document.data,
+            item.form,
+            item.assignee,
+            item.claimed_by,
+            item.deadline,
+            item.created_at,
+            item.reason,
+        )
+
+
+@dataclass(frozen=True)
+class StepCommand(Command[None], name="postroom.step"):
+    """It carries the document because its keys are worked out from the message alone."""
+
+    task: Task
+    slip_id: str | None  # None in the first, whose own id is the slip's
+    document: dict[str, Any]
+    kind: str = ""
+    version: int = 1
+    plan: str = ""  # in the first, a digest of the routes: the same id with other routes is a Conflict
+
+    @property
+    def carried(self) -> SlipDocument:
+        return SlipDocument(self.document, self.kind, self.version)
+
+
+@dataclass(frozen=True)
+class CancelSlip(Command[None], name="postroom.cancel_slip"):
+    slip_id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class WithdrawStep(Command[None], name="postroom.withdraw_step"):
+    """Undoes a remote step that began, and that its slip has gone on without."""
+
+    slip_id: str
+    uri: str
+    call: str
+    document: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SendReply(Command[None], name="postroom.send_reply"):
+    """Tells the caller of an exposed activity how it ended."""
+
+    slip_id: str
+
+
+def step_name(uri: str) -> str:
+    """Remote steps share one name, as a worker must know a name to take it."""
+    return REMOTE_STEP if is_remote(uri) else uri
+
+
+def step_class(name: str, aliases: tuple[str, ...] = ()) -> type[StepCommand]:
+    """The class that a worker reads the steps stored under these names as."""
+    return type(name, (StepCommand,), {}, name=name, aliases=aliases)

@@ -1,0 +1,203 @@
+"""How a slip moves. Each move changes its state and sends the one message that moves it next."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from postroom.engine.outbox import Outbox
+from postroom.model.envelope import new_id
+from postroom.slips.activity import Hold
+from postroom.slips.forms import schema_of
+from postroom.slips.records import (
+    Failure,
+    FailureKind,
+    Route,
+    SlipAction,
+    SlipCompleted,
+    SlipEntry,
+    SlipFailed,
+)
+from postroom.slips.state import (
+    Item,
+    Request,
+    SendReply,
+    SlipState,
+    StepCommand,
+    Task,
+    Undo,
+    WithdrawStep,
+    step_name,
+)
+from postroom.slips.uris import is_remote
+
+
+class UndoPolicy(NamedTuple):
+    """When a step is to be undone."""
+
+    if_completed: bool
+    if_begun: bool
+
+
+class SlipStateMachine:
+    """It does no I/O: the caller commits `outbox` together with `state`."""
+
+    def __init__(self, state: SlipState, outbox: Outbox, now: datetime) -> None:
+        outbox.adopt(state.origin.sagas)
+        self.state = state
+        self.outbox = outbox
+        self.now = now
+
+    def note(self, action: SlipAction, actor: str | None = None, detail: str = "") -> None:
+        self.state.history.append(SlipEntry(self.now, action, self.state.uri, actor, detail))
+
+    def send(self, task: Task, at: datetime | None = None) -> str:
+        """Sends a step to where the slip is, which supersedes the one before."""
+        self.state.call = None
+        if is_remote(self.state.uri):
+            self.state.new_call(self.now)
+        return self._send(task, at)
+
+    def take_answer(self) -> None:
+        """Sends the step that applies what came to the reply address."""
+        self._send("undo" if self.state.stage == "undo" else "run")
+
+    def await_answer(self) -> None:
+        """From here the slip is only a row, until a reply or a request moves it."""
+        self.note("sent")
+        self.state.status, self.state.step = "undoing" if self.state.stage == "undo" else "running", None
+
+    def reply(self) -> None:
+        if self.state.caller and self.state.caller.reply_to:
+            self.outbox.add(SendReply(self.state.id), {}, proven=True)
+
+    def _send(self, task: Task, at: datetime | None = None) -> str:
+        state, document = self.state, self.state.document
+        command = StepCommand(task, state.id, document.data, document.kind, document.version)
+        options: Mapping[str, Any] = {"at": at} if at else {}
+        state.step = self.outbox.add(command, options, name=step_name(state.uri), proven=True).id
+        if task != "deadline":
+            state.cause, state.status = state.step, "undoing" if task == "undo" else "running"
+        return state.step
+
+    def replan(self, remaining: list[Route], *, keep: int = 0) -> None:
+        """Replaces the routes that are not completed, but for the first `keep`."""
+        self.state.routes[self.state.done + keep :] = remaining
+
+    def began(self, reversal: UndoPolicy) -> None:
+        """The step may have had effects, however it ends."""
+        if reversal.if_begun and self.state.stage in ("forward", "complete"):
+            self._to_undo(completed=False)
+
+    def completed(self, reversal: UndoPolicy, *, resume: bool = False) -> None:
+        state = self.state
+        state.item = None
+        if state.stage == "undo":
+            self.note("undone")
+            state.undos.pop()
+            self.undo_next()
+            return
+        self.note("resumed" if resume else "done")
+        if state.stage != "error" and reversal.if_completed:
+            self._to_undo(completed=True)
+        request, uri, done = state.request, state.uri, state.done
+        if state.stage == "forward":
+            state.routes[done] = Route(uri, state.routes[done].description, completed_at=self.now)
+            if request and request.routes and request.routes[0].uri == uri:
+                # Whoever revised saw this route as not completed, and meant it to run once.
+                state.request = Request(routes=request.routes[1:])
+        if state.request:
+            self.grant(uri)
+        elif state.stage == "complete":
+            self._end()
+        elif state.stage == "error" and not resume:
+            self.undo_next()
+        else:
+            state.resumes += resume
+            self._forward()
+
+    def hold(self, hold: Hold) -> None:
+        form, name = (schema_of(hold.form), hold.form.__name__) if hold.form else (None, None)
+        self.state.item = Item(new_id(), hold.title, form, name, hold.assignee, hold._due(self.now), self.now)
+        self.note("held", detail=hold.title)
+        self._open()
+
+    def reopen(self, reason: str) -> None:
+        item = self.state.item
+        assert item
+        item.reason, item.answer, item.claimed_by = reason, None, None
+        self.note("reopened", detail=reason)
+        self._open()
+
+    def fail(self, kind: FailureKind, reason: str, code: str = "") -> None:
+        """Of one of the slip's own routes."""
+        state = self.state
+        self.note("failed", detail=reason)
+        state.failure, state.item = Failure(kind, state.uri, reason, code, state.resumes), None
+        if state.on_error:
+            state.stage = "error"
+            self.send("run")
+        else:
+            self.undo_next()
+
+    def grant(self, uri: str | None = None) -> None:
+        """Carries out the request. No step may be running. `uri` is that of one which has just completed."""
+        state, request = self.state, self.state.request
+        assert request
+        self.stop_timer()
+        state.request = state.item = None
+        if request.routes is None:
+            state.failure = Failure("cancelled", uri or state.uri, request.reason, "", state.resumes)
+            self.undo_next()
+        else:
+            self.replan(request.routes)
+            self._forward()
+
+    def stop_timer(self) -> None:
+        """That of a deadline, or of a delayed start."""
+        state = self.state
+        if state.step and (state.status == "held" or state.starts_at):
+            self.outbox.cancel(state.step)
+
+    def undo_next(self) -> None:
+        self.state.stage = "undo"
+        if self.state.undos:
+            self.send("undo")
+        else:
+            self._end()
+
+    def _forward(self) -> None:
+        state = self.state
+        state.failure = None
+        if state.undos and state.undos[-1].call and not state.undos[-1].completed:
+            # Not awaited: a slip is often revised because that service does not answer.
+            left = state.undos.pop()
+            self.outbox.add(WithdrawStep(state.id, left.uri, left.call, state.document.data), {}, proven=True)
+        state.stage = "forward" if state.done < len(state.routes) else "complete"
+        if state.stage == "forward" or state.on_complete:
+            self.send("run", state.starts_at)
+        else:
+            self._end()
+
+    def _open(self) -> None:
+        state = self.state
+        assert state.item
+        state.status, state.step = "held", None
+        if state.item.deadline:
+            self.send("deadline", state.item.deadline)
+
+    def _to_undo(self, *, completed: bool) -> None:
+        """A step that begins again, as after a Resume, is still undone once."""
+        undos, uri = self.state.undos, self.state.uri
+        if undos and undos[-1] == Undo(uri, False):
+            undos.pop()
+        undos.append(Undo(uri, completed, self.state.call.id if self.state.call else ""))
+
+    def _end(self) -> None:
+        state, data = self.state, self.state.document.data
+        event = SlipFailed(state.id, data, state.failure) if state.failure else SlipCompleted(state.id, data)
+        state.status = "failed" if state.failure else "completed"
+        state.stage, state.step, state.call = "ended", None, None
+        if state.caller:  # it is one step of a slip, whose end is for its own service to publish
+            self.reply()
+        else:
+            self.outbox.add(event, {}, proven=True)

@@ -1,0 +1,120 @@
+"""Reads slips, and writes them if they are still as read.
+
+A slip is one row, so its revision settles every race. A work item's row only leads to its slip.
+"""
+
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
+
+from postroom.engine.outbox import Outbox
+from postroom.engine.runtime import Runtime
+from postroom.model.envelope import Envelope
+from postroom.model.errors import NotFound
+from postroom.slips.state import SlipState
+from postroom.slips.state_machine import SlipStateMachine
+from postroom.storage.documents import StoredDocument, insert
+from postroom.storage.drivers.connections import Handle
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import Stale, Unit, Write
+
+SQL = load_queries(__name__)
+SLIPS = "slip"
+ITEMS = "work_item"
+
+Move = Callable[[SlipStateMachine], Awaitable[bool]]  # returns whether it changed anything
+
+
+class LoadedSlip(NamedTuple):
+    """A slip's state, which its reader may change, and the rows that it was read from."""
+
+    row: StoredDocument
+    state: SlipState
+    item: StoredDocument | None  # of the state's item, if it had one
+
+    def writes(self) -> list[Write]:
+        """What stores the state as it is now. The slip's own write comes first."""
+        state = self.state
+        writes = [self.row.update(state.status, write_state(state))]
+        held = state.item if state.status == "held" else None
+        if self.item and self.item.status == "open" and not (held and held.id == self.item.id):
+            writes.append(self.item.update("closed", self.item.data))
+        if held:
+            found_by = {"uri": state.uri, "assignee": held.assignee, "claimed_by": held.claimed_by}
+            data = to_json({"slip_id": state.id, **found_by}).decode()
+            if self.item and self.item.id == held.id:
+                writes.append(self.item.update("open", data))
+            else:
+                writes.append(insert(ITEMS, held.id, "open", data, self.row.correlation_id))
+        return writes
+
+
+@cache
+def _adapter() -> TypeAdapter[SlipState]:
+    return TypeAdapter(SlipState)
+
+
+def read_state(text: str) -> SlipState:
+    return _adapter().validate_json(text)
+
+
+def write_state(state: SlipState) -> str:
+    return _adapter().dump_json(state, exclude_defaults=True).decode()
+
+
+async def load_slip(runtime: Runtime, id: str, using: Handle = None) -> LoadedSlip | None:
+    row = await runtime.document(SLIPS, id, using)
+    if row is None:
+        return None
+    state = read_state(row.data)
+    # If the item has changed since, so has the slip, and the write is stale.
+    return LoadedSlip(row, state, await runtime.document(ITEMS, state.item.id, using) if state.item else None)
+
+
+def slip_of(item: StoredDocument) -> str:
+    id: str = from_json(item.data)["slip_id"]
+    return id
+
+
+async def find_items(runtime: Runtime, **filters: Any) -> list[tuple[str, str]]:
+    """The ids of open items and of their slips."""
+    return [(id, slip) for id, slip in await runtime.database.scan(SQL["items"], items=ITEMS, **filters)]
+
+
+async def change_slip(
+    runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None = None, using: Handle = None
+) -> SlipState:
+    """Commits what `move` does to a slip, which it does again whenever another writer came first."""
+    refused = None
+    while True:
+        unit, state = await _prepare(runtime, id, actor, move, action, using)
+        try:
+            if unit.writes:
+                await runtime.commit(unit, using)
+            return state
+        except Stale:
+            if using is not None and unit.writes[0].read == refused:  # its snapshot will never show more
+                raise
+            refused = unit.writes[0].read
+
+
+async def _prepare(
+    runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None, using: Handle
+) -> tuple[Unit, SlipState]:
+    """The one unit of a change. Its messages join the slip's chain, so that a trace shows them."""
+    runtime.require_own_loop()
+    found = await load_slip(runtime, id, using)
+    if found is None:
+        raise NotFound(f"No slip has the id {id!r}.")
+    state, origin, now = found.state, found.state.origin, runtime.database.now()
+    cause = Envelope(
+        state.cause, "", now, actor or origin.actor, origin.correlation_id, headers=origin.headers
+    )
+    outbox = Outbox(None, now, cause)
+    if await move(SlipStateMachine(state, outbox, now)):
+        own, *others = found.writes()
+        outbox.unit.writes += [own._replace(action=action, actor=actor), *others]
+    return outbox.unit, state

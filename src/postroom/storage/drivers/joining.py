@@ -1,0 +1,325 @@
+"""Reads and commits inside a transaction that the caller owns: what `using=` does."""
+
+import asyncio
+import contextvars
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol, TypeVar
+from weakref import WeakSet
+
+from postroom.model.errors import ConfigurationError, Conflict, PostroomError, Unavailable
+from postroom.storage.committer import explain, measure
+from postroom.storage.database import BUS_CLOSED, Database, Wakeup
+from postroom.storage.documents import SQL as DOCUMENTS
+from postroom.storage.documents import StoredDocument
+from postroom.storage.drivers.connections import DriverConnection, Handle, link_to
+from postroom.storage.postgres.commit import decode_reply, encode_batch
+from postroom.storage.queries import Query, load_queries
+from postroom.storage.rows import Refusal, Row, Unit
+from postroom.storage.sqlite import schema
+from postroom.storage.sqlite.commit import commit
+from postroom.storage.sqlite.connections import bind, drive_with, is_busy
+from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.storage.sqlite.writer import RETRY_INTERVAL
+from postroom.storage.urls import PRODUCT_NAMES
+
+SQL = load_queries(__name__)
+
+# Seconds between looks at open transactions, and until one is left to the workers' own polling.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 0.05
+_WATCHED_FOR = 60.0
+T = TypeVar("T")
+
+# Seconds. Not for ever, because the lock may be held by another connection of the caller itself.
+_PATIENCE = 30.0
+
+
+class Joiner(Protocol):
+    async def verify(self, link: DriverConnection) -> None:
+        """Raises unless the link leads to the bus's own database. It writes nothing."""
+
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
+        """The rows as one JSON array, which no converter on the caller's connection changes."""
+
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+        """As `Database.commit`. A Refusal leaves the transaction usable."""
+
+    async def aclose(self) -> None: ...
+
+
+def another_database(theirs: str, ours: str) -> ConfigurationError:
+    return ConfigurationError(
+        f"using leads to {theirs}, but this bus is on {ours}. A message commits only with a transaction in "
+        "the bus's own database: pass a connection to that, or open the bus on the other."
+    )
+
+
+class PostgresJoiner:
+    """A NOTIFY in the caller's transaction would hold a server-wide lock while that commits.
+
+    So the bus looks for the transaction's end on a connection of its own, and wakes the workers then.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._identity: list[Any] | None = None
+        self._verified: WeakSet[Any] = WeakSet()
+        self._open: dict[str, float] = {}  # transaction ids, and when each last sent
+        self._bell = Wakeup()
+        self._watcher: asyncio.Task[None] | None = None
+
+    async def verify(self, link: DriverConnection) -> None:
+        if link.connection in self._verified:
+            return
+        theirs = json.loads(await _value(link, SQL["identity"].postgres, {}))
+        if theirs != self._identity:  # the server may have restarted
+            self._identity = ours = json.loads((await self._database.fetch(SQL["identity"]))[0][0])
+            if theirs != ours:
+                where = "" if theirs[1] == ours[1] else " on another server"
+                raise another_database(f"the database {theirs[0]!r}{where}", repr(ours[0]))
+        self._verified.add(link.connection)
+
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
+        sql = SQL["as_json"].postgres.format(columns=columns, query=query.postgres)
+        return await _value(link, sql, parameters)
+
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+        batch = encode_batch([unit], self._database.virtual_now())
+        verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
+        duplicates = decode_reply(verdict).duplicates
+        self._open[transaction] = time.monotonic()
+        self._bell.ring()
+        if self._watcher is None:
+            self._watcher = asyncio.create_task(
+                self._watch(), name="postroom transactions", context=contextvars.Context()
+            )
+        return duplicates
+
+    async def aclose(self) -> None:
+        if self._watcher:
+            self._watcher.cancel()
+            await asyncio.wait([self._watcher])
+            self._database.announce()  # for a sender that commits and leaves
+
+    async def _watch(self) -> None:
+        try:
+            while self._open:
+                await asyncio.sleep(_SHORTEST_PAUSE)
+                with suppress(PostroomError):
+                    if ended := await self._database.fetch(SQL["ended"], ids=list(self._open)):
+                        for (id,) in ended:
+                            del self._open[id]
+                        self._database.announce()
+                now = time.monotonic()
+                self._open = {id: sent for id, sent in self._open.items() if now - sent < _WATCHED_FOR}
+                if self._open:  # the longer a transaction has lasted, the less a delay matters
+                    await self._bell.wait(min((now - max(self._open.values())) / 4, _LONGEST_PAUSE))
+        finally:
+            self._watcher = None
+
+
+async def _value(link: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
+    value: str = (await link.run(lambda: link.execute(sql, parameters)))[0][0]
+    return value
+
+
+class SqliteJoiner:
+    """Workers notice the caller's commit by themselves, as they do any other connection's."""
+
+    def __init__(self, database: SqliteDatabase) -> None:
+        self._database = database
+
+    async def verify(self, link: DriverConnection) -> None:
+        # The first is the main database. This pragma starts no snapshot, unlike a SELECT from it.
+        path = (await link.run(lambda: link.execute("PRAGMA database_list", ())))[0][2]
+        with suppress(OSError):
+            if os.path.samefile(path, self._database.path):
+                return
+        raise another_database(os.fsdecode(path) or "a database in memory", self._database.path)
+
+    async def read(
+        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+    ) -> str:
+        sql = SQL["as_json"].sqlite[0].format(columns=columns, query=query.sqlite[0])
+
+        def read() -> str:
+            if link.connection.in_transaction:  # a snapshot without the lock may never be allowed to write
+                _lock(link)
+            rows: str = link.execute(sql, parameters)[0][0]
+            return rows
+
+        return await self._patiently(link, read)
+
+    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+        def write() -> frozenset[str]:
+            _lock(link)  # first, for the release of an outermost savepoint commits
+            with _savepoint(link):
+                _lock(link)  # in autocommit it was let go at once
+                return drive_with(commit([unit], self._database.now()), link.execute)
+
+        return await self._patiently(link, write)
+
+    async def atomically(self, link: DriverConnection, work: Callable[[], T]) -> T:
+        """All of `work` or none, under the write lock. It needs no table, and begins no transaction."""
+
+        def write() -> T:
+            with _savepoint(link):
+                link.execute(SQL["lock_without_tables"].sqlite[0], ())
+                return work()
+
+        return await self._patiently(link, write)
+
+    async def aclose(self) -> None:
+        """It holds nothing."""
+
+    async def _patiently(self, link: DriverConnection, work: Callable[[], T]) -> T:
+        """Waits for the lock here: SQLite's own waiting would stop the loop that its holder may need."""
+        started = time.monotonic()
+
+        def attempt() -> T:
+            [(timeout,)] = link.execute("PRAGMA busy_timeout", ())
+            link.execute("PRAGMA busy_timeout = 0", ())
+            try:
+                return work()
+            finally:
+                with suppress(Exception):  # a connection that broke must not hide the cause
+                    link.execute(f"PRAGMA busy_timeout = {int(timeout)}", ())
+
+        while True:
+            try:
+                result: T = await link.run(attempt)
+                return result
+            except Exception as error:
+                cause = _sqlite_error(error)
+                if cause is None or not is_busy(cause):
+                    raise
+                if cause.sqlite_errorcode == sqlite3.SQLITE_BUSY_SNAPSHOT:
+                    raise Conflict(
+                        "Another connection has written since this transaction first read, so SQLite lets it "
+                        "write nothing. Roll it back and repeat. To prevent this, begin with BEGIN IMMEDIATE "
+                        '(in Django: "transaction_mode": "IMMEDIATE"), and leave no cursor half read.'
+                    ) from error
+                self._database.require_writable()
+                if time.monotonic() - started > _PATIENCE:
+                    raise Unavailable(
+                        f"Another connection has held the write lock of {self._database.path} for "
+                        f"{_PATIENCE:g} s. Nothing was sent. End that transaction, or send through it."
+                    ) from error
+            await asyncio.sleep(RETRY_INTERVAL)
+
+
+@contextmanager
+def _savepoint(link: DriverConnection) -> Iterator[None]:
+    link.execute("SAVEPOINT postroom", ())
+    try:
+        yield
+        link.execute("RELEASE postroom", ())
+    except BaseException:
+        with suppress(Exception):  # some errors end the whole transaction
+            link.execute("ROLLBACK TO postroom", ())
+            link.execute("RELEASE postroom", ())
+        raise
+
+
+def _lock(link: DriverConnection) -> None:
+    link.execute(SQL["lock"].sqlite[0], ())
+
+
+def _sqlite_error(error: BaseException | None) -> sqlite3.Error | None:
+    """SQLAlchemy and Django raise their own errors from it."""
+    while error is not None and not isinstance(error, sqlite3.Error):
+        error = error.__cause__
+    return error
+
+
+class CallerTransactions:
+    """One bus's way into its callers' transactions. It never commits or rolls back what a caller began.
+
+    Errors of the caller's driver pass unchanged, so that the caller's own retries recognise them.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._dialect = database.dialect
+        self._joiner: Joiner = (
+            SqliteJoiner(database) if isinstance(database, SqliteDatabase) else PostgresJoiner(database)
+        )
+        self._closed = False
+
+    async def commit(self, handle: Handle, unit: Unit) -> frozenset[str]:
+        """Writes all of a unit or none, and returns its duplicate ids."""
+        measure(unit)
+        try:
+            return await self._joiner.commit(await self.link(handle), unit)
+        except Refusal as refusal:
+            raise explain(refusal, unit) from None
+
+    async def fetch(self, handle: Handle, query: Query, width: int, /, **parameters: Any) -> list[Row]:
+        """Rows of `width` columns as that transaction sees them, before a commit. Times are text."""
+        columns = ", ".join(f"c{number}" for number in range(width))
+        rows = await self._joiner.read(await self.link(handle), query, columns, parameters)
+        return list(map(tuple, json.loads(rows)))
+
+    async def document(self, handle: Handle, collection: str, id: str) -> StoredDocument | None:
+        wanted = json.dumps([(collection, id)])
+        [row] = await self.fetch(handle, DOCUMENTS["get"], len(StoredDocument._fields), wanted=wanted)
+        return None if row[0] is None else StoredDocument._make(row)
+
+    async def aclose(self) -> None:
+        self._closed = True
+        await self._joiner.aclose()
+
+    async def link(self, handle: Handle) -> DriverConnection:
+        """Anew each time: a session gives its connection back whenever it commits."""
+        if self._closed:
+            raise Unavailable(BUS_CLOSED)
+        link = await link_to(handle)
+        if link.dialect != self._dialect:
+            raise another_database(
+                PRODUCT_NAMES.get(link.dialect, link.dialect), PRODUCT_NAMES[self._dialect]
+            )
+        await self._joiner.verify(link)
+        return link
+
+
+class BorrowedDatabase(SqliteDatabase):
+    """Serves one call, and holds nothing to close. What it sets up rolls back with the caller."""
+
+    _link: DriverConnection
+
+    def __init__(self, path: str, handle: Handle) -> None:
+        super().__init__(path, None)
+        self._handle = handle
+
+    async def open(self) -> None:
+        self._link = await CallerTransactions(self).link(self._handle)
+
+    async def format(self) -> int | None:
+        return await self._locked(lambda: drive_with(schema.read_format(), self._link.execute))
+
+    async def migrate(self) -> None:
+        await self._locked(lambda: drive_with(schema.migrate(), self._link.execute))
+
+    async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
+        bound = bind({"now": self.now(), **parameters})
+        return await self._locked(lambda: self._run(query, bound))
+
+    fetch = execute  # a snapshot without the lock may never be allowed to write
+
+    def _write(
+        self, work: Callable[[sqlite3.Connection], T], brief: bool = False, synced: bool = True
+    ) -> Any:
+        raise Unavailable("The bus is still connecting, and can write only in the caller's transaction.")
+
+    async def _locked(self, work: Callable[[], T]) -> T:
+        return await SqliteJoiner(self).atomically(self._link, work)
+
+    def _run(self, query: Query, bound: dict[str, Any]) -> list[Row]:
+        return list(map(tuple, [self._link.execute(statement, bound) for statement in query.sqlite][-1]))

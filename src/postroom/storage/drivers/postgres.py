@@ -1,0 +1,190 @@
+"""A psycopg Connection or AsyncConnection as a handle."""
+
+import asyncio
+import math
+import os
+import socket
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, ClassVar
+
+import psycopg
+from psycopg.pq import TransactionStatus
+from psycopg.rows import TupleRow, tuple_row
+from psycopg.types.string import TextBinaryLoader
+
+from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
+from postroom.storage.drivers.adapter import Adapter, Guarded, IdleTimeout, Thread, misuse
+from postroom.storage.postgres.commit import decode_reply, encode_batch
+from postroom.storage.postgres.database import SQL as STORE_SQL
+from postroom.storage.postgres.database import PostgresDatabase
+from postroom.storage.queries import Query, load_queries
+from postroom.storage.rows import Row, StorageError, Unit
+
+SQL = load_queries(__name__)
+
+# Deadlocks, exhausted resources, lock timeouts and I/O errors. A statement that passes a configured limit
+# (its timeout, temp_file_limit) or names a missing file would do so every time: that is the user's error.
+_PASSING = ("40", "53000", "53100", "53200", "53300", "55P03", "58000", "58030")
+# A commit that meets a row of someone's open transaction gives its connection back to the pool this soon.
+_LOCK_TIMEOUT = "1s"
+_COMMIT_REFUSED = "PR002"
+_NO_GUARD, _READ_ONLY, _LAPSED, _ON_STANDBY = "34000", "25006", "25P03", "0A000"
+_TOO_LONG = "25P04"
+
+
+class _Guarded(Guarded):
+    def __exit__(self, kind: object, *exception: object) -> None:
+        if kind is None:
+            self.commit()
+
+
+class Connection(_Guarded, psycopg.Connection[TupleRow]):
+    pass
+
+
+class AsyncConnection(_Guarded, psycopg.AsyncConnection[TupleRow]):
+    async def __aexit__(self, *exception: object) -> None:
+        self.__exit__(*exception)
+
+
+class _PostgresAdapter(Adapter):
+    _connection: ClassVar[Any]
+    _cursor: ClassVar[Any]
+
+    def __init__(self, database: PostgresDatabase, thread: Thread) -> None:
+        super().__init__(database, thread)
+        self._database = database
+        self._idle_timeout = 0.0
+        self._ended = ""  # why, if a ping heard it: user code finds only a closed connection
+        self.handle = None
+
+    @abstractmethod
+    def _drive(self, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
+        """Calls a method of the driver that may wait for the server."""
+
+    @abstractmethod
+    def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
+        """As `_drive`, while user code may be running. The driver's lock keeps the two apart."""
+
+    async def open(self) -> None:
+        server = self._database.server
+        try:
+            self.handle = await self._drive(self._new_connection)
+        except psycopg.Error as error:
+            raise server.translate(error) from None
+        # After a ROLLBACK of the user's, psycopg begins another transaction. That one cannot write.
+        await self._drive(self.handle.set_read_only, True)
+
+    async def begin(self, idle_timeout: float) -> None:
+        self.handle.row_factory = tuple_row
+        self._idle_timeout = idle_timeout
+        try:
+            await self._run(SQL["begin"], None)
+        except StorageError as error:
+            if _code(error) != _ON_STANDBY:
+                raise
+            raise Unavailable(f"PostgreSQL at {self._database.server.name} is a standby.") from error
+        await self.execute(SQL["limit_idling"], {"milliseconds": str(math.ceil(idle_timeout * 1000))})
+
+    async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
+        return await self._run(query, {"now": self._database.virtual_now(), **parameters})
+
+    async def write(self, unit: Unit) -> None:
+        batch = encode_batch([unit], self._database.virtual_now(), _LOCK_TIMEOUT)
+        [(reply,)] = await self._run(STORE_SQL["commit"], {"batch": batch})
+        decode_reply(reply)
+
+    async def ping(self, spare: Thread) -> None:
+        if self.handle.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+            try:  # an empty statement is allowed even in an aborted transaction
+                await self._drive_aside(spare, self._cursor(self.handle).execute, "")
+            except psycopg.Error as error:
+                self._ended = self._ended or _code(error)
+
+    async def commit(self) -> None:
+        await self._run(SQL["commit"], None)
+
+    def fault(self, error: Exception | None) -> PostroomError | None:
+        code = _code(error)
+        if _TOO_LONG in (code, self._ended):  # it closes the connection, but is no outage
+            return ConfigurationError(
+                "PostgreSQL ended the transaction at its transaction_timeout. Do less in it, or raise that."
+            )
+        if _LAPSED in (code, self._ended):
+            return IdleTimeout(
+                f"PostgreSQL ended the transaction after {self._idle_timeout:g} s without a statement. The "
+                "worker was frozen, or the function spends that long on other work: move that to a handler."
+            )
+        if self.handle.closed or code.startswith(_PASSING):
+            cause = str(error or "the connection is lost")
+            return self._database.server.translate(psycopg.OperationalError(cause))
+        status = self.handle.pgconn.transaction_status
+        if code == _COMMIT_REFUSED:
+            return misuse("ran COMMIT on its database handle")
+        if code in (_NO_GUARD, _READ_ONLY) or (not error and status == TransactionStatus.IDLE):
+            return misuse("ended the transaction of its database handle")
+        if not error and status == TransactionStatus.INERROR:
+            return misuse("went on after an SQL error that had aborted its transaction")
+        refused: PostroomError | None = self.handle.refused
+        return refused
+
+    def _new_connection(self) -> Any:
+        return self._connection.connect(self._database.server.conninfo, prepare_threshold=None)
+
+    async def _run(self, query: Query, parameters: Mapping[str, Any] | None) -> list[Row]:
+        cursor = self._cursor(self.handle, row_factory=tuple_row)
+        cursor.adapters.register_loader("json", TextBinaryLoader)
+        try:
+            await self._drive(lambda: cursor.execute(query.postgres, parameters, binary=bool(parameters)))
+            return [] if cursor.rownumber is None else list(await self._drive(cursor.fetchall))
+        except psycopg.Error as error:
+            raise self.fault(error) or self._database.server.translate(error) from error
+
+    async def _disconnect(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        if self.handle:
+            self.handle.pgconn.finish()
+
+    def _abandon(self, call: Future[Any]) -> None:
+        # libpq's connection must not be freed under the thread, but its socket can be shut.
+        if self.handle:
+            with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(self.handle.fileno())) as line:
+                line.shutdown(socket.SHUT_RDWR)
+        call.add_done_callback(self._close_after)
+
+    def _close_after(self, call: Future[Any]) -> None:
+        if self.handle is None and not call.cancelled() and not call.exception():
+            self.handle = call.result()  # the call was `connect`
+        self._close()
+
+
+class SyncAdapter(_PostgresAdapter):
+    _connection, _cursor = Connection, psycopg.Cursor
+
+    def _drive(self, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
+        return self.in_thread(function, *args)
+
+    def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
+        return asyncio.wrap_future(self._track(spare.submit(function, *args)))
+
+
+class AsyncAdapter(_PostgresAdapter):
+    _connection, _cursor = AsyncConnection, psycopg.AsyncCursor
+
+    async def _drive(self, function: Callable[..., Any], *args: Any) -> Any:
+        return await function(*args)
+
+    def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
+        return self._drive(function, *args)
+
+
+def _code(error: BaseException | None) -> str:
+    """The SQLSTATE of an error, or of the one that it was raised from."""
+    if isinstance(error, psycopg.Error):
+        return error.sqlstate or ""
+    return _code(error.__cause__) if error else ""

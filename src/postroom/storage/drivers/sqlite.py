@@ -1,0 +1,236 @@
+"""A sqlite3.Connection as a handle."""
+
+import asyncio
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal, TypeVar
+from weakref import WeakSet
+
+from postroom.model.errors import PostroomError
+from postroom.storage.drivers.adapter import Adapter, Guarded, Thread, misuse
+from postroom.storage.queries import Query
+from postroom.storage.rows import Row, Unit
+from postroom.storage.sqlite.commit import commit
+from postroom.storage.sqlite.connections import (
+    SETTINGS,
+    bind,
+    drive,
+    is_busy,
+    is_outage,
+    run,
+    split_script,
+    translate,
+)
+from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.storage.sqlite.writer import COURTESY, RETRY_INTERVAL
+
+T = TypeVar("T")
+
+# After a transaction the lock is left to other processes for this share of the time that it was held.
+_REST_SHARE = 0.1
+_LONGEST_REST = 0.1
+
+
+def _gated(name: str) -> Callable[..., Any]:
+    def method(self: Any, /, *args: Any, **options: Any) -> Any:
+        return self.connection.use(getattr(super(_Gated, self), name), *args, **options)
+
+    return method
+
+
+class _Gated:
+    """Goes before a cursor class."""
+
+    execute = _gated("execute")
+    executemany = _gated("executemany")
+    fetchone = _gated("fetchone")
+    fetchmany = _gated("fetchmany")
+    fetchall = _gated("fetchall")
+    __next__ = _gated("__next__")
+
+    def executescript(self, script: str, /) -> Any:
+        """Unlike the standard one, it does not commit first."""
+        for statement in split_script(script):
+            self.execute(statement).fetchall()
+        return self
+
+
+@cache
+def _gated_class(cursor: type) -> Any:
+    return type(cursor.__name__, (_Gated, cursor), {})
+
+
+class Connection(Guarded, sqlite3.Connection):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.revoked = False
+        # Two threads inside one connection can deadlock, over its mutex and the GIL.
+        self._gate = threading.RLock()
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def use(self, function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+        with self._gate:
+            if self.revoked:
+                raise sqlite3.ProgrammingError("This handle's transaction has ended, and was rolled back.")
+            return function(*args, **options)
+
+    def revoke(self) -> None:
+        """Stops any statement, rolls back, and refuses all that follows. Any thread may call it."""
+        self.revoked = True
+        while not self._gate.acquire(timeout=RETRY_INTERVAL):
+            self.interrupt()
+        try:
+            self.set_authorizer(None)
+            for cursor in list(self._cursors):  # an unfinished one keeps an interrupt in force
+                cursor.close()
+            with suppress(sqlite3.Error):
+                sqlite3.Connection.rollback(self)
+        finally:
+            self._gate.release()
+
+    def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
+        with self._gate:
+            cursor = super().cursor(_gated_class(factory) if isinstance(factory, type) else factory)
+            self._cursors.add(cursor)
+        return cursor
+
+    def execute(self, *args: Any) -> Any:
+        return self.cursor().execute(*args)
+
+    def executemany(self, *args: Any) -> Any:
+        return self.cursor().executemany(*args)
+
+    def executescript(self, script: str, /) -> Any:
+        return self.cursor().executescript(script)
+
+    def blobopen(self, *args: Any, **options: Any) -> Any:
+        return self.use(super().blobopen, *args, **options)
+
+    def __exit__(self, kind: object, *exception: object) -> Literal[False]:
+        if kind is None:
+            self.commit()
+        return False
+
+
+class SqliteAdapter(Adapter):
+    handle: Connection
+
+    def __init__(self, database: SqliteDatabase, thread: Thread) -> None:
+        super().__init__(database, thread)
+        self._database = database
+        self._ours = True  # whether the statement that is being prepared is postroom's
+        self._abandoned = False
+        self._began_at = self._rest_until = 0.0
+
+    async def open(self) -> None:
+        await self._do(self._connect)
+
+    async def begin(self, idle_timeout: float) -> None:
+        await asyncio.sleep(self._rest_until - time.monotonic())
+        await self._database.give_way()
+        self._reset_factories()
+        # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
+        await self._do(self._insist, "BEGIN IMMEDIATE -- postroom")
+        self._began_at = time.monotonic()
+
+    async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
+        self._reset_factories()
+        bound = bind({"now": self._database.now(), **parameters})
+        return await self._do(run, self.handle, query, bound)
+
+    async def write(self, unit: Unit) -> None:
+        self._reset_factories()
+        await self._do(drive, commit([unit], self._database.now()), self.handle)
+
+    async def commit(self) -> None:
+        await self._do(self.handle.use, sqlite3.Connection.commit, self.handle)
+        now = time.monotonic()
+        self._rest_until = now + min(COURTESY + (now - self._began_at) * _REST_SHARE, _LONGEST_REST)
+
+    def fault(self, error: Exception | None) -> PostroomError | None:
+        if (cause := _cause(error)) and is_outage(cause) and not _is_from_elsewhere(cause):
+            return translate(cause, self._database.path)
+        if self.handle.refused or error or self.handle.in_transaction:
+            return self.handle.refused
+        return misuse("went on after an error that had rolled back its transaction")
+
+    async def _disconnect(self) -> None:
+        await self.in_thread(self._close)
+
+    def _abandon(self, call: Future[Any]) -> None:
+        self._abandoned = True
+        threading.Thread(target=self._take_away, args=(call,), name="postroom rollback", daemon=True).start()
+
+    def _take_away(self, call: Future[Any]) -> None:
+        self._revoke()
+        call.add_done_callback(lambda _: self._close())
+
+    def _revoke(self) -> None:
+        if hasattr(self, "handle"):  # or it has not connected yet
+            self.handle.revoke()
+
+    def _close(self) -> None:
+        self._revoke()
+        if hasattr(self, "handle"):
+            sqlite3.Connection.close(self.handle)
+
+    async def _do(self, function: Callable[..., T], *args: Any) -> T:
+        self._ours = True
+        try:
+            return await self.in_thread(function, *args)
+        except sqlite3.Error as error:
+            raise translate(error, self._database.path) from error
+        finally:
+            self._ours = False
+
+    def _reset_factories(self) -> None:
+        """User code may have set its own."""
+        self.handle.row_factory, self.handle.text_factory = None, str
+
+    def _new_connection(self) -> Connection:
+        # With an isolation level, a write outside the transaction tries to begin one, and is refused.
+        return Connection(
+            self._database.path, timeout=0, isolation_level="IMMEDIATE", check_same_thread=False
+        )
+
+    def _connect(self) -> None:
+        self.handle = self._new_connection()
+        for setting in (*SETTINGS, "foreign_keys = ON"):  # user code cannot set it inside a transaction
+            self._insist(f"PRAGMA {setting}")
+        self.handle.set_authorizer(self._authorize)
+
+    def _insist(self, statement: str) -> None:
+        while True:
+            try:
+                self.handle.execute(statement)
+                return
+            except sqlite3.Error as error:
+                if self._abandoned or not is_busy(error):
+                    raise
+            time.sleep(RETRY_INTERVAL)
+
+    def _authorize(self, action: int, subject: str | None, *details: str | None) -> int:
+        if self._ours or (self.handle.in_transaction and action != sqlite3.SQLITE_TRANSACTION):
+            return sqlite3.SQLITE_OK
+        self.handle.refused = misuse(
+            f"ran {subject} on its database handle"
+            if self.handle.in_transaction
+            else "used its database handle after the transaction had ended"
+        )
+        return sqlite3.SQLITE_DENY
+
+
+def _is_from_elsewhere(error: sqlite3.Error) -> bool:
+    """Our file is open and its lock is ours, so these concern another connection, and would never pass."""
+    code = error.sqlite_errorcode & 0xFF
+    return is_busy(error) or code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+
+
+def _cause(error: BaseException | None) -> sqlite3.Error | None:
+    """The driver's error, which an ORM may have wrapped."""
+    return error if error is None or isinstance(error, sqlite3.Error) else _cause(error.__cause__)

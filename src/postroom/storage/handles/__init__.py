@@ -1,1 +1,0 @@
-"""Transactions that postroom opens and lends to user code, through a connection of the user's kind."""

@@ -1,1 +1,0 @@
-"""A sqlite3.Connection as a handle."""

@@ -1,1 +1,0 @@
-"""Commits inside a transaction that the caller owns: what `using=` does."""

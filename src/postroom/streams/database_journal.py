@@ -1,0 +1,140 @@
+"""The journal of SQLite and PostgreSQL: streams are rows of the messages table."""
+
+from collections.abc import AsyncGenerator, Awaitable, Mapping, Sequence
+from datetime import datetime
+from itertools import islice
+
+from pydantic_core import to_json
+
+from postroom.engine.runtime import Runtime
+from postroom.model.limits import MAX_BYTES
+from postroom.storage.committer import Committer
+from postroom.storage.database import Database
+from postroom.storage.documents import SharedReads
+from postroom.storage.drivers.connections import Handle
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import NewMessage, Row, StoredMessage, Unit
+from postroom.streams.journal import START, Mark, Snapshot, StreamPage
+from postroom.streams.manifest import require_alone
+
+SQL = load_queries(__name__)
+
+# What one read holds at most, over all of its streams.
+_EVENTS = 2048
+_BYTES = MAX_BYTES
+_LAST_VERSION = 2**31 - 1
+_SEPARATOR = "\x1f"  # neither JSON nor a stored name holds a control character
+
+Range = tuple[str, int, int, int]  # a stream, after and up to which version, and the largest payload wanted
+
+_PAGE_WIDTH = 4
+
+
+class DatabaseJournal:
+    """Its owner closes the committer, and then the database."""
+
+    def __init__(self, database: Database, committer: Committer) -> None:
+        self._database = database
+        self._committer = committer
+        self._reads = SharedReads(self._read_ranges)
+
+    async def read(
+        self, marks: Mapping[str, Mark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
+        """All streams end where they did at one moment: that of the first round trip."""
+        last = _LAST_VERSION if until is None else min(until, _LAST_VERSION)
+        reached = {stream: mark.version for stream, mark in marks.items()}
+        heads: dict[str, Mark] = {}
+        room = _EVENTS
+        while reached:
+            streams = list(islice(reached, room) if heads else reached)
+            share, largest = room // len(streams), _BYTES // room
+            ranges = [
+                (s, reached[s], min(reached[s] + share, last, heads[s].version if heads else last), largest)
+                for s in streams
+            ]
+            room = min(room * 2, _EVENTS)
+            for stream, (head, head_id, marked, text) in zip(streams, await self._fetch(ranges), strict=True):
+                after = reached.pop(stream)
+                if stream not in heads:
+                    heads[stream] = Mark(head, head_id) if head else START
+                    if after and marked != marks[stream].id:
+                        after, text = 0, None
+                        yield StreamPage(stream, 0, (), (), START)
+                if text:
+                    cells = text.split(_SEPARATOR)
+                    if "" in cells:  # too large for so many at once: the rest comes in shorter pages
+                        del cells[cells.index("") - 1 :]
+                        room = max(1, _BYTES // largest // 8)
+                    end = after + len(cells) // 2
+                    mark = heads[stream] if end == heads[stream].version else None
+                    yield StreamPage(stream, after, cells[::2], cells[1::2], mark)
+                    after = end
+                if after < min(last, heads[stream].version):
+                    reached[stream] = after
+
+    async def append(self, messages: Sequence[NewMessage]) -> None:
+        await self._committer.commit(Unit(list(messages)))
+
+    async def history(self, stream: str) -> Sequence[StoredMessage]:
+        return list(map(StoredMessage._make, await self._database.scan(SQL["history"], stream=stream)))
+
+    async def version_at(self, stream: str, moment: datetime) -> int | None:
+        rows = await self._database.scan(SQL["version_at"], stream=stream, moment=moment)
+        return rows[0][0] if rows else None
+
+    async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
+        rows = await self._database.fetch(SQL["snapshots"], streams=list(streams))
+        return {stream: Snapshot(Mark(version, id), *rest) for stream, version, id, *rest in rows}
+
+    async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
+        (version, id), shape, state = snapshot
+        await self._database.execute(
+            SQL["keep_snapshot"], stream=stream, version=version, id=id, shape=shape, state=state
+        )
+
+    def _fetch(self, ranges: list[Range]) -> Awaitable[list[Row]]:
+        """Concurrent loads share a round trip."""
+        return self._reads.fetch(ranges)
+
+    async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
+        return await self._database.fetch(SQL["pages"], ranges=to_json(ranges).decode())
+
+
+class BusJournal(DatabaseJournal):
+    """It checks at the first read, which every save follows, so a bus without aggregates pays nothing."""
+
+    _is_checked = False
+
+    async def history(self, stream: str) -> Sequence[StoredMessage]:
+        await self.check()
+        return await super().history(stream)
+
+    async def check(self) -> None:
+        if not self._is_checked:
+            self._reads.require_own_loop()
+            await require_alone(self._database)
+            self._is_checked = True
+
+    async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
+        await self.check()
+        return await super()._read_ranges(ranges)
+
+
+class JoinedJournal(DatabaseJournal):
+    """Events are as the caller's transaction sees them. Snapshots are the committed ones."""
+
+    def __init__(self, runtime: Runtime, own: BusJournal, handle: Handle) -> None:
+        super().__init__(runtime.database, runtime.committer)
+        runtime.require_own_loop()
+        self._transactions = runtime.transactions
+        self._own = own
+        self._handle = handle
+
+    async def append(self, messages: Sequence[NewMessage]) -> None:
+        await self._transactions.commit(self._handle, Unit(list(messages)))
+
+    async def _fetch(self, ranges: Sequence[Range]) -> list[Row]:
+        await self._own.check()
+        wanted = to_json(ranges).decode()
+        return await self._transactions.fetch(self._handle, SQL["pages"], _PAGE_WIDTH, ranges=wanted)

@@ -1,0 +1,109 @@
+"""What an event store needs of a back end, and spreading streams over several."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from contextlib import aclosing
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+from postroom.storage.rows import NewMessage, StoredMessage
+
+
+class Mark(NamedTuple):
+    """The last event of some commit in a stream."""
+
+    version: int
+    id: str
+
+
+START = Mark(0, "")
+
+
+class StreamPage(NamedTuple):
+    """Consecutive events of one stream, in columns."""
+
+    stream: str
+    after: int  # the version before its first event
+    types: Sequence[str]  # each is "<the version of its class> <name>"
+    payloads: Sequence[str]
+    end: Mark | None  # its last event, if it is known to end a commit; a stream's last page has one
+
+
+class Snapshot(NamedTuple):
+    """An aggregate's state as of `mark`. Only a class that `shape` fits may use it."""
+
+    mark: Mark
+    shape: str
+    state: str
+
+
+class Journal(Protocol):
+    """Streams of events, numbered from 1 without gaps. Any method may raise Unavailable."""
+
+    def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[StreamPage, None]:
+        """What follows each stream's mark, in pages of bounded size. A stream with no news needs no page.
+
+        Pages past the version `until` are not needed. A journal that finds another event, or none, at a
+        mark (the data was restored, say) gives that stream from its start, in one page at least.
+        """
+
+    async def append(self, messages: Sequence[NewMessage]) -> None:
+        """One commit to one stream: all or none, once. Raises Stale if its first version is taken."""
+
+    async def history(self, stream: str) -> Sequence[StoredMessage]:
+        """All of a stream. Without a global order, `position` is None and `seq` is 0."""
+
+    async def version_at(self, stream: str, moment: datetime) -> int | None:
+        """The version before the first event that was created after `moment`, or None if none was."""
+
+    async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
+        """Those that it has. A journal may keep none."""
+
+    async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
+        """Replaces the stream's snapshot. It is called in the background, and may fail."""
+
+
+class PartitionedJournal:
+    """A stream lives wholly in one journal. The hash that picks it is part of the stored format."""
+
+    def __init__(self, journals: Sequence[Journal]) -> None:
+        self._journals = journals
+
+    async def read(
+        self, marks: Mapping[str, Mark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
+        for journal, streams in self._grouped(marks).items():
+            async with aclosing(journal.read({stream: marks[stream] for stream in streams}, until)) as pages:
+                async for page in pages:
+                    yield page
+
+    async def append(self, messages: Sequence[NewMessage]) -> None:
+        assert messages[0].stream is not None
+        await self._home(messages[0].stream).append(messages)
+
+    async def history(self, stream: str) -> Sequence[StoredMessage]:
+        # A position in one database says nothing about the order of the whole.
+        return [each._replace(position=None, seq=0) for each in await self._home(stream).history(stream)]
+
+    async def version_at(self, stream: str, moment: datetime) -> int | None:
+        return await self._home(stream).version_at(stream, moment)
+
+    async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
+        found: dict[str, Snapshot] = {}
+        for journal, own in self._grouped(streams).items():
+            found.update(await journal.read_snapshots(own))
+        return found
+
+    async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
+        await self._home(stream).write_snapshot(stream, snapshot)
+
+    def _home(self, stream: str) -> Journal:
+        number = int.from_bytes(hashlib.sha256(stream.encode()).digest()[:8])
+        return self._journals[number % len(self._journals)]
+
+    def _grouped(self, streams: Iterable[str]) -> dict[Journal, list[str]]:
+        groups = defaultdict(list)
+        for stream in streams:
+            groups[self._home(stream)].append(stream)
+        return groups

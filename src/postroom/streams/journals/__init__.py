@@ -1,1 +1,0 @@
-"""Where streams are kept: one interface, and its back ends."""

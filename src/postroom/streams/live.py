@@ -1,0 +1,262 @@
+"""Reading the log as it grows."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Self
+from weakref import WeakSet
+
+from reactivex import Observable, abc
+from reactivex.disposable import Disposable
+
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for
+from postroom.model.envelope import Change
+from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound, Unavailable
+from postroom.model.messages import Event, stored_aliases, stored_name, subclasses
+from postroom.storage.database import BUS_CLOSED, POLL_INTERVAL
+from postroom.storage.log import LogSnapshot, LogWatcher, read_head, read_log, read_moment
+from postroom.storage.rows import StoredMessage
+from postroom.wiring.catalog import qualified
+
+# A reader that catches up need never wait, so it stands back now and then for the loop's other tasks.
+_LONGEST_RUN = 0.02
+_COURTESY = 0.002
+
+logger = logging.getLogger("postroom")
+
+
+class Selection:
+    """Event classes with their subclasses. `handled` are the app's own classes, by stored name."""
+
+    def __init__(self, kinds: Sequence[type], handled: Mapping[str, type]) -> None:
+        named: dict[str, type] = {}
+        for kind in kinds:
+            if not (isinstance(kind, type) and issubclass(kind, Event)):
+                raise ConfigurationError(
+                    f"A live stream takes subclasses of Event, not {kind!r:.80}. Give each class as an "
+                    "argument, and a position by name: bus.events(OrderPlaced, OrderPaid, cursor=0)."
+                )
+            if (other := named.setdefault(stored_name(kind), kind)) is not kind:
+                raise ConfigurationError(
+                    f"{qualified(other)} and {qualified(kind)} are both stored as {stored_name(kind)!r}. "
+                    "Give one another name=."
+                )
+        self._kinds = kinds or [Event]
+        self._handled = handled
+        self._classes: dict[str, type] = {}
+
+    def names(self) -> list[str] | None:
+        """None for all. They are looked up each time, since a subclass may be imported at any moment."""
+        if Event in self._kinds:
+            return None
+        self._find_classes()
+        return list(self._classes)
+
+    def change(self, stored: StoredMessage) -> Change:
+        if stored.name not in self._classes:
+            self._find_classes()
+        where = f"The {stored.name} at position {stored.position}"
+        way_on = f"To go on without it, start again with cursor={stored.position}."
+        if (cls := self._classes.get(stored.name)) is None:
+            raise ConfigurationError(
+                f"{where} has no event class in this process. Import the class, give a renamed one "
+                f"aliases=[{stored.name!r}], or name the kinds that you want. {way_on}"
+            )
+        try:
+            event: Event = codec_for(cls).decode(stored.payload, stored.version)
+        except InvalidMessage as error:
+            raise InvalidMessage(f"{where} stops the stream. {error} {way_on}") from error
+        return Change(
+            event,
+            stored.stream_version,
+            envelope=stored.envelope(),
+            stream=stored.stream,
+            position=stored.position,
+        )
+
+    def _find_classes(self) -> None:
+        """Of those that share a name: the one asked for, else the app's, else its owner, else the latest."""
+        claims = [
+            (name, cls)
+            for kind in self._kinds
+            for cls in (kind, *subclasses(kind))
+            for name in (stored_name(cls), *stored_aliases(cls))
+            if cls is not Event
+        ]
+        self._classes = dict(sorted(claims, key=lambda claim: self._rank(*claim)))
+
+    def _rank(self, name: str, cls: type) -> tuple[bool, ...]:
+        return cls in self._kinds, self._handled.get(name) is cls, stored_name(cls) == name
+
+
+class LiveStream:
+    """Holds one page at most, and nothing else between two events, so it may simply be dropped.
+
+    It is not a generator, because a timeout around `anext` would end one.
+    """
+
+    def __init__(
+        self, runtime: Runtime, tail: LogWatcher, wanted: Selection, start: LogSnapshot, unchecked: bool
+    ) -> None:
+        self._runtime = runtime
+        self._tail = tail
+        self._wanted = wanted
+        self._start = start
+        self._unchecked = unchecked  # the start is the caller's, and may not be of this log
+        self._position = start.position
+        self._page: deque[StoredMessage] = deque()
+        self._more = True
+        self._turn = asyncio.Lock()
+        self._waiting: asyncio.Future[None] | None = None
+        self._rested_at = time.monotonic()
+        self._closed = False
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Change:
+        self._runtime.require_own_loop()
+        async with self._turn:
+            while not self._closed:
+                if time.monotonic() - self._rested_at > _LONGEST_RUN:
+                    await asyncio.sleep(_COURTESY)
+                    self._rested_at = time.monotonic()
+                elif self._page:
+                    change = self._wanted.change(self._page[0])
+                    self._page.popleft()
+                    return change
+                else:
+                    await (self._read() if self._more else self._wait())
+        self._page.clear()
+        raise StopAsyncIteration
+
+    async def aclose(self) -> None:
+        """Ends the iteration, even for a task that is waiting in it."""
+        self._closed = True
+        self._page.clear()
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+    async def _read(self) -> None:
+        try:
+            if self._unchecked:
+                await self._check_start()
+            page = await read_log(self._runtime.database, self._wanted.names(), self._position)
+        except Unavailable:
+            if not self._closed:
+                await asyncio.sleep(POLL_INTERVAL)
+            self._more = self._unchecked  # the tail reports the outage, and waits it out
+            return
+        self._page.extend(each for each in page.events if not self._start.had_arrived(each.seq))
+        self._position, self._more = page.position, page.more
+
+    async def _check_start(self) -> None:
+        if self._position > (head := await read_head(self._runtime.database)):
+            raise NotFound(
+                f"The cursor {self._position} is past the end of the log, at {head}. Is it from another "
+                "database, or from before a restore? cursor=0 reads from the beginning."
+            )
+        self._unchecked = False
+
+    async def _wait(self) -> None:
+        self._waiting = self._tail.passing(self._position)
+        await self._waiting
+        self._more = True
+        self._rested_at = time.monotonic()
+
+
+class LiveStreams:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._loop = asyncio.get_running_loop()
+        self._tail = LogWatcher(runtime.database)
+        self._streams: WeakSet[LiveStream] = WeakSet()
+        self._feeds: dict[abc.ObserverBase[Change], asyncio.Task[None]] = {}
+        self._closed = False
+        runtime.closing.push_async_callback(self._close)
+
+    def events(self, kinds: Sequence[type], cursor: int | None) -> LiveStream:
+        return self._opener(kinds, cursor)()
+
+    def observe(self, kinds: Sequence[type], cursor: int | None) -> Observable[Change]:
+        return Observable(partial(self._subscribe, self._opener(kinds, cursor)))
+
+    def _opener(self, kinds: Sequence[type], cursor: int | None) -> Callable[[], LiveStream]:
+        """Fixes the start now, whenever and however often the stream is then opened."""
+        self._runtime.require_own_loop()
+        wanted = Selection(kinds, self._runtime.wiring.types)
+        if cursor is not None and (type(cursor) is not int or cursor < 0):
+            raise InvalidMessage(
+                f"cursor must be a change's position, 0 for the start or None for now, not {cursor!r:.80}."
+            )
+        if self._closed:
+            raise Unavailable(BUS_CLOSED)
+        start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, [])
+
+        def open() -> LiveStream:
+            stream = LiveStream(self._runtime, self._tail, wanted, start, unchecked=bool(cursor))
+            self._streams.add(stream)
+            return stream
+
+        return open
+
+    def _subscribe(
+        self,
+        open: Callable[[], LiveStream],
+        observer: abc.ObserverBase[Change],
+        scheduler: abc.SchedulerBase | None = None,
+    ) -> Disposable:
+        """Rx may subscribe and dispose on any thread."""
+        if self._closed:
+            raise Unavailable(BUS_CLOSED)
+
+        def start() -> None:
+            if self._closed:
+                observer.on_completed()
+                return
+            self._feeds[observer] = task = asyncio.create_task(
+                _feed(open(), observer), name="postroom observer"
+            )
+            task.add_done_callback(partial(self._end, observer))
+
+        def stop() -> None:
+            if task := self._feeds.get(observer):
+                task.cancel()
+
+        def dispose() -> None:
+            with suppress(RuntimeError):  # the loop is closed
+                self._loop.call_soon_threadsafe(stop)
+
+        self._loop.call_soon_threadsafe(start)
+        return Disposable(dispose)
+
+    def _end(self, observer: abc.ObserverBase[Change], task: asyncio.Task[None]) -> None:
+        """A disposed observer ignores both endings."""
+        del self._feeds[observer]
+        try:
+            if not task.cancelled() and isinstance(error := task.exception(), Exception):
+                observer.on_error(error)
+            else:
+                observer.on_completed()
+        except Exception:
+            logger.exception("A subscription to bus.observe has ended with an error that nothing handles")
+
+    async def _close(self) -> None:
+        self._closed = True
+        for stream in list(self._streams):
+            await stream.aclose()
+        feeds = list(self._feeds.values())
+        for task in feeds:
+            task.cancel()
+        await asyncio.gather(*feeds, self._tail.close(), return_exceptions=True)
+
+
+async def _feed(stream: LiveStream, observer: abc.ObserverBase[Change]) -> None:
+    async for change in stream:
+        observer.on_next(change)
+        await asyncio.sleep(0)  # lets a disposal take effect

@@ -1,1 +1,0 @@
-"""Reading the log as it grows."""

@@ -1,0 +1,237 @@
+"""Snapshots of aggregates, their cache, and the checks that one gives the state that a replay would."""
+
+import dataclasses
+import dis
+from collections import OrderedDict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
+from hashlib import blake2b
+from types import CodeType, FunctionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
+
+from postroom.model.limits import MAX_BYTES, check_bounds
+from postroom.model.messages import Event, local_types, stored_version
+from postroom.model.roundtrip import invalid, read
+from postroom.model.schema import Schema
+from postroom.model.values import Fault
+from postroom.streams.aggregate import Aggregate
+from postroom.streams.journal import Snapshot
+from postroom.streams.state_equality import attributes, check_alike
+from postroom.wiring.folds import folds_of
+from postroom.wiring.signatures import alternatives
+
+_LIBRARY = {*Aggregate.__mro__, *Event.__mro__, *BaseModel.__mro__, *Enum.__mro__}
+_CONSTANTS = (str, bytes, int, float, type(None), Decimal, date, time, timedelta, Enum)
+
+_ENTRIES = 10_000
+_CHARACTERS = 32 * 1024 * 1024
+
+
+def fingerprint(cls: type) -> list[object]:
+    """Its methods, constants and default factories, and the functions and constants that those name.
+
+    It follows no function into another module, and leaves out whatever is mutable or that the code assigns.
+    """
+    named: list[tuple[str, Any]] = [
+        (name, value)
+        for base in cls.__mro__
+        if base not in _LIBRARY
+        for name, value in sorted(vars(base).items())
+        if not (name.startswith("__") and _constant(value))  # such as __module__
+    ]
+    if issubclass(cls, BaseModel):
+        named += [(name, info.default_factory) for name, info in cls.model_fields.items()]
+    elif dataclasses.is_dataclass(cls):
+        named += [(each.name, each.default_factory) for each in dataclasses.fields(cls)]
+    code: list[object] = []
+    constants, assigned, seen = [], set(), set()
+    for name, value in named:  # it grows meanwhile
+        if text := _constant(value):
+            constants.append((name, text))
+        for function in _functions(value):
+            if function in seen:
+                continue
+            seen.add(function)
+            named += _bound(function)
+            for block in _blocks(function.__code__):
+                code += [name, block.co_code, block.co_names, [_constant(each) for each in block.co_consts]]
+                for step in dis.get_instructions(block):
+                    if step.opname in ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"):
+                        assigned.add(step.argval)
+                    elif step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
+                        found = function.__globals__[step.argval]
+                        if _constant(found) or getattr(found, "__module__", None) == function.__module__:
+                            named.append((step.argval, found))
+    return [*code, *(each for each in constants if each[0] not in assigned)]
+
+
+def _constant(value: object) -> str | None:
+    """The same text in every process, or None for what is not a constant."""
+    if isinstance(value, tuple | frozenset):
+        parts = [_constant(each) or "" for each in value]
+        return repr(parts if isinstance(value, tuple) else sorted(parts))
+    if isinstance(value, Enum):  # its value may print with an address
+        return f"{value.name} {_constant(value.value)}"
+    return repr(value) if isinstance(value, _CONSTANTS) else None
+
+
+def _functions(value: Any) -> list[FunctionType]:
+    if isinstance(value, property):
+        candidates = [value.fget, value.fset]
+    elif isinstance(value, cached_property):
+        candidates = [value.func]
+    else:  # class methods, static methods and cached functions wrap theirs
+        candidates = [value, getattr(value, "__wrapped__", None)]
+    return [each for each in candidates if isinstance(each, FunctionType)]
+
+
+def _bound(function: FunctionType) -> Iterator[tuple[str, Any]]:
+    """The defaults of its parameters, and what it has from enclosing functions."""
+    yield from (("", each) for each in function.__defaults__ or ())
+    yield from (function.__kwdefaults__ or {}).items()
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not assigned yet
+            yield name, cell.cell_contents
+
+
+def _blocks(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield from _blocks(each)
+
+
+class Cache:
+    """The least recently used go first."""
+
+    def __init__(self) -> None:
+        self._snapshots: OrderedDict[tuple[type, str], Snapshot] = OrderedDict()
+        self._size = 0
+
+    def get(self, cls: type, stream: str) -> Snapshot | None:
+        if snapshot := self._snapshots.get((cls, stream)):
+            self._snapshots.move_to_end((cls, stream))
+        return snapshot
+
+    def put(self, cls: type, stream: str, snapshot: Snapshot) -> None:
+        self.drop(cls, stream)
+        self._snapshots[cls, stream] = snapshot
+        self._size += len(snapshot.state)
+        while len(self._snapshots) > _ENTRIES or self._size > _CHARACTERS:
+            self.drop(*next(iter(self._snapshots)))
+
+    def drop(self, cls: type, stream: str) -> None:
+        if snapshot := self._snapshots.pop((cls, stream), None):
+            self._size -= len(snapshot.state)
+
+
+class Shapes:
+    """A shape is a digest, then the stored names of the events that were folded into the snapshot.
+
+    It goes by what the stream holds, not by what the class declares: an event may be of a subclass or
+    reach only on_next, and a class that the stream lacks need not be imported.
+    """
+
+    def __init__(self, cls: type) -> None:
+        self._cls = cls
+        self._folds = folds_of(cls)
+        self._events: dict[str, str] = {}
+
+    def of(self, names: Collection[str]) -> str:
+        """Raises InvalidMessage if a class cannot be described."""
+        ordered = sorted(names)
+        try:
+            return to_json([_digest([self._own, *map(self._event, ordered)]), *ordered]).decode()
+        except Exception as error:
+            raise invalid(self._cls.__name__, error) from error
+
+    def fits(self, shape: str) -> bool:
+        with suppress(Exception):  # damaged, or an event's class is gone: replay will say
+            return shape == self.of(names_in(shape))
+        return False
+
+    @cached_property
+    def _own(self) -> str:
+        return _digest([stored_version(self._cls), *_outline(self._cls, self._cls, set())])
+
+    def _event(self, name: str) -> str:
+        if name not in self._events:
+            cls = self._folds.event_class(name)
+            if cls is None:
+                raise LookupError(f"No event class has the name {name!r}.")
+            method = getattr(self._folds.method(cls), "__name__", None)
+            bases = [base.__name__ for base in cls.__mro__]
+            self._events[name] = _digest([stored_version(cls), method, bases, *_outline(cls, cls, set())])
+        return self._events[name]
+
+
+def names_in(shape: str) -> list[str]:
+    """A snapshot that never leaves its process has an empty shape."""
+    names: list[str] = from_json(shape or "[]")[1:]
+    return names
+
+
+def _digest(parts: list[object]) -> str:
+    return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
+
+
+def _outline(annotation: Any, owner: type, seen: set[type]) -> Iterator[object]:
+    """Without modules, so that moving a class keeps its snapshots."""
+    for member in alternatives(annotation):
+        cls = get_origin(member) or member
+        yield getattr(cls, "__name__", None) or repr(cls)
+        yield len(arguments := get_args(member))
+        for argument in arguments:
+            yield from _outline(argument, owner, seen)
+        if not isinstance(cls, type) or cls in seen:
+            continue
+        seen.add(cls)
+        if dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel | Enum):
+            yield fingerprint(cls)
+        if issubclass(cls, Enum):
+            yield [(each.name, each.value) for each in cls]
+        elif issubclass(cls, BaseModel):
+            for name, info in cls.model_fields.items():
+                yield name, info.default
+                yield from _outline(info.annotation, owner, seen)
+        else:
+            fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+            yield [(each.name, each.default) for each in fields if each.default is not dataclasses.MISSING]
+            for name, hint in get_type_hints(cls, localns=local_types(owner) | local_types(cls)).items():
+                yield name
+                yield from _outline(hint, owner, seen)
+
+
+def state_of(aggregate: object) -> dict[str, Any]:
+    """All that it holds, fields or not, except for its place in its stream."""
+    return {name: value for name, value in attributes(aggregate).items() if name != "_standing"}
+
+
+class States:
+    def __init__(self, cls: type) -> None:
+        self._cls = cls
+        self._schema = Schema(cls, cls, cls.__name__)
+
+    def encode(self, aggregate: object) -> str:
+        """Raises InvalidMessage, naming the place, unless `decode` is proved to give the same state."""
+        schema = self._schema
+        try:
+            if schema.open_fields:  # writing would use up an iterator
+                check_bounds(aggregate)
+            text = schema.serializer.to_json(aggregate, by_alias=False, round_trip=True, warnings="error")
+            if len(text) > MAX_BYTES:
+                raise Fault(f"is over {MAX_BYTES >> 20} MiB as JSON.")
+            check_alike(state_of(aggregate), state_of(read(schema, text)), {id(aggregate)})
+        except Exception as error:
+            raise invalid(self._cls.__name__, error) from error
+        return text.decode()
+
+    def decode(self, text: str) -> Any:
+        return read(self._schema, text)

@@ -1,1 +1,0 @@
-"""Messages as files in a shared folder."""

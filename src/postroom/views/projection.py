@@ -1,0 +1,292 @@
+"""A read model in the user's own tables: declaring one, and applying events to it in short transactions."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from postroom.engine.attempt import projecting
+from postroom.engine.endings import is_interruption
+from postroom.engine.functions import accepted
+from postroom.engine.runtime import Runtime
+from postroom.model.envelope import Change, Envelope
+from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.model.messages import Event
+from postroom.storage.drivers.adapter import IdleTimeout
+from postroom.storage.drivers.kinds import HandleKind
+from postroom.storage.drivers.pool import Transaction
+from postroom.storage.log import read_messages
+from postroom.storage.queries import load_queries
+from postroom.views.checkpoints import Advance, Batch, Kind, Superseded
+from postroom.views.follower import Follower
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.injection import Injector
+from postroom.wiring.options import check_name
+from postroom.wiring.signatures import Signature, name_of
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_DETAILS: dict[Any, Callable[[Any], object]] = {
+    Envelope: attrgetter("envelope"),
+    Change: lambda change: change,
+}
+
+SQL = load_queries(__name__)
+
+# Seconds after which a transaction takes no further event. On SQLite all other writes wait for it.
+_TRANSACTION_TIME = 0.05
+# Seconds after which the follower gets to look for a pause, however much of its batch is left.
+_BATCH_TIME = 1.0
+_DECODED_AT_ONCE = 1000
+
+
+class Projection:
+    """A read model in your own tables. Get one from `Module.projection`.
+
+    Events count exactly once and in log order, as one commit has both the rows and the checkpoint. An event
+    that fails is never skipped: the projection halts there, and its status shows that.
+
+    One worker at a time runs it, in transactions that take no further event after 50 ms. On SQLite, all other
+    writes wait for each of those.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = check_name(name, "The name of a projection")
+        """The name under which its checkpoint is stored, and by which operators pause or rebuild it."""
+        self._on: list[Signature] = []
+        self._reset: Signature | None = None
+
+    def __repr__(self) -> str:
+        return f"Projection({self.name!r})"
+
+    def on(self, function: F, /) -> F:
+        """Register a function for the events that its first parameter names, and return it unchanged.
+
+        The other parameters are filled by type: a database handle, the `Envelope`, the `Change` or a provided
+        value. Asking for the `Envelope` or the `Change` costs a second read of the events. A call may be
+        rolled back and made again, so only its writes through the handle count once.
+        """
+        self._on.append(_signature("on", function))
+        return function
+
+    def reset(self, function: F, /) -> F:
+        """Register the function that makes the tables empty and ready, and return it unchanged.
+
+        It runs at the first start and before each rebuild, and commits with the checkpoint's return to the
+        start of the log. It takes a database handle and provided values. A projection needs exactly one; a
+        second raises `ConfigurationError`.
+        """
+        signature = _signature("reset", function)
+        if self._reset:
+            raise ConfigurationError(
+                f"The projection {self.name} has two reset functions, {self._reset.name} and "
+                f"{name_of(function)}. Make one of them."
+            )
+        self._reset = signature
+        return function
+
+
+def _signature(decorator: str, function: Callable[..., Any]) -> Signature:
+    if isinstance(function, type) or not callable(function):
+        raise ConfigurationError(
+            f"{decorator} takes a function, not {function!r:.80}. Write @projection.{decorator} without "
+            "arguments: the function's annotations say what it gets."
+        )
+    return Signature(function)
+
+
+class Function:
+    """An `on` function or, without `takes_event`, a reset. Mistakes go to `injector.mistakes`."""
+
+    def __init__(
+        self, owner: str, signature: Signature, module: Declarations, injector: Injector, *, takes_event: bool
+    ) -> None:
+        self.name = f"{owner}.{signature.name}"
+        self.accepts = accepted(self.name, signature, injector.mistakes) if takes_event else ()
+        injector.mistakes.extend(
+            f"{self.name} takes the command {cls.__name__}, but a projection applies events. Handle the "
+            "command in a handler, and publish an event there."
+            for cls in self.accepts
+            if not issubclass(cls, Event)
+        )
+        supplied = _DETAILS if takes_event else {}
+        self._invocation = injector.bind_outside_delivery(self.name, signature, module, takes_event, supplied)
+        self._need = self._invocation.need
+        self.needs_details = bool(self._invocation.supplied)
+
+    @property
+    def takes_handle(self) -> bool:
+        return self._need is not None
+
+    def kind(self, dialect: str) -> HandleKind | None:
+        return self._need.kind(dialect) if self._need else None
+
+    def unsuited(self, dialect: str) -> str | None:
+        return self._need.unsuited(dialect) if self._need else None
+
+    async def call(self, transaction: Transaction, change: Change | None = None) -> None:
+        leading, run = (change.event,) if change else (), self._invocation.run_outside_delivery
+        with projecting(self.name):
+            await transaction.lend(lambda: run(leading, change, transaction.handle, transaction.in_thread))
+
+
+class Tables:
+    """The read model of one Projection.
+
+    It may commit only the first part of a batch. Then the checkpoint has moved, so it raises Superseded,
+    and the follower reads on from there.
+    """
+
+    kind: Kind = "projection"
+    version = 1
+    aliases: tuple[str, ...] = ()
+
+    def __init__(
+        self, name: str, signature: Signature, on: Sequence[Function], resets: Sequence[Function]
+    ) -> None:
+        self.name, self.signature, self.on, self.resets = name, signature, on, resets
+        self.accepts = tuple(dict.fromkeys(cls for function in on for cls in function.accepts))
+        self._failure: tuple[int, BaseException] | None = None  # the last call's position and error
+
+    async def reset(self, runtime: Runtime, advance: Advance) -> None:
+        kind, lease = _kind(runtime, [*self.resets, *self.on]), await _lease(runtime, advance)
+        async with runtime.handles.transaction(kind, lease) as transaction:
+            await _move(transaction, advance)
+            with self._watching(0):
+                for function in self.resets:
+                    await function.call(transaction)
+
+    async def apply(self, runtime: Runtime, batch: Batch) -> None:
+        entries = batch.entries
+        if self._failure and len(entries) > 1 and entries[0][0] <= self._failure[0] <= entries[-1][0]:
+            raise self._failure[1]  # the follower narrows the batch down without a call at every step
+        lease = await _lease(runtime, batch.advance)
+        began = position = batch.advance.parameters["position"]
+        deadline = time.monotonic() + _BATCH_TIME
+        try:
+            for start in range(0, len(entries), _DECODED_AT_ONCE):
+                part = replace(batch, entries=entries[start : start + _DECODED_AT_ONCE])
+                pending = await self._changes(runtime, part)
+                while pending:
+                    if position != began and time.monotonic() > deadline:
+                        raise Superseded
+                    position = await self._commit_some(runtime, lease, batch.advance, position, pending)
+        except BaseException as error:
+            if position == began or not _is_failure(error):
+                raise
+            raise Superseded from None  # an event that failed is met again in the next batch
+
+    async def _changes(self, runtime: Runtime, batch: Batch) -> deque[tuple[int, Change]]:
+        events = await runtime.threads.run(batch.events)
+        changes = {
+            entry[1]: (entry[0], Change(event)) for entry, event in zip(batch.entries, events, strict=True)
+        }
+        if any(function.needs_details for function in self.on):
+            for stored in await read_messages(runtime.database, changes):
+                change = changes[stored.seq][1]
+                change.envelope, change.position = stored.envelope(), stored.position
+                change.stream, change.version = stored.stream, stored.stream_version
+        return deque(changes.values())
+
+    async def _commit_some(
+        self, runtime: Runtime, lease: float, advance: Advance, start: int, pending: deque[tuple[int, Change]]
+    ) -> int:
+        """Applies at least one event, and returns the new position."""
+        async with runtime.handles.transaction(_kind(runtime, self.on), lease) as transaction:
+            await _move(transaction, advance, position=start, reached=start)  # locks out all others
+            deadline = time.monotonic() + _TRANSACTION_TIME
+            while True:
+                position, change = pending.popleft()
+                with self._watching(position):
+                    for function in self.on:
+                        if isinstance(change.event, function.accepts):
+                            await function.call(transaction, change)
+                if not pending or time.monotonic() > deadline:
+                    break
+            await _move(transaction, advance, position=start, reached=position)
+        return position
+
+    @contextmanager
+    def _watching(self, position: int) -> Iterator[None]:
+        again = self._failure is not None and self._failure[0] == position
+        if again:
+            self._failure = None
+        try:
+            yield
+        except IdleTimeout as lapse:
+            # Once, the worker may have been frozen. Twice at one event, the function is too slow.
+            self._failure = (position, ConfigurationError(str(lapse)))
+            if again:
+                raise self._failure[1] from lapse
+            raise
+        except BaseException as error:
+            if _is_failure(error):
+                self._failure = (position, error)
+            raise
+
+
+def _is_failure(error: BaseException) -> bool:
+    """Whether the follower would stop at an event for it."""
+    return not (isinstance(error, Unavailable) or is_interruption(error))
+
+
+def _kind(runtime: Runtime, functions: Sequence[Function]) -> HandleKind:
+    return next(kind for each in functions if (kind := each.kind(runtime.database.dialect)))
+
+
+async def _lease(runtime: Runtime, advance: Advance) -> float:
+    """That of the worker that works on the checkpoint: a frozen one holds its locks no longer."""
+    for (lease,) in await runtime.database.fetch(SQL["lease"], generation=advance.generation):
+        return float(lease)
+    raise Superseded
+
+
+async def _move(transaction: Transaction, advance: Advance, **positions: int) -> None:
+    if not await transaction.execute(advance.query, **{**advance.parameters, **positions}):
+        raise Superseded
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectionDeclaration:
+    projection: Projection
+
+    def service(self, module: Declarations, injector: Injector) -> Follower:
+        name, applying, resetting = self.projection.name, self.projection._on, self.projection._reset
+        on = [Function(name, each, module, injector, takes_event=True) for each in applying]
+        reset = [Function(name, resetting, module, injector, takes_event=False)] if resetting else []
+        if not on:
+            injector.mistakes.append(
+                f"The projection {name} applies no event. Mark a function with its `on`."
+            )
+        if not reset:
+            injector.mistakes.append(
+                f"The projection {name} has no reset, so a rebuild would apply every event a second time. "
+                "Mark a function that creates or empties its tables with its `reset`."
+            )
+        if on and not any(each.takes_handle for each in on):
+            injector.mistakes.append(
+                f"No `on` function of the projection {name} takes a database handle, so nothing would commit "
+                "with its checkpoint. Add a parameter such as `db: sqlite3.Connection` or "
+                "`db: psycopg.Connection`."
+            )
+        return _Follower(Tables(name, applying[0] if applying else Signature(Projection), on, reset))
+
+
+class _Follower(Follower):
+    model: Tables
+
+    async def join(self, runtime: Runtime, worker: str | None) -> None:
+        dialect, on = runtime.database.dialect, self.model.on
+        mistakes = [text for each in (*on, *self.model.resets) if (text := each.unsuited(dialect))]
+        users = {kind.name: each.name for each in on if (kind := each.kind(dialect))}
+        if len(users) > 1:
+            mistakes.append(
+                f"{' and '.join(f'{user} asks for a {kind}' for kind, user in users.items())}, but the `on` "
+                "functions of a projection share a transaction. Make them all `def` or all `async def`."
+            )
+        if mistakes:
+            raise ConfigurationError("\n".join(mistakes))
+        await super().join(runtime, worker)

@@ -1,1 +1,0 @@
-"""Read models in the user's own tables."""

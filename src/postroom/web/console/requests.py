@@ -1,0 +1,200 @@
+"""What every page and action goes through: who may see it, CSRF, errors as HTML, and the headers.
+
+A module of pages exports `routes = [page("/things", show), action("/things/retry", retry)]`.
+Templates get `link`, `here`, `visitor`, `csrf` and `query`, and macros.html as `ui`.
+"""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from urllib.parse import parse_qsl, urlencode
+
+from jinja2 import Environment
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from postroom.bus import Bus
+from postroom.model.errors import storable
+from postroom.model.limits import MAX_BYTES
+from postroom.web import http
+from postroom.web.access import Access, Principal
+from postroom.web.console import cookies
+from postroom.web.console.status_cache import StatusCache
+from postroom.web.http import Problem, invalid_field, problem_of, read_body
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+}
+_MOST_FIELDS = 10_000
+
+
+class ConsoleRequest:
+    """One request. `form` holds a POST's fields, without the CSRF proof."""
+
+    def __init__(
+        self, bus: Bus, access: Access, templates: Environment, readings: StatusCache, request: Request
+    ) -> None:
+        self.bus = bus
+        self.runtime = bus._runtime  # for what the public API does not offer
+        self.access = access
+        self.readings = readings
+        self.request = request
+        self.query = request.query_params
+        self.path = request.path_params
+        self.form = FormData()
+        self.caller: Principal | None = None
+        self._templates = templates
+
+    @property
+    def actor(self) -> str:
+        assert self.caller, "a public page has no actor"
+        return self.caller.actor
+
+    def link(self, /, *segments: object, **query: object) -> str:
+        """`link("messages", id, tab="x")`, under any prefix. Parameters that are None are left out."""
+        path = http.link(self.request, "console", *map(str, segments or [""]))
+        given = urlencode({name: value for name, value in query.items() if value is not None})
+        return f"{path}?{given}" if given else path
+
+    def here(self, **changes: object) -> str:
+        """This page, with some parameters changed or, by None, left out."""
+        return self.link(*self._segments(), **{**self.query, **changes})
+
+    def render(self, template: str, /, *, status_code: int = 200, **context: object) -> Response:
+        csrf = cookies.read(self.request, cookies.CSRF) or secrets.token_urlsafe(24)
+        # A page that refreshes itself must not take the notice of another tab.
+        notice = "" if "x-refresh" in self.request.headers else cookies.read(self.request, cookies.NOTICE)
+        html = self._templates.get_template(template).render(
+            {"link": self.link, "here": self.here, "query": self.query, **context},
+            app_name=self.runtime.wiring.app,
+            section=self._segments()[0],
+            visitor=self.caller,
+            signed_in=cookies.SESSION in self.request.cookies,
+            csrf=csrf,
+            notice=notice,
+        )
+        response = HTMLResponse(html.encode(errors="backslashreplace"), status_code)
+        if csrf != cookies.read(self.request, cookies.CSRF):
+            cookies.write(self.request, response, cookies.CSRF, csrf)
+        if notice:
+            cookies.clear(self.request, response, cookies.NOTICE)
+        return response
+
+    def redirect(self, to: str, notice: str = "") -> Response:
+        """`to` comes from `link`. The next page shows `notice`, once."""
+        response = RedirectResponse(to, 303)
+        if notice:
+            cookies.write(self.request, response, cookies.NOTICE, storable(notice, 300), 60)
+        return response
+
+    def _segments(self) -> list[str]:
+        scope = self.request.scope
+        path: str = scope["path"].removeprefix(scope.get("root_path", "").rstrip("/") + "/console")
+        return path.removeprefix("/console").removeprefix("/").split("/")
+
+
+View = Callable[[ConsoleRequest], Awaitable[Response]]
+
+
+@dataclass(frozen=True)
+class ConsolePage:
+    method: str
+    path: str
+    view: View
+    admin: bool
+    public: bool = False
+
+    def route(self, bus: Bus, access: Access, templates: Environment, readings: StatusCache) -> Route:
+        async def answer(request: Request) -> Response:
+            visit = ConsoleRequest(bus, access, templates, readings, request)
+            try:
+                response = await self._answer(visit)
+            except Exception as error:
+                response = _error_page(visit, error)
+            response.headers.update(_HEADERS)
+            return response
+
+        return http.route("/console" + self.path, {self.method: answer})
+
+    async def _answer(self, visit: ConsoleRequest) -> Response:
+        request, access = visit.request, visit.access
+        bearer = access.bearer(request)
+        session = cookies.session_owner(access, cookies.read(request, cookies.SESSION))
+        visit.caller = bearer or session or await access.identify(request)
+        if not self.public:
+            if visit.caller is None:
+                return ask_for_token(visit, visit.here() if self.method == "GET" else "")
+            if self.admin and not visit.caller.admin:
+                raise Problem(403, f"This page is for admins, and {visit.actor} is not one.")
+        if self.method == "GET" and (segments := visit._segments())[0] and segments[1:] == [""]:
+            return visit.redirect(visit.link(segments[0], **visit.query))  # a list, typed with a slash
+        if self.method == "POST":
+            fields = await _read_form(request)
+            if cookies.is_forged(request, dict(fields).get("_csrf", ""), has_token=bearer is not None):
+                raise Problem(403, "The form is out of date or from another site. Reload its page and retry.")
+            visit.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
+        return await self.view(visit)
+
+
+def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
+    """A GET. `path` is below /console, as in "/messages/{id:path}"."""
+    return ConsolePage("GET", path, view, admin)
+
+
+def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
+    """A POST, from `ui.form` or `ui.button`. It ends with `visit.redirect`."""
+    return ConsolePage("POST", path, view, admin)
+
+
+def ask_for_token(visit: ConsoleRequest, then: str, error: str = "") -> Response:
+    response = visit.render("sign_in.html", status_code=401, then=then, error=error)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+async def _read_form(request: Request) -> list[tuple[str, str]]:
+    body = await read_body(request, 3 * MAX_BYTES)  # a byte may be sent as %XX
+    try:
+        return parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
+    except ValueError:
+        raise Problem(400, f"A form must be UTF-8, with at most {_MOST_FIELDS:,} fields.") from None
+
+
+def _error_page(visit: ConsoleRequest, error: Exception) -> Response:
+    problem = problem_of(visit.request, error)
+    status = HTTPStatus(problem.status_code)
+    response = visit.render("error.html", status_code=status, status=status, detail=problem.detail)
+    response.headers.update(problem.headers or {})
+    return response
+
+
+async def _not_found(visit: ConsoleRequest) -> Response:
+    raise Problem(404, "The console has no such page.")
+
+
+nowhere = [page("/{rest:path}", _not_found, admin=False), action("/{rest:path}", _not_found, admin=False)]
+
+
+def whole_number(visit: ConsoleRequest, name: str, most: int) -> int:
+    """From 0 to `most`, which is also the default."""
+    text = visit.query.get(name, "").strip() or str(most)
+    if not (text.isdecimal() and len(text) < 20 and int(text) <= most):
+        raise invalid_field(name, f"It must be a whole number from 0 to {most:,}.")
+    return int(text)
+
+
+def optional_number(visit: ConsoleRequest, name: str) -> int | None:
+    """One that a 64-bit column can be compared with, such as a cursor."""
+    return whole_number(visit, name, 2**62) if visit.query.get(name) else None
+
+
+def optional_text(visit: ConsoleRequest, name: str) -> str | None:
+    text = visit.query.get(name)
+    if text and "\0" in text:
+        raise invalid_field(name, "It cannot hold a NUL character.")
+    return text

@@ -1,0 +1,74 @@
+"""What is counted from all open work. While there is much of it, viewers share one recent reading."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
+
+from postroom.admin.flowchart import Chart, read_chart
+from postroom.admin.history import Action, History, latest_actions, read_history
+from postroom.admin.status import Status
+from postroom.bus import Bus
+
+T = TypeVar("T")
+
+_MUCH = 2_000  # rows of open work; fewer are cheap enough to count for every request
+_SECONDS = 5
+_ACTIONS = 50  # not only the last, since on PostgreSQL a lower id may commit later
+
+
+class _Kept(NamedTuple):
+    value: Any
+    until: float
+    actions: list[Action]
+
+
+class StatusCache:
+    """An operator's change ends the sharing. The database records it, so every process sees that."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._admin = bus.admin
+        self._runtime = bus._runtime
+        self._kept: dict[str, _Kept] = {}
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._is_busy = False
+
+    async def status(self) -> Status:
+        async def read() -> Status:
+            status = await self._admin.status()
+            self._is_busy = _open_rows(status) >= _MUCH
+            return status
+
+        return await self._share("status", read)
+
+    async def history(self, seconds: int) -> History:
+        """As `read_history`. Ask for the status first, which tells whether to share."""
+        return await self._share(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
+
+    async def chart(self) -> Chart:
+        async def read() -> Chart:
+            return await read_chart(self._runtime, await self.status())
+
+        return await self._share("chart", read)
+
+    async def _share(self, name: str, read: Callable[[], Awaitable[T]]) -> T:
+        asked = monotonic()
+        async with self._turns[name]:
+            actions = await latest_actions(self._runtime.database, None, _ACTIONS)
+            kept = self._kept.get(name)
+            if kept and asked < kept.until and kept.actions == actions:
+                value: T = kept.value
+                return value
+            value = await read()
+            if self._is_busy:
+                self._kept[name] = _Kept(value, monotonic() + _SECONDS, actions)
+            else:
+                self._kept.clear()
+            return value
+
+
+def _open_rows(status: Status) -> int:
+    processes = sum(status.sagas.values()) + sum(status.slips.values())
+    lag = sum(model.lag + (model.rebuild_lag or 0) for model in status.read_models)
+    return status.backlog + status.dead_letters + status.timers.count + processes + lag

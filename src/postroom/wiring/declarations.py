@@ -1,0 +1,100 @@
+"""What a module has declared, before any of it is checked against the rest of the app."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from postroom.model.messages import Message
+from postroom.model.transport import Transport
+from postroom.wiring.handlers import Handler
+from postroom.wiring.invocation import Behavior
+from postroom.wiring.providers import Provider
+from postroom.wiring.signatures import Signature
+
+if TYPE_CHECKING:
+    from postroom.engine.runtime import Runtime
+    from postroom.wiring.injection import Injector
+
+if TYPE_CHECKING:
+    from postroom.wiring.catalog import Intake
+    from postroom.wiring.injection import Injector
+
+
+class Consumer(Protocol):
+    """A handler or a service: whatever makes message classes known to an app."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def accepts(self) -> tuple[type[Message], ...]: ...
+
+    @property
+    def signature(self) -> Signature:
+        """The user's function or class."""
+
+
+class Service(Consumer, Protocol):
+    """It shares its namespace with handlers, and runs on the workers of the default queue."""
+
+    async def join(self, runtime: Runtime, worker: str | None) -> None:
+        """Called by every connection before it sends, with the id of the worker that will run it, if any."""
+
+    async def run(self, runtime: Runtime, worker: str) -> None:
+        """Works until it is cancelled. If it raises, that is logged and it is started again."""
+
+
+class ServiceDeclaration(Protocol):
+    """Something declared on a module that becomes a service at start-up."""
+
+    def service(self, module: Declarations, injector: Injector) -> Service:
+        """Mistakes go to `injector.mistakes`."""
+
+
+class Declaration(Protocol):
+    """Something declared on a module that becomes handlers at start-up."""
+
+    @property
+    def signature(self) -> Signature:
+        """The user's function or class."""
+
+    def handlers(self, module: Declarations, injector: Injector) -> Iterable[Handler]:
+        """Its handlers, with `after` as the user wrote it. Mistakes go to `injector.mistakes`."""
+
+
+@dataclass(slots=True, eq=False)
+class Declarations:
+    """The contents of one Module."""
+
+    name: str
+    handlers: list[Declaration] = field(default_factory=list)
+    behaviors: list[Behavior] = field(default_factory=list)
+    providers: list[Provider] = field(default_factory=list)
+    services: list[ServiceDeclaration] = field(default_factory=list)
+    exposed: list[type[Message]] = field(default_factory=list)
+    exposed_activities: list[str] = field(default_factory=list)  # by URI
+    intakes: dict[str, Intake] = field(default_factory=dict)  # by the type of event
+    transports: dict[str, Transport] = field(default_factory=dict)  # by prefix
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """A handler, and where it came from."""
+
+    handler: Handler
+    module: Declarations
+    source: Declaration
+
+    @property
+    def signature(self) -> Signature:
+        return self.source.signature
+
+    @property
+    def name(self) -> str:
+        return self.handler.name
+
+    @property
+    def accepts(self) -> tuple[type[Message], ...]:
+        return self.handler.accepts

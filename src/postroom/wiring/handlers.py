@@ -1,0 +1,100 @@
+"""A handler as the engine sees it, and the keys of its deliveries."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Awaitable, Callable, Iterable, Sized
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from postroom.model.envelope import Envelope
+from postroom.model.errors import InvalidMessage, is_text
+from postroom.model.limits import MAX_KEYS
+from postroom.model.messages import Message
+from postroom.model.retry import Retry
+
+if TYPE_CHECKING:
+    from postroom.engine.attempt import Attempt
+    from postroom.storage.rows import Unit
+
+SERIAL_PREFIX = "postroom:serial:"
+MAX_KEY_BYTES = 200
+_MAX_YIELDED = 100 * MAX_KEYS  # stops a generator that repeats a few keys for ever
+
+
+class TooManyKeys(InvalidMessage):
+    """A message has more keys than one delivery may hold."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Handler:
+    """Something that takes messages. `run` covers behaviors, providers and the user's function."""
+
+    name: str
+    aliases: tuple[str, ...]
+    accepts: tuple[type[Message], ...]
+    run: Callable[[Any, Attempt], Awaitable[Any]]
+    fixed_keys: tuple[str, ...] = ()
+    compute_keys: Callable[[Any, Envelope], Iterable[str] | None] | None = None
+    retry: Retry = field(default_factory=Retry)
+    jitter: bool = True  # in the backoff of its retries
+    timeout: float | None = None
+    queue: str = "default"
+    hold_keys: bool = False
+    after: tuple[str, ...] = ()
+    start: Literal["now", "beginning"] = "now"
+    # Ends an attempt in the engine's place. It takes the worker's id, and the unit of a success or the error.
+    commit: Callable[[Attempt, str, Unit | BaseException], Awaitable[Unit]] | None = None
+    saga: type | None = None  # the class, if it is a saga; no other handler is offered a timeout
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fixed_keys", tuple(dict.fromkeys(map(storable_key, self.fixed_keys))))
+
+    def keys_for(self, message: Any, envelope: Envelope) -> tuple[str, ...] | None:
+        """Fixed, then computed keys, then a serial app's key, without repeats. None: no delivery."""
+        if self.compute_keys is None:
+            return self.fixed_keys
+        computed = self.compute_keys(message, envelope)
+        if computed is None:
+            return None
+        fixed = self.fixed_keys
+        serial = fixed[-1:] if fixed and fixed[-1].startswith(SERIAL_PREFIX) else ()
+        keys = dict.fromkeys(fixed)
+        self._collect(computed, keys, MAX_KEYS + len(serial), message)
+        for key in serial:
+            del keys[key]
+        return (*keys, *serial)
+
+    def _collect(self, computed: Iterable[str], keys: dict[str, None], limit: int, message: Any) -> None:
+        if isinstance(computed, str | bytes) or not isinstance(computed, Iterable):
+            raise not_keys(self.name, computed)
+        most = len(computed) if isinstance(computed, Sized) else _MAX_YIELDED
+        for count, key in enumerate(computed, 1):
+            if not isinstance(key, str):
+                raise TypeError(
+                    f"The keys function of {self.name} gave the {type(key).__name__} {key!r:.80}. "
+                    'Each key must be a str, such as f"order:{message.id}".'
+                )
+            keys[storable_key(key)] = None
+            if len(keys) > limit or count > most:
+                raise TooManyKeys(
+                    f"keys: {type(message).__name__} has more than {MAX_KEYS:,} keys for {self.name}. "
+                    "Split the message, or use coarser keys."
+                )
+
+
+def not_keys(handler: str, returned: object) -> TypeError:
+    """The error for a keys function that returned no collection of keys."""
+    fix = f"[{returned!r:.80}]" if isinstance(returned, str) else "[] for no keys"
+    return TypeError(
+        f"The keys function of {handler} must return a list of str, not {returned!r:.80}. Return {fix}."
+    )
+
+
+def storable_key(key: str) -> str:
+    """`key`, or its start and its hash if an index could not hold it."""
+    encoded = key.encode("utf-8", "surrogatepass")
+    if len(encoded) <= MAX_KEY_BYTES and "\0" not in key and is_text(key):
+        return str.__str__(key)  # a member of a str enum becomes its value
+    start = key[:100].replace("\0", "?").encode("utf-8", "replace")[:100].decode("utf-8", "ignore")
+    return f"{start}#{hashlib.sha256(encoded).hexdigest()}"

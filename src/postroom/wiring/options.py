@@ -1,0 +1,173 @@
+"""The options of handlers, checked where they are written."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from postroom.model.durations import Duration, seconds
+from postroom.model.errors import ConfigurationError, nearest
+from postroom.model.limits import MAX_KEYS
+from postroom.model.retry import Retry
+from postroom.wiring.invocation import Behavior
+
+Names = list[str] | tuple[str, ...]
+"""A list or a tuple of names. A bare `str` is refused."""
+Keys = Names | Callable[[Any], Iterable[str]]
+"""Fixed keys, or a quick function of the message alone that returns up to 10,000 of them."""
+
+MAX_NAME_LENGTH = 255
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword options of a handler, a saga, an activity or a forward: how its deliveries run.
+
+    A bad one raises `ConfigurationError` at the decorator.
+    """
+
+    retry: Retry
+    """How often a failed delivery runs before it is a dead letter. Default: `Retry()`."""
+    timeout: Duration
+    """The longest that one attempt may take. Default: no limit.
+
+    An attempt past it fails, and commits nothing. An `async def` is cancelled, but a `def` cannot be: it runs
+    on, and holds its keys until it ends.
+    """
+    queue: str
+    """A name by which a worker can choose what it runs. Keys span all queues. Default: `"default"`."""
+    behaviors: Sequence[Behavior]
+    """Behaviors for this handler alone, outermost first. They run inside the app's and the module's."""
+    hold_keys: bool
+    """Whether a dead letter keeps its keys, and so stops their lines until it is retried or discarded.
+
+    Default: `True` for sagas and forwards, and `False` for all else.
+    """
+
+
+class HandlerOptions(RunOptions, total=False):
+    """The keyword options of `Module.handler`: `RunOptions`, and a handler's name and place in line."""
+
+    keys: Keys
+    """With a key in common, deliveries take turns in the log's order, whichever worker has them.
+
+    Each starts after the one before it has committed, and holds its place in all of its lines while it waits.
+    Keys are one namespace for the whole database. The cost follows their number, not the length of a line.
+    Default: none.
+    """
+    after: Names
+    """The handlers that must finish the same event first. It costs one more read for each attempt.
+
+    This one waits while one of them is a dead letter, and is skipped if one rejects the event or is
+    discarded.
+    """
+    start: Literal["now", "beginning"]
+    """Whether a new handler also gets past events. Default: `"now"`, only those after it first connects."""
+    name: str
+    """The name under which its progress is stored. Default: `"<module's name>.<function's name>"`."""
+    aliases: Names
+    """What it was called before, from the oldest name on. It inherits their progress and unfinished work.
+
+    If an event loses one handler and gains another at once, workers suspect a rename and will not start.
+    """
+
+
+def check_options(
+    options: Mapping[str, Any], known: Collection[str] = tuple(HandlerOptions.__annotations__)
+) -> dict[str, Any]:
+    """`options` with durations in seconds and lists as tuples, or a ConfigurationError."""
+    for option in options:
+        if option not in known:
+            raise ConfigurationError(
+                f"There is no option {option!r}.{nearest(option, known)} The options are {', '.join(known)}."
+            )
+    return {option: _CHECKS[option](value, option) for option, value in options.items()}
+
+
+def check_name(value: object, option: str) -> str:
+    """`value` if it can name an app, a module, a handler or a queue."""
+    if isinstance(value, str) and value.strip() and value.isprintable() and len(value) <= MAX_NAME_LENGTH:
+        return str.__str__(value)
+    raise ConfigurationError(
+        f"{option} must be a str of 1 to {MAX_NAME_LENGTH} printable characters, not {value!r:.80}."
+    )
+
+
+def check_names(value: object, option: str) -> tuple[str, ...]:
+    """A list of names, without repeats."""
+    names = _listed(value, option, "a list of names")
+    return tuple(dict.fromkeys(check_name(name, f"Each name in {option}") for name in names))
+
+
+def _listed(value: object, option: str, expected: str) -> tuple[Any, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(value)
+    fix = f" Write {option}=[{value!r:.80}]." if isinstance(value, str) else ""
+    raise ConfigurationError(
+        f"{option} must be {expected}, not the {type(value).__name__} {value!r:.80}.{fix}"
+    )
+
+
+def _keys(value: object, option: str) -> object:
+    if callable(value):
+        return value
+    keys = _listed(value, option, "a list of str or a function of the message")
+    for key in keys:
+        if not isinstance(key, str):
+            raise ConfigurationError(f"Each of {option} must be a str, not {key!r:.80}.")
+    distinct = tuple(dict.fromkeys(keys))
+    if len(distinct) > MAX_KEYS:
+        raise ConfigurationError(f"{option} has {len(distinct):,} keys, and the limit is {MAX_KEYS:,}.")
+    return distinct
+
+
+def _retry(value: object, option: str) -> Retry:
+    if not isinstance(value, Retry):
+        attempts = value if type(value) is int and value > 0 else 5
+        raise ConfigurationError(
+            f"{option} must be a Retry, not {value!r:.80}. Write {option}=Retry(attempts={attempts})."
+        )
+    return value
+
+
+def _timeout(value: Duration | None, option: str) -> float | None:
+    length = math.inf if value is None else seconds(value, option)
+    if length == 0:
+        raise ConfigurationError(f"{option} must be more than 0 seconds. Leave it out for no limit.")
+    return None if length == math.inf else length
+
+
+def _behaviors(value: object, option: str) -> tuple[Behavior, ...]:
+    if isinstance(value, str) or not isinstance(value, Sequence) or not all(map(callable, value)):
+        raise ConfigurationError(
+            f"{option} must be a list of async functions, not {value!r:.80}. Write {option}=[first, second]."
+        )
+    return tuple(value)
+
+
+def _flag(value: object, option: str) -> bool:
+    if not isinstance(value, bool):
+        raise ConfigurationError(f"{option} must be True or False, not {value!r:.80}.")
+    return value
+
+
+def check_choice(value: object, option: str, choices: Sequence[str]) -> str:
+    """`value` if it is one of `choices`."""
+    if not (isinstance(value, str) and value in choices):
+        raise ConfigurationError(
+            f"{option} must be {' or '.join(map(repr, choices))}, not {value!r:.80}."
+            f"{nearest(str(value), choices)}"
+        )
+    return value
+
+
+_CHECKS: Mapping[str, Callable[[Any, str], object]] = {
+    "retry": _retry,
+    "timeout": _timeout,
+    "queue": check_name,
+    "behaviors": _behaviors,
+    "hold_keys": _flag,
+    "keys": _keys,
+    "after": check_names,
+    "start": lambda value, option: check_choice(value, option, ("now", "beginning")),
+    "name": check_name,
+    "aliases": check_names,
+}

@@ -1,0 +1,125 @@
+"""An app as the engine sees it: checked, and fixed at start-up."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from postroom.model.codec import codec_for
+from postroom.model.errors import ConfigurationError
+from postroom.model.messages import Event, Message, stored_name
+from postroom.model.transport import Transport
+from postroom.wiring.addresses import Addresses
+from postroom.wiring.catalog import find_consumers, name_exposed, name_types, order, qualified
+from postroom.wiring.declarations import Consumer, Declarations, Declared, Service
+from postroom.wiring.handlers import SERIAL_PREFIX, Handler
+from postroom.wiring.injection import Injector
+
+
+class Wiring:
+    """The handlers of `modules`, of which the first is the app, and the messages that they take.
+
+    Raises one ConfigurationError that lists every mistake. It calls no handler and no factory. `context` is
+    the class that handlers ask for, made from an attempt. `overrides` stand in for providers.
+    """
+
+    def __init__(
+        self,
+        modules: Sequence[Declarations],
+        *,
+        serial: bool,
+        context: type,
+        overrides: Mapping[Any, object],
+        transports: Mapping[str, Callable[[], Transport]],
+    ) -> None:
+        self.app: str = modules[0].name
+        registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
+        self.addresses = Addresses(registered, transports)
+        injector = Injector(modules, context, overrides, self.addresses)
+        mistakes = injector.mistakes
+        mistakes.extend(
+            f"{count} modules are called {name!r}. Give each its own name, as their handlers go by it."
+            for name, count in Counter(module.name for module in modules).items()
+            if count > 1
+        )
+        app_keys = (SERIAL_PREFIX + self.app,) if serial else ()
+        declared = [
+            Declared(replace(handler, fixed_keys=handler.fixed_keys + app_keys), module, each)
+            for module in modules
+            for each in module.handlers
+            for handler in each.handlers(module, injector)
+        ]
+        self.declared: Sequence[Declared] = declared
+        takers = find_consumers(declared, mistakes)
+        self.services: list[Service] = [
+            each.service(module, injector) for module in modules for each in module.services
+        ]
+        everyone: list[Consumer] = [*declared, *self.services]
+        self.types: dict[str, type[Message]] = name_types(find_consumers(everyone, mistakes), mistakes)
+        self.exposed = name_exposed((cls for m in modules for cls in m.exposed), self.types, mistakes)
+        self.exposed_activities = frozenset(uri for m in modules for uri in m.exposed_activities)
+        self.intakes = {name: intake for m in modules for name, intake in m.intakes.items()}
+        mistakes.extend(
+            f"The activity {uri} is exposed, but its module is not included in the app."
+            for uri in sorted(self.exposed_activities - {each.name for each in declared})
+        )
+        uses = Counter(each.name for each in everyone)
+        mistakes.extend(
+            f"{uses[each.name]} parts of the app are called {each.name!r}. Register each once, under a name "
+            "of its own: their progress is stored by it."
+            for each in self.services
+            if uses[each.name] > 1
+        )
+        self.handlers: dict[str, Handler] = order(declared, takers, mistakes)
+        if mistakes:
+            raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
+
+        rank = {name: index for index, name in enumerate(self.handlers)}
+        self.routes: dict[str, tuple[Handler, ...]] = {}
+        for name, cls in self.types.items():
+            if names := sorted((each.name for each in takers.get(cls, ())), key=rank.__getitem__):
+                self.routes[name] = tuple(self.handlers[each] for each in names)
+        self._event_takers: dict[type, str] = {
+            cls: each.name for each in everyone for cls in each.accepts if issubclass(cls, Event)
+        }
+        self._app_scope = injector.app_scope
+        self._needs = injector.needs
+
+    def check_handles(self, dialect: str) -> None:
+        """Raise ConfigurationError if a handler asks for a database handle that this store cannot give."""
+        if mistakes := [text for need in self._needs if (text := need.unsuited(dialect))]:
+            raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
+
+    def bases(self, handler: Handler, cls: type) -> tuple[type, ...]:
+        """The classes in `handler.accepts` through which `cls` reaches it by inheritance: never `cls`."""
+        return tuple(base for base in handler.accepts if base in cls.__mro__[1:] and issubclass(base, Event))
+
+    def check_sendable(self, cls: type) -> None:
+        """Raise ConfigurationError if this app would read `cls` as another class, or miss it."""
+        name = stored_name(cls)
+        known = self.types.get(name)
+        if known is cls:
+            return
+        if known is not None:
+            raise ConfigurationError(
+                f"{qualified(cls)} is stored as {name!r}, but in the app {self.app!r} that name belongs to "
+                f"another class, {qualified(known)}. Send that class, or give this one another name=."
+            )
+        for base in cls.__mro__:
+            if base in self._event_takers:
+                codec_for(cls)  # a class that cannot be stored was left out for that reason
+                raise ConfigurationError(
+                    f"{qualified(cls)} was defined after the app {self.app!r} started, so "
+                    f"{self._event_takers[base]}, which takes every {base.__name__}, would miss it. "
+                    "Import it before connecting."
+                )
+
+    async def aclose(self) -> None:
+        """Finish the values of scope="app" that were made, newest first."""
+        await self._app_scope.aclose()
+
+
+def _report(app: str, mistakes: Sequence[str]) -> str:
+    if len(mistakes) == 1:
+        return mistakes[0]
+    return "\n- ".join([f"The app {app!r} has {len(mistakes)} wiring mistakes:", *mistakes])
