@@ -11,12 +11,13 @@ NEWER = ("Transfer", "Charge")  # the names that need a worker of the new releas
 _LAST = "(SELECT max(position) FROM postroom.log l WHERE l.name = {}.name)"
 _UNFINISHED = {
     "deliveries": "postroom.deliveries",
-    "turns": "postroom.turns",
-    "timers": "postroom.timers",
-    "cursors behind the log": f"postroom.cursors c WHERE position < {_LAST.format('c')}",
+    "turns": "postroom.key_queue",
+    "timers": "postroom.delayed_messages",
+    "cursors behind the log": f"postroom.routing_cursors c WHERE position < {_LAST.format('c')}",
     "read models behind the log": (
-        "postroom.checkpoints c JOIN postroom.followed f ON (f.model, f.version) = (c.model, c.version)"
-        " WHERE c.version = (SELECT max(version) FROM postroom.checkpoints WHERE model = c.model)"
+        "postroom.read_model_checkpoints c JOIN postroom.read_model_events f"
+        " ON (f.model, f.version) = (c.model, c.version)"
+        " WHERE c.version = (SELECT max(version) FROM postroom.read_model_checkpoints WHERE model = c.model)"
         f" AND state <> 'retired' AND (state <> 'serving' OR position < {_LAST.format('f')})"
     ),
 }
@@ -49,7 +50,7 @@ def unfinished(store):
     """Counts by kind, in one snapshot."""
     sources = dict(_UNFINISHED)
     if store.name == "postgres":
-        sources["messages without a position"] = "postroom.arrivals"
+        sources["messages without a position"] = "postroom.unnumbered_messages"
     [counts] = store.rows(
         "SELECT " + ", ".join(f"(SELECT count(*) FROM {rows})" for rows in sources.values())
     )
@@ -58,10 +59,12 @@ def unfinished(store):
 
 def sample(store):
     """In one snapshot: the new release's leases, the end of the log, and how far NEWER are routed."""
-    cursors = ", ".join(f"(SELECT position FROM postroom.cursors WHERE name = '{name}')" for name in NEWER)
+    cursors = ", ".join(
+        f"(SELECT position FROM postroom.routing_cursors WHERE name = '{name}')" for name in NEWER
+    )
     rows = store.rows(
         f"SELECT worker, (SELECT max(position) FROM postroom.log), {cursors}"
-        " FROM (SELECT 1) AS one LEFT JOIN postroom.abilities ON name = 'Charge'"
+        " FROM (SELECT 1) AS one LEFT JOIN postroom.worker_capabilities ON name = 'Charge'"
     )
     head, *routed = (position or 0 for position in rows[0][1:])
     leases = [row[0] for row in rows if row[0]]
@@ -87,7 +90,7 @@ def gather(store, folder):
         " FROM postroom.log l JOIN postroom.messages m ON m.seq = l.seq ORDER BY position"
     )
     statements = store.rows(
-        "SELECT id, CAST(body AS text) FROM postroom.view_documents d JOIN postroom.checkpoints c"
+        "SELECT id, CAST(body AS text) FROM postroom.view_documents d JOIN postroom.read_model_checkpoints c"
         " ON c.generation = d.generation WHERE model = 'Statement' AND version = 2 AND state = 'serving'"
     )
     return Evidence(

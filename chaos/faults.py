@@ -32,8 +32,10 @@ def restart(group, number, bank, chance):
 def freeze_worker(bank, chance):
     """Stops a worker that has work in hand, until the others have ended its lease."""
     with _one_of(bank.workers, chance) as worker:
-        its_lease = f"SELECT id FROM postroom.workers WHERE pid = {worker.pid}"
-        its_work = f"SELECT 1 FROM postroom.deliveries WHERE state = 'running' AND worker IN ({its_lease})"
+        its_lease = f"SELECT id FROM postroom.worker_leases WHERE pid = {worker.pid}"
+        its_work = (
+            f"SELECT 1 FROM postroom.deliveries WHERE state = 'running' AND claimed_by IN ({its_lease})"
+        )
         bank.until(lambda: bank.store.rows(its_work), bank.lease)
         try:
             with suppress(*ERRORS), ExitStack() as stack:

@@ -37,7 +37,7 @@ class Bank:
         for index in range(SENDERS):
             self.senders.append(self._add(roles.send, f"sender{index}", ["old", "new"][index % 2], index))
         self.readers.append(self._add(roles.read, "reader", "new"))
-        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.workers")) >= 3, PATIENCE)
+        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.worker_leases")) >= 3, PATIENCE)
 
     def close(self):
         for member in self.members:
@@ -84,7 +84,7 @@ class Progress:
         [state] = self._store.rows(
             "SELECT (SELECT count(*) FROM postroom.deliveries),"
             " (SELECT max(position) FROM postroom.log),"
-            " (SELECT sum(position) FROM postroom.checkpoints)"
+            " (SELECT sum(position) FROM postroom.read_model_checkpoints)"
         )
         if state != self._state:
             self._state, self._moved_at, self.backlog = state, time.monotonic(), state[0]

@@ -83,20 +83,20 @@ class Worklist:
         A claim is optional, and does not expire. Claiming one's own item again changes nothing.
         """
 
-        def claim(journey: SlipStateMachine, item: Item) -> None:
+        def claim(machine: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is None:
                 item.claimed_by = actor
-                journey.note("claimed", actor)
+                machine.note("claimed", actor)
 
         await self._act("claim", id, actor, claim)
 
     async def release(self, id: str, *, actor: str) -> None:
         """Give up the claim of `actor`. Releasing an item that nobody has claimed changes nothing."""
 
-        def release(journey: SlipStateMachine, item: Item) -> None:
+        def release(machine: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is not None:
                 item.claimed_by = None
-                journey.note("released", actor)
+                machine.note("released", actor)
 
         await self._act("release", id, actor, release)
 
@@ -118,11 +118,11 @@ class Worklist:
         """
         reason = check_reason(reason)
 
-        def fail(journey: SlipStateMachine, item: Item) -> None:
+        def fail(machine: SlipStateMachine, item: Item) -> None:
             item.reason = reason
-            journey.note("declined", actor, reason)
-            journey.stop_timer()
-            journey.send("decline")
+            machine.note("declined", actor, reason)
+            machine.stop_timer()
+            machine.send("decline")
 
         return Receipt((await self._act("fail", id, actor, fail)).cause)
 
@@ -135,13 +135,13 @@ class Worklist:
     async def _complete(
         self, id: str, answer: Callable[[type | None], object], actor: str, using: Handle = None
     ) -> Receipt:
-        def complete(journey: SlipStateMachine, item: Item) -> None:
-            route = self._local(journey.state.uri)
+        def complete(machine: SlipStateMachine, item: Item) -> None:
+            route = self._local(machine.state.uri)
             form = route.form(item) if route and item.form else None
             item.answer = check_answer(item, answer(form), form)
-            journey.note("answered", actor, storable(item.answer or ""))
-            journey.stop_timer()
-            journey.send("answer")
+            machine.note("answered", actor, storable(item.answer or ""))
+            machine.stop_timer()
+            machine.send("answer")
 
         return Receipt((await self._act("complete", id, actor, complete, using)).cause)
 
@@ -159,16 +159,16 @@ class Worklist:
             is_slip = await self._runtime.documents.get(SLIPS, id)
             raise NotFound(f"No work item has the id {id!r}.{_SLIPS_ID if is_slip else ''}")
 
-        async def move(journey: SlipStateMachine) -> bool:
-            state, item, entries = journey.state, journey.state.item, len(journey.state.history)
+        async def move(machine: SlipStateMachine) -> bool:
+            state, item, entries = machine.state, machine.state.item, len(machine.state.history)
             refusal = f"Cannot {verb} the work item {id!r}"
             if not item or item.id != id or state.status != "held":
                 raise Conflict(f"{refusal}: it was decided, withdrawn or overdue, and is no longer open.")
-            if item.deadline and item.deadline <= journey.now:
+            if item.deadline and item.deadline <= machine.now:
                 raise Conflict(f"{refusal}: its deadline passed at {item.deadline:%Y-%m-%d %H:%M:%S} UTC.")
             if item.claimed_by not in (None, actor):
                 raise Conflict(f"{refusal}: {item.claimed_by!r} has claimed it.")
-            act(journey, item)
+            act(machine, item)
             return len(state.history) > entries
 
         return await change_slip(self._runtime, slip_of(row), actor, move, verb, using)

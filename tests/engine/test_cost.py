@@ -141,9 +141,11 @@ async def test_postgres_compiles_no_query_of_the_bus(app, postgres_url):
     """Where estimates are high, compiling costs far more than any look-up."""
     async with app.connect(postgres_url):
         with direct(postgres_url) as connection:
-            connection.execute("ALTER TABLE postroom.workers ADD jit text DEFAULT current_setting('jit')")
+            connection.execute(
+                "ALTER TABLE postroom.worker_leases ADD jit text DEFAULT current_setting('jit')"
+            )
             async with app.run(postgres_url):
-                assert connection.execute("SELECT jit FROM postroom.workers").fetchall() == [("off",)]
+                assert connection.execute("SELECT jit FROM postroom.worker_leases").fetchall() == [("off",)]
 
 
 async def _has_backlog(bus, size):

@@ -67,7 +67,7 @@ async def test_a_saga_whose_workers_are_killed_at_each_step_takes_each_once(url,
         ]
         assert sorted(await entries(bus, "dock")) == list(orders)
     with direct(url) as connection:
-        timers = "postroom_timers" if is_sqlite(url) else "postroom.timers"
+        timers = "postroom_delayed_messages" if is_sqlite(url) else "postroom.delayed_messages"
         assert connection.execute(f"SELECT count(*) FROM {timers}").fetchone() == (0,)
 
 

@@ -54,7 +54,7 @@ async def test_g4_what_it_remembers_is_dropped_when_the_server_has_lost_it(
         if routes:
             monkeypatch.setattr(PostgresDatabase, "tick", tick)
             with direct(postgres_url) as connection:
-                connection.execute("TRUNCATE postroom.incarnation")
+                connection.execute("TRUNCATE postroom.server_epoch")
                 connection.execute(
                     "UPDATE postroom.messages SET payload = %s WHERE id = 'lost'", ['{"n": 2, "keys": []}']
                 )

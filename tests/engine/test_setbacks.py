@@ -124,7 +124,7 @@ async def test_a_read_that_waits_does_not_run_down_the_timeout(app, postgres_url
     async with app.connect(postgres_url) as bus:
         receipts = [await bus.send(Chore()), await bus.slips.start({}, RoutingSlip([step]))]
     with direct(postgres_url) as user:
-        user.execute("BEGIN; LOCK TABLE postroom.process_documents")
+        user.execute("BEGIN; LOCK TABLE postroom.process_states")
         async with app.run(postgres_url) as bus:
             await keep_waiting()
             assert await endings(bus, receipts) == ["done", "done"]

@@ -55,7 +55,10 @@ def fill(work, url):
     """Then takes out what names this machine, and makes the dead worker's lease old by any clock."""
     asyncio.run(work.fill_database(url))
     past = "'2000-01-01 00:00:00.000000+00:00'"
-    sql(url, f"UPDATE postroom.workers SET host = 'host', pid = 1, started_at = {past}, expires_at = {past}")
+    sql(
+        url,
+        f"UPDATE postroom.worker_leases SET host = 'host', pid = 1, started_at = {past}, expires_at = {past}",
+    )
     update = "UPDATE postroom.failures SET traceback = %s WHERE traceback = %s"
     if is_sqlite(url):
         update = update.replace("%s", "?").replace("postroom.", "postroom_")

@@ -110,7 +110,7 @@ async def test_a_finished_id_stays_finished_after_a_restart_unless_started_again
         await bus.call(Close())
     if pruned:
         with direct(url) as connection:
-            table = "postroom_process_documents" if is_sqlite(url) else "postroom.process_documents"
+            table = "postroom_process_states" if is_sqlite(url) else "postroom.process_states"
             connection.execute(f"UPDATE {table} SET status = 'pruned', data = '{{}}'")
     async with shop().run(url) as bus:
         for command in (Open(), Add()):

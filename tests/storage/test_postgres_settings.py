@@ -130,13 +130,14 @@ async def test_forget_sees_what_the_tick_before_it_did(app, postgres_url, change
             forgetting = asyncio.create_task(bus.admin.forget("shop.note"))
             await eventually(lambda: waits_for_a_lock(observer))
             tick.execute(
-                "INSERT INTO postroom.abilities SELECT 'w', name, subscriber, 1, true FROM postroom.cursors;"
+                "INSERT INTO postroom.worker_capabilities"
+                " SELECT 'w', name, subscriber, 1, true FROM postroom.routing_cursors;"
                 "SELECT postroom.route('w', 0, '{}', 9,"
                 ' \'[[1, 1, "shop.note", "shop.note", [], []]]\', now())'
             )
             if change == "a worker":
                 tick.execute(
-                    "INSERT INTO postroom.workers VALUES ('w', 'shop', 'h', 1, 1, 9, now(), '3000-1-1')"
+                    "INSERT INTO postroom.worker_leases VALUES ('w', 'shop', 'h', 1, 1, 9, now(), '3000-1-1')"
                 )
             tick.execute("COMMIT")
             if change == "a worker":
@@ -165,7 +166,7 @@ async def test_no_turn_is_lost_when_a_crash_makes_the_server_reuse_transaction_i
             database, "w", WorkerProfile("shop", 9, 3600, [WorkerCapability("Job", "", 1, True)])
         )
         with direct(cluster.url) as connection:
-            connection.execute("INSERT INTO postroom.cursors VALUES ('Job', '', 0, 0, 'shop')")
+            connection.execute("INSERT INTO postroom.routing_cursors VALUES ('Job', '', 0, 0, 'shop')")
             routes = [PlannedDelivery(seq, 1, "", "shop.job", ("k",), ()) for seq in (1, 2)]
             [first] = (await database.tick(session, routes, 9, True)).claims
             [(wal_writer,)] = connection.execute(

@@ -42,10 +42,10 @@ async def test_a_load_replays_the_events_since_the_snapshot(url):
             await write(store, *"x" * count, kind=kind)
     assert await cold_load(url, kind, applied) == (28, 3)
     for damage in (
-        "DELETE FROM postroom.snapshots",
-        "UPDATE postroom.snapshots SET state = '{'",
-        """UPDATE postroom.snapshots SET event_id = 'other', state = '{"total": 0}'""",
-        "UPDATE postroom.snapshots SET stream_version = 99",
+        "DELETE FROM postroom.aggregate_snapshots",
+        "UPDATE postroom.aggregate_snapshots SET state = '{'",
+        """UPDATE postroom.aggregate_snapshots SET event_id = 'other', state = '{"total": 0}'""",
+        "UPDATE postroom.aggregate_snapshots SET stream_version = 99",
     ):
         sql(url, damage)
         assert await cold_load(url, kind, applied) == (28, 28)
@@ -78,13 +78,13 @@ async def test_a_changed_field_at_any_depth_discards_snapshots(sqlite_url):
 async def test_snapshots_that_cannot_be_written_or_read_fail_nobody(url, caplog):
     kind = counting([], snapshot_every=1)
     async with connected(url) as store:
-        sql(url, "ALTER TABLE postroom.snapshots RENAME COLUMN state TO gone")
+        sql(url, "ALTER TABLE postroom.aggregate_snapshots RENAME COLUMN state TO gone")
         try:
             await write(store, "x", kind=kind)
             assert (await store.load(kind, "n")).total == 1
             await eventually(lambda: "was not written" in caplog.text)
         finally:
-            sql(url, "ALTER TABLE postroom.snapshots RENAME COLUMN gone TO state")
+            sql(url, "ALTER TABLE postroom.aggregate_snapshots RENAME COLUMN gone TO state")
 
 
 async def test_memory_is_checked_against_a_stream_that_was_put_back(url):
@@ -103,7 +103,7 @@ async def test_old_state_in_memory_gives_way_to_a_newer_snapshot(sqlite_url):
     kind = counting(applied, snapshot_every=5)
     async with connected(sqlite_url) as store:
         await write(store, *"x" * 5, kind=kind)
-        await eventually(lambda: sql(sqlite_url, "SELECT 1 FROM postroom.snapshots"))
+        await eventually(lambda: sql(sqlite_url, "SELECT 1 FROM postroom.aggregate_snapshots"))
         async with connected(sqlite_url) as other:
             await write(other, *"x" * 600, kind=kind)
         applied.clear()
@@ -191,7 +191,7 @@ async def test_only_state_that_comes_back_exactly_is_kept(sqlite_url, caplog, an
         await write(store, "x", kind=Holder)
         for _ in range(2):
             assert repr((await store.load(Holder, "n")).held) == repr(make())
-    assert bool(sql(sqlite_url, "SELECT 1 FROM postroom.snapshots")) == is_kept
+    assert bool(sql(sqlite_url, "SELECT 1 FROM postroom.aggregate_snapshots")) == is_kept
     assert caplog.text.count("No snapshot is taken of 'Holder/n'") == (not is_kept)
 
 

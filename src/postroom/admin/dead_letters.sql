@@ -57,7 +57,7 @@ SELECT 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AN
 INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
 SELECT seq, id, handler, 'discarded', attempts, keys, error, {now}
 FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
-INSERT INTO postroom.vacancies (place, keys)
+INSERT INTO postroom.released_keys (place, keys)
 SELECT place, {turns_held} FROM postroom.deliveries d WHERE id IN :ids AND state = 'dead' AND {turns_held} <> '[]';
 DELETE FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' RETURNING id;
 
@@ -68,7 +68,7 @@ WITH ended AS (
     INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
     SELECT seq, id, handler, 'discarded', attempts, keys, error, {now} FROM ended
 ), vacated AS (
-    INSERT INTO postroom.vacancies (place, keys) SELECT place, {turns_held} FROM ended d WHERE {turns_held} <> '{}'
+    INSERT INTO postroom.released_keys (place, keys) SELECT place, {turns_held} FROM ended d WHERE {turns_held} <> '{}'
 )
 INSERT INTO postroom.actions (action, subject, actor, done_at)
 SELECT 'discard', id, :actor, {now} FROM ended RETURNING subject;

@@ -41,7 +41,7 @@ SELECT handler, name, count(*) FILTER (WHERE state <> 'dead'), count(*) FILTER (
 FROM postroom.deliveries WHERE handler IN :handlers GROUP BY handler, name;
 
 -- name: open_items
-FROM postroom.process_documents WHERE collection = :items AND status = 'open' AND status <> '' GROUP BY 1
+FROM postroom.process_states WHERE collection = :items AND status = 'open' AND status <> '' GROUP BY 1
 
 -- name: work_items (sqlite)
 SELECT json_extract(data, '$.uri'), count(*) {open_items};

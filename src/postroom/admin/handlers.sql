@@ -1,25 +1,25 @@
 -- name: known
-SELECT subscriber FROM postroom.cursors WHERE subscriber <> ''
-UNION SELECT handler FROM postroom.pauses
-UNION SELECT model FROM postroom.checkpoints
+SELECT subscriber FROM postroom.routing_cursors WHERE subscriber <> ''
+UNION SELECT handler FROM postroom.paused_handlers
+UNION SELECT model FROM postroom.read_model_checkpoints
 UNION SELECT handler FROM postroom.deliveries;
 
 -- name: record
 INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT :action, :handler, :actor, {now}
 
 -- name: pause (sqlite)
-INSERT OR IGNORE INTO postroom.pauses VALUES (:handler);
+INSERT OR IGNORE INTO postroom.paused_handlers VALUES (:handler);
 {record};
 
 -- name: pause (postgres)
-WITH paused AS (INSERT INTO postroom.pauses VALUES (:handler) ON CONFLICT DO NOTHING) {record};
+WITH paused AS (INSERT INTO postroom.paused_handlers VALUES (:handler) ON CONFLICT DO NOTHING) {record};
 
 -- name: resume (sqlite)
-DELETE FROM postroom.pauses WHERE handler = :handler;
+DELETE FROM postroom.paused_handlers WHERE handler = :handler;
 {record};
 
 -- name: resume (postgres)
-WITH resumed AS (DELETE FROM postroom.pauses WHERE handler = :handler) {record};
+WITH resumed AS (DELETE FROM postroom.paused_handlers WHERE handler = :handler) {record};
 
 -- name: dropped_cursor
 -- The marker `*Name` goes or stays with its class.
@@ -32,18 +32,18 @@ handler = :handler AND NOT name IN :kept
 SELECT DISTINCT name FROM ({live_abilities}) AS a WHERE subscriber = :handler;
 
 -- name: leftover
-SELECT 1 FROM postroom.cursors WHERE {dropped_cursor}
+SELECT 1 FROM postroom.routing_cursors WHERE {dropped_cursor}
 UNION ALL
 SELECT 1 FROM postroom.deliveries WHERE {dropped_delivery}
 LIMIT 1;
 
 -- name: users
 -- The live workers that have what would go. A command's handler is known only by its deliveries.
-SELECT host, pid FROM postroom.workers w
+SELECT host, pid FROM postroom.worker_leases w
 WHERE expires_at > {real_now} AND (
-    EXISTS (SELECT 1 FROM postroom.abilities WHERE worker = w.id AND {dropped_cursor})
+    EXISTS (SELECT 1 FROM postroom.worker_capabilities WHERE worker = w.id AND {dropped_cursor})
     OR EXISTS (
-        SELECT 1 FROM postroom.deliveries JOIN postroom.abilities a USING (name, subscriber)
+        SELECT 1 FROM postroom.deliveries JOIN postroom.worker_capabilities a USING (name, subscriber)
         WHERE a.worker = w.id AND {dropped_delivery}))
 
 -- name: unused
@@ -58,12 +58,12 @@ INSERT INTO temp.postroom.users {users};
 INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
 SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), {now}
 FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
-INSERT INTO postroom.vacancies (place, keys)
+INSERT INTO postroom.released_keys (place, keys)
 SELECT place, {turns_held} FROM postroom.deliveries d
 WHERE {dropped_delivery} AND {unused} AND {turns_held} <> '[]';
 DELETE FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
-DELETE FROM postroom.cursors WHERE {dropped_cursor} AND {unused};
-DELETE FROM postroom.pauses WHERE handler = :handler AND :whole AND {unused};
+DELETE FROM postroom.routing_cursors WHERE {dropped_cursor} AND {unused};
+DELETE FROM postroom.paused_handlers WHERE handler = :handler AND :whole AND {unused};
 INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT 'forget', :handler, :actor, {now} WHERE {unused};
 SELECT host, pid FROM temp.postroom.users;
 

@@ -39,11 +39,11 @@ k.value = ANY (d.links)
 -- The head of each line in which these deliveries wait, and how many are ahead there, up to :most.
 SELECT d.id, CASE WHEN NOT {is_link} THEN k.value END,
     (SELECT {tuple}(b.id, (SELECT id FROM postroom.messages WHERE seq = b.seq))
-    FROM postroom.turns t CROSS JOIN postroom.deliveries b
-    WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.in_line OR {is_link})
+    FROM postroom.key_queue t CROSS JOIN postroom.deliveries b
+    WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR {is_link})
     ORDER BY t.place LIMIT 1),
     (SELECT count(*) FROM (
-        SELECT 1 FROM postroom.turns t WHERE t.key = k.value AND t.place < d.place ORDER BY t.place LIMIT :most
+        SELECT 1 FROM postroom.key_queue t WHERE t.key = k.value AND t.place < d.place ORDER BY t.place LIMIT :most
     ) AS ahead)
 FROM postroom.deliveries d CROSS JOIN {keys_held}
 WHERE d.id IN :ids AND d.state = 'waiting' ORDER BY 1, 2;
@@ -85,10 +85,10 @@ WHERE causation_id IS NULL AND actor >= :text AND (actor, seq) < (:text, :before
 ORDER BY actor DESC, seq DESC LIMIT :limit;
 
 -- name: pending (sqlite)
-SELECT seq, name FROM postroom.timers
+SELECT seq, name FROM postroom.delayed_messages
 
 -- name: pending (postgres)
-SELECT seq, name FROM postroom.timers UNION ALL SELECT seq, name FROM postroom.arrivals
+SELECT seq, name FROM postroom.delayed_messages UNION ALL SELECT seq, name FROM postroom.unnumbered_messages
 
 -- name: name
 -- What has no position yet ranks above the whole log.

@@ -170,9 +170,9 @@ async def history(
     return _turns(await database.scan(SQL["taken"], key=_key(names, id), before=before, limit=limit))
 
 
-async def in_line(database: Database, names: Sequence[str], id: str, limit: int) -> list[SagaHistoryEntry]:
+async def holds_keys(database: Database, names: Sequence[str], id: str, limit: int) -> list[SagaHistoryEntry]:
     """Unfinished, from the head of its line."""
-    return _turns(await database.scan(SQL["in_line"], key=_key(names, id), limit=limit))
+    return _turns(await database.scan(SQL["holds_keys"], key=_key(names, id), limit=limit))
 
 
 async def timers(database: Database, ids: Sequence[str], limit: int) -> list[Timer]:

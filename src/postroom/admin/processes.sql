@@ -1,12 +1,12 @@
 -- name: unfinished
 WITH RECURSIVE collections (name) AS (
     -- One step down the index for each collection, however many documents have finished.
-    SELECT min(collection) FROM postroom.process_documents
+    SELECT min(collection) FROM postroom.process_states
     UNION ALL
-    SELECT (SELECT min(collection) FROM postroom.process_documents WHERE collection > c.name)
+    SELECT (SELECT min(collection) FROM postroom.process_states WHERE collection > c.name)
     FROM collections c WHERE c.name IS NOT NULL
 )
-SELECT collection, status, count(*) FROM postroom.process_documents
+SELECT collection, status, count(*) FROM postroom.process_states
 WHERE collection IN (SELECT name FROM collections) AND status IN :statuses AND status <> ''
 GROUP BY collection, status;
 
@@ -24,9 +24,9 @@ FROM (
 ) AS o JOIN postroom.messages m ON m.seq = o.seq
 ORDER BY o.delivery DESC;
 
--- name: in_line
+-- name: holds_keys
 SELECT d.id, m.id, m.name, m.actor, d.state, d.error, d.created_at
-FROM (SELECT place, delivery FROM postroom.turns WHERE key = :key ORDER BY place LIMIT :limit) AS t
+FROM (SELECT place, delivery FROM postroom.key_queue WHERE key = :key ORDER BY place LIMIT :limit) AS t
 JOIN postroom.deliveries d ON d.id = t.delivery JOIN postroom.messages m ON m.seq = d.seq
 ORDER BY t.place;
 

@@ -1,10 +1,10 @@
 -- name: unfinished_chains
-SELECT DISTINCT correlation_id FROM postroom.process_documents
+SELECT DISTINCT correlation_id FROM postroom.process_states
 WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed');
 
 -- name: document_page
 SELECT collection, id, revision, version, status, CAST(data AS text), correlation_id, updated_at
-FROM postroom.process_documents
+FROM postroom.process_states
 WHERE (collection, id) > (:collection, :id) AND status IN :statuses AND updated_at <= :cutoff
 ORDER BY collection, id LIMIT :limit;
 
@@ -12,15 +12,15 @@ ORDER BY collection, id LIMIT :limit;
 collection = :collection AND id IN :ids AND revision IN :revisions
 
 -- name: empty_sagas
-UPDATE postroom.process_documents SET status = 'pruned', data = '{}'
+UPDATE postroom.process_states SET status = 'pruned', data = '{}'
 WHERE {as_read} AND status <> 'pruned' RETURNING id;
 
 -- name: remove_documents
-DELETE FROM postroom.process_documents WHERE {as_read} RETURNING id;
+DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
 
 -- name: remove_decisions
 DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'complete', 'fail')
-    AND subject IN (SELECT collection || '/' || id FROM postroom.process_documents WHERE {as_read})
+    AND subject IN (SELECT collection || '/' || id FROM postroom.process_states WHERE {as_read})
 
 -- name: remove_slips (sqlite)
 {remove_decisions};
@@ -55,7 +55,7 @@ SELECT m.correlation_id, m.seq,
     OR coalesce(l.position IS NOT NULL AND m.due_at > :cutoff, false)
     OR coalesce({last_outcome} > :cutoff, false)
     OR (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) > 0
-    OR (SELECT count(*) FROM postroom.timers WHERE seq = m.seq) > 0
+    OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
     OR EXISTS ({behind})
 FROM (
     SELECT seq FROM postroom.messages WHERE id IN :chains AND correlation_id = id AND causation_id IS NULL
@@ -81,7 +81,7 @@ DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
 DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND NOT named);
-UPDATE postroom.messages SET payload = NULL, headers = NULL, sagas = NULL
+UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
 WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND named);
 SELECT command + outcomes FROM temp.postroom.idle;
 
@@ -96,7 +96,7 @@ WITH idle AS ({idle}), outcomes AS (
     DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND NOT named))
     RETURNING 1
 ), tombstones AS (
-    UPDATE postroom.messages SET payload = NULL, headers = NULL, sagas = NULL
+    UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
     WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND named)) AND payload IS NOT NULL
     RETURNING 1
 )

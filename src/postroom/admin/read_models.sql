@@ -1,19 +1,19 @@
 -- name: generations
-SELECT c.model, c.kind, c.version, c.generation, c.state = 'retired', {is_followed} FROM postroom.checkpoints c;
+SELECT c.model, c.kind, c.version, c.generation, c.state = 'retired', {is_followed} FROM postroom.read_model_checkpoints c;
 
 -- name: record
 INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES (:action, :model, :actor, {now})
 
 -- name: give_up
 -- A projection has one set of tables, so its batch in flight is waited for, and any later one refused.
-UPDATE postroom.checkpoints SET state = 'retired'
+UPDATE postroom.read_model_checkpoints SET state = 'retired'
 WHERE model = :model AND version = :version AND state <> 'retired' AND (state <> 'serving' OR kind = 'projection')
 
 -- name: narrow
-DELETE FROM postroom.followed WHERE model = :model AND version = :version AND :declared AND NOT name IN :names
+DELETE FROM postroom.read_model_events WHERE model = :model AND version = :version AND :declared AND NOT name IN :names
 
 -- name: begin
-INSERT INTO postroom.checkpoints (model, version, kind) SELECT :model, :version, :kind
+INSERT INTO postroom.read_model_checkpoints (model, version, kind) SELECT :model, :version, :kind
 
 -- name: rebuild (sqlite)
 {give_up};
@@ -28,10 +28,10 @@ begun AS ({begin} WHERE (SELECT count(*) FROM ended) >= 0 ON CONFLICT DO NOTHING
 {record};
 
 -- name: retire
-UPDATE postroom.checkpoints SET state = 'retired' WHERE generation IN :generations
+UPDATE postroom.read_model_checkpoints SET state = 'retired' WHERE generation IN :generations
 
 -- name: unpause
-DELETE FROM postroom.pauses WHERE handler = :model AND :whole
+DELETE FROM postroom.paused_handlers WHERE handler = :model AND :whole
 
 -- name: forget (sqlite)
 {retire};

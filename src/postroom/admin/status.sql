@@ -2,23 +2,23 @@
 SELECT c.model, c.kind, c.version, c.state = 'serving', c.position,
     (SELECT CAST(coalesce(sum((
         SELECT count(*) FROM postroom.log l WHERE l.name = f.name AND l.position > c.position) + {arrivals}), 0) AS bigint)
-    FROM postroom.followed f WHERE f.model = c.model AND f.version = c.version),
+    FROM postroom.read_model_events f WHERE f.model = c.model AND f.version = c.version),
     (SELECT coalesce(m.due_at, m.created_at) FROM postroom.messages m
     WHERE m.seq = coalesce((SELECT seq FROM postroom.log WHERE position = {next_event}), {first_arrival})),
     NOT {is_unpaused}, {is_followed}, c.error, {now}
-FROM postroom.checkpoints c WHERE c.state <> 'retired' ORDER BY c.model, c.version, c.generation;
+FROM postroom.read_model_checkpoints c WHERE c.state <> 'retired' ORDER BY c.model, c.version, c.generation;
 
 -- name: arrivals (sqlite)
 0
 
 -- name: arrivals (postgres)
-(SELECT count(*) FROM postroom.arrivals a WHERE a.name = f.name)
+(SELECT count(*) FROM postroom.unnumbered_messages a WHERE a.name = f.name)
 
 -- name: first_arrival (sqlite)
 NULL
 
 -- name: first_arrival (postgres)
-(SELECT min(a.seq) FROM postroom.arrivals a JOIN postroom.followed f USING (name)
+(SELECT min(a.seq) FROM postroom.unnumbered_messages a JOIN postroom.read_model_events f USING (name)
 WHERE f.model = c.model AND f.version = c.version)
 
 -- name: unrouted (sqlite)
@@ -37,19 +37,19 @@ FROM (
         OFFSET 0
     ) AS l
     UNION ALL
-    SELECT a.seq, c.subscriber FROM postroom.arrivals a
-    JOIN postroom.cursors c ON c.name = a.name AND c.subscriber <> ''
+    SELECT a.seq, c.subscriber FROM postroom.unnumbered_messages a
+    JOIN postroom.routing_cursors c ON c.name = a.name AND c.subscriber <> ''
     UNION ALL
-    SELECT a.seq, '' FROM postroom.arrivals a
+    SELECT a.seq, '' FROM postroom.unnumbered_messages a
     WHERE (SELECT kind FROM postroom.messages WHERE seq = a.seq) = 'command'
 ) AS u, LATERAL (SELECT * FROM postroom.messages WHERE seq = u.seq LIMIT 1) AS m
 
 -- name: with_work
 {with_logged_names}, readers AS (
-    SELECT name, subscriber, position FROM postroom.cursors
+    SELECT name, subscriber, position FROM postroom.routing_cursors
     UNION ALL
     SELECT n.name, '', 0 FROM names n
-    WHERE NOT EXISTS (SELECT 1 FROM postroom.cursors WHERE name = n.name AND subscriber = '')
+    WHERE NOT EXISTS (SELECT 1 FROM postroom.routing_cursors WHERE name = n.name AND subscriber = '')
         AND (SELECT kind FROM postroom.messages WHERE seq = (
             SELECT seq FROM postroom.log WHERE name >= n.name ORDER BY name, position LIMIT 1)) = 'command'
 ), work AS (
@@ -98,21 +98,21 @@ SELECT 0, 0, (SELECT CAST(id AS text) FROM postroom.messages WHERE seq = oldest.
 FROM (SELECT seq, name, since FROM work WHERE state <> 'dead' ORDER BY since, seq LIMIT 1) AS oldest;
 
 -- name: handlers
-SELECT subscriber, false FROM postroom.cursors WHERE subscriber <> ''
+SELECT subscriber, false FROM postroom.routing_cursors WHERE subscriber <> ''
 UNION
-SELECT handler, true FROM postroom.pauses;
+SELECT handler, true FROM postroom.paused_handlers;
 
 -- name: served
 SELECT DISTINCT name, subscriber FROM ({live_abilities}) AS a WHERE runs;
 
 -- name: workers
 SELECT id, app, host, pid, concurrency,
-    (SELECT count(*) FROM postroom.deliveries WHERE state = 'running' AND worker = w.id),
+    (SELECT count(*) FROM postroom.deliveries WHERE state = 'running' AND claimed_by = w.id),
     started_at, expires_at, expires_at > {real_now}
-FROM postroom.workers w ORDER BY started_at, id;
+FROM postroom.worker_leases w ORDER BY started_at, id;
 
 -- name: timers
-SELECT count(*), min(due_at) FROM postroom.timers;
+SELECT count(*), min(due_at) FROM postroom.delayed_messages;
 
 -- name: oldest_transaction (sqlite)
 SELECT NULL;

@@ -9,8 +9,8 @@ SELECT unnest(d.keys) AS key, false AS link UNION ALL SELECT unnest(d.links), tr
 -- tick, and block nothing.
 SELECT {list}({tuple}(k.key, k.link, (
     SELECT {tuple}(b.id, b.handler, b.state)
-    FROM postroom.turns t CROSS JOIN postroom.deliveries b
-    WHERE t.key = k.key AND t.place < d.place AND b.id = t.delivery AND (b.in_line OR k.link)
+    FROM postroom.key_queue t CROSS JOIN postroom.deliveries b
+    WHERE t.key = k.key AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR k.link)
     ORDER BY t.place DESC LIMIT 1)))
 FROM ({lines}) AS k
 
@@ -27,11 +27,11 @@ WITH tree AS (SELECT seq FROM postroom.messages WHERE id IN :ids) {traced};
 
 -- name: traced
 SELECT
-    (SELECT due_at FROM postroom.timers WHERE seq = m.seq),
+    (SELECT due_at FROM postroom.delayed_messages WHERE seq = m.seq),
     m.due_at IS NOT NULL,
     (SELECT {list}(subscriber) FROM ({behind}) AS behind),
     (SELECT {list}({tuple}(
-        d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.due_at, d.in_line,
+        d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.due_at, d.holds_keys,
         CASE WHEN d.state = 'waiting' THEN ({ahead}) END))
     FROM postroom.deliveries d WHERE d.seq = m.seq),
     (SELECT {list}({tuple}(o.delivery, o.handler, o.state, o.attempts, o.error, o.keys))
@@ -46,4 +46,4 @@ SELECT name, subscriber, max(version), max(CASE WHEN runs THEN version END)
 FROM ({live_abilities}) AS a GROUP BY name, subscriber;
 
 -- name: pauses
-SELECT handler FROM postroom.pauses;
+SELECT handler FROM postroom.paused_handlers;

@@ -19,7 +19,7 @@ class Unfinished(NamedTuple):
     keys: Any
     subscriber: str
     due_at: str | None
-    in_line: bool
+    holds_keys: bool
     lines: Any  # [key, whether after= made it, [id, handler, state] of the one ahead]
 
 
@@ -50,7 +50,7 @@ class Waits:
         if delivery.state == "running":
             return
         if delivery.state == "dead":
-            holding = ", and holds its keys" if delivery.in_line and as_list(delivery.keys) else ""
+            holding = ", and holds its keys" if delivery.holds_keys and as_list(delivery.keys) else ""
             yield Wait("dead", f"waits to be retried or discarded{holding}")
             return
         due_at = as_time(delivery.due_at).astimezone(UTC) if delivery.due_at else None

@@ -73,15 +73,15 @@ class Skip(Exception):
 class Postpone(Exception):
     """The delivery runs again later, and uses no attempt.
 
-    With `lets_go` it joins the back of its lines, which are those of `keys` if it had none.
+    With `releases_keys` it joins the back of its lines, which are those of `keys` if it had none.
     """
 
     def __init__(
-        self, reason: str, delay: float, *, lets_go: bool = False, keys: tuple[str, ...] | None = None
+        self, reason: str, delay: float, *, releases_keys: bool = False, keys: tuple[str, ...] | None = None
     ) -> None:
         super().__init__(reason)
         self.delay = delay
-        self.lets_go = lets_go
+        self.releases_keys = releases_keys
         self.keys = keys
 
 
@@ -89,18 +89,18 @@ class Park(Postpone):
     """The delivery steps out of line until an attempt with its first key `wakes` it, or it is overdue."""
 
     def __init__(self, reason: str, delay: float) -> None:
-        super().__init__(reason, delay, lets_go=True)
+        super().__init__(reason, delay, releases_keys=True)
 
 
 class PermanentFailure(Exception):
     """The delivery is a dead letter at once, as no retry would help. Its text is the whole error.
 
-    With `lets_go` it gives up its keys, whatever hold_keys says.
+    With `releases_keys` it gives up its keys, whatever hold_keys says.
     """
 
-    def __init__(self, reason: str, *, lets_go: bool = False) -> None:
+    def __init__(self, reason: str, *, releases_keys: bool = False) -> None:
         super().__init__(reason)
-        self.lets_go = lets_go
+        self.releases_keys = releases_keys
 
 
 async def commit_outcome(attempt: Attempt, worker: str, outcome: Unit | BaseException) -> Unit:
@@ -166,7 +166,7 @@ def failed(attempt: Attempt, worker: str, error: BaseException) -> Unit:
             error=storable(str(error)),
             delay=error.delay,
         )
-        return Unit(finish=later._replace(lets_go=error.lets_go, keys=error.keys))
+        return Unit(finish=later._replace(releases_keys=error.releases_keys, keys=error.keys))
     if isinstance(error, Unavailable):
         return Unit(finish=free._replace(error=describe(error), delay=_OUTAGE_DELAY))
     if isinstance(error, Reject):
@@ -199,8 +199,8 @@ def _charged(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:
         logger.warning("%s failed on %s %r, and runs again in %.1f s", *subject, delay, exc_info=error)
         return Unit(finish=finish._replace(delay=delay))
     logger.error("%s failed on %s %r, which is now a dead letter", *subject, exc_info=error)
-    lets_go = not handler.hold_keys or (isinstance(error, PermanentFailure) and error.lets_go)
-    return _told(attempt, finish._replace(state="dead", lets_go=lets_go))
+    releases_keys = not handler.hold_keys or (isinstance(error, PermanentFailure) and error.releases_keys)
+    return _told(attempt, finish._replace(state="dead", releases_keys=releases_keys))
 
 
 def _told(attempt: Attempt, finish: Finish) -> Unit:

@@ -55,7 +55,7 @@ class WorkerLease:
     def __init__(self, runtime: Runtime, concurrency: int, lease: float) -> None:
         self.id = new_id()
         self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
-        self.bell = Wakeup()  # there may be work
+        self.wakeup = Wakeup()  # there may be work
         self._hurried = Wakeup()  # there is work of its own making, or it is to stop
         self._linger = 0.0
         self._slots = Slots(concurrency, self._on_free)
@@ -81,14 +81,14 @@ class WorkerLease:
         return self.runner.left_running | {task.get_name() for task in self.held.values() if not task.done()}
 
     def hurry(self) -> None:
-        self.bell.ring()
-        self._hurried.ring()
+        self.wakeup.notify()
+        self._hurried.notify()
 
     async def rest(self, pause: float) -> None:
         """Returns when the next tick is due."""
         began = time.monotonic()
         shortest, longest = _LINGER
-        is_soon = await self.bell.wait(pause) and time.monotonic() - began < shortest
+        is_soon = await self.wakeup.wait(pause) and time.monotonic() - began < shortest
         # If all that it claimed has ended, the sender may have waited for that, and now waits for this.
         is_stream = is_soon and bool(self.held or not self._claimed)
         self._linger = min(max(2 * self._linger, shortest), longest) if is_stream else 0
@@ -106,7 +106,7 @@ class WorkerLease:
         self._reconciled_at = -_RECONCILE_INTERVAL
 
     async def step(self) -> float:
-        """One tick. Returns the seconds until the next, should nothing ring the bell."""
+        """One tick. Returns the seconds until the next, should nothing ring the wakeup."""
         try:
             await self._review()
             return await self._tick()

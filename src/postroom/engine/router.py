@@ -91,7 +91,7 @@ class Router:
         handlers = self._wiring.routes[stored.name]
         routes = []
         message = None
-        envelope = stored.envelope() if stored.sagas else None
+        envelope = stored.envelope() if stored.ancestry else None
         for handler in handlers:
             name: str | None = handler.name
             keys: tuple[str, ...] | None = handler.fixed_keys

@@ -177,7 +177,7 @@ class Runner:
             raise hopeless from error
         if keys is None:
             raise Skip("It does not concern this handler.")
-        raise Postpone("Its keys could not be computed at first.", 0, lets_go=True, keys=keys)
+        raise Postpone("Its keys could not be computed at first.", 0, releases_keys=True, keys=keys)
 
     async def _follow(self, attempt: Attempt) -> None:
         """Applies after=. Its keys order the deliveries; this looks at how the earlier ones ended."""
@@ -190,7 +190,7 @@ class Runner:
             if name in names and state != "done":  # routed apart, as when after= was added by a deploy
                 # If that one waits further back, it may be waiting for this one's keys.
                 reason = f"It runs after {name}, which has not finished."
-                raise Postpone(reason, 0 if behind else 1, lets_go=behind)
+                raise Postpone(reason, 0 if behind else 1, releases_keys=behind)
 
     async def _outlast(self, attempt: Attempt) -> None:
         """A thread cannot be stopped, so the keys stay held until it ends."""

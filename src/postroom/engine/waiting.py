@@ -83,7 +83,7 @@ class Waiter:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: dict[asyncio.Future[Progress], tuple[str, bool]] = {}
-        self._bell = Wakeup()
+        self._wakeup = Wakeup()
         self._polling: asyncio.Task[None] | None = None
         self._closed = False
 
@@ -94,7 +94,7 @@ class Waiter:
         self._database.listen()
         future: asyncio.Future[Progress] = asyncio.get_running_loop().create_future()
         self._waiting[future] = (id, downstream)
-        self._bell.ring()
+        self._wakeup.notify()
         if self._polling is None:
             self._polling = asyncio.create_task(self._poll(), name="postroom waiter")
         try:
@@ -111,9 +111,9 @@ class Waiter:
 
     async def _poll(self) -> None:
         try:
-            with self._database.progress.ringing(self._bell):
+            with self._database.progress.notifying(self._wakeup):
                 while self._waiting:
-                    await self._bell.wait(POLL_INTERVAL)
+                    await self._wakeup.wait(POLL_INTERVAL)
                     started = time.monotonic()
                     with suppress(Unavailable):
                         await self._look(downstream=False)

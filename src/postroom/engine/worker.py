@@ -208,7 +208,7 @@ class Worker:
 
     async def until_at_rest(self, *, retries: bool = True) -> None:
         """Without `retries` it does not wait out their backoff, as a test's clock stands still."""
-        with self._database.progress.ringing(Wakeup()) as bell:
+        with self._database.progress.notifying(Wakeup()) as wakeup:
             while True:
                 if self._task.done():
                     raise ConfigurationError(
@@ -218,7 +218,7 @@ class Worker:
                     shift = self._shift
                     if not shift.is_busy and await is_at_rest(self._database, shift.id, retries=retries):
                         return
-                await bell.wait(POLL_INTERVAL)
+                await wakeup.wait(POLL_INTERVAL)
 
     async def _begin_shift(self) -> None:
         shift = WorkerLease(self._runtime, self._profile.concurrency, self._profile.lease)
@@ -263,7 +263,7 @@ class Worker:
             for service in (self._services if self._runs_services else ())
         ]
         try:
-            with self._database.work.ringing(shift.bell):
+            with self._database.work.notifying(shift.wakeup):
                 await self._tick_on(shift, lease)
             shift.drop_queued()
             if self._stopping and shift.held:

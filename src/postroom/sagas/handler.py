@@ -172,7 +172,7 @@ class SagaHandler:
         if not step.wait:
             raise _refusal(message, f"{label} has not started.", "no_saga")
         if attempt.claim.overdue:  # if it kept the key, the instance could never start
-            raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", lets_go=True)
+            raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", releases_keys=True)
         raise Park(f"{label} has not started.", step.wait)
 
 

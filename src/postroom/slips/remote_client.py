@@ -61,9 +61,9 @@ async def _take(runtime: Runtime, answer: Answer) -> Receipt:
     slip, id = _read_token(answer.token or "")
     duplicate = False
 
-    async def take(journey: SlipStateMachine) -> bool:
+    async def take(machine: SlipStateMachine) -> bool:
         nonlocal duplicate
-        state = journey.state
+        state = machine.state
         if id not in state.calls:
             raise NotFound(_UNKNOWN)
         if duplicate := state.calls[id]:
@@ -72,7 +72,7 @@ async def _take(runtime: Runtime, answer: Answer) -> Receipt:
             raise Conflict("This reply is too late: its step was cancelled, replaced or given up.")
         state.calls[id], state.call.answer = True, replace(answer, token=None).text()
         if state.step is None:  # else the step has not committed yet, and finds the answer when it does
-            journey.take_answer()
+            machine.take_answer()
         return True
 
     try:
@@ -133,13 +133,13 @@ class RemoteSteps(Steps):
 
     def move(
         self,
-        journey: SlipStateMachine,
+        machine: SlipStateMachine,
         task: Task,
         attempt: Attempt,
         worker: str,
         outcome: Unit | BaseException,
     ) -> Unit:
-        state, exchange, call = journey.state, attempt.part(Exchange), journey.state.call
+        state, exchange, call = machine.state, attempt.part(Exchange), machine.state.call
         assert call
         answer = exchange.answer
         refused = answer is not None and answer.error is not None
@@ -149,21 +149,21 @@ class RemoteSteps(Steps):
             if state.stage != "undo" and state.undos and state.undos[-1].call == call.id:
                 state.undos.pop()
         elif exchange.may_have_arrived or call.answer or attempt.claim.crashes:
-            journey.began(UndoPolicy(if_completed=True, if_begun=True))
+            machine.began(UndoPolicy(if_completed=True, if_begun=True))
 
         if answer or not (call.answer or state.request or isinstance(outcome, Unit)):
-            unit = super().move(journey, task, attempt, worker, outcome)
+            unit = super().move(machine, task, attempt, worker, outcome)
             if refused and state.status == "stuck":  # or a retry would only get the same answer
-                state.new_call(journey.now)
+                state.new_call(machine.now)
             return unit
         state.starts_at = None
         if state.request:
-            journey.grant()
+            machine.grant()
             return failed(attempt, worker, Skip("The slip was cancelled or revised."))
         if call.answer:
-            journey.take_answer()
+            machine.take_answer()
         else:
-            journey.await_answer()
+            machine.await_answer()
         return outcome if isinstance(outcome, Unit) else failed(attempt, worker, Skip("Its reply has come."))
 
 
@@ -206,7 +206,7 @@ async def _ask(state: SlipState, attempt: Attempt) -> bytes | None:
         raise
     if body is None and not reply_to:
         pause = min(max((attempt.now - state.call.since).total_seconds() / 4, _PAUSES[0]), _PAUSES[1])
-        raise Postpone(f"It asks {state.uri} again, as there is no reply address.", pause, lets_go=True)
+        raise Postpone(f"It asks {state.uri} again, as there is no reply address.", pause, releases_keys=True)
     return body
 
 

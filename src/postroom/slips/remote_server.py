@@ -46,22 +46,22 @@ async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
     failure = request.failure or Failure("cancelled", "", "Its slip has gone on without it.")
     duplicate = False
 
-    async def undo(journey: SlipStateMachine) -> bool:
+    async def undo(machine: SlipStateMachine) -> bool:
         nonlocal duplicate
-        state = journey.state
+        state = machine.state
         if duplicate := state.caller == caller:
             return False
         state.caller = caller
         if state.status == "completed":
-            state.history.append(SlipEntry(journey.now, "cancelled", "", envelope.actor, failure.reason))
+            state.history.append(SlipEntry(machine.now, "cancelled", "", envelope.actor, failure.reason))
             state.failure = failure
             if request.completed:  # else the caller has not seen what the step wrote
                 state.document = request.carried
-            journey.undo_next()
+            machine.undo_next()
         elif state.status == "failed":
-            journey.reply()
-        elif ask_to_cancel(journey, failure.reason, envelope.actor):
-            grant_if_held(journey)
+            machine.reply()
+        elif ask_to_cancel(machine, failure.reason, envelope.actor):
+            grant_if_held(machine)
         return True
 
     while not await _has_begun(runtime, id, envelope):

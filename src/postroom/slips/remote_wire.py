@@ -212,7 +212,7 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
         failure: Exception
         if isinstance(error, Unavailable):  # as when a broker is away
             delay = error.delay if isinstance(error, RetryAfter) else _OUTAGE_DELAY
-            failure = Postpone(reason, delay, lets_go=True)
+            failure = Postpone(reason, delay, releases_keys=True)
         elif isinstance(error, Reject):
             failure = (NoSuchStep if code == "http-404" else Reject)(reason, code=code)
         else:

@@ -77,28 +77,28 @@ def check_reason(reason: object) -> str:
     return storable(reason)
 
 
-def ask_to_cancel(journey: SlipStateMachine, reason: str, actor: str | None) -> bool:
+def ask_to_cancel(machine: SlipStateMachine, reason: str, actor: str | None) -> bool:
     """Returns False if the slip is on its way back already."""
-    state = journey.state
+    state = machine.state
     if state.stage in ("undo", "ended") or (state.request and state.request.routes is None):
         return False
-    journey.note("cancelled", actor, reason)
+    machine.note("cancelled", actor, reason)
     state.request = Request(reason)
     return True
 
 
 async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> None:
-    async def ask(journey: SlipStateMachine) -> bool:
-        state = journey.state
+    async def ask(machine: SlipStateMachine) -> bool:
+        state = machine.state
         if state.status == "completed":
             raise Conflict(f"Cannot cancel the slip {id!r}: it has completed.")
         if state.stage == "undo" and state.status == "stuck" and not await _delivery(runtime, state.step):
-            journey.note("abandoned", actor, reason)  # its dead letter was discarded
+            machine.note("abandoned", actor, reason)  # its dead letter was discarded
             state.undos.pop()
-            journey.undo_next()
+            machine.undo_next()
             return True
-        if is_new := ask_to_cancel(journey, reason, actor):
-            grant_if_held(journey)
+        if is_new := ask_to_cancel(machine, reason, actor):
+            grant_if_held(machine)
         return is_new
 
     if (await change_slip(runtime, id, actor, ask, "cancel")).request:
@@ -116,8 +116,8 @@ async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
 
 
 async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | None) -> None:
-    async def ask(journey: SlipStateMachine) -> bool:
-        state = journey.state
+    async def ask(machine: SlipStateMachine) -> bool:
+        state = machine.state
         if state.stage == "ended":
             raise Conflict(f"Cannot revise the slip {id!r}: it has {state.status}. Start a new one.")
         if state.stage == "undo" or (state.request and state.request.routes is None):
@@ -129,30 +129,30 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
                 f"Cannot revise the slip {id!r}: it is a step of another service's. Revise that one."
             )
         remaining = list(map(state.conceal, routes))
-        journey.note("revised", actor, " ".join(route.uri for route in remaining))
+        machine.note("revised", actor, " ".join(route.uri for route in remaining))
         state.request = Request(routes=remaining)
-        grant_if_held(journey)
+        grant_if_held(machine)
         return True
 
     if (await change_slip(runtime, id, actor, ask, "revise")).request:
         await grant_if_idle(runtime, id, actor)
 
 
-def grant_if_held(journey: SlipStateMachine) -> None:
-    if journey.state.status == "held":
-        journey.grant()
+def grant_if_held(machine: SlipStateMachine) -> None:
+    if machine.state.status == "held":
+        machine.grant()
 
 
 async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
     superseded: str | None = None
 
-    async def grant(journey: SlipStateMachine) -> bool:
+    async def grant(machine: SlipStateMachine) -> bool:
         nonlocal superseded
-        state, superseded = journey.state, None
+        state, superseded = machine.state, None
         if not state.request or await _delivery(runtime, state.step) == "busy":
             return False
         superseded = state.step
-        journey.grant()
+        machine.grant()
         return True
 
     await change_slip(runtime, id, actor, grant)

@@ -19,7 +19,7 @@ DELETE FROM postroom.log WHERE seq IN ({unrouted}) RETURNING seq;
 
 -- name: withdraw (postgres)
 WITH step AS MATERIALIZED (SELECT seq, postroom.lock() FROM ({unrouted}) AS unrouted), arrived AS (
-    DELETE FROM postroom.arrivals WHERE seq = (SELECT seq FROM step)
+    DELETE FROM postroom.unnumbered_messages WHERE seq = (SELECT seq FROM step)
 ), logged AS (
     DELETE FROM postroom.log WHERE seq = (SELECT seq FROM step)
 )

@@ -91,9 +91,9 @@ def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
         own._cancelled = reason
     for index, write in enumerate(outbox.unit.writes):
         if (write.collection, write.id) == (SLIPS, id) and write.data:
-            journey = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
-            ask_to_cancel(journey, reason, attempt.envelope.actor)
-            outbox.unit.writes[index] = write._replace(data=write_state(journey.state))
+            machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
+            ask_to_cancel(machine, reason, attempt.envelope.actor)
+            outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
 
 
 def slip_id(id: Receipt | str) -> str:
@@ -175,9 +175,9 @@ class Steps:
         while found and found.state.step == stored.id:
             now, revision = runtime.database.now(), found.row.revision
             # With no wiring: a next step that cannot be routed must fail itself, and not this one.
-            journey = SlipStateMachine(found.state, Outbox(None, now, attempt.envelope), now)
-            unit = self.move(journey, command.task, attempt, worker, outcome)
-            own = journey.outbox.unit
+            machine = SlipStateMachine(found.state, Outbox(None, now, attempt.envelope), now)
+            unit = self.move(machine, command.task, attempt, worker, outcome)
+            own = machine.outbox.unit
             writes = unit.writes + found.writes()
             whole = Unit(unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes)
             try:
@@ -190,50 +190,50 @@ class Steps:
 
     def move(
         self,
-        journey: SlipStateMachine,
+        machine: SlipStateMachine,
         task: Task,
         attempt: Attempt,
         worker: str,
         outcome: Unit | BaseException,
     ) -> Unit:
         """Moves the slip as the attempt's outcome says, and returns the unit that ends the delivery."""
-        state, hop = journey.state, attempt.part(Hop)
+        state, hop = machine.state, attempt.part(Hop)
         state.starts_at, result = None, hop.result
         if (hop.command or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
-            journey.began(self.performer.reversal)
+            machine.began(self.performer.reversal)
         if isinstance(outcome, Unit) and result:
-            self._succeed(journey, result, attempt)
+            self._succeed(machine, result, attempt)
         elif state.request:
-            journey.grant()
+            machine.grant()
             return failed(attempt, worker, Skip("The slip was cancelled or revised."))
         elif isinstance(outcome, Unit):  # an operator has retried a decision that left the slip stuck
             state.item = None
-            journey.send("run")
+            machine.send("run")
         else:
-            return _fail(journey, task, attempt, worker, outcome)
+            return _fail(machine, task, attempt, worker, outcome)
         return outcome
 
-    def _succeed(self, journey: SlipStateMachine, result: ActivityResult, attempt: Attempt) -> None:
-        state, running = journey.state, attempt.part(Current).slip
+    def _succeed(self, machine: SlipStateMachine, result: ActivityResult, attempt: Attempt) -> None:
+        state, running = machine.state, attempt.part(Current).slip
         assert running
         state.document = result.document
         if running._remaining is not None:
             remaining = list(map(state.conceal, running._remaining))
-            journey.note("revised", detail=" ".join(route.uri for route in remaining))
-            journey.replan(remaining, keep=state.stage == "forward")
+            machine.note("revised", detail=" ".join(route.uri for route in remaining))
+            machine.replan(remaining, keep=state.stage == "forward")
         if running._cancelled is not None:
-            ask_to_cancel(journey, running._cancelled, None)
+            ask_to_cancel(machine, running._cancelled, None)
         if not result.hold:
-            journey.completed(self.performer.reversal, resume=result.resume)
+            machine.completed(self.performer.reversal, resume=result.resume)
         elif state.request:
-            journey.grant()
+            machine.grant()
         else:
-            journey.hold(result.hold)
+            machine.hold(result.hold)
 
 
-def _fail(journey: SlipStateMachine, task: Task, attempt: Attempt, worker: str, error: BaseException) -> Unit:
+def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, worker: str, error: BaseException) -> Unit:
     """A step's failure is the slip's to deal with, so it publishes no CommandFailed."""
-    state, rejected = journey.state, isinstance(error, Reject)
+    state, rejected = machine.state, isinstance(error, Reject)
     spent = attempt.number >= attempt.handler.retry.attempts and not isinstance(error, Skip | Postpone)
     if not (rejected or spent or isinstance(error, PermanentFailure)):
         state.status = "undoing" if task == "undo" else "running"
@@ -242,18 +242,18 @@ def _fail(journey: SlipStateMachine, task: Task, attempt: Attempt, worker: str, 
     stuck = state.stage != "forward" and not reopens
     reason, code = explain(error)
     if stuck:
-        journey.note("stuck", detail=reason)
+        machine.note("stuck", detail=reason)
         state.status = "stuck"
         if rejected:
             cause, error = error, PermanentFailure(reason)
             error.__cause__ = cause
     elif reopens:
-        journey.reopen(reason)
+        machine.reopen(reason)
     else:
         kind: FailureKind = (
             "deadline" if isinstance(error, DeadlineMissed) else "rejected" if rejected else "failed"
         )
-        journey.fail("no_route" if isinstance(error, NoRoute) else kind, reason, code)
+        machine.fail("no_route" if isinstance(error, NoRoute) else kind, reason, code)
         if not rejected:
             logger.error(
                 "%s failed for good, which fails the slip %r", attempt.handler.name, state.id, exc_info=error

@@ -1,5 +1,5 @@
 -- name: open_items
-FROM postroom.process_documents WHERE collection = :items AND status = 'open' AND status <> '' AND id > :cursor
+FROM postroom.process_states WHERE collection = :items AND status = 'open' AND status <> '' AND id > :cursor
 
 -- name: items (sqlite)
 SELECT id, json_extract(data, '$.slip_id') {open_items}

@@ -23,7 +23,7 @@ class Wakeup:
         self._rung = False
         self._waiter: asyncio.Future[None] | None = None
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._rung = True
         self._wake()
 
@@ -46,22 +46,22 @@ class Wakeup:
 
 
 class Signal:
-    """Rings every bell that listens. It is only a hint: listeners also poll."""
+    """Rings every wakeup that listens. It is only a hint: listeners also poll."""
 
     def __init__(self) -> None:
-        self._bells: list[Wakeup] = []
+        self._wakeups: list[Wakeup] = []
 
     def fire(self) -> None:
-        for bell in self._bells:
-            bell.ring()
+        for wakeup in self._wakeups:
+            wakeup.notify()
 
     @contextmanager
-    def ringing(self, bell: Wakeup) -> Iterator[Wakeup]:
-        self._bells.append(bell)
+    def notifying(self, wakeup: Wakeup) -> Iterator[Wakeup]:
+        self._wakeups.append(wakeup)
         try:
-            yield bell
+            yield wakeup
         finally:
-            self._bells.remove(bell)
+            self._wakeups.remove(wakeup)
 
 
 class Database(ABC):

@@ -39,7 +39,7 @@ l.name = f.name
 l.name = ANY(ARRAY[f.name])
 
 -- name: live_abilities
-SELECT a.* FROM postroom.workers w JOIN postroom.abilities a ON a.worker = w.id WHERE w.expires_at > {real_now}
+SELECT a.* FROM postroom.worker_leases w JOIN postroom.worker_capabilities a ON a.worker = w.id WHERE w.expires_at > {real_now}
 
 -- name: unnumbered
 -- Whether message `m`, with its log row `l` if any, is on its way to the log.
@@ -47,11 +47,11 @@ SELECT a.* FROM postroom.workers w JOIN postroom.abilities a ON a.worker = w.id 
 
 -- name: behind
 -- The subscribers that have yet to route message `m`. A command waits even where there is no cursor.
-SELECT c.subscriber FROM postroom.cursors c
+SELECT c.subscriber FROM postroom.routing_cursors c
 WHERE m.kind = 'event' AND c.name = m.name AND c.subscriber <> '' AND (c.position < l.position OR {unnumbered})
 UNION ALL
 SELECT '' WHERE m.kind = 'command' AND ({unnumbered} OR l.position > coalesce(
-    (SELECT c.position FROM postroom.cursors c WHERE c.name = m.name AND c.subscriber = ''), 0))
+    (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = m.name AND c.subscriber = ''), 0))
 
 -- name: turns_held (sqlite)
 -- The keys and links of delivery `d`, as one list.
@@ -70,25 +70,25 @@ FOR UPDATE SKIP LOCKED
 generation = :generation AND state = :state AND position = :position
 
 -- name: advance_checkpoint
-UPDATE postroom.checkpoints
+UPDATE postroom.read_model_checkpoints
 SET position = :reached, error = NULL, state = CASE state WHEN 'new' THEN 'building' ELSE state END
 WHERE {checkpoint_stands} RETURNING generation
 
 -- name: is_followed
 -- Whether a live worker has the read model of checkpoint `c`, at its version.
 EXISTS (
-    SELECT 1 FROM postroom.followers r JOIN postroom.workers w ON w.id = r.worker
+    SELECT 1 FROM postroom.read_model_workers r JOIN postroom.worker_leases w ON w.id = r.worker
     WHERE r.model = c.model AND r.version = c.version AND w.expires_at > {real_now})
 
 -- name: is_unpaused
-c.model NOT IN (SELECT handler FROM postroom.pauses)
+c.model NOT IN (SELECT handler FROM postroom.paused_handlers)
 
 -- name: next_event
 -- The position of the first event that checkpoint `c` has yet to apply.
 (SELECT min((
     SELECT l.position FROM postroom.log l WHERE {of_name} AND l.position > c.position
     ORDER BY l.name, l.position LIMIT 1))
-FROM postroom.followed f WHERE f.model = c.model AND f.version = c.version)
+FROM postroom.read_model_events f WHERE f.model = c.model AND f.version = c.version)
 
 -- name: has_work
 (c.state IN ('new', 'building') OR c.state = 'serving' AND {next_event} IS NOT NULL)
@@ -97,8 +97,8 @@ FROM postroom.followed f WHERE f.model = c.model AND f.version = c.version)
 -- A reader waits for checkpoint `c` unless another generation does its job: the one that is served during
 -- a rebuild, or that of a version which has workers while this one has none.
 c.state <> 'retired' AND NOT EXISTS (
-    SELECT 1 FROM postroom.checkpoints other
+    SELECT 1 FROM postroom.read_model_checkpoints other
     WHERE other.model = c.model AND other.version = c.version AND other.state = 'serving' AND c.state <> 'serving'
 ) AND ({is_followed} OR NOT EXISTS (
-    SELECT 1 FROM postroom.followers r JOIN postroom.workers w ON w.id = r.worker
+    SELECT 1 FROM postroom.read_model_workers r JOIN postroom.worker_leases w ON w.id = r.worker
     WHERE r.model = c.model AND w.expires_at > {real_now}))

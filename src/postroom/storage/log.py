@@ -129,9 +129,9 @@ class LogWatcher:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: dict[asyncio.Future[None], int] = {}
-        self._bell = Wakeup()
+        self._wakeup = Wakeup()
         self._watching: asyncio.Task[None] | None = None
-        self._marks = "{}"
+        self._watermarks = "{}"
         self._insisted_at = 0.0
         self._is_down = False
 
@@ -140,7 +140,7 @@ class LogWatcher:
         future = asyncio.get_running_loop().create_future()
         future.add_done_callback(self._forget)
         self._waiting[future] = position
-        self._bell.ring()
+        self._wakeup.notify()
         if self._watching is None:
             self._watching = asyncio.create_task(self._watch(), name="postroom tail")
         return future
@@ -153,16 +153,16 @@ class LogWatcher:
     def _forget(self, future: asyncio.Future[None]) -> None:
         del self._waiting[future]
         if not self._waiting:
-            self._bell.ring()
+            self._wakeup.notify()
 
     async def _watch(self) -> None:
         try:
             self._database.listen()
-            with self._database.progress.ringing(self._bell):
+            with self._database.progress.notifying(self._wakeup):
                 while self._waiting:
                     await self._look()
                     await asyncio.sleep(_SPACING)
-                    await self._bell.wait(POLL_INTERVAL)
+                    await self._wakeup.wait(POLL_INTERVAL)
         except Exception as error:
             for future in self._waiting:
                 with suppress(asyncio.InvalidStateError):
@@ -188,10 +188,10 @@ class LogWatcher:
     async def _number(self) -> None:
         """Left to the workers if there are any, but not for long: they may have just died."""
         patient = time.monotonic() - self._insisted_at < POLL_INTERVAL
-        [(self._marks, more)] = await self._database.execute(
-            SQL["advance"], marks=self._marks, batch=BATCH, patient=patient
+        [(self._watermarks, more)] = await self._database.execute(
+            SQL["advance"], watermarks=self._watermarks, batch=BATCH, patient=patient
         )
         if more:
-            self._bell.ring()
+            self._wakeup.notify()
         elif not patient:
             self._insisted_at = time.monotonic()

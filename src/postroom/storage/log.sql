@@ -5,10 +5,10 @@ SELECT {message} FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.
 SELECT 1 FROM postroom.messages WHERE id = :id AND actor = :actor;
 
 -- name: ancestry
-SELECT sagas FROM postroom.messages WHERE id = :id;
+SELECT ancestry FROM postroom.messages WHERE id = :id;
 
 -- name: cancel
-DELETE FROM postroom.timers WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
+DELETE FROM postroom.delayed_messages WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
 
 -- name: head
 {log_head};
@@ -61,9 +61,9 @@ SELECT coalesce(max(position), 0), '[]' FROM postroom.log;
 -- name: moment (postgres)
 SELECT coalesce(max(position), 0), (
     SELECT json_agg(edge ORDER BY edge)
-    FROM unnest((SELECT range_agg(int8range(seq, seq + 1)) FROM postroom.arrivals)) AS run,
+    FROM unnest((SELECT range_agg(int8range(seq, seq + 1)) FROM postroom.unnumbered_messages)) AS run,
         unnest(ARRAY[lower(run), upper(run)]) AS edge
 ) FROM postroom.log;
 
 -- name: advance (postgres)
-SELECT marks::text, more FROM postroom.advance(:marks::jsonb, :batch::integer, :patient);
+SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::integer, :patient);

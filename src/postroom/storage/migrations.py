@@ -11,7 +11,7 @@ from importlib.resources import files
 
 from postroom.storage.urls import Dialect
 
-FORMAT = 1
+FORMAT = 2
 
 
 def migration_script(dialect: Dialect, current: int) -> str:
@@ -23,4 +23,7 @@ def migration_script(dialect: Dialect, current: int) -> str:
         sources = sorted(folder.iterdir(), key=lambda source: source.name)
         parts += [source.read_text("utf-8") for source in sources if source.name.endswith(".sql")]
         parts.append(f"INSERT INTO {table} VALUES ({number});\n")
+    if parts and dialect == "postgres":
+        functions = sorted((files("postroom.storage.postgres") / "functions").iterdir(), key=str)
+        parts += [source.read_text("utf-8") for source in functions]
     return "\n".join(parts)

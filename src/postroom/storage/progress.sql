@@ -2,7 +2,7 @@
 CASE
     WHEN m.payload IS NULL THEN 'pruned'
     WHEN l.position IS NULL AND m.due_at IS NOT NULL THEN coalesce(
-        (SELECT CASE WHEN t.due_at <= {now} THEN 'unrouted' ELSE 'delayed' END FROM postroom.timers t WHERE t.seq = m.seq),
+        (SELECT CASE WHEN t.due_at <= {now} THEN 'unrouted' ELSE 'delayed' END FROM postroom.delayed_messages t WHERE t.seq = m.seq),
         'cancelled')
     WHEN EXISTS ({behind}) THEN 'unrouted'
     ELSE 'routed'
@@ -35,7 +35,7 @@ LEFT JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = m.seq OFFSET 0) AS l O
 
 -- name: unapplied
 -- The checkpoints `c` of the read models that do not show message `m` yet.
-postroom.followed f JOIN postroom.checkpoints c ON c.model = f.model AND c.version = f.version
+postroom.read_model_events f JOIN postroom.read_model_checkpoints c ON c.model = f.model AND c.version = f.version
 WHERE m.kind = 'event' AND f.name = m.name
     AND ({unnumbered} OR l.position > c.position OR l.position IS NOT NULL AND c.state <> 'serving') AND {is_awaited}
 
@@ -70,21 +70,21 @@ SELECT handler, state, false FROM postroom.outcomes WHERE seq = :seq;
 false
 
 -- name: arriving (postgres)
-EXISTS (SELECT FROM postroom.arrivals)
+EXISTS (SELECT FROM postroom.unnumbered_messages)
 
 -- name: runnable
-d.handler NOT IN (SELECT handler FROM postroom.pauses) AND EXISTS (
+d.handler NOT IN (SELECT handler FROM postroom.paused_handlers) AND EXISTS (
     SELECT 1 FROM able a WHERE a.runs AND a.name = d.name AND a.subscriber = d.subscriber AND a.version >= d.version)
 
 -- name: at_rest
 WITH able AS ({live_abilities})
-SELECT EXISTS (SELECT 1 FROM postroom.workers WHERE id = :worker AND expires_at > {real_now}) AND NOT (
+SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expires_at > {real_now}) AND NOT (
     EXISTS (SELECT 1 FROM postroom.deliveries WHERE state = 'running')
     OR {arriving}
     OR EXISTS (
-        SELECT 1 FROM postroom.checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND {has_work})
-    OR EXISTS (SELECT 1 FROM postroom.vacancies)
-    OR EXISTS (SELECT 1 FROM postroom.timers WHERE due_at <= {now})
+        SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND {has_work})
+    OR EXISTS (SELECT 1 FROM postroom.released_keys)
+    OR EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE due_at <= {now})
     OR EXISTS (SELECT 1 FROM postroom.deliveries d WHERE state = 'ready' AND {runnable})
     OR EXISTS (
         SELECT 1 FROM postroom.deliveries d
@@ -103,8 +103,8 @@ SELECT f.name FROM names f
 WHERE f.name NOT IN (SELECT name FROM ({live_abilities}) AS a) AND 'command' = (
     SELECT m.kind FROM postroom.messages m WHERE m.seq = (
         SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > coalesce(
-            (SELECT c.position FROM postroom.cursors c WHERE c.name = f.name AND c.subscriber = ''), 0)
+            (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = f.name AND c.subscriber = ''), 0)
         ORDER BY l.name, l.position LIMIT 1));
 
 -- name: has_worker
-SELECT EXISTS (SELECT 1 FROM postroom.workers WHERE expires_at > {real_now});
+SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE expires_at > {real_now});

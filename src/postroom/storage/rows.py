@@ -50,7 +50,7 @@ class StoredMessage(NamedTuple):
     causation_id: str | None
     saga_id: str | None
     headers: str | None
-    sagas: str | None
+    ancestry: str | None
     stream: str | None
     stream_version: int | None
 
@@ -64,7 +64,7 @@ class StoredMessage(NamedTuple):
             self.causation_id,
             self.saga_id,
             json.loads(self.headers) if self.headers else {},
-            read_ancestry(self.sagas),
+            read_ancestry(self.ancestry),
         )
 
 
@@ -94,7 +94,7 @@ class NewMessage(NamedTuple):
     causation_id: str | None
     saga_id: str | None
     headers: str | None
-    sagas: str | None
+    ancestry: str | None
     stream: str | None
     stream_version: int | None
     digest: str | None  # this and the nonce are set only where the sender chose the id
@@ -117,7 +117,7 @@ class Finish(NamedTuple):
     result: str | None = None
     traceback: str | None = None
     delay: float | None = None  # until a retrying or parked delivery goes on
-    lets_go: bool = False  # an unfinished delivery gives up its keys, and later joins at the back
+    releases_keys: bool = False  # an unfinished delivery gives up its keys, and later joins at the back
     wake: bool = False  # what is parked on this delivery's key takes its place
     keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
 
@@ -215,7 +215,7 @@ class PollState:
     worker: str
     frontier: int = 0  # all that it knows is routed up to this position
     stalled: dict[str, int] = field(default_factory=dict)  # names that it cannot route past a position
-    marks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
+    watermarks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
 
 
 class Tick(NamedTuple):

@@ -29,10 +29,10 @@ SELECT stream_version - 1 FROM postroom.messages
 WHERE stream = :stream AND created_at > :moment ORDER BY stream_version LIMIT 1;
 
 -- name: snapshots
-SELECT stream, stream_version, event_id, shape, state FROM postroom.snapshots WHERE stream IN :streams;
+SELECT stream, stream_version, event_id, shape, state FROM postroom.aggregate_snapshots WHERE stream IN :streams;
 
 -- name: keep_snapshot
-INSERT INTO postroom.snapshots (stream, stream_version, event_id, shape, state)
+INSERT INTO postroom.aggregate_snapshots (stream, stream_version, event_id, shape, state)
 VALUES (:stream, :version, :id, :shape, :state)
 ON CONFLICT (stream) DO UPDATE SET stream_version = excluded.stream_version, event_id = excluded.event_id,
     shape = excluded.shape, state = excluded.state;

@@ -1,8 +1,8 @@
 -- name: read
-SELECT record FROM postroom.manifest WHERE number >= :number ORDER BY number;
+SELECT record FROM postroom.store_manifest WHERE number >= :number ORDER BY number;
 
 -- name: create
-INSERT INTO postroom.manifest (number, record) VALUES (:number, :record)
+INSERT INTO postroom.store_manifest (number, record) VALUES (:number, :record)
 ON CONFLICT (number) DO NOTHING RETURNING number;
 
 -- name: any_stream

@@ -10,5 +10,5 @@ FROM postroom.deliveries d
 {in_state} WHERE d.state = 'retrying' ORDER BY d.id;
 
 -- name: stopped
-SELECT generation, kind, model, error FROM postroom.checkpoints
+SELECT generation, kind, model, error FROM postroom.read_model_checkpoints
 WHERE error IS NOT NULL AND state <> 'retired' ORDER BY generation;

@@ -1,78 +1,78 @@
 -- name: joined
-SELECT f.name FROM postroom.followed f WHERE f.model = :model AND f.version = :version AND EXISTS (
-    SELECT 1 FROM postroom.checkpoints c WHERE c.model = f.model AND c.version = f.version AND c.state <> 'retired');
+SELECT f.name FROM postroom.read_model_events f WHERE f.model = :model AND f.version = :version AND EXISTS (
+    SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.model = f.model AND c.version = f.version AND c.state <> 'retired');
 
 -- name: followed
-SELECT name, ({log_head}) FROM postroom.followed WHERE model = :model AND version = :version;
+SELECT name, ({log_head}) FROM postroom.read_model_events WHERE model = :model AND version = :version;
 
 -- name: follow
-INSERT INTO postroom.followed SELECT :model, :version, name FROM ({names}) AS n WHERE true ORDER BY name
+INSERT INTO postroom.read_model_events SELECT :model, :version, name FROM ({names}) AS n WHERE true ORDER BY name
 ON CONFLICT DO NOTHING;
 
 -- name: begin
 -- Old code that only reads does not bring back a version that a newer one has replaced.
-INSERT INTO postroom.checkpoints (model, version, kind)
+INSERT INTO postroom.read_model_checkpoints (model, version, kind)
 SELECT :model, :version, :kind WHERE NOT EXISTS (
-    SELECT 1 FROM postroom.checkpoints
+    SELECT 1 FROM postroom.read_model_checkpoints
     WHERE model = :model AND state <> 'retired' AND (version = :version OR version > :version AND NOT :working))
 ON CONFLICT DO NOTHING;
 
 -- name: enlist
-INSERT INTO postroom.followers VALUES (:model, :version, :worker) ON CONFLICT DO NOTHING;
+INSERT INTO postroom.read_model_workers VALUES (:model, :version, :worker) ON CONFLICT DO NOTHING;
 
 -- name: dismiss
-DELETE FROM postroom.followers WHERE model = :model AND worker NOT IN (SELECT id FROM postroom.workers);
+DELETE FROM postroom.read_model_workers WHERE model = :model AND worker NOT IN (SELECT id FROM postroom.worker_leases);
 
 -- name: restart
-UPDATE postroom.checkpoints SET error = NULL, owner = NULL WHERE generation IN (
-    SELECT generation FROM postroom.checkpoints WHERE model = :model AND error IS NOT NULL {skip_locked});
+UPDATE postroom.read_model_checkpoints SET error = NULL, owner = NULL WHERE generation IN (
+    SELECT generation FROM postroom.read_model_checkpoints WHERE model = :model AND error IS NOT NULL {skip_locked});
 
 -- name: is_free
 -- Anyone may try one that has stopped: its code may be newer than the owner's.
 (c.error IS NOT NULL
-    OR NOT EXISTS (SELECT 1 FROM postroom.workers w WHERE w.id = c.owner AND w.expires_at > {real_now}))
+    OR NOT EXISTS (SELECT 1 FROM postroom.worker_leases w WHERE w.id = c.owner AND w.expires_at > {real_now}))
 
 -- name: is_replaced
 c.state <> 'retired' AND (c.model IN :aliases OR c.model = :model AND c.version < :version) AND NOT {is_followed}
-AND EXISTS (SELECT 1 FROM postroom.checkpoints WHERE model = :model AND version = :version AND state = 'serving')
+AND EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE model = :model AND version = :version AND state = 'serving')
 
 -- name: look
 SELECT c.generation, c.state, c.position, c.model = :model AND c.version = :version AND c.state <> 'retired',
-    NOT EXISTS ({names} EXCEPT SELECT name FROM postroom.followed WHERE model = :model AND version = :version),
+    NOT EXISTS ({names} EXCEPT SELECT name FROM postroom.read_model_events WHERE model = :model AND version = :version),
     c.error, coalesce(c.owner = :worker, false), {is_free}, {has_work} AND {is_unpaused}, {is_replaced}
-FROM postroom.checkpoints c WHERE c.model = :model OR c.model IN :aliases ORDER BY c.generation;
+FROM postroom.read_model_checkpoints c WHERE c.model = :model OR c.model IN :aliases ORDER BY c.generation;
 
 -- name: claim
-UPDATE postroom.checkpoints SET owner = :worker WHERE generation IN (
-    SELECT generation FROM postroom.checkpoints c WHERE generation = :generation AND {is_free} {skip_locked})
+UPDATE postroom.read_model_checkpoints SET owner = :worker WHERE generation IN (
+    SELECT generation FROM postroom.read_model_checkpoints c WHERE generation = :generation AND {is_free} {skip_locked})
 RETURNING generation;
 
 -- name: advance
 {advance_checkpoint};
 
 -- name: stop
-UPDATE postroom.checkpoints SET error = :error WHERE generation IN (
-    SELECT generation FROM postroom.checkpoints WHERE {checkpoint_stands} {skip_locked});
+UPDATE postroom.read_model_checkpoints SET error = :error WHERE generation IN (
+    SELECT generation FROM postroom.read_model_checkpoints WHERE {checkpoint_stands} {skip_locked});
 
 -- name: overtakes
 -- A reader never sees the documents go back in time.
 generation = :generation AND state = 'building' AND NOT EXISTS (
-    SELECT 1 FROM postroom.checkpoints old
+    SELECT 1 FROM postroom.read_model_checkpoints old
     WHERE old.model = :model AND old.version = :version AND old.state = 'serving' AND old.position >= {next_event})
 
 -- name: serve (sqlite)
-UPDATE postroom.checkpoints AS c SET state = 'serving' WHERE {overtakes};
-UPDATE postroom.checkpoints SET state = 'retired'
+UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {overtakes};
+UPDATE postroom.read_model_checkpoints SET state = 'retired'
 WHERE model = :model AND version = :version AND generation < :generation
-    AND EXISTS (SELECT 1 FROM postroom.checkpoints WHERE generation = :generation AND state = 'serving');
+    AND EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE generation = :generation AND state = 'serving');
 
 -- name: serve (postgres)
-WITH served AS (UPDATE postroom.checkpoints AS c SET state = 'serving' WHERE {overtakes} RETURNING 1)
-UPDATE postroom.checkpoints SET state = 'retired'
+WITH served AS (UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {overtakes} RETURNING 1)
+UPDATE postroom.read_model_checkpoints SET state = 'retired'
 WHERE model = :model AND version = :version AND generation < :generation AND EXISTS (TABLE served);
 
 -- name: retire_replaced
-UPDATE postroom.checkpoints AS c SET state = 'retired' WHERE {is_replaced};
+UPDATE postroom.read_model_checkpoints AS c SET state = 'retired' WHERE {is_replaced};
 
 -- name: some_documents
 SELECT id FROM postroom.view_documents WHERE generation = :generation ORDER BY id LIMIT 5000
@@ -82,9 +82,9 @@ DELETE FROM postroom.view_documents
 WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents}) AS first);
 
 -- name: remove
-DELETE FROM postroom.checkpoints
+DELETE FROM postroom.read_model_checkpoints
 WHERE generation = :generation AND (SELECT min(id) FROM postroom.view_documents WHERE generation = :generation) IS NULL;
 
 -- name: unfollow
-DELETE FROM postroom.followed AS f
-WHERE NOT EXISTS (SELECT 1 FROM postroom.checkpoints c WHERE c.model = f.model AND c.version = f.version);
+DELETE FROM postroom.read_model_events AS f
+WHERE NOT EXISTS (SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.model = f.model AND c.version = f.version);

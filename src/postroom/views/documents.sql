@@ -7,7 +7,7 @@ SELECT json_object_agg(d.id, d.body::text)::text FROM json_array_elements_text(:
 CROSS JOIN LATERAL (SELECT * FROM postroom.view_documents WHERE generation = :generation AND id = wanted OFFSET 0) AS d;
 
 -- name: stands
-EXISTS (SELECT 1 FROM postroom.checkpoints WHERE {checkpoint_stands})
+EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE {checkpoint_stands})
 
 -- name: save (sqlite)
 INSERT INTO postroom.view_documents SELECT :generation, key, value FROM json_each(:changed) WHERE {stands}

@@ -43,13 +43,13 @@ class Follower:
     async def run(self, runtime: Runtime, worker: str) -> None:
         reader = _Reader(runtime, worker, self.model, self.codecs(runtime))
         rest = 0.0
-        with runtime.database.progress.ringing(Wakeup()) as bell:
+        with runtime.database.progress.notifying(Wakeup()) as wakeup:
             while True:
                 if await reader.step():
                     rest = 0.0
                 else:
                     await asyncio.sleep(rest)
-                    rest = min(rest + _RESTS[0], _RESTS[1]) if await bell.wait(POLL_INTERVAL) else 0.0
+                    rest = min(rest + _RESTS[0], _RESTS[1]) if await wakeup.wait(POLL_INTERVAL) else 0.0
 
 
 class _Stopped(Exception):

@@ -1,6 +1,6 @@
 -- name: served
 -- A generation that has caught up, if there is one: of the reader's own version, else of the nearest.
-(SELECT generation, version FROM postroom.checkpoints
+(SELECT generation, version FROM postroom.read_model_checkpoints
 WHERE (model = :model OR model IN :aliases) AND state <> 'retired'
 ORDER BY state = 'serving' DESC, model = :model DESC, version > :version, abs(version - :version) LIMIT 1) AS s
 

@@ -83,7 +83,9 @@ def booked(url):
 
 async def stopped(url):
     """Why the projection has stopped, if it has."""
-    table = "postroom_checkpoints" if url.startswith("sqlite") else "postroom.checkpoints"
+    table = (
+        "postroom_read_model_checkpoints" if url.startswith("sqlite") else "postroom.read_model_checkpoints"
+    )
     rows = select(url, f"SELECT error FROM {table} WHERE error IS NOT NULL AND state <> 'retired'")
     return rows[0][0] if rows else None
 

@@ -71,7 +71,7 @@ class PostgresJoiner:
         self._identity: list[Any] | None = None
         self._verified: WeakSet[Any] = WeakSet()
         self._open: dict[str, float] = {}  # transaction ids, and when each last sent
-        self._bell = Wakeup()
+        self._wakeup = Wakeup()
         self._watcher: asyncio.Task[None] | None = None
 
     async def verify(self, link: DriverConnection) -> None:
@@ -96,7 +96,7 @@ class PostgresJoiner:
         verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
         duplicates = decode_reply(verdict).duplicates
         self._open[transaction] = time.monotonic()
-        self._bell.ring()
+        self._wakeup.notify()
         if self._watcher is None:
             self._watcher = asyncio.create_task(
                 self._watch(), name="postroom transactions", context=contextvars.Context()
@@ -121,7 +121,7 @@ class PostgresJoiner:
                 now = time.monotonic()
                 self._open = {id: sent for id, sent in self._open.items() if now - sent < _WATCHED_FOR}
                 if self._open:  # the longer a transaction has lasted, the less a delay matters
-                    await self._bell.wait(min((now - max(self._open.values())) / 4, _LONGEST_PAUSE))
+                    await self._wakeup.wait(min((now - max(self._open.values())) / 4, _LONGEST_PAUSE))
         finally:
             self._watcher = None
 

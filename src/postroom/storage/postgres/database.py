@@ -192,8 +192,8 @@ class PostgresDatabase(Database):
         return duplicates
 
     async def peek(self, session: PollState) -> list[StoredMessage]:
-        # Without marks the tick could not tell that the server has restarted since.
-        if session.stalled or not session.marks:
+        # Without watermarks the tick could not tell that the server has restarted since.
+        if session.stalled or not session.watermarks:
             self._recent.forget()
         if own := self._recent.take():
             return own
@@ -204,7 +204,7 @@ class PostgresDatabase(Database):
             stalled=list(session.stalled),
             batch=BATCH,
             bytes=BATCH_BYTES,
-            marks=to_json(session.marks).decode(),
+            watermarks=to_json(session.watermarks).decode(),
         )
         messages = list(map(StoredMessage._make, rows))
         self._recent.skip(messages)
@@ -226,17 +226,17 @@ class PostgresDatabase(Database):
             SQL["tick"],
             request=to_json(request).decode(),
             routes=to_json(routes).decode(),
-            marks=to_json(session.marks).decode(),
+            watermarks=to_json(session.watermarks).decode(),
         )
         if reply is None:
             raise Fenced("The worker has lost its lease.")
-        claims, frontier, unrouted, unclaimed, next_due, wrote, marks = from_json(reply)
-        is_anew = bool(session.marks) and marks["epoch"] != session.marks["epoch"]
+        claims, frontier, unrouted, unclaimed, next_due, wrote, watermarks = from_json(reply)
+        is_anew = bool(session.watermarks) and watermarks["epoch"] != session.watermarks["epoch"]
         if is_anew or (unrouted and frontier <= session.frontier and self._recent.was_used):
             self._recent.forget()
         elif not unrouted:
             self._recent.begin()
-        session.frontier, session.marks = frontier, marks
+        session.frontier, session.watermarks = frontier, watermarks
         if wrote:
             self.progress.fire()
             self._hints.send(appended=False)

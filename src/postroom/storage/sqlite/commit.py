@@ -79,7 +79,7 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
     kept = [f for f in finishes if f.state not in FINAL_STATES]
 
     leaving = [(f.delivery, 1, int(f.wake)) for f in ended if keyed[f.delivery]]
-    leaving += [(f.delivery, 0, 0) for f in kept if f.lets_go and keyed[f.delivery]]
+    leaving += [(f.delivery, 0, 0) for f in kept if f.releases_keys and keyed[f.delivery]]
     yield from for_rows(SQL["vacate"], leaving)
     if ended:
         outcomes = [(f.delivery, f.state, f.attempts, f.error, f.code, f.result, moment) for f in ended]
@@ -89,7 +89,7 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
         failures = [(f.delivery, f.attempts, f.error, f.traceback, moment) for f in kept if f.traceback]
         yield from for_rows(SQL["record_failures"], failures)
         changes = [
-            (f.delivery, f.state, f.attempts, f.error, f.lets_go, _later(now, f.delay), _keys(f))
+            (f.delivery, f.state, f.attempts, f.error, f.releases_keys, _later(now, f.delay), _keys(f))
             for f in kept
         ]
         yield from for_rows(SQL["keep"], changes)

@@ -140,11 +140,11 @@ class SqliteDatabase(Database):
         brief = idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
         # After a power cut, routing and claiming are simply done again. But a timer's position may have been
         # seen by a reader, so a tick fires timers only if it is synced.
-        synced = not brief or session.marks.get("timers_due", True)
+        synced = not brief or session.watermarks.get("timers_due", True)
         reply = await self._write(
             lambda c: drive(tick(session, routes, free, idle, self.now(), synced), c), brief, synced
         )
-        session.frontier, session.marks = reply.frontier, reply.marks
+        session.frontier, session.watermarks = reply.frontier, reply.watermarks
         if reply.wrote:
             self.progress.fire()
         return reply.tick

@@ -113,7 +113,7 @@ class TickReply(NamedTuple):
 
     tick: Tick
     frontier: int
-    marks: dict[str, Any]
+    watermarks: dict[str, Any]
     wrote: bool
 
 
@@ -146,7 +146,7 @@ def tick(
         yield from step(SQL["save_counters"], lines.place, lines.ticket)
 
     # What was passed over while its handler was paused must be looked at again.
-    passed = session.marks["passed"] if session.marks.get("paused") == paused else 0
+    passed = session.watermarks["passed"] if session.watermarks.get("paused") == paused else 0
     claims, unclaimed = yield from _claim(session.worker, passed, free, idle)
     if claims or not unclaimed:
         passed = claims[-1].ticket if unclaimed else lines.ticket
@@ -160,9 +160,11 @@ def tick(
 
 def _release_due(lines: KeyQueue, moment: str) -> Steps[None]:
     due = sorted((yield from gather(SQL["due_deliveries"], moment, BATCH)))
-    yield from for_rows(SQL["make_ready"], [(id, lines.draw_ticket()) for _, id, in_line in due if in_line])
-    for _, id, in_line in due:
-        if not in_line:
+    yield from for_rows(
+        SQL["make_ready"], [(id, lines.draw_ticket()) for _, id, holds_keys in due if holds_keys]
+    )
+    for _, id, holds_keys in due:
+        if not holds_keys:
             yield from lines.rejoin(id)
 
 

@@ -79,7 +79,7 @@ async def test_uncommitted_events_reach_no_cache_snapshot_or_observer(kind, url)
         assert observed == []
         await caller.rollback()
         assert (await bus.streams.load(length, "n")).total == 0
-    assert query(url, "SELECT stream FROM postroom.snapshots") == []
+    assert query(url, "SELECT stream FROM postroom.aggregate_snapshots") == []
 
 
 @each_store
@@ -89,7 +89,9 @@ async def test_committed_events_get_a_snapshot_that_later_edits_start_from(kind,
     async with open_caller(kind, url, autocommit=True) as caller:
         await write(bus.streams, *"x" * 10, kind=length, using=caller.handle)
         await write(bus.streams, kind=length, using=caller.handle)
-        await eventually(lambda: query(url, "SELECT stream_version FROM postroom.snapshots") == [10])
+        await eventually(
+            lambda: query(url, "SELECT stream_version FROM postroom.aggregate_snapshots") == [10]
+        )
         applied.clear()
         await write(bus.streams, "x", kind=length, using=caller.handle)
     assert applied == [11]

@@ -55,7 +55,7 @@ async def test_an_open_answer_holds_up_no_other_slip_when_its_deadline_passes(ur
     async with app.run(url) as bus:
         held = await bus.slips.start(Parcel(), RoutingSlip([pick]))
         [item] = await eventually(bus.worklist.find)
-        query(url, "UPDATE postroom.timers SET due_at = now() + interval '0.3 s'")
+        query(url, "UPDATE postroom.delayed_messages SET due_at = now() + interval '0.3 s'")
         [due] = query(url, "SELECT now() + interval '0.3 s'")
         async with connect(url) as connection:
             await bus.worklist.complete(item.id, Picked("1"), actor="me", using=connection)

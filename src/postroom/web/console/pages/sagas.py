@@ -9,7 +9,7 @@ from postroom.admin.processes import (
     count_running,
     find_instances,
     history,
-    in_line,
+    holds_keys,
     read_instance,
     saga_named,
     timers,
@@ -51,7 +51,7 @@ async def show(visit: ConsoleRequest) -> Response:
         instance=instance,
         cancelled_by=await cancelled_by(database, instance),
         timers=await timers(database, instance.timeouts, _PAGE),
-        in_line=await in_line(database, names, instance.id, _PAGE),
+        holds_keys=await holds_keys(database, names, instance.id, _PAGE),
         history=taken[:_PAGE],
         cursor=taken[_PAGE - 1].delivery if taken[_PAGE:] else None,
     )

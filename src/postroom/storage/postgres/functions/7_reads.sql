@@ -28,14 +28,14 @@ BEGIN
 END $$;
 
 -- One row for each [collection, id], all NULL where there is no such document.
-CREATE FUNCTION postroom.read_documents(wanted jsonb) RETURNS SETOF postroom.process_documents
+CREATE FUNCTION postroom.read_documents(wanted jsonb) RETURNS SETOF postroom.process_states
 LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
 AS $$
 BEGIN
     RETURN QUERY
     SELECT d.* FROM jsonb_array_elements(wanted) WITH ORDINALITY AS given (w, place) LEFT JOIN LATERAL (
-        SELECT * FROM postroom.process_documents WHERE collection = w->>0 AND id = w->>1 LIMIT 1
+        SELECT * FROM postroom.process_states WHERE collection = w->>0 AND id = w->>1 LIMIT 1
     ) AS d ON true
     ORDER BY place;
 END $$;

@@ -1,11 +1,11 @@
 -- Turns the log into deliveries.
 
 -- The messages that a worker should compute keys for before its tick, numbered or not.
-CREATE FUNCTION postroom.peek(me text, frontier bigint, stalled text[], batch integer, bytes integer, marks jsonb)
+CREATE FUNCTION postroom.peek(me text, frontier bigint, stalled text[], batch integer, bytes integer, watermarks jsonb)
 RETURNS TABLE (
     "position" bigint, seq bigint, id text, name text, version integer, kind text, payload json,
     created_at timestamptz, actor text, correlation_id text, causation_id text, saga_id text, headers json,
-    sagas json, stream text, stream_version integer)
+    ancestry json, stream text, stream_version integer)
 LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan
@@ -15,9 +15,9 @@ DECLARE
     seen pg_snapshot;
     floor bigint := 0;
 BEGIN
-    IF marks->>'epoch' = postroom.epoch() THEN
-        seen := marks->>'seen';
-        floor := marks->'floor';
+    IF watermarks->>'epoch' = postroom.epoch() THEN
+        seen := watermarks->>'seen';
+        floor := watermarks->'floor';
     END IF;
     RETURN QUERY
     WITH ahead AS (
@@ -37,7 +37,7 @@ BEGIN
             AND (((TABLE behind)->>a.name)::bigint < a.position) IS NOT false
     )
     SELECT position, seq, id, name, version, kind, payload, created_at, actor, correlation_id, causation_id,
-        saga_id, headers, sagas, stream, stream_version
+        saga_id, headers, ancestry, stream, stream_version
     FROM wanted WHERE before < bytes ORDER BY position, seq;
 END $$;
 
@@ -64,22 +64,22 @@ BEGIN
                 ) AS stretch
             ) AS n
             WHERE name = ANY (stalled)
-                OR (SELECT true FROM postroom.abilities WHERE worker = me AND name = n.name LIMIT 1) IS NULL
-                AND (SELECT true FROM postroom.cursors WHERE name = n.name LIMIT 1)
+                OR (SELECT true FROM postroom.worker_capabilities WHERE worker = me AND name = n.name LIMIT 1) IS NULL
+                AND (SELECT true FROM postroom.routing_cursors WHERE name = n.name LIMIT 1)
         )
         SELECT min(next.position)
         FROM foreign_names n
-        CROSS JOIN postroom.workers w
+        CROSS JOIN postroom.worker_leases w
         CROSS JOIN LATERAL (
             SELECT min(c.position) AS position, min(a.version) AS version
-            FROM postroom.abilities a JOIN postroom.cursors c USING (name, subscriber)
+            FROM postroom.worker_capabilities a JOIN postroom.routing_cursors c USING (name, subscriber)
             WHERE a.worker = w.id AND a.name = n.name
         ) AS able
         CROSS JOIN LATERAL (
             SELECT position, seq FROM postroom.log
             WHERE name = ANY (ARRAY[n.name]) AND position > able.position ORDER BY name, position LIMIT 1
         ) AS next
-        WHERE w.app = (SELECT app FROM postroom.workers WHERE id = me) AND next.position <= last
+        WHERE w.app = (SELECT app FROM postroom.worker_leases WHERE id = me) AND next.position <= last
             AND able.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));
 END $$;
 
@@ -123,12 +123,12 @@ BEGIN
     ), passed AS MATERIALIZED (
         -- Once for each cursor, as in peek.
         SELECT jsonb_object_agg(ARRAY[name, subscriber]::text, (
-            SELECT c.position FROM postroom.cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
+            SELECT c.position FROM postroom.routing_cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
         FROM (SELECT DISTINCT name, subscriber FROM reached) AS used
     ), due AS (
         SELECT * FROM reached WHERE position > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
     ), advanced AS (
-        UPDATE postroom.cursors c SET position = last.position
+        UPDATE postroom.routing_cursors c SET position = last.position
         FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
         WHERE c.name = last.name AND c.subscriber = last.subscriber
     ), made AS (
@@ -139,9 +139,9 @@ BEGIN
             CASE r->5 WHEN '[]' THEN '{}' ELSE ARRAY(SELECT jsonb_array_elements_text(r->5)) END AS links
         FROM (SELECT * FROM due WHERE r->>3 IS NOT NULL ORDER BY position, n) AS ordered
     ), joined AS (
-        INSERT INTO postroom.turns
+        INSERT INTO postroom.key_queue
         SELECT k, id, id, row_number() OVER (PARTITION BY k ORDER BY id) > 1
-            OR (SELECT place FROM postroom.turns WHERE key = k ORDER BY place DESC LIMIT 1) IS NOT NULL
+            OR (SELECT place FROM postroom.key_queue WHERE key = k ORDER BY place DESC LIMIT 1) IS NOT NULL
         FROM made, unnest(keys || links) AS k
         RETURNING delivery, waits
     ), counted AS (

@@ -23,7 +23,7 @@ BEGIN
     WITH added AS (
         INSERT INTO postroom.messages (
             id, name, version, kind, payload, size, created_at, actor, correlation_id, causation_id,
-            saga_id, headers, sagas, stream, stream_version, digest, nonce, due_at, sender)
+            saga_id, headers, ancestry, stream, stream_version, digest, nonce, due_at, sender)
         SELECT m->>0, m->>1, (m->2)::integer, m->>3, (m->>4)::json, (m->5)::integer, (m->>6)::timestamptz,
             m->>7, m->>8, m->>9, m->>10, (m->>11)::json, (m->>12)::json, m->>13, (m->>14)::integer,
             m->>15, (m->>16)::bigint,
@@ -32,9 +32,9 @@ BEGIN
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, id, name, due_at
     ), arrived AS (
-        INSERT INTO postroom.arrivals (seq, name) SELECT seq, name FROM added WHERE due_at IS NULL
+        INSERT INTO postroom.unnumbered_messages (seq, name) SELECT seq, name FROM added WHERE due_at IS NULL
     ), delayed AS (
-        INSERT INTO postroom.timers SELECT seq, name, due_at FROM added WHERE due_at IS NOT NULL
+        INSERT INTO postroom.delayed_messages SELECT seq, name, due_at FROM added WHERE due_at IS NOT NULL
     )
     SELECT coalesce(array_agg(id), '{}'), array_agg(seq) INTO inserted, seqs FROM added;
 
@@ -61,24 +61,24 @@ BEGIN
     WITH f AS (
         SELECT (f->0)::bigint AS id, f->>1 AS worker, (f->2)::bigint AS ticket, f->>3 AS state,
             (f->4)::integer AS attempts, f->>5 AS error, f->>6 AS code, f->>7 AS result, f->>8 AS traceback,
-            (f->>9)::float8 AS delay, (f->10)::boolean AS lets_go, (f->11)::boolean AS wake,
+            (f->>9)::float8 AS delay, (f->10)::boolean AS releases_keys, (f->11)::boolean AS wake,
             nullif(f->12, 'null') AS keys, f->>3 IN ('done', 'rejected', 'skipped') AS final
         FROM jsonb_array_elements(batch) AS f
     ), ended AS (
         DELETE FROM postroom.deliveries d USING f
         WHERE f.final AND d.id = ANY (ARRAY[f.id])
-            AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
+            AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
             f.result, f.wake
     ), kept AS (
         UPDATE postroom.deliveries d
-        SET state = f.state, attempts = f.attempts, error = f.error, worker = NULL, crashes = 0,
-            in_line = NOT f.lets_go, due_at = moment + make_interval(secs => f.delay),
+        SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
+            holds_keys = NOT f.releases_keys, due_at = moment + make_interval(secs => f.delay),
             keys = CASE WHEN f.keys IS NULL THEN d.keys ELSE ARRAY(SELECT jsonb_array_elements_text(f.keys)) END
         FROM f
         WHERE NOT f.final AND d.id = ANY (ARRAY[f.id])
-            AND (d.worker, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
-        RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.lets_go
+            AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
+        RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys
     ), recorded AS (
         INSERT INTO postroom.outcomes
         SELECT seq, id, handler, state, attempts, keys, error, code, result::json, moment FROM ended
@@ -86,10 +86,10 @@ BEGIN
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
     ), vacated AS (
-        INSERT INTO postroom.vacancies (place, keys, wake)
+        INSERT INTO postroom.released_keys (place, keys, wake)
         SELECT place, keys || links, wake FROM ended WHERE keys || links <> '{}'
         UNION ALL
-        SELECT place, keys, false FROM kept WHERE lets_go AND keys <> '{}'
+        SELECT place, keys, false FROM kept WHERE releases_keys AND keys <> '{}'
     )
     SELECT array_agg(id::text) INTO fenced
     FROM (SELECT id FROM f EXCEPT ALL (SELECT id FROM ended UNION ALL SELECT id FROM kept)) AS missing;
@@ -114,13 +114,13 @@ BEGIN
             SELECT true FROM postroom.actions
             WHERE subject = (w->>0) || '/' || (w->>1) AND revision = (w->3)::bigint LIMIT 1) IS NULL)
     ), inserted AS (
-        INSERT INTO postroom.process_documents
+        INSERT INTO postroom.process_states
         SELECT collection, id, revision, version, status, data, correlation_id, moment FROM w WHERE read IS NULL
         ON CONFLICT (collection, id) DO UPDATE SET revision = excluded.revision
-        WHERE process_documents.revision = excluded.revision
+        WHERE process_states.revision = excluded.revision
         RETURNING revision
     ), updated AS (
-        UPDATE postroom.process_documents d
+        UPDATE postroom.process_states d
         SET revision = w.revision, version = w.version, status = w.status, data = w.data,
             correlation_id = w.correlation_id, updated_at = moment
         FROM w
@@ -128,7 +128,7 @@ BEGIN
             AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
         RETURNING w.revision
     ), deleted AS (
-        DELETE FROM postroom.process_documents d USING w
+        DELETE FROM postroom.process_states d USING w
         WHERE w.data IS NULL AND d.revision = w.read
             AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
         RETURNING w.revision
@@ -178,7 +178,7 @@ BEGIN
         PERFORM postroom.write(batch->'writes', present, moment);
     END IF;
     IF batch ? 'cancels' THEN
-        DELETE FROM postroom.timers WHERE seq = ANY (ARRAY(
+        DELETE FROM postroom.delayed_messages WHERE seq = ANY (ARRAY(
             SELECT (SELECT seq FROM postroom.messages WHERE id = c)
             FROM jsonb_array_elements_text(batch->'cancels') AS c));
     END IF;

@@ -1,8 +1,8 @@
 -- Gives committed messages their positions in the log.
 --
--- A worker carries marks from one tick to the next: a snapshot, and the seq up to which all that the
+-- A worker carries watermarks from one tick to the next: a snapshot, and the seq up to which all that the
 -- snapshot could see is numbered. Scans start past them, so rows that vacuum may not remove yet cost
--- nothing. Marks are only a short cut: with none, a scan starts at the beginning.
+-- nothing. Watermarks are only a short cut: with none, a scan starts at the beginning.
 
 -- The tick's lock. Whoever gives positions or changes turns or cursors holds it until their transaction ends.
 CREATE FUNCTION postroom.lock() RETURNS void
@@ -16,8 +16,8 @@ BEGIN
         RAISE read_only_sql_transaction USING MESSAGE = 'the server is a standby';
     END IF;
     PERFORM pg_advisory_xact_lock(x'706f7374726f6f6d'::bigint), postroom.be_durable();
-    IF NOT EXISTS (SELECT FROM postroom.incarnation) THEN
-        INSERT INTO postroom.incarnation DEFAULT VALUES;
+    IF NOT EXISTS (SELECT FROM postroom.server_epoch) THEN
+        INSERT INTO postroom.server_epoch DEFAULT VALUES;
     END IF;
 END $$;
 
@@ -29,8 +29,8 @@ BEGIN
     IF pg_is_in_recovery() THEN
         RETURN NULL;
     END IF;
-    RETURN extract(epoch FROM pg_postmaster_start_time())::text || '/' || 'postroom.arrivals'::regclass::oid::text
-        || '/' || (SELECT id::text FROM postroom.incarnation LIMIT 1);
+    RETURN extract(epoch FROM pg_postmaster_start_time())::text || '/' || 'postroom.unnumbered_messages'::regclass::oid::text
+        || '/' || (SELECT id::text FROM postroom.server_epoch LIMIT 1);
 END $$;
 
 -- Whether the log lacks an entry, given as [position, message id], that it once had.
@@ -45,12 +45,12 @@ $$;
 CREATE FUNCTION postroom.unnumbered(seen pg_snapshot, floor bigint, batch integer)
 RETURNS TABLE (seq bigint, name text, address tid)
 LANGUAGE sql STABLE AS $$
-    SELECT seq, name, ctid FROM postroom.arrivals WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
+    SELECT seq, name, ctid FROM postroom.unnumbered_messages WHERE xid >= pg_snapshot_xmax(seen) AND seq + 0 <= floor
     UNION ALL
-    SELECT seq, name, ctid FROM postroom.arrivals
+    SELECT seq, name, ctid FROM postroom.unnumbered_messages
     WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) AND seq + 0 <= floor
     UNION ALL
-    (SELECT seq, name, ctid FROM postroom.arrivals WHERE seq > floor ORDER BY seq LIMIT batch)
+    (SELECT seq, name, ctid FROM postroom.unnumbered_messages WHERE seq > floor ORDER BY seq LIMIT batch)
 $$;
 
 -- Gives positions in seq order, which keeps a stream's events in order whatever the order of commits.
@@ -58,7 +58,7 @@ CREATE FUNCTION postroom.number(seen pg_snapshot, INOUT floor bigint, batch inte
 LANGUAGE plpgsql AS $$
 BEGIN
     WITH taken AS (
-        DELETE FROM postroom.arrivals
+        DELETE FROM postroom.unnumbered_messages
         WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch))) RETURNING seq, name
     ), logged AS (
         INSERT INTO postroom.log
@@ -71,7 +71,7 @@ END $$;
 CREATE FUNCTION postroom.head() RETURNS bigint
 LANGUAGE plpgsql SET jit = off AS $$
 BEGIN
-    IF EXISTS (SELECT FROM postroom.arrivals) THEN
+    IF EXISTS (SELECT FROM postroom.unnumbered_messages) THEN
         PERFORM postroom.lock();
         PERFORM postroom.number(NULL, 0, NULL);
     END IF;
@@ -79,8 +79,8 @@ BEGIN
 END $$;
 
 -- Numbers one batch for a reader that has no worker to do it. It takes the lock only if there is something
--- to number, and carries marks as a tick does. A patient reader leaves the job to any live worker.
-CREATE FUNCTION postroom.advance(INOUT marks jsonb, batch integer, patient boolean, OUT more boolean)
+-- to number, and carries watermarks as a tick does. A patient reader leaves the job to any live worker.
+CREATE FUNCTION postroom.advance(INOUT watermarks jsonb, batch integer, patient boolean, OUT more boolean)
 LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan
@@ -93,16 +93,16 @@ DECLARE
     last bigint := (SELECT max(seq) FROM postroom.messages);
 BEGIN
     more := false;
-    IF patient AND EXISTS (SELECT FROM postroom.workers WHERE expires_at > clock_timestamp()) THEN
+    IF patient AND EXISTS (SELECT FROM postroom.worker_leases WHERE expires_at > clock_timestamp()) THEN
         RETURN;
     END IF;
-    IF marks->>'epoch' = epoch THEN
-        seen := marks->>'seen';
-        floor := marks->'floor';
+    IF watermarks->>'epoch' = epoch THEN
+        seen := watermarks->>'seen';
+        floor := watermarks->'floor';
     END IF;
     IF EXISTS (SELECT FROM postroom.unnumbered(seen, floor, 1)) THEN
         PERFORM postroom.lock();
         SELECT n.floor, n.numbered >= batch INTO last, more FROM postroom.number(seen, floor, batch) AS n;
     END IF;
-    marks := jsonb_build_object('epoch', epoch, 'seen', snapshot, 'floor', coalesce(last, 0));
+    watermarks := jsonb_build_object('epoch', epoch, 'seen', snapshot, 'floor', coalesce(last, 0));
 END $$;

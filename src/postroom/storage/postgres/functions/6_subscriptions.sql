@@ -11,11 +11,11 @@ DECLARE
 BEGIN
     PERFORM postroom.lock();
     FOR former, current IN SELECT r->>0, r->>1 FROM jsonb_array_elements(renames) AS r LOOP
-        WITH old AS (DELETE FROM postroom.cursors WHERE subscriber = former RETURNING *)
-        INSERT INTO postroom.cursors AS c SELECT name, current, position, since, app_name FROM old
+        WITH old AS (DELETE FROM postroom.routing_cursors WHERE subscriber = former RETURNING *)
+        INSERT INTO postroom.routing_cursors AS c SELECT name, current, position, since, app_name FROM old
         ON CONFLICT (name, subscriber) DO UPDATE SET position = greatest(c.position, excluded.position);
-        WITH old AS (DELETE FROM postroom.pauses WHERE handler = former RETURNING 1)
-        INSERT INTO postroom.pauses SELECT current FROM old ON CONFLICT DO NOTHING;
+        WITH old AS (DELETE FROM postroom.paused_handlers WHERE handler = former RETURNING 1)
+        INSERT INTO postroom.paused_handlers SELECT current FROM old ON CONFLICT DO NOTHING;
         UPDATE postroom.deliveries
         SET handler = current, subscriber = CASE WHEN subscriber = '' THEN '' ELSE current END
         WHERE id IN (SELECT id FROM postroom.deliveries WHERE handler = former FOR UPDATE SKIP LOCKED);
@@ -24,7 +24,7 @@ BEGIN
     IF EXISTS (SELECT FROM jsonb_array_elements(additions) AS a WHERE a->>2 IS NULL) THEN
         head := postroom.head();
     END IF;
-    INSERT INTO postroom.cursors
+    INSERT INTO postroom.routing_cursors
     SELECT a->>0, a->>1, since, since, app_name
     FROM jsonb_array_elements(additions) AS a, coalesce((a->>2)::bigint, head) AS since
     ON CONFLICT DO NOTHING;
@@ -39,13 +39,13 @@ BEGIN
     PERFORM postroom.lock();
     -- The marker `*Name` goes or stays with its class. A command's handler is known only by its deliveries.
     RETURN QUERY
-    SELECT w.host, w.pid FROM postroom.workers w
+    SELECT w.host, w.pid FROM postroom.worker_leases w
     WHERE expires_at > clock_timestamp() AND (
         EXISTS (
-            SELECT FROM postroom.abilities
+            SELECT FROM postroom.worker_capabilities
             WHERE worker = w.id AND subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept))
         OR EXISTS (
-            SELECT FROM postroom.deliveries JOIN postroom.abilities a USING (name, subscriber)
+            SELECT FROM postroom.deliveries JOIN postroom.worker_capabilities a USING (name, subscriber)
             WHERE a.worker = w.id AND handler = former AND name <> ALL (kept)));
     IF FOUND THEN
         RETURN;
@@ -57,13 +57,13 @@ BEGIN
             FOR UPDATE SKIP LOCKED))
         RETURNING *
     ), vacated AS (
-        INSERT INTO postroom.vacancies (place, keys) SELECT place, keys || links FROM ended WHERE keys || links <> '{}'
+        INSERT INTO postroom.released_keys (place, keys) SELECT place, keys || links FROM ended WHERE keys || links <> '{}'
     )
     INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
     SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), moment
     FROM ended;
-    DELETE FROM postroom.cursors
+    DELETE FROM postroom.routing_cursors
     WHERE subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept);
-    DELETE FROM postroom.pauses WHERE handler = former AND whole;
+    DELETE FROM postroom.paused_handlers WHERE handler = former AND whole;
     INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES ('forget', former, operator, moment);
 END $$;

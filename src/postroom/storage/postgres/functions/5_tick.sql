@@ -4,7 +4,7 @@ CREATE FUNCTION postroom.next_due() RETURNS timestamptz
 LANGUAGE plpgsql AS $$
 BEGIN
     RETURN least(
-        (SELECT due_at FROM postroom.timers ORDER BY due_at LIMIT 1),
+        (SELECT due_at FROM postroom.delayed_messages ORDER BY due_at LIMIT 1),
         (SELECT due_at FROM postroom.deliveries WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1));
 END $$;
 
@@ -17,8 +17,8 @@ DECLARE
 BEGIN
     IF with_timers THEN
         WITH fired AS (
-            DELETE FROM postroom.timers WHERE seq = ANY (ARRAY(
-                SELECT seq FROM postroom.timers WHERE due_at <= moment
+            DELETE FROM postroom.delayed_messages WHERE seq = ANY (ARRAY(
+                SELECT seq FROM postroom.delayed_messages WHERE due_at <= moment
                 ORDER BY due_at, seq + 0 LIMIT batch FOR UPDATE SKIP LOCKED))
             RETURNING *
         )
@@ -31,7 +31,7 @@ BEGIN
             ORDER BY due_at LIMIT batch FOR UPDATE SKIP LOCKED
         ) AS due ORDER BY place
     LOOP
-        IF d.in_line THEN
+        IF d.holds_keys THEN
             UPDATE postroom.deliveries SET state = 'ready', due_at = NULL, ticket = nextval('postroom.tickets')
             WHERE id = d.id;
         ELSE
@@ -55,7 +55,7 @@ BEGIN
     FROM (
         SELECT id, ticket, crashes FROM postroom.deliveries d
         WHERE state = 'ready' AND ticket > passed AND handler <> ALL (paused) AND version <= (
-            SELECT version FROM postroom.abilities
+            SELECT version FROM postroom.worker_capabilities
             WHERE worker = me AND name = d.name AND subscriber = d.subscriber AND runs)
         ORDER BY ticket LIMIT free
     ) AS ready;
@@ -71,7 +71,7 @@ BEGIN
 
     IF ids <> '{}' THEN
         WITH claimed AS (
-            UPDATE postroom.deliveries SET state = 'running', worker = me WHERE id = ANY (ids) RETURNING *
+            UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
         SELECT json_agg(json_build_array(
             id, ticket, seq, subscriber, attempts, crashes, keys IS NOT NULL, keys || links <> '{}', overdue
@@ -81,7 +81,7 @@ END $$;
 
 -- Passes on turns, numbers, releases what is due, routes and claims, under one short lock. It is one
 -- statement with a small reply, so a worker that freezes cannot keep the lock.
-CREATE FUNCTION postroom.tick(request jsonb, routes jsonb, marks jsonb) RETURNS text
+CREATE FUNCTION postroom.tick(request jsonb, routes jsonb, watermarks jsonb) RETURNS text
 LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan
@@ -99,28 +99,28 @@ DECLARE
     moment timestamptz;
     snapshot pg_snapshot;
     paused text[];
-    vacated postroom.vacancies[];
+    vacated postroom.released_keys[];
     numbering record;
     routing record;
     claiming record;
     next_due timestamptz;
 BEGIN
     PERFORM postroom.lock();
-    SELECT pg_current_snapshot(), ARRAY(SELECT handler FROM postroom.pauses ORDER BY handler)
-    INTO snapshot, paused FROM postroom.workers WHERE id = me;
+    SELECT pg_current_snapshot(), ARRAY(SELECT handler FROM postroom.paused_handlers ORDER BY handler)
+    INTO snapshot, paused FROM postroom.worker_leases WHERE id = me;
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
     moment := coalesce((request->>'now')::timestamptz, clock_timestamp());
     epoch := postroom.epoch();
-    IF marks->>'epoch' = epoch THEN
-        seen := marks->>'seen';
-        floor := marks->'floor';
+    IF watermarks->>'epoch' = epoch THEN
+        seen := watermarks->>'seen';
+        floor := watermarks->'floor';
         -- What was passed over while its handler was paused must be looked at again.
-        passed := CASE WHEN marks->'paused' = to_jsonb(paused) THEN (marks->'passed')::bigint ELSE 0 END;
-    ELSIF marks ? 'epoch' THEN
+        passed := CASE WHEN watermarks->'paused' = to_jsonb(paused) THEN (watermarks->'passed')::bigint ELSE 0 END;
+    ELSIF watermarks ? 'epoch' THEN
         -- A restart, but perhaps a restore, or a failover to a standby that lagged.
-        IF postroom.is_lost(marks->'head') THEN
+        IF postroom.is_lost(watermarks->'head') THEN
             RETURN NULL;  -- the worker's claims belong to a history that is gone, so it must start afresh
         END IF;
         frontier := least(frontier, postroom.first_unrouted(me, stalled) - 1);
@@ -128,9 +128,9 @@ BEGIN
     END IF;
 
     WITH newer AS (
-        DELETE FROM postroom.vacancies v WHERE xid >= coalesce(pg_snapshot_xmax(seen), '0') RETURNING v
+        DELETE FROM postroom.released_keys v WHERE xid >= coalesce(pg_snapshot_xmax(seen), '0') RETURNING v
     ), late AS (
-        DELETE FROM postroom.vacancies v WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) RETURNING v
+        DELETE FROM postroom.released_keys v WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) RETURNING v
     )
     SELECT array_agg(v) INTO vacated FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
     IF vacated IS NOT NULL THEN
@@ -143,7 +143,7 @@ BEGIN
     IF next_due <= moment THEN
         -- A timer joins the log behind all that was sent before it was due.
         PERFORM postroom.release_due(moment, batch, numbering.numbered < batch OR NOT EXISTS (
-            SELECT FROM (SELECT seq FROM postroom.arrivals WHERE seq > numbering.floor ORDER BY seq LIMIT 1) AS a
+            SELECT FROM (SELECT seq FROM postroom.unnumbered_messages WHERE seq > numbering.floor ORDER BY seq LIMIT 1) AS a
             WHERE (SELECT created_at FROM postroom.messages WHERE seq = a.seq) <= next_due));
         next_due := postroom.next_due();
     END IF;

@@ -1,7 +1,7 @@
 -- Each key's line. These functions run under the tick's lock.
 
 -- Takes turns out of their lines, and makes ready whatever then heads all of its own.
-CREATE FUNCTION postroom.leave_lines(leaving postroom.vacancies[]) RETURNS void
+CREATE FUNCTION postroom.leave_lines(leaving postroom.released_keys[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     headless text[];
@@ -10,7 +10,7 @@ BEGIN
     WITH turn AS MATERIALIZED (
         SELECT unnest(keys) AS key, place, wake FROM unnest(leaving)
     ), gone AS (
-        DELETE FROM postroom.turns t USING turn v
+        DELETE FROM postroom.key_queue t USING turn v
         WHERE t.key = ANY (ARRAY[v.key]) AND t.place = v.place
         RETURNING t.key, t.place, t.waits, v.wake
     )
@@ -19,8 +19,8 @@ BEGIN
     FROM gone WHERE NOT waits;
 
     WITH promoted AS (
-        UPDATE postroom.turns t SET waits = false WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM postroom.turns WHERE key = h.key AND place > h.floor ORDER BY place LIMIT 1)
+        UPDATE postroom.key_queue t SET waits = false WHERE ctid = ANY (ARRAY(
+            SELECT (SELECT ctid FROM postroom.key_queue WHERE key = h.key AND place > h.floor ORDER BY place LIMIT 1)
             FROM unnest(headless, floors) AS h (key, floor)))
         RETURNING t.delivery, t.place
     ), gains AS (
@@ -35,17 +35,17 @@ END $$;
 
 -- Puts the deliveries that were parked on a key back in line, at their old places, which are ahead of
 -- all that waits. They keep only keys that the waker has too, since it must head each line they rejoin.
-CREATE FUNCTION postroom.wake_parked(waker postroom.vacancies) RETURNS void
+CREATE FUNCTION postroom.wake_parked(waker postroom.released_keys) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     WITH woken AS (
         UPDATE postroom.deliveries d
-        SET state = 'waiting', in_line = true, due_at = NULL, (keys, blockers) = (
+        SET state = 'waiting', holds_keys = true, due_at = NULL, (keys, blockers) = (
             SELECT array_agg(k), count(*) FROM unnest(d.keys) AS k WHERE k = ANY (waker.keys))
         WHERE state = 'parked' AND keys[1] = waker.keys[1] AND place < waker.place
         RETURNING id, place, keys
     )
-    INSERT INTO postroom.turns SELECT k, place, id, true FROM woken, unnest(woken.keys) AS k;
+    INSERT INTO postroom.key_queue SELECT k, place, id, true FROM woken, unnest(woken.keys) AS k;
 END $$;
 
 -- Sends a delivery to the back of its lines. Those that run after= it go too, or one of them could head
@@ -66,19 +66,19 @@ BEGIN
         END IF;
     END LOOP;
     PERFORM postroom.leave_lines(ARRAY(
-        SELECT (m.place, m.keys || m.links, false, NULL)::postroom.vacancies FROM unnest(moving) AS m));
+        SELECT (m.place, m.keys || m.links, false, NULL)::postroom.released_keys FROM unnest(moving) AS m));
 
     FOREACH d IN ARRAY moving LOOP
         d.place := nextval('postroom.places');
         WITH joined AS (
-            INSERT INTO postroom.turns
-            SELECT k, d.place, d.id, EXISTS (SELECT FROM postroom.turns WHERE key = k)
+            INSERT INTO postroom.key_queue
+            SELECT k, d.place, d.id, EXISTS (SELECT FROM postroom.key_queue WHERE key = k)
             FROM unnest(d.keys || d.links) AS k
             RETURNING waits
         )
         SELECT count(*) INTO lines FROM joined WHERE waits;
         UPDATE postroom.deliveries
-        SET place = d.place, in_line = true, blockers = lines, due_at = NULL,
+        SET place = d.place, holds_keys = true, blockers = lines, due_at = NULL,
             overdue = overdue OR state = 'parked',
             state = CASE WHEN lines = 0 THEN 'ready' ELSE 'waiting' END,
             ticket = CASE WHEN lines = 0 THEN nextval('postroom.tickets') END

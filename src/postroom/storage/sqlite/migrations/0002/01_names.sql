@@ -1,0 +1,17 @@
+-- Tables and columns take the field's names.
+ALTER TABLE postroom_turns RENAME TO postroom_key_queue;
+ALTER TABLE postroom_vacancies RENAME TO postroom_released_keys;
+ALTER TABLE postroom_abilities RENAME TO postroom_worker_capabilities;
+ALTER TABLE postroom_workers RENAME TO postroom_worker_leases;
+ALTER TABLE postroom_pauses RENAME TO postroom_paused_handlers;
+ALTER TABLE postroom_checkpoints RENAME TO postroom_read_model_checkpoints;
+ALTER TABLE postroom_followed RENAME TO postroom_read_model_events;
+ALTER TABLE postroom_followers RENAME TO postroom_read_model_workers;
+ALTER TABLE postroom_snapshots RENAME TO postroom_aggregate_snapshots;
+ALTER TABLE postroom_manifest RENAME TO postroom_store_manifest;
+ALTER TABLE postroom_timers RENAME TO postroom_delayed_messages;
+ALTER TABLE postroom_cursors RENAME TO postroom_routing_cursors;
+ALTER TABLE postroom_process_documents RENAME TO postroom_process_states;
+ALTER TABLE postroom_messages RENAME COLUMN sagas TO ancestry;
+ALTER TABLE postroom_deliveries RENAME COLUMN in_line TO holds_keys;
+ALTER TABLE postroom_deliveries RENAME COLUMN worker TO claimed_by;
