@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 STAGE = ROOT / "build" / "docs"
+TOP_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md"]
 ASSETS = {".css", ".png", ".svg"}
 LANGUAGES = {".py": "python", ".sql": "sql", ".toml": "toml"}
 LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)#\s]+(?=[)#])")
@@ -19,7 +20,7 @@ UNSEARCHED = "---\nsearch:\n  exclude: true\n---\n\n"
 
 def stage() -> None:
     shutil.rmtree(STAGE, ignore_errors=True)
-    for file in [ROOT / "README.md", *(ROOT / "docs").rglob("*")]:
+    for file in [*TOP_PAGES, *(ROOT / "docs").rglob("*")]:
         if file.suffix == ".md":
             place_of(file).write_text(with_code_pages(file), encoding="utf-8")
         elif file.suffix in ASSETS:
@@ -37,7 +38,7 @@ def with_code_pages(page: Path) -> str:
 
     def relink(link: re.Match[str]) -> str:
         target = (page.parent / link[0]).resolve()
-        if target.is_relative_to(ROOT / "docs") or target == ROOT / "README.md":
+        if target.is_relative_to(ROOT / "docs") or target in TOP_PAGES:
             return link[0]
         shown = target.with_name(f"{target.name}.md")
         if target.exists():  # or else the build reports the link
