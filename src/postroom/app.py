@@ -19,6 +19,7 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.worker import Worker, WorkerSettings, subscribe_app
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError, describe
+from postroom.model.timings import DEFAULT_TIMINGS
 from postroom.model.transport import Transport, scheme_of, without_secrets
 from postroom.module import Module, top_level_caller
 from postroom.sagas.handler import is_forgotten_saga
@@ -76,6 +77,8 @@ class App(Module):
     `serial` gives every delivery a common key: across all workers only one runs at once, in the log's order.
     That costs all parallelism, and a delivery that waits for a retry holds up the rest.
     """
+
+    _timings = DEFAULT_TIMINGS
 
     def __init__(self, name: str, *, serial: bool = False) -> None:
         super().__init__(name)
@@ -161,7 +164,9 @@ class App(Module):
 
     def connect_sync(self, url: str | None = None) -> SyncBus:
         """As `connect`, for code that cannot await. It opens nothing until `with` or the first call."""
-        return SyncBus(SyncConnection(self.connect, partial(self._url, url), borrow=self._borrow))
+        return SyncBus(
+            SyncConnection(self.connect, partial(self._url, url), borrow=self._borrow, timings=self._timings)
+        )
 
     def run_sync(
         self,
@@ -173,7 +178,11 @@ class App(Module):
     ) -> SyncBus:
         """As `run`, for code that cannot await. The worker starts with `with` or the first call."""
         run = partial(self.run, concurrency=concurrency, queues=queues, lease=lease)
-        return SyncBus(SyncConnection(run, partial(self._url, url), borrow=self._borrow, working=True))
+        return SyncBus(
+            SyncConnection(
+                run, partial(self._url, url), borrow=self._borrow, timings=self._timings, working=True
+            )
+        )
 
     @asynccontextmanager
     async def _connect(self, url: str | None) -> AsyncIterator[Bus]:
@@ -196,7 +205,7 @@ class App(Module):
     async def _borrow(self, url: str, handle: Handle) -> Bus:
         """A bus for one call with `using`, set up in the caller's transaction. It opens nothing."""
         wiring = self._wire()
-        return await _sender(Runtime(await borrow_database(url, handle), wiring))
+        return await _sender(Runtime(await borrow_database(url, handle, self._timings), wiring))
 
     def _wire(self, overrides: Mapping[Any, object] | None = None) -> Wiring:
         """Checks the app and fixes it as it is now, or raises one ConfigurationError with every mistake."""
@@ -219,7 +228,7 @@ class App(Module):
         for omission in _omissions(self._home) if self._home else ():
             logger.warning("%s", omission)
         async with (
-            open_database(self._url(url), clock) as database,
+            open_database(self._url(url), clock, self._timings) as database,
             aclosing(Runtime(database, wiring)) as runtime,
         ):
             yield runtime

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from postroom import App, ConfigurationError, Event, Unavailable
 from tests.support.apps.bank import Account, make_app
+from tests.support.timings import set_timings
 
 
 @dataclass
@@ -79,7 +80,7 @@ def test_other_calls_in_that_transaction_do_not_wait_for_ever(path, db, monkeypa
         db.execute("BEGIN IMMEDIATE")
         receipt = bus.publish(Placed("A"), using=db)
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="after the transaction"):
-            patch.setattr("postroom.blocking.connection._OPEN_PATIENCE", 0.1)
+            set_timings(bus._link, patch, open_timeout=0.1)
             bus.outcome(receipt)
         db.commit()
         assert bus.wait(receipt).status == "done"

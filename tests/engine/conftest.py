@@ -2,6 +2,9 @@ import threading
 
 import pytest
 
+from postroom import App
+from tests.support.timings import set_timings
+
 
 @pytest.fixture
 def release():
@@ -14,6 +17,4 @@ def release():
 @pytest.fixture
 def impatient(monkeypatch):
     """Shortens the times for which a worker bears with a handler."""
-    monkeypatch.setattr("postroom.engine.overruns.UNWINDING", 0.02)
-    monkeypatch.setattr("postroom.engine.worker.GRACE", 0.02)
-    monkeypatch.setattr("postroom.engine.worker._FAREWELL", 0.2)
+    set_timings(App, monkeypatch, cancellation_grace=0.02, shutdown_grace=0.02, shutdown_timeout=0.2)

@@ -4,11 +4,11 @@ import asyncio
 from contextlib import suppress
 
 from postroom import App
-from postroom.engine import worker
 from tests.support.bus import Job
+from tests.support.timings import set_timings
 
 app = App("shop")
-worker.GRACE = worker._FAREWELL = 0.05
+set_timings(app, shutdown_grace=0.05, shutdown_timeout=0.05)
 
 
 @app.handler

@@ -17,6 +17,7 @@ from tests.support.apps.service import Work
 from tests.support.bus import Job, direct, outlast
 from tests.support.fleet import Fleet
 from tests.support.slips import Parcel, Picked, Shop, ending
+from tests.support.timings import set_timings
 
 HOUR = 3600
 both_ways = pytest.mark.parametrize("skew", [HOUR, -HOUR], ids=["ahead", "behind"])
@@ -100,8 +101,8 @@ async def test_envelopes_contexts_and_ages_tell_the_databases_time(app, postgres
 
 
 @both_ways
-async def test_a_clock_that_is_set_while_the_bus_runs_is_corrected(app, postgres_url, skew, monkeypatch):
-    monkeypatch.setattr("postroom.storage.postgres.connections._INTERVAL", 0.05)
+async def test_a_clock_that_is_set_while_the_bus_runs_is_corrected(app, postgres_url, skew):
+    set_timings(app, clock_sync_interval=0.05)
 
     @app.handler
     async def job(command: Job, ctx: Context) -> float:

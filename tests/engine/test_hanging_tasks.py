@@ -10,6 +10,7 @@ import pytest
 from postroom import App, Context
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Chore, Entered, Job, Ledger, Noted, direct, statuses
+from tests.support.timings import set_timings
 
 pytestmark = pytest.mark.usefixtures("impatient")
 
@@ -80,8 +81,8 @@ async def test_what_ignores_its_timeout_loses_its_transaction(app, sqlite_url, r
         assert connection.execute("SELECT * FROM notes").fetchall() == []
 
 
-async def test_what_swallows_a_shutdown_and_returns_runs_again_for_free(app, url, monkeypatch):
-    monkeypatch.setattr("postroom.engine.worker._FAREWELL", 30)
+async def test_what_swallows_a_shutdown_and_returns_runs_again_for_free(app, url):
+    set_timings(app, shutdown_timeout=30)
     attempts = []
 
     @app.handler(retry=ONCE)

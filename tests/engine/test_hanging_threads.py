@@ -5,6 +5,7 @@ import pytest
 from postroom import Context
 from tests.support import eventually
 from tests.support.bus import ONCE, Chore, Job, direct, is_sqlite, keys_of, reaches, statuses
+from tests.support.timings import set_timings
 
 
 async def test_any_number_of_hanging_threads_keep_their_keys_and_stall_nothing(app, url, release):
@@ -59,7 +60,7 @@ async def test_a_hanging_thread_does_not_keep_a_suspect_and_all_behind_it_waitin
 
 async def test_one_handler_cannot_use_up_the_threads(app, url, release, caplog, monkeypatch):
     monkeypatch.setattr("postroom.engine.overruns.MOST", 3)
-    monkeypatch.setattr("postroom.engine.overruns._DELAY", 0.05)
+    set_timings(app, overrun_delay=0.05)
     started = []
 
     @app.handler(timeout=0.1, retry=ONCE)

@@ -14,6 +14,7 @@ from tests.support.apps.service import Work
 from tests.support.bus import Job, direct, entries, is_sqlite, sql
 from tests.support.fleet import exit_code
 from tests.support.slips import Parcel, Shop
+from tests.support.timings import set_timings
 
 
 async def test_work_that_110_later_messages_overtook_is_done_after_a_kill(fleet):
@@ -80,7 +81,7 @@ async def test_slips_go_through_graceful_restarts_and_no_step_runs_twice(url):
 async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_again(
     app, cluster, monkeypatch
 ):
-    monkeypatch.setattr("postroom.engine.lease.POLL_INTERVAL", 3600)  # so that only a wake-up finds work
+    set_timings(app, poll_interval=3600)  # so that only a wake-up finds work
 
     @app.handler
     async def job(command: Job): ...

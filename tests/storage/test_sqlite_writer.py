@@ -9,10 +9,11 @@ from contextlib import closing
 import pytest
 
 from postroom.engine.worker import Worker, WorkerSettings
-from postroom.storage.sqlite import writer as writer_module
+from postroom.model.timings import Timings
 from postroom.storage.sqlite.writer import Writer
 from tests.support import eventually
 from tests.support.bus import Job, keys_of
+from tests.support.timings import set_timings
 
 
 def write(connection):
@@ -25,10 +26,9 @@ async def runs_here(writer, *, brief=True):
 
 
 @pytest.fixture
-async def writer(tmp_path, monkeypatch):
+async def writer(tmp_path):
     """One that has found its disk to be quick."""
-    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
-    writer = Writer(str(tmp_path / "test.db"), True, lambda: None)
+    writer = Writer(str(tmp_path / "test.db"), True, lambda: None, Timings(quick_sync=3600))
     await writer.open()
     await writer.submit(lambda connection: connection.execute("CREATE TABLE numbers (n)"))
     await eventually(lambda: runs_here(writer))
@@ -40,8 +40,8 @@ async def test_only_a_brief_write_runs_on_the_loop(writer):
     assert not await runs_here(writer, brief=False)
 
 
-async def test_one_slow_sync_sends_the_writes_back_to_the_thread(writer, monkeypatch):
-    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 0)
+async def test_one_slow_sync_sends_the_writes_back_to_the_thread(writer):
+    set_timings(writer, quick_sync=0)
     await runs_here(writer)
     assert not await runs_here(writer)
 
@@ -91,8 +91,8 @@ async def test_a_large_message_and_its_many_keys_are_not_written_on_the_loop(app
     assert heavy[:2] == [False, False]  # the send, and the tick that routes it
 
 
-async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlite_url, monkeypatch):
-    monkeypatch.setattr(writer_module, "_QUICK_SYNC", 3600)
+async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlite_url):
+    set_timings(app, quick_sync=3600)
     unsynced, is_synced = set(), True
 
     @app.handler(keys=keys_of)

@@ -1,17 +1,15 @@
-import sys
-
 import pytest
 
+from postroom import App
 from postroom.testing import Harness
+from tests.support.timings import set_timings
 from tests.testing.library import START, Mailer, app
 
 
 @pytest.fixture(autouse=True)
 def _no_polls(monkeypatch):
     """A harness that waited for a poll would hang, and so run into the test's timeout."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("postroom.") and hasattr(module, "POLL_INTERVAL"):
-            monkeypatch.setattr(module, "POLL_INTERVAL", 3600)
+    set_timings(App, monkeypatch, poll_interval=3600)
 
 
 @pytest.fixture

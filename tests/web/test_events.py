@@ -7,7 +7,7 @@ from cloudevents.core.bindings.http import to_binary_event, to_structured_event
 from cloudevents.core.formats.json import JSONFormat
 from cloudevents.core.v1.event import CloudEvent
 
-from postroom.web import stream
+from tests.support.timings import set_timings
 from tests.support.waiting import eventually
 from tests.support.web import WAIT, bearer, problem
 from tests.web.shop import Audited, Paid
@@ -75,7 +75,7 @@ async def test_only_an_admin_names_another_actor_or_reads_anothers_outcome(ann):
     assert "version 2" in problem(await forward("2", "root", postroomversion=2), 503)["detail"]
 
 
-async def test_the_stream_has_exposed_events_resumes_and_ends_with_its_reader(bus, ann, monkeypatch):
+async def test_the_stream_has_exposed_events_resumes_and_ends_with_its_reader(bus, ann):
     ann.headers.update(bearer("root"))
     await bus.publish(Paid(Decimal(0)))
     async with ann.stream("GET", "/events") as live:
@@ -90,7 +90,7 @@ async def test_the_stream_has_exposed_events_resumes_and_ends_with_its_reader(bu
         {"amount": "0.10000000000000000001", "note": "a\n\nb"},
     )
 
-    monkeypatch.setattr(stream, "HEARTBEAT", 0.05)
+    set_timings(bus, event_stream_heartbeat=0.05)
     async with ann.stream("GET", "/events?cursor=0", headers={"Last-Event-ID": first["id"]}) as resumed:
         lines = resumed.aiter_lines()
         while "data" not in (second := await next_block(lines)):

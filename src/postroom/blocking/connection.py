@@ -16,6 +16,7 @@ from weakref import WeakSet
 from postroom.blocking.thread import CLOSED, BlockedThread, BusThread, inside
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.drivers.connections import Handle
 from postroom.storage.urls import parse_url
 
@@ -24,9 +25,8 @@ logger = logging.getLogger("postroom")
 # Seconds that a fork waits for other threads' calls on SQLite to end.
 _FORK_PATIENCE = 2.0
 # Opening SQLite may need the lock that the caller holds. Seconds from its start until calls with `using`
-# go ahead without it, and seconds that a call waits if it cannot.
+# go ahead without it.
 _HEAD_START = 0.25
-_OPEN_PATIENCE = 10.0
 
 
 class Member(Protocol):
@@ -105,7 +105,9 @@ class SyncConnection:
         borrow: Callable[[str, Handle], Awaitable[Bus]] | None = None,
         working: bool = False,
         once: bool = False,
+        timings: Timings = DEFAULT_TIMINGS,
     ) -> None:
+        self._timings = timings
         self._open = open
         self._url = url
         self._borrow = borrow
@@ -203,7 +205,7 @@ class SyncConnection:
                     connection.opened.add_done_callback(_report_late_failure)
                 return caller.run(partial(self._borrow, url, using))
         elif using is not None or connection.file:
-            _await_opening(connection)
+            _await_opening(connection, self._timings.open_timeout)
         return connection.opened.result()
 
     def _connect(self) -> BusThread:
@@ -228,8 +230,8 @@ class SyncConnection:
                 self._connection = None
 
 
-def _await_opening(connection: BusThread) -> None:
-    if wait([connection.opened], _OPEN_PATIENCE).not_done:
+def _await_opening(connection: BusThread, timeout: float) -> None:
+    if wait([connection.opened], timeout).not_done:
         raise Unavailable(
             "The bus must record new tables or handlers as it connects, and a transaction, probably yours, "
             "holds SQLite's write lock. Nothing was done. Make this call after the transaction has ended."

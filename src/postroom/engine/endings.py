@@ -195,7 +195,9 @@ def _charged(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:
     )
     subject = (handler.name, attempt.stored.name, attempt.stored.id)
     if number < handler.retry.attempts and not hopeless:
-        delay = backoff(handler.retry, number, jitter=handler.jitter)
+        delay = backoff(
+            handler.retry, number, jitter=handler.jitter, timings=attempt.runtime.database.timings
+        )
         logger.warning("%s failed on %s %r, and runs again in %.1f s", *subject, delay, exc_info=error)
         return Unit(finish=finish._replace(delay=delay))
     logger.error("%s failed on %s %r, which is now a dead letter", *subject, exc_info=error)

@@ -11,7 +11,7 @@ from postroom.engine.slots import HORIZON, Slots
 from postroom.model.envelope import new_id
 from postroom.model.errors import PostroomError
 from postroom.storage import queue
-from postroom.storage.database import POLL_INTERVAL, Database, Wakeup
+from postroom.storage.database import Database, Wakeup
 from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage
 
 logger = logging.getLogger("postroom")
@@ -117,7 +117,9 @@ class WorkerLease:
 
     async def _review(self) -> None:
         now = time.monotonic()
-        if self._located_at is None or (self._session.stalled and now - self._located_at > POLL_INTERVAL):
+        if self._located_at is None or (
+            self._session.stalled and now - self._located_at > self._database.timings.poll_interval
+        ):
             await self._router.locate()
             self._located_at = now
         if self._slots.is_stuck():
@@ -146,7 +148,7 @@ class WorkerLease:
             self.held[claim.ticket] = asyncio.create_task(self._deliver(claim, stored), name=name)
         if tick.unrouted:
             return 0
-        longest = HORIZON if self._slots.queued else POLL_INTERVAL
+        longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
         return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
 
     def _active(self) -> int:

@@ -18,9 +18,6 @@ logger = logging.getLogger("postroom")
 
 # Of one handler. Each takes a thread or a task for good, and the process has only so many.
 MOST = 100
-# Seconds that a cancelled handler gets to clean up before it counts as hanging.
-UNWINDING = 1.0
-_DELAY = 1.0
 
 
 class Overruns:
@@ -43,7 +40,10 @@ class Overruns:
 
     def require_room(self, handler: str) -> None:
         if handler in self._running and self._count(handler) >= MOST:
-            raise Postpone(f"Its worker has {MOST} attempts of it that hang past their timeout.", _DELAY)
+            raise Postpone(
+                f"Its worker has {MOST} attempts of it that hang past their timeout.",
+                self._database.timings.overrun_delay,
+            )
 
     async def tell(self, attempt: Attempt, worker: str, consequence: str) -> None:
         """In the log, and on the running delivery, where a trace shows it."""
@@ -72,7 +72,7 @@ class Overruns:
                 on_hang()
                 giving_up = asyncio.create_task(self._give_up(attempt, worker))
             else:  # a wait for a database handle moves the deadline
-                timer = loop.call_later(UNWINDING, look, deadline.expired())
+                timer = loop.call_later(self._database.timings.cancellation_grace, look, deadline.expired())
 
         timer = loop.call_later(attempt.handler.timeout, look, False)
         try:

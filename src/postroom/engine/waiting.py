@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from postroom.model.codec import decode_result
 from postroom.model.envelope import Outcome
 from postroom.model.errors import Failed, NotFound, Reject, Unavailable
-from postroom.storage.database import BUS_CLOSED, POLL_INTERVAL, Database, Wakeup
+from postroom.storage.database import BUS_CLOSED, Database, Wakeup
 from postroom.storage.progress import OpenDelivery, Progress, read_downstream, read_progress
 
 
@@ -113,14 +113,16 @@ class Waiter:
         try:
             with self._database.progress.notifying(self._wakeup):
                 while self._waiting:
-                    await self._wakeup.wait(POLL_INTERVAL)
+                    await self._wakeup.wait(self._database.timings.poll_interval)
                     started = time.monotonic()
                     with suppress(Unavailable):
                         await self._look(downstream=False)
                         await self._look(downstream=True)
                     # Many waiters must not take most of the time from the work that they wait for.
                     spent = time.monotonic() - started
-                    await asyncio.sleep(min(spent, POLL_INTERVAL) if spent > 0.002 else 0)
+                    await asyncio.sleep(
+                        min(spent, self._database.timings.poll_interval) if spent > 0.002 else 0
+                    )
         except Exception as error:
             self._fail(error)
         finally:

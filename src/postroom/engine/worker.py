@@ -17,7 +17,7 @@ from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable, nearest
 from postroom.model.messages import Command, stored_aliases, stored_name
 from postroom.storage import queue
-from postroom.storage.database import POLL_INTERVAL, Database, Wakeup
+from postroom.storage.database import Database, Wakeup
 from postroom.storage.progress import is_at_rest
 from postroom.storage.queue import Cursor, NewCursor, WorkerCapability, WorkerProfile, read_cursors, subscribe
 from postroom.storage.rows import Fenced
@@ -33,9 +33,6 @@ _SHORTEST_STALL = 1.0
 _LOOKS = 4
 _FRAMES = 12
 
-# Seconds that running handlers get to finish when their worker stops.
-GRACE = 10.0
-_FAREWELL = 3.0
 _LEASES = (0.1, 86400.0)
 
 
@@ -191,7 +188,7 @@ class Worker:
         self._stopping = True
         self._shift.hurry()
         try:
-            await asyncio.wait([self._task], timeout=GRACE)
+            await asyncio.wait([self._task], timeout=self._database.timings.shutdown_grace)
         finally:
             self._task.cancel()
             await asyncio.wait([self._task])
@@ -204,7 +201,9 @@ class Worker:
                 )
             else:
                 with suppress(PostroomError, TimeoutError):
-                    await asyncio.wait_for(queue.retire(self._database, self._shift.id), _FAREWELL)
+                    await asyncio.wait_for(
+                        queue.retire(self._database, self._shift.id), self._database.timings.shutdown_timeout
+                    )
 
     async def until_at_rest(self, *, retries: bool = True) -> None:
         """Without `retries` it does not wait out their backoff, as a test's clock stands still."""
@@ -218,7 +217,7 @@ class Worker:
                     shift = self._shift
                     if not shift.is_busy and await is_at_rest(self._database, shift.id, retries=retries):
                         return
-                await wakeup.wait(POLL_INTERVAL)
+                await wakeup.wait(self._database.timings.poll_interval)
 
     async def _begin_shift(self) -> None:
         shift = WorkerLease(self._runtime, self._profile.concurrency, self._profile.lease)
@@ -272,7 +271,7 @@ class Worker:
             tasks = [lease, *services, *shift.held.values()]
             for task in tasks:
                 task.cancel()
-            await asyncio.wait(tasks, timeout=_FAREWELL)
+            await asyncio.wait(tasks, timeout=self._database.timings.shutdown_timeout)
 
     async def _keep_running(self, service: Service, worker: str) -> None:
         trouble = None
@@ -285,7 +284,7 @@ class Worker:
                     logger.warning(
                         "%s cannot go on, and keeps trying: %s", service.name, error, exc_info=cause
                     )
-            await asyncio.sleep(POLL_INTERVAL)
+            await asyncio.sleep(self._database.timings.poll_interval)
 
     async def _tick_on(self, shift: WorkerLease, lease: asyncio.Task[None]) -> None:
         while not (self._stopping or lease.done()):
@@ -308,7 +307,7 @@ class Worker:
             self._trouble = str(error)
             unexpected = None if isinstance(error, PostroomError) else error
             logger.warning("The worker cannot go on, and keeps trying: %s", error, exc_info=unexpected)
-        await asyncio.sleep(POLL_INTERVAL / 5)
+        await asyncio.sleep(self._database.timings.worker_error_pause)
 
 
 def _abilities(wiring: Wiring, queues: tuple[str, ...] | None) -> Iterator[WorkerCapability]:

@@ -5,8 +5,7 @@ import random
 
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
-
-_LONGEST = 100 * 365 * 86400.0  # keeps every due time within what the databases can store
+from postroom.model.timings import DEFAULT_TIMINGS, Timings
 
 
 class Retry:
@@ -51,11 +50,11 @@ class Retry:
         )
 
 
-def backoff(retry: Retry, failures: int, *, jitter: bool = True) -> float:
+def backoff(retry: Retry, failures: int, *, jitter: bool = True, timings: Timings = DEFAULT_TIMINGS) -> float:
     """Seconds to wait after so many failures, from 1."""
     try:
         wait = retry.delay * math.pow(retry.factor, max(failures - 1, 0))
     except OverflowError:
         wait = math.inf if retry.delay else 0.0
-    wait = min(wait, retry.max_delay, _LONGEST)
+    wait = min(wait, retry.max_delay, timings.longest_backoff)
     return wait * (1 - random.random() / 4) if jitter else wait

@@ -15,8 +15,6 @@ from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, Unit
 MAX_COMMIT_BYTES = 200 * 1024 * 1024
 _BATCH_BYTES = 8 * 1024 * 1024
 ROW_BYTES = 300
-# Seconds that a sender waits out an outage. It covers a dropped connection or a quick restart.
-SENDER_TIMEOUT = 3.0
 
 
 class _PendingCommit(NamedTuple):
@@ -74,8 +72,8 @@ class Committer:
         self._flusher: asyncio.Task[None] | None = None
         self._closed = False
 
-    async def commit(self, unit: Unit, patience: float = SENDER_TIMEOUT) -> frozenset[str]:
-        """Returns a set that holds the unit's duplicate ids. Waits out locks, and outages up to `patience`.
+    async def commit(self, unit: Unit, timeout: float | None = None) -> frozenset[str]:
+        """Returns a set that holds the unit's duplicate ids. Waits out locks, and outages up to `timeout`.
 
         Sending the same bytes again after a lost reply is safe: ids, nonces, revisions and claims tell
         the store that it has them.
@@ -96,7 +94,8 @@ class Committer:
                 if refusal.reason != "busy":
                     raise explain(refusal, unit) from None
             except Unavailable:
-                deadline = deadline or time.monotonic() + patience
+                limit = self._database.timings.sender_timeout if timeout is None else timeout
+                deadline = deadline or time.monotonic() + limit
                 if self._closed or time.monotonic() >= deadline:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))

@@ -7,12 +7,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from postroom.model.timings import Timings
 from postroom.storage.queries import Query
 from postroom.storage.rows import Clock, PlannedDelivery, PollState, Row, StoredMessage, Tick, Unit
 from postroom.storage.urls import Dialect
 
-# Seconds between looks at the database when no hint comes.
-POLL_INTERVAL = 0.5
 BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
 
 
@@ -70,7 +69,8 @@ class Database(ABC):
     dialect: ClassVar[Dialect]
     url: str  # to show to people; storage.opening sets it
 
-    def __init__(self, clock: Clock | None) -> None:
+    def __init__(self, clock: Clock | None, timings: Timings) -> None:
+        self.timings = timings
         self.clock = clock  # a test's clock, which replaces the database's for all but leases
         self.work = Signal()  # there may be something for a worker to do
         self.progress = Signal()  # anything may have changed

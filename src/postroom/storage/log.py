@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from postroom.model.ancestry import Ancestry, read_ancestry
 from postroom.model.errors import Unavailable
-from postroom.storage.database import POLL_INTERVAL, Database, Wakeup
+from postroom.storage.database import Database, Wakeup
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import BATCH, BATCH_BYTES, Row, StoredMessage, as_list
 
@@ -162,7 +162,7 @@ class LogWatcher:
                 while self._waiting:
                     await self._look()
                     await asyncio.sleep(_SPACING)
-                    await self._wakeup.wait(POLL_INTERVAL)
+                    await self._wakeup.wait(self._database.timings.poll_interval)
         except Exception as error:
             for future in self._waiting:
                 with suppress(asyncio.InvalidStateError):
@@ -187,7 +187,7 @@ class LogWatcher:
 
     async def _number(self) -> None:
         """Left to the workers if there are any, but not for long: they may have just died."""
-        patient = time.monotonic() - self._insisted_at < POLL_INTERVAL
+        patient = time.monotonic() - self._insisted_at < self._database.timings.poll_interval
         [(self._watermarks, more)] = await self._database.execute(
             SQL["advance"], watermarks=self._watermarks, batch=BATCH, patient=patient
         )

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from postroom.model.errors import ConfigurationError, require_extra
+from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.database import Database
 from postroom.storage.drivers.connections import Handle
 from postroom.storage.drivers.joining import BorrowedDatabase
@@ -13,20 +14,22 @@ from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.storage.urls import full_url, parse_url, redact
 
 
-def _create(url: str, clock: Clock | None) -> Database:
+def _create(url: str, clock: Clock | None, timings: Timings) -> Database:
     dialect, target = parse_url(url)
     if dialect == "sqlite":
-        return SqliteDatabase(target, clock)
+        return SqliteDatabase(target, clock, timings)
     require_extra("PostgreSQL", "psycopg", "postgres")
     from postroom.storage.postgres.database import PostgresDatabase
 
-    return PostgresDatabase(target, clock)
+    return PostgresDatabase(target, clock, timings)
 
 
 @asynccontextmanager
-async def open_as_found(url: str, clock: Clock | None = None) -> AsyncIterator[tuple[Database, int]]:
+async def open_as_found(
+    url: str, clock: Clock | None = None, timings: Timings = DEFAULT_TIMINGS
+) -> AsyncIterator[tuple[Database, int]]:
     """The database and its format, which may be older than this release's. Sets nothing up."""
-    database = _create(url, clock)
+    database = _create(url, clock, timings)
     database.url = full_url(url)
     try:
         await database.open()
@@ -36,16 +39,18 @@ async def open_as_found(url: str, clock: Clock | None = None) -> AsyncIterator[t
 
 
 @asynccontextmanager
-async def open_database(url: str, clock: Clock | None = None) -> AsyncIterator[Database]:
+async def open_database(
+    url: str, clock: Clock | None = None, timings: Timings = DEFAULT_TIMINGS
+) -> AsyncIterator[Database]:
     """The database, set up if it is new. An older one is left for an operator to migrate."""
-    async with open_as_found(url, clock) as (database, found):
+    async with open_as_found(url, clock, timings) as (database, found):
         await _set_up(database, url, found)
         yield database
 
 
-async def borrow_database(url: str, handle: Handle) -> Database:
+async def borrow_database(url: str, handle: Handle, timings: Timings) -> Database:
     """As `open_database`, for an SQLite file, through the caller's connection to it."""
-    database = BorrowedDatabase(parse_url(url).target, handle)
+    database = BorrowedDatabase(parse_url(url).target, handle, timings)
     database.url = full_url(url)
     await database.open()
     await _set_up(database, url, await _known_format(database, url))

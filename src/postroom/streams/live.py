@@ -18,7 +18,7 @@ from postroom.model.codec import codec_for
 from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound, Unavailable
 from postroom.model.messages import Event, stored_aliases, stored_name, subclasses
-from postroom.storage.database import BUS_CLOSED, POLL_INTERVAL
+from postroom.storage.database import BUS_CLOSED
 from postroom.storage.log import LogSnapshot, LogWatcher, read_head, read_log, read_moment
 from postroom.storage.rows import StoredMessage
 from postroom.wiring.catalog import qualified
@@ -149,7 +149,7 @@ class LiveStream:
             page = await read_log(self._runtime.database, self._wanted.names(), self._position)
         except Unavailable:
             if not self._closed:
-                await asyncio.sleep(POLL_INTERVAL)
+                await asyncio.sleep(self._runtime.database.timings.poll_interval)
             self._more = self._unchecked  # the tail reports the outage, and waits it out
             return
         self._page.extend(each for each in page.events if not self._start.had_arrived(each.seq))

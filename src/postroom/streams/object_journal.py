@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.committer import explain, measure
 from postroom.storage.rows import NewMessage, Refusal, StorageError, StoredMessage, Unit, as_time
 from postroom.streams import object_storage
@@ -89,7 +90,8 @@ def decode(stream: str, data: bytes) -> Commit:
 class StorageJournal:
     """Writers race to create the commit that is named after a stream's next version."""
 
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, timings: Timings = DEFAULT_TIMINGS) -> None:
+        self._timings = timings
         self._storage = storage
         self._snapshots = storage if isinstance(storage, ObjectStorage) else None
 
@@ -115,10 +117,10 @@ class StorageJournal:
         stream, first = messages[0].stream, messages[0].stream_version
         assert stream is not None and first is not None
         commit = encode(stream, first, messages)
-        holder = await object_storage.append_once(self._storage, stream, first, commit)
+        holder = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
         if holder != commit and decode(stream, holder).first != first:
             # A listing made during writes missed the version, which may be ours, and showed the next.
-            holder = await object_storage.append_once(self._storage, stream, first, commit)
+            holder = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
         if holder != commit:
             raise explain(Refusal("stale"), unit)
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 from pydantic import TypeAdapter, ValidationError
 
 from postroom.model.errors import ConfigurationError, Conflict, PostroomError, Unavailable
-from postroom.storage.committer import SENDER_TIMEOUT
+from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.objects import COMMIT, STREAMS, ObjectContainer, commit_key, snapshot_key, stream_prefix
 from postroom.streams.journal import Snapshot
 
@@ -122,7 +122,9 @@ async def append(storage: Storage, stream: str, first_version: int, commit: byte
     return False
 
 
-async def append_once(storage: Storage, stream: str, first_version: int, commit: bytes) -> bytes:
+async def append_once(
+    storage: Storage, stream: str, first_version: int, commit: bytes, timings: Timings = DEFAULT_TIMINGS
+) -> bytes:
     """Returns the commit that holds the version: this one, which its random ids tell apart, or a rival.
 
     Even a Conflict is read back, as a client that lost a reply and tried again conflicts with itself.
@@ -140,7 +142,7 @@ async def append_once(storage: Storage, stream: str, first_version: int, commit:
                 return found[0]
         except Unavailable as error:
             cause = cause or error
-        deadline = deadline or time.monotonic() + SENDER_TIMEOUT
+        deadline = deadline or time.monotonic() + timings.sender_timeout
         if time.monotonic() >= deadline:
             raise Unavailable(
                 f"Version {first_version} of the stream {stream!r} may or may not have been saved; load it "

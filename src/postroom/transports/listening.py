@@ -12,8 +12,8 @@ from postroom.engine.runtime import Runtime
 from postroom.model import cloudevents
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Unavailable, describe
 from postroom.model.limits import MAX_BYTES
+from postroom.model.timings import DEFAULT_TIMINGS
 from postroom.model.transport import without_secrets
-from postroom.storage.database import POLL_INTERVAL
 from postroom.transports.receiving import receive
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.injection import Injector
@@ -88,7 +88,7 @@ async def _offer(receive: Receive, arrival: Arrival) -> str | None:
             if not warned:
                 logger.warning("A listener waits, and loses nothing: %s", error)
             warned = True
-            await asyncio.sleep(POLL_INTERVAL)
+            await asyncio.sleep(DEFAULT_TIMINGS.poll_interval)
         else:
             return None
 

@@ -11,7 +11,7 @@ from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import ConfigurationError, Unavailable, describe, storable
-from postroom.storage.database import POLL_INTERVAL, Wakeup
+from postroom.storage.database import Wakeup
 from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
 from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, sweep
@@ -19,8 +19,6 @@ from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel
 logger = logging.getLogger("postroom")
 
 BATCH = 10_000
-# Seconds between tries at an event that could not be applied: at first, and at most.
-_RETRY_DELAYS = (0.5, 30.0)
 # While others' commits keep waking it for nothing, it rests longer after each look: by this, up to this.
 _RESTS = (0.0005, 0.05)
 
@@ -49,7 +47,8 @@ class Follower:
                     rest = 0.0
                 else:
                     await asyncio.sleep(rest)
-                    rest = min(rest + _RESTS[0], _RESTS[1]) if await wakeup.wait(POLL_INTERVAL) else 0.0
+                    was_woken = await wakeup.wait(runtime.database.timings.poll_interval)
+                    rest = min(rest + _RESTS[0], _RESTS[1]) if was_woken else 0.0
 
 
 class _Stopped(Exception):
@@ -117,7 +116,8 @@ class _Reader:
             pass
         except _Stopped:
             _, delay = self._retries.get(checkpoint.generation, (0, 0))
-            delay = min(max(2 * delay, _RETRY_DELAYS[0]), _RETRY_DELAYS[1])
+            timings = self._database.timings
+            delay = min(max(2 * delay, timings.first_read_model_retry), timings.longest_read_model_retry)
             self._retries[checkpoint.generation] = (time.monotonic() + delay, delay)
 
     async def _reset(self, checkpoint: Checkpoint) -> None:

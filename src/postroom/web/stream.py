@@ -23,8 +23,6 @@ from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
 
-HEARTBEAT = 15.0
-
 
 class _EventStream(StreamingResponse):
     """Takes the next event only when the last is sent, so a slow reader holds one page of the log at most."""
@@ -49,7 +47,8 @@ async def get(bus: Bus, request: Request, caller: Principal) -> Response:
         raise Problem(404, "No event is exposed.")
     head = await read_head(bus._runtime.database)
     cursor = _cursor(request, head)
-    chunks = _chunks(wiring, bus.events(*kinds, cursor=cursor), head if cursor is None else cursor)
+    heartbeat = bus._runtime.database.timings.event_stream_heartbeat
+    chunks = _chunks(wiring, bus.events(*kinds, cursor=cursor), head if cursor is None else cursor, heartbeat)
     return _EventStream(chunks, headers={"X-Accel-Buffering": "no"})
 
 
@@ -63,11 +62,13 @@ def _cursor(request: Request, head: int) -> int | None:
     return None
 
 
-async def _chunks(wiring: Wiring, changes: AsyncIterator[Change], position: int) -> AsyncIterator[bytes]:
+async def _chunks(
+    wiring: Wiring, changes: AsyncIterator[Change], position: int, heartbeat: float
+) -> AsyncIterator[bytes]:
     yield b": open\n\n"
     while True:
         try:
-            async with asyncio.timeout(HEARTBEAT):
+            async with asyncio.timeout(heartbeat):
                 change = await anext(changes)
         except TimeoutError:
             # The id lets a reader that has had no event yet resume, too.

@@ -1,12 +1,14 @@
 import pytest
 
+from postroom import App
 from tests.slips.remote.support import Played
 from tests.support.slips import Shop
+from tests.support.timings import set_timings
 
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("postroom.engine.endings.backoff", lambda *_, **__: 0.001)
+    set_timings(App, monkeypatch, longest_backoff=0.001)
     monkeypatch.delenv("POSTROOM_REPLY_URL", raising=False)
 
 

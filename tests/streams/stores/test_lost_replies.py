@@ -5,6 +5,7 @@ import pytest
 
 from postroom import Conflict, Unavailable, open_store
 from tests.support.apps.tally import TableStorage, Tally, note, notes
+from tests.support.timings import set_timings
 
 
 @asynccontextmanager
@@ -93,8 +94,7 @@ async def test_a_rival_with_equal_events_is_not_taken_for_our_commit(tmp_path):
                 tally.note("same")
 
 
-async def test_a_lasting_outage_says_that_the_outcome_is_unknown(tmp_path, monkeypatch):
-    monkeypatch.setattr("postroom.streams.object_storage.SENDER_PATIENCE", 0.05)
+async def test_a_lasting_outage_says_that_the_outcome_is_unknown(tmp_path):
     storage = Faulty(tmp_path / "own.db")
 
     async def fault(write):
@@ -102,6 +102,7 @@ async def test_a_lasting_outage_says_that_the_outcome_is_unknown(tmp_path, monke
         raise ConnectionError
 
     async with open_store(storage) as store:
+        set_timings(store._journal, sender_timeout=0.05)
         storage.fault = fault
         with pytest.raises(Unavailable, match=r"may or may not.*Faulty.append raised ConnectionError"):
             await note(store, "a", "never")

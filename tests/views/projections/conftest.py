@@ -1,14 +1,14 @@
 import pytest
 
-from postroom.views import follower
+from postroom import App
+from tests.support.timings import set_timings
 from tests.views.projections.shop import KINDS
 
 
 @pytest.fixture(autouse=True)
 def _prompt_followers(monkeypatch):
     """A stopped projection, or a dead worker's, is taken up at the next poll."""
-    monkeypatch.setattr(follower, "POLL_INTERVAL", 0.05)
-    monkeypatch.setattr(follower, "_RETRY_DELAYS", (0.05, 30.0))
+    set_timings(App, monkeypatch, poll_interval=0.05, first_read_model_retry=0.05)
 
 
 @pytest.fixture(params=KINDS)

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from postroom import Aggregate, App, Change, Command, ConfigurationError, Envelope, Event, applies
-from postroom.views import follower
+from tests.support.timings import set_timings
 from tests.support.waiting import eventually
 from tests.views.projections.shop import Booked, booked, build, select, stopped
 
@@ -54,8 +54,7 @@ class Abort(BaseException):
 
 
 @pytest.mark.parametrize("error", [ValueError, SystemExit, asyncio.CancelledError, Abort])
-async def test_whatever_is_raised_a_failing_event_is_found_in_two_calls(sqlite_url, monkeypatch, error):
-    monkeypatch.setattr(follower, "_RETRY_DELAYS", (60.0, 60.0))
+async def test_whatever_is_raised_a_failing_event_is_found_in_two_calls(sqlite_url, error):
     calls = []
 
     def after(event, db):
@@ -64,6 +63,7 @@ async def test_whatever_is_raised_a_failing_event_is_found_in_two_calls(sqlite_u
             raise error
 
     app = build("sqlite3-async", after)
+    set_timings(app, first_read_model_retry=60, longest_read_model_retry=60)
     async with app.connect(sqlite_url) as bus:
         receipts = await bus.send_all(map(Booked, range(1000)))
     async with app.run(sqlite_url):

@@ -8,6 +8,7 @@ from enum import Enum
 import pytest
 
 from postroom import App, Hold, Reject, RoutingSlip
+from tests.support.timings import set_timings
 from tests.web.console.support import client
 
 
@@ -148,8 +149,8 @@ async def test_errors_stand_beside_their_fields_and_the_input_is_kept(bus, answe
     assert not answers and not await deeds(bus)
 
 
-async def test_an_answer_that_the_activity_rejects_comes_back_filled_in(bus, monkeypatch):
-    monkeypatch.setattr("postroom.web.console.pages.worklist._PATIENCE", 60)
+async def test_an_answer_that_the_activity_rejects_comes_back_filled_in(bus):
+    set_timings(bus, answer_timeout=60)
     path = await hold(bus)
     async with client(bus, "ann") as ann:
         response = await ann.post(path, data=typed(count="13"))

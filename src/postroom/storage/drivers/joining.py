@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
 
 from postroom.model.errors import ConfigurationError, Conflict, PostroomError, Unavailable
+from postroom.model.timings import Timings
 from postroom.storage.committer import explain, measure
 from postroom.storage.database import BUS_CLOSED, Database, Wakeup
 from postroom.storage.documents import SQL as DOCUMENTS
@@ -33,9 +34,6 @@ SQL = load_queries(__name__)
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 0.05
 _WATCHED_FOR = 60.0
 T = TypeVar("T")
-
-# Seconds. Not for ever, because the lock may be held by another connection of the caller itself.
-_PATIENCE = 30.0
 
 
 class Joiner(Protocol):
@@ -208,10 +206,10 @@ class SqliteJoiner:
                         '(in Django: "transaction_mode": "IMMEDIATE"), and leave no cursor half read.'
                     ) from error
                 self._database.require_writable()
-                if time.monotonic() - started > _PATIENCE:
+                if time.monotonic() - started > (limit := self._database.timings.write_lock_timeout):
                     raise Unavailable(
                         f"Another connection has held the write lock of {self._database.path} for "
-                        f"{_PATIENCE:g} s. Nothing was sent. End that transaction, or send through it."
+                        f"{limit:g} s. Nothing was sent. End that transaction, or send through it."
                     ) from error
             await asyncio.sleep(RETRY_INTERVAL)
 
@@ -294,8 +292,8 @@ class BorrowedDatabase(SqliteDatabase):
 
     _link: DriverConnection
 
-    def __init__(self, path: str, handle: Handle) -> None:
-        super().__init__(path, None)
+    def __init__(self, path: str, handle: Handle, timings: Timings) -> None:
+        super().__init__(path, None, timings)
         self._handle = handle
 
     async def open(self) -> None:

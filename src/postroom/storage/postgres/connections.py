@@ -38,8 +38,6 @@ _DEFAULTS = {
 # Lost connections, deadlocks, exhausted resources, lock timeouts, shutdowns, I/O errors and standbys.
 _OUTAGES = ("08", "40", "53", "55P03", "57", "58", "25006", "25P03", "25P04")
 _NO_DATABASE = re.compile(r'database "(.+)" does not exist$')  # a failure to connect has no SQLSTATE
-# Seconds until the clocks are compared again, since either may drift or be set.
-_INTERVAL = 10.0
 
 _PATIENCE = 3.0
 
@@ -158,8 +156,8 @@ class ServerClock:
     def now(self) -> datetime:
         return datetime.now(UTC) + self._offset
 
-    async def keep_up(self, connection: Connection) -> None:
-        if time.monotonic() - self._compared_at < _INTERVAL:
+    async def keep_up(self, connection: Connection, interval: float) -> None:
+        if time.monotonic() - self._compared_at < interval:
             return
         self._compared_at = time.monotonic()
         asked = datetime.now(UTC)

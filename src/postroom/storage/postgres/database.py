@@ -11,6 +11,7 @@ from psycopg.errors import DeadlockDetected, InsufficientPrivilege, LockNotAvail
 from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.model.timings import Timings
 from postroom.storage.committer import message_size
 from postroom.storage.database import Database
 from postroom.storage.postgres import schema
@@ -98,8 +99,8 @@ class RecentMessages:
 class PostgresDatabase(Database):
     dialect = "postgres"
 
-    def __init__(self, url: str, clock: Clock | None) -> None:
-        super().__init__(clock)
+    def __init__(self, url: str, clock: Clock | None, timings: Timings) -> None:
+        super().__init__(clock, timings)
         self.server = Server(url)
         # Apart, so that no number of readers can hold up a commit, a tick or a heartbeat.
         self._writers = Pool(self.server, 5)
@@ -275,7 +276,7 @@ class PostgresDatabase(Database):
         connection = await pool.take()
         suspect = False
         try:
-            await self._server_clock.keep_up(connection)
+            await self._server_clock.keep_up(connection, self.timings.clock_sync_interval)
             return await run(connection, query, parameters)
         except psycopg.Error as error:
             suspect = is_outage(error) and not isinstance(error, LockNotAvailable | DeadlockDetected)

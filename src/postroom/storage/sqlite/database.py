@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.model.timings import Timings
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import (
@@ -40,8 +41,8 @@ _held: ContextVar[list[str]] = ContextVar("postroom held files")
 class SqliteDatabase(Database):
     dialect = "sqlite"
 
-    def __init__(self, path: str, clock: Clock | None) -> None:
-        super().__init__(clock)
+    def __init__(self, path: str, clock: Clock | None, timings: Timings) -> None:
+        super().__init__(clock, timings)
         self._cleanup = ExitStack()
         self._is_durable = path != ":memory:"
         if path == ":memory:":  # a database in memory cannot be read beside its writer
@@ -59,7 +60,7 @@ class SqliteDatabase(Database):
                 f"The folder {folder} does not exist, so the database cannot be made in it. An absolute path "
                 "takes four slashes: sqlite:////absolute.db."
             )
-        self._writer = Writer(self.path, self._is_durable, self.changed)
+        self._writer = Writer(self.path, self._is_durable, self.changed, self.timings)
         await self._writer.open()
         self._reader = connect(self.path)
 

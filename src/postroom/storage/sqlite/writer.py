@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from postroom.model.errors import Unavailable
+from postroom.model.timings import Timings
 from postroom.storage.database import BUS_CLOSED
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Fenced, Refusal
@@ -31,8 +32,8 @@ COURTESY = 0.003
 # Other processes' commits are looked for often after activity, and less when all is quiet.
 _WATCH_INTERVALS = (0.001, 0.02)
 _WARN_AFTER = 10.0
-# After this many syncs in a row within this many seconds, the disk counts as quick.
-_QUICK_SYNCS, _QUICK_SYNC = 3, 0.001
+# After this many quick syncs in a row, the disk counts as quick.
+_QUICK_SYNCS = 3
 
 _Result = tuple[asyncio.Future[Any], Any, Exception | None]
 
@@ -65,7 +66,8 @@ class _Job(NamedTuple):
 class Writer:
     """Jobs that are queued together share a transaction, and so one sync to disk."""
 
-    def __init__(self, path: str, is_durable: bool, on_change: Callable[[], None]) -> None:
+    def __init__(self, path: str, is_durable: bool, on_change: Callable[[], None], timings: Timings) -> None:
+        self._timings = timings
         self._path = path
         self._is_durable = is_durable
         self._is_syncing: bool | None = True
@@ -211,7 +213,8 @@ class Writer:
                 raise
             return [(job.done, None, error) for job in jobs]
         if connection.total_changes > changes and self._is_syncing:
-            self._quick_syncs = self._quick_syncs + 1 if time.monotonic() - began < _QUICK_SYNC else 0
+            was_quick = time.monotonic() - began < self._timings.quick_sync
+            self._quick_syncs = self._quick_syncs + 1 if was_quick else 0
         return results
 
     def _attempt(self, connection: sqlite3.Connection, job: _Job, *, alone: bool) -> _Result:

@@ -14,13 +14,12 @@ from postroom.bus import Bus
 T = TypeVar("T")
 
 _MUCH = 2_000  # rows of open work; fewer are cheap enough to count for every request
-_SECONDS = 5
 _ACTIONS = 50  # not only the last, since on PostgreSQL a lower id may commit later
 
 
 class _Kept(NamedTuple):
     value: Any
-    until: float
+    read_at: float
     actions: list[Action]
 
 
@@ -57,12 +56,16 @@ class StatusCache:
         async with self._turns[name]:
             actions = await latest_actions(self._runtime.database, None, _ACTIONS)
             kept = self._kept.get(name)
-            if kept and asked < kept.until and kept.actions == actions:
+            if (
+                kept
+                and asked < kept.read_at + self._runtime.database.timings.status_cache_ttl
+                and kept.actions == actions
+            ):
                 value: T = kept.value
                 return value
             value = await read()
             if self._is_busy:
-                self._kept[name] = _Kept(value, monotonic() + _SECONDS, actions)
+                self._kept[name] = _Kept(value, monotonic(), actions)
             else:
                 self._kept.clear()
             return value

@@ -11,6 +11,7 @@ from tests.storage.drivers.using.shop import Ship, make_app
 from tests.support.handles import EACH_DRIVER, open_caller, path_of, stored
 from tests.support.slips import Parcel, Picked, Shop, ending
 from tests.support.streams import Notebook, Written, lines, write
+from tests.support.timings import set_timings
 
 each_driver = pytest.mark.parametrize("kind", [kind for kind in EACH_DRIVER if kind.startswith("sqlite")])
 
@@ -39,8 +40,8 @@ async def test_waiting_for_the_lock_leaves_the_loop_to_its_holder(kind, url, bus
     assert connection.execute("PRAGMA busy_timeout").fetchall() == [(100_000,)]
 
 
-async def test_a_lock_that_is_never_freed_is_named(url, bus, connection, monkeypatch):
-    monkeypatch.setattr("postroom.storage.drivers.joining._PATIENCE", 0.01)
+async def test_a_lock_that_is_never_freed_is_named(url, bus, connection):
+    set_timings(bus, write_lock_timeout=0.01)
     connection.execute("BEGIN IMMEDIATE")
     async with open_caller("sqlite sqlite3", url) as caller:
         with pytest.raises(Unavailable, match="held the write lock"):

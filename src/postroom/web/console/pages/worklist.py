@@ -13,7 +13,6 @@ from postroom.web.console.forms import Field, build_form, place_errors, write_an
 from postroom.web.console.requests import ConsoleRequest, action, page
 
 _PAGE = 30
-_PATIENCE = 2  # seconds for the activity to judge an answer, while its author still has the form
 
 
 async def find(visit: ConsoleRequest) -> Response:
@@ -85,7 +84,9 @@ async def _open_item(visit: ConsoleRequest) -> WorkItem:
 async def _let_it_move(visit: ConsoleRequest, receipt: Receipt) -> None:
     """So that the next page shows the next step. Without a worker, the decision is stored all the same."""
     with suppress(TimeoutError):
-        await visit.bus.wait(receipt, downstream=True, timeout=_PATIENCE)
+        await visit.bus.wait(
+            receipt, downstream=True, timeout=visit.bus._runtime.database.timings.answer_timeout
+        )
 
 
 def _form(item: WorkItem, posted: Mapping[str, str] | None = None) -> Field | None:

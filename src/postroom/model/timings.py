@@ -1,0 +1,51 @@
+"""The internal intervals and timeouts that tests need to change."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Timings:
+    """All in seconds. An `App` holds one, and what runs on its database reads `database.timings`."""
+
+    # Between reads of the database while no notification comes. Shorter means more idle queries.
+    poll_interval: float = 0.5
+    # How long a sender retries in an outage. It covers a dropped connection or a quick restart.
+    sender_timeout: float = 3.0
+    # The cap on any retry's backoff. It keeps every due time within what the databases can store.
+    longest_backoff: float = 100 * 365 * 86400.0
+
+    # How long a worker pauses after a tick, or a registration, has failed.
+    worker_error_pause: float = 0.1
+    # How long running handlers get to finish when their worker stops, before they are cancelled.
+    shutdown_grace: float = 10.0
+    # How long a stopping worker then waits for its cancelled tasks, and again to give up its lease.
+    shutdown_timeout: float = 3.0
+    # How long a handler that its timeout has cancelled gets to clean up, before it counts as hanging.
+    cancellation_grace: float = 1.0
+    # How long a delivery is postponed while its handler has too many hanging attempts.
+    overrun_delay: float = 1.0
+
+    # Between tries at an event that a read model could not apply. It doubles from the first to the longest.
+    first_read_model_retry: float = 0.5
+    longest_read_model_retry: float = 30.0
+
+    # Between comparisons of this machine's clock with PostgreSQL's, since either may drift or be set.
+    clock_sync_interval: float = 10.0
+    # A sync to disk within this time counts as quick. On a quick disk, small SQLite writes run on the loop.
+    quick_sync: float = 0.001
+    # How long a call with `using=` waits for SQLite's write lock. There is a limit because the holder may
+    # be another connection of the caller itself.
+    write_lock_timeout: float = 30.0
+    # How long a blocking call waits for its bus to open, when that may need a lock that the caller holds.
+    open_timeout: float = 10.0
+
+    # How long GET /events stays silent before it sends a heartbeat.
+    event_stream_heartbeat: float = 15.0
+    # How long the console waits for an activity to accept an answer, so that it can show a refusal in the
+    # form.
+    answer_timeout: float = 2.0
+    # How long the console reuses its counts while there is much open work.
+    status_cache_ttl: float = 5.0
+
+
+DEFAULT_TIMINGS = Timings()
