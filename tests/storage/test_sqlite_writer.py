@@ -111,4 +111,4 @@ async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlit
             for n in range(10):
                 await bus.call(Job(n, ["k"]))
                 await bus.call(Job(n, ["k"]), delay=0.01)
-    assert unsynced == {"counters", "cursors", "deliveries", "turns", "vacancies"}
+    assert unsynced == {"counters", "routing_cursors", "deliveries", "key_queue", "released_keys"}

@@ -28,7 +28,7 @@ class _Entry:
     causation_id: str | None
     saga_id: str | None
     headers: str | None
-    sagas: str | None
+    sagas: str | None  # the message's `ancestry`, under the key that stored commits have
 
 
 @dataclass(slots=True)
@@ -39,7 +39,8 @@ class _Header:
 
 
 _HEADER = TypeAdapter(_Header)
-_FIELDS = [field.name for field in fields(_Entry)]
+# For each field of an entry, the message's field that it holds.
+_FIELDS = {field.name: field.name for field in fields(_Entry)} | {"sagas": "ancestry"}
 
 
 class Commit(NamedTuple):
@@ -61,14 +62,14 @@ class Commit(NamedTuple):
                 payload=payload,
                 stream=self.stream,
                 stream_version=self.first + offset,
-                **{name: getattr(event, name) for name in _FIELDS},
+                **{name: getattr(event, key) for key, name in _FIELDS.items()},
             )
             for offset, (event, payload) in enumerate(zip(self.events, self.payloads, strict=True))
         ]
 
 
 def encode(stream: str, first: int, messages: Sequence[NewMessage]) -> bytes:
-    events = [_Entry(*(getattr(message, name) for name in _FIELDS)) for message in messages]
+    events = [_Entry(*(getattr(message, name) for name in _FIELDS.values())) for message in messages]
     header = _HEADER.dump_json(_Header(stream, first, events))
     return b"\n".join([header, *(message.payload.encode() for message in messages), b""])
 
