@@ -23,8 +23,8 @@ from postroom.sagas.instances import Sagas
 from postroom.slips.queries import Slips
 from postroom.slips.requests import cancel_if_delayed
 from postroom.storage.drivers.connections import Handle
-from postroom.storage.log import cancel_timer
 from postroom.storage.progress import Progress
+from postroom.storage.queue import cancel_timer
 from postroom.streams.live import LiveStreams
 from postroom.streams.store import EventStore, bus_store
 from postroom.transports.receiving import receive

@@ -8,6 +8,7 @@ import pytest
 from postroom import App, Command
 from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
+from postroom.storage.rows import WorkerCapability, WorkerProfile
 
 
 @dataclass
@@ -33,8 +34,8 @@ class Added(Command):
 
 
 ABILITIES = {
-    ChangedAgain: workers.WorkerCapability("Changed", "", 2, True),
-    Added: workers.WorkerCapability("Added", "", 1, True),
+    ChangedAgain: WorkerCapability("Changed", "", 2, True),
+    Added: WorkerCapability("Added", "", 1, True),
 }
 either_change = pytest.mark.parametrize("newer", list(ABILITIES))
 
@@ -58,7 +59,7 @@ async def deploy(url, newer, ran, slow_app="bank"):
     async with new.run(url):
         pass
     async with open_database(url) as database:
-        await workers.register(database, "slow", workers.WorkerProfile(slow_app, 1, 600, [ABILITIES[newer]]))
+        await workers.register(database, "slow", WorkerProfile(slow_app, 1, 600, [ABILITIES[newer]]))
         async with new.connect(url) as bus:
             first, _, last = await bus.send_all([Known(), newer(), Known()])
         async with old.run(url) as bus:

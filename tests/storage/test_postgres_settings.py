@@ -13,8 +13,7 @@ from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query
-from postroom.storage.queue import WorkerCapability, WorkerProfile
-from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit
+from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit, WorkerCapability, WorkerProfile
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 

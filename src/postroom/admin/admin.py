@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from postroom.admin.dead_letters import list_dead, settle
-from postroom.admin.handlers import control, forget, require_known
+from postroom.admin.handlers import forget, require_known
 from postroom.admin.prune import prune
 from postroom.admin.read_models import DeclaredModel, ReadModels
 from postroom.admin.records import DeliveryRecord, TracedMessage
@@ -12,6 +12,7 @@ from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.storage.database import Database
+from postroom.storage.queue import pause_or_resume
 from postroom.views.checkpoints import restart
 from postroom.wiring.handlers import Handler
 
@@ -93,7 +94,7 @@ class Admin:
         projection. Raises `NotFound` if neither this app nor the database knows it.
         """
         await require_known(self._database, handler, self._handlers)
-        await control(self._database, "pause", handler, _checked(actor))
+        await pause_or_resume(self._database, "pause", handler, _checked(actor))
 
     async def resume(self, handler: str, *, actor: str | None = None) -> None:
         """Let a paused handler go on, in order. Resuming one that is not paused changes nothing.
@@ -104,7 +105,7 @@ class Admin:
         actor = _checked(actor)
         await require_known(self._database, handler, self._handlers)
         await restart(self._database, handler)
-        await control(self._database, "resume", handler, actor)
+        await pause_or_resume(self._database, "resume", handler, actor)
 
     async def forget(self, handler: str, *, actor: str | None = None) -> None:
         """Drop a removed handler: its deliveries are discarded, and its place in the log and its pause go.

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from postroom.admin.records import DeliveryRecord
 from postroom.model.envelope import check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
+from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage, as_list, as_time
@@ -49,13 +50,12 @@ async def settle(
     id = _number(delivery_id)
     if id is None:
         raise NotFound(f"No delivery has the id {delivery_id!r:.80}. {_WHERE_IDS_ARE}")
-    while not await database.execute(SQL[action], ids=[id], actor=actor):
+    while not await queue.retry_or_discard(database, action, [id], actor):
         found = await database.scan(SQL["state"], id=id)
         if not found:
             raise NotFound(f"No delivery has the id {delivery_id!r}. {_WHERE_IDS_ARE}")
         if (state := found[0][0]) != "dead":  # else it died just now
             raise Conflict(f"Cannot {action} delivery {id}: it is {state}, not a dead letter.")
-    database.announce()
 
 
 async def group_dead(
@@ -90,8 +90,7 @@ async def settle_all(
     cursor = 0
     group = {"handler": handler, "error": error, "last": last, "limit": _BATCH}
     while ids := [id for (id,) in await database.scan(SQL["members"], cursor=cursor, **group)]:
-        settled += sorted(int(id) for (id,) in await database.execute(SQL[action], ids=ids, actor=actor))
-        database.announce()
+        settled += await queue.retry_or_discard(database, action, ids, actor)
         cursor = ids[-1]
     return list(map(str, settled))
 

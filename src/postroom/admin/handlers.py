@@ -1,10 +1,10 @@
 """Pauses, resumes and forgets handlers."""
 
 from collections.abc import Collection
-from typing import Literal
 
 from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.model.messages import stored_aliases, stored_name, subclasses
+from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.wiring.handlers import Handler
@@ -29,13 +29,6 @@ async def require_known(database: Database, handler: str, declared: Collection[s
         )
 
 
-async def control(
-    database: Database, action: Literal["pause", "resume"], handler: str, actor: str | None
-) -> None:
-    await database.execute(SQL[action], action=action, handler=handler, actor=actor)
-    database.announce()
-
-
 async def forget(database: Database, handler: str, declared: Handler | None, actor: str | None) -> None:
     kept: list[str] = []
     if declared:
@@ -46,14 +39,13 @@ async def forget(database: Database, handler: str, declared: Handler | None, act
                 f"Cannot forget {handler!r}: this app has it, and here or on a live worker it still takes "
                 f"every message that it ever did. {_FIX}"
             )
-    users = await database.execute(SQL["forget"], handler=handler, kept=kept, whole=not declared, actor=actor)
+    users = await queue.forget(database, handler, kept, actor, whole=not declared)
     if users:
         host, pid = users[0]
         others = f" and {len(users) - 1} more" if len(users) > 1 else ""
         raise Conflict(
             f"Cannot forget {handler!r}: it is in use by the worker with pid {pid} on {host}{others}. {_FIX}"
         )
-    database.announce()
 
 
 def _names(handler: Handler) -> set[str]:

@@ -24,24 +24,16 @@ SELECT m.id, (SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq),
 FROM postroom.messages m WHERE m.id IN :ids;
 
 -- name: keys_held (sqlite)
-json_each({turns_held}) AS k
+json_each({keys_and_links}) AS k
 
 -- name: keys_held (postgres)
-unnest({turns_held}) AS k (value)
-
--- name: is_link (sqlite)
-k.value IN (SELECT value FROM json_each(d.links))
-
--- name: is_link (postgres)
-k.value = ANY (d.links)
+unnest({keys_and_links}) AS k (value)
 
 -- name: heads
 -- The head of each line in which these deliveries wait, and how many are ahead there, up to :most.
 SELECT d.id, CASE WHEN NOT {is_link} THEN k.value END,
     (SELECT {tuple}(b.id, (SELECT id FROM postroom.messages WHERE seq = b.seq))
-    FROM postroom.key_queue t CROSS JOIN postroom.deliveries b
-    WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR {is_link})
-    ORDER BY t.place LIMIT 1),
+    FROM {queued_ahead} ORDER BY t.place LIMIT 1),
     (SELECT count(*) FROM (
         SELECT 1 FROM postroom.key_queue t WHERE t.key = k.value AND t.place < d.place ORDER BY t.place LIMIT :most
     ) AS ahead)

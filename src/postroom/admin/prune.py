@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from postroom.model.ancestry import Ancestry
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.store import SLIPS, read_state, slip_of
+from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents, StoredDocument
 from postroom.storage.queries import load_queries
@@ -120,8 +121,7 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
     await remove_work_items(database, cutoff)
     async for candidates in _chains(database, cutoff, last or 0):
         for seqs in _batches(await judge(candidates)):
-            counts = await database.execute(SQL["remove"], seqs=seqs, cutoff=cutoff)
-            removed += sum(count for (count,) in counts)
+            removed += await queue.prune(database, seqs, cutoff)
     return removed
 
 

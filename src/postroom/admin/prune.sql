@@ -35,12 +35,6 @@ SELECT {now}, (SELECT max(seq) FROM postroom.messages);
 -- name: record
 INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES ('prune', :subject, :actor, {now});
 
--- name: last_outcome
-(SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq)
-
--- name: is_whole_command
-(m.kind = 'command' AND m.payload IS NOT NULL)
-
 -- name: page
 -- The next messages, each with its chain if it is old and has left something to remove.
 SELECT seq, CASE WHEN created_at <= :cutoff AND ({is_whole_command} OR {last_outcome} IS NOT NULL)
@@ -56,7 +50,7 @@ SELECT m.correlation_id, m.seq,
     OR coalesce({last_outcome} > :cutoff, false)
     OR (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) > 0
     OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
-    OR EXISTS ({behind})
+    OR EXISTS ({unrouted_subscribers})
 FROM (
     SELECT seq FROM postroom.messages WHERE id IN :chains AND correlation_id = id AND causation_id IS NULL
     UNION ALL
@@ -64,40 +58,3 @@ FROM (
 ) AS member CROSS JOIN postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq
 WHERE m.seq = member.seq
 ORDER BY m.seq;
-
--- name: idle
--- A finished command stays finished, but a new handler may have gone back to an event since the look.
-SELECT seq, {is_whole_command} AS command, digest IS NOT NULL AS named FROM postroom.messages m
-WHERE seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
-    AND coalesce({last_outcome} <= :cutoff, true)
-
--- name: remove (sqlite)
--- In SQLite 3.35, RETURNING gives no rows for a temporary table.
-CREATE TEMP TABLE IF NOT EXISTS postroom.idle (seq INTEGER, command, named, outcomes);
-DELETE FROM temp.postroom.idle;
-INSERT INTO temp.postroom.idle
-SELECT *, (SELECT count(*) FROM postroom.outcomes WHERE seq = idle.seq) FROM ({idle}) AS idle;
-DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
-DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
-DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
-DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND NOT named);
-UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
-WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND named);
-SELECT command + outcomes FROM temp.postroom.idle;
-
--- name: remove (postgres)
-WITH idle AS ({idle}), outcomes AS (
-    DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING 1
-), failures AS (
-    DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
-), positions AS (
-    DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command))
-), commands AS (
-    DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND NOT named))
-    RETURNING 1
-), tombstones AS (
-    UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
-    WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND named)) AND payload IS NOT NULL
-    RETURNING 1
-)
-SELECT count(*) FROM (TABLE outcomes UNION ALL TABLE commands UNION ALL TABLE tombstones) AS removed;

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, NotFound, nearest
+from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.views.checkpoints import sweep
@@ -77,8 +78,10 @@ class ReadModels:
             )
         numbers = [each.number for each in dropped]
         await self._database.execute(
-            SQL["forget"], action="forget", model=name, generations=numbers, whole=not kept, actor=actor
+            SQL["forget"], action="forget", model=name, generations=numbers, actor=actor
         )
+        if not kept:
+            await queue.drop_pause(self._database, name)
         self._database.announce()
         while left := [each.number for each in await self._generations() if each.number in numbers]:
             await sweep(self._database, left[0])

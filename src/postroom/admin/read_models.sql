@@ -30,13 +30,9 @@ begun AS ({begin} WHERE (SELECT count(*) FROM ended) >= 0 ON CONFLICT DO NOTHING
 -- name: retire
 UPDATE postroom.read_model_checkpoints SET state = 'retired' WHERE generation IN :generations
 
--- name: unpause
-DELETE FROM postroom.paused_handlers WHERE handler = :model AND :whole
-
 -- name: forget (sqlite)
 {retire};
-{unpause};
 {record};
 
 -- name: forget (postgres)
-WITH retired AS ({retire}), unpaused AS ({unpause}) {record};
+WITH retired AS ({retire}) {record};

@@ -63,7 +63,7 @@ FROM (
 -- name: work
 -- One snapshot, or a message could slip from unrouted to delivered between two counts.
 {with_work}, by_subscriber AS (
-    SELECT name, subscriber, max(version) AS version FROM ({live_abilities}) AS a GROUP BY name, subscriber
+    SELECT name, subscriber, max(version) AS version FROM ({live_capabilities}) AS a GROUP BY name, subscriber
 ), by_name AS (
     SELECT name, max(version) AS version FROM by_subscriber GROUP BY name
 )
@@ -103,7 +103,7 @@ UNION
 SELECT handler, true FROM postroom.paused_handlers;
 
 -- name: served
-SELECT DISTINCT name, subscriber FROM ({live_abilities}) AS a WHERE runs;
+SELECT DISTINCT name, subscriber FROM ({live_capabilities}) AS a WHERE runs;
 
 -- name: workers
 SELECT id, app, host, pid, concurrency,

@@ -12,12 +12,12 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.waiting import is_finished, progress_of
 from postroom.model.errors import Unavailable
 from postroom.storage.progress import (
-    LaggingReadModel,
     Progress,
     has_worker,
     read_trailing,
     read_unknown_commands,
 )
+from postroom.storage.rows import LaggingReadModel
 
 logger = logging.getLogger("postroom")
 

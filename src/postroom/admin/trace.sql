@@ -1,18 +1,15 @@
--- name: lines (sqlite)
-SELECT value AS key, false AS link FROM json_each(d.keys) UNION ALL SELECT value, true FROM json_each(d.links)
+-- name: queued_keys (sqlite)
+SELECT value, false AS link FROM json_each(d.keys) UNION ALL SELECT value, true FROM json_each(d.links)
 
--- name: lines (postgres)
-SELECT unnest(d.keys) AS key, false AS link UNION ALL SELECT unnest(d.links), true
+-- name: queued_keys (postgres)
+SELECT unnest(d.keys) AS value, false AS link UNION ALL SELECT unnest(d.links), true
 
 -- name: ahead
--- For each line of delivery `d`, the one directly ahead. Turns that are given up stay until the next
--- tick, and block nothing.
-SELECT {list}({tuple}(k.key, k.link, (
+-- For each key of delivery `d`, the delivery directly ahead.
+SELECT {list}({tuple}(k.value, k.link, (
     SELECT {tuple}(b.id, b.handler, b.state)
-    FROM postroom.key_queue t CROSS JOIN postroom.deliveries b
-    WHERE t.key = k.key AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR k.link)
-    ORDER BY t.place DESC LIMIT 1)))
-FROM ({lines}) AS k
+    FROM {queued_ahead} ORDER BY t.place DESC LIMIT 1)))
+FROM ({queued_keys}) AS k
 
 -- name: tree
 WITH RECURSIVE tree (seq, id) AS (
@@ -29,7 +26,7 @@ WITH tree AS (SELECT seq FROM postroom.messages WHERE id IN :ids) {traced};
 SELECT
     (SELECT due_at FROM postroom.delayed_messages WHERE seq = m.seq),
     m.due_at IS NOT NULL,
-    (SELECT {list}(subscriber) FROM ({behind}) AS behind),
+    (SELECT {list}(subscriber) FROM ({unrouted_subscribers}) AS behind),
     (SELECT {list}({tuple}(
         d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.due_at, d.holds_keys,
         CASE WHEN d.state = 'waiting' THEN ({ahead}) END))
@@ -43,7 +40,7 @@ ORDER BY l.position IS NULL, l.position, m.seq;
 
 -- name: abilities
 SELECT name, subscriber, max(version), max(CASE WHEN runs THEN version END)
-FROM ({live_abilities}) AS a GROUP BY name, subscriber;
+FROM ({live_capabilities}) AS a GROUP BY name, subscriber;
 
 -- name: pauses
 SELECT handler FROM postroom.paused_handlers;

@@ -131,9 +131,9 @@ class WorkerLease:
     async def _tick(self) -> float:
         appends = self._database.appends
         routes = await self._router.plan() if appends != self._seen_appends else []
-        tick = await self._database.tick(self._session, routes, self._free(), not self._active())
+        tick = await queue.tick(self._database, self._session, routes, self._free(), not self._active())
         self._seen_appends = None if tick.unrouted else appends
-        if tick.is_anew:
+        if tick.server_restarted:
             self._router.forget()
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted

@@ -9,7 +9,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.storage.committer import ROW_BYTES
 from postroom.storage.log import read_messages
-from postroom.storage.queue import left_to_others, unrouted
+from postroom.storage.progress import left_to_others, unrouted
 from postroom.storage.rows import Claim, PlannedDelivery, PollState, StoredMessage
 from postroom.wiring.handlers import Handler, storable_key
 

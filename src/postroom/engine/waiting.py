@@ -12,7 +12,8 @@ from postroom.model.codec import decode_result
 from postroom.model.envelope import Outcome
 from postroom.model.errors import Failed, NotFound, Reject, Unavailable
 from postroom.storage.database import BUS_CLOSED, Database, Wakeup
-from postroom.storage.progress import OpenDelivery, Progress, read_downstream, read_progress
+from postroom.storage.progress import Progress, read_downstream, read_progress
+from postroom.storage.rows import OpenDelivery
 
 
 async def progress_of(database: Database, id: str, *, downstream: bool) -> Progress:

@@ -18,9 +18,9 @@ from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.model.messages import Command, stored_aliases, stored_name
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
-from postroom.storage.progress import is_at_rest
-from postroom.storage.queue import Cursor, NewCursor, WorkerCapability, WorkerProfile, read_cursors, subscribe
-from postroom.storage.rows import Fenced
+from postroom.storage.progress import is_at_rest, read_cursors
+from postroom.storage.queue import subscribe
+from postroom.storage.rows import Cursor, Fenced, NewCursor, WorkerCapability, WorkerProfile
 from postroom.wiring.declarations import Service
 from postroom.wiring.handlers import Handler
 from postroom.wiring.options import Names, check_names

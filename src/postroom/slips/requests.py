@@ -21,10 +21,9 @@ from postroom.slips.state import Origin, RemoteCaller, Request, SlipState, StepC
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
 from postroom.slips.uris import is_remote
+from postroom.storage import queue
 from postroom.storage.documents import insert
-from postroom.storage.queries import load_queries
-
-SQL = load_queries(__name__)
+from postroom.storage.progress import may_be_running
 
 
 def start_slip(
@@ -67,7 +66,7 @@ def start_slip(
         if options.get("delay"):
             state.starts_at = sent.created_at + timedelta(seconds=seconds(options["delay"], "delay"))
         write = insert(SLIPS, sent.id, state.status, write_state(state), sent.correlation_id)
-        outbox.unit.writes.append(write._replace(witness=sent.id))
+        outbox.unit.writes.append(write._replace(written_with=sent.id))
     return sent.id
 
 
@@ -92,7 +91,11 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
         state = machine.state
         if state.status == "completed":
             raise Conflict(f"Cannot cancel the slip {id!r}: it has completed.")
-        if state.stage == "undo" and state.status == "stuck" and not await _delivery(runtime, state.step):
+        if (
+            state.stage == "undo"
+            and state.status == "stuck"
+            and await may_be_running(runtime.database, state.step) is None
+        ):
             machine.note("abandoned", actor, reason)  # its dead letter was discarded
             state.undos.pop()
             machine.undo_next()
@@ -149,7 +152,7 @@ async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
     async def grant(machine: SlipStateMachine) -> bool:
         nonlocal superseded
         state, superseded = machine.state, None
-        if not state.request or await _delivery(runtime, state.step) == "busy":
+        if not state.request or await may_be_running(runtime.database, state.step):
             return False
         superseded = state.step
         machine.grant()
@@ -160,17 +163,7 @@ async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
         await _clear_away(runtime, superseded)
 
 
-async def _delivery(runtime: Runtime, step: str | None) -> str | None:
-    """It is "busy" if it runs or was cut off while running, and else "idle". None if there is none."""
-    rows = await runtime.database.fetch(SQL["delivery"], id=step)
-    return rows[0][0] if rows else None
-
-
 async def _clear_away(runtime: Runtime, step: str) -> None:
     """Or a superseded step would wait on, for a worker that knows it, a retry or an operator."""
-    database = runtime.database
-    # On PostgreSQL a tick may have numbered it since the statement's snapshot, so look again.
-    while await database.execute(SQL["withdraw"], id=step):
-        pass
-    await database.execute(SQL["hurry"], id=step)
-    database.announce()
+    await queue.withdraw(runtime.database, step)
+    await queue.hurry(runtime.database, step)  # it runs at once, finds that it was superseded, and is skipped

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
+from postroom.storage import queue
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, Unit
 
@@ -165,7 +166,7 @@ class Committer:
         if not batch:
             return
         try:
-            duplicates = await self._database.commit([entry.unit for entry in batch])
+            duplicates = await queue.commit(self._database, [entry.unit for entry in batch])
         except Unavailable as outage:
             _fail(batch, outage)
         except Exception as error:

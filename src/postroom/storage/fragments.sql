@@ -1,3 +1,9 @@
+-- Pieces of SQL that any query may use as {name}.
+
+-- name: message
+-- A StoredMessage, from `log l` and `messages m`.
+{fields StoredMessage FROM m WITH position := l.position}
+
 -- name: tuple (sqlite)
 json_array
 
@@ -38,14 +44,14 @@ l.name = f.name
 -- With ANY, an order by name leads the planner to the index by name, however common it takes a name to be.
 l.name = ANY(ARRAY[f.name])
 
--- name: live_abilities
+-- name: live_capabilities
 SELECT a.* FROM postroom.worker_leases w JOIN postroom.worker_capabilities a ON a.worker = w.id WHERE w.expires_at > {real_now}
 
 -- name: unnumbered
 -- Whether message `m`, with its log row `l` if any, is on its way to the log.
 (l.position IS NULL AND m.due_at IS NULL AND m.payload IS NOT NULL)
 
--- name: behind
+-- name: unrouted_subscribers
 -- The subscribers that have yet to route message `m`. A command waits even where there is no cursor.
 SELECT c.subscriber FROM postroom.routing_cursors c
 WHERE m.kind = 'event' AND c.name = m.name AND c.subscriber <> '' AND (c.position < l.position OR {unnumbered})
@@ -53,13 +59,38 @@ UNION ALL
 SELECT '' WHERE m.kind = 'command' AND ({unnumbered} OR l.position > coalesce(
     (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = m.name AND c.subscriber = ''), 0))
 
--- name: turns_held (sqlite)
+-- name: keys_and_links (sqlite)
 -- The keys and links of delivery `d`, as one list.
 (SELECT json_group_array(value)
 FROM (SELECT value FROM json_each(d.keys) UNION ALL SELECT value FROM json_each(d.links)))
 
--- name: turns_held (postgres)
+-- name: keys_and_links (postgres)
 d.keys || d.links
+
+-- name: is_link (sqlite)
+k.value IN (SELECT value FROM json_each(d.links))
+
+-- name: is_link (postgres)
+k.value = ANY (d.links)
+
+-- name: queued_ahead
+-- The deliveries `b` that block delivery `d` on the key `k.value`, with their entries `t`. An entry whose key
+-- was released stays until the next tick, and blocks nothing.
+postroom.key_queue t CROSS JOIN postroom.deliveries b
+WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR {is_link})
+
+-- name: dropped_cursor
+-- The cursors that go when :handler is forgotten but for the names :kept. The marker `*Name` goes or stays with its class.
+subscriber = :handler AND NOT (name IN :kept OR ltrim(name, '*') IN :kept)
+
+-- name: dropped_delivery
+handler = :handler AND NOT name IN :kept
+
+-- name: last_outcome
+(SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq)
+
+-- name: is_whole_command
+(m.kind = 'command' AND m.payload IS NOT NULL)
 
 -- name: skip_locked (sqlite)
 

@@ -13,9 +13,10 @@ from pydantic_core import from_json
 
 from postroom.model.ancestry import Ancestry, read_ancestry
 from postroom.model.errors import Unavailable
+from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.rows import BATCH, BATCH_BYTES, Row, StoredMessage, as_list
+from postroom.storage.rows import BATCH, BATCH_BYTES, LoggedEvent, Row, StoredMessage, as_list
 
 SQL = load_queries(__name__)
 # Events in a page of some names. Finding its end takes round trips, which a short page would not repay.
@@ -23,10 +24,10 @@ _NAMED = 4 * BATCH
 # Positions that one read of all events looks through, since they may all be commands.
 _SPAN = 10 * BATCH
 
-# An event as stored: position, seq, name, version, payload and stream. Plain lists, for speed.
+# The fields of a LoggedEvent, as a plain list for speed.
 LogEntry = Sequence[Any]
 logger = logging.getLogger("postroom")
-# Seconds between two looks, so that a stream of hints does not become a stream of queries.
+# Seconds between two looks, so that a stream of wake-ups does not become a stream of queries.
 _SPACING = 0.002
 
 
@@ -41,14 +42,6 @@ async def sent_by(database: Database, id: str, actor: str) -> bool:
 async def read_stored_ancestry(database: Database, id: str) -> Ancestry:
     rows = await database.fetch(SQL["ancestry"], id=id)
     return read_ancestry(rows[0][0] if rows else None)
-
-
-async def cancel_timer(database: Database, id: str) -> bool:
-    """Whether the message was still delayed."""
-    if not await database.execute(SQL["cancel"], id=id):
-        return False
-    database.announce()
-    return True
 
 
 class LogPage(NamedTuple):
@@ -76,7 +69,7 @@ async def read_log(database: Database, names: Collection[str] | None, after: int
     events = list(map(StoredMessage._make, rows))
     # Characters stand for bytes here, as they do in the stored size.
     if len(events) == BATCH or sum(len(each.payload or "") for each in events) >= BATCH_BYTES:
-        end = rows[-1][0]
+        end = events[-1].position or end
     return LogPage(events, end, end < head)
 
 
@@ -85,7 +78,9 @@ async def read_entries(
 ) -> tuple[list[LogEntry], bool]:
     """As `read_log` but without envelopes: up to `limit` events, and whether they were the last to `head`."""
     [(array,)], end = await _read_named(database, SQL["entries"], names, after, head, limit)
-    return sorted(from_json(array or "[]"), key=itemgetter(0)), end >= head
+    return sorted(
+        from_json(array or "[]"), key=itemgetter(LoggedEvent._fields.index("position"))
+    ), end >= head
 
 
 async def _read_named(
@@ -132,7 +127,7 @@ class LogWatcher:
         self._wakeup = Wakeup()
         self._watching: asyncio.Task[None] | None = None
         self._watermarks = "{}"
-        self._insisted_at = 0.0
+        self._forced_at = 0.0
         self._is_down = False
 
     def passing(self, position: int) -> asyncio.Future[None]:
@@ -186,12 +181,12 @@ class LogWatcher:
                 future.set_result(None)
 
     async def _number(self) -> None:
-        """Left to the workers if there are any, but not for long: they may have just died."""
-        patient = time.monotonic() - self._insisted_at < self._database.timings.poll_interval
-        [(self._watermarks, more)] = await self._database.execute(
-            SQL["advance"], watermarks=self._watermarks, batch=BATCH, patient=patient
+        """Numbers new messages. Live workers get only one poll interval to do it: they may have died."""
+        unless_workers = time.monotonic() - self._forced_at < self._database.timings.poll_interval
+        self._watermarks, more = await queue.number(
+            self._database, self._watermarks, unless_workers=unless_workers
         )
         if more:
             self._wakeup.notify()
-        elif not patient:
-            self._insisted_at = time.monotonic()
+        elif not unless_workers:
+            self._forced_at = time.monotonic()

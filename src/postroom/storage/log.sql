@@ -7,9 +7,6 @@ SELECT 1 FROM postroom.messages WHERE id = :id AND actor = :actor;
 -- name: ancestry
 SELECT ancestry FROM postroom.messages WHERE id = :id;
 
--- name: cancel
-DELETE FROM postroom.delayed_messages WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
-
 -- name: head
 {log_head};
 
@@ -41,7 +38,8 @@ SELECT coalesce(sum(m.size), 0) FROM {events};
 SELECT {message} FROM {events} ORDER BY l.position;
 
 -- name: entries
-SELECT CAST({list}({tuple}(l.position, l.seq, l.name, m.version, CAST(m.payload AS text), m.stream)) AS text)
+SELECT CAST({list}({pack LoggedEvent FROM m WITH
+    position := l.position, seq := l.seq, name := l.name, payload := CAST(m.payload AS text)}) AS text)
 FROM {events};
 
 -- name: all
@@ -64,6 +62,3 @@ SELECT coalesce(max(position), 0), (
     FROM unnest((SELECT range_agg(int8range(seq, seq + 1)) FROM postroom.unnumbered_messages)) AS run,
         unnest(ARRAY[lower(run), upper(run)]) AS edge
 ) FROM postroom.log;
-
--- name: advance (postgres)
-SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::integer, :patient);

@@ -9,6 +9,7 @@ even if one has nothing to do, and raise FORMAT.
 
 from importlib.resources import files
 
+from postroom.storage.queries import function_source
 from postroom.storage.urls import Dialect
 
 FORMAT = 2
@@ -24,6 +25,5 @@ def migration_script(dialect: Dialect, current: int) -> str:
         parts += [source.read_text("utf-8") for source in sources if source.name.endswith(".sql")]
         parts.append(f"INSERT INTO {table} VALUES ({number});\n")
     if parts and dialect == "postgres":
-        functions = sorted((files("postroom.storage.postgres") / "functions").iterdir(), key=str)
-        parts += [source.read_text("utf-8") for source in functions]
+        parts.append(function_source())
     return "\n".join(parts)

@@ -1,43 +1,28 @@
-"""How far messages have come. Each answer is from one snapshot, so that it misses no hand-over."""
+"""Reads of the queue: how far messages, deliveries and routing have come.
+
+Each answer is from one snapshot, so it misses no work that moves from one table to another meanwhile.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from datetime import datetime
+from typing import Literal
 
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import as_list
+from postroom.storage.rows import (
+    Cursor,
+    EndedDelivery,
+    FailedDelivery,
+    LaggingReadModel,
+    OpenDelivery,
+    PollState,
+    as_list,
+    as_time,
+)
 
 SQL = load_queries(__name__)
 Stage = Literal["delayed", "cancelled", "unrouted", "routed", "pruned"]
-
-
-class OpenDelivery(NamedTuple):
-    place: int
-    handler: str
-    state: str
-    error: str | None
-    links: list[str]
-
-
-class EndedDelivery(NamedTuple):
-    handler: str
-    state: str
-    error: str | None
-    code: str | None
-    result: str | None
-
-
-class LaggingReadModel(NamedTuple):
-    """A read model that does not show an event yet."""
-
-    event: str
-    kind: str
-    model: str
-    error: str | None
-    rebuilding: bool
-    paused: bool
-    has_worker: bool
 
 
 @dataclass(slots=True)
@@ -65,11 +50,12 @@ async def read_downstream(database: Database, ids: Collection[str]) -> dict[str,
 
 async def read_trailing(database: Database, ids: Collection[str]) -> list[LaggingReadModel]:
     rows = await database.fetch(SQL["trailing"], ids=list(ids))
-    return [LaggingReadModel(name, *each) for name, models in rows for each in as_list(models)]
+    return [LaggingReadModel._make(each) for (models,) in rows for each in as_list(models)]
 
 
 def _progress(stage: Stage, open: str | None, ended: str | None) -> Progress:
-    deliveries = [OpenDelivery._make([*row[:-1], as_list(row[-1])]) for row in as_list(open)]
+    # SQLite packs a list column as text.
+    deliveries = [each._replace(links=as_list(each.links)) for each in map(OpenDelivery._make, as_list(open))]
     return Progress(stage, sorted(deliveries), list(map(EndedDelivery._make, as_list(ended))))
 
 
@@ -94,3 +80,41 @@ async def read_unknown_commands(database: Database) -> set[str]:
 
 async def has_worker(database: Database) -> bool:
     return bool((await database.fetch(SQL["has_worker"]))[0][0])
+
+
+async def may_be_running(database: Database, id: str | None) -> bool | None:
+    """Whether a command's delivery runs, or was cut off while it ran. None if it has no delivery."""
+    rows = await database.fetch(SQL["may_be_running"], id=id)
+    return bool(rows[0][0]) if rows else None
+
+
+async def read_failed(database: Database, state: Literal["dead", "retrying"]) -> list[FailedDelivery]:
+    return list(map(FailedDelivery._make, await database.fetch(SQL[state])))
+
+
+async def read_next_due(database: Database) -> tuple[datetime | None, bool]:
+    """When the next timer or delivery is due, and whether any delivery waits for a retry."""
+    [(timer, delivery, is_retrying)] = await database.fetch(SQL["next_due"])
+    return min(map(as_time, filter(None, (timer, delivery))), default=None), bool(is_retrying)
+
+
+async def read_cursors(database: Database) -> list[Cursor]:
+    return list(map(Cursor._make, await database.fetch(SQL["cursors"])))
+
+
+async def unrouted(database: Database, worker: str) -> tuple[dict[str, int], int]:
+    """The first position of each name that a worker has yet to route, and the end of the log."""
+    rows = await database.fetch(SQL["unrouted"], worker=worker)
+    [head] = [position for name, position in rows if name is None]
+    return {name: first for name, first in rows if name and first}, head
+
+
+async def left_to_others(database: Database, session: PollState) -> int | None:
+    """The position of the first message that this worker cannot route, and that a worker of its app can.
+
+    A tick stops at such a message, or later ones would overtake it on its keys. It looks only at the names
+    past its frontier, so the frontier must not be moved beyond one.
+    """
+    rows = await database.fetch(SQL["left_to_others"], worker=session.worker, stalled=list(session.stalled))
+    position: int | None = rows[0][0]
+    return position

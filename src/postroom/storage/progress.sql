@@ -4,15 +4,15 @@ CASE
     WHEN l.position IS NULL AND m.due_at IS NOT NULL THEN coalesce(
         (SELECT CASE WHEN t.due_at <= {now} THEN 'unrouted' ELSE 'delayed' END FROM postroom.delayed_messages t WHERE t.seq = m.seq),
         'cancelled')
-    WHEN EXISTS ({behind}) THEN 'unrouted'
+    WHEN EXISTS ({unrouted_subscribers}) THEN 'unrouted'
     ELSE 'routed'
 END
 
 -- name: open
-(SELECT {list}({tuple}(d.place, d.handler, d.state, d.error, d.links)) FROM postroom.deliveries d WHERE d.seq = m.seq)
+(SELECT {list}({pack OpenDelivery FROM d}) FROM postroom.deliveries d WHERE d.seq = m.seq)
 
 -- name: ended
-(SELECT {list}({tuple}(o.handler, o.state, o.error, o.code, CAST(o.result AS text)))
+(SELECT {list}({pack EndedDelivery FROM o WITH result := CAST(o.result AS text)})
 FROM postroom.outcomes o WHERE o.seq = m.seq)
 
 -- name: own
@@ -43,8 +43,9 @@ WHERE m.kind = 'event' AND f.name = m.name
 CASE WHEN (SELECT count(*) FROM {unapplied}) > 0 THEN 'unrouted' ELSE {stage} END
 
 -- name: trailing
-SELECT m.name, (
-    SELECT {list}({tuple}(c.kind, c.model, c.error, c.state <> 'serving', NOT {is_unpaused}, {is_followed}))
+SELECT (
+    SELECT {list}({pack LaggingReadModel FROM c WITH
+        event := m.name, rebuilding := c.state <> 'serving', paused := NOT {is_unpaused}, has_worker := {is_followed}})
     FROM {unapplied})
 FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.id IN :ids ORDER BY m.seq;
 
@@ -66,21 +67,21 @@ FROM postroom.deliveries WHERE seq = :seq
 UNION ALL
 SELECT handler, state, false FROM postroom.outcomes WHERE seq = :seq;
 
--- name: arriving (sqlite)
+-- name: any_unnumbered (sqlite)
 false
 
--- name: arriving (postgres)
+-- name: any_unnumbered (postgres)
 EXISTS (SELECT FROM postroom.unnumbered_messages)
 
 -- name: runnable
 d.handler NOT IN (SELECT handler FROM postroom.paused_handlers) AND EXISTS (
-    SELECT 1 FROM able a WHERE a.runs AND a.name = d.name AND a.subscriber = d.subscriber AND a.version >= d.version)
+    SELECT 1 FROM capable a WHERE a.runs AND a.name = d.name AND a.subscriber = d.subscriber AND a.version >= d.version)
 
 -- name: at_rest
-WITH able AS ({live_abilities})
+WITH capable AS ({live_capabilities})
 SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expires_at > {real_now}) AND NOT (
     EXISTS (SELECT 1 FROM postroom.deliveries WHERE state = 'running')
-    OR {arriving}
+    OR {any_unnumbered}
     OR EXISTS (
         SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND {has_work})
     OR EXISTS (SELECT 1 FROM postroom.released_keys)
@@ -90,7 +91,7 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
         SELECT 1 FROM postroom.deliveries d
         WHERE due_at IS NOT NULL AND (due_at <= {now} OR :retries AND state = 'retrying' AND {runnable}))
     OR EXISTS (
-        SELECT 1 FROM able f
+        SELECT 1 FROM capable f
         WHERE f.version >= (
             SELECT m.version FROM postroom.messages m WHERE m.seq = (
                 SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > (
@@ -100,7 +101,7 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
 -- name: unknown_commands
 {with_logged_names}
 SELECT f.name FROM names f
-WHERE f.name NOT IN (SELECT name FROM ({live_abilities}) AS a) AND 'command' = (
+WHERE f.name NOT IN (SELECT name FROM ({live_capabilities}) AS a) AND 'command' = (
     SELECT m.kind FROM postroom.messages m WHERE m.seq = (
         SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > coalesce(
             (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = f.name AND c.subscriber = ''), 0)
@@ -108,3 +109,52 @@ WHERE f.name NOT IN (SELECT name FROM ({live_abilities}) AS a) AND 'command' = (
 
 -- name: has_worker
 SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE expires_at > {real_now});
+
+-- name: cursors
+SELECT {fields Cursor} FROM postroom.routing_cursors;
+
+-- name: unrouted
+-- The first position of each name that the worker has yet to route; with no name, the end of the log.
+SELECT f.name, (
+    SELECT l.position FROM postroom.log l WHERE {of_name} AND l.position > f.position
+    ORDER BY l.name, l.position LIMIT 1)
+FROM (SELECT name, min(position) AS position FROM postroom.worker_cursors WHERE worker = :worker GROUP BY name) AS f
+UNION ALL
+SELECT NULL, coalesce(max(position), 0) FROM postroom.log;
+
+-- name: left_to_others
+SELECT min(l.position)
+FROM (
+    SELECT a.name, min(c.position) AS position, min(a.version) AS version
+    FROM postroom.worker_leases w
+    JOIN postroom.worker_capabilities a ON a.worker = w.id
+    JOIN postroom.routing_cursors c ON c.name = a.name AND c.subscriber = a.subscriber
+    WHERE w.app = (SELECT app FROM postroom.worker_leases WHERE id = :worker) AND (
+        a.name IN :stalled OR a.name NOT IN (SELECT name FROM postroom.worker_capabilities WHERE worker = :worker))
+    GROUP BY a.worker, a.name
+) AS capable CROSS JOIN postroom.log l
+WHERE l.position = (SELECT min(position) FROM postroom.log WHERE name = capable.name AND position > capable.position)
+    AND capable.version >= (SELECT version FROM postroom.messages WHERE seq = l.seq);
+
+-- name: may_be_running
+SELECT state = 'running' OR crashes > 0 FROM postroom.deliveries
+WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
+
+-- name: next_due
+SELECT (SELECT min(due_at) FROM postroom.delayed_messages),
+    (SELECT min(due_at) FROM postroom.deliveries WHERE due_at IS NOT NULL),
+    EXISTS (SELECT 1 FROM postroom.deliveries WHERE due_at IS NOT NULL AND state = 'retrying');
+
+-- name: failed
+SELECT {fields FailedDelivery FROM d WITH
+    message_id := (SELECT id FROM postroom.messages WHERE seq = d.seq),
+    traceback := (
+        SELECT traceback FROM postroom.failures f WHERE f.seq = d.seq AND f.delivery = d.id
+        ORDER BY f.ticket DESC LIMIT 1)}
+FROM postroom.deliveries d
+
+-- name: dead
+{failed} WHERE d.state = 'dead' ORDER BY d.id;
+
+-- name: retrying
+{failed} WHERE d.state = 'retrying' ORDER BY d.id;

@@ -8,8 +8,18 @@ store. A query may use:
     IN :name         membership of a list parameter
     {now}            the database's time, or the test clock's
     {real_now}       the database's time whatever the test clock says, for leases
-    {message}        the columns of StoredMessage, from `log l` and `messages m`
     {other}          the query of that name in the same file or in fragments.sql
+
+Queries and stored functions name the rows and constants of rows.py with these macros:
+
+    {unpack Row FROM json}   a subquery over a JSON array of rows: a column for each field, and `ordinal`
+    {fields Row}             a select list of the columns that have the names of the fields
+    {pack Row}               the same as one JSON array
+    {CONSTANT}               a number, or the members of a set of strings
+
+`fields` and `pack` also take a table's alias, and expressions for single fields:
+
+    {pack Claim FROM d WITH delivery := d.id, routed := d.keys IS NOT NULL}
 
 A query for SQLite may hold several statements. They run in one transaction and give the last one's rows.
 """
@@ -18,15 +28,21 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
-from postroom.storage.rows import MESSAGE_COLUMNS
+from postroom.storage import rows
 
 _HEADER = re.compile(r"^-- name: (\w+)(?: \((sqlite|postgres)\))?$", re.MULTILINE)
 _COMMENT = re.compile(r"--.*$", re.MULTILINE)
 _REFERENCE = re.compile(r"\{(\w+)\}")
 _MEMBERSHIP = re.compile(r"\bIN (:\w+)")
-_PARAMETER = re.compile(r"(?<![:\w']):(\w+)")
-
+PARAMETER = re.compile(r"(?<![:\w']):(\w+)")
+_CONSTANT = re.compile(r"\{([A-Z_]+)\}")
+_UNPACK = re.compile(r"\{unpack (\w+) FROM ([^{}]+)\}")
+_PACK = re.compile(r"\{(pack|fields) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|[^{}'])+))?\}")
+_ASSIGNMENT = re.compile(r"(?:^|,)\s*(\w+) := ")
+_POSTGRES_TYPES = {int: "bigint", float: "float8", bool: "boolean"}
 
 _Sources = dict[str, dict[str | None, str]]
 
@@ -45,22 +61,31 @@ class Query:
 
     @cached_property
     def sqlite(self) -> list[str]:
-        sql = self._source("sqlite", self.name).replace("postroom.", "postroom_").replace("{now}", ":now")
+        sql = _expand_macros(self._source("sqlite", self.name), "sqlite")
+        sql = sql.replace("postroom.", "postroom_").replace("{now}", ":now")
         sql = sql.replace("{real_now}", "strftime('%Y-%m-%d %H:%M:%f000+00:00', 'now')")
         return _MEMBERSHIP.sub(r"IN (SELECT value FROM json_each(\1))", sql).split(";\n")
 
     @cached_property
     def postgres(self) -> str:
-        sql = self._source("postgres", self.name).replace("{now}", "coalesce(:now::timestamptz, {real_now})")
+        sql = _expand_macros(self._source("postgres", self.name), "postgres")
+        sql = sql.replace("{now}", "coalesce(:now::timestamptz, {real_now})")
         sql = sql.replace("{real_now}", "statement_timestamp()")
-        return _PARAMETER.sub(r"%(\1)s", _MEMBERSHIP.sub(r"= ANY(\1)", sql.replace("%", "%%")))
+        return PARAMETER.sub(r"%(\1)s", _MEMBERSHIP.sub(r"= ANY(\1)", sql.replace("%", "%%")))
 
 
 def load_queries(module: str) -> dict[str, Query]:
     """The queries in the .sql file that lies beside a module and has its name."""
     own = _read(module)
-    sources: _Sources = {"message": {None: MESSAGE_COLUMNS}, **_read("postroom.storage.fragments"), **own}
+    sources: _Sources = {**_read("postroom.storage.fragments"), **own}
     return {name: Query(name, sources) for name in own}
+
+
+def function_source() -> str:
+    """The script that creates PostgreSQL's stored functions, with its macros expanded."""
+    folder = files("postroom.storage.postgres") / "functions"
+    scripts = sorted((each for each in folder.iterdir() if each.name.endswith(".sql")), key=str)
+    return _expand_macros("\n".join(script.read_text("utf-8") for script in scripts), "postgres")
 
 
 @cache
@@ -71,3 +96,50 @@ def _read(module: str) -> _Sources:
     for query, dialect, source in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         sources.setdefault(query, {})[dialect] = source
     return sources
+
+
+def _expand_macros(sql: str, dialect: str) -> str:
+    sql = _CONSTANT.sub(lambda found: _literal(getattr(rows, found[1])), sql)
+    sql = _UNPACK.sub(lambda found: _unpack(getattr(rows, found[1]), found[2], dialect), sql)
+    return _PACK.sub(lambda found: _pack(found, dialect), sql)
+
+
+def _literal(constant: int | frozenset[str]) -> str:
+    return str(constant) if isinstance(constant, int) else ", ".join(f"'{each}'" for each in sorted(constant))
+
+
+def _pack(macro: re.Match[str], dialect: str) -> str:
+    kind, row, alias, assignments = macro.groups()
+    columns = {name: f"{alias}.{name}" if alias else name for name in getattr(rows, row)._fields}
+    parts = _ASSIGNMENT.split(assignments or "")
+    given = dict(zip(parts[1::2], parts[2::2], strict=True))
+    if parts[0] or not given.keys() <= columns.keys():
+        raise ValueError(f"{macro[0]} must assign fields of {row}, as in `WITH field := expression`.")
+    listed = ", ".join((columns | given).values())
+    if kind == "fields":
+        return listed
+    return f"json_array({listed})" if dialect == "sqlite" else f"json_build_array({listed})"
+
+
+def _unpack(row: type, array: str, dialect: str) -> str:
+    """Both planners flatten the subquery, so a field that the query does not use costs nothing."""
+    fields = list(enumerate(get_type_hints(row).items()))
+    if dialect == "sqlite":
+        columns = [f"json_extract(value, '$[{index}]') AS {name}" for index, (name, _) in fields]
+        return f"(SELECT {', '.join(columns)}, key AS ordinal FROM json_each({array}))"
+    columns = [f"{_postgres_field(index, annotation)} AS {name}" for index, (name, annotation) in fields]
+    elements = f"jsonb_array_elements({array}) WITH ORDINALITY AS elements (element, ordinal)"
+    return f"(SELECT {', '.join(columns)}, ordinal FROM {elements})"
+
+
+def _postgres_field(index: int, annotation: Any) -> str:
+    """Reads a field of `element` as a number, a boolean, text[] or else text."""
+    options = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
+    json, text = f"element->{index}", f"element->>{index}"
+    if get_origin(options[0]) is tuple:
+        array = f"ARRAY(SELECT jsonb_array_elements_text({json}))"
+        return f"CASE {json} WHEN 'null' THEN NULL WHEN '[]' THEN '{{}}' ELSE {array} END"
+    if cast := _POSTGRES_TYPES.get(options[0]):
+        # The cast from jsonb is quicker than that from text, but refuses a JSON null.
+        return f"({text if NoneType in options else json})::{cast}"
+    return text

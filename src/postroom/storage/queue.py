@@ -1,67 +1,73 @@
-"""The only writer of the queue's tables."""
+"""The queue's interface: every write to its tables is one of these functions.
+
+Each raises Unavailable in an outage, and then may or may not have taken effect. Each wakes the processes that
+its change concerns. `progress` has the reads. The one other way in is `drivers`, which runs the same commit
+inside a transaction that user code has too.
+"""
 
 import os
 import socket
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from datetime import datetime
+from typing import Literal
 
 from pydantic_core import to_json
 
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import SUSPECT, Fenced, PollState
+from postroom.storage.rows import (
+    BATCH,
+    Fenced,
+    HandlerRename,
+    NewCursor,
+    PlannedDelivery,
+    PollState,
+    Row,
+    Tick,
+    Unit,
+    WorkerProfile,
+)
 
 SQL = load_queries(__name__)
 
 
-class Cursor(NamedTuple):
-    name: str
-    subscriber: str
-    since: int
-    app: str
+# Work
 
 
-class NewCursor(NamedTuple):
-    name: str
-    subscriber: str
-    since: int | None  # None: the end of the log
+async def commit(database: Database, units: Sequence[Unit]) -> frozenset[str]:
+    """Writes all units or raises Refusal. Returns the ids of the messages that were duplicates."""
+    return await database.commit(units)
 
 
-async def read_cursors(database: Database) -> list[Cursor]:
-    return list(map(Cursor._make, await database.fetch(SQL["all"])))
+async def tick(
+    database: Database, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
+) -> Tick:
+    """Hands released keys on, releases what is due, routes, and claims up to `free` deliveries.
+
+    Only an `idle` worker gets a suspect. Raises Fenced if the worker has lost its lease.
+    """
+    return await database.tick(state, routes, free, idle)
 
 
-async def subscribe(
-    database: Database, app: str, renames: Sequence[tuple[str, str]], additions: Sequence[NewCursor]
-) -> None:
-    """Hands the cursors and the backlog of (former, handler) over, then adds the cursors that are missing."""
-    await database.execute(
-        SQL["subscribe"], app=app, renames=to_json(renames).decode(), additions=to_json(additions).decode()
+async def number(database: Database, watermarks: str, *, unless_workers: bool) -> tuple[str, bool]:
+    """Gives a batch of messages their positions on PostgreSQL, as a tick would.
+
+    Returns the watermarks for the next call, and whether more messages wait.
+    """
+    [(watermarks, more)] = await database.execute(
+        SQL["number"], watermarks=watermarks, batch=BATCH, unless_workers=unless_workers
     )
-    database.announce()
+    return watermarks, more
 
 
-class WorkerCapability(NamedTuple):
-    name: str
-    subscriber: str
-    version: int
-    runs: bool
-
-
-class WorkerProfile(NamedTuple):
-    app: str
-    concurrency: int
-    lease: float
-    abilities: Sequence[WorkerCapability]
+# Leases
 
 
 async def register(database: Database, worker: str, profile: WorkerProfile) -> None:
+    """Starts a worker's lease."""
+    fields = profile._asdict() | {"capabilities": to_json(profile.capabilities).decode()}
     await database.execute(
-        SQL["register"],
-        worker=worker,
-        host=socket.gethostname(),
-        pid=os.getpid(),
-        **profile._asdict() | {"abilities": to_json(profile.abilities).decode()},
+        SQL["register"], worker=worker, host=socket.gethostname(), pid=os.getpid(), **fields
     )
 
 
@@ -74,18 +80,17 @@ async def renew(database: Database, worker: str, lease: float) -> float | None:
     return shortest
 
 
-async def reap(database: Database, steady: float) -> int:
-    """Ends the expired leases no longer than `steady`, and returns how many claims it put back."""
-    await database.execute(SQL["remove_expired"], steady=steady)
-    recovered = await database.execute(SQL["recover"], suspect=SUSPECT)
+async def reap(database: Database, longest: float) -> int:
+    """Ends the expired leases of up to `longest` seconds, and returns how many claims it put back."""
+    await database.execute(SQL["remove_expired"], longest=longest)
+    recovered = await database.execute(SQL["recover"])
     database.announce()
     return len(recovered)
 
 
 async def release(database: Database, worker: str, kept: Collection[int] = ()) -> None:
-    """Puts back a worker's claims, free of charge, but for those `kept`."""
-    if await database.execute(SQL["release"], worker=worker, kept=list(kept)):
-        database.announce()
+    """Puts back a worker's claims, but for those `kept`. It uses up no attempt."""
+    _announce_any(database, await database.execute(SQL["release"], worker=worker, kept=list(kept)))
 
 
 async def annotate(database: Database, worker: str, delivery: int, ticket: int, note: str) -> None:
@@ -94,23 +99,89 @@ async def annotate(database: Database, worker: str, delivery: int, ticket: int, 
 
 
 async def retire(database: Database, worker: str) -> None:
+    """Puts back a worker's claims, and ends its lease."""
     await release(database, worker)
     await database.execute(SQL["remove"], worker=worker)
 
 
-async def unrouted(database: Database, worker: str) -> tuple[dict[str, int], int]:
-    """The first position of each name that a worker has yet to route, and the end of the log."""
-    rows = await database.fetch(SQL["unrouted"], worker=worker)
-    [head] = [position for name, position in rows if name is None]
-    return {name: first for name, first in rows if name and first}, head
+# Handlers
 
 
-async def left_to_others(database: Database, session: PollState) -> int | None:
-    """The position of the first message that this worker cannot route, and that a worker of its app can.
+async def subscribe(
+    database: Database, app: str, renames: Sequence[tuple[str, str]], additions: Sequence[NewCursor]
+) -> None:
+    """Hands the cursors and the backlog of each (former, successor) over, then adds missing cursors."""
+    renamed = to_json([HandlerRename(former=old, successor=new) for old, new in renames]).decode()
+    await database.execute(SQL["subscribe"], app=app, renames=renamed, additions=to_json(additions).decode())
+    database.announce()
 
-    A tick stops at such a message, or later ones would overtake it on its keys. It looks only at the names
-    past its frontier, so the frontier must not be moved beyond one.
+
+async def pause_or_resume(
+    database: Database, action: Literal["pause", "resume"], handler: str, actor: str | None
+) -> None:
+    """No delivery of a paused handler is claimed. Those that run go on."""
+    await database.execute(SQL[action], action=action, handler=handler, actor=actor)
+    database.announce()
+
+
+async def drop_pause(database: Database, handler: str) -> None:
+    """Removes the pause of a read model that was forgotten, and records no action."""
+    await database.execute(SQL["drop_pause"], handler=handler)
+
+
+async def forget(
+    database: Database, handler: str, kept: Sequence[str], actor: str | None, *, whole: bool
+) -> list[tuple[str, int]]:
+    """Drops a handler's cursors and deliveries, but for the message names `kept`; if `whole`, its pause too.
+
+    If live workers use what would go, it changes nothing and returns the host and pid of each.
     """
-    rows = await database.fetch(SQL["left_to_others"], worker=session.worker, stalled=list(session.stalled))
-    position: int | None = rows[0][0]
-    return position
+    users = await database.execute(SQL["forget"], handler=handler, kept=kept, whole=whole, actor=actor)
+    if not users:
+        database.announce()
+    return [(host, pid) for host, pid in users]
+
+
+# Single messages and deliveries
+
+
+async def retry_or_discard(
+    database: Database, action: Literal["retry", "discard"], deliveries: Sequence[int], actor: str | None
+) -> list[int]:
+    """Acts on those of the deliveries that are dead letters, and returns their ids in order."""
+    rows = await database.execute(SQL[action], ids=deliveries, actor=actor)
+    _announce_any(database, rows)
+    return sorted(int(id) for (id,) in rows)
+
+
+async def cancel_timer(database: Database, id: str) -> bool:
+    """Returns whether the message was still delayed."""
+    return _announce_any(database, await database.execute(SQL["cancel_timer"], id=id))
+
+
+async def withdraw(database: Database, id: str) -> None:
+    """Cancels a message that is not routed yet. It wakes nobody."""
+    # On PostgreSQL a tick may have numbered it since the statement's snapshot, so look again.
+    while await database.execute(SQL["withdraw"], id=id):
+        pass
+
+
+async def hurry(database: Database, id: str) -> None:
+    """Makes a message's retrying or dead deliveries due now."""
+    await database.execute(SQL["hurry"], id=id)
+    database.announce()
+
+
+async def prune(database: Database, seqs: Sequence[int], cutoff: datetime) -> int:
+    """Removes the outcomes, and the commands, of the messages that had finished by `cutoff`.
+
+    A command whose sender chose its id is only emptied, so that the id stays used. Returns how many outcomes
+    and commands went.
+    """
+    return sum(count for (count,) in await database.execute(SQL["prune"], seqs=seqs, cutoff=cutoff))
+
+
+def _announce_any(database: Database, changed: list[Row]) -> bool:
+    if changed:
+        database.announce()
+    return bool(changed)

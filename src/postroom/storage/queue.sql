@@ -1,22 +1,17 @@
--- name: all
-SELECT name, subscriber, since, app FROM postroom.routing_cursors;
-
 -- name: renamed (sqlite)
-SELECT json_extract(value, '$[0]') AS former, json_extract(value, '$[1]') AS successor FROM json_each(:renames)
+{unpack HandlerRename FROM :renames}
 
 -- name: subscribe (sqlite)
 INSERT INTO postroom.routing_cursors
-SELECT name, successor, position, since, :app FROM postroom.routing_cursors, ({renamed}) WHERE subscriber = former
+SELECT name, successor, position, since, :app FROM postroom.routing_cursors, {renamed} WHERE subscriber = former
 ON CONFLICT (name, subscriber) DO UPDATE SET position = max(position, excluded.position);
-DELETE FROM postroom.routing_cursors WHERE subscriber IN (SELECT former FROM ({renamed}));
-UPDATE OR REPLACE postroom.paused_handlers SET handler = successor FROM ({renamed}) WHERE handler = former;
+DELETE FROM postroom.routing_cursors WHERE subscriber IN (SELECT former FROM {renamed});
+UPDATE OR REPLACE postroom.paused_handlers SET handler = successor FROM {renamed} WHERE handler = former;
 UPDATE postroom.deliveries SET handler = successor, subscriber = CASE WHEN subscriber = '' THEN '' ELSE successor END
-FROM ({renamed}) WHERE :renames <> '[]' AND handler = former;
+FROM {renamed} WHERE :renames <> '[]' AND handler = former;
 INSERT OR IGNORE INTO postroom.routing_cursors
-SELECT name, subscriber, since, since, :app FROM (
-    SELECT json_extract(value, '$[0]') AS name, json_extract(value, '$[1]') AS subscriber,
-        coalesce(json_extract(value, '$[2]'), (SELECT max(position) FROM postroom.log), 0) AS since
-    FROM json_each(:additions));
+SELECT name, subscriber, start, start, :app FROM (
+    SELECT name, subscriber, coalesce(since, ({log_head})) AS start FROM {unpack NewCursor FROM :additions});
 
 -- name: subscribe (postgres)
 SELECT postroom.subscribe(:app, :renames::jsonb, :additions::jsonb) IS NULL;
@@ -30,17 +25,17 @@ strftime('%Y-%m-%d %H:%M:%f000+00:00', 'now', printf('+%.3f seconds', :lease))
 -- name: add_worker
 INSERT INTO postroom.worker_leases VALUES (:worker, :app, :host, :pid, :concurrency, :lease, {real_now}, {expiry})
 
+-- name: add_capabilities
+INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs)
+SELECT :worker, name, subscriber, version, runs
+
 -- name: register (sqlite)
 {add_worker};
-INSERT INTO postroom.worker_capabilities
-SELECT :worker, json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-    json_extract(value, '$[3]')
-FROM json_each(:abilities);
+{add_capabilities} FROM {unpack WorkerCapability FROM :capabilities};
 
 -- name: register (postgres)
 WITH added AS ({add_worker})
-INSERT INTO postroom.worker_capabilities
-SELECT :worker, a->>0, a->>1, (a->2)::integer, (a->3)::boolean FROM jsonb_array_elements(:abilities::jsonb) AS a;
+{add_capabilities} FROM {unpack WorkerCapability FROM :capabilities::jsonb} AS given;
 
 -- name: orphaned
 state = 'running' AND NOT EXISTS (SELECT 1 FROM postroom.worker_leases w WHERE w.id = claimed_by)
@@ -53,7 +48,7 @@ RETURNING CASE WHEN EXISTS (SELECT 1 FROM postroom.deliveries WHERE {orphaned}) 
 ) END;
 
 -- name: expired
-SELECT id FROM postroom.worker_leases WHERE expires_at < {real_now} AND lease <= :steady
+SELECT id FROM postroom.worker_leases WHERE expires_at < {real_now} AND lease <= :longest
 
 -- name: remove_expired (sqlite)
 DELETE FROM postroom.worker_leases WHERE id IN ({expired});
@@ -75,8 +70,8 @@ DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, due_at = {now}
 
 -- name: recover
--- Only a suspect, which ran alone, is to blame for its worker's end.
-{put_back}, crashes = crashes + 1, attempts = attempts + CASE WHEN crashes >= :suspect THEN 1 ELSE 0 END
+-- Puts back the claims whose worker is gone. Only a suspect uses up an attempt, since only it ran alone.
+{put_back}, crashes = crashes + 1, attempts = attempts + CASE WHEN crashes >= {SUSPECT} THEN 1 ELSE 0 END
 WHERE id IN (SELECT id FROM postroom.deliveries WHERE {orphaned} {skip_locked})
 RETURNING id;
 
@@ -89,25 +84,158 @@ RETURNING id;
 -- name: annotate
 UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by = :worker AND ticket = :ticket;
 
--- name: unrouted
--- The first position of each name that the worker has yet to route; with no name, the end of the log.
-SELECT f.name, (
-    SELECT l.position FROM postroom.log l WHERE {of_name} AND l.position > f.position
-    ORDER BY l.name, l.position LIMIT 1)
-FROM (SELECT name, min(position) AS position FROM postroom.worker_cursors WHERE worker = :worker GROUP BY name) AS f
-UNION ALL
-SELECT NULL, coalesce(max(position), 0) FROM postroom.log;
+-- name: revive
+-- The next tick makes it ready if it kept its keys, and otherwise sends it to the back of its key queues.
+UPDATE postroom.deliveries SET state = 'retrying', due_at = {now}, attempts = 0, crashes = 0, overdue = false
+WHERE id IN :ids AND state = 'dead' RETURNING id
 
--- name: left_to_others
-SELECT min(l.position)
-FROM (
-    SELECT a.name, min(c.position) AS position, min(a.version) AS version
-    FROM postroom.worker_leases w
-    JOIN postroom.worker_capabilities a ON a.worker = w.id
-    JOIN postroom.routing_cursors c ON c.name = a.name AND c.subscriber = a.subscriber
-    WHERE w.app = (SELECT app FROM postroom.worker_leases WHERE id = :worker) AND (
-        a.name IN :stalled OR a.name NOT IN (SELECT name FROM postroom.worker_capabilities WHERE worker = :worker))
-    GROUP BY a.worker, a.name
-) AS able CROSS JOIN postroom.log l
-WHERE l.position = (SELECT min(position) FROM postroom.log WHERE name = able.name AND position > able.position)
-    AND able.version >= (SELECT version FROM postroom.messages WHERE seq = l.seq);
+-- name: retry (sqlite)
+INSERT INTO postroom.actions (action, subject, actor, done_at)
+SELECT 'retry', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
+{revive};
+
+-- name: retry (postgres)
+WITH revived AS ({revive})
+INSERT INTO postroom.actions (action, subject, actor, done_at)
+SELECT 'retry', id, :actor, {now} FROM revived RETURNING subject;
+
+-- name: discard (sqlite)
+INSERT INTO postroom.actions (action, subject, actor, done_at)
+SELECT 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
+INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
+SELECT seq, id, handler, 'discarded', attempts, keys, error, {now}
+FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
+INSERT INTO postroom.released_keys (place, keys)
+SELECT place, {keys_and_links} FROM postroom.deliveries d WHERE id IN :ids AND state = 'dead' AND {keys_and_links} <> '[]';
+DELETE FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' RETURNING id;
+
+-- name: discard (postgres)
+WITH ended AS (
+    DELETE FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' RETURNING *
+), recorded AS (
+    INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
+    SELECT seq, id, handler, 'discarded', attempts, keys, error, {now} FROM ended
+), released AS (
+    INSERT INTO postroom.released_keys (place, keys) SELECT place, {keys_and_links} FROM ended d WHERE {keys_and_links} <> '{}'
+)
+INSERT INTO postroom.actions (action, subject, actor, done_at)
+SELECT 'discard', id, :actor, {now} FROM ended RETURNING subject;
+
+-- name: record
+INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT :action, :handler, :actor, {now}
+
+-- name: pause (sqlite)
+INSERT OR IGNORE INTO postroom.paused_handlers VALUES (:handler);
+{record};
+
+-- name: pause (postgres)
+WITH paused AS (INSERT INTO postroom.paused_handlers VALUES (:handler) ON CONFLICT DO NOTHING) {record};
+
+-- name: resume (sqlite)
+DELETE FROM postroom.paused_handlers WHERE handler = :handler;
+{record};
+
+-- name: resume (postgres)
+WITH resumed AS (DELETE FROM postroom.paused_handlers WHERE handler = :handler) {record};
+
+-- name: drop_pause
+DELETE FROM postroom.paused_handlers WHERE handler = :handler;
+
+-- name: users
+-- The live workers that have what would go. A command's handler is known only by its deliveries.
+SELECT host, pid FROM postroom.worker_leases w
+WHERE expires_at > {real_now} AND (
+    EXISTS (SELECT 1 FROM postroom.worker_capabilities WHERE worker = w.id AND {dropped_cursor})
+    OR EXISTS (
+        SELECT 1 FROM postroom.deliveries JOIN postroom.worker_capabilities a USING (name, subscriber)
+        WHERE a.worker = w.id AND {dropped_delivery}))
+
+-- name: unused
+NOT EXISTS (SELECT 1 FROM temp.postroom.users)
+
+-- name: forget (sqlite)
+-- Leases run out while this runs, so the workers are looked at once.
+-- In SQLite 3.35, RETURNING gives no rows for a temporary table.
+CREATE TEMP TABLE IF NOT EXISTS postroom.users (host, pid);
+DELETE FROM temp.postroom.users;
+INSERT INTO temp.postroom.users {users};
+INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
+SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), {now}
+FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
+INSERT INTO postroom.released_keys (place, keys)
+SELECT place, {keys_and_links} FROM postroom.deliveries d
+WHERE {dropped_delivery} AND {unused} AND {keys_and_links} <> '[]';
+DELETE FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
+DELETE FROM postroom.routing_cursors WHERE {dropped_cursor} AND {unused};
+DELETE FROM postroom.paused_handlers WHERE handler = :handler AND :whole AND {unused};
+INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT 'forget', :handler, :actor, {now} WHERE {unused};
+SELECT host, pid FROM temp.postroom.users;
+
+-- name: forget (postgres)
+SELECT * FROM postroom.forget(:handler, :kept::text[], :whole, :actor, {now});
+
+-- name: cancel_timer
+DELETE FROM postroom.delayed_messages WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
+
+-- name: of_message
+seq = (SELECT seq FROM postroom.messages WHERE id = :id)
+
+-- name: hurry
+UPDATE postroom.deliveries SET state = 'retrying', due_at = {now}
+WHERE {of_message} AND state IN ('retrying', 'dead') RETURNING id;
+
+-- name: unrouted
+SELECT m.seq FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.id = :id AND EXISTS ({unrouted_subscribers})
+
+-- name: withdraw (sqlite)
+-- A message with a due time, no timer and no position reads as cancelled.
+UPDATE postroom.messages SET due_at = {now} WHERE seq IN ({unrouted});
+DELETE FROM postroom.log WHERE seq IN ({unrouted}) RETURNING seq;
+
+-- name: withdraw (postgres)
+WITH withdrawn AS MATERIALIZED (SELECT seq, postroom.lock() FROM ({unrouted}) AS unrouted), unnumbered AS (
+    DELETE FROM postroom.unnumbered_messages WHERE seq = (SELECT seq FROM withdrawn)
+), logged AS (
+    DELETE FROM postroom.log WHERE seq = (SELECT seq FROM withdrawn)
+)
+UPDATE postroom.messages SET due_at = {now} WHERE seq = (SELECT seq FROM withdrawn) RETURNING seq;
+
+-- name: number (postgres)
+SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::integer, :unless_workers);
+
+-- name: idle
+-- A finished command stays finished, but a new handler may have gone back to an event since the look.
+SELECT seq, {is_whole_command} AS command, digest IS NOT NULL AS named FROM postroom.messages m
+WHERE seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
+    AND coalesce({last_outcome} <= :cutoff, true)
+
+-- name: prune (sqlite)
+-- In SQLite 3.35, RETURNING gives no rows for a temporary table.
+CREATE TEMP TABLE IF NOT EXISTS postroom.idle (seq INTEGER, command, named, outcomes);
+DELETE FROM temp.postroom.idle;
+INSERT INTO temp.postroom.idle
+SELECT *, (SELECT count(*) FROM postroom.outcomes WHERE seq = idle.seq) FROM ({idle}) AS idle;
+DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
+DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND NOT named);
+UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
+WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND named);
+SELECT command + outcomes FROM temp.postroom.idle;
+
+-- name: prune (postgres)
+WITH idle AS ({idle}), outcomes AS (
+    DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING 1
+), failures AS (
+    DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
+), positions AS (
+    DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command))
+), commands AS (
+    DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND NOT named))
+    RETURNING 1
+), tombstones AS (
+    UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
+    WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND named)) AND payload IS NOT NULL
+    RETURNING 1
+)
+SELECT count(*) FROM (TABLE outcomes UNION ALL TABLE commands UNION ALL TABLE tombstones) AS removed;

@@ -1,4 +1,8 @@
-"""Every row that crosses between Python and the stores."""
+"""Every row that crosses between Python and the stores.
+
+A row travels as an array, but SQL refers to its fields by name: `queries` expands the names from the classes
+here. So a field may be added or moved without touching the SQL that does not use it.
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -16,8 +20,7 @@ Row = Sequence[Any]
 
 FINAL_STATES = frozenset({"done", "rejected", "skipped"})
 
-# Crashes after which a delivery runs alone, so that it can be told from its neighbours.
-# PostgreSQL's stored function `claim` has the same number.
+# Crashes after which a delivery runs alone, so that a further crash can be blamed on it.
 SUSPECT = 2
 # Messages that one tick numbers and routes. It bounds the time under the lock.
 BATCH = 500
@@ -32,6 +35,11 @@ def time_text(moment: datetime) -> str:
 
 def as_time(stored: str | datetime) -> datetime:
     return datetime.fromisoformat(stored) if isinstance(stored, str) else stored.astimezone(UTC)
+
+
+def as_list(stored: str | list[Any] | None) -> list[Any]:
+    """A list column: JSON, or an array on PostgreSQL."""
+    return json.loads(stored) if isinstance(stored, str) else stored or []
 
 
 class StoredMessage(NamedTuple):
@@ -68,17 +76,7 @@ class StoredMessage(NamedTuple):
         )
 
 
-MESSAGE_COLUMNS = ", ".join(["l.position", *(f"m.{name}" for name in StoredMessage._fields[1:])])
-
-
-def as_list(stored: str | list[Any] | None) -> list[Any]:
-    """A list column: JSON, or an array on PostgreSQL."""
-    return json.loads(stored) if isinstance(stored, str) else stored or []
-
-
-# A unit of work as a store sees it: rows that commit together or not at all.
-#
-# The stored functions read these tuples by index, so their order is part of the format.
+# Commits
 
 
 class NewMessage(NamedTuple):
@@ -135,20 +133,27 @@ class Write(NamedTuple):
     correlation_id: str
     action: str | None = None  # recorded among what operators did, under "<collection>/<id>"
     actor: str | None = None
-    witness: str | None = None  # in place of its unit's: the message that it was first written with
+    written_with: str | None = None  # a message's id: if that is stored already, this write was made too
 
 
 @dataclass(slots=True)
 class Unit:
+    """A unit of work: rows that commit together or not at all."""
+
     messages: list[NewMessage] = field(default_factory=list)
     cancels: list[str] = field(default_factory=list)
     finish: Finish | None = None
     writes: list[Write] = field(default_factory=list)  # at most one for each document
 
-    @property
-    def witness(self) -> str | None:
-        """The message that, if it is stored, shows that the writes were made. A Finish is its own proof."""
-        return self.messages[0].id if self.messages and not self.finish else None
+    def repeatable_writes(self) -> list[Write]:
+        """The writes, with `written_with` set so that a repeated commit skips them.
+
+        A unit with a Finish needs no such message, since its claim refuses a repeat.
+        """
+        if self.finish or not self.messages:
+            return self.writes
+        first = self.messages[0].id
+        return [write._replace(written_with=write.written_with or first) for write in self.writes]
 
     def is_named(self, subjects: frozenset[str]) -> bool:
         """Whether a refusal with these subjects is about this unit."""
@@ -173,6 +178,22 @@ class Refusal(Exception):
         self.subjects = frozenset(subjects or ())
 
 
+class StreamVersion(NamedTuple):
+    """The version of a stream that the message `id` is to take."""
+
+    stream: str
+    stream_version: int | None
+    id: str
+
+
+class CommitVerdict(NamedTuple):
+    """The reply of PostgreSQL's `commit`."""
+
+    verdict: Literal["committed", "fenced", "stale", "reused"]
+    subjects: list[str] | None  # the duplicates' ids, or else those of a Refusal
+    seqs: list[int] | None  # of the messages that were new, in order
+
+
 class Stale(Conflict):
     """Another writer came first. Doing the work again on fresh state may succeed."""
 
@@ -185,8 +206,11 @@ class StorageError(PostroomError):
     """The database refused a statement, for a reason other than an outage."""
 
 
+# Ticks
+
+
 class PlannedDelivery(NamedTuple):
-    """What one message means for one cursor. The stored functions read it by index."""
+    """What one message means for one cursor."""
 
     seq: int
     version: int
@@ -197,6 +221,8 @@ class PlannedDelivery(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """A delivery that a tick has given to a worker."""
+
     delivery: int
     ticket: int
     seq: int
@@ -204,7 +230,7 @@ class Claim(NamedTuple):
     attempts: int
     crashes: int
     routed: bool  # its keys are known
-    keyed: bool  # others may be in line behind it
+    keyed: bool  # it holds keys, so others may be waiting for it
     overdue: bool
 
 
@@ -223,4 +249,120 @@ class Tick(NamedTuple):
     unrouted: bool  # more messages await routing
     unclaimed: bool  # more deliveries may be ready for this worker
     next_due: float | None  # seconds until the next timer or retry
-    is_anew: bool = False  # the server has restarted, perhaps with less, so a seq may mean another message
+    server_restarted: bool = False  # it may have lost commits, so a seq may now mean another message
+
+
+class TickReply(NamedTuple):
+    """The reply of PostgreSQL's `tick`."""
+
+    claims: list[Row] | None
+    frontier: int
+    unrouted: bool
+    unclaimed: bool
+    next_due: float | None
+    wrote: bool
+    watermarks: dict[str, Any]
+
+
+# Subscriptions and leases
+
+
+class Cursor(NamedTuple):
+    name: str
+    subscriber: str
+    since: int
+    app: str
+
+
+class NewCursor(NamedTuple):
+    name: str
+    subscriber: str
+    since: int | None  # None: the end of the log
+
+
+class HandlerRename(NamedTuple):
+    former: str
+    successor: str
+
+
+class WorkerCapability(NamedTuple):
+    """A cursor that a worker moves, and the newest version of the message that it can read."""
+
+    name: str
+    subscriber: str
+    version: int
+    runs: bool  # it claims the deliveries too
+
+
+class WorkerProfile(NamedTuple):
+    app: str
+    concurrency: int
+    lease: float
+    capabilities: Sequence[WorkerCapability]
+
+
+# Reads
+
+
+class LoggedEvent(NamedTuple):
+    """An event without its envelope, for read models."""
+
+    position: int
+    seq: int
+    name: str
+    version: int
+    payload: str
+    stream: str | None
+
+
+class DocumentId(NamedTuple):
+    collection: str
+    id: str
+
+
+class StreamRange(NamedTuple):
+    """The events of a stream past the version `after`, up to and including `until`."""
+
+    stream: str
+    after: int
+    until: int
+    largest: int  # a payload of more bytes is left out
+
+
+class OpenDelivery(NamedTuple):
+    place: int
+    handler: str
+    state: str
+    error: str | None
+    links: list[str]
+
+
+class EndedDelivery(NamedTuple):
+    handler: str
+    state: str
+    error: str | None
+    code: str | None
+    result: str | None
+
+
+class LaggingReadModel(NamedTuple):
+    """A read model that does not show an event yet."""
+
+    event: str
+    kind: str
+    model: str
+    error: str | None
+    rebuilding: bool
+    paused: bool
+    has_worker: bool
+
+
+class FailedDelivery(NamedTuple):
+    id: int
+    ticket: int
+    handler: str
+    name: str
+    message_id: str
+    attempts: int
+    error: str | None
+    traceback: str | None  # of its last failed attempt

@@ -4,10 +4,8 @@ from datetime import datetime
 
 from postroom.engine.worker import Worker
 from postroom.storage.database import Database
-from postroom.storage.queries import load_queries
-from postroom.storage.rows import as_time
+from postroom.storage.progress import read_next_due
 
-SQL = load_queries(__name__)
 # Jumps past the time asked for, after which retries are taken to be endless.
 MAX_JUMPS = 1000
 
@@ -25,8 +23,7 @@ async def run_until(end: datetime, clock: VirtualClock, database: Database, work
     jumps = 0
     while True:
         await worker.until_at_rest(retries=False)
-        [(timer, delivery, is_retrying)] = await database.fetch(SQL["next"])
-        due = min(map(as_time, filter(None, (timer, delivery))), default=None)
+        due, is_retrying = await read_next_due(database)
         if due is None or (due > end and not is_retrying):
             clock.now = max(clock.now, end)
             return True

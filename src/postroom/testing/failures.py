@@ -10,8 +10,9 @@ from typing import Any, cast
 
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Failed
+from postroom.storage.progress import read_failed
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Row
+from postroom.storage.rows import FailedDelivery
 from postroom.testing.clock import MAX_JUMPS
 from postroom.views.checkpoints import Advance, Batch, ReadModel
 from postroom.views.follower import Follower
@@ -65,9 +66,9 @@ class Failures:
     async def new(self) -> Failed | None:
         """The dead letters and stopped read models that were not there at the last call."""
         found: dict[Hashable, str] = {}
-        for row in await self._database.fetch(SQL["dead"]):
+        for row in await read_failed(self._database, "dead"):
             # By ticket too: one that is retried and dies again has drawn another.
-            found[row[0], row[1]] = _describe(row, "is a dead letter")
+            found[row.id, row.ticket] = _describe(row, "is a dead letter")
         for generation, kind, name, error in await self._database.fetch(SQL["stopped"]):
             headline = f"The {kind} {name} has stopped {error}"
             found[generation, error] = _with_traceback(headline, self._tracebacks.get(name))
@@ -77,17 +78,17 @@ class Failures:
         return _failed(reports, advice) if reports else None
 
     async def endless(self) -> Failed:
-        rows = await self._database.fetch(SQL["retrying"])
+        rows = await read_failed(self._database, "retrying")
         return _failed(
             [_describe(row, "is still retrying") for row in rows],
             f"The app does not come to rest: retries have moved the clock {MAX_JUMPS:,} times in one call.",
         )
 
 
-def _describe(row: Row, state: str) -> str:
-    _, _, handler, name, id, attempts, error, trace = row
-    count = f"{attempts:,} attempt{'' if attempts == 1 else 's'}"
-    return _with_traceback(f"{name} {id!r} {state} in {handler} after {count}: {error}", trace)
+def _describe(row: FailedDelivery, state: str) -> str:
+    count = f"{row.attempts:,} attempt{'' if row.attempts == 1 else 's'}"
+    headline = f"{row.name} {row.message_id!r} {state} in {row.handler} after {count}: {row.error}"
+    return _with_traceback(headline, row.traceback)
 
 
 def _with_traceback(headline: str, trace: str | None) -> str:

@@ -18,7 +18,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "messages": messages,
         "streams": [(m.stream, m.stream_version, m.id) for m in messages if m.stream],
         "finishes": [unit.finish for unit in units if unit.finish],
-        "writes": [(*w[:-1], w.witness or unit.witness) for unit in units for w in unit.writes],
+        "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
         "cancels": [id for unit in units for id in unit.cancels],
     }
     return to_json({name: part for name, part in parts.items() if part}).decode()

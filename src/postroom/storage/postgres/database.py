@@ -232,8 +232,8 @@ class PostgresDatabase(Database):
         if reply is None:
             raise Fenced("The worker has lost its lease.")
         claims, frontier, unrouted, unclaimed, next_due, wrote, watermarks = from_json(reply)
-        is_anew = bool(session.watermarks) and watermarks["epoch"] != session.watermarks["epoch"]
-        if is_anew or (unrouted and frontier <= session.frontier and self._recent.was_used):
+        restarted = bool(session.watermarks) and watermarks["epoch"] != session.watermarks["epoch"]
+        if restarted or (unrouted and frontier <= session.frontier and self._recent.was_used):
             self._recent.forget()
         elif not unrouted:
             self._recent.begin()
@@ -241,7 +241,7 @@ class PostgresDatabase(Database):
         if wrote:
             self.progress.fire()
             self._hints.send(appended=False)
-        return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due, is_anew)
+        return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due, restarted)
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         try:

@@ -22,7 +22,7 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
     versions = [(m.stream, m.stream_version, m.id) for m in messages if m.stream]
     if stale := (yield from for_rows(SQL["taken_versions"], versions)):
         raise Refusal("stale", stale)
-    witnessed = {m.id for unit in units if unit.writes and unit.witness for m in unit.messages}
+    witnessed = {m.id for unit in units if unit.writes and not unit.finish for m in unit.messages}
     chosen = [(m.id, m.name, m.digest, m.payload, m.nonce) for m in messages if m.digest or m.id in witnessed]
     existing = yield from for_rows(SQL["existing"], chosen)
     if reused := [id for id, _, same in existing if not same]:
@@ -43,7 +43,7 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
 def _due_writes(units: Sequence[Unit]) -> Steps[list[Write]]:
     """All but those that were made before. Raises Refusal if one is stale."""
     wanted = [
-        (*w[:2], w.revision, w.action, w.witness or unit.witness) for unit in units for w in unit.writes
+        (*w[:2], w.revision, w.action, w.written_with) for unit in units for w in unit.repeatable_writes()
     ]
     standing = dict((yield from for_rows(SQL["revisions"], wanted)))
     writes = [write for unit in units for write in unit.writes if write.revision in standing]
