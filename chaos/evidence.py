@@ -90,8 +90,9 @@ def gather(store, folder):
         " FROM postroom.log l JOIN postroom.messages m ON m.seq = l.seq ORDER BY position"
     )
     statements = store.rows(
-        "SELECT id, CAST(body AS text) FROM postroom.view_documents d JOIN postroom.read_model_checkpoints c"
-        " ON c.generation = d.generation WHERE model = 'Statement' AND version = 2 AND state = 'serving'"
+        "SELECT id, CAST(body AS text) FROM postroom.read_model_documents d"
+        " JOIN postroom.read_model_checkpoints c ON c.generation = d.generation"
+        " WHERE model = 'Statement' AND version = 2 AND state = 'serving'"
     )
     return Evidence(
         orders=orders["acknowledged"],

@@ -170,7 +170,7 @@ _EVERYWHERE = {
     "hold-then-roll-back": partial(hold_send, False),
     "hold-snapshot": hold_snapshot,
 }
-_STATEMENTS = {"batch": b"postroom.commit(", "commit": b"COMMIT\0", "tick": b"postroom.tick("}
+_STATEMENTS = {"batch": b"postroom.commit_", "commit": b"COMMIT\0", "tick": b"postroom.tick_"}
 FAULTS = {
     "sqlite": {**_EVERYWHERE, "fill-disk": fill_disk},
     "postgres": {

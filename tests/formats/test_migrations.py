@@ -9,11 +9,12 @@ from postroom import App, ConfigurationError, open_store
 from postroom.storage import migrations, opening
 from postroom.storage.migrations import FORMAT
 from postroom.storage.rows import StorageError
+from postroom.storage.sqlite import database as sqlite_database
 from tests.formats.fixtures import Fixtures
 from tests.support.bus import is_sqlite, sql
 from tests.support.postgres import empty_database
 
-NUMBERS = range(1, FORMAT + 1)
+WRITTEN = [number for number in range(1, FORMAT + 1) if Fixtures(number).root.exists()]
 SQLITE_SCHEMA = "SELECT name, sql FROM sqlite_master WHERE tbl_name GLOB 'postroom_*'"
 POSTGRES_SCHEMA = """
     WITH relations AS (SELECT oid AS id, * FROM pg_class WHERE relnamespace = 'postroom'::regnamespace)
@@ -28,7 +29,7 @@ POSTGRES_SCHEMA = """
     FROM information_schema.columns WHERE table_schema = 'postroom'
     UNION ALL
     SELECT 'constraint ' || conname, pg_get_constraintdef(oid) FROM pg_constraint
-    WHERE connamespace = 'postroom'::regnamespace
+    WHERE connamespace = 'postroom'::regnamespace AND contype <> 'n'
     UNION ALL
     SELECT 'trigger ' || tgname, pg_get_triggerdef(oid) FROM pg_trigger
     WHERE tgrelid IN (SELECT id FROM relations) AND NOT tgisinternal
@@ -39,9 +40,9 @@ POSTGRES_SCHEMA = """
 
 
 def schema(url):
-    """Each object's definition, without comments and spacing."""
+    """Each object's definition, without comments, spacing and the quotes that a rename adds."""
     rows = sql(url, SQLITE_SCHEMA if is_sqlite(url) else POSTGRES_SCHEMA)
-    return {name: " ".join(re.sub("--.*", "", text or "").split()) for name, text in rows}
+    return {name: re.findall(r'\w+|[^\s"]', re.sub("--.*", "", text or "")) for name, text in rows}
 
 
 async def connect(url):
@@ -49,7 +50,7 @@ async def connect(url):
         pass
 
 
-@pytest.mark.parametrize("number", NUMBERS)
+@pytest.mark.parametrize("number", WRITTEN)
 async def test_a_new_database_has_the_schema_of_a_migrated_fixture(url, number, tmp_path):
     await Fixtures(number).restore(url)
     migrated = schema(url)
@@ -59,13 +60,14 @@ async def test_a_new_database_has_the_schema_of_a_migrated_fixture(url, number, 
         empty_database(url)
     await connect(url)
     assert migrated
-    assert schema(url) == migrated, "A released migration was edited. Undo that, and add a new one."
+    assert schema(url) == migrated, "Make the same change in schema.sql and in the newest migration."
 
 
 @pytest.mark.parametrize("dialect", ["sqlite", "postgres"])
 def test_each_format_is_one_migration(dialect):
     folder = files("postroom.storage") / dialect / "migrations"
-    assert sorted(each.name for each in folder.iterdir()) == [f"{number:04}" for number in NUMBERS]
+    found = sorted(each.name for each in folder.iterdir() if each.is_dir())
+    assert found == [f"{number:04}" for number in range(2, FORMAT + 1)]
 
 
 async def test_a_newer_format_is_refused(url):
@@ -94,7 +96,7 @@ async def test_the_next_migration_waits_for_an_operator_and_applies_whole(url, t
     )
     (folder / "02_rows.sql").write_text("INSERT INTO missing VALUES (1);\n")
     monkeypatch.setattr(migrations, "files", lambda package: tmp_path)
-    for module in migrations, opening:
+    for module in migrations, opening, sqlite_database:
         monkeypatch.setattr(module, "FORMAT", FORMAT + 1)
 
     with pytest.raises(ConfigurationError, match=f"needs {FORMAT + 1}. Run: postroom migrate"):

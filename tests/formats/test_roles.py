@@ -3,7 +3,7 @@
 import pytest
 
 from postroom import App, ConfigurationError
-from postroom.storage.migrations import migration_script
+from postroom.storage.opening import open_as_found
 from tests.support.bus import Job, sql
 
 
@@ -24,6 +24,12 @@ async def advice(url):
     return str(caught.value)
 
 
+async def missing_sql(url):
+    """What `postroom migrate --sql` prints."""
+    async with open_as_found(url) as (database, found):
+        return "\n".join(step.sql for step in database.missing_steps(found))
+
+
 async def test_the_owner_makes_the_schema_or_the_tables(cluster):
     sql(cluster.url, 'CREATE ROLE "Shop" LOGIN')
     url = cluster.url.replace("postgres@", "Shop@")
@@ -31,6 +37,7 @@ async def test_the_owner_makes_the_schema_or_the_tables(cluster):
     sql(cluster.url, (await advice(url)).rpartition("run: ")[2])
     await work(url)
 
-    sql(cluster.url, f"DROP SCHEMA postroom CASCADE; {migration_script('postgres', 0)}")
+    sql(cluster.url, "DROP SCHEMA postroom CASCADE")
+    sql(cluster.url, await missing_sql(url))
     sql(cluster.url, (await advice(url)).rpartition("run: ")[2])
     await work(url)

@@ -12,7 +12,7 @@ from postroom import App, ConfigurationError, Conflict, Context
 from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
 from postroom.storage.postgres.database import PostgresDatabase
-from postroom.storage.queries import Query
+from postroom.storage.queries import Query, stored_functions
 from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit, WorkerCapability, WorkerProfile
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
@@ -125,14 +125,16 @@ async def test_forget_sees_what_the_tick_before_it_did(app, postgres_url, change
         await bus.publish(Noted())
     async with App("shop").connect(postgres_url) as bus:
         with direct(postgres_url) as tick, direct(postgres_url) as observer:
-            tick.execute("BEGIN; SELECT postroom.head()")
+            tick.execute(stored_functions().versioned("BEGIN; SELECT postroom.head()"))
             forgetting = asyncio.create_task(bus.admin.forget("shop.note"))
             await eventually(lambda: waits_for_a_lock(observer))
             tick.execute(
                 "INSERT INTO postroom.worker_capabilities"
                 " SELECT 'w', name, subscriber, 1, true FROM postroom.routing_cursors;"
-                "SELECT postroom.route('w', 0, '{}', 9,"
-                ' \'[[1, 1, "shop.note", "shop.note", [], []]]\', now())'
+                + stored_functions().versioned(
+                    "SELECT postroom.route('w', 0, '{}', 9,"
+                    ' \'[[1, 1, "shop.note", "shop.note", [], []]]\', now())'
+                )
             )
             if change == "a worker":
                 tick.execute(

@@ -100,7 +100,7 @@ async def test_pause_resume_and_forget(url):
             await bus.wait(receipt, downstream=True, timeout=0.1)
         await bus.admin.forget("Balance")
         await bus.wait(receipt, downstream=True)
-        assert [await rows(bus, table) for table in ("checkpoints", "view_documents", "followed")] == [
+        assert [await rows(bus, table) for table in ("checkpoints", "read_model_documents", "followed")] == [
             0,
             0,
             0,
@@ -124,7 +124,7 @@ async def test_old_documents_are_served_and_kept_up_until_a_rebuild_has_caught_u
         await bus.admin.resume("Counter")
         await bus.drain()
         assert await count(bus, view) == 1100
-        await until_rows(bus, "view_documents", 1)
+        await until_rows(bus, "read_model_documents", 1)
         await until_rows(bus, "checkpoints", 1)
 
 

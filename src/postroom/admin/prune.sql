@@ -33,7 +33,7 @@ WITH decisions AS ({remove_decisions}) {remove_documents};
 SELECT {now}, (SELECT max(seq) FROM postroom.messages);
 
 -- name: record
-INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES ('prune', :subject, :actor, {now});
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'prune', :subject, :actor, {now});
 
 -- name: page
 -- The next messages, each with its chain if it is old and has left something to remove.

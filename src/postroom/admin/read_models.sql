@@ -2,7 +2,7 @@
 SELECT c.model, c.kind, c.version, c.generation, c.state = 'retired', {is_followed} FROM postroom.read_model_checkpoints c;
 
 -- name: record
-INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES (:action, :model, :actor, {now})
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, :action, :model, :actor, {now})
 
 -- name: give_up
 -- A projection has one set of tables, so its batch in flight is waited for, and any later one refused.

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from postroom.model.timings import Timings
+from postroom.storage.migrations import MigrationStep, OnProgress, migration_steps
 from postroom.storage.queries import Query
 from postroom.storage.rows import Clock, PlannedDelivery, PollState, Row, StoredMessage, Tick, Unit
 from postroom.storage.urls import Dialect
@@ -111,9 +112,13 @@ class Database(ABC):
     async def format(self) -> int | None:
         """The number of the last migration applied: 0 for a new database, None if that record is lost."""
 
+    def missing_steps(self, found: int) -> list[MigrationStep]:
+        """What the database lacked when `format` returned `found`."""
+        return migration_steps(self.dialect, found)
+
     @abstractmethod
-    async def migrate(self) -> None:
-        """Applies the missing migrations, safely beside others that do the same."""
+    async def migrate(self, on_progress: OnProgress | None = None) -> None:
+        """Applies the missing steps in one transaction, safely beside others that do the same."""
 
     @abstractmethod
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:

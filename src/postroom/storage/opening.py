@@ -42,7 +42,7 @@ async def open_as_found(
 async def open_database(
     url: str, clock: Clock | None = None, timings: Timings = DEFAULT_TIMINGS
 ) -> AsyncIterator[Database]:
-    """The database, set up if it is new. An older one is left for an operator to migrate."""
+    """The database, with its tables and functions set up. An older one is left for an operator to migrate."""
     async with open_as_found(url, clock, timings) as (database, found):
         await _set_up(database, url, found)
         yield database
@@ -74,10 +74,10 @@ async def _known_format(database: Database, url: str) -> int:
 
 
 async def _set_up(database: Database, url: str, found: int) -> None:
-    if found == 0:
-        await database.migrate()
-    elif found < FORMAT:
+    if 0 < found < FORMAT:
         raise ConfigurationError(
             f"The database {redact(url)} has storage format {found}, and this release of postroom needs "
             f"{FORMAT}. Run: postroom migrate MODULE:APP --db URL"
         )
+    if database.missing_steps(found):
+        await database.migrate()

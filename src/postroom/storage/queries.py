@@ -4,6 +4,7 @@
 store. A query may use:
 
     postroom.table   the table, in its schema or behind its prefix
+    postroom.name(   a call of this release's version of a stored function
     :name            a parameter; lists and aware datetimes are converted
     IN :name         membership of a list parameter
     {now}            the database's time, or the test clock's
@@ -24,6 +25,7 @@ Queries and stored functions name the rows and constants of rows.py with these m
 A query for SQLite may hold several statements. They run in one transaction and give the last one's rows.
 """
 
+import hashlib
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -32,6 +34,7 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from postroom.storage import rows
+from postroom.storage.migrations import FORMAT, FORMAT_TABLE
 
 _HEADER = re.compile(r"^-- name: (\w+)(?: \((sqlite|postgres)\))?$", re.MULTILINE)
 _COMMENT = re.compile(r"--.*$", re.MULTILINE)
@@ -43,6 +46,9 @@ _UNPACK = re.compile(r"\{unpack (\w+) FROM ([^{}]+)\}")
 _PACK = re.compile(r"\{(pack|fields) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|[^{}'])+))?\}")
 _ASSIGNMENT = re.compile(r"(?:^|,)\s*(\w+) := ")
 _POSTGRES_TYPES = {int: "bigint", float: "float8", bool: "boolean"}
+_WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE)\b|postroom\.\w+\(")
+_START = re.compile(r"\A(?:(WITH(?: RECURSIVE)?)\s|(?=SELECT|INSERT|UPDATE|DELETE))")
+
 
 _Sources = dict[str, dict[str | None, str]]
 
@@ -71,7 +77,40 @@ class Query:
         sql = _expand_macros(self._source("postgres", self.name), "postgres")
         sql = sql.replace("{now}", "coalesce(:now::timestamptz, {real_now})")
         sql = sql.replace("{real_now}", "statement_timestamp()")
+        sql = stored_functions().versioned(_require_format(sql))
         return PARAMETER.sub(r"%(\1)s", _MEMBERSHIP.sub(r"= ANY(\1)", sql.replace("%", "%%")))
+
+
+def _require_format(sql: str) -> str:
+    """Makes a PostgreSQL statement that may write fail once the database has another format.
+
+    The added CTE is never run. The server only looks its table up and locks it, so a migration, which renames
+    that table, comes wholly before or after the statement's transaction.
+    """
+    if not _WRITE.search(sql):
+        return sql
+    check = f"format_check AS (TABLE {FORMAT_TABLE})"
+    return _START.sub(lambda start: f"{start[1]} {check}, " if start[1] else f"WITH {check} ", sql)
+
+
+class StoredFunctions:
+    """PostgreSQL's functions. Their names end in a digest of their source, so releases run side by side."""
+
+    def __init__(self, source: str) -> None:
+        self.version = hashlib.sha256(f"{FORMAT}\n{source}".encode()).hexdigest()[:10]
+        names = re.findall(r"CREATE FUNCTION postroom\.(\w+)\(", source)
+        self.installed_names = [f"{name}_{self.version}" for name in names]
+        self._call = re.compile(rf"\bpostroom\.({'|'.join(names)})\(")
+        self.script = self.versioned(source).replace("CREATE FUNCTION", "CREATE OR REPLACE FUNCTION")
+
+    def versioned(self, sql: str) -> str:
+        """`sql` with the installed name wherever it has `postroom.name(`."""
+        return self._call.sub(rf"postroom.\1_{self.version}(", sql)
+
+
+@cache
+def stored_functions() -> StoredFunctions:
+    return StoredFunctions(function_source())
 
 
 def load_queries(module: str) -> dict[str, Query]:

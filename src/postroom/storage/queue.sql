@@ -90,18 +90,18 @@ UPDATE postroom.deliveries SET state = 'retrying', due_at = {now}, attempts = 0,
 WHERE id IN :ids AND state = 'dead' RETURNING id
 
 -- name: retry (sqlite)
-INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'retry', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'retry', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
 {revive};
 
 -- name: retry (postgres)
 WITH revived AS ({revive})
-INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'retry', id, :actor, {now} FROM revived RETURNING subject;
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'retry', id, :actor, {now} FROM revived RETURNING subject;
 
 -- name: discard (sqlite)
-INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
 INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
 SELECT seq, id, handler, 'discarded', attempts, keys, error, {now}
 FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
@@ -118,11 +118,11 @@ WITH ended AS (
 ), released AS (
     INSERT INTO postroom.released_keys (place, keys) SELECT place, {keys_and_links} FROM ended d WHERE {keys_and_links} <> '{}'
 )
-INSERT INTO postroom.actions (action, subject, actor, done_at)
-SELECT 'discard', id, :actor, {now} FROM ended RETURNING subject;
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'discard', id, :actor, {now} FROM ended RETURNING subject;
 
 -- name: record
-INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT :action, :handler, :actor, {now}
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) SELECT 2, :action, :handler, :actor, {now}
 
 -- name: pause (sqlite)
 INSERT OR IGNORE INTO postroom.paused_handlers VALUES (:handler);
@@ -168,7 +168,7 @@ WHERE {dropped_delivery} AND {unused} AND {keys_and_links} <> '[]';
 DELETE FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
 DELETE FROM postroom.routing_cursors WHERE {dropped_cursor} AND {unused};
 DELETE FROM postroom.paused_handlers WHERE handler = :handler AND :whole AND {unused};
-INSERT INTO postroom.actions (action, subject, actor, done_at) SELECT 'forget', :handler, :actor, {now} WHERE {unused};
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) SELECT 2, 'forget', :handler, :actor, {now} WHERE {unused};
 SELECT host, pid FROM temp.postroom.users;
 
 -- name: forget (postgres)

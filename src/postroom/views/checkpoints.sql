@@ -75,15 +75,15 @@ WHERE model = :model AND version = :version AND generation < :generation AND EXI
 UPDATE postroom.read_model_checkpoints AS c SET state = 'retired' WHERE {is_replaced};
 
 -- name: some_documents
-SELECT id FROM postroom.view_documents WHERE generation = :generation ORDER BY id LIMIT 5000
+SELECT id FROM postroom.read_model_documents WHERE generation = :generation ORDER BY id LIMIT 5000
 
 -- name: sweep
-DELETE FROM postroom.view_documents
+DELETE FROM postroom.read_model_documents
 WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents}) AS first);
 
 -- name: remove
 DELETE FROM postroom.read_model_checkpoints
-WHERE generation = :generation AND (SELECT min(id) FROM postroom.view_documents WHERE generation = :generation) IS NULL;
+WHERE generation = :generation AND (SELECT min(id) FROM postroom.read_model_documents WHERE generation = :generation) IS NULL;
 
 -- name: unfollow
 DELETE FROM postroom.read_model_events AS f

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from postroom import App
+from postroom.storage.queries import stored_functions
 from tests.storage.backups.shop import SHIPPING, Book, Checkout, Opened, Paid, Parcel, shop
 from tests.support import eventually
 from tests.support.bus import Entered, Gate, Job, direct, entries, is_sqlite, reaches
@@ -169,7 +170,7 @@ async def test_g4_a_worker_routes_again_what_a_restore_left_unrouted(clusters):
             with direct(url) as connection:
                 connection.execute(f"SELECT pg_advisory_lock({LOCK})")
                 receipt = await bus.send(Job(0))
-                connection.execute("SELECT postroom.head()")
+                connection.execute(stored_functions().versioned("SELECT postroom.head()"))
                 dump = await asyncio.to_thread(run, server, "pg_dump", "--format=custom", url)
             await bus.wait(receipt)
             restore_in_place(server, url, dump)

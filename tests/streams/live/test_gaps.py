@@ -7,6 +7,7 @@ import pytest
 
 from postroom import App, Unavailable
 from postroom.storage.postgres.commit import encode_batch
+from postroom.storage.queries import stored_functions
 from tests.streams.live.support import Reading, connect, numbers, take
 from tests.support.waiting import eventually
 
@@ -19,7 +20,10 @@ async def publishing(bus, url, event):
     outbox = bus._runtime.outbox()
     outbox.publish(event, {})
     async with await psycopg.AsyncConnection.connect(url) as connection:
-        await connection.execute("SELECT postroom.commit(%s::jsonb)", [encode_batch([outbox.unit], None)])
+        await connection.execute(
+            stored_functions().versioned("SELECT postroom.commit(%s::jsonb)"),
+            [encode_batch([outbox.unit], None)],
+        )
         yield
 
 

@@ -4,11 +4,11 @@ import asyncio
 
 import click
 
-from postroom.cli.output import print_json, report
+from postroom.cli.output import note, print_json, report
 from postroom.cli.target import Target, json_option, target_options
-from postroom.storage.migrations import FORMAT, migration_script
+from postroom.storage.migrations import FORMAT, MigrationStep, migration_steps
 from postroom.storage.opening import open_as_found
-from postroom.storage.urls import parse_url, redact
+from postroom.storage.urls import redact
 
 
 @click.command()
@@ -18,23 +18,28 @@ from postroom.storage.urls import parse_url, redact
 def migrate(target: Target, sql: bool, as_json: bool) -> None:
     """Set up a database, or bring it to this release's format."""
     url = target.url
-    found = 0 if sql and target.missing_file() else asyncio.run(_migrate(url, apply=not sql))
+    if sql and target.missing_file():
+        found, steps = 0, migration_steps("sqlite", 0)
+    else:
+        found, steps = asyncio.run(_migrate(url, apply=not sql))
     formats = {"from": found, "to": FORMAT}
     if not sql:
         change = "was already at" if found == FORMAT else "is now at"
-        report(f"{redact(url)} {change} storage format {FORMAT}.", formats, as_json)
+        installed = " This release's stored functions are now installed." if found == FORMAT and steps else ""
+        report(f"{redact(url)} {change} storage format {FORMAT}.{installed}", formats, as_json)
         return
-    steps = migration_script(parse_url(url).dialect, found)
-    script = f"BEGIN;\n\n{steps}\nCOMMIT;" if steps else f"-- Already at storage format {FORMAT}."
+    statements = "\n".join(step.sql for step in steps)
+    script = f"BEGIN;\n\n{statements}\nCOMMIT;" if steps else f"-- Already at storage format {FORMAT}."
     if as_json:
         print_json({**formats, "sql": script})
     else:
         click.echo(script)
 
 
-async def _migrate(url: str, *, apply: bool) -> int:
-    """Returns the format that it found."""
+async def _migrate(url: str, *, apply: bool) -> tuple[int, list[MigrationStep]]:
+    """Returns the format that it found, and what the database lacked."""
     async with open_as_found(url) as (database, found):
-        if apply and found < FORMAT:
-            await database.migrate()
-        return found
+        steps = database.missing_steps(found)
+        if apply and steps:
+            await database.migrate(note if 0 < found < FORMAT else None)
+        return found, steps

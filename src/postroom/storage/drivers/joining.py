@@ -18,13 +18,13 @@ from postroom.storage.database import BUS_CLOSED, Database, Wakeup
 from postroom.storage.documents import SQL as DOCUMENTS
 from postroom.storage.documents import StoredDocument
 from postroom.storage.drivers.connections import DriverConnection, Handle, link_to
+from postroom.storage.migrations import FormatChanged, OnProgress
 from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Refusal, Row, Unit
-from postroom.storage.sqlite import schema
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import bind, drive_with, is_busy
-from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.storage.sqlite.database import SqliteDatabase, apply_migration, read_format, require_format
 from postroom.storage.sqlite.writer import RETRY_INTERVAL
 from postroom.storage.urls import PRODUCT_NAMES
 
@@ -75,7 +75,7 @@ class PostgresJoiner:
     async def verify(self, link: DriverConnection) -> None:
         if link.connection in self._verified:
             return
-        theirs = json.loads(await _value(link, SQL["identity"].postgres, {}))
+        theirs = json.loads(await self._value(link, SQL["identity"].postgres, {}))
         if theirs != self._identity:  # the server may have restarted
             self._identity = ours = json.loads((await self._database.fetch(SQL["identity"]))[0][0])
             if theirs != ours:
@@ -87,11 +87,11 @@ class PostgresJoiner:
         self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
         sql = SQL["as_json"].postgres.format(columns=columns, query=query.postgres)
-        return await _value(link, sql, parameters)
+        return await self._value(link, sql, parameters)
 
     async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
         batch = encode_batch([unit], self._database.virtual_now())
-        verdict, transaction = json.loads(await _value(link, SQL["commit"].postgres, {"batch": batch}))
+        verdict, transaction = json.loads(await self._value(link, SQL["commit"].postgres, {"batch": batch}))
         duplicates = decode_reply(verdict).duplicates
         self._open[transaction] = time.monotonic()
         self._wakeup.notify()
@@ -123,10 +123,19 @@ class PostgresJoiner:
         finally:
             self._watcher = None
 
+    async def _value(self, link: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
+        try:
+            value: str = (await link.run(lambda: link.execute(sql, parameters)))[0][0]
+        except Exception as error:
+            from postroom.storage.postgres.connections import lacks_format_table, lacks_functions
 
-async def _value(link: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
-    value: str = (await link.run(lambda: link.execute(sql, parameters)))[0][0]
-    return value
+            causes = error, error.__cause__  # SQLAlchemy and Django raise their own errors from psycopg's
+            if any(map(lacks_format_table, causes)):
+                raise FormatChanged.of(self._database.url) from error
+            if any(map(lacks_functions, causes)):
+                await self._database.migrate()  # this transaction is aborted, but the caller's next works
+            raise
+        return value
 
 
 class SqliteJoiner:
@@ -161,6 +170,7 @@ class SqliteJoiner:
             _lock(link)  # first, for the release of an outermost savepoint commits
             with _savepoint(link):
                 _lock(link)  # in autocommit it was let go at once
+                drive_with(require_format(self._database.path), link.execute)
                 return drive_with(commit([unit], self._database.now()), link.execute)
 
         return await self._patiently(link, write)
@@ -300,10 +310,10 @@ class BorrowedDatabase(SqliteDatabase):
         self._link = await CallerTransactions(self).link(self._handle)
 
     async def format(self) -> int | None:
-        return await self._locked(lambda: drive_with(schema.read_format(), self._link.execute))
+        return await self._locked(lambda: drive_with(read_format(), self._link.execute))
 
-    async def migrate(self) -> None:
-        await self._locked(lambda: drive_with(schema.migrate(), self._link.execute))
+    async def migrate(self, on_progress: OnProgress | None = None) -> None:
+        await self._locked(lambda: drive_with(apply_migration(on_progress), self._link.execute))
 
     async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
         bound = bind({"now": self.now(), **parameters})

@@ -26,7 +26,7 @@ from postroom.storage.sqlite.connections import (
     split_script,
     translate,
 )
-from postroom.storage.sqlite.database import SqliteDatabase
+from postroom.storage.sqlite.database import SqliteDatabase, require_format
 from postroom.storage.sqlite.writer import COURTESY, RETRY_INTERVAL
 
 T = TypeVar("T")
@@ -134,9 +134,13 @@ class SqliteAdapter(Adapter):
         await asyncio.sleep(self._rest_until - time.monotonic())
         await self._database.give_way()
         self._reset_factories()
-        # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
-        await self._do(self._insist, "BEGIN IMMEDIATE -- postroom")
+        await self._do(self._begin)
         self._began_at = time.monotonic()
+
+    def _begin(self) -> None:
+        # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
+        self._insist("BEGIN IMMEDIATE -- postroom")
+        drive(require_format(self._database.path), self.handle)
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
         self._reset_factories()

@@ -12,13 +12,15 @@ from urllib.parse import unquote
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.errors import UndefinedFunction, UndefinedTable
 from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
 from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.database import BUS_CLOSED
-from postroom.storage.queries import Query, load_queries
+from postroom.storage.migrations import FORMAT_TABLE, FormatChanged
+from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import Row, StorageError
 from postroom.storage.urls import redact
 
@@ -46,6 +48,17 @@ def is_outage(error: psycopg.Error) -> bool:
     if error.sqlstate is None:
         return isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
     return error.sqlstate.startswith(_OUTAGES)
+
+
+def lacks_format_table(error: BaseException | None) -> bool:
+    """Whether a statement failed because the database no longer has this release's format."""
+    return isinstance(error, UndefinedTable) and FORMAT_TABLE in (error.diag.message_primary or "")
+
+
+def lacks_functions(error: BaseException | None) -> bool:
+    """Whether a statement failed because this release's stored functions are not installed."""
+    version = stored_functions().version
+    return isinstance(error, UndefinedFunction) and version in (error.diag.message_primary or "")
 
 
 async def run(connection: Connection, query: Query, parameters: dict[str, Any] | None = None) -> list[Row]:
@@ -89,6 +102,8 @@ class Server:
 
     def translate(self, error: psycopg.Error) -> PostroomError:
         cause = str(error).strip().partition("\n")[0]
+        if lacks_format_table(error):
+            return FormatChanged.of(self.name)
         if is_outage(error):
             if missing := _NO_DATABASE.search(cause):
                 cause += f". Check the name, or make it with `createdb {shlex.quote(missing[1])}`."

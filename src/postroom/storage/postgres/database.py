@@ -14,7 +14,7 @@ from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import Timings
 from postroom.storage.committer import message_size
 from postroom.storage.database import Database
-from postroom.storage.postgres import schema
+from postroom.storage.migrations import FORMAT, MigrationStep, OnProgress, with_progress
 from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.postgres.connections import (
     BlockingReader,
@@ -23,10 +23,11 @@ from postroom.storage.postgres.connections import (
     Server,
     ServerClock,
     is_outage,
+    lacks_functions,
     run,
 )
 from postroom.storage.postgres.notifications import CHANNEL, Notifications
-from postroom.storage.queries import Query, load_queries
+from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import (
     BATCH,
     BATCH_BYTES,
@@ -38,6 +39,7 @@ from postroom.storage.rows import (
     PollState,
     Refusal,
     Row,
+    StorageError,
     StoredMessage,
     Tick,
     Unit,
@@ -109,6 +111,7 @@ class PostgresDatabase(Database):
         self._hints = Notifications(self.server, self._notify, self._on_hint)
         self._recent = RecentMessages()
         self._server_clock = ServerClock()
+        self._has_functions = False  # of this release's version, when the format was last read
 
     def now(self) -> datetime:
         return self.clock() if self.clock else self._server_clock.now()
@@ -153,9 +156,9 @@ class PostgresDatabase(Database):
     async def format(self) -> int | None:
         async with self._connection() as connection:
             try:
-                return await schema.read_format(connection)
+                return await self._read_format(connection)
             except InsufficientPrivilege as error:
-                role = await schema.current_role(connection)
+                [(role,)] = await run(connection, SQL["role"])
                 raise ConfigurationError(
                     f"The role {role} may not use postroom's tables in {self.server.name}: "
                     f"{error.diag.message_primary}. Have their owner run: "
@@ -164,17 +167,41 @@ class PostgresDatabase(Database):
                     f"GRANT ALL ON ALL SEQUENCES IN SCHEMA postroom TO {role}"
                 ) from error
 
-    async def migrate(self) -> None:
+    async def _read_format(self, connection: Connection) -> int | None:
+        functions = stored_functions().installed_names
+        [(has_record, has_tables, installed)] = await run(
+            connection, SQL["catalog"], {"functions": functions}
+        )
+        self._has_functions = installed == len(functions)
+        if not has_record:
+            return None if has_tables else 0
+        number: int | None = (await run(connection, SQL["storage_format"]))[0][0]
+        return number
+
+    def missing_steps(self, found: int) -> list[MigrationStep]:
+        steps = super().missing_steps(found)
+        if steps or (found == FORMAT and not self._has_functions):
+            steps.append(MigrationStep("Installing the stored functions", stored_functions().script))
+        return steps
+
+    async def migrate(self, on_progress: OnProgress | None = None) -> None:
+        # All on one connection: those that wait for the lock may hold all of a pooler's other sessions.
         async with self._connection() as connection:
+            found = 0
             try:
-                await schema.migrate(connection)
+                async with connection.transaction():
+                    await run(connection, SQL["migration_lock"], {})
+                    found = await self._read_format(connection) or 0
+                    for script in with_progress(self.missing_steps(found), on_progress):
+                        await connection.execute(script)
             except InsufficientPrivilege as error:
-                role = await schema.current_role(connection)
+                [(role,)] = await run(connection, SQL["role"])
+                task = "install this release's functions" if found == FORMAT else "set up postroom's tables"
+                other_way = f" or, in a new database, run: CREATE SCHEMA postroom AUTHORIZATION {role}"
                 raise ConfigurationError(
-                    f"The role {role} may not set up postroom's tables in {self.server.name}: "
-                    f"{error.diag.message_primary}. Have the owner apply the output of `postroom migrate "
-                    f"MODULE:APP --db URL --sql` or, in a new database, run: "
-                    f"CREATE SCHEMA postroom AUTHORIZATION {role}"
+                    f"The role {role} may not {task} in {self.server.name}: {error.diag.message_primary}. "
+                    "Have the owner apply the output of `postroom migrate MODULE:APP --db URL --sql`"
+                    + ("." if found else other_way)
                 ) from error
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
@@ -272,6 +299,16 @@ class PostgresDatabase(Database):
         await self.execute(SQL["notify"], channel=CHANNEL, sender=sender)
 
     async def _run(self, pool: Pool, query: Query, parameters: dict[str, Any]) -> list[Row]:
+        """Installs the functions again if they are gone, as after the restore of an older release's dump."""
+        try:
+            return await self._run_once(pool, query, parameters)
+        except StorageError as error:
+            if not lacks_functions(error.__cause__):
+                raise
+        await self.migrate()
+        return await self._run_once(pool, query, parameters)
+
+    async def _run_once(self, pool: Pool, query: Query, parameters: dict[str, Any]) -> list[Row]:
         parameters["now"] = self.virtual_now()
         connection = await pool.take()
         suspect = False

@@ -2,6 +2,25 @@
 SELECT current_setting('server_version_num')::integer, current_setting('server_encoding'),
     current_setting('default_transaction_isolation');
 
+-- name: catalog
+-- A query on the catalog sees a table that another process has just committed; to_regclass may not.
+SELECT count(*) FILTER (WHERE tablename = 'migrations') > 0, count(*) FILTER (WHERE tablename = 'messages') > 0, (
+    SELECT count(*) FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = pronamespace
+    WHERE nspname = 'postroom' AND proname = ANY (:functions::name[]))
+FROM pg_catalog.pg_tables WHERE schemaname = 'postroom';
+
+-- name: storage_format
+SELECT max(number) FROM postroom.migrations;
+
+-- name: role
+SELECT quote_ident(current_user);
+
+-- name: migration_lock
+-- The settings end the transaction if its client freezes or dies. Servers on some other systems refuse the second.
+SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+    CASE WHEN version() LIKE '%linux%' THEN set_config('client_connection_check_interval', '1s', true) END,
+    pg_advisory_xact_lock(x'706f7374726f6f6e'::bigint);
+
 -- name: commit
 SELECT postroom.commit(:batch::jsonb);
 

@@ -1,14 +1,278 @@
--- name: tables
--- A query on the catalog sees a table that another process has just committed; to_regclass may not.
-SELECT count(*) FILTER (WHERE tablename = 'migrations') > 0, count(*) FILTER (WHERE tablename = 'messages') > 0
-FROM pg_catalog.pg_tables WHERE schemaname = 'postroom';
+-- Today's tables, from which a new database is made. A test checks that the migrations lead here too.
+-- Indexed text has the collation "C", so that it sorts as on SQLite, whatever the locale.
 
--- name: format
-SELECT max(number) FROM postroom.migrations;
+-- IF NOT EXISTS would need the right to create schemas even where the owner has made this one for us.
+DO $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'postroom') THEN
+        CREATE SCHEMA postroom;
+    END IF;
+END $$;
 
--- name: role
-SELECT quote_ident(current_user);
+-- The migrations that were applied. Every release reads the highest number, so this table keeps its shape.
+CREATE TABLE postroom.migrations (
+    number integer PRIMARY KEY
+);
 
--- name: lock
-SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
-    pg_advisory_xact_lock(x'706f7374726f6f6e'::bigint);
+-- Empty. Every write names it, and the next migration renames it, so that no older process can write.
+CREATE TABLE postroom.format_2 ();
+
+-- Everything that was ever sent. A message's content does not change until it is pruned.
+CREATE TABLE postroom.messages (
+    seq bigint GENERATED ALWAYS AS IDENTITY (CACHE 1) PRIMARY KEY,  -- emit order, not commit order
+    id text COLLATE "C" NOT NULL UNIQUE,
+    name text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    kind text NOT NULL,  -- command or event
+    payload json,  -- NULL once pruned
+    size integer NOT NULL,
+    created_at timestamptz NOT NULL,
+    actor text COLLATE "C",
+    correlation_id text COLLATE "C" NOT NULL,
+    causation_id text COLLATE "C",
+    sender text,  -- the handler whose own code sent it
+    saga_id text,
+    headers json,
+    ancestry json,  -- the sagas among its causes
+    stream text COLLATE "C",
+    stream_version integer,
+    digest text,  -- of the content, where the sender chose the id
+    nonce bigint,  -- tells a duplicate from our own commit whose reply was lost
+    due_at timestamptz  -- neither delayed nor in the log, it was cancelled
+);
+CREATE INDEX messages_by_cause ON postroom.messages (causation_id, seq) WHERE causation_id IS NOT NULL;
+CREATE INDEX messages_by_chain ON postroom.messages (correlation_id, seq) WHERE causation_id IS NOT NULL;
+-- What handlers send inherits its actor, and is found through its chain.
+CREATE INDEX messages_by_actor ON postroom.messages (actor, seq) WHERE actor IS NOT NULL AND causation_id IS NULL;
+CREATE UNIQUE INDEX messages_by_stream ON postroom.messages (stream, stream_version) WHERE stream IS NOT NULL;
+
+-- Messages that have no position yet. `xid` lets a tick skip the rows that an earlier one saw.
+CREATE TABLE postroom.unnumbered_messages (
+    seq bigint PRIMARY KEY,
+    name text COLLATE "C" NOT NULL,
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id()
+);
+CREATE INDEX unnumbered_messages_by_writer ON postroom.unnumbered_messages (xid, seq);
+
+-- One random value, drawn anew after each crash or promotion, since those empty an unlogged table.
+CREATE UNLOGGED TABLE postroom.server_epoch (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid()
+);
+
+-- A cache of aggregates' state. Any row may be deleted at any time.
+CREATE TABLE postroom.aggregate_snapshots (
+    stream text COLLATE "C" PRIMARY KEY,
+    stream_version integer NOT NULL,
+    event_id text NOT NULL,  -- of that version, so that a snapshot is never put before another history
+    shape text NOT NULL,  -- a digest of the classes' code, and the names of the events folded
+    state text NOT NULL
+);
+
+-- Which locations make up the store that open_store keeps here.
+CREATE TABLE postroom.store_manifest (
+    number integer PRIMARY KEY,
+    record text NOT NULL
+);
+
+-- Delayed messages. They join the log when they are due.
+CREATE TABLE postroom.delayed_messages (
+    seq bigint PRIMARY KEY,
+    name text COLLATE "C" NOT NULL,
+    due_at timestamptz NOT NULL
+);
+CREATE INDEX delayed_messages_by_time ON postroom.delayed_messages (due_at, (seq + 0));  -- so that no search by seq takes it
+
+-- The one order of all messages. Positions are drawn under the tick's lock, so they commit in order.
+CREATE SEQUENCE postroom.positions;
+CREATE TABLE postroom.log (
+    position bigint PRIMARY KEY,
+    seq bigint NOT NULL UNIQUE,
+    name text COLLATE "C" NOT NULL
+);
+CREATE INDEX log_by_name ON postroom.log (name, position);
+
+-- How far each name is routed. The subscriber is an event's handler, or '' for a command.
+-- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
+CREATE TABLE postroom.routing_cursors (
+    name text COLLATE "C" NOT NULL,
+    subscriber text COLLATE "C" NOT NULL,
+    position bigint NOT NULL,
+    since bigint NOT NULL,  -- where it joined the log
+    app text NOT NULL,
+    PRIMARY KEY (name, subscriber)
+) WITH (fillfactor = 50);
+
+-- Unfinished work: one message for one handler.
+CREATE SEQUENCE postroom.places;
+CREATE SEQUENCE postroom.tickets;
+CREATE TABLE postroom.deliveries (
+    id bigint PRIMARY KEY,
+    seq bigint NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    subscriber text COLLATE "C" NOT NULL,
+    handler text COLLATE "C" NOT NULL,
+    keys text[] COLLATE "C",  -- NULL if they could not be computed
+    links text[] COLLATE "C" NOT NULL,  -- the keys that after= adds
+    place bigint NOT NULL,  -- the same in the queue of every key, so no cycle can form
+    holds_keys boolean NOT NULL DEFAULT true,  -- false once it has released its keys
+    blockers integer NOT NULL,  -- the key queues that it does not head yet
+    state text NOT NULL,  -- waiting, ready, running, retrying, parked or dead
+    ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
+    claimed_by text COLLATE "C",
+    due_at timestamptz,
+    overdue boolean NOT NULL DEFAULT false,  -- it was parked, and nothing woke it in time
+    attempts integer NOT NULL DEFAULT 0,
+    crashes integer NOT NULL DEFAULT 0,
+    error text,
+    created_at timestamptz NOT NULL
+);
+CREATE INDEX deliveries_by_message ON postroom.deliveries (seq);
+CREATE INDEX deliveries_ready ON postroom.deliveries (ticket) WHERE state = 'ready';
+CREATE INDEX deliveries_running ON postroom.deliveries (claimed_by) WHERE state = 'running';
+CREATE INDEX deliveries_due ON postroom.deliveries (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_parked ON postroom.deliveries ((keys[1])) WHERE state = 'parked';
+CREATE INDEX deliveries_dead ON postroom.deliveries (id) WHERE state = 'dead';
+
+-- Each key's queue. Only a tick changes it, so no wake-up is lost.
+CREATE TABLE postroom.key_queue (
+    key text COLLATE "C" NOT NULL,
+    place bigint NOT NULL,
+    delivery bigint NOT NULL,
+    waits boolean NOT NULL,  -- false at the head of the queue
+    PRIMARY KEY (key, place)
+);
+
+-- Keys that commits have released, for the next tick to pass on.
+CREATE TABLE postroom.released_keys (
+    place bigint NOT NULL,
+    keys text[] COLLATE "C" NOT NULL,
+    wake boolean NOT NULL DEFAULT false,  -- deliveries parked on the first key come next
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    PRIMARY KEY (xid, place)
+);
+
+-- Finished deliveries.
+CREATE TABLE postroom.outcomes (
+    seq bigint NOT NULL,
+    delivery bigint NOT NULL,
+    handler text COLLATE "C" NOT NULL,
+    state text NOT NULL,  -- done, rejected, skipped or discarded
+    attempts integer NOT NULL,
+    keys text[] COLLATE "C",
+    error text,
+    code text,
+    result json,
+    finished_at timestamptz NOT NULL,
+    PRIMARY KEY (seq, delivery)
+);
+CREATE INDEX outcomes_by_saga ON postroom.outcomes ((keys[1]), delivery) WHERE keys[1] LIKE 'postroom:saga:%';
+
+-- Failed attempts.
+CREATE TABLE postroom.failures (
+    seq bigint NOT NULL,
+    delivery bigint NOT NULL,
+    ticket bigint NOT NULL,
+    attempt integer NOT NULL,
+    error text NOT NULL,
+    traceback text NOT NULL,
+    failed_at timestamptz NOT NULL,
+    PRIMARY KEY (seq, delivery, ticket)
+);
+
+CREATE TABLE postroom.worker_leases (
+    id text COLLATE "C" PRIMARY KEY,
+    app text NOT NULL,
+    host text NOT NULL,
+    pid integer NOT NULL,
+    concurrency integer NOT NULL,
+    lease double precision NOT NULL,  -- seconds
+    started_at timestamptz NOT NULL,
+    expires_at timestamptz NOT NULL
+);
+
+-- What each worker knows. It routes all of it, and claims what it `runs`.
+CREATE TABLE postroom.worker_capabilities (
+    worker text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    subscriber text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    runs boolean NOT NULL,
+    PRIMARY KEY (worker, name, subscriber)
+);
+
+-- The cursors that each worker moves.
+CREATE VIEW postroom.worker_cursors AS
+SELECT a.worker, c.name, c.subscriber, c.position
+FROM postroom.worker_capabilities a JOIN postroom.routing_cursors c USING (name, subscriber);
+
+CREATE TABLE postroom.paused_handlers (
+    handler text COLLATE "C" PRIMARY KEY
+);
+
+-- How far each generation of a view or projection has applied the log.
+CREATE TABLE postroom.read_model_checkpoints (
+    generation bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    model text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    kind text NOT NULL,  -- view or projection
+    state text NOT NULL DEFAULT 'new',  -- new, building, serving or retired
+    position bigint NOT NULL DEFAULT 0,
+    owner text COLLATE "C",  -- the worker that does the work
+    error text  -- why it has stopped
+) WITH (fillfactor = 50);
+CREATE UNIQUE INDEX read_model_checkpoints_building ON postroom.read_model_checkpoints (model, version)
+WHERE state IN ('new', 'building');
+
+-- The events that each read model applies. A worker that lacks one stops there, and does not step over it.
+CREATE TABLE postroom.read_model_events (
+    model text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    PRIMARY KEY (model, version, name)
+);
+CREATE INDEX read_model_events_by_name ON postroom.read_model_events (name);
+
+-- The workers that have each read model.
+CREATE TABLE postroom.read_model_workers (
+    model text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    worker text COLLATE "C" NOT NULL,
+    PRIMARY KEY (model, version, worker)
+);
+
+-- The documents of views.
+CREATE TABLE postroom.read_model_documents (
+    generation bigint NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    body json NOT NULL,
+    PRIMARY KEY (generation, id)
+) WITH (fillfactor = 80);
+
+-- The state of sagas, slips and work items.
+CREATE TABLE postroom.process_states (
+    collection text COLLATE "C" NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    revision bigint NOT NULL,  -- random, and new with every write
+    version integer NOT NULL,
+    status text COLLATE "C" NOT NULL,
+    data json NOT NULL,
+    correlation_id text COLLATE "C" NOT NULL,
+    updated_at timestamptz NOT NULL,
+    PRIMARY KEY (collection, id)
+) WITH (fillfactor = 80);
+-- Its predicate is always true. It keeps a look-up by id, planned while the table is tiny, off this index.
+CREATE INDEX process_states_by_status ON postroom.process_states (collection, status, id)
+WHERE status <> '';
+
+-- What operators did.
+CREATE TABLE postroom.actions (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    action text NOT NULL,
+    subject text COLLATE "C" NOT NULL,
+    actor text,
+    done_at timestamptz NOT NULL,
+    revision bigint,  -- of the document that it wrote, if any
+    format integer NOT NULL  -- always 2, and no default, so that a process of format 1 can add no row
+);
+CREATE INDEX actions_by_subject ON postroom.actions (subject, id);

@@ -32,7 +32,7 @@ DELETE FROM postroom.process_states
 WHERE (collection, id) IN (SELECT CAST(column1 AS TEXT), CAST(column2 AS TEXT) FROM ({rows}));
 
 -- name: record_actions
-INSERT INTO postroom.actions (action, subject, actor, done_at, revision) {rows};
+INSERT INTO postroom.actions (format, action, subject, actor, done_at, revision) SELECT 2, * FROM ({rows});
 
 -- name: add_messages
 INSERT INTO postroom.messages (

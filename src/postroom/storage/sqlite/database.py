@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import Timings
 from postroom.storage.database import BUS_CLOSED, Database
+from postroom.storage.migrations import FORMAT, FormatChanged, OnProgress, migration_steps, with_progress
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import (
     BATCH,
@@ -24,9 +25,18 @@ from postroom.storage.rows import (
     Tick,
     Unit,
 )
-from postroom.storage.sqlite import schema
 from postroom.storage.sqlite.commit import commit
-from postroom.storage.sqlite.connections import bind, connect, drive, is_busy, run, translate
+from postroom.storage.sqlite.connections import (
+    Steps,
+    bind,
+    connect,
+    drive,
+    is_busy,
+    run,
+    split_script,
+    step,
+    translate,
+)
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.writer import Statistics, Writer
 
@@ -36,6 +46,29 @@ _OLDEST_LIBRARY = (3, 35)
 _BRIEF, _BRIEF_BYTES = 32, 64 * 1024  # rows, and their payloads, that take under a millisecond to write
 # The files whose write lock the running code holds. A list, so that tasks that it starts see the end too.
 _held: ContextVar[list[str]] = ContextVar("postroom held files")
+
+
+def read_format() -> Steps[int | None]:
+    """As `Database.format`."""
+    [(has_record, has_tables)] = yield from step(SQL["catalog"])
+    if not has_record:
+        return None if has_tables else 0
+    number: int | None = (yield from step(SQL["storage_format"]))[0][0]
+    return number
+
+
+def require_format(path: str) -> Steps[None]:
+    """Raises if the file was migrated since it was opened. Every write does this under the write lock."""
+    if (yield from step(SQL["later_format"], FORMAT)):
+        raise FormatChanged.of(path)
+
+
+def apply_migration(on_progress: OnProgress | None) -> Steps[None]:
+    """Needs the write lock, and goes statement by statement: `executescript` would commit first."""
+    found = yield from read_format()
+    for script in with_progress(migration_steps("sqlite", found or 0), on_progress):
+        for statement in split_script(script):
+            yield statement, ()
 
 
 class SqliteDatabase(Database):
@@ -102,10 +135,12 @@ class SqliteDatabase(Database):
         await self._writer.submit(lambda connection: None)
 
     async def format(self) -> int | None:
-        return await self._read(lambda connection: drive(schema.read_format(), connection))
+        return await self._read(lambda connection: drive(read_format(), connection))
 
-    async def migrate(self) -> None:
-        await self._write(lambda connection: drive(schema.migrate(), connection))
+    async def migrate(self, on_progress: OnProgress | None = None) -> None:
+        assert self._writer
+        self.require_writable()
+        await self._writer.submit(lambda connection: drive(apply_migration(on_progress), connection))
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         sizes = [message.size for unit in units for message in unit.messages]
@@ -186,6 +221,7 @@ class SqliteDatabase(Database):
         self.require_writable()
 
         def job(connection: sqlite3.Connection) -> T:
+            drive(require_format(self.path), connection)
             self._statistics.drop(connection)
             return work(connection)
 

@@ -1,3 +1,13 @@
+-- name: catalog
+SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'postroom_migrations'),
+    EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'postroom_messages');
+
+-- name: storage_format
+SELECT max(number) FROM postroom.migrations;
+
+-- name: later_format
+SELECT number FROM postroom.migrations WHERE number > ?;
+
 -- name: peek
 SELECT {message}
 FROM postroom.log l CROSS JOIN postroom.messages m

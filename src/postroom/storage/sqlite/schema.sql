@@ -1,6 +1,262 @@
--- name: tables
-SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'postroom_migrations'),
-    EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'postroom_messages');
+-- Today's tables, from which a new database is made. A test checks that the migrations lead here too.
+-- Times are UTC text of one width, so that they compare as text. Lists are JSON.
 
--- name: format
-SELECT max(number) FROM postroom.migrations;
+-- The migrations that were applied. Every release reads the highest number, so this table keeps its shape.
+CREATE TABLE postroom_migrations (
+    number INTEGER PRIMARY KEY
+);
+
+-- Everything that was ever sent. A message's content does not change until it is pruned.
+CREATE TABLE postroom_messages (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    kind TEXT NOT NULL,  -- command or event
+    size INTEGER NOT NULL,
+    created_at TEXT NOT NULL,
+    actor TEXT,
+    correlation_id TEXT NOT NULL,
+    causation_id TEXT,
+    sender TEXT,  -- the handler whose own code sent it
+    saga_id TEXT,
+    stream TEXT,
+    stream_version INTEGER,
+    digest TEXT,  -- of the content, where the sender chose the id
+    nonce INTEGER,  -- tells a duplicate from our own commit whose reply was lost
+    due_at TEXT,  -- neither delayed nor in the log, it was cancelled
+    headers TEXT,
+    ancestry TEXT,  -- the sagas among its causes
+    payload TEXT  -- NULL once pruned; last, so that reading other columns skips its overflow pages
+);
+CREATE INDEX postroom_messages_by_cause ON postroom_messages (causation_id) WHERE causation_id IS NOT NULL;
+CREATE INDEX postroom_messages_by_chain ON postroom_messages (correlation_id) WHERE causation_id IS NOT NULL;
+-- What handlers send inherits its actor, and is found through its chain.
+CREATE INDEX postroom_messages_by_actor ON postroom_messages (actor) WHERE actor IS NOT NULL AND causation_id IS NULL;
+CREATE UNIQUE INDEX postroom_messages_by_stream ON postroom_messages (stream, stream_version)
+WHERE stream IS NOT NULL;
+
+-- A cache of aggregates' state. Any row may be deleted at any time.
+CREATE TABLE postroom_aggregate_snapshots (
+    stream TEXT NOT NULL PRIMARY KEY,
+    stream_version INTEGER NOT NULL,
+    event_id TEXT NOT NULL,  -- of that version, so that a snapshot is never put before another history
+    shape TEXT NOT NULL,  -- a digest of the classes' code, and the names of the events folded
+    state TEXT NOT NULL
+);
+
+-- Which locations make up the store that open_store keeps here.
+CREATE TABLE postroom_store_manifest (
+    number INTEGER PRIMARY KEY,
+    record TEXT NOT NULL
+);
+
+-- Delayed messages. They join the log when they are due.
+CREATE TABLE postroom_delayed_messages (
+    seq INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    due_at TEXT NOT NULL
+);
+CREATE INDEX postroom_delayed_messages_by_time ON postroom_delayed_messages (due_at);
+
+-- The one order of all messages. With one writer, insert order is commit order.
+CREATE TABLE postroom_log (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq INTEGER NOT NULL UNIQUE,
+    name TEXT NOT NULL
+);
+CREATE INDEX postroom_log_by_name ON postroom_log (name);
+
+-- How far each name is routed. The subscriber is an event's handler, or '' for a command.
+-- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
+CREATE TABLE postroom_routing_cursors (
+    name TEXT NOT NULL,
+    subscriber TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    since INTEGER NOT NULL,  -- where it joined the log
+    app TEXT NOT NULL,
+    PRIMARY KEY (name, subscriber)
+) WITHOUT ROWID;
+
+-- The last place and ticket that were drawn.
+CREATE TABLE postroom_counters (
+    place INTEGER NOT NULL,
+    ticket INTEGER NOT NULL
+);
+INSERT INTO postroom_counters VALUES (0, 0);
+
+-- Unfinished work: one message for one handler.
+CREATE TABLE postroom_deliveries (
+    id INTEGER PRIMARY KEY,
+    seq INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    subscriber TEXT NOT NULL,
+    handler TEXT NOT NULL,
+    place INTEGER NOT NULL,  -- the same in the queue of every key, so no cycle can form
+    holds_keys INTEGER NOT NULL DEFAULT 1,  -- 0 once it has released its keys
+    blockers INTEGER NOT NULL,  -- the key queues that it does not head yet
+    state TEXT NOT NULL,  -- waiting, ready, running, retrying, parked or dead
+    ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
+    claimed_by TEXT,
+    due_at TEXT,
+    overdue INTEGER NOT NULL DEFAULT 0,  -- it was parked, and nothing woke it in time
+    attempts INTEGER NOT NULL DEFAULT 0,
+    crashes INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    created_at TEXT NOT NULL,
+    links TEXT NOT NULL,  -- the keys that after= adds
+    keys TEXT  -- NULL if they could not be computed
+);
+CREATE INDEX postroom_deliveries_by_message ON postroom_deliveries (seq);
+CREATE INDEX postroom_deliveries_ready ON postroom_deliveries (ticket) WHERE state = 'ready';
+CREATE INDEX postroom_deliveries_running ON postroom_deliveries (claimed_by) WHERE state = 'running';
+CREATE INDEX postroom_deliveries_due ON postroom_deliveries (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX postroom_deliveries_parked ON postroom_deliveries (json_extract(keys, '$[0]'))
+WHERE state = 'parked';
+CREATE INDEX postroom_deliveries_dead ON postroom_deliveries (id) WHERE state = 'dead';
+
+-- Each key's queue. Only a tick changes it, so no wake-up is lost.
+CREATE TABLE postroom_key_queue (
+    key TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    delivery INTEGER NOT NULL,
+    waits INTEGER NOT NULL,  -- 0 at the head of the queue
+    PRIMARY KEY (key, place)
+) WITHOUT ROWID;
+
+-- Keys that commits have released, for the next tick to pass on.
+CREATE TABLE postroom_released_keys (
+    place INTEGER NOT NULL,
+    keys TEXT NOT NULL,
+    wake INTEGER NOT NULL DEFAULT 0  -- deliveries parked on the first key come next
+);
+
+-- Finished deliveries.
+CREATE TABLE postroom_outcomes (
+    seq INTEGER NOT NULL,
+    delivery INTEGER NOT NULL,
+    handler TEXT NOT NULL,
+    state TEXT NOT NULL,  -- done, rejected, skipped or discarded
+    attempts INTEGER NOT NULL,
+    finished_at TEXT NOT NULL,
+    error TEXT,
+    code TEXT,
+    keys TEXT,
+    result TEXT,
+    PRIMARY KEY (seq, delivery)
+) WITHOUT ROWID;
+CREATE INDEX postroom_outcomes_by_saga ON postroom_outcomes (json_extract(keys, '$[0]'), delivery)
+WHERE json_extract(keys, '$[0]') GLOB 'postroom:saga:*';
+
+-- Failed attempts.
+CREATE TABLE postroom_failures (
+    seq INTEGER NOT NULL,
+    delivery INTEGER NOT NULL,
+    ticket INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    error TEXT NOT NULL,
+    traceback TEXT NOT NULL,
+    failed_at TEXT NOT NULL,
+    PRIMARY KEY (seq, delivery, ticket)
+);
+
+CREATE TABLE postroom_worker_leases (
+    id TEXT PRIMARY KEY,
+    app TEXT NOT NULL,
+    host TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    concurrency INTEGER NOT NULL,
+    lease REAL NOT NULL,  -- seconds
+    started_at TEXT NOT NULL,
+    expires_at TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- What each worker knows. It routes all of it, and claims what it `runs`.
+CREATE TABLE postroom_worker_capabilities (
+    worker TEXT NOT NULL,
+    name TEXT NOT NULL,
+    subscriber TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    runs INTEGER NOT NULL,
+    PRIMARY KEY (worker, name, subscriber)
+) WITHOUT ROWID;
+
+-- The cursors that each worker moves.
+CREATE VIEW postroom_worker_cursors AS
+SELECT a.worker, a.name, a.subscriber, c.position
+FROM postroom_worker_capabilities a JOIN postroom_routing_cursors c USING (name, subscriber);
+
+CREATE TABLE postroom_paused_handlers (
+    handler TEXT PRIMARY KEY
+) WITHOUT ROWID;
+
+-- How far each generation of a view or projection has applied the log.
+CREATE TABLE postroom_read_model_checkpoints (
+    generation INTEGER PRIMARY KEY AUTOINCREMENT,
+    model TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    kind TEXT NOT NULL,  -- view or projection
+    state TEXT NOT NULL DEFAULT 'new',  -- new, building, serving or retired
+    position INTEGER NOT NULL DEFAULT 0,
+    owner TEXT,  -- the worker that does the work
+    error TEXT  -- why it has stopped
+);
+CREATE UNIQUE INDEX postroom_read_model_checkpoints_building ON postroom_read_model_checkpoints (model, version)
+WHERE state IN ('new', 'building');
+
+-- The events that each read model applies. A worker that lacks one stops there, and does not step over it.
+CREATE TABLE postroom_read_model_events (
+    model TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (model, version, name)
+) WITHOUT ROWID;
+CREATE INDEX postroom_read_model_events_by_name ON postroom_read_model_events (name);
+
+-- The workers that have each read model.
+CREATE TABLE postroom_read_model_workers (
+    model TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    worker TEXT NOT NULL,
+    PRIMARY KEY (model, version, worker)
+) WITHOUT ROWID;
+
+-- The documents of views.
+CREATE TABLE postroom_read_model_documents (
+    generation INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (generation, id)
+) WITHOUT ROWID;
+
+-- The state of sagas, slips and work items.
+CREATE TABLE postroom_process_states (
+    collection TEXT NOT NULL,
+    id TEXT NOT NULL,
+    revision INTEGER NOT NULL,  -- random, and new with every write
+    version INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    correlation_id TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (collection, id)
+);
+CREATE INDEX postroom_process_states_by_status ON postroom_process_states (collection, status, id);
+
+-- What operators did.
+CREATE TABLE postroom_actions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    actor TEXT,
+    done_at TEXT NOT NULL,
+    revision INTEGER,  -- of the document that it wrote, if any
+    format INTEGER DEFAULT 1
+);
+CREATE INDEX postroom_actions_by_subject ON postroom_actions (subject);
+-- Every insert gives 2 as the format, so this refuses only a process of format 1.
+CREATE TRIGGER postroom_actions_format BEFORE INSERT ON postroom_actions WHEN NEW.format = 1
+BEGIN
+    SELECT RAISE(ABORT, 'the database has a newer storage format; upgrade postroom');
+END;

@@ -133,8 +133,8 @@ BEGIN
             AND d.collection = ANY (ARRAY[w.collection]) AND d.id = w.id
         RETURNING w.revision
     ), recorded AS (
-        INSERT INTO postroom.actions (action, subject, actor, done_at, revision)
-        SELECT action, collection || '/' || id, actor, moment, revision FROM w WHERE action IS NOT NULL
+        INSERT INTO postroom.actions (format, action, subject, actor, done_at, revision)
+        SELECT 2, action, collection || '/' || id, actor, moment, revision FROM w WHERE action IS NOT NULL
     )
     SELECT array_agg(revision::text) INTO stale
     FROM (SELECT revision FROM w EXCEPT ALL (TABLE inserted UNION ALL TABLE updated UNION ALL TABLE deleted)) AS missing;

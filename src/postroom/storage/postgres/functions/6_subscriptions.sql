@@ -65,5 +65,5 @@ BEGIN
     DELETE FROM postroom.routing_cursors
     WHERE subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept);
     DELETE FROM postroom.paused_handlers WHERE handler = former AND whole;
-    INSERT INTO postroom.actions (action, subject, actor, done_at) VALUES ('forget', former, operator, moment);
+    INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'forget', former, operator, moment);
 END $$;

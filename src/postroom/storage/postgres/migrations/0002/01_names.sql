@@ -1,29 +1,47 @@
--- Format 1 had its stored functions in its migration.
-DROP FUNCTION IF EXISTS
-    postroom.be_durable, postroom.append, postroom.finish, postroom.write, postroom.commit, postroom.refuse_commit,
-    postroom.lock, postroom.epoch, postroom.is_lost, postroom.unnumbered, postroom.number, postroom.head, postroom.advance,
-    postroom.peek, postroom.first_unrouted, postroom.left_to_others, postroom.route,
-    postroom.leave_lines, postroom.wake_parked, postroom.rejoin_lines,
-    postroom.next_due, postroom.release_due, postroom.claim, postroom.tick,
-    postroom.subscribe, postroom.forget,
-    postroom.read_streams, postroom.read_documents;
+-- Renaming tables and columns
+--
+-- A process of format 1 never looks at the format again. The new names are also what makes its writes fail.
+DO $$
+DECLARE
+    former text;
+    successor text;
+    part text;
+BEGIN
+    FOR former, successor IN VALUES
+        ('turns', 'key_queue'),
+        ('vacancies', 'released_keys'),
+        ('abilities', 'worker_capabilities'),
+        ('arrivals', 'unnumbered_messages'),
+        ('incarnation', 'server_epoch'),
+        ('workers', 'worker_leases'),
+        ('pauses', 'paused_handlers'),
+        ('checkpoints', 'read_model_checkpoints'),
+        ('followed', 'read_model_events'),
+        ('followers', 'read_model_workers'),
+        ('snapshots', 'aggregate_snapshots'),
+        ('manifest', 'store_manifest'),
+        ('timers', 'delayed_messages'),
+        ('cursors', 'routing_cursors'),
+        ('process_documents', 'process_states'),
+        ('view_documents', 'read_model_documents')
+    LOOP
+        -- The names of a table's constraints, indexes and sequences start with its own.
+        FOR part IN
+            SELECT conname FROM pg_catalog.pg_constraint
+            WHERE conrelid = ('postroom.' || former)::regclass AND starts_with(conname, former)
+        LOOP
+            EXECUTE format('ALTER TABLE postroom.%I RENAME CONSTRAINT %I TO %I',
+                former, part, successor || substr(part, length(former) + 1));
+        END LOOP;
+        FOR part IN
+            SELECT relname FROM pg_catalog.pg_class WHERE relnamespace = 'postroom'::regnamespace
+                AND (relname = former OR relkind IN ('i', 'S') AND starts_with(relname, former || '_'))
+        LOOP
+            EXECUTE format('ALTER TABLE postroom.%I RENAME TO %I', part, successor || substr(part, length(former) + 1));
+        END LOOP;
+    END LOOP;
+END $$;
 
--- Tables and columns take the field's names.
-ALTER TABLE postroom.turns RENAME TO key_queue;
-ALTER TABLE postroom.vacancies RENAME TO released_keys;
-ALTER TABLE postroom.abilities RENAME TO worker_capabilities;
-ALTER TABLE postroom.arrivals RENAME TO unnumbered_messages;
-ALTER TABLE postroom.incarnation RENAME TO server_epoch;
-ALTER TABLE postroom.workers RENAME TO worker_leases;
-ALTER TABLE postroom.pauses RENAME TO paused_handlers;
-ALTER TABLE postroom.checkpoints RENAME TO read_model_checkpoints;
-ALTER TABLE postroom.followed RENAME TO read_model_events;
-ALTER TABLE postroom.followers RENAME TO read_model_workers;
-ALTER TABLE postroom.snapshots RENAME TO aggregate_snapshots;
-ALTER TABLE postroom.manifest RENAME TO store_manifest;
-ALTER TABLE postroom.timers RENAME TO delayed_messages;
-ALTER TABLE postroom.cursors RENAME TO routing_cursors;
-ALTER TABLE postroom.process_documents RENAME TO process_states;
 ALTER TABLE postroom.messages RENAME COLUMN sagas TO ancestry;
 ALTER TABLE postroom.deliveries RENAME COLUMN in_line TO holds_keys;
 ALTER TABLE postroom.deliveries RENAME COLUMN worker TO claimed_by;

@@ -1,4 +1,8 @@
--- Tables and columns take the field's names.
+-- Renaming tables and columns
+--
+-- A process of format 1 never looks at the format again. The new names are also what makes its writes fail.
+-- A rename rewrites the views and triggers that use the name. The pragma makes it pass over a broken one.
+PRAGMA writable_schema = ON;
 ALTER TABLE postroom_turns RENAME TO postroom_key_queue;
 ALTER TABLE postroom_vacancies RENAME TO postroom_released_keys;
 ALTER TABLE postroom_abilities RENAME TO postroom_worker_capabilities;
@@ -12,6 +16,8 @@ ALTER TABLE postroom_manifest RENAME TO postroom_store_manifest;
 ALTER TABLE postroom_timers RENAME TO postroom_delayed_messages;
 ALTER TABLE postroom_cursors RENAME TO postroom_routing_cursors;
 ALTER TABLE postroom_process_documents RENAME TO postroom_process_states;
+ALTER TABLE postroom_view_documents RENAME TO postroom_read_model_documents;
 ALTER TABLE postroom_messages RENAME COLUMN sagas TO ancestry;
 ALTER TABLE postroom_deliveries RENAME COLUMN in_line TO holds_keys;
 ALTER TABLE postroom_deliveries RENAME COLUMN worker TO claimed_by;
+PRAGMA writable_schema = OFF;
