@@ -21,7 +21,7 @@ from postroom.blocking.bus import (
     SyncWorklist,
 )
 from postroom.bus import Bus
-from postroom.context import Context
+from postroom.context import Behavior, Call, Context
 from postroom.engine.logs import LogFilter
 from postroom.model.durations import Duration
 from postroom.model.envelope import Change, Envelope, Outcome, Receipt, SendOptions
@@ -38,7 +38,7 @@ from postroom.model.errors import (
 from postroom.model.messages import Command, CommandFailed, Event, Message
 from postroom.model.retry import Retry
 from postroom.model.transport import Transport
-from postroom.module import Module
+from postroom.module import HandlerOptions, Module, RunOptions
 from postroom.sagas.instances import SagaRecord, Sagas
 from postroom.sagas.saga import Saga, handles, starts
 from postroom.slips.activity import Activity, Hold, Resume
@@ -64,8 +64,7 @@ from postroom.streams.store import EventStore
 from postroom.views.projection import Projection
 from postroom.views.view import View, Views
 from postroom.wiring.folds import By, applies
-from postroom.wiring.invocation import Behavior, Call
-from postroom.wiring.options import HandlerOptions, Keys, Names, RunOptions
+from postroom.wiring.options import Keys, Names
 from postroom.worklist import Worklist
 
 __all__ = [

@@ -14,7 +14,7 @@ from postroom.admin.metrics import reporting
 from postroom.blocking.bus import SyncBus
 from postroom.blocking.connection import SyncConnection
 from postroom.bus import Bus
-from postroom.context import Context
+from postroom.context import Call, Context
 from postroom.engine.runtime import Runtime
 from postroom.engine.worker import Worker, WorkerSettings, subscribe_app
 from postroom.model.durations import Duration
@@ -214,6 +214,7 @@ class App(Module):
             modules + slip_modules(modules),
             serial=self._serial,
             context=Context,
+            new_call=Call,
             overrides=overrides or {},
             transports=TRANSPORTS,
         )

@@ -1,7 +1,8 @@
-"""What a handler works with."""
+"""What a handler works with, and what a behavior gets to wrap it."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Unpack
 
@@ -24,10 +25,11 @@ class Context:
     `load` methods do I/O, and only `load` and `load_all` are awaited. One attempt may write 200 MiB.
     """
 
-    __slots__ = ("_attempt",)
+    __slots__ = ("_aggregates", "_attempt")
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
+        self._aggregates: LoadedAggregates | None = None
 
     @property
     def envelope(self) -> Envelope:
@@ -112,7 +114,9 @@ class Context:
 
     async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
-        return await self._attempt.part(LoadedAggregates).load_all(kind, ids)
+        if self._aggregates is None:
+            self._aggregates = LoadedAggregates(self._attempt)
+        return await self._aggregates.load_all(kind, ids)
 
     def load_sync(self, kind: type[A], id: str) -> A:
         """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
@@ -121,3 +125,19 @@ class Context:
     def load_all_sync(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
         return self._attempt.on_loop(self.load_all(kind, ids), "await ctx.load_all(...)")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """What a behavior wraps: one attempt of one handler at one message. It is the first argument."""
+
+    message: Any
+    """The command or event; for an activity, the document."""
+    handler: str
+    """The handler's name; for a saga, that of the step, as in `"Checkout.paid"`."""
+    context: Context
+    """The same `Context` that the handler gets."""
+
+
+Behavior = Callable[[Call, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+"""An `async def behavior(call, call_next)` that goes around an attempt. See `Module.behavior`."""

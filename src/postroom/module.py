@@ -1,12 +1,15 @@
 """What one domain of an application declares."""
 
 import sys
-from collections.abc import Callable
-from typing import Any, Literal, TypeVar, Unpack, overload
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
+from postroom.context import Behavior
 from postroom.engine.functions import HandlerFunction
+from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, Message
+from postroom.model.retry import Retry
 from postroom.sagas.handler import SagaDeclaration
 from postroom.sagas.saga import Saga
 from postroom.slips.activity import Activity, check_activity
@@ -18,10 +21,8 @@ from postroom.views.projection import Projection, ProjectionDeclaration
 from postroom.views.view import View
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.options import (
-    HandlerOptions,
     Keys,
     Names,
-    RunOptions,
     check_choice,
     check_name,
     check_options,
@@ -34,6 +35,61 @@ S = TypeVar("S", bound=Saga)
 V = TypeVar("V", bound=View)
 
 _NO_FUNCTION: Any = object()
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword options of a handler, a saga, an activity or a forward: how its deliveries run.
+
+    A bad one raises `ConfigurationError` at the decorator.
+    """
+
+    retry: Retry
+    """How often a failed delivery runs before it is a dead letter. Default: `Retry()`."""
+    timeout: Duration
+    """The longest that one attempt may take. Default: no limit.
+
+    An attempt past it fails, and commits nothing. An `async def` is cancelled, but a `def` cannot be: it runs
+    on, and holds its keys until it ends.
+    """
+    queue: str
+    """A name by which a worker can choose what it runs. Keys span all queues. Default: `"default"`."""
+    behaviors: Sequence[Behavior]
+    """Behaviors for this handler alone, outermost first. They run inside the app's and the module's."""
+    hold_keys: bool
+    """Whether a dead letter keeps its keys, and so stops their lines until it is retried or discarded.
+
+    Default: `True` for sagas and forwards, and `False` for all else.
+    """
+
+
+class HandlerOptions(RunOptions, total=False):
+    """The keyword options of `Module.handler`: `RunOptions`, and a handler's name and place in line."""
+
+    keys: Keys
+    """With a key in common, deliveries take turns in the log's order, whichever worker has them.
+
+    Each starts after the one before it has committed, and holds its place in all of its lines while it waits.
+    Keys are one namespace for the whole database. The cost follows their number, not the length of a line.
+    Default: none.
+    """
+    after: Names
+    """The handlers that must finish the same event first. It costs one more read for each attempt.
+
+    This one waits while one of them is a dead letter, and is skipped if one rejects the event or is
+    discarded.
+    """
+    start: Literal["now", "beginning"]
+    """Whether a new handler also gets past events. Default: `"now"`, only those after it first connects."""
+    name: str
+    """The name under which its progress is stored. Default: `"<module's name>.<function's name>"`."""
+    aliases: Names
+    """What it was called before, from the oldest name on. It inherits their progress and unfinished work.
+
+    If an event loses one handler and gains another at once, workers suspect a rename and will not start.
+    """
+
+
+_ACTIVITY_OPTIONS = (*RunOptions.__annotations__, "keys", "aliases")
 
 
 class Module:
@@ -72,7 +128,7 @@ class Module:
         retried on its own. A handler may run more than once, but what it does through its `Context` and its
         handle commits once. Deliveries share commits, except that one with a handle commits alone.
         """
-        checked = check_options(options)
+        checked = check_options(options, HandlerOptions.__annotations__)
 
         def register(function: F) -> F:
             if isinstance(function, type) or not callable(function):
@@ -96,7 +152,7 @@ class Module:
         so a dead letter stops its instance until it is retried or discarded. A new saga gets only the events
         that are published after its app first connects with it.
         """
-        checked = check_options(options, tuple(RunOptions.__annotations__))
+        checked = check_options(options, RunOptions.__annotations__)
 
         def register(cls: type[S]) -> type[S]:
             self._declared.handlers.append(SagaDeclaration(cls, checked))
@@ -130,7 +186,7 @@ class Module:
         It is a handler that goes by its URI. `keys` are worked out from the document, and `aliases` are
         former URIs. The `RunOptions` also hold for its `answered` and `undo` functions.
         """
-        own, checked = check_activity(uri, {**options, "keys": keys, "aliases": aliases})
+        own, checked = check_activity(uri, {**options, "keys": keys, "aliases": aliases}, _ACTIVITY_OPTIONS)
 
         def register(function: Callable[..., Any]) -> Activity:
             activity = Activity(own, function, checked)
@@ -156,7 +212,8 @@ class Module:
         By default the handler is called `"<module's name>.forward.<stored name>"`, retries for about 20
         minutes, and has `hold_keys=True`.
         """
-        self._declared.handlers.append(Forward(kind, to, until, options))
+        checked = check_options(options, HandlerOptions.__annotations__)
+        self._declared.handlers.append(Forward(kind, to, until, checked))
 
     def expose(self, *what: type[Message] | Activity) -> None:
         """Accept these messages and activities from outside. A class of events includes its subclasses.

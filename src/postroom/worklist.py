@@ -6,12 +6,11 @@ from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, storable
 from postroom.slips.forms import check_answer, read_answer
-from postroom.slips.local import LocalRoute
+from postroom.slips.local import LocalRoute, LocalRouteStep
 from postroom.slips.records import WorkItem
 from postroom.slips.requests import check_reason
 from postroom.slips.state import Item, SlipState
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.slips.steps import Steps
 from postroom.slips.store import ITEMS, SLIPS, change_slip, find_items, read_state, slip_of
 from postroom.slips.uris import check_uri
 from postroom.storage.drivers.connections import Handle
@@ -184,6 +183,6 @@ class Worklist:
 
     def _local(self, uri: str) -> LocalRoute | None:
         for handler in self._runtime.wiring.routes.get(uri, ()):
-            if isinstance(handler.run, Steps) and isinstance(handler.run.performer, LocalRoute):
-                return handler.run.performer
+            if isinstance(step := handler.new_step(), LocalRouteStep):
+                return step.route
         return None

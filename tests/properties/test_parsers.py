@@ -22,7 +22,7 @@ from postroom.cli.commands.serve import read_credentials
 from postroom.cli.target import Seconds
 from postroom.demo.order_table import read_number
 from postroom.demo.orders import UnreadableOrders, read_orders
-from postroom.engine.endings import PermanentFailure
+from postroom.engine.errors import PermanentFailure
 from postroom.model.cloudevents import BATCH, HEADERS, envelope_of, read_events
 from postroom.model.codec import codec_for
 from postroom.model.durations import seconds

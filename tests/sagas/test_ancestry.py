@@ -1,13 +1,13 @@
 """Finding the instance without `by`."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import pytest
 
 from postroom import Command, CommandFailed, Context, Event, Reject, Saga, handles, starts
-from postroom.engine.outbox import origin_of
 from postroom.model.ancestry import Reply
+from postroom.slips.state import Origin
 from tests.sagas.support import Add, Close, Noting, Open, Paid, notes
 from tests.support.bus import ONCE, Chore, Job, Noted, statuses
 
@@ -212,13 +212,13 @@ async def test_a_kept_origin_takes_a_reply_from_another_chain_to_the_instance_th
 
     @app.handler
     async def charge(command: Charge, ctx: Context) -> None:
-        origins[command.order] = json.dumps(origin_of(ctx.envelope))
+        origins[command.order] = json.dumps(asdict(Origin.of(ctx.envelope)))
 
     async with app.run(url) as bus:
         await bus.wait(await bus.send(Open()), downstream=True)
         for how, origin in sorted(origins.items()):
             outbox = bus._runtime.outbox()
-            outbox.adopt(json.loads(origin))
+            outbox.lineage = Origin(**json.loads(origin)).lineage()
             assert [outbox.publish(kind(how), {}).saga_id for kind in (Answered, Charged)] == ["a", "a"]
             await bus._runtime.committer.commit(outbox.unit)
         assert await notes(bus, Order) == ["Answered direct", "Charged direct", "Charged indirect"]

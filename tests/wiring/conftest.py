@@ -16,9 +16,6 @@ class Attempt:
     def __init__(self, threads):
         self.threads = threads
 
-    def part(self, kind):
-        return kind(self)
-
     async def in_thread(self, function, *args):
         return await asyncio.wrap_future(self.threads.submit(contextvars.copy_context().run, function, *args))
 
@@ -37,6 +34,6 @@ def deliver(threads):
     async def run(app, message):
         wiring = app if hasattr(app, "routes") else wired(app)
         [handler] = wiring.routes[stored_name(type(message))]
-        return await handler.run(message, Attempt(threads))
+        return await handler.new_step().run(message, Attempt(threads))
 
     return run

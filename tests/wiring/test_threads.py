@@ -47,7 +47,6 @@ def test_close_lets_a_running_call_finish(threads):
 
 def test_a_hung_call_does_not_keep_the_process_alive():
     script = (
-        "import threading; from postroom.engine.calling.threads import Threads; "
-        "Threads().submit(threading.Event().wait)"
+        "import threading; from postroom.threads import Threads; Threads().submit(threading.Event().wait)"
     )
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from postroom.admin.status import Status
-from postroom.engine.functions import accepted
 from postroom.engine.runtime import Runtime
 from postroom.model.annotations import signature_of
 from postroom.model.messages import Command, CommandFailed, Message, stored_name
 from postroom.model.transport import without_secrets
-from postroom.sagas.handler import saga_classes
+from postroom.sagas.handler import SagaDeclaration, saga_classes
 from postroom.sagas.saga import steps_of
 from postroom.slips.local import ActivityDeclaration
 from postroom.slips.state import REMOTE_STEP
@@ -20,6 +19,7 @@ from postroom.storage.queries import load_queries
 from postroom.transports.forwarding import Forward
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declared
+from postroom.wiring.signatures import accepted
 from postroom.wiring.wiring import Wiring
 
 Kind = Literal["command", "event", "handler", "saga", "step", "person", "view", "forward"]
@@ -92,8 +92,8 @@ def parts_of(wiring: Wiring) -> Iterator[Part]:
 
 def _handler_parts(declared: Declared) -> Iterator[Part]:
     name, source, module = declared.name, declared.source, declared.module.name
-    if saga := declared.handler.saga:
-        for method, (_, step) in sorted(steps_of(saga).items(), key=lambda each: not each[1][1].starts):
+    if isinstance(source, SagaDeclaration):
+        for method, (_, step) in sorted(steps_of(source.cls).items(), key=lambda each: not each[1][1].starts):
             caption = f"{name} saga{' starts' * step.starts}"
             yield Part(Node("saga", name, method, caption), accepted(name, step.signature, [], position=1))
     elif isinstance(source, ActivityDeclaration):

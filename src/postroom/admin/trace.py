@@ -13,6 +13,7 @@ from postroom.admin.waits import LiveCapability, Unfinished, Waits
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, NotFound
+from postroom.sagas.handler import saga_classes
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage, as_list, as_time
@@ -40,19 +41,20 @@ async def trace_each(
 
 async def unaddressed(database: Database, wiring: Wiring, tree: TracedMessage) -> dict[str, list[str]]:
     """For the events without a delivery, by id: the sagas that take them, but find no instance named."""
+    saga_names = saga_classes(wiring)
     ids = [
         each.envelope.id
         for _, each in tree.walk()
         if each.status == "logged"
         and not each.deliveries
-        and any(handler.saga for handler in wiring.routes.get(each.envelope.name, ()))
+        and any(handler.name in saga_names for handler in wiring.routes.get(each.envelope.name, ()))
     ]
     found: dict[str, list[str]] = {}
     for row in await database.scan(SQL["chosen"], ids=ids) if ids else ():
         stored = StoredMessage._make(row[5:])
         with suppress(Exception):  # the class or a `by` fails on it, so there is no telling
             event = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
-            sagas = (each for each in wiring.routes[stored.name] if each.saga)
+            sagas = (each for each in wiring.routes[stored.name] if each.name in saga_names)
             found[stored.id] = [
                 saga.name for saga in sagas if saga.keys_for(event, stored.envelope()) is None
             ]

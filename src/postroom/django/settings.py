@@ -9,9 +9,9 @@ from django.db import DEFAULT_DB_ALIAS, Error, connections
 
 from postroom.app import App
 from postroom.cli.target import load_app
+from postroom.context import Call
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.storage.django import recycle_connections, url_of
-from postroom.wiring.invocation import Call
 
 
 def database_url() -> str:

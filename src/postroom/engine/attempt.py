@@ -1,27 +1,28 @@
-"""One run of one handler, and the unit of work that it builds."""
+"""One run of one handler, and the step through which a feature takes part in it."""
 
 from __future__ import annotations
 
 import asyncio
 import contextvars
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
+from postroom.engine.slots import Slots
 from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.storage.drivers.kinds import HandleKind, HandleNeed
 from postroom.storage.rows import Claim, StoredMessage, Unit
 from postroom.wiring.handlers import Handler
-
-if TYPE_CHECKING:
-    from postroom.engine.transactions import HandlerTransaction, TransactionPool
+from postroom.wiring.invocation import CallTransaction
 
 T = TypeVar("T")
 
-# Seconds within which a read counts as the handler's own time, so that endless reading times out too.
+# A read that takes fewer seconds than this counts towards the timeout, so that endless reading ends too.
 _PROMPT_READ = 0.25
 
 current: contextvars.ContextVar[Attempt | None] = contextvars.ContextVar("postroom attempt", default=None)
@@ -29,48 +30,105 @@ current: contextvars.ContextVar[Attempt | None] = contextvars.ContextVar("postro
 _projecting: contextvars.ContextVar[list[str]] = contextvars.ContextVar("postroom projection")
 
 
+# How the user's code ended: the unit of work that it built, marked done, or what it raised.
+AttemptOutcome = Unit | BaseException
+
+
+class HandlerStep(ABC):
+    """All that the engine knows of a feature. It makes one for each attempt, from `Handler.new_step`.
+
+    The engine calls `run`, hands its outcome to `conclude`, and commits what that returns. If the commit is
+    stale, it asks `reload` whether to conclude again or to run again. A step never commits its delivery.
+    """
+
+    # Whether the delivery stays unfinished while a thread that ran past its timeout is alive. One with keys
+    # always does.
+    waits_for_thread = False
+
+    @abstractmethod
+    def run(self, message: Any, attempt: Attempt) -> Awaitable[Any]:
+        """Do the work, adding to `attempt.outbox`, and return the command's result."""
+
+    async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
+        """Turn the outcome into the unit of work to commit, or into the error to record.
+
+        It is also called if the attempt failed before `run`, and again if the commit itself failed.
+        """
+        return outcome
+
+    async def reload(self, attempt: Attempt) -> bool:
+        """After a stale commit, read what `conclude` uses again. False: the whole attempt must run again."""
+        return False
+
+
+class AttemptTransaction(CallTransaction, Protocol):
+    """The transaction of a handler that has a database handle. The delivery commits inside it."""
+
+    @property
+    def is_open(self) -> bool: ...
+
+    async def commit(self, unit: Unit) -> None: ...
+
+    async def end(self) -> None: ...
+
+
 class Attempt:
+    """What one run of a delivery has at hand, and what it has done so far."""
+
     __slots__ = (
         "_loop",
         "_outbox",
-        "_parts",
+        "_reserve",
         "_stopped_at",
         "_stops",
         "_time_left",
         "claim",
         "deadline",
         "envelope",
+        "final_checks",
         "handler",
         "is_open",
-        "lender",
-        "loan",
         "now",
+        "read_error",
         "runtime",
-        "setback",
+        "slots",
+        "step",
         "stored",
         "thread",
+        "transaction",
         "wakes",
+        "worker",
     )
 
     def __init__(
-        self, runtime: Runtime, handler: Handler, claim: Claim, stored: StoredMessage, lender: TransactionPool
+        self,
+        runtime: Runtime,
+        handler: Handler[HandlerStep],
+        claim: Claim,
+        stored: StoredMessage,
+        worker: str,
+        slots: Slots,
+        reserve: Callable[[Attempt, HandleKind], Awaitable[AttemptTransaction]],
     ) -> None:
         self.runtime = runtime
         self.handler = handler
+        self.step = handler.new_step()
         self.claim = claim
         self.stored = stored
+        self.worker = worker  # the id of the lease under which it was claimed
+        self.slots = slots
         self.envelope = stored.envelope()
         self.now: datetime = runtime.database.now()
-        self.is_open = True
-        self.lender = lender
-        self.loan: HandlerTransaction | None = None
+        self.is_open = True  # until the user's code has returned
+        self.transaction: AttemptTransaction | None = None
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
-        self.setback: Exception | None = None  # why a read failed, through no fault of the handler's
+        self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
+        self.final_checks: list[Callable[[], None]] = []  # run after the step; one that raises fails it
         self.wakes = False  # whether its success wakes what is parked on its first key
+        self._reserve = reserve
         self._loop = asyncio.get_running_loop()
         self._outbox: Outbox | None = None
-        self._parts: dict[Callable[[Attempt], Any], Any] = {}
         self._stops = 0
         self._stopped_at = 0.0
         self._time_left: float | None = None
@@ -94,22 +152,22 @@ class Attempt:
     def unit(self) -> Unit:
         return self._outbox.unit if self._outbox else Unit()
 
-    def part(self, kind: Callable[[Attempt], T]) -> T:
-        """The one `kind(self)` of this attempt, in which a feature keeps its state."""
-        if kind not in self._parts:
-            self._parts[kind] = kind(self)
-        part: T = self._parts[kind]
-        return part
+    async def reserve_transaction(self, need: HandleNeed) -> AttemptTransaction:
+        """Wait for one of the bus's database handles."""
+        kind = need.kind(self.runtime.database.dialect)
+        assert kind
+        return await self._reserve(self, kind)
 
     async def read(self, reading: Awaitable[T]) -> T:
         """Awaits a read of postroom's own, so that neither an outage nor a wait costs the attempt."""
         try:
-            if self.deadline is None or self.loan:  # the timeout bounds how long a transaction holds locks
+            # In a transaction the clock runs on, since the timeout bounds how long that holds its locks.
+            if self.deadline is None or self.transaction:
                 return await reading
             with self.clock_stopped(unless_within=_PROMPT_READ):
                 return await reading
         except Unavailable as outage:
-            self.setback = outage
+            self.read_error = outage
             raise
 
     @contextmanager
@@ -143,7 +201,7 @@ class Attempt:
                 self.thread = future
 
     def on_loop(self, coroutine: Coroutine[Any, Any, T], instead: str) -> T:
-        """Runs a coroutine for a handler's thread. In `async def` code that would block for ever."""
+        """Run a coroutine for a handler's thread. It is refused on the loop itself, where it would hang."""
         if asyncio._get_running_loop() is self._loop:
             coroutine.close()
             raise ConfigurationError(f"{self.handler.name} is async, so it must use `{instead}`.")
@@ -152,7 +210,7 @@ class Attempt:
 
 @contextmanager
 def projecting(name: str) -> Iterator[None]:
-    """Goes around a projection's function. A task that it starts is free to wait once it has returned."""
+    """Mark a projection's function as running. Tasks that it starts see the mark only until it returns."""
     running = [name]
     token = _projecting.set(running)
     try:
@@ -163,7 +221,7 @@ def projecting(name: str) -> Iterator[None]:
 
 
 def refuse_in_handler(operation: str) -> None:
-    """What is waited for may need a handler's keys and slot, or a projection's checkpoint."""
+    """Refuse a wait inside a handler or a projection: what it waits for may need the keys that it holds."""
     if running := _projecting.get(None):
         raise ConfigurationError(
             f"{running[0]} called {operation}, but a projection that waits for messages holds its "

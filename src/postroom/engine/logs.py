@@ -3,7 +3,7 @@
 import logging
 
 from postroom.engine.attempt import current
-from postroom.engine.endings import PermanentFailure
+from postroom.engine.errors import PermanentFailure
 from postroom.model.errors import Failed, InvalidMessage, describe
 from postroom.model.values import Fault
 from postroom.storage.rows import StoredMessage

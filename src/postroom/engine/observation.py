@@ -4,8 +4,8 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone, Skip
+from postroom.engine.attempt import Attempt, AttemptOutcome
+from postroom.engine.errors import Postpone, Skip
 from postroom.model.errors import Reject
 from postroom.storage.rows import Finish, Unit
 from postroom.telemetry import active_instruments, active_spans
@@ -34,7 +34,7 @@ class Observation:
         self._began = time.perf_counter()
         return self
 
-    def committed(self, finish: Finish, outcome: Unit | BaseException) -> None:
+    def committed(self, finish: Finish, outcome: AttemptOutcome) -> None:
         self._finish = finish
         if not isinstance(outcome, Unit | Reject | Skip | Postpone):
             self._error = outcome
@@ -42,7 +42,6 @@ class Observation:
     def __exit__(self, *exception: object) -> None:
         if self._spans or self._instruments:
             self._record()
-        del self._attempt  # it holds this, and a cycle would keep its message until a garbage collection
 
     def _record(self) -> None:
         outcome = self._outcome()
@@ -74,6 +73,6 @@ class Observation:
             return "uncommitted"
         if finish.state == "retrying" and finish.attempts == self._attempt.claim.attempts:
             return "postponed"
-        if finish.state == "rejected" and self._error is not None:  # a slip's step, out of attempts
+        if finish.state == "rejected" and self._error is not None:  # its step recorded a failure so
             return "failed"
         return finish.state

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Reply
+from postroom.model.ancestry import NO_LINEAGE, Lineage
 from postroom.model.codec import codec_for, digest
 from postroom.model.durations import seconds
 from postroom.model.envelope import Envelope, check_options, check_text, new_id
@@ -29,16 +29,14 @@ class Outbox:
     """
 
     __slots__ = (
-        "_ancestry",
-        "_asker",
         "_cause",
-        "_chosen",
+        "_digests",
         "_now",
         "_now_text",
-        "_saga_id",
         "_sender",
         "_size",
         "_wiring",
+        "lineage",
         "unit",
     )
 
@@ -52,25 +50,9 @@ class Outbox:
         self._cause = cause
         self._sender = sender
         self._size = 0
-        self._chosen: dict[str, tuple[str, str]] = {}
-        self._saga_id = cause.saga_id if cause else None
-        self._ancestry = cause._ancestry.inherited() if cause else NO_ANCESTRY
-        self._asker = cause._ancestry.sender if cause else None
-
-    def adopt(self, origin: Mapping[str, Any]) -> None:
-        """From now on, messages count the sagas of the request that `origin_of` describes, not the cause's.
-
-        A Reply goes to the instance that itself made that request, if one did.
-        """
-        ancestry = Ancestry(**origin.get("sagas", {}))
-        self._saga_id = origin.get("saga_id")
-        self._ancestry = ancestry.inherited()
-        self._asker = ancestry.sender
-
-    def send_as(self, saga_id: str, ancestry: Ancestry) -> None:
-        """From now on, messages come from a saga's step."""
-        self._saga_id = saga_id
-        self._ancestry = ancestry
+        self._digests: dict[str, tuple[str, str]] = {}
+        # A step may replace it, for the messages that it sends from then on.
+        self.lineage = Lineage.caused_by(cause.saga_id, cause._ancestry) if cause else NO_LINEAGE
 
     def send(self, command: object, options: Mapping[str, Any]) -> Envelope:
         if not isinstance(command, Command):
@@ -89,27 +71,20 @@ class Outbox:
         stream: str | None = None,
         version: int | None = None,
         *,
-        timeout: bool = False,
+        lineage: Lineage | None = None,
         name: str | None = None,
-        proven: bool = False,
+        is_validated: bool = False,
     ) -> Envelope:
-        """Encodes the message now, so that later changes to it are not sent. A `timeout` is the sender's.
+        """Encodes the message now, so that later changes to it are not sent.
 
-        A `proven` message holds only JSON data that is known to be within the limits, and is not read back.
+        `is_validated` skips reading it back, for JSON data that is known to be within the limits.
         """
         if options:
             check_options(options)
         cls = type(message)
         codec = codec_for(cls)
-        payload = to_json(message).decode() if proven else codec.encode(message)
-        ancestry = self._ancestry
-        if timeout:
-            ancestry = ancestry._replace(to=ancestry.sender, timeout=True)
-        elif self._asker and isinstance(message, Reply):
-            ancestry = ancestry._replace(to=self._asker)
-        if "saga_id" in options:
-            ancestry = ancestry._replace(given="here")
-        envelope = self._envelope(name or stored_name(cls), options, ancestry)
+        payload = to_json(message).decode() if is_validated else codec.encode(message)
+        envelope = self._envelope(message, name or stored_name(cls), options, lineage or self.lineage)
         return self._append(message, envelope, payload, codec.version, options, stream, version)
 
     def add_received(
@@ -173,7 +148,7 @@ class Outbox:
         """Refuses now what the commit would, so that an endless sender does not fill the memory first."""
         if self._size + size > MAX_COMMIT_BYTES:
             if id:
-                self._chosen.pop(id, None)
+                self._digests.pop(id, None)
             raise too_much()
         self._size += size
 
@@ -181,7 +156,7 @@ class Outbox:
         self.unit.cancels.append(check_text("id", id))
 
     @contextmanager
-    def noting(self, added: Unit) -> Iterator[None]:
+    def recording(self, added: Unit) -> Iterator[None]:
         """Fills `added` with what the block adds."""
         unit = self.unit
         messages, cancels, writes = len(unit.messages), len(unit.cancels), len(unit.writes)
@@ -200,12 +175,12 @@ class Outbox:
         for id in added.cancels:
             unit.cancels.remove(id)
         for id in ids:
-            self._chosen.pop(id, None)
+            self._digests.pop(id, None)
 
-    def _envelope(self, name: str, options: Mapping[str, Any], ancestry: Ancestry) -> Envelope:
+    def _envelope(self, message: object, name: str, options: Mapping[str, Any], lineage: Lineage) -> Envelope:
         id = options.get("id") or new_id()
         headers = options.get("headers", ())
-        saga_id = options.get("saga_id", self._saga_id)
+        saga_id, ancestry = lineage.pass_to(message, options)
         cause = self._cause
         if cause is None:
             return Envelope(
@@ -224,22 +199,18 @@ class Outbox:
         )
 
     def _is_repeat(self, envelope: Envelope, content: str) -> bool:
-        earlier = self._chosen.get(envelope.id)
+        earlier = self._digests.get(envelope.id)
         if earlier not in (None, (envelope.name, content)):
             raise Conflict(f"The id {envelope.id!r} is given to two different messages. Give each its own.")
-        self._chosen[envelope.id] = (envelope.name, content)
+        self._digests[envelope.id] = (envelope.name, content)
         return earlier is not None
 
 
-def origin_of(request: Envelope) -> dict[str, Any]:
-    """Plain JSON data, to keep for `Outbox.adopt` while other chains carry the request on."""
-    return {"saga_id": request.saga_id, "sagas": request._ancestry.data()}
-
-
 def _check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:
+    """Refuse a message that this app would misread, or that has too many keys for one of its handlers."""
     wiring.check_sendable(type(message))
     for handler in wiring.routes.get(envelope.name, ()):
-        if handler.compute_keys and not handler.saga:  # a saga has one key
+        if handler.has_keys_function:
             try:
                 handler.keys_for(message, envelope)
             except TooManyKeys:

@@ -9,19 +9,19 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone
+from postroom.engine.errors import Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import PostroomError
 from postroom.storage import queue
 
 logger = logging.getLogger("postroom")
 
-# Of one handler. Each takes a thread or a task for good, and the process has only so many.
+# How many attempts of one handler may hang. Each keeps a thread or a task, and a process has only so many.
 MOST = 100
 
 
 class Overruns:
-    """Those of one bus. They outlive the shift that began them."""
+    """Counts the overrunning attempts of one bus. They outlive the lease under which they began."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._database = runtime.database
@@ -45,21 +45,19 @@ class Overruns:
                 self._database.timings.overrun_delay,
             )
 
-    async def tell(self, attempt: Attempt, worker: str, consequence: str) -> None:
-        """In the log, and on the running delivery, where a trace shows it."""
+    async def report(self, attempt: Attempt, consequence: str) -> None:
+        """Log the overrun, and note it on the running delivery, where a trace shows it."""
         stored, claim = attempt.stored, attempt.claim
         logger.warning(
             "%s is past its timeout on %s %r. %s", attempt.handler.name, stored.name, stored.id, consequence
         )
         with suppress(PostroomError):
             note = f"It is past its timeout. {consequence}"
-            await queue.annotate(self._database, worker, claim.delivery, claim.ticket, note)
+            await queue.annotate(self._database, attempt.worker, claim.delivery, claim.ticket, note)
 
     @asynccontextmanager
-    async def watching(
-        self, attempt: Attempt, worker: str, on_hang: Callable[[], None]
-    ) -> AsyncIterator[None]:
-        """Goes around a handler with a deadline, and acts if it is still there well after that."""
+    async def watching(self, attempt: Attempt, on_hang: Callable[[], None]) -> AsyncIterator[None]:
+        """Call `on_hang` if the block is still running well after its deadline has cancelled it."""
         loop, task, deadline = asyncio.get_running_loop(), asyncio.current_task(), attempt.deadline
         assert task and deadline and attempt.handler.timeout is not None
         giving_up: asyncio.Task[None] | None = None
@@ -70,7 +68,7 @@ class Overruns:
             if was_expired:
                 self.add(attempt, task)
                 on_hang()
-                giving_up = asyncio.create_task(self._give_up(attempt, worker))
+                giving_up = asyncio.create_task(self._give_up(attempt))
             else:  # a wait for a database handle moves the deadline
                 timer = loop.call_later(self._database.timings.cancellation_grace, look, deadline.expired())
 
@@ -82,10 +80,11 @@ class Overruns:
             if giving_up:
                 await asyncio.wait([giving_up])
 
-    async def _give_up(self, attempt: Attempt, worker: str) -> None:
-        if attempt.loan:  # or its locks would hang with it, and on SQLite every write
-            await attempt.loan.end()
-        await self.tell(attempt, worker, "It ignores its cancellation, and its keys stay held until it ends.")
+    async def _give_up(self, attempt: Attempt) -> None:
+        # End its transaction, whose locks would otherwise be held for as long as it hangs.
+        if attempt.transaction:
+            await attempt.transaction.end()
+        await self.report(attempt, "It ignores its cancellation, and its keys stay held until it ends.")
 
     def _count(self, handler: str) -> int:
         running = self._running[handler] = [call for call in self._running[handler] if not call.done()]

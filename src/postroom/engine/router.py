@@ -18,7 +18,7 @@ logger = logging.getLogger("postroom")
 # Keys after which a tick takes no more messages. They bound its time under the lock, and its request,
 # which on PostgreSQL is one jsonb value of 256 MiB at most.
 _MOST_KEYS = 50_000
-# Of the messages that are kept from one tick to the next, in case this worker claims them.
+# Bytes of routed messages to keep in memory, so that they need not be read again if this worker claims them.
 _KEPT_BYTES = 4 * 1024 * 1024
 
 
@@ -43,7 +43,7 @@ class Router:
     async def plan(self) -> list[PlannedDelivery]:
         messages = await self._database.peek(self._session)
         while self._size > _KEPT_BYTES:
-            self._size -= _weigh(self._read.popitem(last=False)[1])
+            self._size -= _size_of(self._read.popitem(last=False)[1])
         routes: list[PlannedDelivery] = []
         keys = 0
         for stored in messages:
@@ -55,7 +55,7 @@ class Router:
                 break
             if stored.seq not in self._read:
                 self._read[stored.seq] = stored
-                self._size += _weigh(stored)
+                self._size += _size_of(stored)
             made = self._routes(stored)
             routes += made
             for route in made:
@@ -65,10 +65,10 @@ class Router:
         return routes
 
     async def messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
-        """By seq. What this worker routed a short while ago has been read already."""
+        """The claims' messages by seq: from memory if this worker has just routed them, else by one read."""
         seqs = {claim.seq for claim in claims}
         found = {seq: self._read.pop(seq) for seq in seqs if seq in self._read}
-        self._size -= sum(map(_weigh, found.values()))
+        self._size -= sum(map(_size_of, found.values()))
         if missing := seqs - found.keys():
             found.update((stored.seq, stored) for stored in await read_messages(self._database, missing))
         return found
@@ -92,10 +92,11 @@ class Router:
         routes = []
         message = None
         envelope = stored.envelope() if stored.ancestry else None
+        addressee = envelope and envelope._ancestry.addressee
         for handler in handlers:
             name: str | None = handler.name
             keys: tuple[str, ...] | None = handler.fixed_keys
-            if envelope and envelope._ancestry.timeout and not handler.saga:
+            if addressee is not None and addressee not in (handler.name, *handler.aliases):
                 name = None
             elif handler.compute_keys:
                 try:
@@ -108,18 +109,18 @@ class Router:
                         name = None
                 except KeyboardInterrupt:
                     raise
-                except BaseException:  # the delivery meets the error again, and records it
+                except BaseException:  # route it without keys; its attempt fails the same way
                     keys = None
             subscriber = "" if stored.kind == "command" else handler.name
             routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, ()))
-        return _linked(routes, handlers) if len(handlers) > 1 else routes
+        return _with_links(routes, handlers) if len(handlers) > 1 else routes
 
 
-def _weigh(stored: StoredMessage) -> int:
+def _size_of(stored: StoredMessage) -> int:
     return ROW_BYTES + len(stored.payload or "") + len(stored.headers or "")
 
 
-def _linked(routes: list[PlannedDelivery], handlers: Sequence[Handler]) -> list[PlannedDelivery]:
+def _with_links(routes: list[PlannedDelivery], handlers: Sequence[Handler]) -> list[PlannedDelivery]:
     """Gives the two ends of every after= a key of their own."""
     links: dict[str, list[str]] = {route.handler: [] for route in routes if route.handler}
     for second in handlers:

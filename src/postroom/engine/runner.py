@@ -2,21 +2,15 @@
 
 import asyncio
 import logging
+import math
 import random
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from postroom.engine.attempt import Attempt, current
-from postroom.engine.endings import (
-    PermanentFailure,
-    Postpone,
-    Skip,
-    commit_outcome,
-    is_closing,
-    root_cause,
-    succeeded,
-)
+from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
+from postroom.engine.endings import failed, root_cause, succeeded
+from postroom.engine.errors import PermanentFailure, Postpone, Skip, is_closing
 from postroom.engine.observation import Observation
 from postroom.engine.overruns import Overruns
 from postroom.engine.runtime import Runtime
@@ -40,7 +34,7 @@ class Runner:
         self._runtime = runtime
         self._worker = worker
         self._slots = slots
-        self._lender = TransactionPool(slots, lease)
+        self._reserve = TransactionPool(lease).reserve
         self._overruns = runtime.part(Overruns)
         self._by_subscriber = {
             name: handler
@@ -51,28 +45,28 @@ class Runner:
         self.left_running: set[str] = set()  # handlers that were cancelled, and whose threads hold keys
         self.lease: asyncio.Task[None] | None = None  # it ends before the deliveries are cancelled
 
-    def handler_of(self, claim: Claim, stored: StoredMessage) -> Handler:
+    def handler_of(self, claim: Claim, stored: StoredMessage) -> Handler[HandlerStep]:
         return self._by_subscriber.get(claim.subscriber) or self._runtime.wiring.routes[stored.name][0]
 
     async def deliver(self, claim: Claim, stored: StoredMessage) -> bool:
-        """Returns whether the commit leaves work for a tick."""
+        """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick."""
         handler = self.handler_of(claim, stored)
         pause = 0.001
         while True:
             taken_at = await self._slots.take(claim.ticket)
-            attempt = Attempt(self._runtime, handler, claim, stored, self._lender)
+            attempt = Attempt(self._runtime, handler, claim, stored, self._worker, self._slots, self._reserve)
             try:
-                with attempt.part(Observation):
+                with Observation(attempt) as observation:
                     try:
-                        outcome = await self._run(attempt, partial(self._set_aside, claim, taken_at))
+                        outcome = await self._run(attempt, partial(self._on_hang, claim, taken_at))
                     finally:
                         if claim.ticket not in self.hanging:
                             self._slots.give_back(taken_at)
                     if attempt.thread:
                         self._overruns.add(attempt, attempt.thread)
-                    if _must_outlast(attempt):
-                        await self._outlast(attempt)
-                    return await self._commit(attempt, outcome)
+                    if _must_wait_for_thread(attempt):
+                        await self._wait_for_thread(attempt)
+                    return await self._finish(attempt, outcome, observation)
             except Stale:
                 await asyncio.sleep(pause * random.random())
                 pause = min(pause * 2, _LONGEST_CONFLICT_PAUSE)
@@ -83,43 +77,46 @@ class Runner:
             finally:
                 self.hanging.discard(claim.ticket)
 
-    def _set_aside(self, claim: Claim, taken_at: float) -> None:
+    def _on_hang(self, claim: Claim, taken_at: float) -> None:
         self.hanging.add(claim.ticket)
         self._slots.give_back(taken_at)
 
-    async def _commit(self, attempt: Attempt, outcome: Unit | BaseException) -> bool:
-        commit = attempt.handler.commit or commit_outcome
+    async def _finish(self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation) -> bool:
+        """Commit the outcome or, if that cannot be stored, the error that says why."""
         try:
-            unit = await commit(attempt, self._worker, outcome)
+            unit = await _commit(attempt, outcome)
         except (Stale, Fenced):
             raise
         except Exception as error:
-            unit, outcome = await commit(attempt, self._worker, error), error
+            unit, outcome = await _commit(attempt, error), error
         finally:
-            if attempt.loan:
-                await attempt.loan.end()
+            if attempt.transaction:
+                await attempt.transaction.end()
         assert unit.finish
-        attempt.part(Observation).committed(unit.finish, outcome)
+        observation.committed(unit.finish, outcome)
         return attempt.claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
 
-    async def _run(self, attempt: Attempt, on_hang: Callable[[], None]) -> Unit | BaseException:
+    async def _run(self, attempt: Attempt, on_hang: Callable[[], None]) -> AttemptOutcome:
+        """Run the step. Its error is returned, and only an interruption is raised."""
         current.set(attempt)
         try:
             message = self._prepare(attempt)
             if attempt.handler.after:
-                await self._follow(attempt)
+                await self._check_predecessors(attempt)
             if attempt.handler.timeout is None:
-                result = await attempt.handler.run(message, attempt)
+                result = await attempt.step.run(message, attempt)
             else:
                 result = await self._run_in_time(message, attempt, on_hang)
             if self._is_interrupted():  # it swallowed its cancellation, so its work may be half done
                 raise asyncio.CancelledError
-            return succeeded(attempt, self._worker, message, result)
+            for check in attempt.final_checks:
+                check()
+            return succeeded(attempt, message, result)
         except BaseException as error:
-            if attempt.loan and not is_closing(error):
-                await attempt.loan.end()
+            if attempt.transaction and not is_closing(error):
+                await attempt.transaction.end()
             if isinstance(error, KeyboardInterrupt) or is_closing(error) or self._is_interrupted():
-                if _must_outlast(attempt):
+                if _must_wait_for_thread(attempt):
                     self.left_running.add(attempt.handler.name)
                 raise
             return root_cause(attempt, error)
@@ -131,8 +128,8 @@ class Runner:
         self._overruns.require_room(handler.name)
         deadline = attempt.deadline = asyncio.timeout(handler.timeout)
         try:
-            async with self._overruns.watching(attempt, self._worker, on_hang), deadline:
-                result = await handler.run(message, attempt)
+            async with self._overruns.watching(attempt, on_hang), deadline:
+                result = await attempt.step.run(message, attempt)
             if deadline.expired():  # it swallowed its cancellation
                 raise TimeoutError
         except TimeoutError as error:
@@ -146,7 +143,7 @@ class Runner:
         return result
 
     def _is_interrupted(self) -> bool:
-        """Tells the end of the shift from a failure of the handler's own.
+        """Whether the lease is ending, which is no failure of the handler's.
 
         Its own task cannot tell: before Python 3.13, a TaskGroup whose child fails leaves it cancelling.
         """
@@ -154,7 +151,7 @@ class Runner:
         return self.lease.done() or self.lease.cancelling() > 0
 
     def _prepare(self, attempt: Attempt) -> Any:
-        """The message, if the delivery is fit to run."""
+        """Decode the message. Raises if the delivery kills its workers, or was routed without its keys."""
         handler, claim, stored = attempt.handler, attempt.claim, attempt.stored
         if claim.crashes > SUSPECT and claim.attempts >= handler.retry.attempts:
             raise PermanentFailure(
@@ -171,18 +168,19 @@ class Runner:
         except Postpone:
             raise
         except Exception as error:
-            hopeless = PermanentFailure(describe(error))
-            if isinstance(error, TypeError) and not handler.saga:  # decoding raises only InvalidMessage
-                with_advice(hopeless, _KEYS_ADVICE)
-            raise hopeless from error
+            failure = PermanentFailure(describe(error))
+            # A TypeError comes from the keys function, as decoding raises only InvalidMessage.
+            if isinstance(error, TypeError) and handler.has_keys_function:
+                with_advice(failure, _KEYS_ADVICE)
+            raise failure from error
         if keys is None:
             raise Skip("It does not concern this handler.")
         raise Postpone("Its keys could not be computed at first.", 0, releases_keys=True, keys=keys)
 
-    async def _follow(self, attempt: Attempt) -> None:
-        """Applies after=. Its keys order the deliveries; this looks at how the earlier ones ended."""
-        firsts: list[Handler] = [self._by_subscriber[name] for name in attempt.handler.after]
-        names = {name for first in firsts for name in (first.name, *first.aliases)}
+    async def _check_predecessors(self, attempt: Attempt) -> None:
+        """Skip or postpone the delivery unless the handlers that it runs after= have done theirs."""
+        predecessors: list[Handler] = [self._by_subscriber[name] for name in attempt.handler.after]
+        names = {name for first in predecessors for name in (first.name, *first.aliases)}
         siblings = await read_siblings(self._runtime.database, attempt.stored.seq, attempt.claim.delivery)
         for name, state, behind in siblings:
             if name in names and state in ("rejected", "skipped", "discarded"):
@@ -192,18 +190,37 @@ class Runner:
                 reason = f"It runs after {name}, which has not finished."
                 raise Postpone(reason, 0 if behind else 1, releases_keys=behind)
 
-    async def _outlast(self, attempt: Attempt) -> None:
-        """A thread cannot be stopped, so the keys stay held until it ends."""
+    async def _wait_for_thread(self, attempt: Attempt) -> None:
+        """Keep the delivery, and so its keys, until its timed-out thread ends. A thread cannot be stopped."""
         assert attempt.thread
         self.hanging.add(attempt.claim.ticket)
         try:
-            await self._overruns.tell(attempt, self._worker, "Its keys stay held until its thread ends.")
+            await self._overruns.report(attempt, "Its keys stay held until its thread ends.")
             await asyncio.gather(asyncio.wrap_future(attempt.thread), return_exceptions=True)
         finally:
             if not attempt.thread.done():
                 self.left_running.add(attempt.handler.name)
 
 
-def _must_outlast(attempt: Attempt) -> bool:
-    """Whether a thread that was given up could overlap what follows: the next in line, or a slip's undo."""
-    return bool(attempt.thread and (attempt.claim.keyed or attempt.handler.commit))
+async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
+    """Commit what the step makes of the outcome, through any outage. Stale: the handler must run again."""
+    while True:
+        ending = await attempt.step.conclude(attempt, outcome)
+        unit = ending if isinstance(ending, Unit) else failed(attempt, ending)
+        try:
+            transaction = attempt.transaction
+            if transaction and transaction.is_open and unit.finish and unit.finish.state == "done":
+                await transaction.commit(unit)
+            else:
+                if transaction:
+                    await transaction.end()
+                await attempt.runtime.committer.commit(unit, math.inf)
+            return unit
+        except Stale:
+            if not await attempt.step.reload(attempt):
+                raise
+
+
+def _must_wait_for_thread(attempt: Attempt) -> bool:
+    """Whether a thread that was given up could overlap the work that follows this delivery."""
+    return bool(attempt.thread and (attempt.claim.keyed or attempt.step.waits_for_thread))

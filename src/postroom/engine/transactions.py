@@ -1,4 +1,4 @@
-"""The transaction that an attempt borrows, from the wait for it to the delivery's commit inside it."""
+"""The transaction of a handler that has a database handle, from the wait for it to the commit inside it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone
-from postroom.engine.slots import Slots
+from postroom.engine.errors import Postpone
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.committer import explain, measure
 from postroom.storage.drivers.adapter import IdleTimeout, Misuse
@@ -18,49 +17,48 @@ from postroom.wiring.providers import InThread
 
 # Seconds after which a delivery that has no handle yet goes to the back of the ready ones. A worker claims
 # only so many, so a backlog would otherwise keep it from those that need none.
-_PATIENCE = 1.0
+_HANDLE_WAIT = 1.0
 
 
 class TransactionPool:
-    """Lets the attempts of one shift take turns at the pool."""
+    """Shares the bus's database handles among the attempts of one lease."""
 
-    def __init__(self, slots: Slots, lease: float) -> None:
-        self.slots = slots
+    def __init__(self, lease: float) -> None:
         self.lease = lease
-        self.lapsed: set[int] = set()  # the deliveries that have lost a transaction by idling
+        self.timed_out: set[int] = set()  # the deliveries that have lost a transaction by idling
 
-    async def lend(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
-        """Whoever waits holds neither a slot nor a transaction, so no holder of a turn waits for them."""
+    async def reserve(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
+        """Wait for a free handle. The attempt gives up its slot meanwhile, so that it blocks no other."""
         turns = attempt.runtime.handles.turns
-        loan = HandlerTransaction(self, attempt, kind)
+        reserved = HandlerTransaction(self, attempt, kind)
         if not turns.locked():
             await turns.acquire()
-            attempt.loan = loan
-            return loan
+            attempt.transaction = reserved
+            return reserved
         with attempt.clock_stopped():
-            async with self.slots.aside():
+            async with attempt.slots.aside():
                 try:
-                    async with asyncio.timeout(_PATIENCE):
+                    async with asyncio.timeout(_HANDLE_WAIT):
                         await turns.acquire()
                 except TimeoutError:
                     raise Postpone("It waits for a database handle.", 0) from None
-                attempt.loan = loan
-        return loan
+                attempt.transaction = reserved
+        return reserved
 
 
 class HandlerTransaction:
-    """A turn at the pool. Behaviors may call the function often, and only a last call that returns counts."""
+    """One reserved handle. Behaviors may call the function often; each call undoes the one before it."""
 
-    def __init__(self, lender: TransactionPool, attempt: Attempt, kind: HandleKind) -> None:
-        self._lender = lender
+    def __init__(self, pool: TransactionPool, attempt: Attempt, kind: HandleKind) -> None:
+        self._pool = pool
         self._attempt = attempt
         self._kind = kind
         self._handles = attempt.runtime.handles
         self._transaction: Transaction | None = None
         self._added = Unit()  # what the call in that transaction did through its Context
         self._calling = False
-        self._spoilt = False  # whether aggregates hold events of a call that was undone
-        self._fault: PostroomError | None = None  # no behavior can swallow it
+        self._has_undone_events = False  # whether aggregates hold events of a call that was undone
+        self._fault: PostroomError | None = None  # raised even if a behavior swallows it
 
     @property
     def is_open(self) -> bool:
@@ -76,7 +74,7 @@ class HandlerTransaction:
             raise
         if self._fault:
             raise self._fault
-        self._require_unspoilt()
+        self._require_no_undone_events()
         if self._calling:
             raise self._refuse("returned while call_next() was still running. Await it")
         return result
@@ -88,7 +86,7 @@ class HandlerTransaction:
         self._calling = True
         try:
             await self._undo()
-            self._require_unspoilt()
+            self._require_no_undone_events()
             if isinstance(self._fault, ConfigurationError):
                 raise self._fault
             self._fault = None
@@ -96,14 +94,14 @@ class HandlerTransaction:
         except BaseException as error:
             await self._undo(error)
             if isinstance(error, Unavailable | Misuse):
-                self._fault = self._judge(error)
+                self._fault = self._classify(error)
                 raise self._fault from error.__cause__
             raise
         finally:
             self._calling = False
 
     async def commit(self, unit: Unit) -> None:
-        """After a refusal the transaction is still open. After Unavailable only the claim can tell."""
+        """Write the unit and commit. A refusal leaves it open; after Unavailable it may have committed."""
         transaction = self._transaction
         assert transaction
         measure(unit)
@@ -114,15 +112,15 @@ class HandlerTransaction:
         except Refusal as refusal:
             raise explain(refusal, unit) from None
         except Unavailable as error:
-            raise self._judge(error) from error.__cause__
+            raise self._classify(error) from error.__cause__
         finally:
             if not self.is_open:  # an unclear COMMIT may have gone through
                 self._attempt.runtime.database.announce()
-        self._lender.lapsed.discard(self._attempt.claim.delivery)
+        self._pool.timed_out.discard(self._attempt.claim.delivery)
 
     async def end(self) -> None:
-        """Rolls back what is not committed, and passes the turn on."""
-        self._attempt.loan = None
+        """Roll back what is not committed, and free the handle."""
+        self._attempt.transaction = None
         try:
             await self._roll_back()
         finally:
@@ -132,12 +130,12 @@ class HandlerTransaction:
         attempt = self._attempt
         outbox = attempt.outbox
         with attempt.clock_stopped():
-            transaction = self._transaction = await self._handles.begin(self._kind, self._lender.lease)
-        if attempt.loan is not self:
+            transaction = self._transaction = await self._handles.begin(self._kind, self._pool.lease)
+        if attempt.transaction is not self:
             raise self._refuse("returned while call_next() was still running. Await it")
-        self._handles.keep_alive(transaction, self._lender.lease / 4)
+        self._handles.keep_alive(transaction, self._pool.lease / 4)
         in_thread = partial(self._in_thread, transaction)
-        with outbox.noting(self._added):
+        with outbox.recording(self._added):
             return await transaction.lend(lambda: function(transaction.handle, in_thread))
 
     async def _in_thread(self, transaction: Transaction, function: Callable[..., Any], *args: Any) -> Any:
@@ -148,39 +146,39 @@ class HandlerTransaction:
             raise
 
     async def _undo(self, error: BaseException | None = None) -> None:
-        """A call's messages go with its writes, or they would announce rows that do not exist."""
+        """Roll back a call, and withdraw its messages, which would announce rows that do not exist."""
         await self._roll_back(error)
         added, self._added = self._added, Unit()
         if self._attempt.is_open:
             self._attempt.outbox.withdraw(added)
-        self._spoilt |= any(message.stream for message in added.messages)
+        self._has_undone_events |= any(message.stream for message in added.messages)
 
     async def _roll_back(self, error: BaseException | None = None) -> None:
         transaction, self._transaction = self._transaction, None
         if transaction:
             await self._handles.roll_back(transaction, error)
 
-    def _judge(self, error: PostroomError) -> PostroomError:
-        """Once, the worker may have been frozen. Twice, the handler blocks the loop and never would pass."""
+    def _classify(self, error: PostroomError) -> PostroomError:
+        """Retry a delivery's first idle timeout for free. Blame the second on a blocked event loop."""
         if not isinstance(error, IdleTimeout):
             return error
-        delivery, lapsed = self._attempt.claim.delivery, self._lender.lapsed
-        lapsed ^= {delivery}
-        if delivery in lapsed:
+        delivery, timed_out = self._attempt.claim.delivery, self._pool.timed_out
+        timed_out ^= {delivery}
+        if delivery in timed_out:
             return error
         return ConfigurationError(
             f"{self._attempt.handler.name} twice lost its transaction, as the event loop stood still for "
-            f"over {self._lender.lease:g} s. Do blocking work in a `def` handler, or lengthen the lease."
+            f"over {self._pool.lease:g} s. Do blocking work in a `def` handler, or lengthen the lease."
         )
 
-    def _require_unspoilt(self) -> None:
-        if self._spoilt:
+    def _require_no_undone_events(self) -> None:
+        if self._has_undone_events:
             raise self._refuse(
                 "went on after a call that had emitted events was rolled back. Aggregates cannot forget "
                 "them: let the error pass, and use retry="
             )
 
-    def _refuse(self, deed: str) -> ConfigurationError:
+    def _refuse(self, mistake: str) -> ConfigurationError:
         name = self._attempt.handler.name
-        self._fault = error = ConfigurationError(f"{name} has a database handle, and a behavior {deed}.")
+        self._fault = error = ConfigurationError(f"{name} has a database handle, and a behavior {mistake}.")
         return error

@@ -22,6 +22,13 @@ class Ancestry(NamedTuple):
     given: Literal["here", "earlier"] | None = None  # saga_id was an option, of this message or of a cause
     via: list[str] | None = None  # the apps that forwarded this very message, in order
 
+    @property
+    def addressee(self) -> str | None:
+        """The name of the only handler that gets this message. None: every handler of its class does."""
+        if not self.timeout:
+            return None
+        return self.to[0] if self.to else ""
+
     def inherited(self) -> "Ancestry":
         """That of a message which this one causes."""
         if not (self.instances or self.given):
@@ -37,6 +44,35 @@ class Ancestry(NamedTuple):
 
 
 NO_ANCESTRY = Ancestry()
+
+
+class Lineage(NamedTuple):
+    """What the messages of one sender inherit, so that they and their replies find their sagas."""
+
+    saga_id: str | None = None
+    ancestry: Ancestry = NO_ANCESTRY
+    reply_to: list[str] | None = None  # the instance whose request the sender is working on
+
+    @classmethod
+    def caused_by(cls, saga_id: str | None, cause: Ancestry) -> "Lineage":
+        """For a sender that handles a message with this saga id and ancestry."""
+        return cls(saga_id, cause.inherited(), cause.sender)
+
+    def for_timeout(self) -> "Lineage":
+        """For a message that goes back to the sending instance alone."""
+        return Lineage(self.saga_id, self.ancestry._replace(to=self.ancestry.sender, timeout=True))
+
+    def pass_to(self, message: object, options: Mapping[str, Any]) -> tuple[str | None, Ancestry]:
+        """The saga id and the ancestry of one message that is sent with these options."""
+        ancestry = self.ancestry
+        if self.reply_to and isinstance(message, Reply):
+            ancestry = ancestry._replace(to=self.reply_to)
+        if "saga_id" in options:
+            return options["saga_id"], ancestry._replace(given="here")
+        return self.saga_id, ancestry
+
+
+NO_LINEAGE = Lineage()
 
 
 def read_ancestry(text: str | None) -> Ancestry:

@@ -1,15 +1,15 @@
 """A saga as one handler: its checks at start-up, the instance that a message is for, and one step of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import DEPLOY_DELAY, Park, PermanentFailure, Postpone, Skip
-from postroom.engine.functions import accepted
+from postroom.engine.attempt import Attempt, HandlerStep
+from postroom.engine.errors import DEPLOY_DELAY, Park, PermanentFailure, Postpone, Skip
 from postroom.engine.outbox import not_a_message
-from postroom.model.ancestry import Ancestry, Reply
+from postroom.model.ancestry import Ancestry, Lineage, Reply
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, Reject
@@ -23,7 +23,7 @@ from postroom.wiring.folds import check_by
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
-from postroom.wiring.signatures import Signature
+from postroom.wiring.signatures import Signature, accepted
 from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
 from postroom.wiring.wiring import Wiring
 
@@ -61,33 +61,6 @@ def _addressee(names: Sequence[str], to: list[str] | None) -> SagaTarget | None:
     return SagaTarget(*to[1:]) if to and to[0] in names else None
 
 
-def new_timeouts(attempt: Attempt) -> list[str]:
-    """For `attempt.part`: the ids of those that this step has set."""
-    return []
-
-
-def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> str:
-    handler = attempt.handler
-    if handler.saga is None:
-        raise ConfigurationError(
-            f"{handler.name} called ctx.timeout, but only a saga has timeouts. "
-            "Use ctx.publish(event, delay=...)."
-        )
-    if not isinstance(event, Event):
-        raise not_a_message("timeout takes an Event", event)
-    if not options:
-        raise InvalidMessage("Give the timeout a delay or an at, as in ctx.timeout(event, delay=60).")
-    codec_for(type(event))  # a class that cannot be stored has no route, whatever steps there are
-    if handler not in attempt.runtime.wiring.routes.get(stored_name(type(event)), ()):
-        raise ConfigurationError(
-            f"{handler.name} set the timeout {type(event).__name__}, but has no step for it. "
-            "Add a method marked with @handles."
-        )
-    id = attempt.outbox.add(event, options, timeout=True).id
-    attempt.part(new_timeouts).append(id)
-    return id
-
-
 class SagaHandler:
     """A saga class as one handler. `steps` are by the message class that each names."""
 
@@ -104,7 +77,8 @@ class SagaHandler:
             return [self._key + target.id]
         return [] if isinstance(message, Command) else None  # a command must still be rejected
 
-    async def run(self, message: Any, attempt: Attempt) -> Any:
+    async def run(self, message: Any, attempt: Attempt, new_timeouts: Sequence[str]) -> Any:
+        """Read the instance, call the user's method, and add the new state to the attempt's unit."""
         step, invocation = self._step(message)
         target = target_of(self._names, step, message, attempt.envelope)
         if target is None:
@@ -115,23 +89,25 @@ class SagaHandler:
         codec = codec_for(self._cls)
         version = document.version if document else self._version
         saga = codec.decode(instance.state, version) if instance.state else self._cls()
-        notes = saga.__dict__
-        notes[ID] = target.id
+        attributes = saga.__dict__
+        attributes[ID] = target.id
         causes = attempt.envelope._ancestry.instances
         own = [target.id, instance.run]
         ancestry = Ancestry({**instance.parents, **causes, self._name: own}, sender=[self._name, *own])
-        attempt.outbox.send_as(target.id, ancestry)
+        outbox = attempt.outbox
+        outbox.lineage = Lineage(target.id, ancestry, outbox.lineage.reply_to)
 
         result = await invocation.run_with((saga, message), message, attempt)
 
-        del notes[ID]
-        completed = notes.pop(COMPLETED, False)
+        del attributes[ID]
+        completed = attributes.pop(COMPLETED, False)
         require_only_fields(saga)
         state = codec.encode_over(saga, instance.state, version) if instance.state else codec.encode(saga)
         parents = {**causes, **instance.parents} if step.starts else instance.parents
-        data = Instance(state, instance.run, _timeouts(instance, attempt, completed), parents).text()
+        timeouts = _pending_timeouts([*instance.timeouts, *new_timeouts], attempt, completed)
+        data = Instance(state, instance.run, timeouts, parents).text()
         status, chain = "completed" if completed else RUNNING, attempt.envelope.correlation_id
-        # Even unchanged state is written: that is how a step learns that it was cancelled meanwhile.
+        # Write even unchanged state, so that the commit is stale if the instance was cancelled meanwhile.
         if document:
             write = document.update(status, data, self._version)
         else:
@@ -171,20 +147,55 @@ class SagaHandler:
             raise _refusal(message, f"{label} has finished.", "saga_finished")
         if not step.wait:
             raise _refusal(message, f"{label} has not started.", "no_saga")
-        if attempt.claim.overdue:  # if it kept the key, the instance could never start
+        if attempt.claim.overdue:  # it releases the key, which the starter needs
             raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", releases_keys=True)
         raise Park(f"{label} has not started.", step.wait)
+
+
+class SagaStep(HandlerStep):
+    """One step of one instance."""
+
+    def __init__(self, handler: SagaHandler) -> None:
+        self._handler = handler
+        self.new_timeouts: list[str] = []  # the ids of those that it has set
+
+    def run(self, message: Any, attempt: Attempt) -> Awaitable[Any]:
+        return self._handler.run(message, attempt, self.new_timeouts)
+
+
+def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> str:
+    """What `Context.timeout` does."""
+    handler, step = attempt.handler, attempt.step
+    if not isinstance(step, SagaStep):
+        raise ConfigurationError(
+            f"{handler.name} called ctx.timeout, but only a saga has timeouts. "
+            "Use ctx.publish(event, delay=...)."
+        )
+    if not isinstance(event, Event):
+        raise not_a_message("timeout takes an Event", event)
+    if not options:
+        raise InvalidMessage("Give the timeout a delay or an at, as in ctx.timeout(event, delay=60).")
+    codec_for(type(event))  # a class that cannot be stored has no route, whatever steps there are
+    if handler not in attempt.runtime.wiring.routes.get(stored_name(type(event)), ()):
+        raise ConfigurationError(
+            f"{handler.name} set the timeout {type(event).__name__}, but has no step for it. "
+            "Add a method marked with @handles."
+        )
+    outbox = attempt.outbox
+    id = outbox.add(event, options, lineage=outbox.lineage.for_timeout()).id
+    step.new_timeouts.append(id)
+    return id
 
 
 def _refusal(message: object, reason: str, code: str) -> Exception:
     return Reject(reason, code=code) if isinstance(message, Command) else Skip(reason)
 
 
-def _timeouts(instance: Instance, attempt: Attempt, completed: bool) -> list[str]:
-    """Those that may still be delivered after this step."""
+def _pending_timeouts(timeouts: Sequence[str], attempt: Attempt, completed: bool) -> list[str]:
+    """The timeouts that may still be delivered after this step. Completing cancels them all."""
     cancels = attempt.unit.cancels
     gone = {attempt.envelope.id, *cancels}
-    pending = [id for id in (*instance.timeouts, *attempt.part(new_timeouts)) if id not in gone]
+    pending = [id for id in timeouts if id not in gone]
     if completed:
         cancels += pending
         return []
@@ -205,16 +216,16 @@ class SagaDeclaration:
 
     @property
     def signature(self) -> Signature:
-        """That of a step, for a dataclass's own constructor has no place in a file."""
+        """Its first step's, for errors to cite a file and a line. A dataclass's __init__ has none."""
         return next((step.signature for _, step in steps_of(self.cls).values()), None) or Signature(self.cls)
 
-    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         try:
             injector.mistakes.extend(check_state(self.cls, Saga))
         except PostroomError as error:
             injector.mistakes.append(str(error))
         steps = self._bind(module, injector)
-        process = SagaHandler(self.cls, steps)
+        handler = SagaHandler(self.cls, steps)
         name, *aliases = names_of(self.cls)
         options = {"hold_keys": True, **self.options}
         options.pop("behaviors", None)
@@ -222,9 +233,8 @@ class SagaDeclaration:
             name,
             tuple(aliases),
             tuple(steps),
-            process.run,
-            compute_keys=process.keys,
-            saga=self.cls,
+            partial(SagaStep, handler),
+            compute_keys=handler.keys,
             **options,
         )
 
@@ -259,4 +269,6 @@ def is_forgotten_saga(cls: type) -> bool:
 
 def saga_classes(wiring: Wiring) -> dict[str, type[Saga]]:
     """The app's sagas by stored name."""
-    return {name: handler.saga for name, handler in wiring.handlers.items() if handler.saga}
+    return {
+        each.name: each.source.cls for each in wiring.declared if isinstance(each.source, SagaDeclaration)
+    }

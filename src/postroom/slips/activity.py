@@ -1,23 +1,27 @@
 """Activities, and what they may return."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, overload
 
-from postroom.engine.attempt import Attempt, current
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import check_options as check_send_options
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, storable
 from postroom.slips.uris import check_uri, is_remote, masked
-from postroom.wiring.options import RunOptions, check_names, check_options
+from postroom.wiring.options import check_names, check_options
 from postroom.wiring.signatures import Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NO_FUNCTION: Any = object()
 _TITLE_LENGTH = 1000
+
+
+# The Holds that the running activity has made, by which a forgotten `return` is noticed.
+holds_made: ContextVar[list["Hold"]] = ContextVar("postroom holds")
 
 
 class Activity:
@@ -126,18 +130,13 @@ class Hold:
         """A person or a group. It is a filter for `Worklist.find`, not a permission."""
         self.deadline = deadline
         """A duration from the end of the step, or a time with a zone. Missing it fails the step."""
-        if attempt := current.get():
-            attempt.part(holds_made).append(self)
+        if (made := holds_made.get(None)) is not None:
+            made.append(self)
 
     def _due(self, now: datetime) -> datetime | None:
         if self.deadline is None or isinstance(self.deadline, datetime):
             return self.deadline and self.deadline.astimezone(now.tzinfo)
         return now + timedelta(seconds=seconds(self.deadline, "deadline"))
-
-
-def holds_made(attempt: Attempt) -> list[Hold]:
-    """A part of an attempt, by which a forgotten `return` is noticed."""
-    return []
 
 
 class Resume:
@@ -150,12 +149,14 @@ class Resume:
     __slots__ = ()
 
 
-def check_activity(uri: object, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+def check_activity(
+    uri: object, options: Mapping[str, Any], known: Collection[str]
+) -> tuple[str, dict[str, Any]]:
     """The arguments of `Module.activity`, or a ConfigurationError."""
     if callable(uri):
         raise ConfigurationError('activity takes a URI first, as in `@app.activity("app://shop/ship")`.')
     own = check_uri(uri, ConfigurationError)
-    checked = check_options(options, (*RunOptions.__annotations__, "keys", "aliases"))
+    checked = check_options(options, known)
     former = {check_uri(alias, ConfigurationError) for alias in check_names(options["aliases"], "aliases")}
     if remote := next(filter(is_remote, (own, *former)), None):
         raise ConfigurationError(

@@ -1,17 +1,19 @@
-"""What slips need besides activities."""
+"""The built-in handlers that slips need besides activities."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Skip
+from postroom.engine.attempt import Attempt, HandlerStep
+from postroom.engine.errors import Skip
+from postroom.engine.functions import FunctionStep
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry
 from postroom.slips.local import ActivityDeclaration
-from postroom.slips.remote_client import RemoteSteps, take_reply_event, withdraw
+from postroom.slips.remote_client import RemoteRouteStep, take_reply_event, withdraw
 from postroom.slips.remote_server import send_reply, take_step, take_undo
 from postroom.slips.remote_wire import REPLY, STEP, UNDO
 from postroom.slips.requests import cancel
@@ -23,7 +25,7 @@ from postroom.wiring.signatures import Signature
 
 _RemoteStep = step_class(REMOTE_STEP)
 _TIMEOUT = 300.0  # for a transport that has none of its own
-_PATIENT = Retry(300, factor=2)  # about a day: nothing else would send it again
+_LONG_RETRY = Retry(300, factor=2)  # about a day: nothing else would send it again
 
 
 def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
@@ -36,20 +38,22 @@ def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
         raise ConfigurationError(
             f"Several activities have the URI or alias {' and '.join(map(repr, shared))}. Give each its own."
         )
-    steps = RemoteSteps()
     own = Declarations("postroom.slips", intakes={STEP: take_step, UNDO: take_undo, REPLY: take_reply_event})
     own.handlers += [
         _built_in(CancelSlip, _cancel),
-        _built_in(_RemoteStep, steps.__call__, commit=steps.commit, timeout=_TIMEOUT),
-        _built_in(WithdrawStep, withdraw, retry=_PATIENT, timeout=_TIMEOUT),
+        _BuiltIn(
+            Handler(REMOTE_STEP, (), (_RemoteStep,), RemoteRouteStep, timeout=_TIMEOUT),
+            Signature(RemoteRouteStep.run),
+        ),
+        _built_in(WithdrawStep, withdraw, retry=_LONG_RETRY, timeout=_TIMEOUT),
     ]
     if any(each.exposed_activities for each in modules):
-        own.handlers.append(_built_in(SendReply, send_reply, retry=_PATIENT, timeout=_TIMEOUT))
+        own.handlers.append(_built_in(SendReply, send_reply, retry=_LONG_RETRY, timeout=_TIMEOUT))
     return [own]
 
 
 async def _cancel(command: CancelSlip, attempt: Attempt) -> None:
-    """It commits by itself, which is safe because cancelling twice changes nothing."""
+    """Cancel a slip as an operator would, in commits of its own. A repeat changes nothing."""
     try:
         await cancel(attempt.runtime, command.slip_id, command.reason, attempt.envelope.actor)
     except Conflict as error:  # its SlipCompleted says so
@@ -60,14 +64,16 @@ async def _cancel(command: CancelSlip, attempt: Attempt) -> None:
 
 @dataclass(frozen=True, slots=True)
 class _BuiltIn:
-    handler: Handler
+    handler: Handler[HandlerStep]
     signature: Signature
 
-    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         yield self.handler
 
 
 def _built_in(
     kind: type[Message], run: Callable[[Any, Attempt], Awaitable[None]], **options: Any
 ) -> _BuiltIn:
-    return _BuiltIn(Handler(stored_name(kind), (), (kind,), run, **options), Signature(run))
+    return _BuiltIn(
+        Handler(stored_name(kind), (), (kind,), partial(FunctionStep, run), **options), Signature(run)
+    )

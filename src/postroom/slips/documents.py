@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from postroom.engine.endings import DEPLOY_DELAY, Postpone
+from postroom.engine.errors import DEPLOY_DELAY, Postpone
 from postroom.model.codec import Codec, codec_for
 from postroom.model.errors import InvalidMessage
 from postroom.model.limits import MAX_BYTES, MAX_DEPTH, too_deep

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, get_origin
 
 from pydantic_core import from_json
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import PermanentFailure
-from postroom.engine.functions import computed_keys
+from postroom.engine.attempt import Attempt, HandlerStep
+from postroom.engine.errors import PermanentFailure
 from postroom.model.annotations import signature_of
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
@@ -19,10 +19,10 @@ from postroom.slips.activity import Activity, Hold, Resume, holds_made
 from postroom.slips.documents import is_record
 from postroom.slips.state import Item, SlipState, StepCommand, Task, step_class
 from postroom.slips.state_machine import UndoPolicy
-from postroom.slips.steps import ActivityResult, Steps, UnreadableDocument
+from postroom.slips.steps import ActivityResult, RouteStep, UnreadableDocument
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.handlers import Handler
+from postroom.wiring.handlers import Handler, computed_keys
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
 from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
@@ -49,7 +49,7 @@ class LocalRoute:
 
     def __init__(self, activity: Activity, module: Declarations, injector: Injector) -> None:
         self.uri = activity.uri
-        self.reversal = UndoPolicy(activity._undo is not None, activity._even_if_failed)
+        self.undo_policy = UndoPolicy(activity._undo is not None, activity._even_if_failed)
         self.forms: list[type] = []  # the classes that `answered` takes
         self._functions: dict[Task, _Function] = {}
         roles: dict[Task, Signature | None] = {
@@ -93,6 +93,8 @@ class LocalRoute:
             raise UnreadableDocument(f"The document does not fit {self.uri}. {error}") from error
         leading = (document, self._answer(state)) if task == "answer" else (document,)
         attributes = set(getattr(document, "__dict__", ()))
+        holds: list[Hold] = []
+        holds_made.set(holds)  # each delivery has a task of its own, so no other sees this
         returned = await function.invocation.run_with(leading, document, attempt)
         resume = returned is Resume or isinstance(returned, Resume)
         if task != "undo" and not (
@@ -104,8 +106,8 @@ class LocalRoute:
                 ),
                 f"{self.uri} returned {'Resume' if resume else f'a {type(returned).__name__}'}. {_RETURNS}",
             )
-        if returned is None and task != "undo" and (function.always_holds or attempt.part(holds_made)):
-            cause = "made a Hold" if attempt.part(holds_made) else "is annotated `-> Hold`"
+        if returned is None and task != "undo" and (function.always_holds or holds):
+            cause = "made a Hold" if holds else "is annotated `-> Hold`"
             raise with_advice(PermanentFailure(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
         self._require_no_new(document, attributes)
         try:
@@ -117,7 +119,7 @@ class LocalRoute:
         return ActivityResult(changed, returned if isinstance(returned, Hold) else None, resume)
 
     def _require_no_new(self, document: object, attributes: set[str]) -> None:
-        """A misspelt field would be lost without a word. What is private or cached is meant to be."""
+        """Fail if the activity set an attribute that would not be stored, unless it is private or a cache."""
         for name in getattr(document, "__dict__", {}).keys() - attributes:
             cls, fields = type(document), fields_of(document) or {}
             if not (name in fields or name.startswith("_") or hasattr(cls, name)):
@@ -140,6 +142,16 @@ class LocalRoute:
             raise Reject(str(error)) from error
 
 
+class LocalRouteStep(RouteStep):
+    def __init__(self, route: LocalRoute) -> None:
+        super().__init__()
+        self.route = route
+        self.undo_policy = route.undo_policy
+
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
+        return await self.route.perform(task, state, attempt)
+
+
 @dataclass(frozen=True, slots=True)
 class ActivityDeclaration:
     activity: Activity
@@ -148,17 +160,16 @@ class ActivityDeclaration:
     def signature(self) -> Signature:
         return self.activity._run
 
-    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         uri, options = self.activity.uri, self.activity._options
         route, keys = LocalRoute(self.activity, module, injector), options["keys"]
-        steps = Steps(route)
         compute = computed_keys(uri, keys, injector.mistakes) if callable(keys) else lambda *_: keys
         yield Handler(
             name=uri,
             accepts=(step_class(uri, options["aliases"]),),
-            run=steps,
-            commit=steps.commit,
+            new_step=partial(LocalRouteStep, route),
             compute_keys=route.keys(compute) if keys else None,
+            has_keys_function=callable(keys),
             **{option: options[option] for option in _AS_GIVEN if option in options},
         )
 

@@ -6,8 +6,9 @@ from dataclasses import fields, replace
 
 from pydantic_core import from_json, to_json
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import PermanentFailure, Postpone, Skip, failed
+from postroom.engine.attempt import Attempt, AttemptOutcome
+from postroom.engine.endings import failed
+from postroom.engine.errors import PermanentFailure, Postpone, Skip
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.envelope import Envelope, Receipt, check_text
@@ -29,7 +30,7 @@ from postroom.slips.remote_wire import (
 )
 from postroom.slips.state import SlipState, Task, WithdrawStep, call_id
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
-from postroom.slips.steps import ActivityResult, Steps
+from postroom.slips.steps import ActivityResult, RouteStep
 from postroom.slips.store import change_slip, load_slip
 from postroom.slips.uris import scrubbed
 from postroom.storage.rows import Unit
@@ -101,70 +102,84 @@ def _unwrapped(body: bytes) -> bytes:
     return to_json(event.get("data", {})) if isinstance(event, dict) and event.get("type") == REPLY else body
 
 
-class Exchange:
-    """What an attempt has learnt from the other side."""
+class RemoteRouteStep(RouteStep):
+    """Asks another service to do a route's work. The reply may come before this step commits, or after."""
 
-    def __init__(self, attempt: Attempt) -> None:
-        self.may_have_arrived = False
-        self.answer: Answer | None = None
+    undo_policy = UndoPolicy(if_completed=True, if_begun=False)  # `move` knows whether it has begun
 
-
-class RemoteRoute:
-    reversal = UndoPolicy(if_completed=True, if_begun=False)  # RemoteSteps knows whether it has begun
+    def __init__(self) -> None:
+        super().__init__()
+        self._may_have_arrived = False
+        self._answer: Answer | None = None
 
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         assert state.call
-        exchange = attempt.part(Exchange)
-        body = state.call.answer.encode() if state.call.answer else await _ask(state, attempt)
+        body = state.call.answer.encode() if state.call.answer else await self._ask(state, attempt)
         if body is None:
             return ActivityResult(state.document)
-        answer = exchange.answer = _accepted(body, state.uri)
+        answer = self._answer = _accepted(body, state.uri)
         if answer.error is not None:
             reason = scrubbed(answer.error, state.addresses.get(state.uri, ""))
             raise (NoSuchStep if answer.code == NO_ROUTE else Reject)(reason, code=answer.code or "")
         return ActivityResult(answer.applied_to(state.document))
 
-
-class RemoteSteps(Steps):
-    """Adds the wait for a reply, which may have come before the step commits."""
-
-    def __init__(self) -> None:
-        super().__init__(RemoteRoute())
-
-    def move(
-        self,
-        machine: SlipStateMachine,
-        task: Task,
-        attempt: Attempt,
-        worker: str,
-        outcome: Unit | BaseException,
-    ) -> Unit:
-        state, exchange, call = machine.state, attempt.part(Exchange), machine.state.call
+    def move(self, machine: SlipStateMachine, task: Task, attempt: Attempt, outcome: AttemptOutcome) -> Unit:
+        state, call = machine.state, machine.state.call
         assert call
-        answer = exchange.answer
+        answer = self._answer
         refused = answer is not None and answer.error is not None
         if answer:
             state.calls[call.id] = True
         if refused:
             if state.stage != "undo" and state.undos and state.undos[-1].call == call.id:
                 state.undos.pop()
-        elif exchange.may_have_arrived or call.answer or attempt.claim.crashes:
+        elif self._may_have_arrived or call.answer or attempt.claim.crashes:
             machine.began(UndoPolicy(if_completed=True, if_begun=True))
 
         if answer or not (call.answer or state.request or isinstance(outcome, Unit)):
-            unit = super().move(machine, task, attempt, worker, outcome)
-            if refused and state.status == "stuck":  # or a retry would only get the same answer
+            unit = super().move(machine, task, attempt, outcome)
+            if refused and state.status == "stuck":  # a retry needs a new request to get a new answer
                 state.new_call(machine.now)
             return unit
         state.starts_at = None
         if state.request:
             machine.grant()
-            return failed(attempt, worker, Skip("The slip was cancelled or revised."))
+            return failed(attempt, Skip("The slip was cancelled or revised."))
         if call.answer:
             machine.take_answer()
         else:
             machine.await_answer()
-        return outcome if isinstance(outcome, Unit) else failed(attempt, worker, Skip("Its reply has come."))
+        return outcome if isinstance(outcome, Unit) else failed(attempt, Skip("Its reply has come."))
+
+    async def _ask(self, state: SlipState, attempt: Attempt) -> bytes | None:
+        """Send the request, and return its answer. None: that will come to the reply address."""
+        assert state.call
+        address, token, document = state.addresses.get(state.uri, state.uri), token_of(state), state.document
+        reply_to = attempt.runtime.part(ReplyAddresses).for_step(address, token)
+        if not reply_to and is_one_way(address):
+            raise NoSuchStep(
+                f"{state.uri} can answer only to a reply address, and this service has none. "
+                "Have it listen on a queue or a folder, or set POSTROOM_REPLY_URL."
+            )
+        request = StepRequest(
+            document.data, state.routes, state.id, document.kind, document.version, state.failure
+        )
+        if reply_to:
+            request = replace(request, token=token)
+        if state.stage == "undo":
+            request = replace(request, undoes=state.undos[-1].call, completed=state.undos[-1].completed)
+        self._may_have_arrived = True
+        try:
+            body = await _send(attempt, address, request, state.call.id, reply_to, state.origin.actor)
+        except (Reject, Unreached):
+            self._may_have_arrived = False
+            raise
+        if body is None and not reply_to:
+            pause = min(max((attempt.now - state.call.since).total_seconds() / 4, _PAUSES[0]), _PAUSES[1])
+            raise Postpone(
+                f"It asks {state.uri} again, as there is no reply address.", pause, releases_keys=True
+            )
+        return body
 
 
 async def withdraw(command: WithdrawStep, attempt: Attempt) -> None:
@@ -180,40 +195,10 @@ async def withdraw(command: WithdrawStep, attempt: Attempt) -> None:
         raise PermanentFailure(f"{command.uri} has refused to undo its step: {scrubbed(reason, address)}")
 
 
-async def _ask(state: SlipState, attempt: Attempt) -> bytes | None:
-    """None if the answer will come to the reply address."""
-    assert state.call
-    address, token, document = state.addresses.get(state.uri, state.uri), token_of(state), state.document
-    reply_to = attempt.runtime.part(ReplyAddresses).for_step(address, token)
-    if not reply_to and is_one_way(address):
-        raise NoSuchStep(
-            f"{state.uri} can answer only to a reply address, and this service has none. "
-            "Have it listen on a queue or a folder, or set POSTROOM_REPLY_URL."
-        )
-    request = StepRequest(
-        document.data, state.routes, state.id, document.kind, document.version, state.failure
-    )
-    if reply_to:
-        request = replace(request, token=token)
-    if state.stage == "undo":
-        request = replace(request, undoes=state.undos[-1].call, completed=state.undos[-1].completed)
-    exchange = attempt.part(Exchange)
-    exchange.may_have_arrived = True
-    try:
-        body = await _send(attempt, address, request, state.call.id, reply_to, state.origin.actor)
-    except (Reject, Unreached):
-        exchange.may_have_arrived = False
-        raise
-    if body is None and not reply_to:
-        pause = min(max((attempt.now - state.call.since).total_seconds() / 4, _PAUSES[0]), _PAUSES[1])
-        raise Postpone(f"It asks {state.uri} again, as there is no reply address.", pause, releases_keys=True)
-    return body
-
-
 async def _send(
     attempt: Attempt, route: str, request: StepRequest, id: str, reply_to: str | None, actor: str | None
 ) -> bytes | None:
-    """`actor` started the slip, whoever has moved it since: only a step's own actor may undo it."""
+    """Send a request as `actor`, who started the slip. The other side lets only the same actor undo it."""
     address, _, subject = route.partition("#")
     data = {
         each.name: value for each in fields(request) if (value := getattr(request, each.name)) is not None

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pydantic_core import to_json
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.endings import PermanentFailure, Skip
-from postroom.engine.outbox import Outbox, origin_of
+from postroom.engine.errors import PermanentFailure, Skip
+from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.codec import digest
@@ -161,7 +161,7 @@ async def _start_undone(
     undos: list[Undo],
 ) -> None:
     """Stores a slip that only undoes, if anything, and replies. Raises Stale if there is one with this id."""
-    origin = Origin(envelope.correlation_id, envelope.actor, dict(envelope.headers), origin_of(envelope))
+    origin = Origin.of(envelope)
     routes = [Route(each.uri) for each in undos]
     state = SlipState(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
     state.caller, outbox = caller, _outbox(runtime, envelope)

@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 from pydantic_core import from_json, to_json
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.endings import Postpone, explain
+from postroom.engine.errors import Postpone, explain
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import HEADERS, event_of
 from postroom.model.codec import codec_for

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from postroom.engine.outbox import Outbox, origin_of
+from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import digest
 from postroom.model.durations import seconds
@@ -52,9 +52,9 @@ def start_slip(
     command = StepCommand("run", None, document.data, document.kind, document.version, plan)
 
     count = len(outbox.unit.messages)
-    sent = outbox.add(command, options, name=step_name(first.uri), proven=True)
+    sent = outbox.add(command, options, name=step_name(first.uri), is_validated=True)
     if len(outbox.unit.messages) > count:  # else this unit has started it already
-        origin = Origin(sent.correlation_id, sent.actor, dict(sent.headers), origin_of(sent))
+        origin = Origin.of(sent)
         state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
         state.routes = list(map(state.conceal, routes))
         state.on_error, state.on_complete = (each and state.conceal(each) for each in (on_error, on_complete))

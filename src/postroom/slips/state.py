@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from postroom.model.ancestry import Ancestry, Lineage
+from postroom.model.envelope import Envelope
 from postroom.model.messages import Command
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus, WorkItem
@@ -82,7 +84,16 @@ class Origin:
     correlation_id: str
     actor: str | None
     headers: dict[str, str]
-    sagas: dict[str, Any]
+    sagas: dict[str, Any]  # the saga id and the ancestry of the message that started it
+
+    @classmethod
+    def of(cls, start: Envelope) -> "Origin":
+        sagas = {"saga_id": start.saga_id, "sagas": start._ancestry.data()}
+        return cls(start.correlation_id, start.actor, dict(start.headers), sagas)
+
+    def lineage(self) -> Lineage:
+        """Its last event so reaches the saga that started it, though other chains have moved it since."""
+        return Lineage.caused_by(self.sagas.get("saga_id"), Ancestry(**self.sagas.get("sagas", {})))
 
 
 def _is_ahead(route: Route) -> bool:

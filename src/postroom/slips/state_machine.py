@@ -42,7 +42,7 @@ class SlipStateMachine:
     """It does no I/O: the caller commits `outbox` together with `state`."""
 
     def __init__(self, state: SlipState, outbox: Outbox, now: datetime) -> None:
-        outbox.adopt(state.origin.sagas)
+        outbox.lineage = state.origin.lineage()
         self.state = state
         self.outbox = outbox
         self.now = now
@@ -68,13 +68,13 @@ class SlipStateMachine:
 
     def reply(self) -> None:
         if self.state.caller and self.state.caller.reply_to:
-            self.outbox.add(SendReply(self.state.id), {}, proven=True)
+            self.outbox.add(SendReply(self.state.id), {}, is_validated=True)
 
     def _send(self, task: Task, at: datetime | None = None) -> str:
         state, document = self.state, self.state.document
         command = StepCommand(task, state.id, document.data, document.kind, document.version)
         options: Mapping[str, Any] = {"at": at} if at else {}
-        state.step = self.outbox.add(command, options, name=step_name(state.uri), proven=True).id
+        state.step = self.outbox.add(command, options, name=step_name(state.uri), is_validated=True).id
         if task != "deadline":
             state.cause, state.status = state.step, "undoing" if task == "undo" else "running"
         return state.step
@@ -83,12 +83,12 @@ class SlipStateMachine:
         """Replaces the routes that are not completed, but for the first `keep`."""
         self.state.routes[self.state.done + keep :] = remaining
 
-    def began(self, reversal: UndoPolicy) -> None:
+    def began(self, undo_policy: UndoPolicy) -> None:
         """The step may have had effects, however it ends."""
-        if reversal.if_begun and self.state.stage in ("forward", "complete"):
+        if undo_policy.if_begun and self.state.stage in ("forward", "complete"):
             self._to_undo(completed=False)
 
-    def completed(self, reversal: UndoPolicy, *, resume: bool = False) -> None:
+    def completed(self, undo_policy: UndoPolicy, *, resume: bool = False) -> None:
         state = self.state
         state.item = None
         if state.stage == "undo":
@@ -97,7 +97,7 @@ class SlipStateMachine:
             self.undo_next()
             return
         self.note("resumed" if resume else "done")
-        if state.stage != "error" and reversal.if_completed:
+        if state.stage != "error" and undo_policy.if_completed:
             self._to_undo(completed=True)
         request, uri, done = state.request, state.uri, state.done
         if state.stage == "forward":
@@ -171,7 +171,9 @@ class SlipStateMachine:
         if state.undos and state.undos[-1].call and not state.undos[-1].completed:
             # Not awaited: a slip is often revised because that service does not answer.
             left = state.undos.pop()
-            self.outbox.add(WithdrawStep(state.id, left.uri, left.call, state.document.data), {}, proven=True)
+            self.outbox.add(
+                WithdrawStep(state.id, left.uri, left.call, state.document.data), {}, is_validated=True
+            )
         state.stage = "forward" if state.done < len(state.routes) else "complete"
         if state.stage == "forward" or state.on_complete:
             self.send("run", state.starts_at)
@@ -200,4 +202,4 @@ class SlipStateMachine:
         if state.caller:  # it is one step of a slip, whose end is for its own service to publish
             self.reply()
         else:
-            self.outbox.add(event, {}, proven=True)
+            self.outbox.add(event, {}, is_validated=True)

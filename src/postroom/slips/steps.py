@@ -1,11 +1,13 @@
-"""One attempt at a step of a slip, whoever does its work: from the slip's row to the commit of the hop."""
+"""One attempt at a step of a slip, local or remote, and what its Context can do to the slip."""
 
 import logging
+from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from postroom.engine.attempt import Attempt
-from postroom.engine.endings import PermanentFailure, Postpone, Skip, commit_outcome, explain, failed
+from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep
+from postroom.engine.endings import failed
+from postroom.engine.errors import PermanentFailure, Postpone, Skip, explain
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
@@ -17,7 +19,8 @@ from postroom.slips.requests import ask_to_cancel, check_reason
 from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_state, write_state
-from postroom.storage.rows import Stale, Unit
+from postroom.storage.documents import StoredDocument
+from postroom.storage.rows import Unit
 
 logger = logging.getLogger("postroom")
 
@@ -68,34 +71,6 @@ class RunningSlip:
         self._remaining = check_routes(remaining, self._schemes)
 
 
-class Current:
-    """An attempt's slip, if it is a step of one."""
-
-    def __init__(self, attempt: Attempt) -> None:
-        self.slip: RunningSlip | None = None
-
-
-def running_slip(attempt: Attempt) -> RunningSlip:
-    slip = attempt.part(Current).slip
-    if slip is None:
-        raise ConfigurationError(f"{attempt.handler.name} is not an activity, so it has no ctx.slip.")
-    return slip
-
-
-def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
-    """The command follows the commit. A slip that this very commit moves must not run on meanwhile."""
-    id, reason = slip_id(id), check_reason(reason)
-    outbox, own = attempt.outbox, attempt.part(Current).slip
-    outbox.add(CancelSlip(id, reason), {})
-    if own and own.id == id:
-        own._cancelled = reason
-    for index, write in enumerate(outbox.unit.writes):
-        if (write.collection, write.id) == (SLIPS, id) and write.data:
-            machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
-            ask_to_cancel(machine, reason, attempt.envelope.actor)
-            outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
-
-
 def slip_id(id: Receipt | str) -> str:
     return id.id if isinstance(id, Receipt) else check_text("A slip's id", id)
 
@@ -104,16 +79,6 @@ class ActivityResult(NamedTuple):
     document: SlipDocument
     hold: Hold | None = None
     resume: bool = False
-
-
-class Performer(Protocol):
-    """Does the work of a route. Attempts, undoing, requests and the commit are the same for all."""
-
-    @property
-    def reversal(self) -> UndoPolicy: ...
-
-    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
-        """For the task "run", "answer" or "undo". It raises to be retried, or Reject to give up."""
 
 
 class DeadlineMissed(Reject):
@@ -128,34 +93,35 @@ class NoRoute(Exception):
     """Mixed into an error which says that nothing leads to a remote route."""
 
 
-class Hop:
-    """What an attempt has learnt by the time that it ends."""
+class RouteStep(HandlerStep):
+    """One attempt at a slip's current route. Subclasses do the route's work; this moves the slip."""
 
-    def __init__(self, attempt: Attempt) -> None:
-        self.command: StepCommand | None = None
-        self.found: LoadedSlip | None = None
-        self.result: ActivityResult | None = None
+    waits_for_thread = True  # or the step's undo could overlap it
+    undo_policy: UndoPolicy
 
+    def __init__(self) -> None:
+        self.slip: RunningSlip | None = None  # once the route's work has begun
+        self._command: StepCommand | None = None  # None until it runs
+        self._loaded: LoadedSlip | None = None  # as read, until a move changes its state
+        self._moved: StoredDocument | None = None  # the row that the last move began from
+        self._result: ActivityResult | None = None
 
-class Steps:
-    """The `run` of a route's Handler, and its `commit`."""
+    @abstractmethod
+    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
+        """Do the task "run", "answer" or "undo". It raises to be retried, or Reject to give up."""
 
-    def __init__(self, performer: Performer) -> None:
-        self.performer = performer
-
-    async def __call__(self, command: StepCommand, attempt: Attempt) -> None:
-        hop = attempt.part(Hop)
-        hop.command = command
-        hop.found = await attempt.read(load_slip(attempt.runtime, command.slip_id or attempt.stored.id))
-        if not hop.found or hop.found.state.step != attempt.stored.id:
+    async def run(self, command: StepCommand, attempt: Attempt) -> None:
+        self._command = command
+        self._loaded = await attempt.read(load_slip(attempt.runtime, command.slip_id or attempt.stored.id))
+        if not self._loaded or self._loaded.state.step != attempt.stored.id:
             return
-        state = hop.found.state
-        # A step that a crash cut off runs to its end first, so that it can be undone.
+        state = self._loaded.state
+        # A request replaces this step, unless a crash cut it off: then it runs to its end, to be undone.
         if state.request and not attempt.claim.crashes:
             return
         if command.task not in ("decline", "deadline"):
-            attempt.part(Current).slip = RunningSlip(state, attempt.runtime.addresses.schemes)
-            hop.result = await self.performer.perform(command.task, state, attempt)
+            self.slip = RunningSlip(state, attempt.runtime.addresses.schemes)
+            self._result = await self.perform(command.task, state, attempt)
         elif state.status != "stuck":
             assert state.item
             if command.task == "decline":
@@ -164,57 +130,48 @@ class Steps:
                 f"Nobody completed its work item by {state.item.deadline:%Y-%m-%d %H:%M:%S} UTC."
             )
 
-    async def commit(self, attempt: Attempt, worker: str, outcome: Unit | BaseException) -> Unit:
-        """If the slip has changed meanwhile, only the hop is worked out again: the work is not repeated."""
-        hop, runtime, stored = attempt.part(Hop), attempt.runtime, attempt.stored
+    async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
+        """Add the slip's new state and its next message to the unit that ends the delivery."""
         if isinstance(outcome, Unavailable):
-            return await commit_outcome(attempt, worker, outcome)
-        command = hop.command or codec_for(StepCommand).decode(stored.payload, stored.version)
-        id = command.slip_id or stored.id
-        found, hop.found = hop.found or await load_slip(runtime, id), None
-        while found and found.state.step == stored.id:
-            now, revision = runtime.database.now(), found.row.revision
-            # With no wiring: a next step that cannot be routed must fail itself, and not this one.
-            machine = SlipStateMachine(found.state, Outbox(None, now, attempt.envelope), now)
-            unit = self.move(machine, command.task, attempt, worker, outcome)
-            own = machine.outbox.unit
-            writes = unit.writes + found.writes()
-            whole = Unit(unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes)
-            try:
-                return await commit_outcome(attempt, worker, whole)
-            except Stale:
-                found = await load_slip(runtime, id)
-                if found and found.row.revision == revision:
-                    raise  # an aggregate has changed, so the activity runs again
-        return await commit_outcome(attempt, worker, Skip("The slip has gone on without it."))
+            return outcome
+        runtime, stored = attempt.runtime, attempt.stored
+        command = self._command or codec_for(StepCommand).decode(stored.payload, stored.version)
+        loaded, self._loaded = self._loaded or await load_slip(runtime, command.slip_id or stored.id), None
+        if not loaded or loaded.state.step != stored.id:
+            return Skip("The slip has gone on without it.")
+        self._moved, now = loaded.row, runtime.database.now()
+        # This outbox checks no routes: a next step that cannot be routed must fail itself, and not this one.
+        machine = SlipStateMachine(loaded.state, Outbox(None, now, attempt.envelope), now)
+        unit, own = self.move(machine, command.task, attempt, outcome), machine.outbox.unit
+        writes = unit.writes + loaded.writes()
+        return Unit(unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes)
 
-    def move(
-        self,
-        machine: SlipStateMachine,
-        task: Task,
-        attempt: Attempt,
-        worker: str,
-        outcome: Unit | BaseException,
-    ) -> Unit:
-        """Moves the slip as the attempt's outcome says, and returns the unit that ends the delivery."""
-        state, hop = machine.state, attempt.part(Hop)
-        state.starts_at, result = None, hop.result
-        if (hop.command or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
-            machine.began(self.performer.reversal)
-        if isinstance(outcome, Unit) and result:
-            self._succeed(machine, result, attempt)
+    async def reload(self, attempt: Attempt) -> bool:
+        """If the slip has changed, only its move is made again. If not, an aggregate has: the work reruns."""
+        assert self._moved
+        self._loaded = await load_slip(attempt.runtime, self._moved.id)
+        return not self._loaded or self._loaded.row.revision != self._moved.revision
+
+    def move(self, machine: SlipStateMachine, task: Task, attempt: Attempt, outcome: AttemptOutcome) -> Unit:
+        """Move the slip as the attempt's outcome says, and return the unit that ends the delivery."""
+        state = machine.state
+        state.starts_at = None
+        if (self._command or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
+            machine.began(self.undo_policy)
+        if isinstance(outcome, Unit) and self._result:
+            self._succeed(machine, self._result)
         elif state.request:
             machine.grant()
-            return failed(attempt, worker, Skip("The slip was cancelled or revised."))
+            return failed(attempt, Skip("The slip was cancelled or revised."))
         elif isinstance(outcome, Unit):  # an operator has retried a decision that left the slip stuck
             state.item = None
             machine.send("run")
         else:
-            return _fail(machine, task, attempt, worker, outcome)
+            return _fail(machine, task, attempt, outcome)
         return outcome
 
-    def _succeed(self, machine: SlipStateMachine, result: ActivityResult, attempt: Attempt) -> None:
-        state, running = machine.state, attempt.part(Current).slip
+    def _succeed(self, machine: SlipStateMachine, result: ActivityResult) -> None:
+        state, running = machine.state, self.slip
         assert running
         state.document = result.document
         if running._remaining is not None:
@@ -224,20 +181,20 @@ class Steps:
         if running._cancelled is not None:
             ask_to_cancel(machine, running._cancelled, None)
         if not result.hold:
-            machine.completed(self.performer.reversal, resume=result.resume)
+            machine.completed(self.undo_policy, resume=result.resume)
         elif state.request:
             machine.grant()
         else:
             machine.hold(result.hold)
 
 
-def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, worker: str, error: BaseException) -> Unit:
-    """A step's failure is the slip's to deal with, so it publishes no CommandFailed."""
+def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, error: BaseException) -> Unit:
+    """Retry the step, or fail, reopen or stall its slip. The slip takes the place of CommandFailed."""
     state, rejected = machine.state, isinstance(error, Reject)
-    spent = attempt.number >= attempt.handler.retry.attempts and not isinstance(error, Skip | Postpone)
-    if not (rejected or spent or isinstance(error, PermanentFailure)):
+    is_last = attempt.number >= attempt.handler.retry.attempts and not isinstance(error, Skip | Postpone)
+    if not (rejected or is_last or isinstance(error, PermanentFailure)):
         state.status = "undoing" if task == "undo" else "running"
-        return failed(attempt, worker, error)
+        return failed(attempt, error)
     reopens = rejected and task == "answer"
     stuck = state.stage != "forward" and not reopens
     reason, code = explain(error)
@@ -259,4 +216,29 @@ def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, worker: str, 
                 "%s failed for good, which fails the slip %r", attempt.handler.name, state.id, exc_info=error
             )
             error = Reject(reason)
-    return Unit(finish=failed(attempt, worker, error).finish)
+    return Unit(finish=failed(attempt, error).finish)
+
+
+def running_slip(attempt: Attempt) -> RunningSlip:
+    slip = _own_slip(attempt)
+    if slip is None:
+        raise ConfigurationError(f"{attempt.handler.name} is not an activity, so it has no ctx.slip.")
+    return slip
+
+
+def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
+    """Send a CancelSlip. A slip that this very commit starts or moves is marked too, or it would run on."""
+    id, reason = slip_id(id), check_reason(reason)
+    outbox, own = attempt.outbox, _own_slip(attempt)
+    outbox.add(CancelSlip(id, reason), {})
+    if own and own.id == id:
+        own._cancelled = reason
+    for index, write in enumerate(outbox.unit.writes):
+        if (write.collection, write.id) == (SLIPS, id) and write.data:
+            machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
+            ask_to_cancel(machine, reason, attempt.envelope.actor)
+            outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
+
+
+def _own_slip(attempt: Attempt) -> RunningSlip | None:
+    return attempt.step.slip if isinstance(attempt.step, RouteStep) else None

@@ -14,7 +14,7 @@ from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.endings import DEPLOY_DELAY, Postpone
+from postroom.engine.errors import DEPLOY_DELAY, Postpone
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Change, check_options
@@ -27,7 +27,6 @@ from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
 from postroom.streams.replay import Recorder, UnknownEvent, decode, find_codec
-from postroom.wiring.invocation import final_checks
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -270,7 +269,7 @@ class LoadedAggregates:
         self._loader = attempt.runtime.part(bus_store)._loader
         self._recorder = Recorder(lambda: attempt.outbox, {})
         self._loaded: dict[tuple[type, str], Any] = {}
-        attempt.part(final_checks).append(self._recorder.check_fields)
+        attempt.final_checks.append(self._recorder.check_fields)
 
     async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         if isinstance(ids, str):
@@ -280,7 +279,7 @@ class LoadedAggregates:
             try:
                 found = await self._attempt.read(self._loader.load_all(kind_of(kind), missing))
             except UnknownEvent as error:
-                setback = self._attempt.setback = Postpone(str(error), DEPLOY_DELAY)
+                setback = self._attempt.read_error = Postpone(str(error), DEPLOY_DELAY)
                 raise setback from error
             for id, replay in found.items():
                 if (kind, id) not in self._loaded:  # a concurrent load may have come first

@@ -9,9 +9,10 @@ from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
-from postroom.engine.attempt import Attempt, current
-from postroom.engine.endings import NO_RESULT, PermanentFailure, Postpone, commit_outcome, explain, failed
-from postroom.engine.functions import function_handler
+from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
+from postroom.engine.endings import NO_RESULT, failed
+from postroom.engine.errors import PermanentFailure, Postpone, explain
+from postroom.engine.functions import FunctionStep, function_handler
 from postroom.model.cloudevents import HEADERS, event_of
 from postroom.model.codec import decode_result
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
@@ -21,14 +22,14 @@ from postroom.model.retry import Retry
 from postroom.model.transport import RetryAfter, scheme_of, without_secrets
 from postroom.storage.documents import StoredDocument, insert
 from postroom.storage.progress import read_progress
-from postroom.storage.rows import FINAL_STATES, Stale, Unit, Write
+from postroom.storage.rows import FINAL_STATES, Stale, Unit
 from postroom.telemetry import active_spans
 from postroom.transports.schemes import ONE_WAY
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import By
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
-from postroom.wiring.options import check_choice, check_options
+from postroom.wiring.options import check_choice
 from postroom.wiring.signatures import Signature, is_async, takes
 from postroom.wiring.states import id_text
 
@@ -36,7 +37,7 @@ _COLLECTION = "forward"
 
 _WAIT = 2  # seconds that one request waits for an outcome; a worker that stops waits for it in turn
 _PAUSES = (0.05, 5.0)  # from one request to the next: a tenth of the message's age, within these
-_SHUT_OUT = ("http-401", "http-403", "http-404")  # these say nothing of what became of the message
+_ACCESS_CODES = ("http-401", "http-403", "http-404")  # refusals of the request, and not of the message
 _RETRY = Retry(30, factor=2, max_delay=60)  # outlasts a deploy of the other side
 
 
@@ -100,8 +101,11 @@ def read_answer(answer: bytes, kind: type, where: str) -> Any:
         raise PermanentFailure(f"It is done at {where}, but {error}") from None
 
 
-async def pin(attempt: Attempt, address: str) -> tuple[str, StoredDocument]:
-    """The address to use, and its record, which holds no secret."""
+async def _sticky_address(attempt: Attempt, address: str) -> tuple[str, StoredDocument]:
+    """The address that this command was first sent to, and its record, which holds no secret.
+
+    A retry must go there too, even if a deploy has changed the addresses.
+    """
     runtime, envelope, plain = attempt.runtime, attempt.envelope, without_secrets(address)
     # RabbitMQ's query names the queue, and holds no secret. Any other may be a credential.
     query = "".join(address.partition("?")[1:]) if scheme_of(address) in ("amqp", "amqps") else ""
@@ -114,6 +118,20 @@ async def pin(attempt: Attempt, address: str) -> tuple[str, StoredDocument]:
     if without_secrets(first) != plain:
         return first, record
     return address.removesuffix(query) + first.removeprefix(plain), record
+
+
+class ForwardStep(FunctionStep):
+    """Deletes a command's sticky address with its result or rejection. A dead letter keeps it for a retry."""
+
+    sticky_address: StoredDocument | None = None
+
+    async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
+        if self.sticky_address is None:
+            return outcome
+        unit = outcome if isinstance(outcome, Unit) else failed(attempt, outcome)
+        if unit.finish and unit.finish.state in FINAL_STATES:
+            unit.writes.append(self.sticky_address.delete())
+        return unit
 
 
 class Forward:
@@ -131,10 +149,10 @@ class Forward:
             )
         self._kind, self._to = kind, to
         self._until = None if until is None else check_choice(until, "until", ("accepted", "done"))
-        self._options = check_options(options)
+        self._options = options
         self.signature = Signature(self.forward)
 
-    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler]:
+    def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         name = self._options.get("name") or f"{module.name}.forward.{stored_name(self._kind)}"
         if isinstance(self._to, str):
             try:
@@ -144,12 +162,7 @@ class Forward:
                 injector.mistakes.append(f"{name}: {error}")
         # A dead letter may have arrived all the same, so what is behind it must not overtake it.
         options = {"retry": _RETRY, "hold_keys": True, **self._options}
-        handler = function_handler(name, (self._kind,), self.signature, options, module, injector)
-        yield replace(handler, commit=_commit) if self._is_pinned else handler
-
-    @property
-    def _is_pinned(self) -> bool:
-        return callable(self._to) and issubclass(self._kind, Command)
+        yield function_handler(name, (self._kind,), self.signature, options, module, injector, ForwardStep)
 
     def _waits(self, address: str) -> bool:
         scheme = scheme_of(address)
@@ -163,16 +176,15 @@ class Forward:
 
     async def forward(self, message: Any) -> Any:
         attempt = current.get()
-        assert attempt
+        assert attempt and isinstance(attempt.step, ForwardStep)
         address = self._to if isinstance(self._to, str) else self._to(message)
         try:
             attempt.runtime.addresses.check(address)
             waits = self._waits(address)
         except ConfigurationError as error:
             raise PermanentFailure(str(error)) from None
-        if self._is_pinned:
-            address, record = await pin(attempt, address)
-            attempt.part(_unpinning).append(record.delete())
+        if callable(self._to) and isinstance(message, Command):
+            address, attempt.step.sticky_address = await _sticky_address(attempt, address)
         started, where = time.monotonic(), without_secrets(address)
         answer = await _send(attempt, address, waits)
         if not waits:
@@ -189,7 +201,7 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
     if spans := active_spans():
         envelope = replace(envelope, headers=spans.create(envelope, stored.kind, {}))
     body = event_of(runtime.wiring.app, envelope, stored.version, stored.payload).encode()
-    transport, slots = runtime.addresses.transport(address), attempt.lender.slots
+    transport, slots = runtime.addresses.transport(address), attempt.slots
     try:
         if not (waits and slots.has_room_aside()):
             return await transport.send(address, body, {**HEADERS, "prefer": "wait=0"} if waits else HEADERS)
@@ -200,11 +212,11 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
         raise Postpone(str(error), error.delay) from None
     except Reject as error:
         code = explain(error)[1]
-        if code in _SHUT_OUT and stored.kind != "command":  # nobody hears of an event's rejection
+        if code in _ACCESS_CODES and stored.kind != "command":  # nobody hears of an event's rejection
             raise PermanentFailure(
                 f"{error} Check the token, the address and `expose`, then retry this."
             ) from None
-        if code in _SHUT_OUT and await _was_tried(attempt):
+        if code in _ACCESS_CODES and await _was_tried(attempt):
             raise PermanentFailure(
                 f"{error} An earlier request may have delivered it, so it may yet run."
             ) from None
@@ -217,15 +229,3 @@ async def _was_tried(attempt: Attempt) -> bool:
     return attempt.claim.crashes > 0 or any(
         each.error for each in progress.open if each.handler == subscriber
     )
-
-
-def _unpinning(attempt: Attempt) -> list[Write]:
-    return []
-
-
-async def _commit(attempt: Attempt, worker: str, outcome: Unit | BaseException) -> Unit:
-    """The pin goes with a result or a rejection. A dead letter keeps it for its retry."""
-    unit = outcome if isinstance(outcome, Unit) else failed(attempt, worker, outcome)
-    if unit.finish and unit.finish.state in FINAL_STATES:
-        unit.writes += attempt.part(_unpinning)[-1:]
-    return await commit_outcome(attempt, worker, unit)

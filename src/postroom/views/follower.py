@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from postroom.engine.endings import is_interruption, original
+from postroom.engine.errors import is_interruption, original
 from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import Codec, codec_for

@@ -9,8 +9,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from postroom.engine.attempt import projecting
-from postroom.engine.endings import is_interruption
-from postroom.engine.functions import accepted
+from postroom.engine.errors import is_interruption
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Change, Envelope
 from postroom.model.errors import ConfigurationError, Unavailable
@@ -25,7 +24,7 @@ from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.injection import Injector
 from postroom.wiring.options import check_name
-from postroom.wiring.signatures import Signature, name_of
+from postroom.wiring.signatures import Signature, accepted, name_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 

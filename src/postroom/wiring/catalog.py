@@ -1,17 +1,13 @@
 """Which message classes an app knows and exposes, who takes each, and in which order."""
 
-from __future__ import annotations
-
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from postroom.model.annotations import own_annotations
-from postroom.model.cloudevents import CloudEvent
 from postroom.model.codec import check_result_type, codec_for
-from postroom.model.envelope import Envelope, Receipt
 from postroom.model.errors import PostroomError, nearest
 from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name, subclasses
 from postroom.wiring.declarations import Consumer, Declared
@@ -20,17 +16,11 @@ from postroom.wiring.handlers import Handler
 T = TypeVar("T", bound=Consumer)
 Consumers = dict[type[Message], list[Declared]]
 
-if TYPE_CHECKING:
-    from postroom.engine.runtime import Runtime
-
-# How a feature takes in a type of event of its own. It commits by itself, so such an event comes alone.
-Intake = Callable[["Runtime", CloudEvent, Envelope], Awaitable[Receipt]]
-
 
 def find_consumers(declared: Sequence[T], mistakes: list[str]) -> dict[type[Message], list[T]]:
     """The handlers of every class that can be sent, in the order of `declared`."""
     named = {cls for each in declared for cls in each.accepts}
-    takers: dict[type[Message], list[T]] = {}
+    consumers: dict[type[Message], list[T]] = {}
     for each in declared:
         reached: list[type[Message]] = []
         for cls in each.accepts:
@@ -39,25 +29,25 @@ def find_consumers(declared: Sequence[T], mistakes: list[str]) -> dict[type[Mess
             else:
                 reached += _commands(each, cls, named, mistakes)
         for cls in dict.fromkeys(reached):
-            takers.setdefault(cls, []).append(each)
-    for cls, handlers in takers.items():
+            consumers.setdefault(cls, []).append(each)
+    for cls, handlers in consumers.items():
         if issubclass(cls, Command) and len(handlers) > 1:
             names = " and ".join(each.name for each in handlers)
             mistakes.append(
                 f"The command {cls.__name__} is handled by {names}, but a command has exactly one handler. "
                 "Keep one, and let it publish an event for the others."
             )
-    return takers
+    return consumers
 
 
 def name_types(
-    takers: Mapping[type[Message], Sequence[Consumer]], mistakes: list[str]
+    consumers: Mapping[type[Message], Sequence[Consumer]], mistakes: list[str]
 ) -> dict[str, type[Message]]:
     """The classes by stored name and by alias."""
     types: dict[str, type[Message]] = {}
     # A handler on Event itself finds every event in the process, even those of other apps.
-    strays = {cls for cls, handlers in takers.items() if not any(_names(each, cls) for each in handlers)}
-    for cls in takers:
+    strays = {cls for cls, handlers in consumers.items() if not any(_names(each, cls) for each in handlers)}
+    for cls in consumers:
         for name in () if cls in strays else (stored_name(cls), *stored_aliases(cls)):
             if types.setdefault(name, cls) is not cls:
                 mistakes.append(
@@ -65,7 +55,7 @@ def name_types(
                     f'another name or alias, as in `class {cls.__name__}(..., name="other.{name}")`.'
                 )
     latest_first = [cls for cls in reversed(subclasses(Event)) if cls in strays] if strays else []
-    ranked = sorted(latest_first, key=lambda cls: -max(_nearness(each, cls) for each in takers[cls]))
+    ranked = sorted(latest_first, key=lambda cls: -max(_nearness(each, cls) for each in consumers[cls]))
     for cls in [cls for cls in ranked if types.setdefault(stored_name(cls), cls) is cls]:
         for alias in stored_aliases(cls):
             types.setdefault(alias, cls)
@@ -151,12 +141,12 @@ def name_exposed(
     return exposed
 
 
-def order(declared: Sequence[Declared], takers: Consumers, mistakes: list[str]) -> dict[str, Handler]:
+def order(declared: Sequence[Declared], consumers: Consumers, mistakes: list[str]) -> dict[str, Handler]:
     """The handlers by name, with full names in `after`, each behind those that it names."""
     known = _by_name(declared, mistakes)
     handlers = {}
     for each in declared:
-        found = (_predecessor(each, name, known, takers, mistakes) for name in each.handler.after)
+        found = (_predecessor(each, name, known, consumers, mistakes) for name in each.handler.after)
         handlers[each.handler.name] = replace(each.handler, after=tuple(dict.fromkeys(filter(None, found))))
     sorter: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(handlers, ()))
     for handler in handlers.values():
@@ -184,7 +174,7 @@ def _by_name(declared: Sequence[Declared], mistakes: list[str]) -> dict[str, Dec
 
 
 def _predecessor(
-    declared: Declared, name: str, known: Mapping[str, Declared], takers: Consumers, mistakes: list[str]
+    declared: Declared, name: str, known: Mapping[str, Declared], consumers: Consumers, mistakes: list[str]
 ) -> str | None:
     handler = declared.handler
     if not _accepted_events(declared):
@@ -202,7 +192,7 @@ def _predecessor(
             )
             return None
         other = siblings[0]
-    if other.handler.accepts and not _share_an_event(declared, other, takers):
+    if other.handler.accepts and not _share_an_event(declared, other, consumers):
         mistakes.append(
             f"{handler.name} has after=[{name!r}], but shares no event with {other.handler.name}. after= "
             "orders the handlers of one event: remove it, or handle an event that the other publishes."
@@ -215,6 +205,6 @@ def _accepted_events(declared: Declared) -> tuple[type, ...]:
     return tuple(cls for cls in declared.handler.accepts if issubclass(cls, Event))
 
 
-def _share_an_event(one: Declared, other: Declared, takers: Consumers) -> bool:
+def _share_an_event(one: Declared, other: Declared, consumers: Consumers) -> bool:
     ours, theirs = _accepted_events(one), _accepted_events(other)
-    return any(issubclass(cls, ours) and issubclass(cls, theirs) for cls in (*ours, *theirs, *takers))
+    return any(issubclass(cls, ours) and issubclass(cls, theirs) for cls in (*ours, *theirs, *consumers))

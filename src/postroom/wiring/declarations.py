@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
+from typing_extensions import TypeVar
+
+from postroom.model.cloudevents import CloudEvent
+from postroom.model.envelope import Envelope, Receipt
 from postroom.model.messages import Message
 from postroom.model.transport import Transport
 from postroom.wiring.handlers import Handler
-from postroom.wiring.invocation import Behavior
-from postroom.wiring.providers import Provider
+from postroom.wiring.injection import InjectionScope, Injector
 from postroom.wiring.signatures import Signature
 
-if TYPE_CHECKING:
-    from postroom.engine.runtime import Runtime
-    from postroom.wiring.injection import Injector
+# The engine's Runtime. Only the engine has one to give, so wiring passes these callables on unseen.
+R = TypeVar("R", contravariant=True, default=Any)
 
-if TYPE_CHECKING:
-    from postroom.wiring.catalog import Intake
-    from postroom.wiring.injection import Injector
+# Takes in one type of incoming event that a feature defines. It commits by itself, so the event comes alone.
+Intake = Callable[[R, CloudEvent, Envelope], Awaitable[Receipt]]
 
 
 class Consumer(Protocol):
@@ -36,13 +37,13 @@ class Consumer(Protocol):
         """The user's function or class."""
 
 
-class Service(Consumer, Protocol):
-    """It shares its namespace with handlers, and runs on the workers of the default queue."""
+class Service(Consumer, Protocol[R]):
+    """A task that workers of the default queue run beside their handlers, whose namespace it shares."""
 
-    async def join(self, runtime: Runtime, worker: str | None) -> None:
+    async def join(self, runtime: R, worker: str | None) -> None:
         """Called by every connection before it sends, with the id of the worker that will run it, if any."""
 
-    async def run(self, runtime: Runtime, worker: str) -> None:
+    async def run(self, runtime: R, worker: str) -> None:
         """Works until it is cancelled. If it raises, that is logged and it is started again."""
 
 
@@ -65,13 +66,10 @@ class Declaration(Protocol):
 
 
 @dataclass(slots=True, eq=False)
-class Declarations:
+class Declarations(InjectionScope):
     """The contents of one Module."""
 
-    name: str
     handlers: list[Declaration] = field(default_factory=list)
-    behaviors: list[Behavior] = field(default_factory=list)
-    providers: list[Provider] = field(default_factory=list)
     services: list[ServiceDeclaration] = field(default_factory=list)
     exposed: list[type[Message]] = field(default_factory=list)
     exposed_activities: list[str] = field(default_factory=list)  # by URI

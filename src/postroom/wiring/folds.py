@@ -4,10 +4,9 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, overload
 
-from postroom.engine.functions import accepted
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
-from postroom.wiring.signatures import Signature, is_async, takes
+from postroom.wiring.signatures import Signature, accepted, is_async, takes
 
 F = TypeVar("F", bound=Callable[..., Any])
 Fold = Callable[[Any, Any], object]

@@ -1,21 +1,21 @@
 """A handler as the engine sees it, and the keys of its deliveries."""
 
-from __future__ import annotations
-
 import hashlib
-from collections.abc import Awaitable, Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Generic, Literal
+
+from typing_extensions import TypeVar
 
 from postroom.model.envelope import Envelope
 from postroom.model.errors import InvalidMessage, is_text
 from postroom.model.limits import MAX_KEYS
 from postroom.model.messages import Message
 from postroom.model.retry import Retry
+from postroom.wiring.signatures import Signature, takes
 
-if TYPE_CHECKING:
-    from postroom.engine.attempt import Attempt
-    from postroom.storage.rows import Unit
+# The type of a handler's step. Only the engine runs one, so wiring passes it on unseen.
+S = TypeVar("S", covariant=True, default=Any)
 
 SERIAL_PREFIX = "postroom:serial:"
 MAX_KEY_BYTES = 200
@@ -27,15 +27,16 @@ class TooManyKeys(InvalidMessage):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Handler:
-    """Something that takes messages. `run` covers behaviors, providers and the user's function."""
+class Handler(Generic[S]):
+    """Something that takes messages: which ones, under which keys, and how their deliveries run."""
 
     name: str
     aliases: tuple[str, ...]
     accepts: tuple[type[Message], ...]
-    run: Callable[[Any, Attempt], Awaitable[Any]]
+    new_step: Callable[[], S]  # makes the HandlerStep of one attempt
     fixed_keys: tuple[str, ...] = ()
     compute_keys: Callable[[Any, Envelope], Iterable[str] | None] | None = None
+    has_keys_function: bool = False  # compute_keys calls a `keys=` function, which may give any number
     retry: Retry = field(default_factory=Retry)
     jitter: bool = True  # in the backoff of its retries
     timeout: float | None = None
@@ -43,9 +44,6 @@ class Handler:
     hold_keys: bool = False
     after: tuple[str, ...] = ()
     start: Literal["now", "beginning"] = "now"
-    # Ends an attempt in the engine's place. It takes the worker's id, and the unit of a success or the error.
-    commit: Callable[[Attempt, str, Unit | BaseException], Awaitable[Unit]] | None = None
-    saga: type | None = None  # the class, if it is a saga; no other handler is offered a timeout
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fixed_keys", tuple(dict.fromkeys(map(storable_key, self.fixed_keys))))
@@ -67,7 +65,7 @@ class Handler:
 
     def _collect(self, computed: Iterable[str], keys: dict[str, None], limit: int, message: Any) -> None:
         if isinstance(computed, str | bytes) or not isinstance(computed, Iterable):
-            raise not_keys(self.name, computed)
+            raise _not_keys(self.name, computed)
         most = len(computed) if isinstance(computed, Sized) else _MAX_YIELDED
         for count, key in enumerate(computed, 1):
             if not isinstance(key, str):
@@ -83,7 +81,30 @@ class Handler:
                 )
 
 
-def not_keys(handler: str, returned: object) -> TypeError:
+def computed_keys(
+    name: str, function: Callable[[Any], Any], mistakes: list[str]
+) -> Callable[[Any, Envelope], Iterable[str]]:
+    """The user's keys function as a Handler's compute_keys."""
+    signature = Signature(function)
+    if signature.is_async or signature.wraps_async:
+        mistakes.append(
+            f"The keys function of {name} is async. Make it a plain `def` that only reads the message."
+        )
+    elif not takes(function, 1):
+        mistakes.append(
+            f"The keys function of {name} must take one argument, as in `keys=lambda message: [message.id]`."
+        )
+
+    def compute(message: Any, envelope: Envelope) -> Iterable[str]:
+        keys: Iterable[str] | None = function(message)
+        if keys is None:  # a forgotten `return` must not drop the message
+            raise _not_keys(name, keys)
+        return keys
+
+    return compute
+
+
+def _not_keys(handler: str, returned: object) -> TypeError:
     """The error for a keys function that returned no collection of keys."""
     fix = f"[{returned!r:.80}]" if isinstance(returned, str) else "[] for no keys"
     return TypeError(

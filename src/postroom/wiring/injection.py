@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, get_origin
 
 from postroom.model.errors import nearest
 from postroom.storage.drivers.kinds import HandleNeed, kinds_of
 from postroom.wiring.addresses import Addresses
-from postroom.wiring.declarations import Declarations
-from postroom.wiring.invocation import Behavior, CheckedInvocation, Invocation
+from postroom.wiring.invocation import AnyBehavior, Invocation, NewCall
 from postroom.wiring.providers import (
     AppScope,
     Arguments,
@@ -35,13 +35,23 @@ from postroom.wiring.signatures import (
 _MISTAKEN = Constant(None)  # stands in for an argument, so that the search for mistakes can go on
 
 
+@dataclass(slots=True, eq=False)
+class InjectionScope:
+    """The behaviors and providers of one module."""
+
+    name: str
+    behaviors: list[AnyBehavior] = field(default_factory=list)
+    providers: list[Provider] = field(default_factory=list)
+
+
 class Injector:
     """Binds functions to an app's providers and behaviors. `modules` starts with the app itself."""
 
     def __init__(
         self,
-        modules: Sequence[Declarations],
+        modules: Sequence[InjectionScope],
         context: type,
+        new_call: NewCall,
         overrides: Mapping[Any, object],
         addresses: Addresses,
     ) -> None:
@@ -50,10 +60,11 @@ class Injector:
         self.needs: list[HandleNeed] = []  # they can be checked only once the store is known
         self.app_scope = AppScope()
         self._app = modules[0]
+        self._new_call = new_call
         self._context = Supplied(context, context)
         self._given: dict[Any, Source] = {context: self._context}
         self._given.update({kind: Constant(value) for kind, value in overrides.items()})
-        self._offers: dict[Any, dict[Declarations, Provider]] = {}
+        self._offers: dict[Any, dict[InjectionScope, Provider]] = {}
         self._planned: dict[Provider, Source] = {}
         self._planning: list[Provider] = []
         for module in modules:
@@ -69,10 +80,10 @@ class Injector:
         self,
         name: str,
         signature: Signature,
-        module: Declarations,
+        module: InjectionScope,
         *,
         leading: int = 1,
-        behaviors: Sequence[Behavior] = (),
+        behaviors: Sequence[AnyBehavior] = (),
     ) -> Invocation:
         """Fill all but the first `leading` parameters by type, for the handler called `name`."""
         if signature.is_generator:
@@ -83,7 +94,9 @@ class Injector:
         self._check_behaviors(behaviors)
         around = [*self._app.behaviors, *(() if module is self._app else module.behaviors), *behaviors]
         arguments = self._arguments(name, signature.parameters()[leading:], module)
-        invocation = CheckedInvocation(name, signature, arguments, around, self._context, self.app_scope)
+        invocation = Invocation(
+            name, signature, arguments, around, self._context, self.app_scope, self._new_call
+        )
         if invocation.need:
             self.needs.append(invocation.need)
         return invocation
@@ -92,7 +105,7 @@ class Injector:
         self,
         name: str,
         signature: Signature,
-        module: Declarations,
+        module: InjectionScope,
         leading: int,
         supplied: Mapping[Any, Callable[[Any], object]],
     ) -> Invocation:
@@ -105,7 +118,7 @@ class Injector:
         self._given = {**given, **{kind: Supplied(kind, build) for kind, build in supplied.items()}}
         arguments = self._arguments(name, signature.parameters()[leading:], module)
         self._given = given
-        invocation = Invocation(name, signature, arguments, (), None, self.app_scope)
+        invocation = Invocation(name, signature, arguments, (), None, self.app_scope, self._new_call)
         self.mistakes.extend(
             f"{name} needs a {spelled(each.kind)}, itself or through a provider, but only handlers have one. "
             "To read the event's id or time, ask for its Envelope; to send messages, use a handler."
@@ -114,7 +127,7 @@ class Injector:
         )
         return invocation
 
-    def _check_behaviors(self, behaviors: Sequence[Behavior]) -> None:
+    def _check_behaviors(self, behaviors: Sequence[AnyBehavior]) -> None:
         for behavior in behaviors:
             name = name_of(behavior)
             fix = f"Write `async def {name}(call, call_next)` and `return await call_next()` in it."
@@ -123,14 +136,14 @@ class Injector:
             elif not takes(behavior, 2):
                 self.mistakes.append(f"The behavior {name} must take two arguments. {fix}")
 
-    def _offer(self, module: Declarations, provider: Provider, *, reserved: bool) -> None:
+    def _offer(self, module: InjectionScope, provider: Provider, *, reserved: bool) -> None:
         kind = spelled(provider.kind)
         if reserved:
             self.mistakes.append(f"{module.name} provides {kind}, which postroom fills itself. Remove that.")
         elif self._offers.setdefault(provider.kind, {}).setdefault(module, provider) is not provider:
             self.mistakes.append(f"{module.name} provides {kind} twice. Remove one of the two.")
 
-    def _arguments(self, owner: str, parameters: Sequence[Parameter], module: Declarations) -> Arguments:
+    def _arguments(self, owner: str, parameters: Sequence[Parameter], module: InjectionScope) -> Arguments:
         positional: list[Source] = []
         named: dict[str, Source] = {}
         for index, parameter in enumerate(parameters):
@@ -143,7 +156,7 @@ class Injector:
                 named[parameter.name] = source
         return Arguments(tuple(positional), named)
 
-    def _source(self, owner: str, parameter: Parameter, module: Declarations) -> Source | None:
+    def _source(self, owner: str, parameter: Parameter, module: InjectionScope) -> Source | None:
         """What fills `parameter`; None leaves it to its default."""
         required = parameter.default is EMPTY
         if parameter.error:
@@ -182,7 +195,7 @@ class Injector:
             f"Call provide({kind}, factory) on the app or on {module.name}, or give the parameter a default."
         )
 
-    def _choose(self, owner: str, kind: Any, module: Declarations) -> Source:
+    def _choose(self, owner: str, kind: Any, module: InjectionScope) -> Source:
         offers = self._offers[kind]
         for candidate in (module, self._app, *(offers if len(offers) == 1 else ())):
             if candidate in offers:
@@ -192,7 +205,7 @@ class Injector:
             f"provide. Choose by providing it on {module.name} or on the app."
         )
 
-    def _plan(self, provider: Provider, module: Declarations) -> Source:
+    def _plan(self, provider: Provider, module: InjectionScope) -> Source:
         if provider in self._planned:
             return self._planned[provider]
         if provider in self._planning:

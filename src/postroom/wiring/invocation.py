@@ -1,14 +1,11 @@
 """Calling one function of the user's, with its arguments made before and finished after."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, ExitStack
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from postroom.storage.drivers.kinds import HandleNeed
 from postroom.wiring.providers import (
@@ -26,41 +23,27 @@ from postroom.wiring.providers import (
 )
 from postroom.wiring.signatures import Signature
 
-if TYPE_CHECKING:
-    from postroom.context import Context
-
-if TYPE_CHECKING:
-    from postroom.engine.attempt import Attempt
+# The user's behavior. Its first argument is the public `Call`, which the layers above define and make.
+AnyBehavior = Callable[[Any, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+NewCall = Callable[[Any, str, Any], object]  # from the message, the handler's name and the Context
 
 
-if TYPE_CHECKING:
-    from postroom.engine.attempt import Attempt
+class CallTransaction(Protocol):
+    """The transaction of a function that has a database handle."""
+
+    async def call(self, function: Callable[[Any, InThread], Awaitable[Any]]) -> Any:
+        """Runs `function(handle, in_thread)` in a new transaction, which stays open if it returns."""
+
+    async def around(self, behaviors: Callable[[], Awaitable[Any]]) -> Any:
+        """Runs the behaviors that make those calls, and raises any fault that they swallowed."""
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
-    """What a behavior wraps: one attempt of one handler at one message. It is the first argument."""
+class CallScope(Protocol):
+    """What a call needs of the attempt that it is part of. The Context is built from it too."""
 
-    message: Any
-    """The command or event; for an activity, the document."""
-    handler: str
-    """The handler's name; for a saga, that of the step, as in `"Checkout.paid"`."""
-    context: Context
-    """The same `Context` that the handler gets."""
+    async def in_thread(self, function: Callable[..., Any], *args: Any) -> Any: ...
 
-
-Behavior = Callable[[Call, Callable[[], Awaitable[Any]]], Awaitable[Any]]
-"""An `async def behavior(call, call_next)` that goes around an attempt. See `Module.behavior`."""
-
-
-def through(
-    behaviors: Sequence[Behavior], call: Call, innermost: Callable[[], Awaitable[Any]]
-) -> Awaitable[Any]:
-    """Run `innermost` inside `behaviors`, of which the first is outermost."""
-    proceed = innermost
-    for behavior in reversed(behaviors):
-        proceed = partial(behavior, call, proceed)
-    return proceed()
+    async def reserve_transaction(self, need: HandleNeed) -> CallTransaction: ...
 
 
 class Invocation:
@@ -71,9 +54,10 @@ class Invocation:
         name: str,
         signature: Signature,
         arguments: Arguments,
-        behaviors: Sequence[Behavior],
+        behaviors: Sequence[AnyBehavior],
         context: Supplied | None,
         app_scope: AppScope,
+        new_call: NewCall,
     ) -> None:
         self._name = name
         self._function = signature.function
@@ -82,6 +66,7 @@ class Invocation:
         self._behaviors = tuple(behaviors)
         self._context = context if behaviors else None
         self._app_scope = app_scope
+        self._new_call = new_call
         sources = _needed([*arguments.sources, *([self._context] if self._context else [])])
         self._constants: Values = {each: each.value for each in sources if isinstance(each, Constant)}
         self.supplied = [each for each in sources if isinstance(each, Supplied)]
@@ -92,32 +77,33 @@ class Invocation:
         early = _needed(each for each in provided if not blocking or _needs_loop(each))
         self._on_loop = [each for each in provided if each in early]
         self._on_thread = [each for each in provided if each not in early]
-        self._lent = [each for each in sources if isinstance(each, DatabaseHandle)]
-        asked = [each.kinds for each in self._lent]
+        self._handles = [each for each in sources if isinstance(each, DatabaseHandle)]
+        asked = [each.kinds for each in self._handles]
         self.need = HandleNeed(name, "def" if blocking else "async def", asked) if asked else None
+        # An async function that takes at most the Context is called with no wrapping coroutine.
         self._direct = self._is_async and not (behaviors or provided or self._constants or arguments.named)
         self._direct &= len(self.supplied) == len(arguments.positional) <= 1
 
-    def run(self, message: Any, attempt: Attempt) -> Awaitable[Any]:
+    def run(self, message: Any, scope: CallScope) -> Awaitable[Any]:
         """Call a function whose one leading argument is the message."""
-        return self.run_with((message,), message, attempt)
+        return self.run_with((message,), message, scope)
 
-    def run_with(self, leading: tuple[Any, ...], message: Any, attempt: Attempt) -> Awaitable[Any]:
+    def run_with(self, leading: tuple[Any, ...], message: Any, scope: CallScope) -> Awaitable[Any]:
         """Call the function with `leading` as its first arguments. Behaviors see `message`."""
         if not self._direct:
-            return self._run_with(leading, message, attempt)
+            return self._run_with(leading, message, scope)
         if self.supplied:
-            return self._function(*leading, self.supplied[0].build(attempt))  # type: ignore[no-any-return]
+            return self._function(*leading, self.supplied[0].build(scope))  # type: ignore[no-any-return]
         return self._function(*leading)  # type: ignore[no-any-return]
 
-    async def _run_with(self, leading: tuple[Any, ...], message: Any, attempt: Attempt) -> Any:
-        values = self._values(attempt)
+    async def _run_with(self, leading: tuple[Any, ...], message: Any, scope: CallScope) -> Any:
+        values = self._values(scope)
         if self.need:
-            return await self._borrow(leading, message, values, attempt)
+            return await self._run_in_transaction(leading, message, values, scope)
         if not self._behaviors:
-            return await self._provide(leading, values, attempt.in_thread)
-        return await self._behave(
-            message, values, lambda: self._provide(leading, values.copy(), attempt.in_thread)
+            return await self._provide(leading, values, scope.in_thread)
+        return await self._through_behaviors(
+            message, values, lambda: self._provide(leading, values.copy(), scope.in_thread)
         )
 
     def run_outside_delivery(
@@ -132,27 +118,31 @@ class Invocation:
             values[source] = source.build(subject)
         return values
 
-    def _behave(
+    def _through_behaviors(
         self, message: Any, values: Values, innermost: Callable[[], Awaitable[Any]]
     ) -> Awaitable[Any]:
         context: Any = values[self._context] if self._context else None  # None only without behaviors
-        call = Call(message, self._name, context)
-        return through(self._behaviors, call, innermost)
+        call, proceed = self._new_call(message, self._name, context), innermost
+        for behavior in reversed(self._behaviors):
+            proceed = partial(behavior, call, proceed)
+        return proceed()
 
-    async def _borrow(self, leading: tuple[Any, ...], message: Any, values: Values, attempt: Attempt) -> Any:
-        kind = self.need and self.need.kind(attempt.runtime.database.dialect)
-        assert kind
-        for source in self._on_loop:  # first, as such a factory may be slow or write through the bus
+    async def _run_in_transaction(
+        self, leading: tuple[Any, ...], message: Any, values: Values, scope: CallScope
+    ) -> Any:
+        assert self.need
+        # App-scoped values are made before the transaction, as their factories may be slow or use the bus.
+        for source in self._on_loop:
             if source.provider.scope == "app":
                 values[source] = await self._app_scope.get(source, values)
-        loan = await attempt.lender.lend(attempt, kind)
-        call = partial(loan.call, partial(self._provide_with, leading, values))
-        return await loan.around(lambda: self._behave(message, values, call))
+        transaction = await scope.reserve_transaction(self.need)
+        call = partial(transaction.call, partial(self._provide_with, leading, values))
+        return await transaction.around(lambda: self._through_behaviors(message, values, call))
 
     def _provide_with(
         self, leading: tuple[Any, ...], values: Values, handle: Any, in_thread: InThread
     ) -> Awaitable[Any]:
-        return self._provide(leading, {**values, **dict.fromkeys(self._lent, handle)}, in_thread)
+        return self._provide(leading, {**values, **dict.fromkeys(self._handles, handle)}, in_thread)
 
     async def _provide(self, leading: tuple[Any, ...], values: Values, in_thread: InThread) -> Any:
         async with AsyncExitStack() as stack:
@@ -195,16 +185,3 @@ def _needed(sources: Iterable[Source]) -> dict[Source, None]:
     for source in sources:
         visit(source)
     return found
-
-
-def final_checks(attempt: Attempt) -> list[Callable[[], None]]:
-    """For `attempt.part`. One that raises fails the attempt, as if the user's function had."""
-    return []
-
-
-class CheckedInvocation(Invocation):
-    async def run_with(self, leading: tuple[Any, ...], message: Any, attempt: Attempt) -> Any:
-        result = await super().run_with(leading, message, attempt)
-        for check in attempt.part(final_checks):
-            check()
-        return result

@@ -1,14 +1,14 @@
-"""The options of handlers, checked where they are written."""
+"""Checks the options of handlers at the decorator, so that an error points to the line that has it."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any
 
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.retry import Retry
-from postroom.wiring.invocation import Behavior
+from postroom.wiring.invocation import AnyBehavior
 
 Names = list[str] | tuple[str, ...]
 """A list or a tuple of names. A bare `str` is refused."""
@@ -18,61 +18,7 @@ Keys = Names | Callable[[Any], Iterable[str]]
 MAX_NAME_LENGTH = 255
 
 
-class RunOptions(TypedDict, total=False):
-    """The keyword options of a handler, a saga, an activity or a forward: how its deliveries run.
-
-    A bad one raises `ConfigurationError` at the decorator.
-    """
-
-    retry: Retry
-    """How often a failed delivery runs before it is a dead letter. Default: `Retry()`."""
-    timeout: Duration
-    """The longest that one attempt may take. Default: no limit.
-
-    An attempt past it fails, and commits nothing. An `async def` is cancelled, but a `def` cannot be: it runs
-    on, and holds its keys until it ends.
-    """
-    queue: str
-    """A name by which a worker can choose what it runs. Keys span all queues. Default: `"default"`."""
-    behaviors: Sequence[Behavior]
-    """Behaviors for this handler alone, outermost first. They run inside the app's and the module's."""
-    hold_keys: bool
-    """Whether a dead letter keeps its keys, and so stops their lines until it is retried or discarded.
-
-    Default: `True` for sagas and forwards, and `False` for all else.
-    """
-
-
-class HandlerOptions(RunOptions, total=False):
-    """The keyword options of `Module.handler`: `RunOptions`, and a handler's name and place in line."""
-
-    keys: Keys
-    """With a key in common, deliveries take turns in the log's order, whichever worker has them.
-
-    Each starts after the one before it has committed, and holds its place in all of its lines while it waits.
-    Keys are one namespace for the whole database. The cost follows their number, not the length of a line.
-    Default: none.
-    """
-    after: Names
-    """The handlers that must finish the same event first. It costs one more read for each attempt.
-
-    This one waits while one of them is a dead letter, and is skipped if one rejects the event or is
-    discarded.
-    """
-    start: Literal["now", "beginning"]
-    """Whether a new handler also gets past events. Default: `"now"`, only those after it first connects."""
-    name: str
-    """The name under which its progress is stored. Default: `"<module's name>.<function's name>"`."""
-    aliases: Names
-    """What it was called before, from the oldest name on. It inherits their progress and unfinished work.
-
-    If an event loses one handler and gains another at once, workers suspect a rename and will not start.
-    """
-
-
-def check_options(
-    options: Mapping[str, Any], known: Collection[str] = tuple(HandlerOptions.__annotations__)
-) -> dict[str, Any]:
+def check_options(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     """`options` with durations in seconds and lists as tuples, or a ConfigurationError."""
     for option in options:
         if option not in known:
@@ -135,7 +81,7 @@ def _timeout(value: Duration | None, option: str) -> float | None:
     return None if length == math.inf else length
 
 
-def _behaviors(value: object, option: str) -> tuple[Behavior, ...]:
+def _behaviors(value: object, option: str) -> tuple[AnyBehavior, ...]:
     if isinstance(value, str) or not isinstance(value, Sequence) or not all(map(callable, value)):
         raise ConfigurationError(
             f"{option} must be a list of async functions, not {value!r:.80}. Write {option}=[first, second]."

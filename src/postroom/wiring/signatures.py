@@ -10,6 +10,7 @@ from types import FrameType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from postroom.model.annotations import signature_of
+from postroom.model.messages import Command, Event, Message
 
 EMPTY = inspect.Parameter.empty
 
@@ -168,3 +169,38 @@ def unresolved(owner: str, parameter: Parameter) -> str:
         f"resolved: {parameter.error}. Define or import it at the top level of its file, outside "
         "`if TYPE_CHECKING`."
     )
+
+
+def accepted(
+    name: str, signature: Signature, mistakes: list[str], *, position: int = 0
+) -> tuple[type[Message], ...]:
+    """The message classes that the parameter at `position` names."""
+    parameters = signature.parameters()[position:]
+    example = f"as in `def {signature.name}({'self, ' if position else ''}command: PlaceOrder)`"
+    if not parameters or not parameters[0].positional:
+        mistakes.append(f"{name} has no positional parameter for the message. Add one, {example}.")
+        return ()
+    first = parameters[0]
+    if first.annotation is EMPTY:
+        fix = (
+            "Register the method of an instance, as in `module.handler(service.method)`. In a saga, mark it "
+            "with @starts or @handles instead"
+            if first.name in ("self", "cls")
+            else f"Annotate it with the message's class, {example}"
+        )
+        mistakes.append(f"Parameter {first.name!r} of {name} has no annotation. {fix}.")
+        return ()
+    if first.error:
+        mistakes.append(unresolved(name, first))
+        return ()
+    classes: dict[type[Message], None] = {}
+    for member in alternatives(first.annotation):
+        cls = get_origin(member) or member
+        if isinstance(cls, type) and issubclass(cls, Command | Event):
+            classes[cls] = None
+        else:
+            mistakes.append(
+                f"Parameter {first.name!r} of {name} names {spelled(member)}, which is neither a Command "
+                "nor an Event. The message comes first, and its class derives from one of the two."
+            )
+    return tuple(classes)

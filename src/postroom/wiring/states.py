@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from types import CodeType, FunctionType
 
-from postroom.engine.functions import accepted
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, describe
 from postroom.model.messages import Command, Event, subclasses
 from postroom.model.values import fields_of
-from postroom.wiring.signatures import Signature
+from postroom.wiring.signatures import Signature, accepted
 
 logger = logging.getLogger("postroom")
 

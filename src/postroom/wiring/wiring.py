@@ -14,13 +14,15 @@ from postroom.wiring.catalog import find_consumers, name_exposed, name_types, or
 from postroom.wiring.declarations import Consumer, Declarations, Declared, Service
 from postroom.wiring.handlers import SERIAL_PREFIX, Handler
 from postroom.wiring.injection import Injector
+from postroom.wiring.invocation import NewCall
 
 
 class Wiring:
     """The handlers of `modules`, of which the first is the app, and the messages that they take.
 
     Raises one ConfigurationError that lists every mistake. It calls no handler and no factory. `context` is
-    the class that handlers ask for, made from an attempt. `overrides` stand in for providers.
+    the class that handlers ask for, made from an attempt, and `new_call` makes what a behavior gets.
+    `overrides` stand in for providers.
     """
 
     def __init__(
@@ -29,13 +31,14 @@ class Wiring:
         *,
         serial: bool,
         context: type,
+        new_call: NewCall,
         overrides: Mapping[Any, object],
         transports: Mapping[str, Callable[[], Transport]],
     ) -> None:
         self.app: str = modules[0].name
         registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
         self.addresses = Addresses(registered, transports)
-        injector = Injector(modules, context, overrides, self.addresses)
+        injector = Injector(modules, context, new_call, overrides, self.addresses)
         mistakes = injector.mistakes
         mistakes.extend(
             f"{count} modules are called {name!r}. Give each its own name, as their handlers go by it."
@@ -50,7 +53,7 @@ class Wiring:
             for handler in each.handlers(module, injector)
         ]
         self.declared: Sequence[Declared] = declared
-        takers = find_consumers(declared, mistakes)
+        consumers = find_consumers(declared, mistakes)
         self.services: list[Service] = [
             each.service(module, injector) for module in modules for each in module.services
         ]
@@ -70,16 +73,16 @@ class Wiring:
             for each in self.services
             if uses[each.name] > 1
         )
-        self.handlers: dict[str, Handler] = order(declared, takers, mistakes)
+        self.handlers: dict[str, Handler] = order(declared, consumers, mistakes)
         if mistakes:
             raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
 
         rank = {name: index for index, name in enumerate(self.handlers)}
         self.routes: dict[str, tuple[Handler, ...]] = {}
         for name, cls in self.types.items():
-            if names := sorted((each.name for each in takers.get(cls, ())), key=rank.__getitem__):
+            if names := sorted((each.name for each in consumers.get(cls, ())), key=rank.__getitem__):
                 self.routes[name] = tuple(self.handlers[each] for each in names)
-        self._event_takers: dict[type, str] = {
+        self._event_consumers: dict[type, str] = {
             cls: each.name for each in everyone for cls in each.accepts if issubclass(cls, Event)
         }
         self._app_scope = injector.app_scope
@@ -106,11 +109,11 @@ class Wiring:
                 f"another class, {qualified(known)}. Send that class, or give this one another name=."
             )
         for base in cls.__mro__:
-            if base in self._event_takers:
+            if base in self._event_consumers:
                 codec_for(cls)  # a class that cannot be stored was left out for that reason
                 raise ConfigurationError(
                     f"{qualified(cls)} was defined after the app {self.app!r} started, so "
-                    f"{self._event_takers[base]}, which takes every {base.__name__}, would miss it. "
+                    f"{self._event_consumers[base]}, which takes every {base.__name__}, would miss it. "
                     "Import it before connecting."
                 )
 

@@ -1,0 +1,95 @@
+"""What an exception from a handler means: those by which a step ends its delivery, and the user's own."""
+
+import asyncio
+import re
+from dataclasses import FrozenInstanceError
+
+from postroom.model.errors import Reject, describe, storable
+
+# Seconds until a delivery that met something newer than its worker is offered to the workers again.
+DEPLOY_DELAY = 1.0
+
+# Python's own words for the two mistakes with `await`, which say nothing of the fix. They vary by version.
+_ADVICE = {
+    re.compile(r"object \w+ can't be used in 'await' expression|'\w+' object can't be awaited"): (
+        "Remove that `await`: of the Context's methods, only load and load_all take one."
+    ),
+    re.compile(r"'coroutine' object (has no attribute '\w+'|is not subscriptable)"): (
+        "Put `await` before the call that gave it. For ctx.load in a `def` handler, use ctx.load_sync."
+    ),
+}
+
+
+class Skip(Exception):
+    """The delivery ends with nothing done."""
+
+
+class Postpone(Exception):
+    """The delivery runs again later, and uses no attempt.
+
+    With `releases_keys` it rejoins its keys' queues at the back. `keys` are for one that was routed without.
+    """
+
+    def __init__(
+        self, reason: str, delay: float, *, releases_keys: bool = False, keys: tuple[str, ...] | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.delay = delay
+        self.releases_keys = releases_keys
+        self.keys = keys
+
+
+class Park(Postpone):
+    """The delivery releases its keys until an attempt with its first key `wakes` it, or it is overdue."""
+
+    def __init__(self, reason: str, delay: float) -> None:
+        super().__init__(reason, delay, releases_keys=True)
+
+
+class PermanentFailure(Exception):
+    """The delivery is a dead letter at once, as no retry would help. Its text is the whole error.
+
+    With `releases_keys` it gives up its keys, whatever hold_keys says.
+    """
+
+    def __init__(self, reason: str, *, releases_keys: bool = False) -> None:
+        super().__init__(reason)
+        self.releases_keys = releases_keys
+
+
+def explain(error: BaseException) -> tuple[str, str]:
+    """The reason and the code that are recorded for an error."""
+    if isinstance(error, Reject):  # a subclass, such as a dataclass, need not have run Reject.__init__
+        reason = getattr(error, "reason", describe(error))
+        return storable(str(reason)), storable(str(getattr(error, "code", "")))
+    return storable(str(error)) if isinstance(error, PermanentFailure) else describe(error), ""
+
+
+def is_interruption(error: BaseException) -> bool:
+    """Whether the running task is being stopped. Anything else, even a CancelledError, is a failure."""
+    if isinstance(error, asyncio.CancelledError):
+        task = asyncio.current_task()
+        return task is None or task.cancelling() > 0
+    return isinstance(error, KeyboardInterrupt) or is_closing(error)
+
+
+def is_closing(error: BaseException) -> bool:
+    """Whether the coroutine that caught it is being closed. Python raises that in its very frame."""
+    return isinstance(error, GeneratorExit) and not (error.__traceback__ and error.__traceback__.tb_next)
+
+
+def original(error: BaseException) -> BaseException:
+    """Recover an exception that is a frozen dataclass. contextlib assigns to it, which raises another."""
+    replaced = type(error) is FrozenInstanceError and str(error).endswith(
+        ("'__traceback__'", "'__context__'")
+    )
+    return error.__context__ if replaced and error.__context__ is not None else error
+
+
+def advised(error: BaseException) -> BaseException:
+    """`error`, with the fix added to its text if it comes from a missing or a needless `await`."""
+    if type(error) in (TypeError, AttributeError) and len(error.args) == 1 and type(error.args[0]) is str:
+        for pattern, advice in _ADVICE.items():
+            if pattern.fullmatch(error.args[0]):
+                error.args = (f"{error.args[0]}. {advice}",)
+    return error
