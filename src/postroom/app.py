@@ -16,7 +16,8 @@ from postroom.blocking.connection import SyncConnection
 from postroom.bus import Bus
 from postroom.context import Call, Context
 from postroom.engine.runtime import Runtime
-from postroom.engine.worker import Worker, WorkerSettings, subscribe_app
+from postroom.engine.subscriptions import subscribe_app
+from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError, describe
 from postroom.model.timings import DEFAULT_TIMINGS

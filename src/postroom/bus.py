@@ -192,9 +192,9 @@ class Bus:
         goes on: give an `id`, and the same call again waits for it and sends nothing new.
         """
         refuse_in_handler("bus.call")
-        patience = seconds(timeout, "timeout")
+        limit = seconds(timeout, "timeout")
         receipt = await self.send(command, **options)
-        progress = await self._timeouts.finished(receipt.id, False, patience)
+        progress = await self._timeouts.finished(receipt.id, False, limit)
         result: R = called_result(type(command), receipt.id, progress)
         return result
 
@@ -219,11 +219,11 @@ class Bus:
         """
         refuse_in_handler("bus.drain")
         self._runtime.require_own_loop()
-        patience = seconds(timeout, "timeout")
+        limit = seconds(timeout, "timeout")
         if self._worker:
-            return await self._drain(self._worker, patience)
+            return await self._drain(self._worker, limit)
         async with Worker(self._runtime, WorkerSettings()) as worker:
-            return await self._drain(worker, patience)
+            return await self._drain(worker, limit)
 
     def events(self, *kinds: type[Event], cursor: int | None = None) -> AsyncIterator[Change]:
         """The log's events of these classes (none: all) in order, past the position `cursor`, then live.
@@ -245,8 +245,8 @@ class Bus:
         """
         return self._live.observe(kinds, cursor)
 
-    async def _drain(self, worker: Worker, patience: float) -> None:
-        await self._timeouts.at_rest(worker.until_at_rest(), patience)
+    async def _drain(self, worker: Worker, limit: float) -> None:
+        await self._timeouts.at_rest(worker.until_at_rest(), limit)
         await self._runtime.part(Unhandled).warn()
 
     async def _store(self, outbox: Outbox, id: str, using: Handle) -> Receipt:

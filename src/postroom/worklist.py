@@ -85,7 +85,7 @@ class Worklist:
         def claim(machine: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is None:
                 item.claimed_by = actor
-                machine.note("claimed", actor)
+                machine.record("claimed", actor)
 
         await self._act("claim", id, actor, claim)
 
@@ -95,7 +95,7 @@ class Worklist:
         def release(machine: SlipStateMachine, item: Item) -> None:
             if item.claimed_by is not None:
                 item.claimed_by = None
-                machine.note("released", actor)
+                machine.record("released", actor)
 
         await self._act("release", id, actor, release)
 
@@ -119,7 +119,7 @@ class Worklist:
 
         def fail(machine: SlipStateMachine, item: Item) -> None:
             item.reason = reason
-            machine.note("declined", actor, reason)
+            machine.record("declined", actor, reason)
             machine.stop_timer()
             machine.send("decline")
 
@@ -138,7 +138,7 @@ class Worklist:
             route = self._local(machine.state.uri)
             form = route.form(item) if route and item.form else None
             item.answer = check_answer(item, answer(form), form)
-            machine.note("answered", actor, storable(item.answer or ""))
+            machine.record("answered", actor, storable(item.answer or ""))
             machine.stop_timer()
             machine.send("answer")
 

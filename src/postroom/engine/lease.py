@@ -16,23 +16,23 @@ from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessa
 
 logger = logging.getLogger("postroom")
 
-_LONGEST_INTERVAL = 1.0
+_LONGEST_HEARTBEAT = 1.0
 
 # Seconds between checks that the database and the worker agree on what it holds.
 _RECONCILE_INTERVAL = 5.0
-# Seconds. Messages that arrive within the first of these after a tick are a stream, and wait for the next
-# tick, twice as long each time up to the second. A tick for each would cost more than all else.
-_LINGER = (0.001, 0.008)
-_FULL_LINGER = 0.025
+# Seconds by which a tick is delayed while messages keep arriving, so that they share one. The delay starts at
+# the first value, and doubles up to the second. A tick for each message would cost more than all else.
+_COALESCING_DELAYS = (0.001, 0.008)
+_DELAY_WHEN_FULL = 0.025
 
 
 async def keep_lease(database: Database, worker: str, lease: float) -> None:
-    """Returns when the lease is lost.
+    """Renew the lease until it is lost, and end the expired leases of other workers.
 
     An outage, a long lock or a suspended machine stops everyone's heartbeats. So a lease is ended only by
     a worker whose own have gone through, promptly, for as long as that lease.
     """
-    interval = min(lease / 4, _LONGEST_INTERVAL)
+    interval = min(lease / 4, _LONGEST_HEARTBEAT)
     steady_since = renewed_at = time.monotonic()
     while True:
         await asyncio.sleep(interval)
@@ -52,17 +52,19 @@ async def keep_lease(database: Database, worker: str, lease: float) -> None:
 
 
 class WorkerLease:
+    """The claims that a worker holds under one id, and the ticks that get it more."""
+
     def __init__(self, runtime: Runtime, concurrency: int, lease: float) -> None:
         self.id = new_id()
         self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
         self.wakeup = Wakeup()  # there may be work
-        self._hurried = Wakeup()  # there is work of its own making, or it is to stop
-        self._linger = 0.0
+        self._urgent = Wakeup()  # there is work of its own making, or it is to stop
+        self._delay = 0.0
         self._slots = Slots(concurrency, self._on_free)
         self.runner = Runner(runtime, self.id, self._slots, lease)
         self._database = runtime.database
-        self._session = PollState(self.id)
-        self._router = Router(runtime, self._session)
+        self._poll = PollState(self.id)
+        self._router = Router(runtime, self._poll)
         self._claims: dict[int, Claim] = {}
         self._unrouted = False
         self._claimed = False  # in the last tick
@@ -80,45 +82,47 @@ class WorkerLease:
         """After its end: the handlers that could not be stopped."""
         return self.runner.left_running | {task.get_name() for task in self.held.values() if not task.done()}
 
-    def hurry(self) -> None:
+    def tick_now(self) -> None:
         self.wakeup.notify()
-        self._hurried.notify()
+        self._urgent.notify()
 
-    async def rest(self, pause: float) -> None:
-        """Returns when the next tick is due."""
+    async def wait_for_work(self, pause: float) -> None:
+        """Wait until the next tick is due: at a wake-up, or after `pause` seconds."""
         began = time.monotonic()
-        shortest, longest = _LINGER
+        shortest, longest = _COALESCING_DELAYS
         is_soon = await self.wakeup.wait(pause) and time.monotonic() - began < shortest
-        # If all that it claimed has ended, the sender may have waited for that, and now waits for this.
+        # Do not delay if the last claims have just ended: their sender probably sends one at a time.
         is_stream = is_soon and bool(self.held or not self._claimed)
-        self._linger = min(max(2 * self._linger, shortest), longest) if is_stream else 0
-        if self._unclaimed and not self._free():  # it can only route, until a handler ends and hurries it
-            self._linger = _FULL_LINGER
-        if await self._hurried.wait(min(self._linger, pause)):
-            self._linger = 0
+        self._delay = min(max(2 * self._delay, shortest), longest) if is_stream else 0
+        if self._unclaimed and not self._free():  # it can only route until a handler ends
+            self._delay = _DELAY_WHEN_FULL
+        if await self._urgent.wait(min(self._delay, pause)):
+            self._delay = 0
 
     def drop_queued(self) -> None:
-        """Gives up the claims that have not started. The next review releases them."""
+        """Gives up the claims that have not started. They are released before the next tick."""
         for ticket in list(self._slots.queued):
             self._slots.withdraw(ticket)
             self.held.pop(ticket).cancel()
             del self._claims[ticket]
         self._reconciled_at = -_RECONCILE_INTERVAL
 
-    async def step(self) -> float:
-        """One tick. Returns the seconds until the next, should nothing ring the wakeup."""
+    async def tick(self) -> float:
+        """Run one tick. Returns the seconds until the next, should no wake-up come."""
         try:
-            await self._review()
-            return await self._tick()
+            await self._reconcile()
+            return await self._route_and_claim()
         except Exception:
-            self._seen_appends, self._reconciled_at = None, -_RECONCILE_INTERVAL  # a reply may be lost
-            self._router.forget()  # and the next server to answer may have other messages
+            # Forget what is known: the reply may be lost, and the next server may have other messages.
+            self._seen_appends, self._reconciled_at = None, -_RECONCILE_INTERVAL
+            self._router.forget()
             raise
 
-    async def _review(self) -> None:
+    async def _reconcile(self) -> None:
+        """Find where to route from, and release the claims that this worker is not going to run."""
         now = time.monotonic()
         if self._located_at is None or (
-            self._session.stalled and now - self._located_at > self._database.timings.poll_interval
+            self._poll.stalled and now - self._located_at > self._database.timings.poll_interval
         ):
             await self._router.locate()
             self._located_at = now
@@ -128,10 +132,10 @@ class WorkerLease:
             await queue.release(self._database, self.id, [claim.delivery for claim in self._claims.values()])
             self._reconciled_at = now
 
-    async def _tick(self) -> float:
+    async def _route_and_claim(self) -> float:
         appends = self._database.appends
         routes = await self._router.plan() if appends != self._seen_appends else []
-        tick = await queue.tick(self._database, self._session, routes, self._free(), not self._active())
+        tick = await queue.tick(self._database, self._poll, routes, self._free(), not self._active())
         self._seen_appends = None if tick.unrouted else appends
         if tick.server_restarted:
             self._router.forget()
@@ -152,10 +156,11 @@ class WorkerLease:
         return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
 
     def _active(self) -> int:
-        """What hangs may never end, so the worker claims as if it were not there."""
+        """Count the running deliveries. Those past their timeout are left out, since they may never end."""
         return len(self.held) - len(self.runner.hanging)
 
     def _free(self) -> int:
+        """How many to claim. It is 0 while one runs that is suspected of killing workers."""
         active, hanging = self._active(), self.runner.hanging
         if active == 1 and any(
             c.crashes >= SUSPECT and c.ticket not in hanging for c in self._claims.values()
@@ -165,7 +170,7 @@ class WorkerLease:
 
     def _on_free(self) -> None:
         if self._unclaimed and not self._slots.queued:
-            self.hurry()
+            self.tick_now()
 
     async def _deliver(self, claim: Claim, stored: StoredMessage) -> None:
         leaves_work = False
@@ -179,6 +184,6 @@ class WorkerLease:
             self.held.pop(claim.ticket, None)
             self._claims.pop(claim.ticket, None)
             if leaves_work or self._unclaimed:
-                self.hurry()
+                self.tick_now()
             if not self.held:
                 self._database.progress.fire()

@@ -12,7 +12,7 @@ from postroom.telemetry.redaction import advice_of, chain, full_traceback, headl
 FIELDS = ("message_id", "message_name", "correlation_id", "handler")
 
 _QUOTING = (InvalidMessage, Fault, PermanentFailure, Failed)
-# Their errors repeat the input, a statement's parameters or the failing row.
+# Packages whose errors repeat the input, a statement's parameters or the failing row.
 _QUOTING_PACKAGES = frozenset({"pydantic_core", "sqlalchemy", "psycopg", "psycopg2", "asyncpg"})
 
 
@@ -58,7 +58,7 @@ def _whereabouts(error: BaseException, record: logging.LogRecord) -> str:
 def _withhold(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
     if isinstance(record.args, tuple):
-        # Not any error: an outage has a driver's error as its cause, and its text is what an operator needs.
+        # Redact only these errors. An outage is caused by a driver's too, but operators need its text.
         record.args = tuple(
             _loggable(each, record)
             if isinstance(each, _QUOTING) or (error is not None and each is error)
@@ -73,13 +73,13 @@ def _withhold(record: logging.LogRecord) -> bool:
 
 
 def _is_withheld(error: BaseException) -> bool:
-    """An error may repeat the text of its cause, so one that quotes counts for the whole chain."""
+    """Whether any error in the chain may quote a message. An error may repeat the text of its cause."""
     return not shows_values() and any(
         isinstance(each, _QUOTING) or type(each).__module__.partition(".")[0] in _QUOTING_PACKAGES
         for each in chain(error)
     )
 
 
-# On the logger itself, so that they apply whichever layer logs and whatever the application sets up.
+# The filters go on the logger itself, so that they apply whatever handlers the application sets up.
 logging.getLogger("postroom").addFilter(LogFilter())
 logging.getLogger("postroom").addFilter(_withhold)

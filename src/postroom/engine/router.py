@@ -23,25 +23,25 @@ _KEPT_BYTES = 4 * 1024 * 1024
 
 
 class Router:
-    def __init__(self, runtime: Runtime, session: PollState) -> None:
+    def __init__(self, runtime: Runtime, poll: PollState) -> None:
         self._database = runtime.database
         self._wiring = runtime.wiring
-        self._session = session
+        self._poll = poll
         self._versions = {name: codec_for(cls).version for name, cls in runtime.wiring.types.items()}
         self._read: OrderedDict[int, StoredMessage] = OrderedDict()  # by seq: routed, and not yet claimed
         self._size = 0
 
     async def locate(self) -> None:
         """Moves the frontier to the first message to route, and frees the names that others have moved on."""
-        session = self._session
-        firsts, head = await unrouted(self._database, session.worker)
-        session.stalled = {name: at for name, at in session.stalled.items() if firsts.get(name) == at}
-        frontier = min((at - 1 for name, at in firsts.items() if name not in session.stalled), default=head)
-        awaited = await left_to_others(self._database, session)
-        session.frontier = min(frontier, awaited - 1) if awaited else frontier
+        poll = self._poll
+        firsts, head = await unrouted(self._database, poll.worker)
+        poll.stalled = {name: at for name, at in poll.stalled.items() if firsts.get(name) == at}
+        frontier = min((at - 1 for name, at in firsts.items() if name not in poll.stalled), default=head)
+        awaited = await left_to_others(self._database, poll)
+        poll.frontier = min(frontier, awaited - 1) if awaited else frontier
 
     async def plan(self) -> list[PlannedDelivery]:
-        messages = await self._database.peek(self._session)
+        messages = await self._database.peek(self._poll)
         while self._size > _KEPT_BYTES:
             self._size -= _size_of(self._read.popitem(last=False)[1])
         routes: list[PlannedDelivery] = []
@@ -78,7 +78,7 @@ class Router:
         self._size = 0
 
     def _stall(self, stored: StoredMessage, position: int) -> None:
-        self._session.stalled[stored.name] = position
+        self._poll.stalled[stored.name] = position
         logger.warning(
             "%s waits for a worker that knows its version %d; this one knows %d",
             stored.name,

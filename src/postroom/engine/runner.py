@@ -43,7 +43,7 @@ class Runner:
         }
         self.hanging: set[int] = set()  # the tickets of those past their timeout, which take no slot
         self.left_running: set[str] = set()  # handlers that were cancelled, and whose threads hold keys
-        self.lease: asyncio.Task[None] | None = None  # it ends before the deliveries are cancelled
+        self.heartbeat: asyncio.Task[None] | None = None  # renews the lease, and ends before the deliveries
 
     def handler_of(self, claim: Claim, stored: StoredMessage) -> Handler[HandlerStep]:
         return self._by_subscriber.get(claim.subscriber) or self._runtime.wiring.routes[stored.name][0]
@@ -61,7 +61,7 @@ class Runner:
                         outcome = await self._run(attempt, partial(self._on_hang, claim, taken_at))
                     finally:
                         if claim.ticket not in self.hanging:
-                            self._slots.give_back(taken_at)
+                            self._slots.free(taken_at)
                     if attempt.thread:
                         self._overruns.add(attempt, attempt.thread)
                     if _must_wait_for_thread(attempt):
@@ -79,7 +79,7 @@ class Runner:
 
     def _on_hang(self, claim: Claim, taken_at: float) -> None:
         self.hanging.add(claim.ticket)
-        self._slots.give_back(taken_at)
+        self._slots.free(taken_at)
 
     async def _finish(self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation) -> bool:
         """Commit the outcome or, if that cannot be stored, the error that says why."""
@@ -147,8 +147,8 @@ class Runner:
 
         Its own task cannot tell: before Python 3.13, a TaskGroup whose child fails leaves it cancelling.
         """
-        assert self.lease
-        return self.lease.done() or self.lease.cancelling() > 0
+        assert self.heartbeat
+        return self.heartbeat.done() or self.heartbeat.cancelling() > 0
 
     def _prepare(self, attempt: Attempt) -> Any:
         """Decode the message. Raises if the delivery kills its workers, or was routed without its keys."""

@@ -46,7 +46,7 @@ class Runtime:
         return part
 
     def require_own_loop(self) -> None:
-        """Commits and waits are shared, so one caller on another loop would strand all the others."""
+        """Refuse a caller on another loop. Commits and waits are shared, so it would hang the others."""
         if asyncio.get_running_loop() is not self._loop:
             raise ConfigurationError(
                 "This bus belongs to another event loop. In a handler, send through its Context. From "
@@ -54,22 +54,22 @@ class Runtime:
             )
 
     def outbox(self) -> Outbox:
-        """For messages that start a chain."""
+        """A new outbox, for messages that start a chain."""
         self.require_own_loop()
         return Outbox(self.wiring, self.database.now())
 
     async def commit(self, unit: Unit, using: Handle = None) -> frozenset[str]:
-        """In the caller's transaction, or else in the bus's own. The result holds the duplicate ids."""
+        """Commit in the caller's transaction, or else in the bus's own. Returns the duplicate ids."""
         return await (self.committer.commit(unit) if using is None else self.transactions.commit(using, unit))
 
     async def document(self, collection: str, id: str, using: Handle = None) -> StoredDocument | None:
-        """As the caller's transaction sees it, or else as it was last committed."""
+        """Read a document as the caller's transaction sees it, or else as it was last committed."""
         if using is None:
             return await self.documents.get(collection, id)
         return await self.transactions.document(using, collection, id)
 
     async def aclose(self) -> None:
-        """Last in, first out. A provider or a transport that raises as it closes does not stop the rest."""
+        """Close every part, newest first. One that raises does not stop the rest."""
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.committer.close)
             stack.push_async_callback(self.transactions.aclose)

@@ -15,12 +15,12 @@ _QUICK = 0.01
 
 class Slots:
     def __init__(self, concurrency: int, on_free: Callable[[], None]) -> None:
-        self._wanted = 0  # claimed, and its handler has not ended: a commit takes no slot
+        self._wanted = 0  # claims whose handlers have not returned; a commit needs no slot
         self.queued: dict[int, float] = {}  # since when each ticket has waited for a slot
         self._concurrency = concurrency
         self._on_free = on_free
         self._semaphore = asyncio.Semaphore(concurrency)
-        self._aside = 0
+        self._released = 0
         self._quick = self._quick_before = 0
         self._counted_since = time.monotonic()
 
@@ -37,27 +37,27 @@ class Slots:
         del self.queued[ticket]
         return time.monotonic()
 
-    def give_back(self, taken_at: float) -> None:
+    def free(self, taken_at: float) -> None:
         self._semaphore.release()
         self._wanted -= 1
         self._quick += time.monotonic() - taken_at < _QUICK
         self._on_free()
 
-    def has_room_aside(self) -> bool:
-        """Those aside are still held, so too many of them would stop the claiming."""
-        return self._aside < self._concurrency
+    def can_release(self) -> bool:
+        """Whether another handler may release its slot. Too many such claims would stop the claiming."""
+        return self._released < self._concurrency
 
     @asynccontextmanager
-    async def aside(self) -> AsyncIterator[None]:
-        """A running handler leaves its slot to others while it waits."""
+    async def released(self) -> AsyncIterator[None]:
+        """Free the slot of a running handler for as long as it waits, and then take one again."""
         self._semaphore.release()
         self._wanted -= 1
         self._on_free()
-        self._aside += 1
+        self._released += 1
         try:
             yield
         finally:
-            self._aside -= 1
+            self._released -= 1
             self._wanted += 1
             await self._semaphore.acquire()
 

@@ -36,7 +36,7 @@ class TransactionPool:
             attempt.transaction = reserved
             return reserved
         with attempt.clock_stopped():
-            async with attempt.slots.aside():
+            async with attempt.slots.released():
                 try:
                     async with asyncio.timeout(_HANDLE_WAIT):
                         await turns.acquire()

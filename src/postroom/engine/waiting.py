@@ -30,7 +30,7 @@ def require(id: str, progress: Progress | None) -> Progress:
 
 
 def is_finished(progress: Progress) -> bool:
-    """What it caused need not wait for timers, or for a saga to start."""
+    """Whether a message, and what it caused, is finished. Caused timers and parked deliveries count so."""
     return (
         progress.stage not in ("delayed", "unrouted")
         and not any(_unfinished(progress))
@@ -42,7 +42,7 @@ def is_finished(progress: Progress) -> bool:
 
 
 def _unfinished(progress: Progress) -> Iterator[OpenDelivery]:
-    """All but the dead letters, and those that run after= one."""
+    """The deliveries that can still go on: all but dead letters, and those that run after= one."""
     stuck: set[str] = set()
     for delivery in progress.open:
         if delivery.state == "dead" or (delivery.state == "waiting" and not stuck.isdisjoint(delivery.links)):
@@ -52,7 +52,7 @@ def _unfinished(progress: Progress) -> Iterator[OpenDelivery]:
 
 
 def outcome_of(progress: Progress) -> Outcome:
-    """Of a finished message."""
+    """The outcome of a finished message."""
     if progress.stage == "cancelled":
         return Outcome("cancelled")
     failures = {each.handler: each.error or "" for each in progress.open if each.state == "dead"}
@@ -89,7 +89,7 @@ class Waiter:
         self._closed = False
 
     async def wait(self, id: str, *, downstream: bool) -> Progress:
-        """Waits out outages. Raises NotFound for an unknown id."""
+        """Wait, through any outage, until a message is finished. Raises NotFound for an unknown id."""
         if self._closed:
             raise Unavailable(BUS_CLOSED)
         self._database.listen()
@@ -119,7 +119,7 @@ class Waiter:
                     with suppress(Unavailable):
                         await self._look(downstream=False)
                         await self._look(downstream=True)
-                    # Many waiters must not take most of the time from the work that they wait for.
+                    # Pause for as long as the query took, so that waiters leave time for the work.
                     spent = time.monotonic() - started
                     await asyncio.sleep(
                         min(spent, self._database.timings.poll_interval) if spent > 0.002 else 0

@@ -45,7 +45,7 @@ def names_of(kind: type) -> tuple[str, ...]:
 
 
 def key_prefix(names: Sequence[str]) -> str:
-    """By its first name, so that what was routed before a rename stands in the same line."""
+    """The start of its instances' keys. It has the saga's oldest name, so that a rename keeps the order."""
     return f"postroom:saga:{(*names[1:], names[0])[0]}:"
 
 
@@ -56,7 +56,7 @@ def collection(name: str) -> str:
 async def find_documents(
     documents: Documents, names: Sequence[str], statuses: Sequence[str], after: str, limit: int
 ) -> list[StoredDocument]:
-    """In id order. Give RUNNING first, so that an instance which finishes between two reads is not missed."""
+    """A page of instances in id order. Put RUNNING first, or one that finishes meanwhile may be missed."""
     found: dict[str, StoredDocument] = {}
     for name in reversed(names):
         for status in statuses:
@@ -66,7 +66,7 @@ async def find_documents(
 
 
 async def load_instance(documents: Documents, names: Sequence[str], id: str) -> StoredDocument | None:
-    """An instance that began under a former name goes on under it."""
+    """An instance's document. One that began under a former name of the saga stays under that name."""
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)
 
 

@@ -143,7 +143,7 @@ class RemoteRouteStep(RouteStep):
             return unit
         state.starts_at = None
         if state.request:
-            machine.grant()
+            machine.apply_request()
             return failed(attempt, Skip("The slip was cancelled or revised."))
         if call.answer:
             machine.take_answer()

@@ -15,7 +15,7 @@ from postroom.model.envelope import Envelope, Receipt, new_id
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, nearest
 from postroom.slips.records import Failure, Route, RoutingSlip, SlipEntry
 from postroom.slips.remote_wire import NO_ROUTE, REPLY, Answer, ReplyAddresses, StepReceipt, StepRequest, send
-from postroom.slips.requests import ask_to_cancel, grant_if_held, grant_if_idle, start_slip
+from postroom.slips.requests import apply_if_held, apply_if_idle, request_cancellation, start_slip
 from postroom.slips.state import Origin, RemoteCaller, SendReply, SlipState, Undo
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
@@ -60,19 +60,19 @@ async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
             machine.undo_next()
         elif state.status == "failed":
             machine.reply()
-        elif ask_to_cancel(machine, failure.reason, envelope.actor):
-            grant_if_held(machine)
+        elif request_cancellation(machine, failure.reason, envelope.actor):
+            apply_if_held(machine)
         return True
 
     while not await _has_begun(runtime, id, envelope):
-        # It was pruned, or the undo has overtaken it. Then this row keeps it from running.
+        # The step was pruned, or its undo came first. Store it as undone, so that it cannot run later.
         uri = await _activity(runtime, event, envelope, request, caller)
         with suppress(Stale):
             undos = [Undo(uri, True)] if request.completed else []
             await _start_undone(runtime, id, envelope, request, caller, failure, undos)
             return StepReceipt(id)
     if (await change_slip(runtime, id, envelope.actor, undo)).request:
-        await grant_if_idle(runtime, id, envelope.actor)
+        await apply_if_idle(runtime, id, envelope.actor)
     return StepReceipt(id, duplicate)
 
 
@@ -108,7 +108,7 @@ def _answer(state: SlipState) -> Answer | None:
 
 
 async def _has_begun(runtime: Runtime, id: str, envelope: Envelope) -> bool:
-    """Raises Conflict for another actor's step, as its id may be easy to guess."""
+    """Whether the step is stored already. Another actor's is a Conflict, as ids may be easy to guess."""
     found = await load_slip(runtime, id)
     if found and found.state.origin.actor != envelope.actor:
         raise Conflict("Another actor has sent a step with this source and id. Give each step its own id.")
@@ -144,7 +144,7 @@ async def _activity(
     reason = f"This service exposes no activity {name!r:.300}.{nearest(name, known)}"
     if subject is None:
         reason = f"This service exposes several activities. End the route with one, as in '#{min(exposed)}'."
-    if caller.reply_to:  # over a broker or a folder, the caller would never learn of the refusal
+    if caller.reply_to:  # reply with the refusal, which a broker or a folder would not carry back
         failure = Failure("no_route", "", reason, NO_ROUTE)
         refusal = replace(caller, undo=None)
         await _start_undone(runtime, _PREFIX + new_id(), envelope, request, refusal, failure, [])
@@ -171,5 +171,5 @@ async def _start_undone(
 
 
 def _outbox(runtime: Runtime, envelope: Envelope) -> Outbox:
-    """The cause is the caller's step, as the request itself is not stored."""
+    """An outbox whose messages name the caller's step as their cause, since the request is not stored."""
     return Outbox(None, runtime.database.now(), replace(envelope, id=envelope.causation_id or envelope.id))

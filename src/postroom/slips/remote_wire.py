@@ -54,7 +54,7 @@ _NOT_SENT_NAMES = ("ConnectError", "PublishError", "ChannelNotFoundEntity")
 
 
 class StepReceipt(Receipt):
-    """Of a request or a reply. Its id is no message's, so there is no outcome to look up."""
+    """The receipt of a request or a reply. Its id is no message's, so it has no outcome to look up."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Answer:
 
     @classmethod
     def read(cls, body: bytes) -> "Answer":
-        """Unknown fields are refused: a service that sends the bare document would lose its changes."""
+        """Parse an answer. Unknown fields are refused, or a bare document would lose its changes."""
         if len(body) > MAX_BYTES or too_deep(body):
             raise InvalidMessage(f"The answer, of {len(body):,} bytes, is too large or nested too deep.")
         try:
@@ -132,7 +132,7 @@ class ReplyAddresses:
         self._listened: list[str] = [each.url for each in runtime.wiring.services if hasattr(each, "url")]
 
     def for_step(self, route: str, token: str) -> str | None:
-        """It holds no credentials but the token."""
+        """The address at which a route should reply, if any suits it. It holds no credentials but the token."""
         given = [check_uri(each, ConfigurationError) for each in os.getenv("POSTROOM_REPLY_URL", "").split()]
         own = [*given, *map(_inbox, self._listened)]
         if self.served and _reaches(route, self.served):
@@ -147,7 +147,7 @@ class ReplyAddresses:
         return f"{address.rstrip('/')}/replies/{token}" if scheme in _HTTP else address
 
     def check(self, given: object) -> str:
-        """The reply address of a request. A caller must not get files written by a service that uses none."""
+        """Check a request's reply address. A folder is refused unless this service uses folders."""
         address = check_uri(given, InvalidMessage)
         try:
             urlsplit(address).port  # noqa: B018
@@ -174,7 +174,7 @@ class ReplyAddresses:
 
 
 def _inbox(listened: str) -> str:
-    """Straight to the queue or the folder, without the listener's bindings and options."""
+    """The address of a listener's queue or folder, without its bindings and options."""
     place, _, query = listened.partition("?")
     queue = urlencode([each for each in parse_qsl(query) if each[0] == "queue"])
     return f"{place}?{queue}" if queue else place

@@ -1,7 +1,7 @@
-"""Cancelling and revising a slip from outside its steps.
+"""Starts, cancels and revises a slip from outside its steps.
 
-A request is committed first. A step that starts later finds it and does nothing, and one that is running
-carries it out with its own commit. So if no step is seen running afterwards, it can be granted here.
+A cancellation or a revision is first committed as a request. A step that starts later finds it and does
+nothing, and one that is running applies it with its own commit. If no step is running, it is applied here.
 """
 
 from collections.abc import Collection, Mapping
@@ -56,8 +56,8 @@ def start_slip(
     if len(outbox.unit.messages) > count:  # else this unit has started it already
         origin = Origin.of(sent)
         state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
-        state.routes = list(map(state.conceal, routes))
-        state.on_error, state.on_complete = (each and state.conceal(each) for each in (on_error, on_complete))
+        state.routes = list(map(state.mask, routes))
+        state.on_error, state.on_complete = (each and state.mask(each) for each in (on_error, on_complete))
         if is_remote(first.uri):
             state.new_call(sent.created_at)
         state.stage = "forward" if routes else "complete"
@@ -76,12 +76,12 @@ def check_reason(reason: object) -> str:
     return storable(reason)
 
 
-def ask_to_cancel(machine: SlipStateMachine, reason: str, actor: str | None) -> bool:
-    """Returns False if the slip is on its way back already."""
+def request_cancellation(machine: SlipStateMachine, reason: str, actor: str | None) -> bool:
+    """Record a request to cancel. Returns False if the slip is cancelled or being undone already."""
     state = machine.state
     if state.stage in ("undo", "ended") or (state.request and state.request.routes is None):
         return False
-    machine.note("cancelled", actor, reason)
+    machine.record("cancelled", actor, reason)
     state.request = Request(reason)
     return True
 
@@ -96,20 +96,20 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
             and state.status == "stuck"
             and await may_be_running(runtime.database, state.step) is None
         ):
-            machine.note("abandoned", actor, reason)  # its dead letter was discarded
+            machine.record("abandoned", actor, reason)  # its dead letter was discarded
             state.undos.pop()
             machine.undo_next()
             return True
-        if is_new := ask_to_cancel(machine, reason, actor):
-            grant_if_held(machine)
+        if is_new := request_cancellation(machine, reason, actor):
+            apply_if_held(machine)
         return is_new
 
     if (await change_slip(runtime, id, actor, ask, "cancel")).request:
-        await grant_if_idle(runtime, id, actor)
+        await apply_if_idle(runtime, id, actor)
 
 
 async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
-    """Withdrawing only its first step would leave a slip that never ends."""
+    """Cancel a slip that has not started yet. Withdrawing just its first step would leave it unfinished."""
     found = await load_slip(runtime, id)
     state = found.state if found else None
     if not (state and state.step and state.starts_at and state.starts_at > runtime.database.now()):
@@ -131,39 +131,39 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
             raise Conflict(
                 f"Cannot revise the slip {id!r}: it is a step of another service's. Revise that one."
             )
-        remaining = list(map(state.conceal, routes))
-        machine.note("revised", actor, " ".join(route.uri for route in remaining))
+        remaining = list(map(state.mask, routes))
+        machine.record("revised", actor, " ".join(route.uri for route in remaining))
         state.request = Request(routes=remaining)
-        grant_if_held(machine)
+        apply_if_held(machine)
         return True
 
     if (await change_slip(runtime, id, actor, ask, "revise")).request:
-        await grant_if_idle(runtime, id, actor)
+        await apply_if_idle(runtime, id, actor)
 
 
-def grant_if_held(machine: SlipStateMachine) -> None:
+def apply_if_held(machine: SlipStateMachine) -> None:
     if machine.state.status == "held":
-        machine.grant()
+        machine.apply_request()
 
 
-async def grant_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
+async def apply_if_idle(runtime: Runtime, id: str, actor: str | None) -> None:
     superseded: str | None = None
 
-    async def grant(machine: SlipStateMachine) -> bool:
+    async def apply_request(machine: SlipStateMachine) -> bool:
         nonlocal superseded
         state, superseded = machine.state, None
         if not state.request or await may_be_running(runtime.database, state.step):
             return False
         superseded = state.step
-        machine.grant()
+        machine.apply_request()
         return True
 
-    await change_slip(runtime, id, actor, grant)
+    await change_slip(runtime, id, actor, apply_request)
     if superseded:
-        await _clear_away(runtime, superseded)
+        await _withdraw_step(runtime, superseded)
 
 
-async def _clear_away(runtime: Runtime, step: str) -> None:
-    """Or a superseded step would wait on, for a worker that knows it, a retry or an operator."""
+async def _withdraw_step(runtime: Runtime, step: str) -> None:
+    """End a superseded step now. It could otherwise wait for a worker, a retry or an operator for ever."""
     await queue.withdraw(runtime.database, step)
     await queue.hurry(runtime.database, step)  # it runs at once, finds that it was superseded, and is skipped

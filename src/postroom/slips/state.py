@@ -55,7 +55,7 @@ class RemoteCall:
 
 
 def call_id(secret: str) -> str:
-    """Anyone may see it: it does not lead to the secret."""
+    """The public id of a call: a hash of its secret."""
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
@@ -92,7 +92,7 @@ class Origin:
         return cls(start.correlation_id, start.actor, dict(start.headers), sagas)
 
     def lineage(self) -> Lineage:
-        """Its last event so reaches the saga that started it, though other chains have moved it since."""
+        """The lineage of its messages, so that its last event reaches the saga that started it."""
         return Lineage.caused_by(self.sagas.get("saga_id"), Ancestry(**self.sagas.get("sagas", {})))
 
 
@@ -124,7 +124,7 @@ class SlipState:
     calls: dict[str, bool] = field(default_factory=dict)  # all that it has made: whether each was answered
     caller: RemoteCaller | None = None
 
-    def conceal(self, route: Route) -> Route:
+    def mask(self, route: Route) -> Route:
         """The route as it is stored and shown. Only `addresses` has its credentials."""
         if route.uri in self.addresses or (shown := masked(route.uri)) == route.uri:
             return route
@@ -181,7 +181,7 @@ class SlipState:
 
 @dataclass(frozen=True)
 class StepCommand(Command[None], name="postroom.step"):
-    """It carries the document because its keys are worked out from the message alone."""
+    """One step of a slip. It carries the document, as keys are worked out from the message alone."""
 
     task: Task
     slip_id: str | None  # None in the first, whose own id is the slip's
@@ -219,7 +219,7 @@ class SendReply(Command[None], name="postroom.send_reply"):
 
 
 def step_name(uri: str) -> str:
-    """Remote steps share one name, as a worker must know a name to take it."""
+    """The stored name of a route's steps. Remote ones share one, as a worker takes only known names."""
     return REMOTE_STEP if is_remote(uri) else uri
 
 

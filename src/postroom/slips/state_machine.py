@@ -39,7 +39,7 @@ class UndoPolicy(NamedTuple):
 
 
 class SlipStateMachine:
-    """It does no I/O: the caller commits `outbox` together with `state`."""
+    """Changes a slip's state, and adds its next message to `outbox`. The caller commits the two together."""
 
     def __init__(self, state: SlipState, outbox: Outbox, now: datetime) -> None:
         outbox.lineage = state.origin.lineage()
@@ -47,7 +47,7 @@ class SlipStateMachine:
         self.outbox = outbox
         self.now = now
 
-    def note(self, action: SlipAction, actor: str | None = None, detail: str = "") -> None:
+    def record(self, action: SlipAction, actor: str | None = None, detail: str = "") -> None:
         self.state.history.append(SlipEntry(self.now, action, self.state.uri, actor, detail))
 
     def send(self, task: Task, at: datetime | None = None) -> str:
@@ -62,8 +62,8 @@ class SlipStateMachine:
         self._send("undo" if self.state.stage == "undo" else "run")
 
     def await_answer(self) -> None:
-        """From here the slip is only a row, until a reply or a request moves it."""
-        self.note("sent")
+        """Leave the slip with no step in flight, until a reply, a cancellation or a revision moves it."""
+        self.record("sent")
         self.state.status, self.state.step = "undoing" if self.state.stage == "undo" else "running", None
 
     def reply(self) -> None:
@@ -84,7 +84,7 @@ class SlipStateMachine:
         self.state.routes[self.state.done + keep :] = remaining
 
     def began(self, undo_policy: UndoPolicy) -> None:
-        """The step may have had effects, however it ends."""
+        """Record that the step began, so that it is undone even if it does not complete, where that is asked."""
         if undo_policy.if_begun and self.state.stage in ("forward", "complete"):
             self._to_undo(completed=False)
 
@@ -92,21 +92,21 @@ class SlipStateMachine:
         state = self.state
         state.item = None
         if state.stage == "undo":
-            self.note("undone")
+            self.record("undone")
             state.undos.pop()
             self.undo_next()
             return
-        self.note("resumed" if resume else "done")
+        self.record("resumed" if resume else "done")
         if state.stage != "error" and undo_policy.if_completed:
             self._to_undo(completed=True)
         request, uri, done = state.request, state.uri, state.done
         if state.stage == "forward":
             state.routes[done] = Route(uri, state.routes[done].description, completed_at=self.now)
             if request and request.routes and request.routes[0].uri == uri:
-                # Whoever revised saw this route as not completed, and meant it to run once.
+                # Drop this route from a pending revision, whose author saw it as not completed yet.
                 state.request = Request(routes=request.routes[1:])
         if state.request:
-            self.grant(uri)
+            self.apply_request(uri)
         elif state.stage == "complete":
             self._end()
         elif state.stage == "error" and not resume:
@@ -118,20 +118,20 @@ class SlipStateMachine:
     def hold(self, hold: Hold) -> None:
         form, name = (schema_of(hold.form), hold.form.__name__) if hold.form else (None, None)
         self.state.item = Item(new_id(), hold.title, form, name, hold.assignee, hold._due(self.now), self.now)
-        self.note("held", detail=hold.title)
+        self.record("held", detail=hold.title)
         self._open()
 
     def reopen(self, reason: str) -> None:
         item = self.state.item
         assert item
         item.reason, item.answer, item.claimed_by = reason, None, None
-        self.note("reopened", detail=reason)
+        self.record("reopened", detail=reason)
         self._open()
 
     def fail(self, kind: FailureKind, reason: str, code: str = "") -> None:
-        """Of one of the slip's own routes."""
+        """Record that one of the slip's routes failed, and go to the error route or start undoing."""
         state = self.state
-        self.note("failed", detail=reason)
+        self.record("failed", detail=reason)
         state.failure, state.item = Failure(kind, state.uri, reason, code, state.resumes), None
         if state.on_error:
             state.stage = "error"
@@ -139,8 +139,8 @@ class SlipStateMachine:
         else:
             self.undo_next()
 
-    def grant(self, uri: str | None = None) -> None:
-        """Carries out the request. No step may be running. `uri` is that of one which has just completed."""
+    def apply_request(self, uri: str | None = None) -> None:
+        """Cancel or revise as requested, while no step runs. `uri` is that of one which has just completed."""
         state, request = self.state, self.state.request
         assert request
         self.stop_timer()
@@ -153,7 +153,7 @@ class SlipStateMachine:
             self._forward()
 
     def stop_timer(self) -> None:
-        """That of a deadline, or of a delayed start."""
+        """Cancel the timer of a work item's deadline, or of a delayed start."""
         state = self.state
         if state.step and (state.status == "held" or state.starts_at):
             self.outbox.cancel(state.step)
@@ -169,7 +169,7 @@ class SlipStateMachine:
         state = self.state
         state.failure = None
         if state.undos and state.undos[-1].call and not state.undos[-1].completed:
-            # Not awaited: a slip is often revised because that service does not answer.
+            # Undo the remote step that was left, without waiting: that service may well not answer.
             left = state.undos.pop()
             self.outbox.add(
                 WithdrawStep(state.id, left.uri, left.call, state.document.data), {}, is_validated=True
@@ -188,7 +188,7 @@ class SlipStateMachine:
             self.send("deadline", state.item.deadline)
 
     def _to_undo(self, *, completed: bool) -> None:
-        """A step that begins again, as after a Resume, is still undone once."""
+        """Add the current step to those to undo. One that begins again, as after a Resume, is added once."""
         undos, uri = self.state.undos, self.state.uri
         if undos and undos[-1] == Undo(uri, False):
             undos.pop()
@@ -199,7 +199,7 @@ class SlipStateMachine:
         event = SlipFailed(state.id, data, state.failure) if state.failure else SlipCompleted(state.id, data)
         state.status = "failed" if state.failure else "completed"
         state.stage, state.step, state.call = "ended", None, None
-        if state.caller:  # it is one step of a slip, whose end is for its own service to publish
+        if state.caller:  # it is one step of another service's slip, so reply and publish nothing
             self.reply()
         else:
             self.outbox.add(event, {}, is_validated=True)

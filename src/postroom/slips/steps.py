@@ -15,7 +15,7 @@ from postroom.model.errors import ConfigurationError, Reject, Unavailable
 from postroom.slips.activity import Hold
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
-from postroom.slips.requests import ask_to_cancel, check_reason
+from postroom.slips.requests import check_reason, request_cancellation
 from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_state, write_state
@@ -161,7 +161,7 @@ class RouteStep(HandlerStep):
         if isinstance(outcome, Unit) and self._result:
             self._succeed(machine, self._result)
         elif state.request:
-            machine.grant()
+            machine.apply_request()
             return failed(attempt, Skip("The slip was cancelled or revised."))
         elif isinstance(outcome, Unit):  # an operator has retried a decision that left the slip stuck
             state.item = None
@@ -175,15 +175,15 @@ class RouteStep(HandlerStep):
         assert running
         state.document = result.document
         if running._remaining is not None:
-            remaining = list(map(state.conceal, running._remaining))
-            machine.note("revised", detail=" ".join(route.uri for route in remaining))
+            remaining = list(map(state.mask, running._remaining))
+            machine.record("revised", detail=" ".join(route.uri for route in remaining))
             machine.replan(remaining, keep=state.stage == "forward")
         if running._cancelled is not None:
-            ask_to_cancel(machine, running._cancelled, None)
+            request_cancellation(machine, running._cancelled, None)
         if not result.hold:
             machine.completed(self.undo_policy, resume=result.resume)
         elif state.request:
-            machine.grant()
+            machine.apply_request()
         else:
             machine.hold(result.hold)
 
@@ -199,7 +199,7 @@ def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, error: BaseEx
     stuck = state.stage != "forward" and not reopens
     reason, code = explain(error)
     if stuck:
-        machine.note("stuck", detail=reason)
+        machine.record("stuck", detail=reason)
         state.status = "stuck"
         if rejected:
             cause, error = error, PermanentFailure(reason)
@@ -236,7 +236,7 @@ def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
     for index, write in enumerate(outbox.unit.writes):
         if (write.collection, write.id) == (SLIPS, id) and write.data:
             machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
-            ask_to_cancel(machine, reason, attempt.envelope.actor)
+            request_cancellation(machine, reason, attempt.envelope.actor)
             outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
 
 

@@ -203,10 +203,10 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
     body = event_of(runtime.wiring.app, envelope, stored.version, stored.payload).encode()
     transport, slots = runtime.addresses.transport(address), attempt.slots
     try:
-        if not (waits and slots.has_room_aside()):
+        if not (waits and slots.can_release()):
             return await transport.send(address, body, {**HEADERS, "prefer": "wait=0"} if waits else HEADERS)
         wait = int(min(_WAIT, (attempt.handler.timeout or 2 * _WAIT) / 2))
-        async with slots.aside():
+        async with slots.released():
             return await transport.send(address, body, {**HEADERS, "prefer": f"wait={wait}"})
     except RetryAfter as error:
         raise Postpone(str(error), error.delay) from None

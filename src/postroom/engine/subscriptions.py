@@ -1,0 +1,81 @@
+"""Gives an app's handlers their cursors, so that no event sent from then on can miss them."""
+
+from collections.abc import Iterator
+
+from postroom.model.errors import ConfigurationError
+from postroom.model.messages import Command, stored_aliases, stored_name
+from postroom.storage.database import Database
+from postroom.storage.progress import read_cursors
+from postroom.storage.queue import subscribe
+from postroom.storage.rows import Cursor, NewCursor
+from postroom.wiring.handlers import Handler
+from postroom.wiring.wiring import Wiring
+
+
+async def subscribe_app(database: Database, wiring: Wiring, *, working: bool) -> None:
+    """Add the missing cursors. A handler that looks renamed gets none, and a worker refuses to start."""
+    successors = {alias: handler.name for handler in wiring.handlers.values() for alias in handler.aliases}
+    stored = await read_cursors(database)
+    cursors = [each._replace(subscriber=successors.get(each.subscriber, each.subscriber)) for each in stored]
+    suspected = dict(_suspected_renames(wiring, cursors))
+    if suspected and working:
+        raise ConfigurationError("\n".join(suspected.values()))
+
+    since = {(each.name, each.subscriber): each.since for each in cursors}
+    additions = [
+        cursor
+        for cursor in dict.fromkeys(_needed_cursors(wiring, since))
+        if cursor[:2] not in since and cursor.subscriber not in suspected
+    ]
+    # A worker applies every alias, since a command's handler has no cursor that would show its old name.
+    renames = list(successors.items()) if working or cursors != stored else []
+    if additions or renames:
+        await subscribe(database, wiring.app, renames, additions)
+
+
+def _needed_cursors(wiring: Wiring, since: dict[tuple[str, str], int]) -> Iterator[NewCursor]:
+    for name, handlers in wiring.routes.items():
+        cls = wiring.types[name]
+        if issubclass(cls, Command):
+            yield NewCursor(name, "", 0)
+            continue
+        for handler in handlers:
+            # A new name or subclass joins where the handler did: another service may have sent it already.
+            related = [
+                stored_name(cls),
+                *stored_aliases(cls),
+                *map(_subclass_marker, wiring.bases(handler, cls)),
+            ]
+            joined = [since[each, handler.name] for each in related if (each, handler.name) in since]
+            yield NewCursor(name, handler.name, min(joined, default=_start(handler)))
+    for handler in wiring.handlers.values():
+        for cls in handler.accepts:
+            if not issubclass(cls, Command):
+                yield NewCursor(
+                    _subclass_marker(cls),
+                    handler.name,
+                    since.get((stored_name(cls), handler.name), _start(handler)),
+                )
+
+
+def _subclass_marker(cls: type) -> str:
+    """The name of a cursor that never moves, and only records since when a class's subclasses count."""
+    return f"*{stored_name(cls)}"
+
+
+def _start(handler: Handler) -> int | None:
+    return 0 if handler.start == "beginning" else None
+
+
+def _suspected_renames(wiring: Wiring, cursors: list[Cursor]) -> Iterator[tuple[str, str]]:
+    known = {each.subscriber for each in cursors}
+    for gone in cursors:
+        if gone.app == wiring.app and gone.subscriber and gone.subscriber not in wiring.handlers:
+            for handler in wiring.routes.get(gone.name, ()):
+                if handler.name not in known:
+                    yield (
+                        handler.name,
+                        f"{handler.name} is a new handler of {gone.name}, and {gone.subscriber} is gone. "
+                        f"If it was renamed, give it aliases=[{gone.subscriber!r}] to take over the backlog. "
+                        f"If not, drop the old one: postroom forget MODULE:APP {gone.subscriber}",
+                    )
