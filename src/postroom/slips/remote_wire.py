@@ -132,7 +132,7 @@ class ReplyAddresses:
         self._listened: list[str] = [each.url for each in runtime.wiring.services if hasattr(each, "url")]
 
     def for_step(self, route: str, token: str) -> str | None:
-        """The address at which a route should reply, if any suits it. It holds no credentials but the token."""
+        """The address to which a route should reply, if any. It holds no credentials but the token."""
         given = [check_uri(each, ConfigurationError) for each in os.getenv("POSTROOM_REPLY_URL", "").split()]
         own = [*given, *map(_inbox, self._listened)]
         if self.served and _reaches(route, self.served):

@@ -84,7 +84,7 @@ class SlipStateMachine:
         self.state.routes[self.state.done + keep :] = remaining
 
     def began(self, undo_policy: UndoPolicy) -> None:
-        """Record that the step began, so that it is undone even if it does not complete, where that is asked."""
+        """Record that the step began, if it is to be undone even when it does not complete."""
         if undo_policy.if_begun and self.state.stage in ("forward", "complete"):
             self._to_undo(completed=False)
 
@@ -140,7 +140,7 @@ class SlipStateMachine:
             self.undo_next()
 
     def apply_request(self, uri: str | None = None) -> None:
-        """Cancel or revise as requested, while no step runs. `uri` is that of one which has just completed."""
+        """Cancel or revise as requested, while no step runs. `uri` names one that has just completed."""
         state, request = self.state, self.state.request
         assert request
         self.stop_timer()
