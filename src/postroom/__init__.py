@@ -56,7 +56,7 @@ from postroom.slips.records import (
     WorkItem,
 )
 from postroom.slips.steps import RunningSlip
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.object_storage import Storage
 from postroom.streams.opening import open_store

@@ -25,7 +25,7 @@ from postroom.model.transport import Transport, scheme_of, without_secrets
 from postroom.module import Module, top_level_caller
 from postroom.sagas.handler import is_forgotten_saga
 from postroom.slips.declaration import slip_modules
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.opening import borrow_database, open_database
 from postroom.storage.rows import Clock
 from postroom.transports.schemes import TRANSPORTS

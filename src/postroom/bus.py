@@ -22,7 +22,7 @@ from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import Sagas
 from postroom.slips.queries import Slips
 from postroom.slips.requests import cancel_if_delayed
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.progress import Progress
 from postroom.storage.queue import cancel_timer
 from postroom.streams.live import LiveStreams

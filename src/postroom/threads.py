@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from postroom.model.errors import describe
-from postroom.storage.django import close_connections, recycle_connections
+from postroom.storage.drivers.django import close_connections, recycle_connections
 
 T = TypeVar("T")
 _Job = tuple[Future[Any], Callable[..., Any], tuple[Any, ...]]

@@ -13,7 +13,7 @@ from postroom.slips.state import Item, SlipState
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.slips.store import ITEMS, SLIPS, change_slip, find_items, read_state, slip_of
 from postroom.slips.uris import check_uri
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.wiring.states import check_page
 
 _PAGE = 500

@@ -50,3 +50,30 @@ def test_a_missing_extra_is_named_with_its_command(python, package, extra, use):
     assert errors.endswith(
         f"needs {package}. Install postroom with its extra: pip install 'postroom[{extra}]'\n"
     )
+
+
+SESSION = """
+from dataclasses import dataclass
+from sqlalchemy import create_engine, text
+from sqlalchemy.orm import Session
+from postroom import App, Command
+
+app = App("a")
+
+@dataclass
+class Ask(Command[int]): ...
+
+@app.handler
+def ask(command: Ask, session: Session) -> int:
+    return session.scalar(text("SELECT 42"))
+
+with app.run_sync("sqlite:///a.db") as bus:
+    with Session(create_engine("sqlite:///a.db")) as session, session.begin():
+        bus.send(Ask(), using=session)
+    print(bus.call(Ask()))
+"""
+
+
+def test_a_session_needs_no_other_optional_package(python):
+    out, errors = python(f"sys.modules.update(greenlet=None, aiosqlite=None, psycopg=None)\n{SESSION}")
+    assert out == "42\n", errors

@@ -16,7 +16,7 @@ from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import S, SagaRecord
 from postroom.sagas.saga import Saga
 from postroom.slips.records import RoutingSlip, SlipRecord, Step, WorkItem
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.store import T
 from postroom.views.view import V

@@ -17,7 +17,7 @@ from postroom.blocking.thread import CLOSED, BlockedThread, BusThread, inside
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import DEFAULT_TIMINGS, Timings
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.urls import parse_url
 
 logger = logging.getLogger("postroom")

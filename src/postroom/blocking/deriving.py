@@ -16,7 +16,7 @@ from postroom.blocking.connection import SyncConnection
 from postroom.blocking.thread import BlockedThread
 from postroom.model.errors import Unavailable
 from postroom.model.messages import Message
-from postroom.storage.drivers.connections import calling_thread
+from postroom.storage.drivers.adapter import calling_thread
 
 T = TypeVar("T")
 

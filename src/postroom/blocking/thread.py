@@ -16,7 +16,7 @@ from weakref import WeakSet
 
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.storage.drivers.connections import calling_thread
+from postroom.storage.drivers.adapter import calling_thread
 from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.threads import deliverable
 

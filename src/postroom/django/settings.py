@@ -11,7 +11,7 @@ from postroom.app import App
 from postroom.cli.target import load_app
 from postroom.context import Call
 from postroom.model.errors import ConfigurationError, nearest
-from postroom.storage.django import recycle_connections, url_of
+from postroom.storage.drivers.django import recycle_connections, url_of
 
 
 def database_url() -> str:

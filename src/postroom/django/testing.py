@@ -14,7 +14,7 @@ from django.db import connections
 from postroom.django.settings import database_alias, database_url, project_app
 from postroom.django.shared import disconnect, shared
 from postroom.model.errors import ConfigurationError
-from postroom.storage.django import close_connections
+from postroom.storage.drivers.django import close_connections
 from postroom.storage.queries import load_queries
 from postroom.testing import SyncHarness
 

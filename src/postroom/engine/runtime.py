@@ -11,7 +11,7 @@ from postroom.model.errors import ConfigurationError
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents, StoredDocument
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.drivers.joining import CallerTransactions
 from postroom.storage.drivers.pool import HandlePool
 from postroom.storage.rows import Unit

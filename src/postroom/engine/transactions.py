@@ -29,7 +29,7 @@ class TransactionPool:
 
     async def reserve(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
         """Wait for a free handle. The attempt gives up its slot meanwhile, so that it blocks no other."""
-        turns = attempt.runtime.handles.turns
+        turns = attempt.runtime.handles.slots
         reserved = HandlerTransaction(self, attempt, kind)
         if not turns.locked():
             await turns.acquire()
@@ -124,7 +124,7 @@ class HandlerTransaction:
         try:
             await self._roll_back()
         finally:
-            self._handles.turns.release()
+            self._handles.slots.release()
 
     async def _call(self, function: Callable[[Any, InThread], Awaitable[Any]]) -> Any:
         attempt = self._attempt
@@ -136,7 +136,7 @@ class HandlerTransaction:
         self._handles.keep_alive(transaction, self._pool.lease / 4)
         in_thread = partial(self._in_thread, transaction)
         with outbox.recording(self._added):
-            return await transaction.lend(lambda: function(transaction.handle, in_thread))
+            return await transaction.run_user_code(lambda: function(transaction.handle, in_thread))
 
     async def _in_thread(self, transaction: Transaction, function: Callable[..., Any], *args: Any) -> Any:
         try:

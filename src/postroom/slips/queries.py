@@ -10,7 +10,7 @@ from postroom.slips.records import RoutingSlip, SlipRecord, SlipStatus, Step, ch
 from postroom.slips.requests import cancel, check_reason, revise, start_slip
 from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, read_state
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.wiring.states import check_page
 
 _STATUSES = get_args(SlipStatus)

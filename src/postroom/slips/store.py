@@ -17,7 +17,7 @@ from postroom.model.errors import NotFound
 from postroom.slips.state import SlipState
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.storage.documents import StoredDocument, insert
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Stale, Unit, Write
 

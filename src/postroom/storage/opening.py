@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from postroom.model.errors import ConfigurationError, require_extra
 from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.database import Database
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.drivers.joining import BorrowedDatabase
 from postroom.storage.migrations import FORMAT
 from postroom.storage.rows import Clock

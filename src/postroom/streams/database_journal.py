@@ -11,7 +11,7 @@ from postroom.model.limits import MAX_BYTES
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database
 from postroom.storage.documents import SharedReads
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import NewMessage, Row, StoredMessage, Unit
 from postroom.streams.journal import START, Mark, Snapshot, StreamPage

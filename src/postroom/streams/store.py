@@ -19,7 +19,7 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Change, check_options
 from postroom.model.errors import ConfigurationError, Conflict, InvalidMessage, NotFound
-from postroom.storage.drivers.connections import Handle
+from postroom.storage.drivers.adapter import Handle
 from postroom.storage.rows import NewMessage, Stale, StoredMessage
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.database_journal import BusJournal, JoinedJournal

@@ -129,7 +129,9 @@ class Function:
     async def call(self, transaction: Transaction, change: Change | None = None) -> None:
         leading, run = (change.event,) if change else (), self._invocation.run_outside_delivery
         with projecting(self.name):
-            await transaction.lend(lambda: run(leading, change, transaction.handle, transaction.in_thread))
+            await transaction.run_user_code(
+                lambda: run(leading, change, transaction.handle, transaction.in_thread)
+            )
 
 
 class Tables:

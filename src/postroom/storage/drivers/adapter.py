@@ -1,11 +1,11 @@
-"""What a kind of handle has to do for postroom."""
+"""What each driver implements: an Adapter for handles, and a DriverConnection for `using=`."""
 
 import asyncio
 import contextvars
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.database import Database
@@ -13,6 +13,13 @@ from postroom.storage.queries import Query
 from postroom.storage.rows import Row, Unit
 
 T = TypeVar("T")
+
+Handle: TypeAlias = object
+"""What `using=` takes: a sqlite3, psycopg or Django connection, or a SQLAlchemy session or connection.
+
+It is `object` to a type checker, because those packages are optional. Anything else raises
+`ConfigurationError`, and so does a connection to another database than the bus's.
+"""
 
 _RULE = (
     "postroom commits this transaction itself, together with its record of progress. To undo the writes, "
@@ -25,20 +32,20 @@ class IdleTimeout(Unavailable):
 
 
 class Misuse(ConfigurationError):
-    """User code tried to end a transaction that it was lent."""
+    """User code tried to end the transaction of its handle."""
 
 
-def misuse(deed: str) -> ConfigurationError:
-    return Misuse(f"The function {deed}. {_RULE}")
+def misuse(action: str) -> ConfigurationError:
+    return Misuse(f"The function {action}. {_RULE}")
 
 
 class Guarded:
-    """Goes before a driver's connection class, and refuses its ways to end a transaction."""
+    """A mixin for a driver's connection class. It refuses the methods that would end the transaction."""
 
-    refused: ConfigurationError | None = None  # kept, since user code may swallow it
+    refused: ConfigurationError | None = None  # the last refusal, which user code may have caught
 
-    def refuse(self, deed: str) -> NoReturn:
-        self.refused = misuse(deed)
+    def refuse(self, action: str) -> NoReturn:
+        self.refused = misuse(action)
         raise self.refused
 
     def commit(self) -> NoReturn:
@@ -52,7 +59,7 @@ class Guarded:
 
 
 class Thread(Protocol):
-    """Runs calls that are made in turn on one and the same thread."""
+    """Runs consecutive calls on the same thread."""
 
     def submit(self, function: Callable[..., T], *args: Any) -> Future[T]: ...
     def close(self) -> None: ...
@@ -68,7 +75,7 @@ class Adapter(ABC):
         self._calls: list[Future[Any]] = []
 
     @property
-    def lent(self) -> Any:
+    def user_handle(self) -> Any:
         """What user code gets, from `begin` on."""
         return self.handle
 
@@ -86,7 +93,7 @@ class Adapter(ABC):
         """Raises Refusal with nothing written, and the transaction still usable."""
 
     async def flush(self) -> None:  # noqa: B027
-        """Writes what `lent` has held back. Its errors are the user's."""
+        """Writes what `user_handle` has buffered. Its errors are the user's."""
 
     async def ping(self, spare: Thread) -> None:  # noqa: B027
         """Tells the server that the worker lives, while user code may use the handle. It never raises."""
@@ -97,7 +104,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def fault(self, error: Exception | None) -> PostroomError | None:
-        """What is amiss after user code has returned or raised `error`: an outage, a misuse or nothing."""
+        """What is wrong after user code has returned or raised `error`: an outage, a misuse or nothing."""
 
     @abstractmethod
     async def _disconnect(self) -> None: ...
@@ -116,7 +123,7 @@ class Adapter(ABC):
         return await asyncio.wrap_future(self._track(call))
 
     async def close(self) -> None:
-        """Rolls back. It does not wait for a call that was given up."""
+        """Rolls back. It does not wait for an abandoned call."""
         try:
             if running := self.running():
                 self._abandon(running)
@@ -140,3 +147,32 @@ def _last_of(calls: list[Future[Any]]) -> Future[Any]:
         lambda _: _last_of(calls[1:]).add_done_callback(lambda _: done.set_result(None))
     )
     return done
+
+
+Execute = Callable[[str, Any], Any]  # runs a statement with parameters, and returns its rows
+Run = Callable[[Callable[[], Any]], Awaitable[Any]]  # makes a call where the driver allows it
+
+
+class DriverConnection(NamedTuple):
+    """The connection behind a `using=` argument. Use it only inside `run`."""
+
+    dialect: str
+    connection: Any  # the driver's own
+    execute: Execute
+    run: Run
+
+
+async def _inline(call: Callable[[], Any]) -> Any:
+    return call()
+
+
+calling_thread: contextvars.ContextVar[Run] = contextvars.ContextVar("calling_thread", default=_inline)
+"""Runs a callable on the caller's thread. Whoever runs the caller's coroutine on another thread sets it."""
+
+
+def require_callers_loop(handle: object) -> None:
+    if calling_thread.get() is not _inline:
+        raise ConfigurationError(
+            f"A blocking bus cannot use an {type(handle).__name__}, which belongs to your event loop. "
+            "Pass a synchronous one, or open a bus on that loop with app.connect."
+        )

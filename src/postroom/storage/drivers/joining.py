@@ -17,7 +17,8 @@ from postroom.storage.committer import explain, measure
 from postroom.storage.database import BUS_CLOSED, Database, Wakeup
 from postroom.storage.documents import SQL as DOCUMENTS
 from postroom.storage.documents import StoredDocument
-from postroom.storage.drivers.connections import DriverConnection, Handle, link_to
+from postroom.storage.drivers.adapter import DriverConnection, Handle
+from postroom.storage.drivers.kinds import driver_connection
 from postroom.storage.migrations import FormatChanged, OnProgress
 from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.queries import Query, load_queries
@@ -30,22 +31,22 @@ from postroom.storage.urls import PRODUCT_NAMES
 
 SQL = load_queries(__name__)
 
-# Seconds between looks at open transactions, and until one is left to the workers' own polling.
+# Seconds between polls of open transactions, and until one is left to the workers' own polling.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 0.05
 _WATCHED_FOR = 60.0
 T = TypeVar("T")
 
 
 class Joiner(Protocol):
-    async def verify(self, link: DriverConnection) -> None:
-        """Raises unless the link leads to the bus's own database. It writes nothing."""
+    async def verify(self, caller: DriverConnection) -> None:
+        """Raises unless the connection leads to the bus's own database. It writes nothing."""
 
     async def read(
-        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+        self, caller: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
         """The rows as one JSON array, which no converter on the caller's connection changes."""
 
-    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+    async def commit(self, caller: DriverConnection, unit: Unit) -> frozenset[str]:
         """As `Database.commit`. A Refusal leaves the transaction usable."""
 
     async def aclose(self) -> None: ...
@@ -59,9 +60,9 @@ def another_database(theirs: str, ours: str) -> ConfigurationError:
 
 
 class PostgresJoiner:
-    """A NOTIFY in the caller's transaction would hold a server-wide lock while that commits.
+    """Polls for the end of the caller's transaction on the bus's connection, and then wakes the workers.
 
-    So the bus looks for the transaction's end on a connection of its own, and wakes the workers then.
+    A NOTIFY in the caller's transaction would hold a server-wide lock while that commits.
     """
 
     def __init__(self, database: Database) -> None:
@@ -72,26 +73,26 @@ class PostgresJoiner:
         self._wakeup = Wakeup()
         self._watcher: asyncio.Task[None] | None = None
 
-    async def verify(self, link: DriverConnection) -> None:
-        if link.connection in self._verified:
+    async def verify(self, caller: DriverConnection) -> None:
+        if caller.connection in self._verified:
             return
-        theirs = json.loads(await self._value(link, SQL["identity"].postgres, {}))
+        theirs = json.loads(await self._value(caller, SQL["identity"].postgres, {}))
         if theirs != self._identity:  # the server may have restarted
             self._identity = ours = json.loads((await self._database.fetch(SQL["identity"]))[0][0])
             if theirs != ours:
                 where = "" if theirs[1] == ours[1] else " on another server"
                 raise another_database(f"the database {theirs[0]!r}{where}", repr(ours[0]))
-        self._verified.add(link.connection)
+        self._verified.add(caller.connection)
 
     async def read(
-        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+        self, caller: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
         sql = SQL["as_json"].postgres.format(columns=columns, query=query.postgres)
-        return await self._value(link, sql, parameters)
+        return await self._value(caller, sql, parameters)
 
-    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+    async def commit(self, caller: DriverConnection, unit: Unit) -> frozenset[str]:
         batch = encode_batch([unit], self._database.virtual_now())
-        verdict, transaction = json.loads(await self._value(link, SQL["commit"].postgres, {"batch": batch}))
+        verdict, transaction = json.loads(await self._value(caller, SQL["commit"].postgres, {"batch": batch}))
         duplicates = decode_reply(verdict).duplicates
         self._open[transaction] = time.monotonic()
         self._wakeup.notify()
@@ -123,9 +124,9 @@ class PostgresJoiner:
         finally:
             self._watcher = None
 
-    async def _value(self, link: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
+    async def _value(self, caller: DriverConnection, sql: str, parameters: dict[str, Any]) -> str:
         try:
-            value: str = (await link.run(lambda: link.execute(sql, parameters)))[0][0]
+            value: str = (await caller.run(lambda: caller.execute(sql, parameters)))[0][0]
         except Exception as error:
             from postroom.storage.postgres.connections import lacks_format_table, lacks_functions
 
@@ -139,71 +140,71 @@ class PostgresJoiner:
 
 
 class SqliteJoiner:
-    """Workers notice the caller's commit by themselves, as they do any other connection's."""
+    """It wakes nobody: workers notice the caller's commit as they do any other connection's."""
 
     def __init__(self, database: SqliteDatabase) -> None:
         self._database = database
 
-    async def verify(self, link: DriverConnection) -> None:
+    async def verify(self, caller: DriverConnection) -> None:
         # The first is the main database. This pragma starts no snapshot, unlike a SELECT from it.
-        path = (await link.run(lambda: link.execute("PRAGMA database_list", ())))[0][2]
+        path = (await caller.run(lambda: caller.execute("PRAGMA database_list", ())))[0][2]
         with suppress(OSError):
             if os.path.samefile(path, self._database.path):
                 return
         raise another_database(os.fsdecode(path) or "a database in memory", self._database.path)
 
     async def read(
-        self, link: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
+        self, caller: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
         sql = SQL["as_json"].sqlite[0].format(columns=columns, query=query.sqlite[0])
 
         def read() -> str:
-            if link.connection.in_transaction:  # a snapshot without the lock may never be allowed to write
-                _lock(link)
-            rows: str = link.execute(sql, parameters)[0][0]
+            if caller.connection.in_transaction:  # lock first: an unlocked snapshot may fail to write later
+                _lock(caller)
+            rows: str = caller.execute(sql, parameters)[0][0]
             return rows
 
-        return await self._patiently(link, read)
+        return await self._retry_while_locked(caller, read)
 
-    async def commit(self, link: DriverConnection, unit: Unit) -> frozenset[str]:
+    async def commit(self, caller: DriverConnection, unit: Unit) -> frozenset[str]:
         def write() -> frozenset[str]:
-            _lock(link)  # first, for the release of an outermost savepoint commits
-            with _savepoint(link):
-                _lock(link)  # in autocommit it was let go at once
-                drive_with(require_format(self._database.path), link.execute)
-                return drive_with(commit([unit], self._database.now()), link.execute)
+            _lock(caller)  # first, for the release of an outermost savepoint commits
+            with _savepoint(caller):
+                _lock(caller)  # in autocommit it was let go at once
+                drive_with(require_format(self._database.path), caller.execute)
+                return drive_with(commit([unit], self._database.now()), caller.execute)
 
-        return await self._patiently(link, write)
+        return await self._retry_while_locked(caller, write)
 
-    async def atomically(self, link: DriverConnection, work: Callable[[], T]) -> T:
+    async def atomically(self, caller: DriverConnection, work: Callable[[], T]) -> T:
         """All of `work` or none, under the write lock. It needs no table, and begins no transaction."""
 
         def write() -> T:
-            with _savepoint(link):
-                link.execute(SQL["lock_without_tables"].sqlite[0], ())
+            with _savepoint(caller):
+                caller.execute(SQL["lock_without_tables"].sqlite[0], ())
                 return work()
 
-        return await self._patiently(link, write)
+        return await self._retry_while_locked(caller, write)
 
     async def aclose(self) -> None:
         """It holds nothing."""
 
-    async def _patiently(self, link: DriverConnection, work: Callable[[], T]) -> T:
-        """Waits for the lock here: SQLite's own waiting would stop the loop that its holder may need."""
+    async def _retry_while_locked(self, caller: DriverConnection, work: Callable[[], T]) -> T:
+        """Sleeps between tries. SQLite's busy timeout would block the loop, which the holder may need."""
         started = time.monotonic()
 
         def attempt() -> T:
-            [(timeout,)] = link.execute("PRAGMA busy_timeout", ())
-            link.execute("PRAGMA busy_timeout = 0", ())
+            [(timeout,)] = caller.execute("PRAGMA busy_timeout", ())
+            caller.execute("PRAGMA busy_timeout = 0", ())
             try:
                 return work()
             finally:
                 with suppress(Exception):  # a connection that broke must not hide the cause
-                    link.execute(f"PRAGMA busy_timeout = {int(timeout)}", ())
+                    caller.execute(f"PRAGMA busy_timeout = {int(timeout)}", ())
 
         while True:
             try:
-                result: T = await link.run(attempt)
+                result: T = await caller.run(attempt)
                 return result
             except Exception as error:
                 cause = _sqlite_error(error)
@@ -225,20 +226,20 @@ class SqliteJoiner:
 
 
 @contextmanager
-def _savepoint(link: DriverConnection) -> Iterator[None]:
-    link.execute("SAVEPOINT postroom", ())
+def _savepoint(caller: DriverConnection) -> Iterator[None]:
+    caller.execute("SAVEPOINT postroom", ())
     try:
         yield
-        link.execute("RELEASE postroom", ())
+        caller.execute("RELEASE postroom", ())
     except BaseException:
         with suppress(Exception):  # some errors end the whole transaction
-            link.execute("ROLLBACK TO postroom", ())
-            link.execute("RELEASE postroom", ())
+            caller.execute("ROLLBACK TO postroom", ())
+            caller.execute("RELEASE postroom", ())
         raise
 
 
-def _lock(link: DriverConnection) -> None:
-    link.execute(SQL["lock"].sqlite[0], ())
+def _lock(caller: DriverConnection) -> None:
+    caller.execute(SQL["lock"].sqlite[0], ())
 
 
 def _sqlite_error(error: BaseException | None) -> sqlite3.Error | None:
@@ -265,14 +266,14 @@ class CallerTransactions:
         """Writes all of a unit or none, and returns its duplicate ids."""
         measure(unit)
         try:
-            return await self._joiner.commit(await self.link(handle), unit)
+            return await self._joiner.commit(await self.join(handle), unit)
         except Refusal as refusal:
             raise explain(refusal, unit) from None
 
     async def fetch(self, handle: Handle, query: Query, width: int, /, **parameters: Any) -> list[Row]:
         """Rows of `width` columns as that transaction sees them, before a commit. Times are text."""
         columns = ", ".join(f"c{number}" for number in range(width))
-        rows = await self._joiner.read(await self.link(handle), query, columns, parameters)
+        rows = await self._joiner.read(await self.join(handle), query, columns, parameters)
         return list(map(tuple, json.loads(rows)))
 
     async def document(self, handle: Handle, collection: str, id: str) -> StoredDocument | None:
@@ -284,42 +285,45 @@ class CallerTransactions:
         self._closed = True
         await self._joiner.aclose()
 
-    async def link(self, handle: Handle) -> DriverConnection:
-        """Anew each time: a session gives its connection back whenever it commits."""
+    async def join(self, handle: Handle) -> DriverConnection:
+        """The verified connection. It is never cached: a session gives it back whenever it commits."""
         if self._closed:
             raise Unavailable(BUS_CLOSED)
-        link = await link_to(handle)
-        if link.dialect != self._dialect:
+        caller = await driver_connection(handle)
+        if caller.dialect != self._dialect:
             raise another_database(
-                PRODUCT_NAMES.get(link.dialect, link.dialect), PRODUCT_NAMES[self._dialect]
+                PRODUCT_NAMES.get(caller.dialect, caller.dialect), PRODUCT_NAMES[self._dialect]
             )
-        await self._joiner.verify(link)
-        return link
+        await self._joiner.verify(caller)
+        return caller
 
 
 class BorrowedDatabase(SqliteDatabase):
-    """Serves one call, and holds nothing to close. What it sets up rolls back with the caller."""
+    """An SQLite database reached through the caller's connection, for one call.
 
-    _link: DriverConnection
+    It holds nothing to close. What it sets up rolls back with the caller.
+    """
+
+    _caller: DriverConnection
 
     def __init__(self, path: str, handle: Handle, timings: Timings) -> None:
         super().__init__(path, None, timings)
         self._handle = handle
 
     async def open(self) -> None:
-        self._link = await CallerTransactions(self).link(self._handle)
+        self._caller = await CallerTransactions(self).join(self._handle)
 
     async def format(self) -> int | None:
-        return await self._locked(lambda: drive_with(read_format(), self._link.execute))
+        return await self._locked(lambda: drive_with(read_format(), self._caller.execute))
 
     async def migrate(self, on_progress: OnProgress | None = None) -> None:
-        await self._locked(lambda: drive_with(apply_migration(on_progress), self._link.execute))
+        await self._locked(lambda: drive_with(apply_migration(on_progress), self._caller.execute))
 
     async def execute(self, query: Query, /, **parameters: Any) -> list[Row]:
         bound = bind({"now": self.now(), **parameters})
         return await self._locked(lambda: self._run(query, bound))
 
-    fetch = execute  # a snapshot without the lock may never be allowed to write
+    fetch = execute  # reads lock too: an unlocked snapshot may fail to write later
 
     def _write(
         self, work: Callable[[sqlite3.Connection], T], brief: bool = False, synced: bool = True
@@ -327,7 +331,7 @@ class BorrowedDatabase(SqliteDatabase):
         raise Unavailable("The bus is still connecting, and can write only in the caller's transaction.")
 
     async def _locked(self, work: Callable[[], T]) -> T:
-        return await SqliteJoiner(self).atomically(self._link, work)
+        return await SqliteJoiner(self).atomically(self._caller, work)
 
     def _run(self, query: Query, bound: dict[str, Any]) -> list[Row]:
-        return list(map(tuple, [self._link.execute(statement, bound) for statement in query.sqlite][-1]))
+        return list(map(tuple, [self._caller.execute(statement, bound) for statement in query.sqlite][-1]))

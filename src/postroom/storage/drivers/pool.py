@@ -22,7 +22,7 @@ class Transaction:
         self._database = database
         self.kind = kind
         self.adapter = adapter
-        self.handle = adapter.lent
+        self.handle = adapter.user_handle
         self.in_thread = adapter.in_thread  # blocking user code runs where the handle was made
         self._timer: asyncio.TimerHandle | None = None
         self._ping: asyncio.Task[None] | None = None
@@ -36,17 +36,17 @@ class Transaction:
         await self.adapter.write(unit)
 
     def keep_alive(self, interval: float, spare: Thread) -> None:
-        """Holds off the idle timeout for as long as the event loop runs, and so not for a frozen worker."""
+        """Pings from the event loop, so that only a frozen worker reaches the idle timeout."""
 
-        def beat() -> None:
+        def ping() -> None:
             if self._ping is None or self._ping.done():
                 self._ping = asyncio.create_task(self.adapter.ping(spare))
             self.keep_alive(interval, spare)
 
-        self._timer = asyncio.get_running_loop().call_later(interval, beat)
+        self._timer = asyncio.get_running_loop().call_later(interval, ping)
 
-    async def fall_silent(self, *, at_once: bool = False) -> None:
-        """Cancelling a ping may abort the transaction, so `at_once` is only for a rollback."""
+    async def stop_keep_alive(self, *, at_once: bool = False) -> None:
+        """Stops the pings. `at_once` cancels one under way, which may abort the transaction."""
         if self._timer:
             self._timer.cancel()
         if self._ping:
@@ -54,7 +54,7 @@ class Transaction:
                 self._ping.cancel()
             await asyncio.wait([self._ping])
 
-    async def lend(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def run_user_code(self, work: Callable[[], Awaitable[T]]) -> T:
         """Runs user code that has the handle, and checks that it left the transaction fit to commit.
 
         An outage comes out as Unavailable, an attempt to end the transaction as ConfigurationError, and
@@ -80,7 +80,7 @@ class HandlePool:
     def __init__(self, database: Database, new_thread: Callable[[], Thread]) -> None:
         self._database = database
         self._new_thread = new_thread
-        self.turns = asyncio.Semaphore(SIZES[database.dialect])  # one is held from `begin` to the end
+        self.slots = asyncio.Semaphore(SIZES[database.dialect])  # one is held from `begin` to the end
         self._spare = new_thread()
         self._idle: list[tuple[HandleKind, Adapter]] = []
         self._closed = False
@@ -92,7 +92,7 @@ class HandlePool:
         PostgreSQL ends it after `idle_timeout` seconds without a statement. On SQLite it holds the write
         lock throughout. After Unavailable it may or may not have committed.
         """
-        async with self.turns:
+        async with self.slots:
             transaction = await self.begin(kind, idle_timeout)
             try:
                 yield transaction
@@ -116,7 +116,7 @@ class HandlePool:
     async def commit(self, transaction: Transaction) -> None:
         """Ends the transaction, even if it raises."""
         try:
-            await transaction.fall_silent()
+            await transaction.stop_keep_alive()
             await transaction.adapter.commit()
         except BaseException as error:
             await self.roll_back(transaction, error)
@@ -127,7 +127,7 @@ class HandlePool:
 
     async def roll_back(self, transaction: Transaction, error: BaseException | None) -> None:
         try:
-            await transaction.fall_silent(at_once=True)
+            await transaction.stop_keep_alive(at_once=True)
         finally:
             await self._discard(transaction.adapter, error)
 
@@ -137,7 +137,7 @@ class HandlePool:
         await self._drop_idle()
 
     async def _discard(self, adapter: Adapter, error: BaseException | None) -> None:
-        await adapter.close()  # whatever state user code left it in goes with it
+        await adapter.close()  # not reused, since user code may have left it in any state
         if isinstance(error, Unavailable):
             await self._drop_idle()  # they are likely dead too
 
@@ -148,7 +148,7 @@ class HandlePool:
             if entry[0] is kind:
                 self._idle.remove(entry)
                 return entry[1]
-        if self._idle:  # one of another kind makes room
+        if self._idle:  # close an idle one of another kind, to stay within the size
             await self._idle.pop(0)[1].close()
         adapter = kind.adapter()(self._database, self._new_thread())
         try:

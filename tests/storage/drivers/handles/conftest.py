@@ -32,7 +32,7 @@ class Desk:
                 result = await self.call(transaction, call)
             return result
 
-        return await transaction.lend(work)
+        return await transaction.run_user_code(work)
 
     async def call(self, transaction, function):
         if "def" in self.kind.functions:

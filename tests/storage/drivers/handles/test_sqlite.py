@@ -64,14 +64,14 @@ async def test_a_write_through_a_bus_from_inside_raises(desk, kind_url):
         for database in (desk.database, second):
             with pytest.raises(ConfigurationError, match="SQLite has one writer"):
                 async with desk.transaction() as transaction:
-                    await transaction.lend(lambda d=database: d.execute(query("DELETE FROM notes")))
+                    await transaction.run_user_code(lambda d=database: d.execute(query("DELETE FROM notes")))
 
 
 async def test_transactions_back_to_back_let_other_writers_in(desk, kind_url):
     async def hog():
         while True:
             async with desk.transaction() as transaction:
-                await transaction.lend(lambda: asyncio.sleep(0.02))
+                await transaction.run_user_code(lambda: asyncio.sleep(0.02))
 
     async with open_database(kind_url) as second:
         task = asyncio.create_task(hog())

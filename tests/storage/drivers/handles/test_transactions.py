@@ -56,7 +56,7 @@ async def test_user_code_cannot_end_the_transaction(desk, ending, swallowed):
         pass
     with pytest.raises(ConfigurationError, match="postroom commits this transaction itself"):
         async with desk.transaction() as transaction:
-            await transaction.lend(work)
+            await transaction.run_user_code(work)
     assert await desk.notes() == []
     async with desk.transaction() as transaction:
         await desk.do(transaction, ADD)
@@ -130,7 +130,7 @@ async def test_cancelling_frees_the_locks_of_a_statement_that_never_ends(desk):
 
 def test_recognising_a_handle_imports_no_driver():
     code = (
-        "import sqlite3, sys, postroom; from postroom.storage.handles.kinds import kinds_of\n"
+        "import sqlite3, sys, postroom; from postroom.storage.drivers.kinds import kinds_of\n"
         "assert kinds_of(sqlite3.Connection) and not kinds_of(int) and 'psycopg' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from postroom import ConfigurationError, Unavailable, open_store
-from postroom.storage.drivers.connections import calling_thread
+from postroom.storage.drivers.adapter import calling_thread
 from tests.storage.drivers.using.shop import Ship, make_app, place
 from tests.support import eventually
 from tests.support.handles import django_connection, open_caller, path_of, query, stored

@@ -1,4 +1,4 @@
-"""A sqlite3.Connection as a handle."""
+"""sqlite3: its Connection in `using=`, and as a handle."""
 
 import asyncio
 import sqlite3
@@ -12,7 +12,15 @@ from typing import Any, Literal, TypeVar
 from weakref import WeakSet
 
 from postroom.model.errors import PostroomError
-from postroom.storage.drivers.adapter import Adapter, Guarded, Thread, misuse
+from postroom.storage.drivers.adapter import (
+    Adapter,
+    DriverConnection,
+    Guarded,
+    Run,
+    Thread,
+    calling_thread,
+    misuse,
+)
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row, Unit
 from postroom.storage.sqlite.commit import commit
@@ -36,22 +44,42 @@ _REST_SHARE = 0.1
 _LONGEST_REST = 0.1
 
 
-def _gated(name: str) -> Callable[..., Any]:
+async def join(connection: sqlite3.Connection) -> DriverConnection:
+    return wrap_connection(connection, calling_thread.get())
+
+
+def wrap_connection(connection: sqlite3.Connection, run: Run) -> DriverConnection:
+    """Its statements ignore the row and text factories that the caller has set."""
+
+    def execute(sql: str, parameters: Any) -> Any:
+        cursor = connection.cursor()
+        cursor.row_factory = None
+        theirs, connection.text_factory = connection.text_factory, str
+        try:
+            return cursor.execute(sql, parameters).fetchall()
+        finally:
+            connection.text_factory = theirs
+            cursor.close()
+
+    return DriverConnection("sqlite", connection, execute, run)
+
+
+def _locking(name: str) -> Callable[..., Any]:
     def method(self: Any, /, *args: Any, **options: Any) -> Any:
-        return self.connection.use(getattr(super(_Gated, self), name), *args, **options)
+        return self.connection.use(getattr(super(_LockingCursor, self), name), *args, **options)
 
     return method
 
 
-class _Gated:
-    """Goes before a cursor class."""
+class _LockingCursor:
+    """A mixin for a cursor class. Each call holds the connection's lock, and fails once that is revoked."""
 
-    execute = _gated("execute")
-    executemany = _gated("executemany")
-    fetchone = _gated("fetchone")
-    fetchmany = _gated("fetchmany")
-    fetchall = _gated("fetchall")
-    __next__ = _gated("__next__")
+    execute = _locking("execute")
+    executemany = _locking("executemany")
+    fetchone = _locking("fetchone")
+    fetchmany = _locking("fetchmany")
+    fetchall = _locking("fetchall")
+    __next__ = _locking("__next__")
 
     def executescript(self, script: str, /) -> Any:
         """Unlike the standard one, it does not commit first."""
@@ -61,20 +89,20 @@ class _Gated:
 
 
 @cache
-def _gated_class(cursor: type) -> Any:
-    return type(cursor.__name__, (_Gated, cursor), {})
+def _locking_class(cursor: type) -> Any:
+    return type(cursor.__name__, (_LockingCursor, cursor), {})
 
 
-class Connection(Guarded, sqlite3.Connection):
+class SqliteHandle(Guarded, sqlite3.Connection):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.revoked = False
-        # Two threads inside one connection can deadlock, over its mutex and the GIL.
-        self._gate = threading.RLock()
+        # Admit one thread at a time: two inside one connection can deadlock, over its mutex and the GIL.
+        self._lock = threading.RLock()
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
 
     def use(self, function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
-        with self._gate:
+        with self._lock:
             if self.revoked:
                 raise sqlite3.ProgrammingError("This handle's transaction has ended, and was rolled back.")
             return function(*args, **options)
@@ -82,7 +110,7 @@ class Connection(Guarded, sqlite3.Connection):
     def revoke(self) -> None:
         """Stops any statement, rolls back, and refuses all that follows. Any thread may call it."""
         self.revoked = True
-        while not self._gate.acquire(timeout=RETRY_INTERVAL):
+        while not self._lock.acquire(timeout=RETRY_INTERVAL):
             self.interrupt()
         try:
             self.set_authorizer(None)
@@ -91,11 +119,11 @@ class Connection(Guarded, sqlite3.Connection):
             with suppress(sqlite3.Error):
                 sqlite3.Connection.rollback(self)
         finally:
-            self._gate.release()
+            self._lock.release()
 
     def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
-        with self._gate:
-            cursor = super().cursor(_gated_class(factory) if isinstance(factory, type) else factory)
+        with self._lock:
+            cursor = super().cursor(_locking_class(factory) if isinstance(factory, type) else factory)
             self._cursors.add(cursor)
         return cursor
 
@@ -118,7 +146,7 @@ class Connection(Guarded, sqlite3.Connection):
 
 
 class SqliteAdapter(Adapter):
-    handle: Connection
+    handle: SqliteHandle
 
     def __init__(self, database: SqliteDatabase, thread: Thread) -> None:
         super().__init__(database, thread)
@@ -139,7 +167,7 @@ class SqliteAdapter(Adapter):
 
     def _begin(self) -> None:
         # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
-        self._insist("BEGIN IMMEDIATE -- postroom")
+        self._execute_when_unlocked("BEGIN IMMEDIATE -- postroom")
         drive(require_format(self._database.path), self.handle)
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
@@ -168,9 +196,11 @@ class SqliteAdapter(Adapter):
 
     def _abandon(self, call: Future[Any]) -> None:
         self._abandoned = True
-        threading.Thread(target=self._take_away, args=(call,), name="postroom rollback", daemon=True).start()
+        threading.Thread(
+            target=self._revoke_and_close, args=(call,), name="postroom rollback", daemon=True
+        ).start()
 
-    def _take_away(self, call: Future[Any]) -> None:
+    def _revoke_and_close(self, call: Future[Any]) -> None:
         self._revoke()
         call.add_done_callback(lambda _: self._close())
 
@@ -193,22 +223,22 @@ class SqliteAdapter(Adapter):
             self._ours = False
 
     def _reset_factories(self) -> None:
-        """User code may have set its own."""
+        """Restore the default row and text factories, which user code may have changed."""
         self.handle.row_factory, self.handle.text_factory = None, str
 
-    def _new_connection(self) -> Connection:
+    def _new_connection(self) -> SqliteHandle:
         # With an isolation level, a write outside the transaction tries to begin one, and is refused.
-        return Connection(
+        return SqliteHandle(
             self._database.path, timeout=0, isolation_level="IMMEDIATE", check_same_thread=False
         )
 
     def _connect(self) -> None:
         self.handle = self._new_connection()
         for setting in (*SETTINGS, "foreign_keys = ON"):  # user code cannot set it inside a transaction
-            self._insist(f"PRAGMA {setting}")
+            self._execute_when_unlocked(f"PRAGMA {setting}")
         self.handle.set_authorizer(self._authorize)
 
-    def _insist(self, statement: str) -> None:
+    def _execute_when_unlocked(self, statement: str) -> None:
         while True:
             try:
                 self.handle.execute(statement)
@@ -230,7 +260,7 @@ class SqliteAdapter(Adapter):
 
 
 def _is_from_elsewhere(error: sqlite3.Error) -> bool:
-    """Our file is open and its lock is ours, so these concern another connection, and would never pass."""
+    """Whether it concerns another connection. Our file is open and locked, so it cannot raise these."""
     code = error.sqlite_errorcode & 0xFF
     return is_busy(error) or code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 

@@ -1,6 +1,7 @@
-"""A psycopg Connection or AsyncConnection as a handle."""
+"""psycopg: its Connection and AsyncConnection in `using=`, and as handles."""
 
 import asyncio
+import inspect
 import math
 import os
 import socket
@@ -16,7 +17,16 @@ from psycopg.rows import TupleRow, tuple_row
 from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
-from postroom.storage.drivers.adapter import Adapter, Guarded, IdleTimeout, Thread, misuse
+from postroom.storage.drivers.adapter import (
+    Adapter,
+    DriverConnection,
+    Guarded,
+    IdleTimeout,
+    Thread,
+    calling_thread,
+    misuse,
+    require_callers_loop,
+)
 from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.postgres.database import SQL as STORE_SQL
 from postroom.storage.postgres.database import PostgresDatabase
@@ -27,30 +37,53 @@ SQL = load_queries(__name__)
 
 # Deadlocks, exhausted resources, lock timeouts and I/O errors. A statement that passes a configured limit
 # (its timeout, temp_file_limit) or names a missing file would do so every time: that is the user's error.
-_PASSING = ("40", "53000", "53100", "53200", "53300", "55P03", "58000", "58030")
+_TRANSIENT = ("40", "53000", "53100", "53200", "53300", "55P03", "58000", "58030")
 # A commit that meets a row of someone's open transaction gives its connection back to the pool this soon.
 _LOCK_TIMEOUT = "1s"
 _COMMIT_REFUSED = "PR002"
-_NO_GUARD, _READ_ONLY, _LAPSED, _ON_STANDBY = "34000", "25006", "25P03", "0A000"
-_TOO_LONG = "25P04"
+_NO_GUARD, _READ_ONLY, _IDLE_TIMEOUT, _ON_STANDBY = "34000", "25006", "25P03", "0A000"
+_TRANSACTION_TIMEOUT = "25P04"
 
 
-class _Guarded(Guarded):
+async def join(connection: psycopg.Connection[Any]) -> DriverConnection:
+    def execute(sql: str, parameters: Any) -> Any:
+        # A plain cursor, whatever cursor and row factories the caller has set.
+        with psycopg.Cursor(connection, row_factory=tuple_row) as cursor:
+            return cursor.execute(sql, parameters, prepare=False).fetchall()
+
+    return DriverConnection("postgres", connection, execute, calling_thread.get())
+
+
+async def join_async(connection: psycopg.AsyncConnection[Any]) -> DriverConnection:
+    async def execute(sql: str, parameters: Any) -> Any:
+        async with psycopg.AsyncCursor(connection, row_factory=tuple_row) as cursor:
+            await cursor.execute(sql, parameters, prepare=False)
+            return await cursor.fetchall()
+
+    async def run(call: Callable[[], Any]) -> Any:
+        result = call()
+        return await result if inspect.isawaitable(result) else result
+
+    require_callers_loop(connection)
+    return DriverConnection("postgres", connection, execute, run)
+
+
+class _GuardedContext(Guarded):
     def __exit__(self, kind: object, *exception: object) -> None:
         if kind is None:
             self.commit()
 
 
-class Connection(_Guarded, psycopg.Connection[TupleRow]):
+class PsycopgHandle(_GuardedContext, psycopg.Connection[TupleRow]):
     pass
 
 
-class AsyncConnection(_Guarded, psycopg.AsyncConnection[TupleRow]):
+class AsyncPsycopgHandle(_GuardedContext, psycopg.AsyncConnection[TupleRow]):
     async def __aexit__(self, *exception: object) -> None:
         self.__exit__(*exception)
 
 
-class _PostgresAdapter(Adapter):
+class _PsycopgBase(Adapter):
     _connection: ClassVar[Any]
     _cursor: ClassVar[Any]
 
@@ -58,7 +91,7 @@ class _PostgresAdapter(Adapter):
         super().__init__(database, thread)
         self._database = database
         self._idle_timeout = 0.0
-        self._ended = ""  # why, if a ping heard it: user code finds only a closed connection
+        self._ended = ""  # the SQLSTATE of a failed ping; user code sees only a closed connection
         self.handle = None
 
     @abstractmethod
@@ -75,7 +108,7 @@ class _PostgresAdapter(Adapter):
             self.handle = await self._drive(self._new_connection)
         except psycopg.Error as error:
             raise server.translate(error) from None
-        # After a ROLLBACK of the user's, psycopg begins another transaction. That one cannot write.
+        # Make transactions read-only by default, so that the one after a user's ROLLBACK cannot write.
         await self._drive(self.handle.set_read_only, True)
 
     async def begin(self, idle_timeout: float) -> None:
@@ -109,16 +142,16 @@ class _PostgresAdapter(Adapter):
 
     def fault(self, error: Exception | None) -> PostroomError | None:
         code = _code(error)
-        if _TOO_LONG in (code, self._ended):  # it closes the connection, but is no outage
+        if _TRANSACTION_TIMEOUT in (code, self._ended):  # it closes the connection, but is no outage
             return ConfigurationError(
                 "PostgreSQL ended the transaction at its transaction_timeout. Do less in it, or raise that."
             )
-        if _LAPSED in (code, self._ended):
+        if _IDLE_TIMEOUT in (code, self._ended):
             return IdleTimeout(
                 f"PostgreSQL ended the transaction after {self._idle_timeout:g} s without a statement. The "
                 "worker was frozen, or the function spends that long on other work: move that to a handler."
             )
-        if self.handle.closed or code.startswith(_PASSING):
+        if self.handle.closed or code.startswith(_TRANSIENT):
             cause = str(error or "the connection is lost")
             return self._database.server.translate(psycopg.OperationalError(cause))
         status = self.handle.pgconn.transaction_status
@@ -153,8 +186,8 @@ class _PostgresAdapter(Adapter):
     def _abandon(self, call: Future[Any]) -> None:
         # libpq's connection must not be freed under the thread, but its socket can be shut.
         if self.handle:
-            with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(self.handle.fileno())) as line:
-                line.shutdown(socket.SHUT_RDWR)
+            with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(self.handle.fileno())) as sock:
+                sock.shutdown(socket.SHUT_RDWR)
         call.add_done_callback(self._close_after)
 
     def _close_after(self, call: Future[Any]) -> None:
@@ -163,8 +196,8 @@ class _PostgresAdapter(Adapter):
         self._close()
 
 
-class SyncAdapter(_PostgresAdapter):
-    _connection, _cursor = Connection, psycopg.Cursor
+class PsycopgAdapter(_PsycopgBase):
+    _connection, _cursor = PsycopgHandle, psycopg.Cursor
 
     def _drive(self, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
         return self.in_thread(function, *args)
@@ -173,8 +206,8 @@ class SyncAdapter(_PostgresAdapter):
         return asyncio.wrap_future(self._track(spare.submit(function, *args)))
 
 
-class AsyncAdapter(_PostgresAdapter):
-    _connection, _cursor = AsyncConnection, psycopg.AsyncCursor
+class AsyncPsycopgAdapter(_PsycopgBase):
+    _connection, _cursor = AsyncPsycopgHandle, psycopg.AsyncCursor
 
     async def _drive(self, function: Callable[..., Any], *args: Any) -> Any:
         return await function(*args)

@@ -1,1 +1,0 @@
-"""Django's connection as a handle."""
