@@ -5,7 +5,7 @@ import sys
 import time
 from importlib.util import find_spec
 
-from benchmarks.catalog import PEERS, STORES, SYSTEMS, WORKLOADS, entrants
+from benchmarks.catalog import PEERS, STORES, SYSTEMS, WORKLOADS, systems_for
 from benchmarks.machine import describe_run
 from benchmarks.options import add_trial_options, trial_for
 from benchmarks.report.page import tables
@@ -58,7 +58,7 @@ def _plan(parser, options):
         for store in dict.fromkeys(options.store or STORES)
         for workload in WORKLOADS.values()
         if workload.name in names or workload.suite in suites
-        if (systems := [each for each in entrants(workload, store) if each in (options.system or SYSTEMS)])
+        if (systems := [each for each in systems_for(workload, store) if each in (options.system or SYSTEMS)])
     ]
     if not plan:
         parser.error("none of these systems does these workloads on these stores")

@@ -27,7 +27,7 @@ class Workload:
     title: str
     systems: tuple[str, ...] = ("postroom",)
     targets: tuple[float, float] | None = None  # against the fastest peer, on SQLite and on PostgreSQL
-    rival: str | None = None  # the workload whose peers it is compared with, if not its own
+    compared_with: str | None = None  # the workload whose peers it is compared with, if not its own
     stores: tuple[str, ...] = tuple(STORES)
 
     @property
@@ -47,7 +47,7 @@ WORKLOADS = {
         Workload("many_senders", "peers", "Commands, 64 senders", _ALL, (4, 4)),
         Workload("bulk", "peers", "Commands in bulk", _QUEUES, (3, 1)),
         Workload("sagas", "peers", "Four-step sagas", _ALL, (3, 3)),
-        Workload("slips", "peers", "Four-step slips", targets=(3, 3), rival="sagas"),
+        Workload("slips", "peers", "Four-step slips", targets=(3, 3), compared_with="sagas"),
         Workload("one_caller", "peers", "Load, append, save: one caller", _STREAMS, (1, 1)),
         Workload("many_callers", "peers", "Load, append, save: 64 callers", _STREAMS, (4, 4)),
         Workload("replay", "peers", "Replay of a long stream", _STREAMS, (5, 5)),
@@ -87,6 +87,6 @@ def tunings(system, workload, store):
     return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
-def entrants(workload, store):
+def systems_for(workload, store):
     """The systems that do this workload on this store."""
     return [system for system in workload.systems if store in PEERS.get(system, workload.stores)]

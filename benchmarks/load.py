@@ -7,7 +7,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.trial import PATIENCE, expect
+from benchmarks.trial import TIMEOUT, expect
 
 SECONDS = 1.0  # for which callers keep calling
 CALLERS = 64
@@ -86,7 +86,7 @@ async def ping_in_task(trial, send, handled):
         await asyncio.sleep(pause)
         sent = time.perf_counter()
         await send(number)
-        found, at = await asyncio.wait_for(handled.get(), PATIENCE)
+        found, at = await asyncio.wait_for(handled.get(), TIMEOUT)
         expect("the message handled", found, number)
         delays.append(at - sent)
     return _percentiles(delays)
@@ -98,14 +98,14 @@ def ping_in_thread(trial, send, handled):
         time.sleep(pause)
         sent = time.perf_counter()
         send(number)
-        found, at = handled.get(timeout=PATIENCE)
+        found, at = handled.get(timeout=TIMEOUT)
         expect("the message handled", found, number)
         delays.append(at - sent)
     return _percentiles(delays)
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError("the work did not finish")
@@ -113,7 +113,7 @@ def wait_until(condition):
 
 
 async def eventually(condition):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT):
         while not condition():
             await asyncio.sleep(0.002)
 

@@ -12,7 +12,7 @@ from benchmarks import sql
 from tests.support.postgres import temporary_database
 
 ORDERS = Path(__file__).resolve().parents[2] / "shared" / "data" / "online-retail"
-PATIENCE = 300  # seconds, after which a wait has failed
+TIMEOUT = 300  # seconds, after which a wait has failed
 
 
 class WrongResult(Exception):

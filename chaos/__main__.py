@@ -12,7 +12,7 @@ import click
 
 from chaos import breaks
 from chaos.faults import FAULTS
-from chaos.processes import PATIENCE
+from chaos.processes import TIMEOUT
 from chaos.run import run
 
 _FOLDER = click.Path(exists=True, file_okay=False, writable=True, resolve_path=True, path_type=Path)
@@ -26,7 +26,7 @@ _LARGEST_DISK = 1 << 30
 @click.option("--faults", type=click.IntRange(0), default=25, help="How many must strike.")
 @click.option("--only", multiple=True, metavar="FAULT", help="Use this kind of fault alone. Repeatable.")
 @click.option("--lease", type=click.FloatRange(0.1, 10), default=1.5, help="Seconds. Faults scale with it.")
-@click.option("--patience", default=PATIENCE, help="Seconds without progress that count as stuck.")
+@click.option("--patience", default=TIMEOUT, help="Seconds without progress that count as stuck.")
 @click.option("--disk", type=_FOLDER, help="A small, empty file system for SQLite, which the run will fill.")
 @click.option("--keep", type=_FOLDER, help="Keep the journals and logs in this folder.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each store.")

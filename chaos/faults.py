@@ -15,23 +15,23 @@ from chaos.stores import ERRORS
 
 
 @contextmanager
-def _one_of(members, chance):
-    member = chance.choice(members)
+def _one_of(members, rng):
+    member = rng.choice(members)
     with member.lock:
         yield member
 
 
-def restart(group, number, bank, chance):
-    with _one_of(getattr(bank, group), chance) as member:
+def restart(group, number, bank, rng):
+    with _one_of(getattr(bank, group), rng) as member:
         member.end(number)
-        time.sleep(chance.random() * bank.lease / 2)
+        time.sleep(rng.random() * bank.lease / 2)
         member.start()
     return True
 
 
-def freeze_worker(bank, chance):
+def freeze_worker(bank, rng):
     """Stops a worker that has work in hand, until the others have ended its lease."""
-    with _one_of(bank.workers, chance) as worker:
+    with _one_of(bank.workers, rng) as worker:
         its_lease = f"SELECT id FROM postroom.worker_leases WHERE pid = {worker.pid}"
         its_work = (
             f"SELECT 1 FROM postroom.deliveries WHERE state = 'running' AND claimed_by IN ({its_lease})"
@@ -48,23 +48,23 @@ def freeze_worker(bank, chance):
             worker.signal(signal.SIGCONT)
 
 
-def freeze(group, bank, chance):
+def freeze(group, bank, rng):
     """At any moment, so on SQLite perhaps with the write lock."""
-    with _one_of(getattr(bank, group), chance) as member:
+    with _one_of(getattr(bank, group), rng) as member:
         member.signal(signal.SIGSTOP)
-        time.sleep(bank.lease * chance.uniform(1.1, 2))
+        time.sleep(bank.lease * rng.uniform(1.1, 2))
         member.signal(signal.SIGCONT)
     return True
 
 
-def swap_release(bank, chance):
+def swap_release(bank, rng):
     """The first worker stays new, or what only the new release knows would wait for ever."""
-    with _one_of(bank.workers[1:] + bank.senders, chance) as member:
+    with _one_of(bank.workers[1:] + bank.senders, rng) as member:
         _deploy(member, "old" if member.release == "new" else "new")
     return True
 
 
-def roll_back(bank, chance):
+def roll_back(bank, rng):
     """For a while no worker is new, though senders may be."""
     with ExitStack() as stack:
         for worker in bank.workers:
@@ -83,12 +83,12 @@ def _deploy(member, release):
     member.start()
 
 
-def hold_send(commits, bank, chance):
-    bank.visitor(roles.hold, chance.choice(["old", "new"]), commits).wait()
+def hold_send(commits, bank, rng):
+    bank.temporary_process(roles.hold, rng.choice(["old", "new"]), commits).wait()
     return True
 
 
-def hold_snapshot(bank, chance):
+def hold_snapshot(bank, rng):
     begin = "BEGIN" if bank.store.name == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
     with suppress(*ERRORS), bank.store.connect() as db:
         db.execute(begin)
@@ -98,24 +98,24 @@ def hold_snapshot(bank, chance):
     return False
 
 
-def crash_server(bank, chance):
+def crash_server(bank, rng):
     with bank.store.restarting:
         bank.store.cluster.stop()
-        time.sleep(chance.random() * bank.lease * 2)
+        time.sleep(rng.random() * bank.lease * 2)
         bank.store.cluster.start()
     return True
 
 
-def cut(marker, when, bank, chance):
-    return bank.store.proxy.cut(Cut(marker, when, chance.random() * bank.lease), bank.lease * 2)
+def cut(marker, when, bank, rng):
+    return bank.store.proxy.cut(Cut(marker, when, rng.random() * bank.lease), bank.lease * 2)
 
 
-def fill_disk(bank, chance):
+def fill_disk(bank, rng):
     """It has struck if a process of the bank says so."""
     with bank.store.filling:
         before = _disk_errors(bank)
-        with _ballast(bank.store) if bank.store.has_own_disk else _size_limit(bank.members):
-            time.sleep(bank.lease * chance.uniform(1, 2))
+        with _filler_file(bank.store) if bank.store.has_own_disk else _size_limit(bank.members):
+            time.sleep(bank.lease * rng.uniform(1, 2))
         return _disk_errors(bank) > before
 
 
@@ -125,7 +125,7 @@ def _disk_errors(bank):
 
 
 @contextmanager
-def _ballast(store):
+def _filler_file(store):
     with suppress(*ERRORS):  # or commits would go on in the space that the WAL has already
         store.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     with tempfile.TemporaryFile(dir=store.path.parent, buffering=0) as ballast:

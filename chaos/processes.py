@@ -10,12 +10,12 @@ from chaos import roles
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(["chaos.roles"])
 # Seconds after which something that should be quick counts as hung, even on a busy machine.
-PATIENCE = 60
+TIMEOUT = 60
 # Starting a process polls all the others, and two threads must not read one exit code.
 _polling = threading.Lock()
 
 
-class Member:
+class ManagedProcess:
     """One place in the bank, filled by one process after another. A fault holds `lock` while it acts."""
 
     def __init__(self, role, name, release, setting, *arguments):
@@ -47,8 +47,8 @@ class Member:
         self.wait(expected=(0, -number))
 
     def wait(self, expected=(0,)):
-        if not self._ended(PATIENCE):
-            self.troubles.append(f"{self.name} (process {self.pid}) did not end within {PATIENCE} s")
+        if not self._ended(TIMEOUT):
+            self.troubles.append(f"{self.name} (process {self.pid}) did not end within {TIMEOUT} s")
             self.signal(signal.SIGKILL)
             self._ended(None)
         elif self.exit_code not in expected:

@@ -34,10 +34,10 @@ def main(role, name, release, setting, *arguments):
     log = os.open(setting.folder / f"{name}.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
     os.dup2(log, 2)
     logging.basicConfig(format=f"%(asctime)s {release} %(process)d %(message)s")
-    asyncio.run(_persist(role, name, release, setting, *arguments))
+    asyncio.run(_restart_on_outage(role, name, release, setting, *arguments))
 
 
-async def _persist(role, *arguments):
+async def _restart_on_outage(role, *arguments):
     stop = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
     while not stop.is_set():

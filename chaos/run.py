@@ -11,12 +11,12 @@ from contextlib import closing, suppress
 from chaos import checks, evidence, roles
 from chaos.faults import FAULTS
 from chaos.journal import Journal
-from chaos.processes import CONTEXT, PATIENCE, Member
+from chaos.processes import CONTEXT, TIMEOUT, ManagedProcess
 from chaos.stores import ERRORS, open_store
 
 SENDERS = 2
-_AT_ONCE = 3  # faults
-_TURN = 0.1  # seconds between looks at the faults and the senders
+_CONCURRENT_FAULTS = 3  # faults
+_POLL_INTERVAL = 0.1  # seconds between looks at the faults and the senders
 _MISSES = 30  # faults in a row that find nothing to strike, after which the run gives up
 _BACKLOG = 3000  # deliveries; past it the senders wait, so that faults meet all of the work
 
@@ -37,13 +37,13 @@ class Bank:
         for index in range(SENDERS):
             self.senders.append(self._add(roles.send, f"sender{index}", ["old", "new"][index % 2], index))
         self.readers.append(self._add(roles.read, "reader", "new"))
-        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.worker_leases")) >= 3, PATIENCE)
+        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.worker_leases")) >= 3, TIMEOUT)
 
     def close(self):
         for member in self.members:
             member.end(signal.SIGKILL)
 
-    def visitor(self, role, release, *arguments):
+    def temporary_process(self, role, release, *arguments):
         return self._add(role, f"holder{next(self._visitors)}", release, *arguments)
 
     def logs(self):
@@ -59,7 +59,7 @@ class Bank:
         return False
 
     def _add(self, role, name, release, *arguments):
-        self.members.append(member := Member(role, name, release, self.setting, *arguments))
+        self.members.append(member := ManagedProcess(role, name, release, self.setting, *arguments))
         return member
 
 
@@ -98,8 +98,8 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
             bank.open()
             progress = Progress(store, samples, patience)
             schedule = _schedule(seed, kinds or list(FAULTS[store_name]))
-            struck = _strike(bank, progress, schedule, faults, say)
-            _come_to_rest(bank, progress)
+            struck = _inject_faults(bank, progress, schedule, faults, say)
+            _wait_until_idle(bank, progress)
             progress.look()
         found = evidence.gather(store, folder)
     violations = checks.check(found)
@@ -124,13 +124,13 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
 
 def _schedule(seed, kinds):
     """Every kind in turn, shuffled anew for each round, each with its own source of chance."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     while True:
-        for kind in chance.sample(kinds, len(kinds)):
-            yield kind, random.Random(chance.random())
+        for kind in rng.sample(kinds, len(kinds)):
+            yield kind, random.Random(rng.random())
 
 
-def _strike(bank, progress, schedule, faults, say):
+def _inject_faults(bank, progress, schedule, faults, say):
     """Lets the senders through their messages in step with the faults, so that each fault meets traffic.
 
     A fault that finds nothing to strike is tried again, with more messages.
@@ -139,33 +139,33 @@ def _strike(bank, progress, schedule, faults, say):
     portion = setting.share / (faults + 1)
     struck, active, again = Counter(), {}, deque()
     begun = misses = 0
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_CONCURRENT_FAULTS) as pool:
         while struck.total() < faults and misses < _MISSES and not progress.is_stuck():
             for future in [future for future in active if future.done()]:
-                kind, chance = active.pop(future)
+                kind, rng = active.pop(future)
                 if future.result():
                     struck[kind] += 1
                     misses = 0
                     say(f"{struck.total()}/{faults} {kind}, {sum(setting.sent):,} sent")
                 else:
                     misses += 1
-                    again.append((kind, chance))
+                    again.append((kind, rng))
             if progress.backlog < _BACKLOG:
-                step = portion * _TURN * 2 / bank.lease
+                step = portion * _POLL_INTERVAL * 2 / bank.lease
                 setting.allowed.value = min(setting.allowed.value + step, portion * (begun + 1))
             if (
                 struck.total() + len(active) < faults
-                and len(active) < _AT_ONCE
+                and len(active) < _CONCURRENT_FAULTS
                 and sum(setting.sent) >= portion * (begun + 0.25) * SENDERS
             ):
-                kind, chance = again.popleft() if again else next(schedule)
-                active[pool.submit(FAULTS[bank.store.name][kind], bank, chance)] = kind, chance
+                kind, rng = again.popleft() if again else next(schedule)
+                active[pool.submit(FAULTS[bank.store.name][kind], bank, rng)] = kind, rng
                 begun += 1
-            time.sleep(_TURN)
+            time.sleep(_POLL_INTERVAL)
     return struck
 
 
-def _come_to_rest(bank, progress):
+def _wait_until_idle(bank, progress):
     """Unaided: no process is restarted, and nothing is retried by hand."""
     setting = bank.setting
     setting.allowed.value = max(setting.allowed.value, setting.share)

@@ -8,7 +8,7 @@ import traceback
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from benchmarks.trial import PATIENCE
+from benchmarks.trial import TIMEOUT
 
 
 class Worker:
@@ -21,7 +21,7 @@ class Worker:
         return await self.answer()
 
     async def answer(self):
-        if not await asyncio.to_thread(self._pipe.poll, PATIENCE):
+        if not await asyncio.to_thread(self._pipe.poll, TIMEOUT):
             raise TimeoutError("the worker process did not answer")
         error, result = self._pipe.recv()
         if error:
@@ -51,7 +51,7 @@ async def worker_process(trial, url, make_app, *, working=True, **options):
         await worker.answer()
         yield worker
         ours.send(None)
-        await asyncio.to_thread(process.join, PATIENCE)
+        await asyncio.to_thread(process.join, TIMEOUT)
     finally:
         process.kill()
         process.join()

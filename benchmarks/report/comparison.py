@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from benchmarks.catalog import PEERS, WORKLOADS, Workload, entrants
+from benchmarks.catalog import PEERS, WORKLOADS, Workload, systems_for
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,11 @@ def comparisons(results, store):
         ours = results.measured(workload.name, store)
         if not (workload.targets and ours):
             continue
-        rival = WORKLOADS[workload.rival or workload.name]
-        wanted = [system for system in entrants(rival, store) if system in PEERS]
-        peers = {peer: entry for peer in wanted if (entry := results.measured(rival.name, store, peer))}
+        compared_with = WORKLOADS[workload.compared_with or workload.name]
+        wanted = [system for system in systems_for(compared_with, store) if system in PEERS]
+        peers = {
+            peer: entry for peer in wanted if (entry := results.measured(compared_with.name, store, peer))
+        }
         doubt = None
         if missing := [peer for peer in wanted if peer not in peers]:
             doubt = f"without {', '.join(missing)}"

@@ -6,7 +6,7 @@ from postroom import Aggregate, Command, Context, Event, Module, Reject, Retry, 
 
 module = Module("accounts")
 # Dying alone uses an attempt, and here workers die all the time.
-PATIENT = Retry(50, delay=0.05, factor=1)
+MANY_RETRIES = Retry(50, delay=0.05, factor=1)
 
 
 @dataclass
@@ -41,7 +41,7 @@ def both_accounts(command):
     return [f"account:{command.source}", f"account:{command.target}"]
 
 
-@module.handler(keys=lambda command: [f"account:{command.target}"], retry=PATIENT)
+@module.handler(keys=lambda command: [f"account:{command.target}"], retry=MANY_RETRIES)
 async def deposit(command: Deposit, ctx: Context):
     (await ctx.load(Account, command.target)).move(command.ref, command.cents)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import psycopg
 
-from chaos.bank.accounts import PATIENT
+from chaos.bank.accounts import MANY_RETRIES
 from postroom import Command, Context, Event, Module
 
 module = Module("books")
@@ -47,7 +47,7 @@ def enter(command, db, ctx):
     ctx.publish(Posted(command.ref, command.target, command.cents))
 
 
-@module.handler(keys=both_books, retry=PATIENT)
+@module.handler(keys=both_books, retry=MANY_RETRIES)
 def post(command: Post, db: Database, ctx: Context):
     enter(command, db, ctx)
 

@@ -32,12 +32,12 @@ class Charge(Command):
     cents: int
 
 
-@app.handler(keys=accounts.both_accounts, retry=accounts.PATIENT)
+@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES)
 async def transfer(command: Transfer, ctx: Context):
     await accounts.move_money(command, int(command.amount * 100), ctx)
 
 
-@app.handler(keys=books.both_books, retry=accounts.PATIENT)
+@app.handler(keys=books.both_books, retry=accounts.MANY_RETRIES)
 def charge(command: Charge, db: books.Database, ctx: Context):
     books.enter(command, db, ctx)
 

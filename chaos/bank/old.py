@@ -18,7 +18,7 @@ class Transfer(Command):
     flaky: bool
 
 
-@app.handler(keys=accounts.both_accounts, retry=accounts.PATIENT)
+@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES)
 async def transfer(command: Transfer, ctx: Context):
     await accounts.move_money(command, command.cents, ctx)
 

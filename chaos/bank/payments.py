@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from chaos.bank.accounts import PATIENT
+from chaos.bank.accounts import MANY_RETRIES
 from postroom import Command, Context, Event, Module, Saga, handles, starts
 
 module = Module("payments")
@@ -36,7 +36,7 @@ class PaymentEnded(Event):
     how: str
 
 
-@module.saga(retry=PATIENT)
+@module.saga(retry=MANY_RETRIES)
 @dataclass
 class Payment(Saga):
     @starts(by="ref")
@@ -56,7 +56,7 @@ class Payment(Saga):
         self.complete()
 
 
-@module.handler(retry=PATIENT)
+@module.handler(retry=MANY_RETRIES)
 async def ask(command: Ask, ctx: Context):
     """Long enough to be caught by a freeze, and with no state whose version would refuse a second commit."""
     await asyncio.sleep(0.8)

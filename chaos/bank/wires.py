@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from chaos.bank.accounts import PATIENT
+from chaos.bank.accounts import MANY_RETRIES
 from postroom import Context, Event, Module, Reject, RoutingSlip
 
 module = Module("wires")
@@ -27,7 +27,7 @@ def note(wire, step, ctx):
     ctx.publish(WireStep(wire.ref, step, wire.steps))
 
 
-@module.activity("app://wires/reserve", retry=PATIENT)
+@module.activity("app://wires/reserve", retry=MANY_RETRIES)
 async def reserve(wire: Wire, ctx: Context):
     note(wire, "reserve", ctx)
 
@@ -37,7 +37,7 @@ async def release(wire: Wire, ctx: Context):
     note(wire, "release", ctx)
 
 
-@module.activity("app://wires/convert", retry=PATIENT)
+@module.activity("app://wires/convert", retry=MANY_RETRIES)
 def convert(wire: Wire, ctx: Context):
     note(wire, "convert", ctx)
 
@@ -47,7 +47,7 @@ def revert(wire: Wire, ctx: Context):
     note(wire, "revert", ctx)
 
 
-@module.activity("app://wires/deliver", retry=PATIENT)
+@module.activity("app://wires/deliver", retry=MANY_RETRIES)
 async def deliver(wire: Wire, ctx: Context):
     note(wire, "deliver", ctx)
     if wire.refused:

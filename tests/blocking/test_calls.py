@@ -150,7 +150,7 @@ def test_a_dropped_bus_disconnects(sqlite_url):
 def test_closing_ends_another_threads_wait(url):
     with ThreadPoolExecutor() as pool, make_app().connect_sync(url) as bus:
         waiting = pool.submit(bus.call, Deposit("a", 1))
-        wait_until(lambda: bus._link._connection.opened.result()._runtime.waiter._waiting)
+        wait_until(lambda: bus._connection._bus_thread.opened.result()._runtime.waiter._waiting)
     assert isinstance(waiting.exception(), Unavailable)
 
 

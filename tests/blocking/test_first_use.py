@@ -80,7 +80,7 @@ def test_other_calls_in_that_transaction_do_not_wait_for_ever(path, db, monkeypa
         db.execute("BEGIN IMMEDIATE")
         receipt = bus.publish(Placed("A"), using=db)
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="after the transaction"):
-            set_timings(bus._link, patch, open_timeout=0.1)
+            set_timings(bus._connection, patch, open_timeout=0.1)
             bus.outcome(receipt)
         db.commit()
         assert bus.wait(receipt).status == "done"

@@ -163,7 +163,7 @@ def test_ctrl_c_interrupts_a_wait_and_the_bus_goes_on(sqlite_url, script):
         signal.signal(signal.SIGINT, signal.default_int_handler)
         bus = app.connect_sync()
         receipt = bus.send(Deposit("a", 1))
-        waits = bus._link._connection.opened.result()._runtime.waiter._waiting
+        waits = bus._connection._bus_thread.opened.result()._runtime.waiter._waiting
         threading.Thread(target=lambda: wait_until(lambda: waits) and print("waiting", flush=True)).start()
         try:
             bus.wait(receipt, timeout=600)

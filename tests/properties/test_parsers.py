@@ -42,7 +42,7 @@ from postroom.transports.amqp import address as amqp_address
 from postroom.transports.amqp.client import _arrival
 from postroom.transports.forwarding import read_answer
 from postroom.transports.http import _detail, _pause
-from postroom.transports.listening import Arrival, _groups
+from postroom.transports.listening import IncomingMessage, _groups
 from postroom.wiring.addresses import Addresses
 from tests.properties.desk import EVENT, ORDER, Order, app
 from tests.properties.mutations import damaged, damaged_json, fuzz, raw
@@ -195,7 +195,7 @@ PARSERS = {
         "ce-postroomversion: 1",
     ),
     "batching of arrivals": (
-        lambda text: list(_groups([Arrival(raw(text), HEADERS)])),
+        lambda text: list(_groups([IncomingMessage(raw(text), HEADERS)])),
         (),
         damaged_json,
         EVENT,

@@ -111,7 +111,7 @@ async def test_old_state_in_memory_gives_way_to_a_newer_snapshot(sqlite_url):
 
 
 async def test_memory_forgets_the_least_recently_used(sqlite_url, monkeypatch):
-    monkeypatch.setattr(cache, "_ENTRIES", 2)
+    monkeypatch.setattr(cache, "_MAX_ENTRIES", 2)
     applied, replayed = [], []
     kind = counting(applied)
     async with connected(sqlite_url) as store:

@@ -133,15 +133,15 @@ async def test_a_batch_in_flight_cannot_land_twice_or_after_a_rebuild(url):
         runtime = bus._runtime
         [service] = runtime.wiring.services
         codecs, checkpoints = service.codecs(runtime), Checkpoints(runtime.database, service.model)
-        [checkpoint] = await checkpoints.look("worker", codecs)
+        [checkpoint] = await checkpoints.read("worker", codecs)
         await service.model.reset(runtime, checkpoint.advance(0))
-        [checkpoint] = await checkpoints.look("worker", codecs)
+        [checkpoint] = await checkpoints.read("worker", codecs)
         batch = Batch([(1, 1, "ledger.Booked", 1, '{"account":"a"}', None)], codecs, checkpoint.advance(1))
         await service.model.apply(runtime, batch)
         with pytest.raises(Superseded):
             await service.model.apply(runtime, batch)
         assert await count(bus, Balance) == 1
-        [checkpoint] = await checkpoints.look("worker", codecs)
+        [checkpoint] = await checkpoints.read("worker", codecs)
         await bus.admin.rebuild("Balance")
         with pytest.raises(Superseded):
             await service.model.apply(runtime, replace(batch, advance=checkpoint.advance(2)))

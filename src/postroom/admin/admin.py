@@ -7,7 +7,7 @@ from postroom.admin.handlers import forget, require_known
 from postroom.admin.prune import prune
 from postroom.admin.read_models import DeclaredModel, ReadModels
 from postroom.admin.records import DeliveryRecord, TracedMessage
-from postroom.admin.status import Status, survey
+from postroom.admin.status import Status, read_status
 from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
@@ -43,7 +43,7 @@ class Admin:
         The counts of deliveries and unrouted messages come from one snapshot. It takes about ten reads,
         whose cost grows with the unfinished work and the lag, and not with the log.
         """
-        return await survey(self._database, self._commands)
+        return await read_status(self._database, self._commands)
 
     async def trace(self, id: Receipt | str) -> list[DeliveryRecord]:
         """Follow a message through all that it led to, and list the deliveries by their place in the log.

@@ -142,7 +142,7 @@ class Draft:
         self._failures: dict[Node, Node] = {}  # each with its command
         self.entries = {name: parts[0].node for name, parts in self._parts.items()}
 
-    def taker(self, handler: str, message: str) -> Node | None:
+    def consumer(self, handler: str, message: str) -> Node | None:
         """The part of a handler that takes messages of this name. None if the app has it no longer."""
         parts = self._parts.get(self._names.get(handler, handler), [])
         if len(parts) == 1:
@@ -154,7 +154,7 @@ class Draft:
         routes = self._wiring.routes.get(seen.cause, ())
         commanded = routes and issubclass(self._wiring.types[seen.cause], Command)
         handler = seen.sender or (routes[0].name if commanded else "")
-        source = self._step(handler, seen.cause_undoes) or self.taker(handler, seen.cause)
+        source = self._step(handler, seen.cause_undoes) or self.consumer(handler, seen.cause)
         if source is None:
             return
         line: Line = "failure" if seen.cause_failed else "flow"
@@ -166,7 +166,7 @@ class Draft:
             if _FAILED in self._wiring.types and not self._is_hidden(seen.cause):
                 command = self._message(seen.cause, "command")
                 failure = Node("event", _FAILED, f"{command.label} failed", "event")
-                failure = self._once("failure", command.name, failure)
+                failure = self._node_for("failure", command.name, failure)
                 self._failures[failure] = command
                 self._chart.connect(source, failure, "failure")
         elif not self._is_hidden(seen.name):
@@ -178,28 +178,28 @@ class Draft:
     def finish(self) -> Chart:
         for node, accepts in (part for parts in self._parts.values() for part in parts):
             for cls in accepts:
-                for message in self._taken(node, cls):
+                for message in self._inputs(node, cls):
                     self._chart.connect(message, node, "feed" if node.kind == "view" else "flow")
         return self._chart
 
-    def _taken(self, node: Node, cls: type[Message]) -> list[Node]:
+    def _inputs(self, node: Node, cls: type[Message]) -> list[Node]:
         if issubclass(cls, Command):
             return [self._message(stored_name(cls), "command")]
         if cls is CommandFailed:  # a saga hears only of the commands that it sent
             sent = {target for source, target in self._chart.edges if source.name == node.name}
-            if heard := [each for each, of in self._failures.items() if node.kind != "saga" or of in sent]:
-                return heard
+            if received := [each for each, of in self._failures.items() if node.kind != "saga" or of in sent]:
+                return received
         family = {stored_name(each) for each in self._wiring.types.values() if issubclass(each, cls)}
         if 0 < len(family) <= _MOST_SUBCLASSES:
             return [self._message(name, "event") for name in sorted(family)]
         base = stored_name(cls)
-        return [self._once("family", base, Node("event", "", f"any {base}", f"{len(family)} events"))]
+        return [self._node_for("family", base, Node("event", "", f"any {base}", f"{len(family)} events"))]
 
     def _step(self, name: str, undo: bool) -> Node | None:
         """Undoing has nodes of its own, so that a slip reads in one direction."""
         if name == REMOTE_STEP:
             remote = Node("forward", name, "undo in another service" if undo else "another service", "step")
-            node = self._once("undo" if undo else "step", name, remote)
+            node = self._node_for("undo" if undo else "step", name, remote)
             if not undo:
                 self.entries[name] = node
             return node
@@ -207,15 +207,17 @@ class Draft:
         if step is None or step.kind not in ("step", "person"):
             return None
         if undo:
-            return self._once("undo", step.name, Node("step", step.name, f"undo {step.label}", step.caption))
+            return self._node_for(
+                "undo", step.name, Node("step", step.name, f"undo {step.label}", step.caption)
+            )
         return step
 
     def _message(self, name: str, kind: Kind) -> Node:
         if cls := self._wiring.types.get(name):
             name = stored_name(cls)
-        return self._once("message", name, Node(kind, name, name, kind))
+        return self._node_for("message", name, Node(kind, name, name, kind))
 
-    def _once(self, role: str, name: str, node: Node) -> Node:
+    def _node_for(self, role: str, name: str, node: Node) -> Node:
         if self._found.setdefault((role, name), node) is node:
             self._chart.nodes.append(node)
         return self._found[role, name]
@@ -240,11 +242,11 @@ async def read_chart(runtime: Runtime, status: Status) -> Chart:
         if node := draft.entries.get(model.name):
             node.backlog, node.paused = max(node.backlog, model.lag), model.paused
     for uri, count in await database.scan(SQL["work_items"], items=ITEMS):
-        if node := draft.taker(uri, uri):
+        if node := draft.consumer(uri, uri):
             node.held += count
     # A saga's counts move to its steps. What is not routed yet stays on the one that starts it.
     for saga, name, backlog, dead in await database.scan(SQL["deliveries"], handlers=sagas) if sagas else ():
-        start, step = draft.entries[saga], draft.taker(saga, name)
+        start, step = draft.entries[saga], draft.consumer(saga, name)
         if step and step is not start:
             start.backlog, start.dead = max(start.backlog - backlog, 0), max(start.dead - dead, 0)
             step.backlog, step.dead = step.backlog + backlog, step.dead + dead

@@ -54,9 +54,9 @@ class Layers:
                     self.below[upper].append(lower)
                     self.above[lower].append(upper)
         self.rows = [[each for each in rank if rank[each] == level] for level in sorted(set(rank.values()))]
-        self._untangle(len(rank))
+        self._reduce_crossings(len(rank))
 
-    def _untangle(self, size: int) -> None:
+    def _reduce_crossings(self, size: int) -> None:
         """Barycentre sweeps and swaps of neighbours, from several seeded starts."""
         random, fewest, best = Random(0), self._crossings(), [row[:] for row in self.rows]
         for _ in range(max(1, min(_MOST_STARTS, _EFFORT // size))):
@@ -65,7 +65,7 @@ class Layers:
                     break
                 rows, side = (self.rows[::-1], self.below) if sweep % 2 else (self.rows, self.above)
                 for fixed, row in pairwise(rows):
-                    place = _places(fixed)
+                    place = _indexes(fixed)
                     weights = {each: fmean(place[n] for n in side[each]) for each in row if side[each]}
                     moving = iter(sorted(weights, key=weights.__getitem__))
                     row[:] = [next(moving) if each in weights else each for each in row]
@@ -94,7 +94,7 @@ class Layers:
     def _crossings(self) -> int:
         count = 0
         for upper, lower in pairwise(self.rows):
-            place = _places(lower)
+            place = _indexes(lower)
             ends: list[int] = []
             for end in (end for each in upper for end in sorted(place[n] for n in self.below[each])):
                 count += len(ends) - bisect_right(ends, end)
@@ -102,7 +102,7 @@ class Layers:
         return count
 
 
-def _places(row: Iterable[int]) -> dict[int, int]:
+def _indexes(row: Iterable[int]) -> dict[int, int]:
     return {each: index for index, each in enumerate(row)}
 
 
@@ -155,11 +155,11 @@ def lay_out(widths: tuple[int, ...], edges: tuple[Edge, ...]) -> Layout:
     left = top = right = band = float(_MARGIN)  # `right` and `band` are the present band's edge and top
     for nodes in sorted(_components(len(widths), edges), key=len, reverse=True):
         layers = Layers(sorted(nodes), [edge for edge in edges if edge[0] in nodes])
-        halves = {each: widths[each] / 2 if each >= 0 else 0 for row in layers.rows for each in row}
-        xs = _spread(layers, halves)
-        _straighten(layers, halves, xs)
-        least = min(xs[each] - halves[each] for each in xs)
-        width = max(xs[each] + halves[each] for each in xs) - least
+        half_widths = {each: widths[each] / 2 if each >= 0 else 0 for row in layers.rows for each in row}
+        xs = _spread(layers, half_widths)
+        _straighten(layers, half_widths, xs)
+        least = min(xs[each] - half_widths[each] for each in xs)
+        width = max(xs[each] + half_widths[each] for each in xs) - least
         height = (len(layers.rows) - 1) * PITCH + HEIGHT
         if top > band and top + height > max(layout.height, band + _LEAST_HEIGHT):
             left, top = right + _MARGIN, band
@@ -189,10 +189,10 @@ def _components(count: int, edges: Sequence[Edge]) -> Iterator[set[int]]:
     return (group for node, group in groups.items() if node == min(group))
 
 
-def _spread(layers: Layers, halves: dict[int, float]) -> dict[int, float]:
+def _spread(layers: Layers, half_widths: dict[int, float]) -> dict[int, float]:
     """Each vertex as near to its neighbours as its row allows. Bends pull hardest, to keep edges straight."""
     offsets = [
-        list(accumulate((halves[a] + _GAP + halves[b] for a, b in pairwise(row)), initial=0.0))
+        list(accumulate((half_widths[a] + _GAP + half_widths[b] for a, b in pairwise(row)), initial=0.0))
         for row in layers.rows
     ]
     rows = list(zip(layers.rows, offsets, strict=True))
@@ -217,7 +217,7 @@ def _spread(layers: Layers, halves: dict[int, float]) -> dict[int, float]:
     return xs
 
 
-def _straighten(layers: Layers, halves: dict[int, float], xs: dict[int, float]) -> None:
+def _straighten(layers: Layers, half_widths: dict[int, float], xs: dict[int, float]) -> None:
     """Gives the vertices of a chain one x, for as long a run as their neighbours leave room."""
     lefts = {b: a for row in layers.rows for a, b in pairwise(row)}
     rights = {a: b for b, a in lefts.items()}
@@ -229,9 +229,9 @@ def _straighten(layers: Layers, halves: dict[int, float], xs: dict[int, float]) 
     for chain in sorted(chains.values(), key=len, reverse=True) * 3:
         runs: list[tuple[float, float, list[int]]] = []
         for each in chain:
-            room = halves[each] + _GAP / 2
-            low = xs[lefts[each]] + halves[lefts[each]] + room if each in lefts else -inf
-            high = xs[rights[each]] - halves[rights[each]] - room if each in rights else inf
+            room = half_widths[each] + _GAP / 2
+            low = xs[lefts[each]] + half_widths[lefts[each]] + room if each in lefts else -inf
+            high = xs[rights[each]] - half_widths[rights[each]] - room if each in rights else inf
             if runs and max(low, runs[-1][0]) <= min(high, runs[-1][1]):
                 runs[-1] = max(low, runs[-1][0]), min(high, runs[-1][1]), [*runs[-1][2], each]
             else:

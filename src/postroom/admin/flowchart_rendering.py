@@ -13,7 +13,7 @@ from postroom.admin.flowchart_layout import HEIGHT, Point, lay_out
 
 Links = Callable[[Node, str], str | None]  # the page of a "node", its "backlog" or its "dead" letters
 
-_LONGEST = 48  # characters of a label; the tooltip has them all
+_MAX_LABEL = 48  # characters of a label; the tooltip has them all
 _ICON = 20
 _OVERHANG = 64  # of a long count on the rightmost node
 _PERSON = "m-3.5 -5a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0m-3.5 13a7 7 0 0 1 14 0z"
@@ -62,14 +62,14 @@ def as_svg(chart: Chart, links: Links | None = None) -> str:
 def _draw_edge(group: Element, points: list[Point]) -> None:
     """It curves only between layers, where no node is. One that leads back up keeps to the right."""
     half, aside, tip = (HEIGHT / 2, 0, 7) if points[0][1] < points[-1][1] else (-HEIGHT / 2, 22, -7)
-    stops = [(points[0][0] + aside, points[0][1]), *points[1:-1], (points[-1][0] + aside, points[-1][1])]
-    path = f"M{stops[0][0]:.0f} {stops[0][1] + half:.0f}"
-    for (x0, y0), (x1, y1) in pairwise(stops):
-        start, end = y0 + half, y1 - half - (tip if y1 == stops[-1][1] else 0)
+    waypoints = [(points[0][0] + aside, points[0][1]), *points[1:-1], (points[-1][0] + aside, points[-1][1])]
+    path = f"M{waypoints[0][0]:.0f} {waypoints[0][1] + half:.0f}"
+    for (x0, y0), (x1, y1) in pairwise(waypoints):
+        start, end = y0 + half, y1 - half - (tip if y1 == waypoints[-1][1] else 0)
         middle = (start + end) / 2
         path += f"V{start:.0f}C{x0:.0f} {middle:.0f} {x1:.0f} {middle:.0f} {x1:.0f} {end:.0f}"
     _add(group, "path", "line", d=path)
-    _add(group, "path", "head", d=f"M{stops[-1][0]:.0f} {stops[-1][1] - half:.0f}l-4 {-tip}h8z")
+    _add(group, "path", "head", d=f"M{waypoints[-1][0]:.0f} {waypoints[-1][1] - half:.0f}l-4 {-tip}h8z")
 
 
 def _draw_node(root: Element, node: Node, centre: Point, links: Links) -> None:
@@ -102,7 +102,7 @@ def _add(parent: Element, tag: str, classes: str = "", **attributes: object) -> 
 
 def _short(text: str) -> str:
     text = printable(text)
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+    return text if len(text) <= _MAX_LABEL else f"{text[: _MAX_LABEL - 1]}…"
 
 
 def _width(node: Node) -> int:

@@ -18,7 +18,7 @@ _SAMPLE = 64  # messages that are read for each step
 
 
 @dataclass(frozen=True, slots=True)
-class Oldest:
+class OldestMessage:
     id: str
     name: str
     since: datetime
@@ -34,7 +34,7 @@ class History:
     handled: list[int]  # deliveries that finished
     backlog: list[int]  # at the step's end
     estimated: bool  # whether `handled` and the past of `backlog` come from a sample
-    oldest: Oldest | None  # of the present backlog
+    oldest: OldestMessage | None  # of the present backlog
 
 
 async def read_history(database: Database, seconds: int) -> History:
@@ -67,7 +67,7 @@ async def read_history(database: Database, seconds: int) -> History:
         if id is None:
             changes[min(max(n, 0), STEPS - 1)] += count
         else:
-            oldest = Oldest(id, name, as_time(since))
+            oldest = OldestMessage(id, name, as_time(since))
     sent = [high - low for low, high in pairwise(edges)]
     estimated = any(sample.step > 1 for sample in found)
     return History(start, step, sent, handled, list(accumulate(changes)), estimated, oldest)

@@ -14,13 +14,13 @@ from postroom.storage.rows import as_list, as_time
 from postroom.wiring.handlers import storable_key
 
 SQL = load_queries(__name__)
-_MOST_FAILURES = 10
+_MAX_FAILURES = 10
 _PAGE = 50  # direct effects
-_MOST = 150
-MOST_COUNTED = 1000  # of one line
-_MOST_FOLLOWED = 200
-_MOST_CAUSES = 10
-_BY_NEED = ("dead", "retrying", "parked", "ready", "running", "waiting")  # of an operator's help
+_MAX_TIMELINE = 150
+MAX_COUNTED = 1000  # of one line
+_MAX_FOLLOWED = 200
+_MAX_CAUSES = 10
+_BY_URGENCY = ("dead", "retrying", "parked", "ready", "running", "waiting")  # of an operator's help
 FIELDS = ("id", "correlation", "name", "actor", "key")
 RECENT = 10_000  # messages whose finished deliveries a search by key reads
 
@@ -33,34 +33,34 @@ class FailedAttempt(NamedTuple):
     total: int  # of its delivery, shown or not
 
 
-class Ending(NamedTuple):
+class DeliveryOutcome(NamedTuple):
     finished_at: datetime
     code: str | None
     result: str | None  # JSON
 
 
-class Details(NamedTuple):
+class MessageDetails(NamedTuple):
     payload: str | None  # JSON exactly as stored, or None once pruned
     stream: str | None
     stream_version: int | None
     failures: dict[str, list[FailedAttempt]]  # by delivery, the latest first
-    endings: dict[str, Ending]
+    endings: dict[str, DeliveryOutcome]
 
 
-async def details(database: Database, id: str) -> Details:
+async def details(database: Database, id: str) -> MessageDetails:
     rows = await database.scan(SQL["message_itself"], id=checked_id(id))
     if not rows:
         raise no_message(id)
     [(seq, payload, stream, stream_version)] = rows
     failures = defaultdict(list)
-    for row in await database.scan(SQL["failures"], seq=seq, limit=_MOST_FAILURES):
+    for row in await database.scan(SQL["failures"], seq=seq, limit=_MAX_FAILURES):
         delivery, attempt, error, traceback, failed_at, total = row
         failures[str(delivery)].append(FailedAttempt(attempt, error, traceback, as_time(failed_at), total))
     endings = {
-        str(delivery): Ending(as_time(finished_at), code, result)
+        str(delivery): DeliveryOutcome(as_time(finished_at), code, result)
         for delivery, finished_at, code, result in await database.scan(SQL["outcomes"], seq=seq)
     }
-    return Details(payload, stream, stream_version, dict(failures), endings)
+    return MessageDetails(payload, stream, stream_version, dict(failures), endings)
 
 
 class TimelineEntry(NamedTuple):
@@ -80,8 +80,8 @@ async def timeline(database: Database, id: str, after: int = 0) -> Timeline:
     direct = await database.scan(SQL["effects"], ids=[id], after=after, limit=_PAGE + 1)
     level = [effect for _, effect in direct[:_PAGE]]
     ids = {id, *level}
-    while level and len(ids) < _MOST:
-        rows = await database.scan(SQL["effects"], ids=level, after=0, limit=_MOST - len(ids))
+    while level and len(ids) < _MAX_TIMELINE:
+        rows = await database.scan(SQL["effects"], ids=level, after=0, limit=_MAX_TIMELINE - len(ids))
         level = [effect for _, effect in rows if effect not in ids]
         ids.update(level)
     traced = await trace_each(database, ids, id)
@@ -102,24 +102,24 @@ class BlockingDelivery(NamedTuple):
     """From a waiting delivery to the head of one of its lines."""
 
     key: str | None  # None for after=
-    ahead: int  # in that line, up to MOST_COUNTED
+    ahead: int  # in that line, up to MAX_COUNTED
     head: int
     message_id: str
 
 
-class Cause(NamedTuple):
+class RootCause(NamedTuple):
     path: list[BlockingDelivery]
     delivery: TracedDelivery  # still "waiting" if the path was too long to follow
 
 
-async def root_causes(database: Database, delivery_id: str) -> list[Cause]:
+async def root_causes(database: Database, delivery_id: str) -> list[RootCause]:
     """It jumps to the head of each line, so the length of a line costs nothing."""
     start = int(delivery_id)
     paths: dict[int, list[BlockingDelivery]] = {start: []}
     blocked = {start}
     level = [start]
-    while level and len(paths) <= _MOST_FOLLOWED:
-        rows = await database.scan(SQL["heads"], ids=level, most=MOST_COUNTED)
+    while level and len(paths) <= _MAX_FOLLOWED:
+        rows = await database.scan(SQL["heads"], ids=level, most=MAX_COUNTED)
         level = []
         for id, key, head, ahead in rows:
             if head:
@@ -131,12 +131,12 @@ async def root_causes(database: Database, delivery_id: str) -> list[Cause]:
     ends = {str(id): path for id, path in paths.items() if id not in blocked}
     messages = await trace_each(database, {path[-1].message_id for path in ends.values()})
     causes = [
-        Cause(ends[delivery.record.id], delivery)
+        RootCause(ends[delivery.record.id], delivery)
         for message in messages.values()
         for delivery in message.deliveries
-        if delivery.record.id in ends and delivery.record.status in _BY_NEED
+        if delivery.record.id in ends and delivery.record.status in _BY_URGENCY
     ]
-    return sorted(causes, key=lambda cause: _BY_NEED.index(cause.delivery.record.status))[:_MOST_CAUSES]
+    return sorted(causes, key=lambda cause: _BY_URGENCY.index(cause.delivery.record.status))[:_MAX_CAUSES]
 
 
 async def messages_of(database: Database, delivery_ids: Iterable[str]) -> dict[str, str]:
@@ -145,15 +145,17 @@ async def messages_of(database: Database, delivery_ids: Iterable[str]) -> dict[s
     return {str(id): of for id, of in await database.scan(SQL["messages"], ids=ids)} if ids else {}
 
 
-class Found(NamedTuple):
+class SearchResults(NamedTuple):
     messages: list[TracedMessage]  # the newest first
     before: int | None  # where the next page starts
 
 
-async def search(database: Database, field: str, text: str, before: int | None, limit: int) -> Found:
+async def search(database: Database, field: str, text: str, before: int | None, limit: int) -> SearchResults:
     """Exact matches in one of FIELDS, or any message for "all". The cost does not follow the log."""
     text = storable_key(text) if field == "key" else storable(text)
     rows = await database.scan(SQL[field], text=text, before=before or 2**62, limit=limit + 1, recent=RECENT)
     ids = [id for _, id in rows[:limit]]
     traced = await trace_each(database, ids)
-    return Found([traced[id] for id in ids if id in traced], rows[limit - 1][0] if rows[limit:] else None)
+    return SearchResults(
+        [traced[id] for id in ids if id in traced], rows[limit - 1][0] if rows[limit:] else None
+    )

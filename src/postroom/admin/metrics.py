@@ -18,7 +18,7 @@ from postroom.telemetry.conventions import GAUGES, Gauge, Sample, sources
 
 logger = logging.getLogger("postroom")
 
-_PATIENCE = 5.0
+_STATUS_TIMEOUT = 5.0
 
 
 def samples_of(status: Status) -> Iterator[Sample]:
@@ -46,7 +46,7 @@ def samples_of(status: Status) -> Iterator[Sample]:
 async def reporting(admin: Admin, app: str, url: str) -> AsyncIterator[None]:
     """Queries nothing until a reader collects."""
     active_instruments()  # a process that only sends has gauges too
-    source = _Source(admin, {"postroom.app": app, "postroom.database": redact(url)})
+    source = _GaugeSource(admin, {"postroom.app": app, "postroom.database": redact(url)})
     sources.append(source)
     try:
         yield
@@ -55,7 +55,7 @@ async def reporting(admin: Admin, app: str, url: str) -> AsyncIterator[None]:
         await source.aclose()
 
 
-class _Source:
+class _GaugeSource:
     def __init__(self, admin: Admin, labels: dict[str, str]) -> None:
         self._admin = admin
         self._labels = labels
@@ -86,9 +86,9 @@ class _Source:
         done: futures.Future[None] = futures.Future()
         self._loop.call_soon_threadsafe(self._start, done, context=contextvars.Context())
         # On the bus's own loop, waiting would block the read. That reader gets the one before.
-        if asyncio._get_running_loop() is not self._loop and futures.wait([done], _PATIENCE).not_done:
+        if asyncio._get_running_loop() is not self._loop and futures.wait([done], _STATUS_TIMEOUT).not_done:
             self._samples = []
-            logger.warning("The gauges are left out: reading the status takes over %g s.", _PATIENCE)
+            logger.warning("The gauges are left out: reading the status takes over %g s.", _STATUS_TIMEOUT)
 
     def _start(self, done: futures.Future[None]) -> None:
         if self._closed:

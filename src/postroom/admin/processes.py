@@ -167,12 +167,16 @@ async def history(
     database: Database, names: Sequence[str], id: str, before: int, limit: int
 ) -> list[SagaHistoryEntry]:
     """Newest first, below the delivery `before`."""
-    return _turns(await database.scan(SQL["taken"], key=_key(names, id), before=before, limit=limit))
+    return _history_entries(
+        await database.scan(SQL["history"], key=_key(names, id), before=before, limit=limit)
+    )
 
 
-async def holds_keys(database: Database, names: Sequence[str], id: str, limit: int) -> list[SagaHistoryEntry]:
+async def pending_messages(
+    database: Database, names: Sequence[str], id: str, limit: int
+) -> list[SagaHistoryEntry]:
     """Unfinished, from the head of its line."""
-    return _turns(await database.scan(SQL["holds_keys"], key=_key(names, id), limit=limit))
+    return _history_entries(await database.scan(SQL["pending"], key=_key(names, id), limit=limit))
 
 
 async def timers(database: Database, ids: Sequence[str], limit: int) -> list[Timer]:
@@ -192,7 +196,7 @@ def _key(names: Sequence[str], id: str) -> str:
     return storable_key(key_prefix(names) + id)
 
 
-def _turns(rows: list[Row]) -> list[SagaHistoryEntry]:
+def _history_entries(rows: list[Row]) -> list[SagaHistoryEntry]:
     return [SagaHistoryEntry._make((*row[:-1], as_time(row[-1]))) for row in rows]
 
 
@@ -211,9 +215,9 @@ async def cancel_slip(runtime: Runtime, id: str, reason: str, actor: str | None)
     before = await read_slip(runtime, id)
     await Slips(runtime).cancel(id, reason=reason, actor=actor)
     after = await read_slip(runtime, id)
-    news = {entry.action for entry in after.history[len(before.history) :]}
-    change = "Cancelled." if "cancelled" in news else "Nothing changed."
-    return after.record(), "Gave up an undo." if "abandoned" in news else change
+    new_actions = {entry.action for entry in after.history[len(before.history) :]}
+    change = "Cancelled." if "cancelled" in new_actions else "Nothing changed."
+    return after.record(), "Gave up an undo." if "abandoned" in new_actions else change
 
 
 def route_warnings(wiring: Wiring, routes: Iterable[Route]) -> Iterator[str]:

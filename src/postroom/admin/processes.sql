@@ -16,7 +16,7 @@ json_extract(o.keys, '$[0]') = :key AND json_extract(o.keys, '$[0]') GLOB 'postr
 -- name: of_instance (postgres)
 o.keys[1] = :key AND o.keys[1] LIKE 'postroom:saga:%'
 
--- name: taken
+-- name: history
 SELECT o.delivery, m.id, m.name, m.actor, o.state, o.error, o.finished_at
 FROM (
     SELECT * FROM postroom.outcomes o WHERE {of_instance} AND o.delivery < :before
@@ -24,7 +24,7 @@ FROM (
 ) AS o JOIN postroom.messages m ON m.seq = o.seq
 ORDER BY o.delivery DESC;
 
--- name: holds_keys
+-- name: pending
 SELECT d.id, m.id, m.name, m.actor, d.state, d.error, d.created_at
 FROM (SELECT place, delivery FROM postroom.key_queue WHERE key = :key ORDER BY place LIMIT :limit) AS t
 JOIN postroom.deliveries d ON d.id = t.delivery JOIN postroom.messages m ON m.seq = d.seq

@@ -18,7 +18,7 @@ from postroom.storage.rows import as_time, time_text
 
 SQL = load_queries(__name__)
 _DOCUMENT_PAGE = 50  # each may hold a megabyte
-_PAGE = 1000
+_MESSAGE_PAGE = 1000
 # What one write removes at most.
 _BATCH = 250
 _BATCH_BYTES = 8 * 1024 * 1024
@@ -106,7 +106,7 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
     # Remembered, or a long chain would be read again for each page that it is on.
     active = await unfinished_chains(database)
 
-    async def judge(candidates: set[str]) -> list[tuple[int, int]]:
+    async def prunable_messages(candidates: set[str]) -> list[tuple[int, int]]:
         """Notes the chains that are active, and returns the messages that the others left, with sizes."""
         chains = list(candidates - active)
         members = await database.scan(SQL["members"], chains=chains, cutoff=cutoff) if chains else []
@@ -116,11 +116,11 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
     # Slips go before their steps, so that no slip is ever left without the message that guards its id.
     async for page, needed in _finished_processes(database, cutoff):
         active.update(needed)
-        await judge({each.correlation_id for each in page})
+        await prunable_messages({each.correlation_id for each in page})
         removed += await _remove_processes(database, [d for d in page if d.correlation_id not in active])
     await remove_work_items(database, cutoff)
     async for candidates in _chains(database, cutoff, last or 0):
-        for seqs in _batches(await judge(candidates)):
+        for seqs in _batches(await prunable_messages(candidates)):
             removed += await queue.prune(database, seqs, cutoff)
     return removed
 
@@ -129,7 +129,7 @@ async def _chains(database: Database, cutoff: datetime, last: int) -> AsyncItera
     """Stops at `last`, so that busy senders cannot keep it going."""
     after = 0
     while after < last and (
-        page := await database.scan(SQL["page"], after=after, cutoff=cutoff, limit=_PAGE)
+        page := await database.scan(SQL["page"], after=after, cutoff=cutoff, limit=_MESSAGE_PAGE)
     ):
         yield {chain for _, chain in page if chain is not None}
         after = page[-1][0]

@@ -8,7 +8,7 @@ from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.views.checkpoints import sweep
+from postroom.views.checkpoints import delete_retired
 from postroom.views.follower import Follower
 
 SQL = load_queries(__name__)
@@ -84,7 +84,7 @@ class ReadModels:
             await queue.drop_pause(self._database, name)
         self._database.announce()
         while left := [each.number for each in await self._generations() if each.number in numbers]:
-            await sweep(self._database, left[0])
+            await delete_retired(self._database, left[0])
         return True
 
     async def _generations(self) -> list[_Generation]:

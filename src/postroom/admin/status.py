@@ -132,9 +132,9 @@ class Status:
     It is None on SQLite."""
 
 
-async def survey_read_models(database: Database) -> list[ReadModelStatus]:
+async def read_model_statuses(database: Database) -> list[ReadModelStatus]:
     found: dict[tuple[str, int], ReadModelStatus] = {}
-    for row in await database.scan(SQL["survey"]):
+    for row in await database.scan(SQL["read_models"]):
         name, kind, version, serving, position, lag, since, paused, has_worker, error, now = row
         if served := found.get((name, version)):
             found[name, version] = replace(
@@ -159,7 +159,7 @@ async def survey_read_models(database: Database) -> list[ReadModelStatus]:
 
 
 @dataclass
-class _Tally:
+class _HandlerCounts:
     counts: Counter[str] = field(default_factory=Counter)
     times: list[datetime] = field(default_factory=list)
     paused: bool = False
@@ -178,20 +178,20 @@ class _Tally:
         )
 
 
-async def survey(database: Database, commands: Mapping[str, str]) -> Status:
+async def read_status(database: Database, commands: Mapping[str, str]) -> Status:
     """`commands` gives each command's handler, which the database learns only by routing one."""
     sections: defaultdict[str, list[Row]] = defaultdict(list)
     for section, *row in await database.scan(SQL["work"]):
         sections[section].append(row)
     [(*_, unrouted, now)] = sections["unrouted"]
-    tallies = await _tally(database, sections["handler"], commands)
+    by_handler = await _count_by_handler(database, sections["handler"], commands)
     # The library's own handlers are in every app, and show only while there is something to say.
     shown = [
         name
-        for name, each in tallies.items()
+        for name, each in by_handler.items()
         if not name.startswith("postroom.") or each.counts or each.paused
     ]
-    handlers = [tallies[name].status(name, as_time(now)) for name in sorted(shown)]
+    handlers = [by_handler[name].status(name, as_time(now)) for name in sorted(shown)]
     unknown = [
         UnknownMessages(name=name, version=version, count=count, known_version=known)
         for _, name, _, _, version, known, count, _ in sections["unknown"]
@@ -203,7 +203,7 @@ async def survey(database: Database, commands: Mapping[str, str]) -> Status:
         backlog=unrouted + sum(handler.backlog - handler.unrouted for handler in handlers),
         dead_letters=sum(handler.states["dead"] for handler in handlers),
         handlers=handlers,
-        read_models=await survey_read_models(database),
+        read_models=await read_model_statuses(database),
         workers=[_worker(row) for row in await database.fetch(SQL["workers"])],
         timers=TimerStatus(count=timers, next_due=next_due and as_time(next_due)),
         unknown=sorted(unknown, key=lambda each: (each.name, each.version)),
@@ -213,22 +213,24 @@ async def survey(database: Database, commands: Mapping[str, str]) -> Status:
     )
 
 
-async def _tally(database: Database, work: list[Row], commands: Mapping[str, str]) -> dict[str, _Tally]:
-    tallies = defaultdict(_Tally, {handler: _Tally() for handler in commands.values()})
+async def _count_by_handler(
+    database: Database, work: list[Row], commands: Mapping[str, str]
+) -> dict[str, _HandlerCounts]:
+    by_handler = defaultdict(_HandlerCounts, {handler: _HandlerCounts() for handler in commands.values()})
     for handler, paused in await database.fetch(SQL["handlers"]):
-        tallies[handler].paused |= bool(paused)
+        by_handler[handler].paused |= bool(paused)
     served = {(name, subscriber) for name, subscriber in await database.fetch(SQL["served"])}
     for name, subscriber in served:
         if handler := subscriber or commands.get(name):
-            tallies[handler].has_worker = True
+            by_handler[handler].has_worker = True
     for handler, name, subscriber, state, _, _, count, since in work:
         if handler := handler or commands.get(name):
-            tally = tallies[handler]
-            tally.counts[state] += count
-            tally.has_worker |= (name, subscriber) in served
+            entry = by_handler[handler]
+            entry.counts[state] += count
+            entry.has_worker |= (name, subscriber) in served
             if state != "dead":
-                tally.times.append(as_time(since))
-    return tallies
+                entry.times.append(as_time(since))
+    return by_handler
 
 
 def _worker(row: Row) -> WorkerStatus:

@@ -1,4 +1,4 @@
--- name: survey
+-- name: read_models
 SELECT c.model, c.kind, c.version, c.state = 'serving', c.position,
     (SELECT CAST(coalesce(sum((
         SELECT count(*) FROM postroom.log l WHERE l.name = f.name AND l.position > c.position) + {arrivals}), 0) AS bigint)

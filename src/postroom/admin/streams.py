@@ -18,7 +18,7 @@ from postroom.streams.store import EventStore
 SQL = load_queries(__name__)
 
 
-class Head(NamedTuple):
+class StreamHead(NamedTuple):
     """A stream, by its last event."""
 
     stream: str
@@ -27,11 +27,11 @@ class Head(NamedTuple):
     at: datetime
 
 
-async def find_streams(database: Database, prefix: str, start: str, limit: int) -> list[Head]:
+async def find_streams(database: Database, prefix: str, start: str, limit: int) -> list[StreamHead]:
     """Those that begin with `prefix`, in order from the name `start`. The cost follows `limit` alone."""
     rows = await database.scan(SQL["page"], start=max(prefix, start), limit=limit)
     return [
-        Head(name, version, event, as_time(at))
+        StreamHead(name, version, event, as_time(at))
         for name, version, event, at in rows
         if name.startswith(prefix)
     ]
@@ -59,15 +59,15 @@ def _aggregate_of(stream: str, modules: list[str]) -> tuple[type[Aggregate], str
         if stream.startswith(f"{name}/")
     }
     packages = {module.partition(".")[0] for module in modules}
-    fitting = (
+    candidates = (
         [cls for cls in found if cls.__module__ in modules]
         or [cls for cls in found if cls.__module__.partition(".")[0] in packages]
         or list(found)
     )
     name = stream.partition("/")[0]
-    if not fitting:
+    if not candidates:
         raise NotFound(f"No subclass of Aggregate is stored as {name!r} here. Import it in the app's module.")
-    if len(fitting) > 1:
-        classes = " and ".join(f"{cls.__module__}.{cls.__qualname__}" for cls in fitting)
+    if len(candidates) > 1:
+        classes = " and ".join(f"{cls.__module__}.{cls.__qualname__}" for cls in candidates)
         raise NotFound(f"{classes} are each stored as {name!r}. Give one another name=.")
-    return fitting[0], found[fitting[0]]
+    return candidates[0], found[candidates[0]]

@@ -24,7 +24,7 @@ logger = logging.getLogger("postroom")
 _NAMES_SHOWN = 10
 
 _SHOWN = 3
-_EXPLAINING = 2.0  # seconds to find the reasons in, as the database itself may be the reason
+_DIAGNOSIS_TIMEOUT = 2.0  # seconds to find the reasons in, as the database itself may be the reason
 _UNFINISHED = ("waiting", "ready", "running", "retrying", "parked")
 _NO_WORKER = (
     " The database {} has no worker: start one with `postroom worker`, open the bus with app.run, or call "
@@ -64,33 +64,33 @@ class Timeouts:
         self._unhandled = runtime.part(Unhandled)
         self.is_alone = False  # whether no other app's worker will ever come, as in a test
 
-    async def finished(self, id: str, downstream: bool, patience: float) -> Progress:
+    async def finished(self, id: str, downstream: bool, timeout: float) -> Progress:
         if self.is_alone and self._unhandled.names:
             messages = await self._awaited(id, downstream)
-            if self._lacking(messages):
+            if self._unhandled_command(messages):
                 why = await self._why_unfinished(messages, downstream)
                 raise TimeoutError(f"The message {id!r} can never finish here: {why}")
         with suppress(TimeoutError):
-            async with asyncio.timeout(_limit(patience)):
+            async with asyncio.timeout(_limit(timeout)):
                 return await self._runtime.waiter.wait(id, downstream=downstream)
         try:
-            async with asyncio.timeout(_EXPLAINING):
+            async with asyncio.timeout(_DIAGNOSIS_TIMEOUT):
                 if is_finished(last := await progress_of(self._runtime.database, id, downstream=downstream)):
                     return last
                 why = await self._why_unfinished(await self._awaited(id, downstream), downstream)
         except (Unavailable, TimeoutError) as error:
             why = _outage(error)
-        raise TimeoutError(f"The message {id!r} has not finished after {patience:g} s: {why}")
+        raise TimeoutError(f"The message {id!r} has not finished after {timeout:g} s: {why}")
 
-    async def at_rest(self, resting: Awaitable[None], patience: float) -> None:
+    async def at_rest(self, resting: Awaitable[None], timeout: float) -> None:
         with suppress(TimeoutError):
-            return await asyncio.wait_for(resting, _limit(patience))
+            return await asyncio.wait_for(resting, _limit(timeout))
         try:
-            async with asyncio.timeout(_EXPLAINING):
+            async with asyncio.timeout(_DIAGNOSIS_TIMEOUT):
                 why = await self._work_left()
         except (Unavailable, TimeoutError) as error:
             why = _outage(error)
-        raise TimeoutError(f"There is still work after {patience:g} s: {why}")
+        raise TimeoutError(f"There is still work after {timeout:g} s: {why}")
 
     async def _awaited(self, id: str, downstream: bool) -> list[TracedMessage]:
         tree = await self._admin._tree(id)
@@ -100,17 +100,17 @@ class Timeouts:
         reasons = [reason for message in messages for reason in _reasons(message)]
         if downstream:
             trailing = await read_trailing(self._runtime.database, [each.envelope.id for each in messages])
-            reasons += dict.fromkeys(map(_trailing, trailing))
+            reasons += dict.fromkeys(map(_describe_lag, trailing))
         return _listed(reasons or ["it is about to"]) + await self._advice(messages)
 
     async def _advice(self, messages: list[TracedMessage]) -> str:
-        database, name = self._runtime.database, self._lacking(messages)
+        database, name = self._runtime.database, self._unhandled_command(messages)
         advice = self._unhandled.advice(name) if name else ""
         if any(map(_is_unknown, messages)) and not await has_worker(database):
             advice += _NO_WORKER.format(database.url)
         return advice
 
-    def _lacking(self, messages: list[TracedMessage]) -> str | None:
+    def _unhandled_command(self, messages: list[TracedMessage]) -> str | None:
         """The name of the first command that neither this app nor a live worker knows."""
         names = (each.envelope.name for each in messages if each.kind == "command" and _is_unknown(each))
         return next((name for name in names if name not in self._runtime.wiring.routes), None)
@@ -127,8 +127,8 @@ def _is_unknown(message: TracedMessage) -> bool:
     return any(wait.reason == "unknown" for wait in message.waits)
 
 
-def _limit(patience: float) -> float | None:
-    return None if patience == math.inf else patience
+def _limit(timeout: float) -> float | None:
+    return None if timeout == math.inf else timeout
 
 
 def _outage(error: Exception) -> str:
@@ -147,7 +147,7 @@ def _reasons(message: TracedMessage) -> Iterator[str]:
             yield f"{name} is {record.status} for {record.handler}{waits}{cause}"
 
 
-def _trailing(model: LaggingReadModel) -> str:
+def _describe_lag(model: LaggingReadModel) -> str:
     causes = {
         f"has stopped {model.error}": model.error,
         "is paused": model.paused,

@@ -9,7 +9,7 @@ from typing import Any
 
 from postroom.admin.processes import slip_waits, step_of
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait
-from postroom.admin.waits import LiveCapability, Unfinished, Waits
+from postroom.admin.waits import LiveCapability, UnfinishedDelivery, Waits
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, NotFound
@@ -74,9 +74,9 @@ def no_message(id: str) -> NotFound:
 
 async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> dict[str, TracedMessage]:
     """`root` is nothing's effect, even if ids from outside make its causes a circle."""
-    abilities = await database.fetch(SQL["abilities"])
+    capabilities = await database.fetch(SQL["capabilities"])
     waits = Waits(
-        {(name, subscriber): LiveCapability(knows, runs) for name, subscriber, knows, runs in abilities},
+        {(name, subscriber): LiveCapability(knows, runs) for name, subscriber, knows, runs in capabilities},
         {handler for (handler,) in await database.fetch(SQL["pauses"])},
     )
     caused: defaultdict[str | None, list[TracedMessage]] = defaultdict(list)
@@ -84,11 +84,11 @@ async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> d
     for row in rows:
         message = StoredMessage._make(row[5:])
         found.append(_traced(message, row[:5], waits, caused[message.id]))
-    standing = await slip_waits(database, {each.step.slip_id for each in found if each.step})
+    slip_reasons = await slip_waits(database, {each.step.slip_id for each in found if each.step})
     by_id = {}
     for traced in found:
         envelope = traced.envelope
-        if wait := standing.get(envelope.id):
+        if wait := slip_reasons.get(envelope.id):
             traced = replace(traced, waits=[*traced.waits, wait])
         by_id[envelope.id] = traced
         if envelope.id != root:
@@ -119,7 +119,8 @@ def _traced(
     content = json.loads(message.payload or "{}")
     found: list[tuple[Row, list[Wait]]] = [(row, []) for row in as_list(finished)]
     found += [
-        (row, [*waits.for_delivery(message, row)]) for row in map(Unfinished._make, as_list(unfinished))
+        (row, [*waits.for_delivery(message, row)])
+        for row in map(UnfinishedDelivery._make, as_list(unfinished))
     ]
     deliveries = []
     for (id, handler, state, attempts, error, keys, *_), own in sorted(found, key=lambda each: each[0][0]):

@@ -38,7 +38,7 @@ FROM tree t CROSS JOIN postroom.messages m LEFT JOIN postroom.log l ON l.seq = m
 WHERE m.seq = t.seq
 ORDER BY l.position IS NULL, l.position, m.seq;
 
--- name: abilities
+-- name: capabilities
 SELECT name, subscriber, max(version), max(CASE WHEN runs THEN version END)
 FROM ({live_capabilities}) AS a GROUP BY name, subscriber;
 

@@ -10,7 +10,7 @@ from postroom.slips.records import WorkItem
 from postroom.storage.rows import StoredMessage, as_list, as_time
 
 
-class Unfinished(NamedTuple):
+class UnfinishedDelivery(NamedTuple):
     id: int
     handler: str
     state: str
@@ -32,7 +32,7 @@ class LiveCapability(NamedTuple):
 
 @dataclass(frozen=True)
 class Waits:
-    abilities: Mapping[tuple[str, str], LiveCapability]
+    capabilities: Mapping[tuple[str, str], LiveCapability]
     paused: Collection[str]
 
     def for_timer(self, due_at: datetime) -> Wait:
@@ -40,12 +40,12 @@ class Waits:
 
     def for_routing(self, message: StoredMessage, subscriber: str) -> Wait:
         handler = subscriber or None
-        text = self._ignorance(message, subscriber)
+        text = self._missing_capability(message, subscriber)
         if text:
             return Wait("unknown", text, handler=handler)
         return Wait("routing", f"is not yet routed to {handler or 'its handler'}", handler=handler)
 
-    def for_delivery(self, message: StoredMessage, delivery: Unfinished) -> Iterator[Wait]:
+    def for_delivery(self, message: StoredMessage, delivery: UnfinishedDelivery) -> Iterator[Wait]:
         handler = delivery.handler
         if delivery.state == "running":
             return
@@ -55,7 +55,7 @@ class Waits:
             return
         due_at = as_time(delivery.due_at).astimezone(UTC) if delivery.due_at else None
         if delivery.state == "waiting":
-            yield from list(_in_lines(delivery)) or [
+            yield from list(_key_waits(delivery)) or [
                 Wait("routing", "waits for a worker to give it its turn")
             ]
         elif delivery.state == "parked":
@@ -65,21 +65,21 @@ class Waits:
             yield Wait("retry", f"is tried again at {moment(due_at)}", until=due_at)
         if handler in self.paused:
             yield Wait("paused", f"{handler} is paused", handler=handler)
-        if text := self._ignorance(message, delivery.subscriber):
+        if text := self._missing_capability(message, delivery.subscriber):
             yield Wait("unknown", text, handler=handler)
-        elif (self.abilities[message.name, delivery.subscriber].runs or 0) < message.version:
+        elif (self.capabilities[message.name, delivery.subscriber].runs or 0) < message.version:
             yield Wait("unknown", f"no live worker serves the queue of {handler}", handler=handler)
 
-    def _ignorance(self, message: StoredMessage, subscriber: str) -> str | None:
-        ability = self.abilities.get((message.name, subscriber))
-        if ability is None and "://" in message.name:
+    def _missing_capability(self, message: StoredMessage, subscriber: str) -> str | None:
+        capability = self.capabilities.get((message.name, subscriber))
+        if capability is None and "://" in message.name:
             return f"no live worker has the route {message.name}"
-        if ability is None:
+        if capability is None:
             return f"no live worker knows {subscriber or message.name}"
-        if ability.knows < message.version:
+        if capability.knows < message.version:
             return (
                 f"no live worker knows version {message.version} of {message.name}"
-                f"{subscriber and f' for {subscriber}'}, only up to {ability.knows}"
+                f"{subscriber and f' for {subscriber}'}, only up to {capability.knows}"
             )
         return None
 
@@ -95,13 +95,13 @@ def for_person(item: WorkItem) -> Wait:
     return Wait("person", text, until=item.deadline)
 
 
-def _in_lines(delivery: Unfinished) -> Iterator[Wait]:
+def _key_waits(delivery: UnfinishedDelivery) -> Iterator[Wait]:
     lines: list[Any] = as_list(delivery.lines)
-    for key, is_link, ahead in lines:
+    for key, is_after, ahead in lines:
         if not ahead:
             continue
         id, handler, state = as_list(ahead)
-        if is_link:
+        if is_after:
             yield Wait("after", f"runs after {handler} (delivery {id}, {state})", None, str(id), handler)
         else:
             text = f"waits for key {key!r} behind delivery {id} ({handler}, {state})"

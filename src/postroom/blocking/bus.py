@@ -49,26 +49,26 @@ class SyncBus(Derived, of=Bus):
     interrupts a call, and leaves the bus usable.
     """
 
-    def __init__(self, link: SyncConnection) -> None:
-        super().__init__(link)
-        self.streams = SyncEventStore(link, "streams")
-        self.views = SyncViews(link, "views")
-        self.sagas = SyncSagas(link, "sagas")
-        self.slips = SyncSlips(link, "slips")
-        self.worklist = SyncWorklist(link, "worklist")
-        self.admin = SyncAdmin(link, "admin")
+    def __init__(self, connection: SyncConnection) -> None:
+        super().__init__(connection)
+        self.streams = SyncEventStore(connection, "streams")
+        self.views = SyncViews(connection, "views")
+        self.sagas = SyncSagas(connection, "sagas")
+        self.slips = SyncSlips(connection, "slips")
+        self.worklist = SyncWorklist(connection, "worklist")
+        self.admin = SyncAdmin(connection, "admin")
 
     def __enter__(self) -> Self:
         """Connect now. The end of the outermost block closes the bus."""
-        self._link.enter()
+        self._connection.enter()
         return self
 
     def __exit__(self, *exc: object) -> None:
-        self._link.exit()
+        self._connection.exit()
 
     def close(self) -> None:
         """Disconnect. With a worker, it first waits up to 10 seconds for running handlers.
 
         Calls then raise `Unavailable`, until a new `with`. Closing again does nothing.
         """
-        self._link.close()
+        self._connection.close()

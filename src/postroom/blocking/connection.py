@@ -13,7 +13,7 @@ from functools import partial
 from typing import Protocol
 from weakref import WeakSet
 
-from postroom.blocking.thread import CLOSED, BlockedThread, BusThread, inside
+from postroom.blocking.thread import CLOSED, BlockedThread, BusThread, current_bus_thread
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import DEFAULT_TIMINGS, Timings
@@ -23,13 +23,13 @@ from postroom.storage.urls import parse_url
 logger = logging.getLogger("postroom")
 
 # Seconds that a fork waits for other threads' calls on SQLite to end.
-_FORK_PATIENCE = 2.0
+_FORK_TIMEOUT = 2.0
 # Opening SQLite may need the lock that the caller holds. Seconds from its start until calls with `using`
 # go ahead without it.
-_HEAD_START = 0.25
+_BORROW_AFTER = 0.25
 
 
-class Member(Protocol):
+class ForkAware(Protocol):
     def close(self) -> None: ...
     def before_fork(self) -> None: ...
     def after_fork_in_parent(self) -> None: ...
@@ -43,22 +43,24 @@ class ProcessHooks:
     """
 
     def __init__(self) -> None:
-        self._members: WeakSet[Member] = WeakSet()
+        self._connections: WeakSet[ForkAware] = WeakSet()
         self._lock = threading.RLock()
         self._inherited_files: set[str] = set()
         self._is_hooked = False
 
-    def add(self, member: Member) -> None:
+    def add(self, connection: ForkAware) -> None:
         with self._lock:
-            self._members.add(member)
+            self._connections.add(connection)
             if not self._is_hooked:
                 self._is_hooked = True
-                atexit.register(self._each, lambda member: member.close())
+                atexit.register(self._each, lambda connection: connection.close())
                 if hasattr(os, "register_at_fork"):
                     os.register_at_fork(
-                        before=lambda: self._each(lambda member: member.before_fork()),
-                        after_in_parent=lambda: self._each(lambda member: member.after_fork_in_parent()),
-                        after_in_child=self._disown,
+                        before=lambda: self._each(lambda connection: connection.before_fork()),
+                        after_in_parent=lambda: self._each(
+                            lambda connection: connection.after_fork_in_parent()
+                        ),
+                        after_in_child=self._after_fork_in_child,
                     )
 
     def require_usable(self, url: str) -> None:
@@ -70,26 +72,26 @@ class ProcessHooks:
                 'multiprocessing.get_context("spawn").'
             )
 
-    def _each(self, act: Callable[[Member], None]) -> None:
+    def _each(self, act: Callable[[ForkAware], None]) -> None:
         with self._lock:
-            members = sorted(self._members, key=id)  # in one order, as two threads may fork at once
+            connections = sorted(self._connections, key=id)  # in one order, as two threads may fork at once
         with ExitStack() as stack:  # one that raises does not stop the others
-            for member in members:
-                stack.callback(act, member)
+            for connection in connections:
+                stack.callback(act, connection)
 
-    def _disown(self) -> None:
+    def _after_fork_in_child(self) -> None:
         self._lock = threading.RLock()
-        for member in list(self._members):
-            if connection := member.after_fork_in_child():
+        for connection in list(self._connections):
+            if bus_thread := connection.after_fork_in_child():
                 import ctypes
 
                 # Never collected, even at exit: its finalizers would close what the parent is using.
-                ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))
-                if connection.file:
-                    self._inherited_files.add(connection.file)
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(bus_thread))
+                if bus_thread.file:
+                    self._inherited_files.add(bus_thread.file)
 
 
-process = ProcessHooks()
+process_hooks = ProcessHooks()
 
 
 class SyncConnection:
@@ -115,26 +117,28 @@ class SyncConnection:
         self._working = working
         self._once = once
         self._lock = threading.RLock()
-        self._connection: BusThread | None = None
+        self._bus_thread: BusThread | None = None
         self._closed = False
         self._blocks = 0
         self._is_temporary = self._is_sqlite = False
-        self._is_held = False  # for a fork
+        self._is_locked_for_fork = False  # for a fork
         self._resumes = False
-        process.add(self)
+        process_hooks.add(self)
 
     def caller(self, *, using: Handle = None) -> tuple[BlockedThread, Bus]:
         """Connects if need be. The caller counts as a user of its connection until it is released."""
-        connection = self._connection
-        if connection and inside.get() is connection:  # a handler goes on while its worker is stopping
-            connection.require_other_thread()
-            caller = BlockedThread(connection)
+        bus_thread = self._bus_thread
+        if (
+            bus_thread and current_bus_thread.get() is bus_thread
+        ):  # a handler goes on while its worker is stopping
+            bus_thread.require_other_thread()
+            caller = BlockedThread(bus_thread)
         else:
             with self._lock:
                 if self._closed:
                     raise Unavailable(CLOSED)
                 caller = BlockedThread(self._connect())
-                caller.connection.users.add(caller)
+                caller.bus_thread.users.add(caller)
         try:
             return caller, self._bus(caller, using)
         except BaseException:
@@ -155,7 +159,7 @@ class SyncConnection:
                 self.close()
 
     def close(self) -> None:
-        if self._connection and inside.get() is self._connection:
+        if self._bus_thread and current_bus_thread.get() is self._bus_thread:
             raise ConfigurationError("A handler cannot close the bus that runs it, which would wait for it.")
         with self._lock:
             self._closed, self._blocks = True, 0
@@ -163,24 +167,26 @@ class SyncConnection:
 
     def before_fork(self) -> None:
         """Closes an SQLite file unless something needs it. `Process` gives the reason."""
-        if self._connection and inside.get() is self._connection:
+        if self._bus_thread and current_bus_thread.get() is self._bus_thread:
             return
         self._lock.acquire()
-        self._is_held, self._resumes = True, False
-        if not (connection := self._connection) or self._once or self._is_temporary:
+        self._is_locked_for_fork, self._resumes = True, False
+        if not (bus_thread := self._bus_thread) or self._once or self._is_temporary:
             return
-        if not connection.file:  # else it is open, or waits for a lock that this thread may hold
-            wait([connection.opened])
-        deadline = time.monotonic() + _FORK_PATIENCE
-        while connection.file and connection.users and time.monotonic() < deadline:
+        if not bus_thread.file:  # else it is open, or waits for a lock that this thread may hold
+            wait([bus_thread.opened])
+        deadline = time.monotonic() + _FORK_TIMEOUT
+        while bus_thread.file and bus_thread.users and time.monotonic() < deadline:
             time.sleep(0.005)
-        if connection.file and not connection.users:
+        if bus_thread.file and not bus_thread.users:
             self._resumes = self._working
             self._disconnect()
 
     def after_fork_in_parent(self) -> None:
-        if self._is_held and not (self._connection and inside.get() is self._connection):
-            self._is_held = False
+        if self._is_locked_for_fork and not (
+            self._bus_thread and current_bus_thread.get() is self._bus_thread
+        ):
+            self._is_locked_for_fork = False
             try:
                 if self._resumes:
                     self._connect().opened.add_done_callback(_report_failure)
@@ -189,49 +195,49 @@ class SyncConnection:
 
     def after_fork_in_child(self) -> BusThread | None:
         """Returns the parent's connection, which is no longer this link's."""
-        connection, self._connection = self._connection, None
-        self._lock, self._is_held = threading.RLock(), False
-        self._closed |= self._once and connection is not None
-        return connection
+        bus_thread, self._bus_thread = self._bus_thread, None
+        self._lock, self._is_locked_for_fork = threading.RLock(), False
+        self._closed |= self._once and bus_thread is not None
+        return bus_thread
 
     def _bus(self, caller: BlockedThread, using: Handle) -> Bus:
-        connection, url = caller.connection, self._connected_url
-        if connection.opened.done() or not self._is_sqlite or self._is_temporary:
-            return connection.opened.result()
+        bus_thread, url = caller.bus_thread, self._connected_url
+        if bus_thread.opened.done() or not self._is_sqlite or self._is_temporary:
+            return bus_thread.opened.result()
         if using is not None and self._borrow:
-            if wait([connection.opened], connection.started + _HEAD_START - time.monotonic()).not_done:
-                if not connection.file:
-                    connection.file = os.path.realpath(parse_url(url).target)
-                    connection.opened.add_done_callback(_report_late_failure)
+            if wait([bus_thread.opened], bus_thread.started + _BORROW_AFTER - time.monotonic()).not_done:
+                if not bus_thread.file:
+                    bus_thread.file = os.path.realpath(parse_url(url).target)
+                    bus_thread.opened.add_done_callback(_report_late_failure)
                 return caller.run(partial(self._borrow, url, using))
-        elif using is not None or connection.file:
-            _await_opening(connection, self._timings.open_timeout)
-        return connection.opened.result()
+        elif using is not None or bus_thread.file:
+            _await_opening(bus_thread, self._timings.open_timeout)
+        return bus_thread.opened.result()
 
     def _connect(self) -> BusThread:
-        if self._connection is None or self._connection.has_failed:
+        if self._bus_thread is None or self._bus_thread.has_failed:
             url = self._connected_url = self._url()
-            process.require_usable(url)
+            process_hooks.require_usable(url)
             self._is_sqlite = parse_url(url).dialect == "sqlite"
             self._is_temporary = url.endswith(":memory:")
-            self._connection = BusThread(partial(self._open, url))
+            self._bus_thread = BusThread(partial(self._open, url))
             if self._working:
-                self._connection.owner = self  # a worker goes on though nothing refers to its bus
+                self._bus_thread.owner = self  # a worker goes on though nothing refers to its bus
             else:
-                weakref.finalize(self, _stop, weakref.ref(self._connection)).atexit = False
-        return self._connection
+                weakref.finalize(self, _stop, weakref.ref(self._bus_thread)).atexit = False
+        return self._bus_thread
 
     def _disconnect(self) -> None:
-        if connection := self._connection:
-            connection.stop()
+        if bus_thread := self._bus_thread:
+            bus_thread.stop()
             try:
-                connection.join()
+                bus_thread.join()
             finally:
-                self._connection = None
+                self._bus_thread = None
 
 
-def _await_opening(connection: BusThread, timeout: float) -> None:
-    if wait([connection.opened], timeout).not_done:
+def _await_opening(bus_thread: BusThread, timeout: float) -> None:
+    if wait([bus_thread.opened], timeout).not_done:
         raise Unavailable(
             "The bus must record new tables or handlers as it connects, and a transaction, probably yours, "
             "holds SQLite's write lock. Nothing was done. Make this call after the transaction has ended."
@@ -239,8 +245,8 @@ def _await_opening(connection: BusThread, timeout: float) -> None:
 
 
 def _stop(reference: weakref.ref[BusThread]) -> None:
-    if connection := reference():
-        connection.stop()
+    if bus_thread := reference():
+        bus_thread.stop()
 
 
 def _report_late_failure(opened: Future[Bus]) -> None:

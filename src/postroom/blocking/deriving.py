@@ -21,7 +21,7 @@ from postroom.storage.drivers.adapter import calling_thread
 T = TypeVar("T")
 
 
-class Block(Generic[T]):
+class BlockingContextManager(Generic[T]):
     def __init__(self, block: AbstractAsyncContextManager[T], caller: BlockedThread) -> None:
         self._block = block
         self._caller = caller
@@ -40,7 +40,7 @@ class Block(Generic[T]):
             self._caller.release()
 
 
-class Stream(Generator[T, None, None]):
+class BlockingIterator(Generator[T, None, None]):
     """It blocks until there is more, and ends when it or its bus is closed.
 
     Python's own generators cannot be closed while another thread waits in them, nor read after a Ctrl-C.
@@ -52,7 +52,7 @@ class Stream(Generator[T, None, None]):
 
     def send(self, value: None, /) -> T:
         try:  # a Caller of its own, as any thread may ask
-            return BlockedThread(self._caller.connection).run(self._stream.__anext__)
+            return BlockedThread(self._caller.bus_thread).run(self._stream.__anext__)
         except (StopAsyncIteration, Unavailable):  # it waits out outages, so the bus has closed
             self._caller.release()
             raise StopIteration from None
@@ -64,21 +64,21 @@ class Stream(Generator[T, None, None]):
     def close(self) -> None:
         """Ends the iteration, even for a thread that is waiting in it."""
         with suppress(Unavailable):
-            BlockedThread(self._caller.connection).run(self._stream.aclose)  # type: ignore[attr-defined]
+            BlockedThread(self._caller.bus_thread).run(self._stream.aclose)  # type: ignore[attr-defined]
         self._caller.release()
 
 
-def observed(source: Observable[T], caller: BlockedThread) -> Observable[T]:
+def blocking_observable(source: Observable[T], caller: BlockedThread) -> Observable[T]:
     """Each subscriber is told on a thread of its own, where it may block and use the bus."""
 
     def subscribe(observer: abc.ObserverBase[T], _: object = None) -> abc.DisposableBase:
         scheduler = EventLoopScheduler(partial(_thread_for, caller), exit_if_empty=True)
-        told = source.pipe(operators.observe_on(scheduler))
+        scheduled = source.pipe(operators.observe_on(scheduler))
 
         async def begin() -> abc.DisposableBase:
-            return told.subscribe(observer)
+            return scheduled.subscribe(observer)
 
-        return BlockedThread(caller.connection).run(begin)
+        return BlockedThread(caller.bus_thread).run(begin)
 
     return Observable(subscribe)
 
@@ -91,8 +91,8 @@ def _thread_for(caller: BlockedThread, target: Callable[[], None]) -> Thread:
 class Derived:
     """`class B(Derived, of=A)` gets each public method of A that it does not define itself."""
 
-    def __init__(self, link: SyncConnection, part: str | None = None) -> None:
-        self._link = link
+    def __init__(self, connection: SyncConnection, part: str | None = None) -> None:
+        self._connection = connection
         self._part = part
 
     def __init_subclass__(cls, of: type | None = None) -> None:
@@ -108,7 +108,7 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
     adapters = {
         name: adapt
         for name, parameter in signature.parameters.items()
-        for kind, adapt in (("Callable[", _on_calling_thread), ("Iterable[", _listed))
+        for kind, adapt in (("Callable[", _on_calling_thread), ("Iterable[", _materialized))
         if kind in str(parameter.annotation)
     }
 
@@ -119,27 +119,27 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
             for name in adapters.keys() & bound.arguments.keys():
                 bound.arguments[name] = adapters[name](bound.arguments[name])
             args, options = bound.args[1:], bound.kwargs
-        caller, bus = self._link.caller(using=options.get("using"))
-        caller.owner = self._link
+        caller, bus = self._connection.caller(using=options.get("using"))
+        caller.owner = self._connection
 
         async def call() -> Any:
             target = getattr(bus, self._part) if self._part else bus
             result = getattr(target, function.__name__)(*args, **options)
             return await result if inspect.iscoroutinefunction(function) else result
 
-        lasting: object = None
+        wrapper: object = None
         try:
             result = caller.run(call)
             if not inspect.iscoroutinefunction(function):  # what is awaited is data, and may be the user's
                 if isinstance(result, AbstractAsyncContextManager):
-                    result = lasting = Block(result, caller)
+                    result = wrapper = BlockingContextManager(result, caller)
                 elif isinstance(result, AsyncIterator):
-                    result = lasting = Stream(result, caller)
+                    result = wrapper = BlockingIterator(result, caller)
                 elif isinstance(result, Observable):
-                    result = lasting = observed(result, caller)
+                    result = wrapper = blocking_observable(result, caller)
             return result
         finally:
-            if lasting is None:
+            if wrapper is None:
                 caller.release()
 
     vars(method)["__signature__"] = signature.replace(return_annotation=_returns(function, signature))
@@ -165,7 +165,7 @@ def _on_calling_thread(callback: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _listed(value: object) -> object:
+def _materialized(value: object) -> object:
     """A generator or a query runs here, on its own thread. What the method refuses is left for it."""
     is_lazy = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Message | set)
     return list(value) if is_lazy else value  # type: ignore[call-overload]

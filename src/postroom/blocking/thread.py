@@ -24,14 +24,14 @@ Opener = Callable[[], AbstractAsyncContextManager[Bus]]
 CLOSED = "The bus is closed. Use it inside its `with` block."
 
 # The connection that runs this code, as it does a handler.
-inside: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
+current_bus_thread: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
 
 T = TypeVar("T")
 
 # Seconds that an interrupted call gets to undo its work, as by rolling back to a savepoint.
-_UNWINDING = 2.0
+_CANCELLATION_GRACE = 2.0
 # A signal that another thread receives, and any signal on Windows, does not end a wait for a lock.
-_WAKE = 0.2
+_SIGNAL_CHECK_INTERVAL = 0.2
 
 
 class BusThread:
@@ -49,7 +49,7 @@ class BusThread:
         self._stopping = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         # An empty context, or every handler would run in the trace of whoever came first.
-        self._task = self._loop.create_task(self._hold(open), context=Context())
+        self._task = self._loop.create_task(self._keep_open(open), context=Context())
         self._thread = threading.Thread(target=self._serve, name="postroom bus", daemon=True)
         self._thread.start()
 
@@ -70,7 +70,7 @@ class BusThread:
                 "`async def` handler use its Context, or make the handler a plain `def`."
             )
 
-    def soon(self, callback: Callable[[], object]) -> None:
+    def call_soon(self, callback: Callable[[], object]) -> None:
         """Has the loop call `callback`. Raises Unavailable if it never would."""
         if not self.is_inherited:
             with self._lock:
@@ -82,7 +82,7 @@ class BusThread:
     def stop(self) -> None:
         """Begins to close, from any thread."""
         with suppress(Unavailable):
-            self.soon(lambda: self._stopping.set() if self.opened.done() else self._task.cancel())
+            self.call_soon(lambda: self._stopping.set() if self.opened.done() else self._task.cancel())
 
     def join(self) -> None:
         """Waits until it has closed, and raises what closing raised."""
@@ -90,8 +90,8 @@ class BusThread:
         if not self._task.cancelled():
             self._task.result()
 
-    async def _hold(self, open: Opener) -> None:
-        inside.set(self)
+    async def _keep_open(self, open: Opener) -> None:
+        current_bus_thread.set(self)
         try:
             async with open() as bus:
                 if isinstance(database := bus._runtime.database, SqliteDatabase):
@@ -126,18 +126,18 @@ async def _end_other_tasks() -> None:
 class BlockedThread:
     """Runs coroutines one after another, all in one copy of the context variables of its maker."""
 
-    def __init__(self, connection: BusThread) -> None:
-        self.connection = connection
+    def __init__(self, bus_thread: BusThread) -> None:
+        self.bus_thread = bus_thread
         self.owner: object = None  # kept alive for as long as this is
         self._context = contextvars.copy_context()
-        self._context.run(inside.set, connection)
-        self._context.run(calling_thread.set, self._hand_over)
-        self._errands: SimpleQueue[Callable[[], None] | None] | None = None
+        self._context.run(current_bus_thread.set, bus_thread)
+        self._context.run(calling_thread.set, self._run_on_calling_thread)
+        self._callbacks: SimpleQueue[Callable[[], None] | None] | None = None
 
     def run(self, start: Callable[[], Awaitable[T]]) -> T:
         """Awaits `start()` on the loop. An exception in this thread, as from Ctrl-C, cancels it."""
-        self.connection.require_other_thread()
-        errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.bus_thread.require_other_thread()
+        callbacks: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         outcome: Future[T] = Future()
         tasks: list[asyncio.Task[None]] = []
 
@@ -150,50 +150,50 @@ class BlockedThread:
                 outcome.set_exception(error)
 
         def begin() -> None:
-            self._errands = errands
+            self._callbacks = callbacks
             tasks.append(asyncio.create_task(work(), context=self._context))
             tasks[0].add_done_callback(end)
 
         def end(_: object) -> None:
-            self._errands = None
+            self._callbacks = None
             if not outcome.done():
                 outcome.set_exception(Unavailable("The bus was closed during the call."))
-            errands.put(None)
+            callbacks.put(None)
 
-        self.connection.soon(begin)
+        self.bus_thread.call_soon(begin)
         try:
-            _serve(errands, float("inf"))
+            _run_callbacks(callbacks, float("inf"))
         except BaseException:
             with suppress(Unavailable):
-                self.connection.soon(lambda: tasks[0].cancel())
-                _serve(errands, time.monotonic() + _UNWINDING)
+                self.bus_thread.call_soon(lambda: tasks[0].cancel())
+                _run_callbacks(callbacks, time.monotonic() + _CANCELLATION_GRACE)
             raise
         return outcome.result()
 
     def release(self) -> None:
         """Its connection need no longer stay open for it."""
-        self.connection.users.discard(self)
+        self.bus_thread.users.discard(self)
 
-    async def _hand_over(self, call: Callable[[], Any]) -> Any:
-        if self._errands is None:
+    async def _run_on_calling_thread(self, call: Callable[[], Any]) -> Any:
+        if self._callbacks is None:
             raise Unavailable(CLOSED)
         answer: Future[tuple[Any, BaseException | None]] = Future()
-        self._errands.put(partial(_answer, answer, call))
+        self._callbacks.put(partial(_answer, answer, call))
         result, error = await asyncio.wrap_future(answer)
         if error is not None:
             raise deliverable(error)
         return result
 
 
-def _serve(errands: SimpleQueue[Callable[[], None] | None], deadline: float) -> None:
+def _run_callbacks(callbacks: SimpleQueue[Callable[[], None] | None], deadline: float) -> None:
     while time.monotonic() < deadline:
         try:
-            errand = errands.get(timeout=_WAKE)
+            callback = callbacks.get(timeout=_SIGNAL_CHECK_INTERVAL)
         except Empty:
             continue
-        if errand is None:
+        if callback is None:
             return
-        errand()
+        callback()
 
 
 def _answer(answer: Future[tuple[Any, BaseException | None]], call: Callable[[], Any]) -> None:

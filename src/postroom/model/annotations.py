@@ -7,7 +7,9 @@ from typing import Any
 
 from typing_extensions import Format, get_annotations
 
-_LAZILY: dict[str, Any] = {"annotation_format": Format.FORWARDREF} if sys.version_info >= (3, 14) else {}
+_FORWARD_REFS: dict[str, Any] = (
+    {"annotation_format": Format.FORWARDREF} if sys.version_info >= (3, 14) else {}
+)
 
 
 def own_annotations(owner: Any) -> dict[str, Any]:
@@ -16,4 +18,4 @@ def own_annotations(owner: Any) -> dict[str, Any]:
 
 
 def signature_of(function: Callable[..., Any], *, follow_wrapped: bool = True) -> inspect.Signature:
-    return inspect.signature(function, follow_wrapped=follow_wrapped, **_LAZILY)
+    return inspect.signature(function, follow_wrapped=follow_wrapped, **_FORWARD_REFS)

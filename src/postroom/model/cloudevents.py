@@ -29,13 +29,13 @@ MAX_BODY = MAX_BYTES + 1024 * 1024  # the largest message, with room for its att
 MAX_BATCH = 1000
 
 _REQUIRED = ("specversion", "id", "source", "type")
-_TEXTS = (*_REQUIRED, "datacontenttype", "dataschema", "subject", "time")
+_STRING_ATTRIBUTES = (*_REQUIRED, "datacontenttype", "dataschema", "subject", "time")
 _NAME = re.compile(r"[a-z0-9]+")
 _MEDIA_TYPE = re.compile(r"[\w!#$&^.+-]+/[\w!#$&^.+-]+\s*(;.*)?", re.ASCII)
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:([0-5]\d|60)(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII)
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
-_TRACE = ("traceparent", "tracestate")
+_TRACE_HEADERS = ("traceparent", "tracestate")
 
 _Name = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000)]
 _Instance = Annotated[list[_Name], Field(min_length=3, max_length=3)]
@@ -130,15 +130,15 @@ def _checked(attributes: dict[str, Any]) -> dict[str, Any]:
     for name, value in attributes.items():
         if not _NAME.fullmatch(name):
             raise InvalidMessage(f"The attribute {name!r:.80} must be named with a-z and 0-9 only.")
-        if expected := _unmet(name, value):
+        if expected := _violated_rule(name, value):
             raise InvalidMessage(f"The attribute {name:.80} must be {expected}, not {value!r:.80}.")
     return attributes
 
 
-def _unmet(name: str, value: Any) -> str | None:
-    if isinstance(value, str) and _NOT_TEXT.search(value):
+def _violated_rule(name: str, value: Any) -> str | None:
+    if isinstance(value, str) and _CONTROL_CHARACTER.search(value):
         return "text with no control characters"
-    if name not in _TEXTS:
+    if name not in _STRING_ATTRIBUTES:
         fits = isinstance(value, str) or (isinstance(value, int) and -(2**31) <= value < 2**31)
         return None if fits else "a string, a boolean or a 32-bit integer"
     if not (isinstance(value, str) and value):
@@ -160,7 +160,7 @@ def _is_time(text: str) -> bool:
     return bool(_TIME.fullmatch(text))
 
 
-class _Sagas(BaseModel):
+class _ReceivedAncestry(BaseModel):
     """An Ancestry from outside. It cannot claim to be a timeout."""
 
     instances: dict[_Name, Annotated[list[_Name], Field(min_length=2, max_length=2)]] = Field(
@@ -178,7 +178,7 @@ class _Extensions(BaseModel):
     postroomversion: int | None = Field(None, ge=1)
     postroomactor: str | None = None
     postroomsagaid: str | None = None
-    postroomancestry: Json[_Sagas] | None = None
+    postroomancestry: Json[_ReceivedAncestry] | None = None
     postroomheaders: Json[dict[str, str]] | None = None
     correlationid: str | None = None
     causationid: str | None = None
@@ -189,7 +189,7 @@ class _Extensions(BaseModel):
 def event_of(app: str, envelope: Envelope, version: int, payload: str, **extensions: Any) -> CloudEvent:
     """A stored message, as the app called `app` passes it on."""
     ancestry = envelope._ancestry._replace(via=[*(envelope._ancestry.via or ()), app])
-    headers = {name: value for name, value in envelope.headers.items() if name not in _TRACE}
+    headers = {name: value for name, value in envelope.headers.items() if name not in _TRACE_HEADERS}
     attributes = {
         "id": envelope.id,
         "source": f"/{quote(app, safe='')}",
@@ -203,7 +203,7 @@ def event_of(app: str, envelope: Envelope, version: int, payload: str, **extensi
         "postroomsagaid": envelope.saga_id,
         "postroomancestry": json.dumps(ancestry.data()),
         "postroomheaders": json.dumps(headers) if headers else None,
-        **{name: envelope.headers.get(name) for name in _TRACE},
+        **{name: envelope.headers.get(name) for name in _TRACE_HEADERS},
     }
     return CloudEvent({**attributes, **extensions}, payload)
 
@@ -218,7 +218,7 @@ def envelope_of(event: CloudEvent, now: datetime) -> tuple[Envelope, int | None]
     for name in ("postroomactor", "postroomsagaid", "correlationid", "causationid"):
         if (value := getattr(given, name)) is not None:
             check_text(name, value)
-    trace: Mapping[str, str] = {name: value for name in _TRACE if (value := getattr(given, name))}
+    trace: Mapping[str, str] = {name: value for name in _TRACE_HEADERS if (value := getattr(given, name))}
     headers = {**(given.postroomheaders or {}), **trace}
     check_options({"headers": headers})
     envelope = Envelope(

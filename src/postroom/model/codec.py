@@ -46,13 +46,13 @@ def _keep_in_items(items: list[Any] | tuple[Any, ...], new: list[Any], old: list
     if not records:
         return
     names = [name for name, held in new[records[0]].items() if not isinstance(held, dict | list)]
-    places: dict[bytes, list[int]] = {}
+    old_indexes: dict[bytes, list[int]] = {}
     for index in reversed(range(len(old))):
         if isinstance(old[index], dict):
-            places.setdefault(to_json([old[index].get(name) for name in names]), []).append(index)
+            old_indexes.setdefault(to_json([old[index].get(name) for name in names]), []).append(index)
     origins = {}
     for index in records:
-        if same := places.get(to_json([new[index].get(name) for name in names])):
+        if same := old_indexes.get(to_json([new[index].get(name) for name in names])):
             origins[index] = same.pop()
     unmoved = len(new) == len(old) and all(index == origin for index, origin in origins.items())
     for index in records if unmoved else origins:
@@ -110,8 +110,9 @@ class Codec(Generic[T]):
             value: T = read(self._schema, text if version == self.version else self._upcast(text, version))
         except Exception as error:
             cause = invalid(self._name, error, self._schema.field_names)
+            hint = self._missing_field_hint(error, version)
             raise InvalidMessage(
-                f"Cannot read {self._name} stored at version {version}: {cause}{self._fix(error, version)}"
+                f"Cannot read {self._name} stored at version {version}: {cause}{hint}"
             ) from error
         return value
 
@@ -135,7 +136,7 @@ class Codec(Generic[T]):
             raise invalid(self._name, error, self._schema.field_names) from error
         return value
 
-    def _fix(self, error: Exception, version: int) -> str:
+    def _missing_field_hint(self, error: Exception, version: int) -> str:
         problems = error.errors() if isinstance(error, ValidationError) else []
         if not (issubclass(self.kind, Stored) and any(each["type"] == "missing" for each in problems)):
             return ""

@@ -24,7 +24,7 @@ _SCALARS = frozenset({float, bool, type(None)})
 _FIXED_SIZE = _SCALARS | {date, datetime, time, timedelta, UUID}
 _INT_BOUND = 10**4299  # JSON readers, Python's among them, refuse longer numbers
 _SMALL_DECIMAL = 256  # bytes of memory, more than one takes before its digits
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_DEPTH_CHANGES = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
@@ -33,23 +33,23 @@ def too_deep(text: bytes) -> bool:
     if text.count(b"[") + text.count(b"{") <= MAX_DEPTH:
         return False
     outside_strings = b"".join(text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-    steps = memoryview(outside_strings.translate(_STEPS, _NOT_BRACKETS)).cast("b")
+    steps = memoryview(outside_strings.translate(_DEPTH_CHANGES, _NOT_BRACKETS)).cast("b")
     return any(map(MAX_DEPTH.__lt__, accumulate(steps)))
 
 
-def is_modest(value: object) -> bool:
+def is_obviously_small(value: object) -> bool:
     """Whether a value is surely cheap to write. Far quicker than `check_bounds`, which settles a doubt."""
-    room = MAX_BYTES
+    bytes_left = MAX_BYTES
     parts: list[Any] = [value]
     for part in parts:
         kind = type(part)
         if kind is str or kind is bytes:
-            room -= len(part)
+            bytes_left -= len(part)
         elif kind is int:
             if part.bit_length() > 128:
                 return False
         elif kind is Decimal:
-            room -= part.__sizeof__()
+            bytes_left -= part.__sizeof__()
         elif kind not in _FIXED_SIZE:
             if kind is list or kind is tuple or kind is dict:
                 members = part
@@ -61,12 +61,12 @@ def is_modest(value: object) -> bool:
                 continue
             else:
                 return False
-            if (room := room - 2 * len(members)) < 0:
+            if (bytes_left := bytes_left - 2 * len(members)) < 0:
                 return False
             parts += members
             if kind is dict:
                 parts += part.values()
-    return room >= 0
+    return bytes_left >= 0
 
 
 def check_bounds(value: object) -> None:
@@ -74,10 +74,10 @@ def check_bounds(value: object) -> None:
 
     That includes cycles, iterators and lone surrogates. A part that is shared is measured once.
     """
-    _least_size(value, 1, {})
+    _minimum_size(value, 1, {})
 
 
-def _least_size(value: Any, depth: int, measured: dict[int, int | None]) -> int:
+def _minimum_size(value: Any, depth: int, measured: dict[int, int | None]) -> int:
     if isinstance(value, int):
         if not -_INT_BOUND < value < _INT_BOUND:
             raise Fault("has over 4,299 digits, which JSON readers refuse. Send it as text.")
@@ -107,9 +107,9 @@ def _least_size(value: Any, depth: int, measured: dict[int, int | None]) -> int:
     size = 0
     for step, part in parts:
         try:
-            size += 2 if type(part) in _SCALARS else 1 + _least_size(part, depth + 1, measured)
+            size += 2 if type(part) in _SCALARS else 1 + _minimum_size(part, depth + 1, measured)
             if type(step) is str:
-                size += len(step) if step.isascii() else _least_size(step, depth, measured)
+                size += len(step) if step.isascii() else _minimum_size(step, depth, measured)
         except Fault as fault:
             raise fault.inside(step) from None
         if size > MAX_BYTES:

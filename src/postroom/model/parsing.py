@@ -13,19 +13,19 @@ from pydantic_core import ValidationError
 from postroom.model.errors import nearest
 from postroom.model.limits import MAX_BYTES, TOO_BIG, TOO_DEEP, check_bounds, too_deep
 from postroom.model.schema import Schema
-from postroom.model.values import Fault, Path, input_names, places, show
+from postroom.model.values import Fault, Path, input_names, show, walk_with_json
 
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 
 
-def _constant(name: str) -> NoReturn:
+def _reject_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON number")
 
 
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant)
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_reject_constant)
 
 
-def _parts(text: str, opening: str, kind: str) -> Iterator[str]:
+def _split_json(text: str, opening: str, kind: str) -> Iterator[str]:
     text = text.strip(" \t\r\n")
     try:
         _DECODER.decode(text)
@@ -41,12 +41,12 @@ def _parts(text: str, opening: str, kind: str) -> Iterator[str]:
 
 def items(text: str) -> Iterator[str]:
     """The text of each item of an array. Raises ValueError."""
-    return _parts(text, "[", "an array")
+    return _split_json(text, "[", "an array")
 
 
 def members(text: str) -> dict[str, str]:
     """The text of each value of an object, by name. Raises ValueError."""
-    parts = _parts(text, "{", "an object")
+    parts = _split_json(text, "{", "an object")
     found: dict[str, str] = {}
     for quoted, value in zip(parts, parts, strict=True):
         if (name := json.loads(quoted)) in found:
@@ -95,12 +95,12 @@ def parse(schema: Schema, source: str | bytes) -> Any:
         again = True
     else:
         again = False
-    for part, holder, step, path in places(value, root, 0, aliases=True):
+    for part, holder, step, path in walk_with_json(value, root, 0, aliases=True):
         if isinstance(part, Decimal) and isinstance(holder[step], _Number):
             holder[step] = holder[step].digits
             again = True
         else:
-            _check_kept(part, holder[step], path)
+            _check_nothing_lost(part, holder[step], path)
     return _validate(schema, json.dumps(root[0])) if again else value
 
 
@@ -125,7 +125,9 @@ def _text(source: str | bytes) -> str:
 
 def _load(text: str) -> dict[str, Any]:
     try:
-        data = json.loads(text, parse_float=_Number, parse_constant=_constant, object_pairs_hook=_object)
+        data = json.loads(
+            text, parse_float=_Number, parse_constant=_reject_constant, object_pairs_hook=_object
+        )
     except ValueError as error:
         raise Fault(f"is not valid JSON: {error}.") from None
     if not isinstance(data, dict):
@@ -143,7 +145,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def _check_kept(part: object, given: object, path: Path) -> None:
+def _check_nothing_lost(part: object, given: object, path: Path) -> None:
     if isinstance(given, bool) and type(part) in (int, float):
         raise Fault(f"must be a number, not {json.dumps(given)}.", path)
     if isinstance(given, _Number) and not math.isfinite(given):

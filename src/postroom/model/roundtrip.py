@@ -12,17 +12,17 @@ from pydantic import BaseModel, Secret, SecretBytes, SecretStr
 from pydantic_core import PydanticSerializationError, ValidationError, from_json, to_json
 
 from postroom.model.errors import InvalidMessage, describe, nearest, storable
-from postroom.model.limits import MAX_BYTES, TOO_BIG, TOO_DEEP, check_bounds, is_modest, too_deep
+from postroom.model.limits import MAX_BYTES, TOO_BIG, TOO_DEEP, check_bounds, is_obviously_small, too_deep
 from postroom.model.schema import Schema
-from postroom.model.values import SEQUENCES, SETS, Fault, Path, fields_of, places, show, spell
+from postroom.model.values import SEQUENCES, SETS, Fault, Path, fields_of, show, spell, walk_with_json
 
 Fields = Container[tuple[type, str]]
 
 _SCALARS = frozenset({str, int, float, bool, type(None), Decimal, bytes})
 
-_LONG = 256  # keys; a larger object is not searched for a misspelt name
+_MAX_KEYS_SEARCHED = 256  # keys; a larger object is not searched for a misspelt name
 # pydantic says only where it stumbled, as in "input is too short" for 1/31/2030.
-_SPELLINGS = {
+_FORMAT_HINTS = {
     **dict.fromkeys(("date_parsing", "date_from_datetime_parsing"), " Write it like 2030-01-31."),
     **dict.fromkeys(
         ("datetime_parsing", "datetime_from_date_parsing"), " Write it like 2030-01-31T17:30:00Z."
@@ -42,8 +42,8 @@ def check_same(sent: Any, back: Any, open_fields: Fields, is_open: bool) -> None
     type must come back too; elsewhere an equal value of the declared type is enough.
     """
     kind = type(sent)
-    if kind is not type(back) and not _may_become(sent, back, is_open):
-        raise _changed(sent, back, is_open)
+    if kind is not type(back) and not _is_allowed_conversion(sent, back, is_open):
+        raise _mismatch(sent, back, is_open)
     parts: Iterable[tuple[Any, Any, Any]]
     fields = None
     if isinstance(sent, SEQUENCES) and len(sent) == len(back):
@@ -55,7 +55,7 @@ def check_same(sent: Any, back: Any, open_fields: Fields, is_open: bool) -> None
     elif sent == back:
         return
     else:
-        raise _changed(sent, back, is_open)
+        raise _mismatch(sent, back, is_open)
     extras = getattr(sent, "__pydantic_extra__", None) or ()
     for step, ours, theirs in parts:
         if type(ours) is type(theirs) and type(ours) in _SCALARS and ours == theirs:
@@ -70,7 +70,7 @@ def check_same(sent: Any, back: Any, open_fields: Fields, is_open: bool) -> None
             raise fault.inside(step) from None
 
 
-def _may_become(sent: object, back: object, is_open: bool) -> bool:
+def _is_allowed_conversion(sent: object, back: object, is_open: bool) -> bool:
     if isinstance(sent, bool) or isinstance(back, bool):
         return False
     if isinstance(sent, Mapping):
@@ -96,7 +96,7 @@ def _match_members(sent: Any, back: Any, open_fields: Fields, is_open: bool) -> 
         if type(key) is not str or type(returned[key]) is not str:
             check_same(key, returned[key], open_fields, is_open)
     if len(sent) != len(back):
-        raise _changed(sent, back, is_open)
+        raise _mismatch(sent, back, is_open)
     return [(key, sent[key], back[key]) for key in sent] if isinstance(sent, Mapping) else []
 
 
@@ -115,7 +115,7 @@ def _typed(value: object) -> str:
     return f"{show(value)} ({type(value).__name__})"
 
 
-def _changed(sent: object, back: object, is_open: bool) -> Fault:
+def _mismatch(sent: object, back: object, is_open: bool) -> Fault:
     if isinstance(sent, Secret | SecretStr | SecretBytes):
         return Fault("is a secret, and messages are stored as readable JSON. Send a reference to it.")
     if isinstance(sent, float) and sent != sent:
@@ -138,7 +138,7 @@ def write(schema: Schema, value: Any) -> str:
     if schema.is_plain:
         # The short way only ever accepts. Whatever it doubts goes the long way, which finds the cause.
         try:
-            if not is_modest(value):
+            if not is_obviously_small(value):
                 check_bounds(value)
             # Writing twice shows a value of another type, for less than warnings="error" costs.
             text = schema.serializer.to_json(value, by_alias=False, round_trip=True, warnings=False)
@@ -148,7 +148,7 @@ def write(schema: Schema, value: Any) -> str:
                     back == value
                     and text
                     == schema.serializer.to_json(back, by_alias=False, round_trip=True, warnings=False)
-                    and not (schema.has_stray_bool and schema.has_stray_bool(value))
+                    and not (schema.has_bool_as_number and schema.has_bool_as_number(value))
                 ):
                     return text.decode()
         except Fault:
@@ -160,9 +160,9 @@ def write(schema: Schema, value: Any) -> str:
         text = _dump(schema, value, warnings="error")
     except PydanticSerializationError:
         # Some part is not of its declared type. If it is equal to one that is, store that instead.
-        value = _prove(schema, value, _dump_anyway(schema, value))
+        value = _verify_round_trip(schema, value, _dump_ignoring_types(schema, value))
         text = _dump(schema, value, warnings="none")
-    _prove(schema, value, text)
+    _verify_round_trip(schema, value, text)
     return text.decode()
 
 
@@ -181,11 +181,11 @@ def read(schema: Schema, text: str | bytes) -> Any:
 def check_json(value: object, text: bytes) -> None:
     """Raise a Fault unless `text`, the JSON of `value`, is within the limits and is standard JSON."""
     if len(text) > MAX_BYTES:
-        raise Fault(TOO_BIG, _largest(text))
+        raise Fault(TOO_BIG, _largest_field(text))
     if too_deep(text):
         raise Fault(TOO_DEEP)
     if b"NaN" in text or b"Infinity" in text:
-        for _, holder, step, path in places(value, [json.loads(text, parse_constant=Fault)], 0):
+        for _, holder, step, path in walk_with_json(value, [json.loads(text, parse_constant=Fault)], 0):
             if isinstance(holder[step], Fault):
                 raise Fault(f"is {holder[step].problem}, which JSON cannot hold.", path)
 
@@ -207,16 +207,16 @@ def _problem(label: str, error: Any, fields: Container[str]) -> str:
     where, given = label + spell(error["loc"]), error["input"]
     if error["type"] == "missing":
         name = str(error["loc"][-1])
-        for key in given if isinstance(given, dict) and len(given) <= _LONG else ():
+        for key in given if isinstance(given, dict) and len(given) <= _MAX_KEYS_SEARCHED else ():
             if key not in fields and nearest(str(key), [name]):
                 return f"{where} is missing, and {show(key)} is given.{nearest(str(key), [name])}"
         return f"{where} is missing."
     if error["type"] == "json_invalid":
         return f"{where}: {error['msg']}."
-    return f"{where}: {error['msg'].rstrip('.')} (got {show(given)}).{_SPELLINGS.get(error['type'], '')}"
+    return f"{where}: {error['msg'].rstrip('.')} (got {show(given)}).{_FORMAT_HINTS.get(error['type'], '')}"
 
 
-def _prove(schema: Schema, value: object, text: bytes) -> Any:
+def _verify_round_trip(schema: Schema, value: object, text: bytes) -> Any:
     check_json(value, text)
     back = read(schema, text)
     check_same(value, back, schema.open_fields, schema.is_open)
@@ -231,13 +231,13 @@ def _dump(schema: Schema, value: object, *, warnings: Any) -> bytes:
         return text
     # A set's order differs between processes, and equal messages must have equal digests.
     root = [from_json(text)]
-    for part, holder, step, _ in places(value, root, 0):
+    for part, holder, step, _ in walk_with_json(value, root, 0):
         if isinstance(part, SETS) and isinstance(holder[step], list):
             holder[step].sort(key=to_json)
     return to_json(root[0])
 
 
-def _dump_anyway(schema: Schema, value: object) -> bytes:
+def _dump_ignoring_types(schema: Schema, value: object) -> bytes:
     try:
         return _dump(schema, value, warnings="none")
     except PydanticSerializationError as error:
@@ -270,7 +270,7 @@ def unwritable(value: Any, *, in_model: bool = False) -> Fault | None:
     return None
 
 
-def _largest(text: bytes) -> Path:
+def _largest_field(text: bytes) -> Path:
     with suppress(ValueError):
         if isinstance(data := from_json(text), dict):
             return (max(data, key=lambda name: len(to_json(data[name]))),)

@@ -43,21 +43,21 @@ class Schema:
     """The validator and serializer of one annotation, which was written in the class `owner`."""
 
     def __init__(self, annotation: Any, owner: type, label: str) -> None:
-        root = _adapt(_generate(annotation, owner, label))
+        root = _with_settable_fields(_generate(annotation, owner, label))
         self.validator = SchemaValidator(root, _CORE_CONFIG)
         self.root = root
         self.serializer = SchemaSerializer(root, _CORE_CONFIG)
         self._definitions = {node["ref"]: node for node in root.get("definitions", ())}
-        root = self._follow(root["schema"] if root["type"] == "definitions" else root)
+        root = self._resolve_ref(root["schema"] if root["type"] == "definitions" else root)
 
         self.open_fields: set[tuple[type, str]] = set()  # declared with Any or a union
         self.field_names: set[str] = set()
         self.has_sets = False
         self._seen: set[int] = set()
-        self.is_open = self._survey(root, label, custom=False)
+        self.is_open = self._inspect(root, label, custom=False)
         # Plain: JSON, then strict validation, then == prove that a value comes back.
         self.is_plain = root["type"] not in _COLLECTIONS and self._is_plain(root, (), in_collection=False)
-        self.has_stray_bool = self._bool_finder(root) if self.is_plain else None
+        self.has_bool_as_number = self._bool_finder(root) if self.is_plain else None
 
     @cached_property
     def list_validator(self) -> SchemaValidator:
@@ -67,7 +67,7 @@ class Schema:
             return SchemaValidator({**root, "schema": core_schema.list_schema(root["schema"])}, _CORE_CONFIG)
         return SchemaValidator(core_schema.list_schema(root), _CORE_CONFIG)
 
-    def _follow(self, node: Node) -> Node:
+    def _resolve_ref(self, node: Node) -> Node:
         while node["type"] == "definition-ref":
             node = self._definitions[node["schema_ref"]]
         return node
@@ -79,27 +79,27 @@ class Schema:
                 held = [held] if isinstance(held.get("type"), str) else held.values()
             for child in held:
                 if isinstance(child, tuple):  # a labelled member of a union
-                    yield self._follow(child[0])
+                    yield self._resolve_ref(child[0])
                 elif isinstance(child, dict):  # not a field's name; a NamedTuple's parameter has no type
-                    yield self._follow(child if "type" in child else child["schema"])
+                    yield self._resolve_ref(child if "type" in child else child["schema"])
 
     def _fields(self, node: Node) -> list[tuple[str, Node]]:
         if node.get("root_model"):
-            return [("root", self._follow(node["schema"]))]
+            return [("root", self._resolve_ref(node["schema"]))]
         while node["type"] not in _FIELD_LISTS:
             if "schema" not in node:
                 return []
-            node = self._follow(node["schema"])
+            node = self._resolve_ref(node["schema"])
         fields = node["fields"]
         return list(fields.items()) if isinstance(fields, dict) else [(each["name"], each) for each in fields]
 
-    def _survey(self, node: Node, where: str, *, custom: bool) -> bool:
+    def _inspect(self, node: Node, where: str, *, custom: bool) -> bool:
         """Note what lies under `node`, refuse what is not data, and say whether the type is open."""
         kind = node["type"]
         if kind in _RECORDS:
             if id(node) not in self._seen:
                 self._seen.add(id(node))
-                self._survey_record(node, custom=custom)
+                self._inspect_record(node, custom=custom)
             return False
         custom = custom or kind.startswith("function") or kind == "chain" or "serialization" in node
         if kind in _NOT_DATA and (not custom or kind == "generator"):
@@ -111,11 +111,11 @@ class Schema:
         if id(node) in self._seen:  # a recursive alias
             return True
         self._seen.add(id(node))
-        below = [self._survey(child, where, custom=custom) for child in self._children(node)]
+        below = [self._inspect(child, where, custom=custom) for child in self._children(node)]
         self._seen.remove(id(node))
         return kind in ("any", "union") or any(below)
 
-    def _survey_record(self, node: Node, *, custom: bool) -> None:
+    def _inspect_record(self, node: Node, *, custom: bool) -> None:
         cls = node["cls"]
         check_class(cls)
         for name, field in self._fields(node):
@@ -123,7 +123,7 @@ class Schema:
             self.field_names.add(name)
             if field.get("init_only") and field["schema"]["type"] != "default":
                 raise ConfigurationError(f"{where} is an InitVar, which is not stored. Give it a default.")
-            if self._survey(field, where, custom=custom):
+            if self._inspect(field, where, custom=custom):
                 self.open_fields.add((cls, name))
 
     def _is_plain(self, node: Node, above: tuple[int, ...], *, in_collection: bool) -> bool:
@@ -141,9 +141,9 @@ class Schema:
 
     def _bool_finder(self, node: Node) -> Callable[[Any], bool] | None:
         """A test for a bool where a plain schema has a number: pydantic writes it as 1, and == agrees."""
-        node = self._bare(node)
+        node = self._unwrap(node)
         if node["type"] in _RECORDS:
-            fields = [(name, self._bare(field)) for name, field in self._fields(node)]
+            fields = [(name, self._unwrap(field)) for name, field in self._fields(node)]
             numbers = [name for name, field in fields if field["type"] in _NUMBERS]
             nested = [
                 (name, finder)
@@ -172,9 +172,9 @@ class Schema:
 
         return in_collection if finders else None
 
-    def _bare(self, node: Node) -> Node:
+    def _unwrap(self, node: Node) -> Node:
         while node["type"] not in _RECORDS and "schema" in node:
-            node = self._follow(node["schema"])
+            node = self._resolve_ref(node["schema"])
         return node
 
 
@@ -221,14 +221,17 @@ def _generate(annotation: Any, owner: type, label: str) -> Any:
     return root["items_schema"][0]
 
 
-def _adapt(node: Any) -> Any:
+def _with_settable_fields(node: Any) -> Any:
     """A copy of a schema in which init=False fields are read back, not reset to their defaults."""
     if isinstance(node, list | tuple):
-        return type(node)(map(_adapt, node))
+        return type(node)(map(_with_settable_fields, node))
     if not isinstance(node, dict):
         return node
     is_schema = isinstance(node.get("type"), str)
-    copy = {key: _adapt(held) if key in _CHILDREN or not is_schema else held for key, held in node.items()}
+    copy = {
+        key: _with_settable_fields(held) if key in _CHILDREN or not is_schema else held
+        for key, held in node.items()
+    }
     if copy.get("type") == "dataclass-field" and copy["schema"]["type"] == "default":
         copy["init"] = True
     return copy

@@ -89,7 +89,7 @@ def input_names(value: object, *, aliases: bool) -> dict[str, Any] | None:
     return fields
 
 
-def places(
+def walk_with_json(
     value: Any, holder: Any, step: Any, path: Path = (), *, aliases: bool = False
 ) -> Iterator[tuple[Any, Any, Any, Path]]:
     """Match each part of `value` with its JSON data `holder[step]`, innermost first.
@@ -110,7 +110,7 @@ def places(
         if named is not None:
             parts = [(name, named[name]) for name in data if name in named]
     for inner, part in parts:
-        yield from places(part, data, inner, (*path, inner), aliases=aliases)
+        yield from walk_with_json(part, data, inner, (*path, inner), aliases=aliases)
     yield value, holder, step, path
 
 

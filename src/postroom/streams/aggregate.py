@@ -36,7 +36,7 @@ A = TypeVar("A", bound=EventSource)
 
 
 @dataclass(slots=True)
-class _Standing:
+class _StreamState:
     id: str = ""
     version: int = 0
     stream: str | None = None
@@ -79,26 +79,26 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
             setattr(cls, "__snapshot_every__", snapshot_every)  # noqa: B010 - it must not look like a field
 
     @cached_property
-    def _standing(self) -> _Standing:
-        return _Standing()
+    def _stream_state(self) -> _StreamState:
+        return _StreamState()
 
     @property
     def id(self) -> str:
         """The id that it was loaded by. It is empty in an instance that you made yourself."""
-        return self._standing.id
+        return self._stream_state.id
 
     @property
     def version(self) -> int:
         """The number of events applied, saved or not. It is 0 for an id that has no events yet."""
-        return self._standing.version
+        return self._stream_state.version
 
     @property
     def changes(self) -> Observable[Change]:
         """What it emits from now on. Each change has been applied, but is not saved yet."""
-        standing = self._standing
-        if standing.subject is None:
-            standing.subject = Subject()
-        return standing.subject.pipe(operators.as_observable())
+        stream_state = self._stream_state
+        if stream_state.subject is None:
+            stream_state.subject = Subject()
+        return stream_state.subject.pipe(operators.as_observable())
 
     def emit(self, event: Event) -> None:
         """Apply a new event now, and save it when the handler commits or the edit ends.
@@ -109,28 +109,28 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
         """
         if not isinstance(event, Event):
             raise not_a_message("emit takes an Event", event)
-        standing = self._standing
-        if standing.applying:
+        stream_state = self._stream_state
+        if stream_state.applying:
             raise ConfigurationError(
                 f"{type(self).__name__} emits {type(event).__name__} while it applies another event, which "
                 "every load would repeat. Emit both from the method that decides."
             )
-        version = standing.version + 1
-        with standing.saving(event):
-            standing.applying = True
+        version = stream_state.version + 1
+        with stream_state.saving(event):
+            stream_state.applying = True
             try:
                 self.on_next(event)
             finally:
-                standing.applying = False
-        standing.version = version  # an override need not call Aggregate.on_next
-        if standing.subject is not None:
-            standing.subject.on_next(Change(event, standing.version, stream=standing.stream))
+                stream_state.applying = False
+        stream_state.version = version  # an override need not call Aggregate.on_next
+        if stream_state.subject is not None:
+            stream_state.subject.on_next(Change(event, stream_state.version, stream=stream_state.stream))
 
     def on_next(self, value: Any) -> None:
         """Apply a past event, and save nothing. One that no method applies only adds to `version`."""
         if method := folds_of(type(self)).method(type(value)):
             method(self, value)
-        self._standing.version += 1
+        self._stream_state.version += 1
 
     def on_error(self, error: Exception) -> None:
         """Raise `error`, so that state from half a history does not pass for the whole."""

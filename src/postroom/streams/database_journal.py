@@ -14,20 +14,20 @@ from postroom.storage.documents import SharedReads
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import NewMessage, Row, StoredMessage, Unit
-from postroom.streams.journal import START, Mark, Snapshot, StreamPage
-from postroom.streams.manifest import require_alone
+from postroom.streams.journal import START, Snapshot, StreamPage, Watermark
+from postroom.streams.manifest import require_unpartitioned
 
 SQL = load_queries(__name__)
 
 # What one read holds at most, over all of its streams.
-_EVENTS = 2048
-_BYTES = MAX_BYTES
+_MAX_EVENTS = 2048
+_MAX_READ_BYTES = MAX_BYTES
 _LAST_VERSION = 2**31 - 1
 _SEPARATOR = "\x1f"  # neither JSON nor a stored name holds a control character
 
 Range = tuple[str, int, int, int]  # a stream, after and up to which version, and the largest payload wanted
 
-_PAGE_WIDTH = 4
+_PAGE_COLUMNS = 4
 
 
 class DatabaseJournal:
@@ -39,36 +39,43 @@ class DatabaseJournal:
         self._reads = SharedReads(self._read_ranges)
 
     async def read(
-        self, marks: Mapping[str, Mark], until: int | None = None
+        self, watermarks: Mapping[str, Watermark], until: int | None = None
     ) -> AsyncGenerator[StreamPage, None]:
         """All streams end where they did at one moment: that of the first round trip."""
         last = _LAST_VERSION if until is None else min(until, _LAST_VERSION)
-        reached = {stream: mark.version for stream, mark in marks.items()}
-        heads: dict[str, Mark] = {}
-        room = _EVENTS
+        reached = {stream: watermark.version for stream, watermark in watermarks.items()}
+        heads: dict[str, Watermark] = {}
+        budget = _MAX_EVENTS
         while reached:
-            streams = list(islice(reached, room) if heads else reached)
-            share, largest = room // len(streams), _BYTES // room
+            streams = list(islice(reached, budget) if heads else reached)
+            per_stream, largest = budget // len(streams), _MAX_READ_BYTES // budget
             ranges = [
-                (s, reached[s], min(reached[s] + share, last, heads[s].version if heads else last), largest)
+                (
+                    s,
+                    reached[s],
+                    min(reached[s] + per_stream, last, heads[s].version if heads else last),
+                    largest,
+                )
                 for s in streams
             ]
-            room = min(room * 2, _EVENTS)
-            for stream, (head, head_id, marked, text) in zip(streams, await self._fetch(ranges), strict=True):
+            budget = min(budget * 2, _MAX_EVENTS)
+            for stream, (head, head_id, id_at_watermark, text) in zip(
+                streams, await self._fetch(ranges), strict=True
+            ):
                 after = reached.pop(stream)
                 if stream not in heads:
-                    heads[stream] = Mark(head, head_id) if head else START
-                    if after and marked != marks[stream].id:
+                    heads[stream] = Watermark(head, head_id) if head else START
+                    if after and id_at_watermark != watermarks[stream].id:
                         after, text = 0, None
                         yield StreamPage(stream, 0, (), (), START)
                 if text:
                     cells = text.split(_SEPARATOR)
                     if "" in cells:  # too large for so many at once: the rest comes in shorter pages
                         del cells[cells.index("") - 1 :]
-                        room = max(1, _BYTES // largest // 8)
+                        budget = max(1, _MAX_READ_BYTES // largest // 8)
                     end = after + len(cells) // 2
-                    mark = heads[stream] if end == heads[stream].version else None
-                    yield StreamPage(stream, after, cells[::2], cells[1::2], mark)
+                    watermark = heads[stream] if end == heads[stream].version else None
+                    yield StreamPage(stream, after, cells[::2], cells[1::2], watermark)
                     after = end
                 if after < min(last, heads[stream].version):
                     reached[stream] = after
@@ -85,12 +92,12 @@ class DatabaseJournal:
 
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         rows = await self._database.fetch(SQL["snapshots"], streams=list(streams))
-        return {stream: Snapshot(Mark(version, id), *rest) for stream, version, id, *rest in rows}
+        return {stream: Snapshot(Watermark(version, id), *rest) for stream, version, id, *rest in rows}
 
     async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
-        (version, id), shape, state = snapshot
+        (version, id), fingerprint, state = snapshot
         await self._database.execute(
-            SQL["keep_snapshot"], stream=stream, version=version, id=id, shape=shape, state=state
+            SQL["save_snapshot"], stream=stream, version=version, id=id, fingerprint=fingerprint, state=state
         )
 
     def _fetch(self, ranges: list[Range]) -> Awaitable[list[Row]]:
@@ -113,7 +120,7 @@ class BusJournal(DatabaseJournal):
     async def check(self) -> None:
         if not self._is_checked:
             self._reads.require_own_loop()
-            await require_alone(self._database)
+            await require_unpartitioned(self._database)
             self._is_checked = True
 
     async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
@@ -137,4 +144,4 @@ class JoinedJournal(DatabaseJournal):
     async def _fetch(self, ranges: Sequence[Range]) -> list[Row]:
         await self._own.check()
         wanted = to_json(ranges).decode()
-        return await self._transactions.fetch(self._handle, SQL["pages"], _PAGE_WIDTH, ranges=wanted)
+        return await self._transactions.fetch(self._handle, SQL["pages"], _PAGE_COLUMNS, ranges=wanted)

@@ -31,8 +31,8 @@ WHERE stream = :stream AND created_at > :moment ORDER BY stream_version LIMIT 1;
 -- name: snapshots
 SELECT stream, stream_version, event_id, shape, state FROM postroom.aggregate_snapshots WHERE stream IN :streams;
 
--- name: keep_snapshot
+-- name: save_snapshot
 INSERT INTO postroom.aggregate_snapshots (stream, stream_version, event_id, shape, state)
-VALUES (:stream, :version, :id, :shape, :state)
+VALUES (:stream, :version, :id, :fingerprint, :state)
 ON CONFLICT (stream) DO UPDATE SET stream_version = excluded.stream_version, event_id = excluded.event_id,
     shape = excluded.shape, state = excluded.state;

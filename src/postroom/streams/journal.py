@@ -10,14 +10,14 @@ from typing import NamedTuple, Protocol
 from postroom.storage.rows import NewMessage, StoredMessage
 
 
-class Mark(NamedTuple):
+class Watermark(NamedTuple):
     """The last event of some commit in a stream."""
 
     version: int
     id: str
 
 
-START = Mark(0, "")
+START = Watermark(0, "")
 
 
 class StreamPage(NamedTuple):
@@ -27,21 +27,23 @@ class StreamPage(NamedTuple):
     after: int  # the version before its first event
     types: Sequence[str]  # each is "<the version of its class> <name>"
     payloads: Sequence[str]
-    end: Mark | None  # its last event, if it is known to end a commit; a stream's last page has one
+    end: Watermark | None  # its last event, if it is known to end a commit; a stream's last page has one
 
 
 class Snapshot(NamedTuple):
-    """An aggregate's state as of `mark`. Only a class that `shape` fits may use it."""
+    """An aggregate's state as of `watermark`. Only a class that `fingerprint` fits may use it."""
 
-    mark: Mark
-    shape: str
+    watermark: Watermark
+    fingerprint: str
     state: str
 
 
 class Journal(Protocol):
     """Streams of events, numbered from 1 without gaps. Any method may raise Unavailable."""
 
-    def read(self, marks: Mapping[str, Mark], until: int | None = None) -> AsyncGenerator[StreamPage, None]:
+    def read(
+        self, watermarks: Mapping[str, Watermark], until: int | None = None
+    ) -> AsyncGenerator[StreamPage, None]:
         """What follows each stream's mark, in pages of bounded size. A stream with no news needs no page.
 
         Pages past the version `until` are not needed. A journal that finds another event, or none, at a
@@ -71,23 +73,27 @@ class PartitionedJournal:
         self._journals = journals
 
     async def read(
-        self, marks: Mapping[str, Mark], until: int | None = None
+        self, watermarks: Mapping[str, Watermark], until: int | None = None
     ) -> AsyncGenerator[StreamPage, None]:
-        for journal, streams in self._grouped(marks).items():
-            async with aclosing(journal.read({stream: marks[stream] for stream in streams}, until)) as pages:
+        for journal, streams in self._grouped(watermarks).items():
+            async with aclosing(
+                journal.read({stream: watermarks[stream] for stream in streams}, until)
+            ) as pages:
                 async for page in pages:
                     yield page
 
     async def append(self, messages: Sequence[NewMessage]) -> None:
         assert messages[0].stream is not None
-        await self._home(messages[0].stream).append(messages)
+        await self._partition_of(messages[0].stream).append(messages)
 
     async def history(self, stream: str) -> Sequence[StoredMessage]:
         # A position in one database says nothing about the order of the whole.
-        return [each._replace(position=None, seq=0) for each in await self._home(stream).history(stream)]
+        return [
+            each._replace(position=None, seq=0) for each in await self._partition_of(stream).history(stream)
+        ]
 
     async def version_at(self, stream: str, moment: datetime) -> int | None:
-        return await self._home(stream).version_at(stream, moment)
+        return await self._partition_of(stream).version_at(stream, moment)
 
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         found: dict[str, Snapshot] = {}
@@ -96,14 +102,14 @@ class PartitionedJournal:
         return found
 
     async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
-        await self._home(stream).write_snapshot(stream, snapshot)
+        await self._partition_of(stream).write_snapshot(stream, snapshot)
 
-    def _home(self, stream: str) -> Journal:
+    def _partition_of(self, stream: str) -> Journal:
         number = int.from_bytes(hashlib.sha256(stream.encode()).digest()[:8])
         return self._journals[number % len(self._journals)]
 
     def _grouped(self, streams: Iterable[str]) -> dict[Journal, list[str]]:
         groups = defaultdict(list)
         for stream in streams:
-            groups[self._home(stream)].append(stream)
+            groups[self._partition_of(stream)].append(stream)
         return groups

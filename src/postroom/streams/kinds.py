@@ -10,7 +10,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.snapshots import Shapes, States
+from postroom.streams.snapshots import Fingerprints, StateCodec
 from postroom.wiring.catalog import qualified
 from postroom.wiring.folds import folds_of
 from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
@@ -20,9 +20,9 @@ from postroom.wiring.states import warn_of_unmarked
 class StreamKind(ABC):
     advice: str  # for a stored name that has no class
     public_fields: Sequence[str] = ()  # only events may change these; a private one may be a cache
-    states: States | None = None
+    state_codec: StateCodec | None = None
     snapshot_every: int | None = None
-    shapes: Shapes | None = None  # of a class whose snapshots are stored
+    fingerprints: Fingerprints | None = None  # of a class whose snapshots are stored
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
@@ -74,35 +74,35 @@ class _AggregateKind(StreamKind):
         self._is_direct = cls.on_next is Aggregate.on_next
         if self._is_direct:  # an on_next of its own may call any method
             warn_of_unmarked(cls, self._folds.methods, Event, "@applies")
-        self.states = States(cls)
+        self.state_codec = StateCodec(cls)
         self.snapshot_every = vars(cls).get("__snapshot_every__")
-        self.shapes = Shapes(cls) if self.snapshot_every else None
+        self.fingerprints = Fingerprints(cls) if self.snapshot_every else None
 
     def create(self, id: str, stream: str) -> Any:
         try:
             aggregate = self.cls()
         except TypeError as error:
             raise ConfigurationError(f"Give every field of {self.cls.__name__} a default: {error}") from error
-        aggregate._standing.id, aggregate._standing.stream = id, stream
+        aggregate._stream_state.id, aggregate._stream_state.stream = id, stream
         return aggregate
 
     def event_class(self, name: str) -> type | None:
         return self._folds.event_class(name)
 
     def push(self, source: Any, events: Iterable[Any], classes: Iterable[type]) -> None:
-        standing = source._standing
-        standing.applying = True
+        stream_state = source._stream_state
+        stream_state.applying = True
         if self._is_direct:  # on_next, with its look-ups made once for the page
             methods = {cls: self._folds.method(cls) for cls in classes}
             for event in events:
                 if method := methods[type(event)]:
                     method(source, event)
-                standing.version += 1
+                stream_state.version += 1
         else:
-            for version, event in enumerate(events, standing.version + 1):
+            for version, event in enumerate(events, stream_state.version + 1):
                 source.on_next(event)
-                standing.version = version  # an override need not call Aggregate.on_next
-        standing.applying = False
+                stream_state.version = version  # an override need not call Aggregate.on_next
+        stream_state.applying = False
 
 
 class _PlainKind(StreamKind):

@@ -24,13 +24,13 @@ from postroom.storage.rows import StoredMessage
 from postroom.wiring.catalog import qualified
 
 # A reader that catches up need never wait, so it stands back now and then for the loop's other tasks.
-_LONGEST_RUN = 0.02
-_COURTESY = 0.002
+_YIELD_AFTER = 0.02
+_YIELD_FOR = 0.002
 
 logger = logging.getLogger("postroom")
 
 
-class Selection:
+class EventSelection:
     """Event classes with their subclasses. `handled` are the app's own classes, by stored name."""
 
     def __init__(self, kinds: Sequence[type], handled: Mapping[str, type]) -> None:
@@ -61,16 +61,16 @@ class Selection:
         if stored.name not in self._classes:
             self._find_classes()
         where = f"The {stored.name} at position {stored.position}"
-        way_on = f"To go on without it, start again with cursor={stored.position}."
+        hint = f"To go on without it, start again with cursor={stored.position}."
         if (cls := self._classes.get(stored.name)) is None:
             raise ConfigurationError(
                 f"{where} has no event class in this process. Import the class, give a renamed one "
-                f"aliases=[{stored.name!r}], or name the kinds that you want. {way_on}"
+                f"aliases=[{stored.name!r}], or name the kinds that you want. {hint}"
             )
         try:
             event: Event = codec_for(cls).decode(stored.payload, stored.version)
         except InvalidMessage as error:
-            raise InvalidMessage(f"{where} stops the stream. {error} {way_on}") from error
+            raise InvalidMessage(f"{where} stops the stream. {error} {hint}") from error
         return Change(
             event,
             stored.stream_version,
@@ -81,14 +81,14 @@ class Selection:
 
     def _find_classes(self) -> None:
         """Of those that share a name: the one asked for, else the app's, else its owner, else the latest."""
-        claims = [
+        candidates = [
             (name, cls)
             for kind in self._kinds
             for cls in (kind, *subclasses(kind))
             for name in (stored_name(cls), *stored_aliases(cls))
             if cls is not Event
         ]
-        self._classes = dict(sorted(claims, key=lambda claim: self._rank(*claim)))
+        self._classes = dict(sorted(candidates, key=lambda candidate: self._rank(*candidate)))
 
     def _rank(self, name: str, cls: type) -> tuple[bool, ...]:
         return cls in self._kinds, self._handled.get(name) is cls, stored_name(cls) == name
@@ -101,19 +101,24 @@ class LiveStream:
     """
 
     def __init__(
-        self, runtime: Runtime, tail: LogWatcher, wanted: Selection, start: LogSnapshot, unchecked: bool
+        self,
+        runtime: Runtime,
+        watcher: LogWatcher,
+        selection: EventSelection,
+        start: LogSnapshot,
+        unchecked: bool,
     ) -> None:
         self._runtime = runtime
-        self._tail = tail
-        self._wanted = wanted
+        self._watcher = watcher
+        self._selection = selection
         self._start = start
         self._unchecked = unchecked  # the start is the caller's, and may not be of this log
         self._position = start.position
         self._page: deque[StoredMessage] = deque()
         self._more = True
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._waiting: asyncio.Future[None] | None = None
-        self._rested_at = time.monotonic()
+        self._yielded_at = time.monotonic()
         self._closed = False
 
     def __aiter__(self) -> Self:
@@ -121,13 +126,13 @@ class LiveStream:
 
     async def __anext__(self) -> Change:
         self._runtime.require_own_loop()
-        async with self._turn:
+        async with self._lock:
             while not self._closed:
-                if time.monotonic() - self._rested_at > _LONGEST_RUN:
-                    await asyncio.sleep(_COURTESY)
-                    self._rested_at = time.monotonic()
+                if time.monotonic() - self._yielded_at > _YIELD_AFTER:
+                    await asyncio.sleep(_YIELD_FOR)
+                    self._yielded_at = time.monotonic()
                 elif self._page:
-                    change = self._wanted.change(self._page[0])
+                    change = self._selection.change(self._page[0])
                     self._page.popleft()
                     return change
                 else:
@@ -146,7 +151,7 @@ class LiveStream:
         try:
             if self._unchecked:
                 await self._check_start()
-            page = await read_log(self._runtime.database, self._wanted.names(), self._position)
+            page = await read_log(self._runtime.database, self._selection.names(), self._position)
         except Unavailable:
             if not self._closed:
                 await asyncio.sleep(self._runtime.database.timings.poll_interval)
@@ -164,19 +169,19 @@ class LiveStream:
         self._unchecked = False
 
     async def _wait(self) -> None:
-        self._waiting = self._tail.passing(self._position)
+        self._waiting = self._watcher.passing(self._position)
         await self._waiting
         self._more = True
-        self._rested_at = time.monotonic()
+        self._yielded_at = time.monotonic()
 
 
 class LiveStreams:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._loop = asyncio.get_running_loop()
-        self._tail = LogWatcher(runtime.database)
+        self._watcher = LogWatcher(runtime.database)
         self._streams: WeakSet[LiveStream] = WeakSet()
-        self._feeds: dict[abc.ObserverBase[Change], asyncio.Task[None]] = {}
+        self._subscriptions: dict[abc.ObserverBase[Change], asyncio.Task[None]] = {}
         self._closed = False
         runtime.closing.push_async_callback(self._close)
 
@@ -189,7 +194,7 @@ class LiveStreams:
     def _opener(self, kinds: Sequence[type], cursor: int | None) -> Callable[[], LiveStream]:
         """Fixes the start now, whenever and however often the stream is then opened."""
         self._runtime.require_own_loop()
-        wanted = Selection(kinds, self._runtime.wiring.types)
+        selection = EventSelection(kinds, self._runtime.wiring.types)
         if cursor is not None and (type(cursor) is not int or cursor < 0):
             raise InvalidMessage(
                 f"cursor must be a change's position, 0 for the start or None for now, not {cursor!r:.80}."
@@ -199,7 +204,7 @@ class LiveStreams:
         start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, [])
 
         def open() -> LiveStream:
-            stream = LiveStream(self._runtime, self._tail, wanted, start, unchecked=bool(cursor))
+            stream = LiveStream(self._runtime, self._watcher, selection, start, unchecked=bool(cursor))
             self._streams.add(stream)
             return stream
 
@@ -219,13 +224,13 @@ class LiveStreams:
             if self._closed:
                 observer.on_completed()
                 return
-            self._feeds[observer] = task = asyncio.create_task(
-                _feed(open(), observer), name="postroom observer"
+            self._subscriptions[observer] = task = asyncio.create_task(
+                _notify(open(), observer), name="postroom observer"
             )
             task.add_done_callback(partial(self._end, observer))
 
         def stop() -> None:
-            if task := self._feeds.get(observer):
+            if task := self._subscriptions.get(observer):
                 task.cancel()
 
         def dispose() -> None:
@@ -237,7 +242,7 @@ class LiveStreams:
 
     def _end(self, observer: abc.ObserverBase[Change], task: asyncio.Task[None]) -> None:
         """A disposed observer ignores both endings."""
-        del self._feeds[observer]
+        del self._subscriptions[observer]
         try:
             if not task.cancelled() and isinstance(error := task.exception(), Exception):
                 observer.on_error(error)
@@ -250,13 +255,13 @@ class LiveStreams:
         self._closed = True
         for stream in list(self._streams):
             await stream.aclose()
-        feeds = list(self._feeds.values())
-        for task in feeds:
+        subscriptions = list(self._subscriptions.values())
+        for task in subscriptions:
             task.cancel()
-        await asyncio.gather(*feeds, self._tail.close(), return_exceptions=True)
+        await asyncio.gather(*subscriptions, self._watcher.close(), return_exceptions=True)
 
 
-async def _feed(stream: LiveStream, observer: abc.ObserverBase[Change]) -> None:
+async def _notify(stream: LiveStream, observer: abc.ObserverBase[Change]) -> None:
     async for change in stream:
         observer.on_next(change)
         await asyncio.sleep(0)  # lets a disposal take effect

@@ -14,22 +14,22 @@ from postroom.model.errors import InvalidMessage, PostroomError
 from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
-from postroom.streams.snapshots import Cache, names_in
+from postroom.streams.snapshots import SnapshotCache, names_in
 
 logger = logging.getLogger("postroom")
 
 # Taking a snapshot costs about as much as replaying this many events, and one more for so many characters.
-_WORTH_EVENTS = 4
+_SNAPSHOT_COST_IN_EVENTS = 4
 _CHARACTERS_PER_EVENT = 256
 # Past this many events, looking for another process's snapshot costs less than reading on.
 _FAR_BEHIND = 500
-_CLOSING_PATIENCE = 5.0
+_CLOSE_TIMEOUT = 5.0
 
 
 class Loader:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._cache = Cache()
+        self._cache = SnapshotCache()
         self._due: dict[tuple[StreamKind, str], None] = {}
         self._writer: asyncio.Task[None] | None = None
         self._warned: set[StreamKind] = set()
@@ -41,16 +41,16 @@ class Loader:
         streams = {id: kind.streams(id) for id in ids}
         owners = {stream: id for id, own in streams.items() for stream in own}
         bases = {s: base for s in owners if (base := self._cache.get(kind.cls, s))}
-        unasked = set() if far_behind or not kind.snapshot_every else set(bases)
+        from_cache = set() if far_behind or not kind.snapshot_every else set(bases)
         if kind.snapshot_every:
-            bases = await self._with_stored(kind, bases, [s for s in owners if s not in unasked])
+            bases = await self._with_stored_snapshots(kind, bases, [s for s in owners if s not in from_cache])
         replays = {
             stream: Replay(kind, owners[stream], stream, base)
             for stream, base in bases.items()
-            if until is None or base.mark.version <= until
+            if until is None or base.watermark.version <= until
         }
-        marks = {stream: (stream in replays and replays[stream].end) or START for stream in owners}
-        async with aclosing(self._journal.read(marks, until)) as pages:
+        watermarks = {stream: (stream in replays and replays[stream].end) or START for stream in owners}
+        async with aclosing(self._journal.read(watermarks, until)) as pages:
             async for page in pages:
                 stream = page.stream
                 if stream in replays and page.after < replays[stream].version:  # not the same history
@@ -58,7 +58,10 @@ class Loader:
                     del replays[stream]
                 if stream not in replays:
                     replays[stream] = Replay(kind, owners[stream], stream)
-                elif stream in unasked and page.after + len(page.types) > marks[stream].version + _FAR_BEHIND:
+                elif (
+                    stream in from_cache
+                    and page.after + len(page.types) > watermarks[stream].version + _FAR_BEHIND
+                ):
                     return await self.load_all(kind, streams, until, far_behind=True)
                 replays[stream].apply(page, until)
 
@@ -69,7 +72,7 @@ class Loader:
                 raise kind.two_histories(id, used)
             loaded[id] = replays[used[0]] if used else Replay(kind, id, own[0])
             if used and until is None:
-                self._remember(id, loaded[id])
+                self._take_snapshot(id, loaded[id])
         return loaded
 
     def snapshot_soon(self, kind: StreamKind, id: str) -> None:
@@ -83,34 +86,36 @@ class Loader:
     async def aclose(self) -> None:
         if self._writer:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._writer, _CLOSING_PATIENCE)
+                await asyncio.wait_for(self._writer, _CLOSE_TIMEOUT)
 
-    async def _with_stored(
+    async def _with_stored_snapshots(
         self, kind: StreamKind, bases: dict[str, Snapshot], streams: list[str]
     ) -> dict[str, Snapshot]:
-        assert kind.shapes
+        assert kind.fingerprints
         stored: Mapping[str, Snapshot] = {}
         with suppress(PostroomError):
             stored = await self._journal.read_snapshots(streams) if streams else {}
         for stream, snapshot in stored.items():
-            is_newer = stream not in bases or snapshot.mark.version > bases[stream].mark.version
-            if is_newer and kind.shapes.fits(snapshot.shape):
+            is_newer = stream not in bases or snapshot.watermark.version > bases[stream].watermark.version
+            if is_newer and kind.fingerprints.fits(snapshot.fingerprint):
                 bases[stream] = snapshot
                 self._cache.put(kind.cls, stream, snapshot)
         return bases
 
-    def _remember(self, id: str, replay: Replay) -> None:
+    def _take_snapshot(self, id: str, replay: Replay) -> None:
         kind, base = replay.kind, replay.base
-        if kind.states is None or replay.end is None:
+        if kind.state_codec is None or replay.end is None:
             return
-        start, size = (base.mark.version, len(base.state)) if base else (0, 0)
+        start, size = (base.watermark.version, len(base.state)) if base else (0, 0)
         is_due = kind.is_snapshot_due(start, replay.version)
-        if not is_due and replay.version - start < _WORTH_EVENTS + size // _CHARACTERS_PER_EVENT:
+        if not is_due and replay.version - start < _SNAPSHOT_COST_IN_EVENTS + size // _CHARACTERS_PER_EVENT:
             return
         try:
-            state = kind.states.encode(replay.source)
-            shape = (
-                kind.shapes.of({*replay.names, *names_in(base.shape if base else "")}) if kind.shapes else ""
+            state = kind.state_codec.encode(replay.source)
+            fingerprint = (
+                kind.fingerprints.of({*replay.names, *names_in(base.fingerprint if base else "")})
+                if kind.fingerprints
+                else ""
             )
         except InvalidMessage as error:
             if is_due and kind not in self._warned:
@@ -119,7 +124,7 @@ class Loader:
                     "No snapshot is taken of %r, so its loads replay more: %s", replay.stream, error
                 )
             return
-        self._cache.put(kind.cls, replay.stream, Snapshot(replay.end, shape, state))
+        self._cache.put(kind.cls, replay.stream, Snapshot(replay.end, fingerprint, state))
         if is_due:
             self.snapshot_soon(kind, id)
 
@@ -148,6 +153,6 @@ class JoinedLoader(Loader):
         self._cache = shared._cache
         self._shared = shared
 
-    def _remember(self, id: str, replay: Replay) -> None:
-        if replay.kind.is_snapshot_due(replay.base.mark.version if replay.base else 0, replay.version):
+    def _take_snapshot(self, id: str, replay: Replay) -> None:
+        if replay.kind.is_snapshot_due(replay.base.watermark.version if replay.base else 0, replay.version):
             self._shared.snapshot_soon(replay.kind, id)  # which reads for itself what is committed

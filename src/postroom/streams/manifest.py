@@ -23,24 +23,24 @@ from postroom.streams.object_storage import ObjectStorage, Storage
 SQL = load_queries(__name__)
 
 _FORMAT = 1
-_OWN, _WHOLE, _UPGRADE = 1, 2, 3
+_ID_RECORD, _LIST_RECORD, _UPGRADE_RECORD = 1, 2, 3
 _ADVICE = "Open a store with the locations that it was made with, in the same order."
 
 
 @dataclass
-class _Marked:
+class _Versioned:
     """All that a record of any format is sure to have."""
 
     format: int
 
 
 @dataclass
-class _Record(_Marked):
+class _Record(_Versioned):
     id: str = ""
     locations: list[str] = field(default_factory=list)
 
 
-_MARKED = TypeAdapter(_Marked)
+_VERSIONED = TypeAdapter(_Versioned)
 _RECORD = TypeAdapter(_Record)
 
 
@@ -69,52 +69,59 @@ class DatabaseRecords:
         return bool(await self._database.fetch(SQL["any_stream"]))
 
 
-async def agree(locations: Sequence[StoreLocation]) -> None:
+async def verify_or_record(locations: Sequence[StoreLocation]) -> None:
     """Checks the list, and records it where it is new. Safe beside other openers, and if killed midway."""
     for location in locations:
-        await _read(location, _UPGRADE)
+        await _read(location, _UPGRADE_RECORD)
     # The lists first: once one is written, all the ids in it can be read.
-    lists = [await _read(location, _WHOLE) for location in locations]
-    owns = [await _read(location, _OWN) for location in locations]
-    for location, whole in zip(locations, lists, strict=True):
-        if whole:
-            _compare(location, whole, locations, [own.id if own else "" for own in owns])
+    listings = [await _read(location, _LIST_RECORD) for location in locations]
+    id_records = [await _read(location, _ID_RECORD) for location in locations]
+    for location, listing in zip(locations, listings, strict=True):
+        if listing:
+            _compare(
+                location,
+                listing,
+                locations,
+                [id_record.id if id_record else "" for id_record in id_records],
+            )
         elif location.has_streams and len(locations) > 1:
             raise ConfigurationError(
                 f"{location.label} already holds streams of its own, which a list of {len(locations)} "
                 "locations would hide. Open it alone."
             )
-    if all(lists):
+    if all(listings):
         return
-    for location, whole in zip(locations, lists, strict=True):
-        if not whole:
+    for location, listing in zip(locations, listings, strict=True):
+        if not listing:
             await _refuse_orphans(location)
     ids = [
-        own.id if own else (await _write(location, _OWN, _Record(_FORMAT, uuid.uuid4().hex))).id
-        for location, own in zip(locations, owns, strict=True)
+        id_record.id
+        if id_record
+        else (await _write(location, _ID_RECORD, _Record(_FORMAT, uuid.uuid4().hex))).id
+        for location, id_record in zip(locations, id_records, strict=True)
     ]
     for location, id in zip(locations, ids, strict=True):
         if ids.count(id) > 1:
             raise ConfigurationError(f"{location.label} is in the list twice. Name each location once.")
-        if await object_storage.append(location.records, MANIFEST, _OWN, _encode(_Record(_FORMAT, id))):
+        if await object_storage.append(location.records, MANIFEST, _ID_RECORD, _encode(_Record(_FORMAT, id))):
             raise ConfigurationError(
                 f"{location.label} accepted a second write of one version, so it would lose updates. A "
                 "server must honour If-None-Match, and a Storage's append must raise Conflict."
             )
     # In one order for all, so that of two openers with different orders one wins everywhere.
     for id, location in sorted(zip(ids, locations, strict=True)):
-        _compare(location, await _write(location, _WHOLE, _Record(_FORMAT, id, ids)), locations, ids)
+        _compare(location, await _write(location, _LIST_RECORD, _Record(_FORMAT, id, ids)), locations, ids)
 
 
-async def require_alone(database: Database) -> None:
+async def require_unpartitioned(database: Database) -> None:
     """For a bus, which sees only its own database's streams."""
     location = StoreLocation("The bus's database", DatabaseRecords(database))
-    whole = await _read(location, _WHOLE)
-    if whole and len(whole.locations) > 1:
+    listing = await _read(location, _LIST_RECORD)
+    if listing and len(listing.locations) > 1:
         raise ConfigurationError(
-            f"{location.label} is location {whole.locations.index(whole.id) + 1} of {len(whole.locations)} "
-            "in a store, so it lacks the others' streams. Use open_store with the whole list, or give the "
-            "bus a database of its own."
+            f"{location.label} is location {listing.locations.index(listing.id) + 1} of "
+            f"{len(listing.locations)} in a store, so it lacks the others' streams. Use open_store with the "
+            "whole list, or give the bus a database of its own."
         )
 
 
@@ -124,7 +131,7 @@ async def _refuse_orphans(location: StoreLocation) -> None:
     if (
         isinstance(records, ObjectStorage)
         and await records.has_streams()
-        and not await _read(location, _WHOLE)
+        and not await _read(location, _LIST_RECORD)
     ):
         raise ConfigurationError(
             f"{location.label} holds streams but no manifest, so nothing says which locations hold the "
@@ -133,12 +140,12 @@ async def _refuse_orphans(location: StoreLocation) -> None:
 
 
 def _compare(
-    location: StoreLocation, whole: _Record, locations: Sequence[StoreLocation], ids: list[str]
+    location: StoreLocation, listing: _Record, locations: Sequence[StoreLocation], ids: list[str]
 ) -> None:
-    wanted = whole.locations
+    wanted = listing.locations
     if len(wanted) != len(ids):
         raise ConfigurationError(
-            f"{location.label} is location {wanted.index(whole.id) + 1} of {len(wanted)} in its store, but "
+            f"{location.label} is location {wanted.index(listing.id) + 1} of {len(wanted)} in its store, but "
             f"the list has {len(ids)}. {_ADVICE}"
         )
     for number, (given, id, expected) in enumerate(zip(locations, ids, wanted, strict=True), 1):
@@ -168,7 +175,7 @@ def _encode(record: _Record) -> bytes:
 def _decode(location: StoreLocation, number: int, data: bytes) -> _Record:
     damaged = f"The manifest of {location.label} is damaged: {data[:100]!r}. Restore it from a backup."
     try:
-        if (found := _MARKED.validate_json(data).format) > _FORMAT:
+        if (found := _VERSIONED.validate_json(data).format) > _FORMAT:
             raise ConfigurationError(
                 f"{location.label} has store format {found}, and this release of postroom knows up to "
                 f"{_FORMAT}. Install a newer release of postroom."
@@ -176,6 +183,6 @@ def _decode(location: StoreLocation, number: int, data: bytes) -> _Record:
         record = _RECORD.validate_json(data)
     except ValidationError:
         raise ConfigurationError(damaged) from None
-    if found < 1 or not record.id or (number == _WHOLE and record.id not in record.locations):
+    if found < 1 or not record.id or (number == _LIST_RECORD and record.id not in record.locations):
         raise ConfigurationError(damaged)
     return record

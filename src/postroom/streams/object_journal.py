@@ -13,7 +13,7 @@ from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.committer import explain, measure
 from postroom.storage.rows import NewMessage, Refusal, StorageError, StoredMessage, Unit, as_time
 from postroom.streams import object_storage
-from postroom.streams.journal import START, Mark, Snapshot, StreamPage
+from postroom.streams.journal import START, Snapshot, StreamPage, Watermark
 from postroom.streams.object_storage import ObjectStorage, Storage
 
 
@@ -97,17 +97,20 @@ class StorageJournal:
         self._snapshots = storage if isinstance(storage, ObjectStorage) else None
 
     async def read(
-        self, marks: Mapping[str, Mark], until: int | None = None
+        self, watermarks: Mapping[str, Watermark], until: int | None = None
     ) -> AsyncGenerator[StreamPage, None]:
-        for stream, mark in marks.items():
-            after, known = mark.version, await self._following(stream, mark) if mark.version else None
+        for stream, watermark in watermarks.items():
+            after, known = (
+                watermark.version,
+                await self._commits_after(stream, watermark) if watermark.version else None,
+            )
             if after and known is None:
                 after = 0
                 yield StreamPage(stream, 0, (), (), START)
             async with aclosing(self._commits(stream, after, known or [])) as commits:
                 async for commit in commits:
                     types = [f"{event.version} {event.name}" for event in commit.events]
-                    end = Mark(commit.last, commit.events[-1].id)
+                    end = Watermark(commit.last, commit.events[-1].id)
                     yield StreamPage(stream, commit.first - 1, types, commit.payloads, end)
                     if until is not None and commit.last >= until:
                         break
@@ -118,11 +121,11 @@ class StorageJournal:
         stream, first = messages[0].stream, messages[0].stream_version
         assert stream is not None and first is not None
         commit = encode(stream, first, messages)
-        holder = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
-        if holder != commit and decode(stream, holder).first != first:
+        stored = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
+        if stored != commit and decode(stream, stored).first != first:
             # A listing made during writes missed the version, which may be ours, and showed the next.
-            holder = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
-        if holder != commit:
+            stored = await object_storage.append_once(self._storage, stream, first, commit, self._timings)
+        if stored != commit:
             raise explain(Refusal("stale"), unit)
 
     async def history(self, stream: str) -> Sequence[StoredMessage]:
@@ -151,23 +154,23 @@ class StorageJournal:
             decode(stream, data) for data in await object_storage.read(self._storage, stream, first_version)
         ]
 
-    async def _following(self, stream: str, mark: Mark) -> list[Commit] | None:
+    async def _commits_after(self, stream: str, watermark: Watermark) -> list[Commit] | None:
         """Some of the commits after the mark, or None if no commit ends with its event."""
-        reach = 1  # a commit is found by its first version, which is an unknown way back
+        lookback = 1  # a commit is found by its first version, which is an unknown way back
         while True:
-            start = max(1, mark.version + 1 - reach)
+            start = max(1, watermark.version + 1 - lookback)
             commits = await self._fetch(stream, start)
-            if commits and commits[0].first <= mark.version:
+            if commits and commits[0].first <= watermark.version:
                 break
             if start == 1:
                 return None
-            reach *= 4
-        while commits and start <= commits[-1].last < mark.version:
+            lookback *= 4
+        while commits and start <= commits[-1].last < watermark.version:
             start = commits[-1].last + 1
             commits = await self._fetch(stream, start)
-        for place, commit in enumerate(commits):
-            if (commit.last, commit.events[-1].id) == mark:
-                return commits[place + 1 :]
+        for index, commit in enumerate(commits):
+            if (commit.last, commit.events[-1].id) == watermark:
+                return commits[index + 1 :]
         return None
 
     async def _commits(self, stream: str, after: int, known: list[Commit]) -> AsyncGenerator[Commit, None]:

@@ -48,35 +48,37 @@ class Storage(Protocol):
 class ObjectStorage:
     """The Storage of a folder or a bucket, which keeps snapshots too."""
 
-    def __init__(self, place: ObjectContainer) -> None:
-        self._place = place
+    def __init__(self, container: ObjectContainer) -> None:
+        self._container = container
         self._threads = ThreadPoolExecutor(32, "postroom objects")
         self._closed = False
 
     async def read(self, stream: str, first_version: int) -> Sequence[bytes]:
         keys = await self._run(self._next_keys, stream, first_version)
-        share = len(keys) // self._place.parallel_reads + 1
+        share = len(keys) // self._container.parallel_reads + 1
         parts = await asyncio.gather(
             *(self._run(self._get_all, keys[at : at + share]) for at in range(0, len(keys), share))
         )
         return [commit for part in parts for commit in part]
 
     async def append(self, stream: str, first_version: int, commit: bytes) -> None:
-        if not await self._run(self._place.create, commit_key(stream, first_version), commit):
+        if not await self._run(self._container.create, commit_key(stream, first_version), commit):
             raise Conflict(f"The stream {stream!r} already has a version {first_version}.")
 
     async def has_streams(self) -> bool:
-        return await self._run(lambda: any(COMMIT.fullmatch(key) for key, _ in self._place.list(STREAMS, "")))
+        return await self._run(
+            lambda: any(COMMIT.fullmatch(key) for key, _ in self._container.list(STREAMS, ""))
+        )
 
     async def read_snapshot(self, stream: str) -> Snapshot | None:
-        data = await self._run(self._place.get, snapshot_key(stream))
+        data = await self._run(self._container.get, snapshot_key(stream))
         try:
             return _SNAPSHOT.validate_json(data) if data else None
         except ValidationError:  # only a cache
             return None
 
     async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
-        await self._run(self._place.replace, snapshot_key(stream), _SNAPSHOT.dump_json(snapshot))
+        await self._run(self._container.replace, snapshot_key(stream), _SNAPSHOT.dump_json(snapshot))
 
     async def close(self) -> None:
         """Waits for the calls in flight, so that nothing is written afterwards."""
@@ -86,7 +88,7 @@ class ObjectStorage:
     def _next_keys(self, stream: str, first_version: int) -> list[str]:
         keys: list[str] = []
         total = 0
-        for key, size in self._place.list(stream_prefix(stream), commit_key(stream, first_version - 1)):
+        for key, size in self._container.list(stream_prefix(stream), commit_key(stream, first_version - 1)):
             if COMMIT.fullmatch(key):  # file managers and editors leave files of their own
                 total += size
                 if keys and (total > _BYTES or len(keys) == _COMMITS):
@@ -95,7 +97,7 @@ class ObjectStorage:
         return keys
 
     def _get_all(self, keys: list[str]) -> list[bytes]:
-        return [self._place.get(key) or b"" for key in keys]
+        return [self._container.get(key) or b"" for key in keys]
 
     async def _run(self, function: Callable[..., T], *args: Any) -> T:
         if self._closed:

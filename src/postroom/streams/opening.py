@@ -12,7 +12,7 @@ from postroom.storage.opening import open_database
 from postroom.storage.urls import redact
 from postroom.streams.database_journal import DatabaseJournal
 from postroom.streams.journal import Journal, PartitionedJournal
-from postroom.streams.manifest import DatabaseRecords, StoreLocation, agree
+from postroom.streams.manifest import DatabaseRecords, StoreLocation, verify_or_record
 from postroom.streams.object_journal import StorageJournal
 from postroom.streams.object_storage import ObjectStorage, Storage
 from postroom.streams.store import EventStore
@@ -39,7 +39,7 @@ async def open_store(*where: str | Storage) -> AsyncIterator[EventStore]:
         raise ConfigurationError(f"open_store needs a location: {_KINDS}.")
     async with AsyncExitStack() as stack:
         opened = [await _open(each, stack) for each in where]
-        await agree([location for location, _ in opened])
+        await verify_or_record([location for location, _ in opened])
         journals = [journal for _, journal in opened]
         store = EventStore(PartitionedJournal(journals) if len(journals) > 1 else journals[0])
         stack.push_async_callback(store._aclose)
@@ -60,13 +60,13 @@ async def _open(where: object, stack: AsyncExitStack) -> tuple[StoreLocation, Jo
         records = DatabaseRecords(database)
         location = StoreLocation(repr(redact(url)), records, await records.has_streams())
         return location, DatabaseJournal(database, committer)
-    label, place = _place(scheme, url)
-    storage = ObjectStorage(place)
+    label, container = _open_container(scheme, url)
+    storage = ObjectStorage(container)
     stack.push_async_callback(storage.close)
     return StoreLocation(label, storage), StorageJournal(storage)
 
 
-def _place(scheme: str, url: str) -> tuple[str, ObjectContainer]:
+def _open_container(scheme: str, url: str) -> tuple[str, ObjectContainer]:
     if scheme == "file":
         path = parse_folder_url(url)
         return repr(str(path)), Folder(path)

@@ -13,7 +13,7 @@ from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import stored_name
 from postroom.storage.rows import Unit
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.journal import Mark, Snapshot, StreamPage
+from postroom.streams.journal import Snapshot, StreamPage, Watermark
 from postroom.streams.kinds import StreamKind
 
 
@@ -31,15 +31,19 @@ class Replay:
         self.stream = stream
         self.version = 0
         self.base: Snapshot | None = None
-        self.end: Mark | None = None
+        self.end: Watermark | None = None
         self.source: Any = None
         self.names: set[str] = set()  # as stored, of the events since `base`
-        if base and kind.states:
+        if base and kind.state_codec:
             with suppress(Exception):  # a snapshot that cannot be read is a miss
-                self.source = kind.states.decode(base.state)
-                standing = self.source._standing
-                standing.id, standing.stream, standing.version = id, stream, base.mark.version
-                self.base, self.end, self.version = base, base.mark, base.mark.version
+                self.source = kind.state_codec.decode(base.state)
+                stream_state = self.source._stream_state
+                stream_state.id, stream_state.stream, stream_state.version = (
+                    id,
+                    stream,
+                    base.watermark.version,
+                )
+                self.base, self.end, self.version = base, base.watermark, base.watermark.version
         if self.base is None:
             self.source = kind.create(id, stream)
 
@@ -106,7 +110,7 @@ def _decode_together(
     return map(next, map(columns.__getitem__, types))
 
 
-class _Watch:
+class _FieldGuard:
     """An aggregate's fields as its last event left them. Nothing is copied: a change in place is missed."""
 
     __slots__ = ("_aggregate", "_fields", "_values", "_version")
@@ -122,7 +126,7 @@ class _Watch:
 
     def check(self) -> None:
         aggregate = self._aggregate
-        if aggregate._standing.version != self._version:  # the user has passed it history, with on_next
+        if aggregate._stream_state.version != self._version:  # the user has passed it history, with on_next
             return
         for name, noted in zip(self._fields, self._values, strict=True):
             if (value := getattr(aggregate, name, None)) is not noted and value != noted:
@@ -132,7 +136,7 @@ class _Watch:
                 )
 
 
-class Recorder:
+class EventRecorder:
     """`outbox` is asked for at each event, and raises once it is too late to save one."""
 
     def __init__(self, outbox: Callable[[], Outbox], options: dict[str, str]) -> None:
@@ -142,15 +146,15 @@ class Recorder:
         self._versions: dict[str, int] = {}
         # A plain class has applied a change by the time that it is refused, so no later one is valid.
         self.failures: dict[str, Exception] = {}
-        self._watches: list[_Watch] = []
+        self._guards: list[_FieldGuard] = []
 
     def follow(self, replay: Replay) -> None:
         source, stream = replay.source, replay.stream
         self._versions.setdefault(stream, replay.version)
         if isinstance(source, Aggregate):
-            watch = _Watch(source, replay.kind.public_fields)
-            self._watches.append(watch)
-            source._standing.saving = partial(self._saving, stream, source, watch)
+            guard = _FieldGuard(source, replay.kind.public_fields)
+            self._guards.append(guard)
+            source._stream_state.saving = partial(self._saving, stream, source, guard)
             return
         is_live = False  # what a ReplaySubject repeats on subscription is history
         source.changes.subscribe(
@@ -160,8 +164,8 @@ class Recorder:
 
     def check_fields(self) -> None:
         """Before a save: raises if a field holds what no event put there."""
-        for watch in self._watches:
-            watch.check()
+        for guard in self._guards:
+            guard.check()
 
     def _add(self, stream: str, event: object) -> str:
         id = self._outbox().add(event, self._options, stream, self._versions[stream] + 1).id
@@ -169,19 +173,19 @@ class Recorder:
         return id
 
     @contextmanager
-    def _saving(self, stream: str, source: Aggregate, watch: _Watch, event: object) -> Iterator[None]:
+    def _saving(self, stream: str, source: Aggregate, guard: _FieldGuard, event: object) -> Iterator[None]:
         """Around applying an event. One that is invalid is not applied, and one that fails is not saved."""
         outbox = self._outbox()
-        watch.check()
-        id, version = self._add(stream, event), source._standing.version
+        guard.check()
+        id, version = self._add(stream, event), source._stream_state.version
         try:
             yield
         except BaseException:
             outbox.withdraw(Unit(messages=[each for each in outbox.unit.messages if each.id == id]))
             self._versions[stream] -= 1
-            watch.note(version)
+            guard.note(version)
             raise
-        watch.note(version + 1)
+        guard.note(version + 1)
 
     def _record(self, replay: Replay, change: object) -> None:
         if replay.stream in self.failures:

@@ -23,18 +23,18 @@ from postroom.model.schema import Schema
 from postroom.model.values import Fault
 from postroom.streams.aggregate import Aggregate
 from postroom.streams.journal import Snapshot
-from postroom.streams.state_equality import attributes, check_alike
+from postroom.streams.state_equality import attributes, check_equal_state
 from postroom.wiring.folds import folds_of
 from postroom.wiring.signatures import alternatives
 
 _LIBRARY = {*Aggregate.__mro__, *Event.__mro__, *BaseModel.__mro__, *Enum.__mro__}
 _CONSTANTS = (str, bytes, int, float, type(None), Decimal, date, time, timedelta, Enum)
 
-_ENTRIES = 10_000
-_CHARACTERS = 32 * 1024 * 1024
+_MAX_ENTRIES = 10_000
+_MAX_CHARACTERS = 32 * 1024 * 1024
 
 
-def fingerprint(cls: type) -> list[object]:
+def code_fingerprint(cls: type) -> list[object]:
     """Its methods, constants and default factories, and the functions and constants that those name.
 
     It follows no function into another module, and leaves out whatever is mutable or that the code assigns.
@@ -59,8 +59,8 @@ def fingerprint(cls: type) -> list[object]:
             if function in seen:
                 continue
             seen.add(function)
-            named += _bound(function)
-            for block in _blocks(function.__code__):
+            named += _bound_values(function)
+            for block in _code_objects(function.__code__):
                 code += [name, block.co_code, block.co_names, [_constant(each) for each in block.co_consts]]
                 for step in dis.get_instructions(block):
                     if step.opname in ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"):
@@ -92,7 +92,7 @@ def _functions(value: Any) -> list[FunctionType]:
     return [each for each in candidates if isinstance(each, FunctionType)]
 
 
-def _bound(function: FunctionType) -> Iterator[tuple[str, Any]]:
+def _bound_values(function: FunctionType) -> Iterator[tuple[str, Any]]:
     """The defaults of its parameters, and what it has from enclosing functions."""
     yield from (("", each) for each in function.__defaults__ or ())
     yield from (function.__kwdefaults__ or {}).items()
@@ -101,14 +101,14 @@ def _bound(function: FunctionType) -> Iterator[tuple[str, Any]]:
             yield name, cell.cell_contents
 
 
-def _blocks(code: CodeType) -> Iterator[CodeType]:
+def _code_objects(code: CodeType) -> Iterator[CodeType]:
     yield code
     for each in code.co_consts:
         if isinstance(each, CodeType):
-            yield from _blocks(each)
+            yield from _code_objects(each)
 
 
-class Cache:
+class SnapshotCache:
     """The least recently used go first."""
 
     def __init__(self) -> None:
@@ -124,7 +124,7 @@ class Cache:
         self.drop(cls, stream)
         self._snapshots[cls, stream] = snapshot
         self._size += len(snapshot.state)
-        while len(self._snapshots) > _ENTRIES or self._size > _CHARACTERS:
+        while len(self._snapshots) > _MAX_ENTRIES or self._size > _MAX_CHARACTERS:
             self.drop(*next(iter(self._snapshots)))
 
     def drop(self, cls: type, stream: str) -> None:
@@ -132,7 +132,7 @@ class Cache:
             self._size -= len(snapshot.state)
 
 
-class Shapes:
+class Fingerprints:
     """A shape is a digest, then the stored names of the events that were folded into the snapshot.
 
     It goes by what the stream holds, not by what the class declares: an event may be of a subclass or
@@ -148,33 +148,37 @@ class Shapes:
         """Raises InvalidMessage if a class cannot be described."""
         ordered = sorted(names)
         try:
-            return to_json([_digest([self._own, *map(self._event, ordered)]), *ordered]).decode()
+            return to_json(
+                [_digest([self._class_digest, *map(self._event_digest, ordered)]), *ordered]
+            ).decode()
         except Exception as error:
             raise invalid(self._cls.__name__, error) from error
 
-    def fits(self, shape: str) -> bool:
+    def fits(self, fingerprint: str) -> bool:
         with suppress(Exception):  # damaged, or an event's class is gone: replay will say
-            return shape == self.of(names_in(shape))
+            return fingerprint == self.of(names_in(fingerprint))
         return False
 
     @cached_property
-    def _own(self) -> str:
-        return _digest([stored_version(self._cls), *_outline(self._cls, self._cls, set())])
+    def _class_digest(self) -> str:
+        return _digest([stored_version(self._cls), *_type_description(self._cls, self._cls, set())])
 
-    def _event(self, name: str) -> str:
+    def _event_digest(self, name: str) -> str:
         if name not in self._events:
             cls = self._folds.event_class(name)
             if cls is None:
                 raise LookupError(f"No event class has the name {name!r}.")
             method = getattr(self._folds.method(cls), "__name__", None)
             bases = [base.__name__ for base in cls.__mro__]
-            self._events[name] = _digest([stored_version(cls), method, bases, *_outline(cls, cls, set())])
+            self._events[name] = _digest(
+                [stored_version(cls), method, bases, *_type_description(cls, cls, set())]
+            )
         return self._events[name]
 
 
-def names_in(shape: str) -> list[str]:
+def names_in(fingerprint: str) -> list[str]:
     """A snapshot that never leaves its process has an empty shape."""
-    names: list[str] = from_json(shape or "[]")[1:]
+    names: list[str] = from_json(fingerprint or "[]")[1:]
     return names
 
 
@@ -182,39 +186,39 @@ def _digest(parts: list[object]) -> str:
     return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
-def _outline(annotation: Any, owner: type, seen: set[type]) -> Iterator[object]:
+def _type_description(annotation: Any, owner: type, seen: set[type]) -> Iterator[object]:
     """Without modules, so that moving a class keeps its snapshots."""
     for member in alternatives(annotation):
         cls = get_origin(member) or member
         yield getattr(cls, "__name__", None) or repr(cls)
         yield len(arguments := get_args(member))
         for argument in arguments:
-            yield from _outline(argument, owner, seen)
+            yield from _type_description(argument, owner, seen)
         if not isinstance(cls, type) or cls in seen:
             continue
         seen.add(cls)
         if dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel | Enum):
-            yield fingerprint(cls)
+            yield code_fingerprint(cls)
         if issubclass(cls, Enum):
             yield [(each.name, each.value) for each in cls]
         elif issubclass(cls, BaseModel):
             for name, info in cls.model_fields.items():
                 yield name, info.default
-                yield from _outline(info.annotation, owner, seen)
+                yield from _type_description(info.annotation, owner, seen)
         else:
             fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
             yield [(each.name, each.default) for each in fields if each.default is not dataclasses.MISSING]
             for name, hint in get_type_hints(cls, localns=local_types(owner) | local_types(cls)).items():
                 yield name
-                yield from _outline(hint, owner, seen)
+                yield from _type_description(hint, owner, seen)
 
 
 def state_of(aggregate: object) -> dict[str, Any]:
     """All that it holds, fields or not, except for its place in its stream."""
-    return {name: value for name, value in attributes(aggregate).items() if name != "_standing"}
+    return {name: value for name, value in attributes(aggregate).items() if name != "_stream_state"}
 
 
-class States:
+class StateCodec:
     def __init__(self, cls: type) -> None:
         self._cls = cls
         self._schema = Schema(cls, cls, cls.__name__)
@@ -228,7 +232,7 @@ class States:
             text = schema.serializer.to_json(aggregate, by_alias=False, round_trip=True, warnings="error")
             if len(text) > MAX_BYTES:
                 raise Fault(f"is over {MAX_BYTES >> 20} MiB as JSON.")
-            check_alike(state_of(aggregate), state_of(read(schema, text)), {id(aggregate)})
+            check_equal_state(state_of(aggregate), state_of(read(schema, text)), {id(aggregate)})
         except Exception as error:
             raise invalid(self._cls.__name__, error) from error
         return text.decode()

@@ -18,7 +18,9 @@ from pydantic import BaseModel
 from postroom.model.values import Fault, show
 
 _ATOMS = frozenset({str, int, bool, bytes, type(None)})  # equal values of one type are alike
-_PRINTED = frozenset({float, Decimal, UUID, date, datetime, time, timedelta})  # if they also print alike
+_COMPARED_BY_REPR = frozenset(
+    {float, Decimal, UUID, date, datetime, time, timedelta}
+)  # if they also print alike
 _MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
 
 
@@ -29,16 +31,16 @@ def attributes(record: object) -> dict[str, Any]:
     return dict(sorted({**(held or {}), **slots}.items()))
 
 
-def check_alike(ours: Any, copy: Any, seen: set[int]) -> None:
+def check_equal_state(ours: Any, copy: Any, seen: set[int]) -> None:
     """Raise a Fault at the first difference. `seen` has the ids of the mutable objects met so far."""
     kind = type(ours)
     if kind is not type(copy):
         raise Fault(f"is of type {kind.__name__}, and would come back as {type(copy).__name__}.")
     if ours is copy:
         return
-    if kind in _ATOMS or kind in _PRINTED or isinstance(ours, Enum):
-        if ours != copy or (kind in _PRINTED and repr(ours) != repr(copy)):
-            raise _changed(ours, copy)
+    if kind in _ATOMS or kind in _COMPARED_BY_REPR or isinstance(ours, Enum):
+        if ours != copy or (kind in _COMPARED_BY_REPR and repr(ours) != repr(copy)):
+            raise _mismatch(ours, copy)
         return
     if not (isinstance(ours, tuple | frozenset) or (is_dataclass(kind) and _is_frozen(kind))):
         if id(ours) in seen:
@@ -46,7 +48,7 @@ def check_alike(ours: Any, copy: Any, seen: set[int]) -> None:
         seen.add(id(ours))
     for step, part, copied in _pairs(ours, copy):
         try:
-            check_alike(part, copied, seen)
+            check_equal_state(part, copied, seen)
         except Fault as fault:
             raise fault.inside(step) from None
 
@@ -58,24 +60,26 @@ def _pairs(ours: Any, copy: Any) -> Iterable[tuple[object, Any, Any]]:
     if kind in _MAPPINGS and getattr(ours, "default_factory", None) is getattr(copy, "default_factory", None):
         for key in ours.keys() - copy.keys():
             raise Fault("would not come back.", (key,))
-        keys = _unsettled(ours, [*ours], [*copy])
-        return [*keys, *_unsettled(ours, [*ours.values()], [*copy.values()])]
+        keys = _pairs_to_check(ours, [*ours], [*copy])
+        return [*keys, *_pairs_to_check(ours, [*ours.values()], [*copy.values()])]
     if kind in (set, frozenset) and ours == copy:
         members = {each: each for each in copy}
-        return _unsettled(range(len(ours)), [*ours], [members[each] for each in ours])
+        return _pairs_to_check(range(len(ours)), [*ours], [members[each] for each in ours])
     if (
         kind in (list, tuple)
         or (kind is deque and ours.maxlen == copy.maxlen)
         or (isinstance(ours, tuple) and not hasattr(ours, "__dict__"))
     ):
-        return _unsettled(range(len(ours)), [*ours], [*copy])
+        return _pairs_to_check(range(len(ours)), [*ours], [*copy])
     raise Fault(f"is a {kind.__name__} that cannot be shown to come back the same.")
 
 
-def _unsettled(steps: Iterable[object], ours: list[Any], copy: list[Any]) -> Iterable[tuple[Any, Any, Any]]:
+def _pairs_to_check(
+    steps: Iterable[object], ours: list[Any], copy: list[Any]
+) -> Iterable[tuple[Any, Any, Any]]:
     """The pairs that need a closer look. A run of atoms needs none, however long."""
     if len(ours) != len(copy):
-        raise _changed(ours, copy)
+        raise _mismatch(ours, copy)
     types = list(map(type, ours))
     if _ATOMS.issuperset(types) and types == list(map(type, copy)) and ours == copy:
         return ()
@@ -91,5 +95,5 @@ def _is_frozen(kind: Any) -> bool:
     return bool(kind.__dataclass_params__.frozen)
 
 
-def _changed(ours: object, copy: object) -> Fault:
+def _mismatch(ours: object, copy: object) -> Fault:
     return Fault(f"is {show(ours)}, and would come back as {show(copy)}.")

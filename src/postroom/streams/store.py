@@ -26,7 +26,7 @@ from postroom.streams.database_journal import BusJournal, JoinedJournal
 from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
-from postroom.streams.replay import Recorder, UnknownEvent, decode, find_codec
+from postroom.streams.replay import EventRecorder, UnknownEvent, decode, find_codec
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -74,18 +74,18 @@ class EventStore:
         for a version that the stream has not reached. It always reads the end of the stream, and replays the
         events since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
-        known = kind_of(kind)
+        stream_kind = kind_of(kind)
         _check_version("version", version)
         if at is not None:
             if version is not None:
                 raise InvalidMessage("Give version or at, not both.")
             check_options({"at": at})
-            version = await self._version_at(known, id, at)
-        replay = (await self._loader.load_all(known, [id], version))[id]
+            version = await self._version_at(stream_kind, id, at)
+        replay = (await self._loader.load_all(stream_kind, [id], version))[id]
         if at is not None and version is None:  # a later event may have come between the two reads
-            version = await self._version_at(known, id, at)
+            version = await self._version_at(stream_kind, id, at)
             if version is not None:
-                replay = (await self._loader.load_all(known, [id], version))[id]
+                replay = (await self._loader.load_all(stream_kind, [id], version))[id]
         if version is not None and replay.version < version:
             raise NotFound(f"{kind.__name__} {id!r} has no version {version}: it is at {replay.version}.")
         source: A = replay.source
@@ -111,13 +111,13 @@ class EventStore:
         With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
         `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
         """
-        known = kind_of(kind)
+        stream_kind = kind_of(kind)
         _check_version("expected_version", expected_version)
         options = {} if actor is None else {"actor": actor}
         check_options(options)
         journal = self._journal if using is None else self._join(using)
         loader = self._loader if using is None else JoinedLoader(journal, self._loader)
-        replay = (await loader.load_all(known, [id]))[id]
+        replay = (await loader.load_all(stream_kind, [id]))[id]
         if expected_version not in (None, replay.version):
             raise Conflict(
                 f"{kind.__name__} {id!r} is at version {replay.version}, not the expected {expected_version}."
@@ -132,7 +132,7 @@ class EventStore:
                 )
             return outbox
 
-        recorder = Recorder(open_outbox, options)
+        recorder = EventRecorder(open_outbox, options)
         recorder.follow(replay)
         try:
             yield replay.source
@@ -145,10 +145,10 @@ class EventStore:
             await journal.append(messages)
             if using is not None:  # it may yet be rolled back
                 return
-            if known.is_snapshot_due(replay.version, replay.version + len(messages)):
-                self._loader.snapshot_soon(known, id)
+            if stream_kind.is_snapshot_due(replay.version, replay.version + len(messages)):
+                self._loader.snapshot_soon(stream_kind, id)
             if self._observers:
-                self._announce(known, messages)
+                self._announce(stream_kind, messages)
 
     @overload
     async def update(
@@ -190,11 +190,11 @@ class EventStore:
 
         It reads the whole stream into memory. A stream that does not exist gives an empty list.
         """
-        known = kind_of(kind)
-        used = {s: stored for s in known.streams(id) if (stored := await self._journal.history(s))}
+        stream_kind = kind_of(kind)
+        used = {s: stored for s in stream_kind.streams(id) if (stored := await self._journal.history(s))}
         if len(used) > 1:
-            raise known.two_histories(id, list(used))
-        return [_change(known, each) for stored in used.values() for each in stored]
+            raise stream_kind.two_histories(id, list(used))
+        return [_change(stream_kind, each) for stored in used.values() for each in stored]
 
     def observe(self) -> Observable[Change]:
         """What this object's `edit` and `update` save from now on, after it is saved.
@@ -225,14 +225,14 @@ class EventStore:
     async def _aclose(self) -> None:
         await self._loader.aclose()
         self._closed = True
-        self._tell(lambda observer: observer.on_completed())
+        self._notify_observers(lambda observer: observer.on_completed())
 
     def _announce(self, kind: StreamKind, messages: Sequence[NewMessage]) -> None:
         for message in messages:
             stored = StoredMessage(None, 0, *(getattr(message, name) for name in StoredMessage._fields[2:]))
-            self._tell(lambda observer: observer.on_next(_change(kind, stored)))  # noqa: B023 - called at once
+            self._notify_observers(lambda observer: observer.on_next(_change(kind, stored)))  # noqa: B023 - called at once
 
-    def _tell(self, notify: Callable[[abc.ObserverBase[Change]], None]) -> None:
+    def _notify_observers(self, notify: Callable[[abc.ObserverBase[Change]], None]) -> None:
         for observer in list(self._observers.values()):
             try:
                 notify(observer)
@@ -267,7 +267,7 @@ class LoadedAggregates:
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         self._loader = attempt.runtime.part(bus_store)._loader
-        self._recorder = Recorder(lambda: attempt.outbox, {})
+        self._recorder = EventRecorder(lambda: attempt.outbox, {})
         self._loaded: dict[tuple[type, str], Any] = {}
         attempt.final_checks.append(self._recorder.check_fields)
 

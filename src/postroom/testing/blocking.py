@@ -35,5 +35,5 @@ class SyncHarness(SyncBus, of=Harness):
         A delayed message counts once it is due. It reads memory, so it also works after the `with` block.
         """
         if not self._harness._closing:
-            self._link.caller()[0].release()
+            self._connection.caller()[0].release()
         return self._harness.messages(kind)

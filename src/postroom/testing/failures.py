@@ -25,7 +25,7 @@ _ENGINE_FRAME = re.compile(
 )
 
 
-class _Watched:
+class _TracebackRecorder:
     """A read model that keeps its last traceback, since its checkpoint holds only the error's text."""
 
     def __init__(self, model: ReadModel, tracebacks: dict[str, str]) -> None:
@@ -36,15 +36,15 @@ class _Watched:
         return getattr(self._model, name)
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
-        with self._watching():
+        with self._recording():
             await self._model.reset(runtime, advance)
 
     async def apply(self, runtime: Runtime, batch: Batch) -> None:
-        with self._watching():
+        with self._recording():
             await self._model.apply(runtime, batch)
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _recording(self) -> Iterator[None]:
         try:
             yield
         except BaseException:
@@ -61,7 +61,7 @@ class Failures:
         self._tracebacks: dict[str, str] = {}
         for service in runtime.wiring.services:
             if isinstance(service, Follower):
-                service.model = cast(ReadModel, _Watched(service.model, self._tracebacks))
+                service.model = cast(ReadModel, _TracebackRecorder(service.model, self._tracebacks))
 
     async def new(self) -> Failed | None:
         """The dead letters and stopped read models that were not there at the last call."""

@@ -27,7 +27,7 @@ from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.kinds import kind_of
 from postroom.testing.clock import VirtualClock, run_until
 from postroom.testing.failures import Failures
-from postroom.testing.overrides import rig
+from postroom.testing.overrides import apply_overrides
 
 Hook = Callable[[], AbstractAsyncContextManager[None]]
 
@@ -35,13 +35,13 @@ SQL = load_queries(__name__)
 M = TypeVar("M", bound=Message)
 
 # The harness whose worker runs this code. A call from there cannot wait for the app to rest.
-_working_for: ContextVar["Harness | None"] = ContextVar("postroom harness", default=None)
+_running_in: ContextVar["Harness | None"] = ContextVar("postroom harness", default=None)
 
 
 def hooked(member: Any, hook: Hook) -> Any:
     """A method whose coroutine or `async with` block runs inside `hook`, or a part with such methods."""
     if not callable(member):
-        return _Part(member, hook)
+        return _HookedPart(member, hook)
     if inspect.iscoroutinefunction(member):
 
         @functools.wraps(member)
@@ -65,7 +65,7 @@ async def _block(block: AbstractAsyncContextManager[Any], hook: Hook) -> AsyncIt
         yield value
 
 
-class _Part:
+class _HookedPart:
     """Stands in for a part such as `bus.streams`, also for isinstance."""
 
     def __init__(self, part: object, hook: Hook) -> None:
@@ -147,17 +147,17 @@ class Harness(Bus):
         if self._closing:
             raise ConfigurationError("A Harness opens once. Make a new one for each `async with` block.")
         wiring = self._app._wire(self._provide)
-        rig(wiring, self._history)
+        apply_overrides(wiring, self._history)
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))
             self._transcript = Transcript(runtime.database, await read_head(runtime.database), self._history)
             self._failures = Failures(runtime)
             await self._failures.new()  # what the database holds already is not this test's doing
-            token = _working_for.set(self)
+            token = _running_in.set(self)
             try:
                 super().__init__(runtime, await stack.enter_async_context(Worker(runtime, WorkerSettings())))
             finally:
-                _working_for.reset(token)
+                _running_in.reset(token)
             self._timeouts.is_alone = True
             await self._run()
             self._closing = stack.pop_all()
@@ -175,7 +175,7 @@ class Harness(Bus):
             if self._closing is None:
                 raise ConfigurationError("The Harness is not open. Use `async with Harness(app) as harness`.")
             member = super().__getattribute__(name)
-            return member if name in ("advance", "drain") else hooked(member, self._then_rest)
+            return member if name in ("advance", "drain") else hooked(member, self._then_run_until_idle)
 
     @property
     def now(self) -> datetime:
@@ -188,17 +188,17 @@ class Harness(Bus):
         It counts as handled long ago: handlers, sagas and `messages` do not see it. Views and projections do,
         as they show the whole log. An event that the aggregate cannot apply raises here.
         """
-        known, store = kind_of(kind), self.streams
-        replay = (await store._loader.load_all(known, [id]))[id]
+        stream_kind, store = kind_of(kind), self.streams
+        replay = (await store._loader.load_all(stream_kind, [id]))[id]
         outbox = self._runtime.outbox()
         for version, event in enumerate(events, replay.version + 1):
             if issubclass(kind, Aggregate):
                 if not isinstance(event, Event):
                     raise not_a_message("given takes each Event as an argument", event)
-            elif known.event_class(stored_name(type(event))) is not type(event):
+            elif stream_kind.event_class(stored_name(type(event))) is not type(event):
                 raise InvalidMessage(f"{kind.__name__}.on_next does not name {type(event).__name__}.")
             self._history.add(outbox.add(event, {}, replay.stream, version).id)
-            known.push(replay.source, [event], [type(event)])
+            stream_kind.push(replay.source, [event], [type(event)])
         if events:
             await store._journal.append(outbox.unit.messages)
 
@@ -215,9 +215,9 @@ class Harness(Bus):
 
         Raises `TimeoutError` after `timeout`, which passes in real time.
         """
-        patience = seconds(timeout, "timeout")
+        limit = seconds(timeout, "timeout")
         self._runtime.database.changed()  # the hint of that commit may still be on its way
-        await self._timeouts.at_rest(self._run(), patience)
+        await self._timeouts.at_rest(self._run(), limit)
 
     def messages(self, kind: type[M]) -> list[M]:
         """What was sent, published or emitted of this class and its subclasses, in log order.
@@ -228,16 +228,16 @@ class Harness(Bus):
         return self._transcript.of_kind(kind, self._runtime.wiring.types)
 
     @asynccontextmanager
-    async def _then_rest(self) -> AsyncIterator[None]:
+    async def _then_run_until_idle(self) -> AsyncIterator[None]:
         """Whatever gives a worker something to do counts as an append, so a read is not followed by a run."""
         database = self._runtime.database
         before = database.appends
         yield
-        if database.appends != before and _working_for.get() is not self:
+        if database.appends != before and _running_in.get() is not self:
             await self._run()
 
     async def _run(self, duration: float = 0) -> None:
-        if _working_for.get() is self:
+        if _running_in.get() is self:
             raise ConfigurationError("The app's own code cannot advance or drain its Harness. The test does.")
         assert self._worker
         self._runtime.require_own_loop()

@@ -10,18 +10,18 @@ from postroom.wiring.handlers import Handler
 from postroom.wiring.wiring import Wiring
 
 
-def rig(wiring: Wiring, history: Container[str]) -> None:
+def apply_overrides(wiring: Wiring, history: Container[str]) -> None:
     """`history` holds the ids of the events that no handler gets."""
     # A listener would move real messages from their queue into a throwaway database.
     wiring.services = [each for each in wiring.services if not isinstance(each, Listening)]
-    wiring.handlers = {name: _rigged(handler, history) for name, handler in wiring.handlers.items()}
+    wiring.handlers = {name: _overridden(handler, history) for name, handler in wiring.handlers.items()}
     wiring.routes = {
         name: tuple(wiring.handlers[each.name] for each in handlers)
         for name, handlers in wiring.routes.items()
     }
 
 
-def _rigged(handler: Handler, history: Container[str]) -> Handler:
+def _overridden(handler: Handler, history: Container[str]) -> Handler:
     def compute_keys(message: Any, envelope: Envelope) -> Iterable[str] | None:
         if envelope.id in history:
             return None

@@ -17,11 +17,11 @@ from postroom.model.cloudevents import HEADERS, MAX_BODY
 from postroom.model.errors import ConfigurationError
 from postroom.storage.objects import parse_folder_url
 from postroom.storage.objects.folder import sync_file, sync_folder
-from postroom.transports.listening import BATCH, BATCHED, Arrival, Receive, outline, store
+from postroom.transports.listening import BATCH, BATCHED, IncomingMessage, Receive, parse_json, store
 
 logger = logging.getLogger("postroom")
 
-_WITHOUT_SURPRISES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_SAFE_OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 _POLL_INTERVAL = 0.2  # seconds; a network share tells nobody of a new file
 
@@ -59,7 +59,7 @@ def make_folder(path: Path) -> None:
 class File(NamedTuple):
     name: str
     content: bytes
-    arrival: Arrival
+    incoming: IncomingMessage
 
 
 class Inbox:
@@ -100,7 +100,7 @@ class Inbox:
                 if reason is None:
                     taken.unlink()
                 else:
-                    self._set_aside(taken, file.name, reason)
+                    self._move_to_rejected(taken, file.name, reason)
 
     def _list(self) -> list[str]:
         with os.scandir(self._folder) as entries:
@@ -116,28 +116,30 @@ class Inbox:
         path = self._folder / name
         status = path.lstat()
         if status.st_size > MAX_BODY:
-            self._set_aside(path, name, f"The file has {status.st_size:,} bytes. The limit is {MAX_BODY:,}.")
+            self._move_to_rejected(
+                path, name, f"The file has {status.st_size:,} bytes. The limit is {MAX_BODY:,}."
+            )
             return None
         try:
             content = _content(path)
             body = content.removeprefix(codecs.BOM_UTF8)
-            is_batch = isinstance(outline(body), list)
+            is_batch = isinstance(parse_json(body), list)
         except PermissionError:
             reason = "The listener's user may not read the file."
         except ValueError as error:
             reason = f"The file is not one complete JSON document in UTF-8: {error}"
         else:
-            return File(name, content, Arrival(body, BATCHED if is_batch else HEADERS))
+            return File(name, content, IncomingMessage(body, BATCHED if is_batch else HEADERS))
         # Timed by this process, since the clock of a file server may be off.
-        look, now = (status.st_ino, status.st_size, status.st_mtime_ns), time.monotonic()
+        signature, now = (status.st_ino, status.st_size, status.st_mtime_ns), time.monotonic()
         before, since = self._incomplete.get(name, (None, now))
-        if look != before:
-            self._incomplete[name] = (look, now)
+        if signature != before:
+            self._incomplete[name] = (signature, now)
         elif now - since >= self._settle:
-            self._set_aside(path, name, reason)
+            self._move_to_rejected(path, name, reason)
         return None
 
-    def _set_aside(self, path: Path, name: str, reason: str) -> None:
+    def _move_to_rejected(self, path: Path, name: str, reason: str) -> None:
         kept = self._folder / "rejected" / _unique(name)
         make_folder(kept.parent)
         note = kept.with_suffix(".reason.txt")
@@ -151,7 +153,7 @@ class Inbox:
 
 
 def _content(path: Path) -> bytes:
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _WITHOUT_SURPRISES)) as file:
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _SAFE_OPEN_FLAGS)) as file:
         return file.read(MAX_BODY + 1)
 
 
@@ -171,7 +173,7 @@ class FolderListener:
         while True:
             names, idle = iter(await asyncio.to_thread(inbox.names)), True
             while files := await asyncio.to_thread(inbox.read, names):
-                reasons = await store(receive, [file.arrival for file in files])
+                reasons = await store(receive, [file.incoming for file in files])
                 await asyncio.to_thread(inbox.clear, files, reasons)
                 idle = False
             if idle:
@@ -182,24 +184,24 @@ class FolderTransport:
     """The default for file. Names sort in the order of sending, and hold nothing from the message."""
 
     def __init__(self) -> None:
-        self._stamp = 0
+        self._last_timestamp = 0
 
     async def send(self, address: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Returns once the file is on disk, after two syncs. No reader sees a part of it."""
-        self._stamp = max(self._stamp + 1, time.time_ns())
-        await asyncio.to_thread(_write, address, f"{self._stamp:020}-{uuid.uuid4().hex}.json", body)
+        self._last_timestamp = max(self._last_timestamp + 1, time.time_ns())
+        await asyncio.to_thread(_write, address, f"{self._last_timestamp:020}-{uuid.uuid4().hex}.json", body)
 
 
 def _write(address: str, name: str, body: bytes) -> None:
     folder = parse_address(address).path
     make_folder(folder)
-    draft = folder / f".{name}.draft"
+    temp = folder / f".{name}.draft"
     try:
-        with draft.open("xb") as file:
+        with temp.open("xb") as file:
             file.write(body)
             file.flush()
             sync_file(file.fileno())
-        draft.rename(folder / name)
+        temp.rename(folder / name)
     finally:
-        draft.unlink(missing_ok=True)
+        temp.unlink(missing_ok=True)
     sync_folder(folder)

@@ -20,7 +20,7 @@ from postroom.model.transport import RetryAfter, Undelivered, without_secrets
 if TYPE_CHECKING:
     import httpx2
 
-_PAUSES = (0.1, 3600.0)  # the least and the most that a Retry-After counts for
+_RETRY_AFTER_RANGE = (0.1, 3600.0)  # the least and the most that a Retry-After counts for
 _DETAIL_LENGTH = 500
 
 
@@ -76,11 +76,11 @@ class HttpTransport:
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
             raise ConfigurationError(f"{where!r:.200} is not an HTTP address.") from None
         except httpx2.HTTPError as error:
-            cause = self._hidden(f"{type(error).__name__}: {error}", address)
+            cause = self._redacted(f"{type(error).__name__}: {error}", address)
             raise Undelivered(f"{where} cannot be reached: {cause}") from None
         if not response.is_success:
-            detail = self._hidden(_detail(answer), address)[:_DETAIL_LENGTH]
-            raise _refusal(f"{where} answered {response.status_code}. {detail}".strip(), response)
+            detail = self._redacted(_detail(answer), address)[:_DETAIL_LENGTH]
+            raise _error_for(f"{where} answered {response.status_code}. {detail}".strip(), response)
         if len(answer) > MAX_BODY:
             raise Undelivered(f"The answer of {where} is over the limit of {MAX_BODY:,} bytes.")
         return None if response.status_code == 202 else bytes(answer)
@@ -104,7 +104,7 @@ class HttpTransport:
             self._clients[loop] = httpx2.AsyncClient(timeout=None, limits=limits, follow_redirects=False)
         return self._clients[loop]
 
-    def _hidden(self, text: str, address: str) -> str:
+    def _redacted(self, text: str, address: str) -> str:
         """A server may quote the request."""
         url = urlsplit(address)
         for secret in filter(None, (self._token, url.password, url.query)):
@@ -119,18 +119,18 @@ def _detail(answer: bytearray) -> str:
     return ""
 
 
-def _refusal(text: str, response: httpx2.Response) -> Exception:
+def _error_for(text: str, response: httpx2.Response) -> Exception:
     status = response.status_code
     if status >= 500 or status in (408, 429):
-        pause = _pause(response.headers.get("retry-after", ""))
+        pause = _retry_after(response.headers.get("retry-after", ""))
         if pause is None:
             return Undelivered(text)
-        return RetryAfter(text, min(max(pause, _PAUSES[0]), _PAUSES[1]))
+        return RetryAfter(text, min(max(pause, _RETRY_AFTER_RANGE[0]), _RETRY_AFTER_RANGE[1]))
     hint = " Redirects are not followed: give the final address." if status < 400 else ""
     return Reject(text + hint, code=f"http-{status}")
 
 
-def _pause(header: str) -> float | None:
+def _retry_after(header: str) -> float | None:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
         return float(header)
     with suppress(ValueError, OverflowError):

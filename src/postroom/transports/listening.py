@@ -27,12 +27,12 @@ BATCH = 100
 BATCHED = {"content-type": cloudevents.BATCH}
 
 
-class Arrival(NamedTuple):
+class IncomingMessage(NamedTuple):
     body: bytes
     headers: Mapping[str, str]
 
 
-def outline(body: bytes) -> object:
+def parse_json(body: bytes) -> object:
     """The JSON with its numbers left as text. Raises ValueError."""
     try:
         return json.loads(body.decode("utf-8"), parse_int=str, parse_float=str)
@@ -40,48 +40,48 @@ def outline(body: bytes) -> object:
         raise ValueError("it is nested too deeply") from None
 
 
-async def store(receive: Receive, arrivals: Sequence[Arrival]) -> list[str | None]:
+async def store(receive: Receive, incoming_messages: Sequence[IncomingMessage]) -> list[str | None]:
     """For each arrival, None once it is stored, or why it is refused. No fault of storage is a refusal."""
     reasons: list[str | None] = []
-    for group in _groups(arrivals):
+    for group in _groups(incoming_messages):
         if len(group) > 1:
-            batch = Arrival(b"[%b]" % b",".join(each.body for each in group), BATCHED)
-            if await _offer(receive, batch) is None:
+            batch = IncomingMessage(b"[%b]" % b",".join(each.body for each in group), BATCHED)
+            if await _store_or_refuse(receive, batch) is None:
                 reasons += [None] * len(group)
                 continue
-        reasons += [await _offer(receive, each) for each in group]
+        reasons += [await _store_or_refuse(receive, each) for each in group]
     return reasons
 
 
-def _groups(arrivals: Sequence[Arrival]) -> Iterator[list[Arrival]]:
-    group: list[Arrival] = []
+def _groups(incoming_messages: Sequence[IncomingMessage]) -> Iterator[list[IncomingMessage]]:
+    group: list[IncomingMessage] = []
     size = 0
-    for arrival in arrivals:
+    for incoming in incoming_messages:
         # Only whole objects are joined: two broken bodies could add up to valid JSON.
-        weight = len(arrival.body) if _is_one_event(arrival) else MAX_BYTES
+        weight = len(incoming.body) if _is_one_event(incoming) else MAX_BYTES
         if group and size + weight > MAX_BYTES:
             yield group
             group, size = [], 0
-        group.append(arrival)
+        group.append(incoming)
         size += weight
     yield group
 
 
-def _is_one_event(arrival: Arrival) -> bool:
-    if arrival.headers != cloudevents.HEADERS or len(arrival.body) > MAX_BYTES:
+def _is_one_event(incoming: IncomingMessage) -> bool:
+    if incoming.headers != cloudevents.HEADERS or len(incoming.body) > MAX_BYTES:
         return False
     try:
-        return isinstance(outline(arrival.body), dict)
+        return isinstance(parse_json(incoming.body), dict)
     except ValueError:
         return False
 
 
-async def _offer(receive: Receive, arrival: Arrival) -> str | None:
+async def _store_or_refuse(receive: Receive, incoming: IncomingMessage) -> str | None:
     """Waits here, since a broker may count each redelivery and drop the message at a limit."""
     warned = False
     while True:
         try:
-            await receive(*arrival)
+            await receive(*incoming)
         except (InvalidMessage, NotFound, Conflict, Reject) as error:
             return describe(error)
         except Unavailable as error:
@@ -106,8 +106,8 @@ class Listening:
     def __init__(self, url: str, listener: Listener) -> None:
         self.url = url
         # Queues of one broker differ only in the query, which is not shown.
-        mark = blake2b(url.partition("?")[2].encode(), digest_size=3).hexdigest()
-        self.name = f"listen {without_secrets(url)} ({mark})"
+        suffix = blake2b(url.partition("?")[2].encode(), digest_size=3).hexdigest()
+        self.name = f"listen {without_secrets(url)} ({suffix})"
         self.signature = Signature(listener.run)
         self._listener = listener
 

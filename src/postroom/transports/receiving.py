@@ -51,7 +51,7 @@ async def receive(
         envelopes.append(envelope)
     seen = set(await runtime.commit(outbox.unit)) if envelopes else set()
     waits = any(name.lower() == "prefer" for name in headers)
-    await _refuse_circles(runtime, [each for each in envelopes if each.id in seen], waits)
+    await _refuse_forwarding_loops(runtime, [each for each in envelopes if each.id in seen], waits)
     receipts = []
     for envelope in envelopes:
         receipts.append(Receipt(envelope.id, envelope.id in seen))
@@ -95,7 +95,7 @@ def _check_storable(name: str, payload: str) -> None:
         raise InvalidMessage(f"The data of {name} {TOO_DEEP}")
 
 
-async def _refuse_circles(runtime: Runtime, duplicates: Sequence[Envelope], waits: bool) -> None:
+async def _refuse_forwarding_loops(runtime: Runtime, duplicates: Sequence[Envelope], waits: bool) -> None:
     """An event that comes back is only a duplicate. A command would never run, and a wait never end."""
     app = runtime.wiring.app
     for envelope in duplicates:

@@ -79,7 +79,7 @@ class Checkpoint(NamedTuple):
     generation: int
     state: Literal["new", "building", "serving", "retired"]
     position: int
-    is_ours: bool  # of this name and version, and not retired
+    is_current: bool  # of this name and version, and not retired
     follows_all: bool  # the names that this worker applies
     error: str | None
     is_owned: bool  # by this worker
@@ -88,9 +88,9 @@ class Checkpoint(NamedTuple):
     is_replaced: bool  # of an earlier version or name, which nobody needs any more
 
     def advance(self, position: int) -> Advance:
-        return Advance(self.generation, SQL["advance"], {**self.standing(), "reached": position})
+        return Advance(self.generation, SQL["advance"], {**self.expected(), "reached": position})
 
-    def standing(self) -> dict[str, Any]:
+    def expected(self) -> dict[str, Any]:
         return {"generation": self.generation, "state": self.state, "position": self.position}
 
 
@@ -106,17 +106,17 @@ class Checkpoints:
         """Makes sure of a generation that follows `names`. A worker also has a stopped one tried again."""
         database, key = self._database, self._key
         if worker:
-            for step in ("enlist", "dismiss"):
+            for step in ("add_worker", "remove_dead_workers"):
                 await database.execute(SQL[step], worker=worker, **key)
             await restart(database, self._name)
-        followed = {name for (name,) in await database.fetch(SQL["joined"], **key)}
+        followed = {name for (name,) in await database.fetch(SQL["followed_by_live_generation"], **key)}
         if not followed or not followed.issuperset(names):
             await database.execute(SQL["begin"], kind=self._kind, working=bool(worker), **key)
             await database.execute(SQL["follow"], names=list(names), **key)
 
-    async def look(self, worker: str, names: Collection[str]) -> list[Checkpoint]:
+    async def read(self, worker: str, names: Collection[str]) -> list[Checkpoint]:
         """Oldest first."""
-        rows = await self._database.fetch(SQL["look"], worker=worker, names=list(names), **self._key)
+        rows = await self._database.fetch(SQL["read"], worker=worker, names=list(names), **self._key)
         return list(map(Checkpoint._make, rows))
 
     async def followed(self) -> tuple[list[str], int]:
@@ -131,13 +131,13 @@ class Checkpoints:
 
     async def claim(self, checkpoint: Checkpoint, worker: str) -> bool:
         """Owning only saves others from repeating the work. It is the advance that fences."""
-        return bool(await self._database.execute(SQL["claim"], worker=worker, **checkpoint.standing()))
+        return bool(await self._database.execute(SQL["claim"], worker=worker, **checkpoint.expected()))
 
     async def stop(self, checkpoint: Checkpoint, error: str) -> None:
-        await self._database.execute(SQL["stop"], error=error, **checkpoint.standing())
+        await self._database.execute(SQL["stop"], error=error, **checkpoint.expected())
 
     async def serve(self, checkpoint: Checkpoint) -> None:
-        await self._database.execute(SQL["serve"], **checkpoint.standing(), **self._key)
+        await self._database.execute(SQL["serve"], **checkpoint.expected(), **self._key)
 
     async def retire_replaced(self) -> None:
         await self._database.execute(SQL["retire_replaced"], **self._key)
@@ -148,7 +148,7 @@ async def restart(database: Database, name: str) -> None:
     await database.execute(SQL["restart"], model=name)
 
 
-async def sweep(database: Database, generation: int) -> None:
+async def delete_retired(database: Database, generation: int) -> None:
     """Removes some of a retired generation's documents, and with the last of them its checkpoint."""
-    for step in ("sweep", "remove", "unfollow"):
+    for step in ("delete_documents", "delete_checkpoint", "unfollow"):
         await database.execute(SQL[step], generation=generation)

@@ -1,4 +1,4 @@
--- name: joined
+-- name: followed_by_live_generation
 SELECT f.name FROM postroom.read_model_events f WHERE f.model = :model AND f.version = :version AND EXISTS (
     SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.model = f.model AND c.version = f.version AND c.state <> 'retired');
 
@@ -17,10 +17,10 @@ SELECT :model, :version, :kind WHERE NOT EXISTS (
     WHERE model = :model AND state <> 'retired' AND (version = :version OR version > :version AND NOT :working))
 ON CONFLICT DO NOTHING;
 
--- name: enlist
+-- name: add_worker
 INSERT INTO postroom.read_model_workers VALUES (:model, :version, :worker) ON CONFLICT DO NOTHING;
 
--- name: dismiss
+-- name: remove_dead_workers
 DELETE FROM postroom.read_model_workers WHERE model = :model AND worker NOT IN (SELECT id FROM postroom.worker_leases);
 
 -- name: restart
@@ -36,7 +36,7 @@ UPDATE postroom.read_model_checkpoints SET error = NULL, owner = NULL WHERE gene
 c.state <> 'retired' AND (c.model IN :aliases OR c.model = :model AND c.version < :version) AND NOT {is_followed}
 AND EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE model = :model AND version = :version AND state = 'serving')
 
--- name: look
+-- name: read
 SELECT c.generation, c.state, c.position, c.model = :model AND c.version = :version AND c.state <> 'retired',
     NOT EXISTS ({names} EXCEPT SELECT name FROM postroom.read_model_events WHERE model = :model AND version = :version),
     c.error, coalesce(c.owner = :worker, false), {is_free}, {has_work} AND {is_unpaused}, {is_replaced}
@@ -54,20 +54,20 @@ RETURNING generation;
 UPDATE postroom.read_model_checkpoints SET error = :error WHERE generation IN (
     SELECT generation FROM postroom.read_model_checkpoints WHERE {checkpoint_stands} {skip_locked});
 
--- name: overtakes
+-- name: has_caught_up
 -- A reader never sees the documents go back in time.
 generation = :generation AND state = 'building' AND NOT EXISTS (
     SELECT 1 FROM postroom.read_model_checkpoints old
     WHERE old.model = :model AND old.version = :version AND old.state = 'serving' AND old.position >= {next_event})
 
 -- name: serve (sqlite)
-UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {overtakes};
+UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {has_caught_up};
 UPDATE postroom.read_model_checkpoints SET state = 'retired'
 WHERE model = :model AND version = :version AND generation < :generation
     AND EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE generation = :generation AND state = 'serving');
 
 -- name: serve (postgres)
-WITH served AS (UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {overtakes} RETURNING 1)
+WITH served AS (UPDATE postroom.read_model_checkpoints AS c SET state = 'serving' WHERE {has_caught_up} RETURNING 1)
 UPDATE postroom.read_model_checkpoints SET state = 'retired'
 WHERE model = :model AND version = :version AND generation < :generation AND EXISTS (TABLE served);
 
@@ -77,11 +77,11 @@ UPDATE postroom.read_model_checkpoints AS c SET state = 'retired' WHERE {is_repl
 -- name: some_documents
 SELECT id FROM postroom.read_model_documents WHERE generation = :generation ORDER BY id LIMIT 5000
 
--- name: sweep
+-- name: delete_documents
 DELETE FROM postroom.read_model_documents
 WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents}) AS first);
 
--- name: remove
+-- name: delete_checkpoint
 DELETE FROM postroom.read_model_checkpoints
 WHERE generation = :generation AND (SELECT min(id) FROM postroom.read_model_documents WHERE generation = :generation) IS NULL;
 

@@ -22,18 +22,18 @@ from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature
 from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
 
-Pick = Callable[[Any], object]
+IdGetter = Callable[[Any], object]
 
 SQL = load_queries(__name__)
 
 
-class DocumentIds(dict[type, tuple[Pick | None, Fold]]):
+class DocumentIds(dict[type, tuple[IdGetter | None, Fold]]):
     """By the event's class. Without a Pick, the event's stream names the document."""
 
     def __init__(self, view: type) -> None:
         self._view = view
 
-    def __missing__(self, event: type) -> tuple[Pick | None, Fold]:
+    def __missing__(self, event: type) -> tuple[IdGetter | None, Fold]:
         method = folds_of(self._view).method(event)
         assert method
         by = picked_by(method)
@@ -52,7 +52,7 @@ class ViewDocuments:
         self.name, self.version = stored_name(cls), stored_version(cls)
         self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
         self.signature = Signature(cls)
-        self._picks = DocumentIds(cls)
+        self._document_ids = DocumentIds(cls)
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         if not await runtime.database.execute(advance.query, **advance.parameters):
@@ -71,10 +71,10 @@ class ViewDocuments:
     def _group(self, batch: Batch) -> dict[str, list[Any]]:
         """The events of each document."""
         groups: dict[str, list[Any]] = {}
-        picks = self._picks
+        document_ids = self._document_ids
         for event, entry in zip(batch.events(), batch.entries, strict=True):
-            pick = picks[type(event)][0]
-            id = pick(event) if pick else self._stream_id(event, entry[5])
+            get_id = document_ids[type(event)][0]
+            id = get_id(event) if get_id else self._stream_id(event, entry[5])
             if type(id) is not str:
                 id = id_text(id, "document", self.name)
             if id in groups:
@@ -93,7 +93,7 @@ class ViewDocuments:
 
     def _fold(self, groups: Mapping[str, Sequence[Any]], stored: Mapping[str, str]) -> tuple[str, list[str]]:
         """The documents that have changed, as one JSON object, and the ids of those that are gone."""
-        codec, picks, version = codec_for(self._cls), self._picks, self.version
+        codec, document_ids, version = codec_for(self._cls), self._document_ids, self.version
         changed: dict[str, str] = {}
         deleted: list[str] = []
         for id, events in groups.items():
@@ -102,15 +102,15 @@ class ViewDocuments:
             for event in events:
                 if document is None:
                     document = codec.decode(basis, version) if basis else self._cls()
-                    notes = document.__dict__
-                    notes[ID] = id
-                picks[type(event)][1](document, event)
-                if DELETED in notes:
+                    attributes = document.__dict__
+                    attributes[ID] = id
+                document_ids[type(event)][1](document, event)
+                if DELETED in attributes:
                     document = basis = None
             if document is None:
                 deleted.append(id)
                 continue
-            del notes[ID]
+            del attributes[ID]
             require_only_fields(document)
             body = codec.encode_over(document, basis, version) if basis else codec.encode(document)
             if body != before:

@@ -6,13 +6,13 @@ CROSS JOIN postroom.read_model_documents d WHERE d.generation = :generation AND 
 SELECT json_object_agg(d.id, d.body::text)::text FROM json_array_elements_text(:ids::json) AS wanted
 CROSS JOIN LATERAL (SELECT * FROM postroom.read_model_documents WHERE generation = :generation AND id = wanted OFFSET 0) AS d;
 
--- name: stands
+-- name: is_unmoved
 EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE {checkpoint_stands})
 
 -- name: save (sqlite)
-INSERT INTO postroom.read_model_documents SELECT :generation, key, value FROM json_each(:changed) WHERE {stands}
+INSERT INTO postroom.read_model_documents SELECT :generation, key, value FROM json_each(:changed) WHERE {is_unmoved}
 ON CONFLICT (generation, id) DO UPDATE SET body = excluded.body;
-DELETE FROM postroom.read_model_documents WHERE generation = :generation AND id IN :deleted AND {stands};
+DELETE FROM postroom.read_model_documents WHERE generation = :generation AND id IN :deleted AND {is_unmoved};
 {advance_checkpoint};
 
 -- name: save (postgres)

@@ -14,13 +14,13 @@ from postroom.model.errors import ConfigurationError, Unavailable, describe, sto
 from postroom.storage.database import Wakeup
 from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
-from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, sweep
+from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, delete_retired
 
 logger = logging.getLogger("postroom")
 
 BATCH = 10_000
 # While others' commits keep waking it for nothing, it rests longer after each look: by this, up to this.
-_RESTS = (0.0005, 0.05)
+_IDLE_PAUSES = (0.0005, 0.05)
 
 
 class Follower:
@@ -40,15 +40,15 @@ class Follower:
 
     async def run(self, runtime: Runtime, worker: str) -> None:
         reader = _Reader(runtime, worker, self.model, self.codecs(runtime))
-        rest = 0.0
+        pause = 0.0
         with runtime.database.progress.notifying(Wakeup()) as wakeup:
             while True:
                 if await reader.step():
-                    rest = 0.0
+                    pause = 0.0
                 else:
-                    await asyncio.sleep(rest)
+                    await asyncio.sleep(pause)
                     was_woken = await wakeup.wait(runtime.database.timings.poll_interval)
-                    rest = min(rest + _RESTS[0], _RESTS[1]) if was_woken else 0.0
+                    pause = min(pause + _IDLE_PAUSES[0], _IDLE_PAUSES[1]) if was_woken else 0.0
 
 
 class _Stopped(Exception):
@@ -73,24 +73,24 @@ class _Reader:
         Returns whether there was anything to do.
         """
         worked = False
-        checkpoints = await self._checkpoints.look(self._worker, self._codecs)
-        if not any(each.is_ours and each.follows_all for each in checkpoints):  # dropped by other code
+        checkpoints = await self._checkpoints.read(self._worker, self._codecs)
+        if not any(each.is_current and each.follows_all for each in checkpoints):  # dropped by other code
             await self._checkpoints.join(self._codecs, self._worker)
         for checkpoint in checkpoints:
             if checkpoint.state == "retired":
-                await sweep(self._database, checkpoint.generation)
+                await delete_retired(self._database, checkpoint.generation)
             elif checkpoint.is_replaced:
                 await self._checkpoints.retire_replaced()
-            elif await self._takes(checkpoint):
-                await self._work(checkpoint)
+            elif await self._try_claim(checkpoint):
+                await self._process_batch(checkpoint)
             else:
                 continue
             worked = True
             self._database.announce()
         return worked
 
-    async def _takes(self, checkpoint: Checkpoint) -> bool:
-        if not (checkpoint.is_ours and checkpoint.is_due):
+    async def _try_claim(self, checkpoint: Checkpoint) -> bool:
+        if not (checkpoint.is_current and checkpoint.is_due):
             return False
         if checkpoint.error is None:
             self._retries.pop(checkpoint.generation, None)
@@ -100,7 +100,7 @@ class _Reader:
             return True
         return checkpoint.is_free and await self._checkpoints.claim(checkpoint, self._worker)
 
-    async def _work(self, checkpoint: Checkpoint) -> None:
+    async def _process_batch(self, checkpoint: Checkpoint) -> None:
         try:
             if checkpoint.state == "new":
                 await self._reset(checkpoint)

@@ -97,7 +97,7 @@ def _signature(decorator: str, function: Callable[..., Any]) -> Signature:
     return Signature(function)
 
 
-class Function:
+class ProjectionFunction:
     """An `on` function or, without `takes_event`, a reset. Mistakes go to `injector.mistakes`."""
 
     def __init__(
@@ -134,7 +134,7 @@ class Function:
             )
 
 
-class Tables:
+class ProjectionTables:
     """The read model of one Projection.
 
     It may commit only the first part of a batch. Then the checkpoint has moved, so it raises Superseded,
@@ -146,17 +146,21 @@ class Tables:
     aliases: tuple[str, ...] = ()
 
     def __init__(
-        self, name: str, signature: Signature, on: Sequence[Function], resets: Sequence[Function]
+        self,
+        name: str,
+        signature: Signature,
+        on: Sequence[ProjectionFunction],
+        resets: Sequence[ProjectionFunction],
     ) -> None:
         self.name, self.signature, self.on, self.resets = name, signature, on, resets
         self.accepts = tuple(dict.fromkeys(cls for function in on for cls in function.accepts))
         self._failure: tuple[int, BaseException] | None = None  # the last call's position and error
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
-        kind, lease = _kind(runtime, [*self.resets, *self.on]), await _lease(runtime, advance)
+        kind, lease = _handle_kind(runtime, [*self.resets, *self.on]), await _lease(runtime, advance)
         async with runtime.handles.transaction(kind, lease) as transaction:
-            await _move(transaction, advance)
-            with self._watching(0):
+            await _advance_checkpoint(transaction, advance)
+            with self._recording_failure(0):
                 for function in self.resets:
                     await function.call(transaction)
 
@@ -196,32 +200,34 @@ class Tables:
         self, runtime: Runtime, lease: float, advance: Advance, start: int, pending: deque[tuple[int, Change]]
     ) -> int:
         """Applies at least one event, and returns the new position."""
-        async with runtime.handles.transaction(_kind(runtime, self.on), lease) as transaction:
-            await _move(transaction, advance, position=start, reached=start)  # locks out all others
+        async with runtime.handles.transaction(_handle_kind(runtime, self.on), lease) as transaction:
+            await _advance_checkpoint(
+                transaction, advance, position=start, reached=start
+            )  # locks out all others
             deadline = time.monotonic() + _TRANSACTION_TIME
             while True:
                 position, change = pending.popleft()
-                with self._watching(position):
+                with self._recording_failure(position):
                     for function in self.on:
                         if isinstance(change.event, function.accepts):
                             await function.call(transaction, change)
                 if not pending or time.monotonic() > deadline:
                     break
-            await _move(transaction, advance, position=start, reached=position)
+            await _advance_checkpoint(transaction, advance, position=start, reached=position)
         return position
 
     @contextmanager
-    def _watching(self, position: int) -> Iterator[None]:
+    def _recording_failure(self, position: int) -> Iterator[None]:
         again = self._failure is not None and self._failure[0] == position
         if again:
             self._failure = None
         try:
             yield
-        except IdleTimeout as lapse:
+        except IdleTimeout as timeout:
             # Once, the worker may have been frozen. Twice at one event, the function is too slow.
-            self._failure = (position, ConfigurationError(str(lapse)))
+            self._failure = (position, ConfigurationError(str(timeout)))
             if again:
-                raise self._failure[1] from lapse
+                raise self._failure[1] from timeout
             raise
         except BaseException as error:
             if _is_failure(error):
@@ -234,7 +240,7 @@ def _is_failure(error: BaseException) -> bool:
     return not (isinstance(error, Unavailable) or is_interruption(error))
 
 
-def _kind(runtime: Runtime, functions: Sequence[Function]) -> HandleKind:
+def _handle_kind(runtime: Runtime, functions: Sequence[ProjectionFunction]) -> HandleKind:
     return next(kind for each in functions if (kind := each.kind(runtime.database.dialect)))
 
 
@@ -245,7 +251,7 @@ async def _lease(runtime: Runtime, advance: Advance) -> float:
     raise Superseded
 
 
-async def _move(transaction: Transaction, advance: Advance, **positions: int) -> None:
+async def _advance_checkpoint(transaction: Transaction, advance: Advance, **positions: int) -> None:
     if not await transaction.execute(advance.query, **{**advance.parameters, **positions}):
         raise Superseded
 
@@ -256,8 +262,10 @@ class ProjectionDeclaration:
 
     def service(self, module: Declarations, injector: Injector) -> Follower:
         name, applying, resetting = self.projection.name, self.projection._on, self.projection._reset
-        on = [Function(name, each, module, injector, takes_event=True) for each in applying]
-        reset = [Function(name, resetting, module, injector, takes_event=False)] if resetting else []
+        on = [ProjectionFunction(name, each, module, injector, takes_event=True) for each in applying]
+        reset = (
+            [ProjectionFunction(name, resetting, module, injector, takes_event=False)] if resetting else []
+        )
         if not on:
             injector.mistakes.append(
                 f"The projection {name} applies no event. Mark a function with its `on`."
@@ -273,11 +281,13 @@ class ProjectionDeclaration:
                 "with its checkpoint. Add a parameter such as `db: sqlite3.Connection` or "
                 "`db: psycopg.Connection`."
             )
-        return _Follower(Tables(name, applying[0] if applying else Signature(Projection), on, reset))
+        return _ProjectionFollower(
+            ProjectionTables(name, applying[0] if applying else Signature(Projection), on, reset)
+        )
 
 
-class _Follower(Follower):
-    model: Tables
+class _ProjectionFollower(Follower):
+    model: ProjectionTables
 
     async def join(self, runtime: Runtime, worker: str | None) -> None:
         dialect, on = runtime.database.dialect, self.model.on

@@ -8,17 +8,17 @@ ORDER BY state = 'serving' DESC, model = :model DESC, version > :version, abs(ve
 SELECT id, CAST(body AS text), (SELECT version FROM {served})
 FROM postroom.read_model_documents WHERE generation = (SELECT generation FROM {served}) AND id = :id;
 
--- name: holds_text (sqlite)
+-- name: contains_text (sqlite)
 instr(body, :text) > 0
 
--- name: holds_text (postgres)
+-- name: contains_text (postgres)
 strpos(body::text, :text) > 0
 
 -- name: page
 -- The text only spares decoding what cannot match. Another version may spell the value differently.
 SELECT id, CAST(body AS text), (SELECT version FROM {served})
 FROM postroom.read_model_documents WHERE generation = (SELECT generation FROM {served}) AND id > :cursor
-    AND ({holds_text} OR (SELECT version FROM {served}) <> :version)
+    AND ({contains_text} OR (SELECT version FROM {served}) <> :version)
 ORDER BY id LIMIT :limit;
 
 -- name: exists

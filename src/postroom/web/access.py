@@ -39,7 +39,7 @@ class Access:
         """Whose token this is. The time taken tells nothing of any secret, not even its length."""
         given = _digest(secret)
         actors = [actor for actor, digest in self._digests.items() if hmac.compare_digest(given, digest)]
-        return self._caller(actors[0]) if actors else None
+        return self._principal(actors[0]) if actors else None
 
     def sign(self, actor: str, text: str) -> str:
         """A signature that holds for as long as the actor keeps the same token."""
@@ -48,7 +48,7 @@ class Access:
     def signer(self, text: str, signature: str) -> Principal | None:
         for actor in self._digests:
             if hmac.compare_digest(signature.encode(), self.sign(actor, text).encode()):
-                return self._caller(actor)
+                return self._principal(actor)
         return None
 
     def bearer(self, request: Request) -> Principal | None:
@@ -56,30 +56,30 @@ class Access:
         return self.owner(secret.strip()) if scheme.lower() == "bearer" else None
 
     async def identify(self, request: Request) -> Principal | None:
-        if caller := self.bearer(request):
-            return caller
+        if principal := self.bearer(request):
+            return principal
         actor = await self._authenticate(request) if self._authenticate else None
         if actor is not None and not isinstance(actor, str):
             raise ConfigurationError(f"authenticate must return an actor's name or None, not {actor!r:.80}.")
-        return self._caller(actor) if actor else None
+        return self._principal(actor) if actor else None
 
     async def require(self, request: Request, *, admin: bool = False) -> Principal:
         """Raises a Problem of 401 or 403."""
-        caller = await self.identify(request)
-        if caller is None:
+        principal = await self.identify(request)
+        if principal is None:
             detail = "Send a valid token, as in 'Authorization: Bearer SECRET'."
             raise Problem(401, detail, headers={"WWW-Authenticate": "Bearer"})
-        if admin and not caller.admin:
-            raise Problem(403, f"This is for admins, and {caller.actor!r} is not one.")
-        if _is_forged(request):
+        if admin and not principal.admin:
+            raise Problem(403, f"This is for admins, and {principal.actor!r} is not one.")
+        if _is_cross_site(request):
             raise Problem(403, "A page of another site can change nothing here without a token.")
-        return caller
+        return principal
 
-    def _caller(self, actor: str) -> Principal:
+    def _principal(self, actor: str) -> Principal:
         return Principal(actor, actor in self._admins)
 
 
-def _is_forged(request: Request) -> bool:
+def _is_cross_site(request: Request) -> bool:
     """`authenticate` may go by a cookie, which a browser also sends for the pages of other sites."""
     return (
         request.method == "POST"

@@ -49,7 +49,7 @@ def create_app(
 
         return guarded
 
-    async def describe(bus: Bus, request: Request, caller: Principal) -> Response:
+    async def describe(bus: Bus, request: Request, principal: Principal) -> Response:
         return json_response({**document, "servers": [{"url": link(request) or "/"}]})
 
     routes = [

@@ -22,7 +22,7 @@ from postroom.transports.receiving import TooNew
 logger = logging.getLogger("postroom")
 
 MEDIA_TYPE = "application/problem+json"
-_SOON = {"Retry-After": "1"}
+_RETRY_SOON = {"Retry-After": "1"}
 
 
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -60,9 +60,9 @@ def problem_of(request: Request, error: Exception) -> HTTPException:
         case TooLarge():
             return Problem(413, str(error))
         case TooNew():
-            return Problem(503, str(error), headers=_SOON)
+            return Problem(503, str(error), headers=_RETRY_SOON)
         case InvalidMessage() if is_crash(error):
-            logger.error("A class crashed on the data sent to %r", _shown(request), exc_info=error)
+            logger.error("A class crashed on the data sent to %r", _loggable_path(request), exc_info=error)
             return Problem(422, "The data cannot be read.", fields={"": "The data cannot be read."})
         case InvalidMessage():
             return Problem(422, str(error), fields=fields_at_fault(error))
@@ -71,10 +71,10 @@ def problem_of(request: Request, error: Exception) -> HTTPException:
         case ClientDisconnect():
             return Problem(400, "The body was cut short.")
         case Unavailable():
-            logger.warning("A request for %r is answered with 503: %s", _shown(request), error)
+            logger.warning("A request for %r is answered with 503: %s", _loggable_path(request), error)
             detail = "The storage is unavailable. Try again, with the same Idempotency-Key or event id."
-            return Problem(503, detail, headers=_SOON)
-    logger.error("A request for %r is answered with 500", _shown(request), exc_info=error)
+            return Problem(503, detail, headers=_RETRY_SOON)
+    logger.error("A request for %r is answered with 500", _loggable_path(request), exc_info=error)
     return Problem(500, "The request could not be carried out. The server's log has the cause.")
 
 
@@ -92,7 +92,7 @@ async def respond(request: Request, error: Exception) -> Response:
     return Response(to_json(body), status, problem.headers, MEDIA_TYPE)
 
 
-def _shown(request: Request) -> str:
+def _loggable_path(request: Request) -> str:
     """The path for the log, without a reply address's token."""
     path: str = request.scope["path"]
     return path.removesuffix(request.path_params.get("token", ""))

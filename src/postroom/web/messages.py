@@ -33,65 +33,70 @@ LONGEST_WAIT = 300
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)', re.IGNORECASE)
 _FAILED = "It failed. An admin can see why."
 
-_KEY = "Idempotency-Key"
-_KEYS = UUID("6f1c0f0e-5b0a-4c56-9d0b-3a7e8f2d41c9")  # changing it forgets every key
+_KEY_HEADER = "Idempotency-Key"
+_KEY_NAMESPACE = UUID("6f1c0f0e-5b0a-4c56-9d0b-3a7e8f2d41c9")  # changing it forgets every key
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
-async def get_message(bus: Bus, request: Request, caller: Principal) -> Response:
+async def get_message(bus: Bus, request: Request, principal: Principal) -> Response:
     id = request.path_params["id"]
-    if not await _may_see(bus, caller, id):  # as for an unknown id, so that ids cannot be probed
+    if not await _may_see(bus, principal, id):  # as for an unknown id, so that ids cannot be probed
         raise Problem(404, f"No message of yours has the id {id!r}.")
     progress = await _wait(bus, request, id) or await progress_of(bus._runtime.database, id, downstream=False)
     if is_finished(progress):
-        return _outcome(id, progress, caller)
+        return _outcome(id, progress, principal)
     return json_response({"id": id, "status": "pending"}, 202)
 
 
-async def acknowledge(bus: Bus, request: Request, caller: Principal, receipt: Receipt) -> Response:
+async def acknowledge(bus: Bus, request: Request, principal: Principal, receipt: Receipt) -> Response:
     """202 for a message that is stored, or 200 if it ends within `Prefer: wait`."""
-    if receipt.duplicate and _patience(request) is not None and not await _may_see(bus, caller, receipt.id):
+    if (
+        receipt.duplicate
+        and _preferred_wait(request) is not None
+        and not await _may_see(bus, principal, receipt.id)
+    ):
         raise Problem(403, f"Another actor sent the message {receipt.id!r}, and its outcome is theirs.")
     progress = await _wait(bus, request, receipt.id)
     if progress and is_finished(progress):
-        response = _outcome(receipt.id, progress, caller)
+        response = _outcome(receipt.id, progress, principal)
     else:
         response = json_response(receipt, 202)
     response.headers["Location"] = link(request, "messages", receipt.id)
     return response
 
 
-async def _may_see(bus: Bus, caller: Principal, id: str) -> bool:
+async def _may_see(bus: Bus, principal: Principal, id: str) -> bool:
     try:
         check_text("id", id)
     except InvalidMessage:
         return False
-    return caller.admin or await sent_by(bus._runtime.database, id, caller.actor)
+    return principal.admin or await sent_by(bus._runtime.database, id, principal.actor)
 
 
-def _patience(request: Request) -> float | None:
+def _preferred_wait(request: Request) -> float | None:
     """RFC 7240 has a preference that is not understood ignored."""
     found = _WAIT.search(",".join(request.headers.getlist("prefer")))
     return min(float(found[1]), LONGEST_WAIT) if found else None
 
 
 async def _wait(bus: Bus, request: Request, id: str) -> Progress | None:
-    if (patience := _patience(request)) is None:
+    if (seconds := _preferred_wait(request)) is None:
         return None
     with suppress(TimeoutError, Unavailable):  # the message is stored all the same
-        if not patience:
+        if not seconds:
             return await progress_of(bus._runtime.database, id, downstream=False)
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(seconds):
             return await while_wanted(request.receive, bus._runtime.waiter.wait(id, downstream=False))
     return None
 
 
-def _outcome(id: str, progress: Progress, caller: Principal) -> Response:
+def _outcome(id: str, progress: Progress, principal: Principal) -> Response:
     outcome = outcome_of(progress)
     rejections = {each.handler: each for each in progress.ended if each.state == "rejected"}
     errors = {
-        name: text if caller.admin or name in rejections else _FAILED for name, text in outcome.errors.items()
+        name: text if principal.admin or name in rejections else _FAILED
+        for name, text in outcome.errors.items()
     }
     body = {"id": id, "status": outcome.status, "errors": errors}
     if outcome.status == "rejected":
@@ -102,13 +107,13 @@ def _outcome(id: str, progress: Progress, caller: Principal) -> Response:
     return Response(with_member(body, "result", result or "null"), media_type="application/json")
 
 
-async def post_command(bus: Bus, request: Request, caller: Principal) -> Response:
+async def post_command(bus: Bus, request: Request, principal: Principal) -> Response:
     if is_cloudevent(request):
-        return await post_events(bus, request, caller)
+        return await post_events(bus, request, principal)
     kind = _command(bus, request.path_params["name"])
-    options: dict[str, object] = {"actor": caller.actor, "headers": _trace_context(request)}
+    options: dict[str, object] = {"actor": principal.actor, "headers": _trace_context(request)}
     if (key := _key(request)) is not None:
-        options["id"] = str(uuid5(_KEYS, json.dumps([caller.actor, key])))
+        options["id"] = str(uuid5(_KEY_NAMESPACE, json.dumps([principal.actor, key])))
     body = await read_body(request) or b"{}"
     runtime = bus._runtime
     outbox = runtime.outbox()
@@ -118,8 +123,10 @@ async def post_command(bus: Bus, request: Request, caller: Principal) -> Respons
     try:
         receipt = Receipt(id, id in await runtime.commit(outbox.unit))
     except Conflict:
-        raise invalid_field(_KEY, "It was used for another request. Give each request its own key.") from None
-    return await acknowledge(bus, request, caller, receipt)
+        raise invalid_field(
+            _KEY_HEADER, "It was used for another request. Give each request its own key."
+        ) from None
+    return await acknowledge(bus, request, principal, receipt)
 
 
 def _command(bus: Bus, name: str) -> type:
@@ -134,14 +141,14 @@ def _command(bus: Bus, name: str) -> type:
 
 
 def _key(request: Request) -> str | None:
-    given = {each.strip(" \t") for each in request.headers.getlist(_KEY)}
+    given = {each.strip(" \t") for each in request.headers.getlist(_KEY_HEADER)}
     if not given:
         return None
     key = given.pop()
     if quoted := _QUOTED.fullmatch(key):
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if given or not 0 < len(key) <= MAX_ID_LENGTH:
-        raise invalid_field(_KEY, f"It must be one key of 1 to {MAX_ID_LENGTH} bytes.")
+        raise invalid_field(_KEY_HEADER, f"It must be one key of 1 to {MAX_ID_LENGTH} bytes.")
     return key
 
 
@@ -161,17 +168,17 @@ def is_cloudevent(request: Request) -> bool:
     return _media_type(request) in (STRUCTURED, BATCH) or "ce-specversion" in request.headers
 
 
-async def post_events(bus: Bus, request: Request, caller: Principal) -> Response:
+async def post_events(bus: Bus, request: Request, principal: Principal) -> Response:
     body = await read_body(request, MAX_BODY)
     receipts = await receive(
-        bus._runtime, body, request.headers, actor=caller.actor, may_name_actor=caller.admin
+        bus._runtime, body, request.headers, actor=principal.actor, may_name_actor=principal.admin
     )
     if _media_type(request) == BATCH:
         return json_response(receipts, 202)
     if isinstance(receipts[0], StepReceipt):
         answer = await step_answer(bus._runtime, receipts[0].id)
         return Response(answer, media_type="application/json") if answer else json_response(receipts[0], 202)
-    return await acknowledge(bus, request, caller, receipts[0])
+    return await acknowledge(bus, request, principal, receipts[0])
 
 
 def _media_type(request: Request) -> str:

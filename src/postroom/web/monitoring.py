@@ -14,25 +14,25 @@ from postroom.telemetry.conventions import GAUGES, Sample
 from postroom.web.access import Principal
 from postroom.web.http import json_response
 
-_PATIENCE = 3
+_HEALTH_TIMEOUT = 3
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 async def health(bus: Bus, request: Request) -> Response:
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_HEALTH_TIMEOUT):
             await read_head(bus._runtime.database)
     except TimeoutError:
-        raise Unavailable(f"The database has not answered in {_PATIENCE} s.") from None
+        raise Unavailable(f"The database has not answered in {_HEALTH_TIMEOUT} s.") from None
     return json_response({"status": "ok"})
 
 
-async def metrics(bus: Bus, request: Request, caller: Principal) -> Response:
-    lines = _lines(list(samples_of(await bus.admin.status())))
+async def metrics(bus: Bus, request: Request, principal: Principal) -> Response:
+    lines = _prometheus_lines(list(samples_of(await bus.admin.status())))
     return Response("".join(lines), media_type="text/plain; version=0.0.4")
 
 
-def _lines(samples: Iterable[Sample]) -> Iterator[str]:
+def _prometheus_lines(samples: Iterable[Sample]) -> Iterator[str]:
     """Prometheus's text format. Dots become underscores, as in an export through OpenTelemetry."""
     for gauge in GAUGES:
         name = gauge.name.replace(".", "_") + ("_seconds" if gauge.unit == "s" else "")

@@ -30,17 +30,17 @@ class _EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def pour() -> None:
+        async def send_chunks() -> None:
             async for chunk in self.body_iterator:
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         if scope["method"] != "HEAD":
-            await while_wanted(receive, pour())
+            await while_wanted(receive, send_chunks())
         await send({"type": "http.response.body"})
 
 
-async def get(bus: Bus, request: Request, caller: Principal) -> Response:
+async def get(bus: Bus, request: Request, principal: Principal) -> Response:
     wiring = bus._runtime.wiring
     kinds = {cls for cls in wiring.exposed.values() if issubclass(cls, Event)}
     if not kinds:  # to bus.events, none means all

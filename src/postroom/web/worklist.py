@@ -24,7 +24,7 @@ class FailureBody:
     reason: str
 
 
-async def find(bus: Bus, request: Request, caller: Principal) -> Response:
+async def find(bus: Bus, request: Request, principal: Principal) -> Response:
     given: dict[str, Any] = {name: value for name, value in request.query_params.items() if value}
     limit = given.pop("limit", "100")
     if not (limit.isdecimal() and len(limit) < 10 and 1 <= (size := int(limit)) <= LARGEST_PAGE):
@@ -36,30 +36,32 @@ async def find(bus: Bus, request: Request, caller: Principal) -> Response:
     return json_response({"items": items[:size], "cursor": items[size - 1].id if items[size:] else None})
 
 
-async def get(bus: Bus, request: Request, caller: Principal) -> Response:
+async def get(bus: Bus, request: Request, principal: Principal) -> Response:
     id = request.path_params["id"]
     if (item := await bus.worklist.get(id)) is None:
         raise Problem(404, f"No open work item has the id {id!r}.")
     return json_response(item)
 
 
-async def claim(bus: Bus, request: Request, caller: Principal) -> Response:
-    await bus.worklist.claim(request.path_params["id"], actor=caller.actor)
+async def claim(bus: Bus, request: Request, principal: Principal) -> Response:
+    await bus.worklist.claim(request.path_params["id"], actor=principal.actor)
     return Response(status_code=204)
 
 
-async def release(bus: Bus, request: Request, caller: Principal) -> Response:
-    await bus.worklist.release(request.path_params["id"], actor=caller.actor)
+async def release(bus: Bus, request: Request, principal: Principal) -> Response:
+    await bus.worklist.release(request.path_params["id"], actor=principal.actor)
     return Response(status_code=204)
 
 
-async def complete(bus: Bus, request: Request, caller: Principal) -> Response:
+async def complete(bus: Bus, request: Request, principal: Principal) -> Response:
     body = await read_body(request)
-    receipt = await bus.worklist._complete_json(request.path_params["id"], body or None, actor=caller.actor)
-    return await acknowledge(bus, request, caller, receipt)
+    receipt = await bus.worklist._complete_json(
+        request.path_params["id"], body or None, actor=principal.actor
+    )
+    return await acknowledge(bus, request, principal, receipt)
 
 
-async def fail(bus: Bus, request: Request, caller: Principal) -> Response:
+async def fail(bus: Bus, request: Request, principal: Principal) -> Response:
     refusal = codec_for(FailureBody).parse(await read_body(request))
-    receipt = await bus.worklist.fail(request.path_params["id"], reason=refusal.reason, actor=caller.actor)
-    return await acknowledge(bus, request, caller, receipt)
+    receipt = await bus.worklist.fail(request.path_params["id"], reason=refusal.reason, actor=principal.actor)
+    return await acknowledge(bus, request, principal, receipt)

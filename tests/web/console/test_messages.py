@@ -72,7 +72,7 @@ async def test_a_message_is_shown_exactly_and_as_text(url):
 
 
 async def test_the_root_cause_is_found_through_long_lines(url, monkeypatch):
-    monkeypatch.setattr(blockage, "_MOST_FOLLOWED", 3)
+    monkeypatch.setattr(blockage, "_MAX_FOLLOWED", 3)
     shop = Shop()
     shop.broken.add("place A")
     line = [Place(f"C{number}", ["jug"]) for number in range(60)]

@@ -13,7 +13,7 @@ from tests.web.console.support import client
 @pytest.fixture(autouse=True)
 def _caching_early_and_long(monkeypatch):
     set_timings(app, monkeypatch, status_cache_ttl=3600)
-    monkeypatch.setattr(status_cache, "_MUCH", 3)
+    monkeypatch.setattr(status_cache, "_CACHE_FROM_ROWS", 3)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from postroom.admin.read_models import DeclaredModel, declared_models
-from postroom.admin.status import ReadModelStatus, survey_read_models
+from postroom.admin.status import ReadModelStatus, read_model_statuses
 from postroom.bus import Bus
 from postroom.cli.output import length, note, report
 from postroom.cli.target import Target, actor_option, json_option, target_options
@@ -75,7 +75,7 @@ async def _see_through(runtime: Runtime, name: str, show: Show) -> ReadModelStat
 async def _look(runtime: Runtime, name: str, declared: DeclaredModel | None) -> ReadModelStatus:
     """The version that `Admin.rebuild` chooses."""
     own = declared and declared.version
-    found = [each for each in await survey_read_models(runtime.database) if each.name == name]
+    found = [each for each in await read_model_statuses(runtime.database) if each.name == name]
     if not found:
         raise NotFound(f"{name} was forgotten while it was being rebuilt.")
     return max(found, key=lambda each: (each.version == own, each.version))

@@ -48,28 +48,28 @@ class Bucket:
             raise ConfigurationError(f"{url!r} cannot be opened: {self._describe(error)}") from None
 
     def get(self, key: str) -> bytes | None:
-        with self._explained(), suppress(FileNotFoundError):
+        with self._translating_errors(), suppress(FileNotFoundError):
             return bytes(self._store.get(key).bytes())
         return None
 
     def create(self, key: str, data: bytes) -> bool:
-        with self._explained(), suppress(AlreadyExistsError):
+        with self._translating_errors(), suppress(AlreadyExistsError):
             self._store.put(key, data, mode="create", use_multipart=False)
             return True
         return False
 
     def replace(self, key: str, data: bytes) -> None:
-        with self._explained():
+        with self._translating_errors():
             self._store.put(key, data, use_multipart=False)
 
     def list(self, prefix: str, after: str) -> Iterator[tuple[str, int]]:
-        with self._explained():
+        with self._translating_errors():
             for chunk in self._store.list(prefix, offset=after):
                 # Some servers, such as Azurite, ignore the offset.
                 yield from ((found["path"], found["size"]) for found in chunk if found["path"] > after)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         """The original error is not chained, as it may quote a signed URL or a token."""
         try:
             yield

@@ -23,19 +23,19 @@ class Folder:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._drafts = root / "tmp"
+        self._temp_folder = root / "tmp"
         self._prepare = lru_cache(4096)(self._make_folder)
 
     def get(self, key: str) -> bytes | None:
-        with self._explained(), suppress(FileNotFoundError):
+        with self._translating_errors(), suppress(FileNotFoundError):
             return (self._root / key).read_bytes()
         return None
 
     def create(self, key: str, data: bytes) -> bool:
         path = self._root / key
-        with self._explained(), self._draft(path, data) as draft:
+        with self._translating_errors(), self._temp_file(path, data) as temp:
             try:
-                os.link(draft, path)
+                os.link(temp, path)
             except FileExistsError:
                 return False
             finally:
@@ -44,12 +44,12 @@ class Folder:
         return True
 
     def replace(self, key: str, data: bytes) -> None:
-        with self._explained(), self._draft(self._root / key, data) as draft:
+        with self._translating_errors(), self._temp_file(self._root / key, data) as temp:
             (self._root / key).parent.mkdir(exist_ok=True)  # a cache's folder may be deleted at any time
-            draft.replace(self._root / key)
+            temp.replace(self._root / key)
 
     def list(self, prefix: str, after: str) -> Iterator[tuple[str, int]]:
-        with self._explained():
+        with self._translating_errors():
             try:
                 entries = sorted(os.scandir(self._root / prefix), key=lambda entry: entry.name)
             except FileNotFoundError:
@@ -63,18 +63,18 @@ class Folder:
                     yield from self.list(key, after)
 
     @contextmanager
-    def _draft(self, path: Path, data: bytes) -> Iterator[Path]:
-        self._prepare(self._drafts)
+    def _temp_file(self, path: Path, data: bytes) -> Iterator[Path]:
+        self._prepare(self._temp_folder)
         self._prepare(path.parent)
-        draft = self._drafts / f"{uuid.uuid4().hex}.draft"
+        temp = self._temp_folder / f"{uuid.uuid4().hex}.draft"
         try:
-            with draft.open("xb") as file:
+            with temp.open("xb") as file:
                 file.write(data)
                 file.flush()
                 sync_file(file.fileno())
-            yield draft
+            yield temp
         finally:
-            draft.unlink(missing_ok=True)
+            temp.unlink(missing_ok=True)
 
     def _make_folder(self, path: Path) -> None:
         """Syncs the way to a folder even if it exists: whoever made it may have died before doing so."""
@@ -90,17 +90,17 @@ class Folder:
         path.mkdir(exist_ok=True)
         if inside or os.access(path.parent, os.R_OK | os.W_OK):
             sync_folder(path.parent)
-        if path == self._drafts:
-            self._sweep()
+        if path == self._temp_folder:
+            self._remove_abandoned()
 
-    def _sweep(self) -> None:
-        for draft in self._drafts.glob("*.draft"):
+    def _remove_abandoned(self) -> None:
+        for temp in self._temp_folder.glob("*.draft"):
             with suppress(OSError):
-                if draft.stat().st_mtime < time.time() - _ABANDONED_AFTER:
-                    draft.unlink()
+                if temp.stat().st_mtime < time.time() - _ABANDONED_AFTER:
+                    temp.unlink()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         """Never as Unavailable, which is retried: after a failed sync, the next may succeed and lie."""
         try:
             yield

@@ -19,7 +19,7 @@ from pamqp.encode import encode_table_value, field_table
 from postroom.model import cloudevents
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable, describe, storable
 from postroom.transports.amqp.address import MAX_NAME, AmqpAddress
-from postroom.transports.listening import BATCH, Arrival, Receive, store
+from postroom.transports.listening import BATCH, IncomingMessage, Receive, store
 
 TIMEOUT = 30  # seconds, to connect and for a confirm
 _CLOSE_TIMEOUT = 2
@@ -49,7 +49,7 @@ async def close(connection: AbstractConnection) -> None:
 
 
 @contextmanager
-def explained(address: AmqpAddress) -> Iterator[None]:
+def translating_errors(address: AmqpAddress) -> Iterator[None]:
     """The library's errors are left out of the chain, as they may quote a message."""
     broker = f"RabbitMQ at {address.broker}"
     try:
@@ -93,7 +93,7 @@ class Publisher:
         self._connection: AbstractConnection | None = None
         self._idle: list[AbstractChannel] = []
         self._connecting = asyncio.Lock()
-        self._room = asyncio.Semaphore(_CHANNELS)
+        self._channel_slots = asyncio.Semaphore(_CHANNELS)
 
     async def publish(self, address: AmqpAddress, body: bytes, headers: Mapping[str, str]) -> None:
         event = json.loads(body, parse_int=str, parse_float=str)
@@ -107,8 +107,8 @@ class Publisher:
             message_id=_short(event["id"]),
             type=_short(event["type"]),
         )
-        async with self._room:
-            with explained(address):
+        async with self._channel_slots:
+            with translating_errors(address):
                 async with asyncio.timeout(TIMEOUT):
                     channel = await self._channel(address)
                     try:
@@ -156,10 +156,10 @@ def _short(text: str) -> str | None:
 
 async def consume(address: AmqpAddress, rejected: str, receive: Receive) -> None:
     inbox: asyncio.Queue[AbstractIncomingMessage | Exception] = asyncio.Queue()
-    with explained(address):
+    with translating_errors(address):
         connection = await connect(address)
     try:
-        with explained(address):
+        with translating_errors(address):
             await _declare(connection, address, rejected)
             channel = await connection.channel(publisher_confirms=True, on_return_raises=True)
             await channel.set_qos(prefetch_count=2 * BATCH)
@@ -169,13 +169,13 @@ async def consume(address: AmqpAddress, rejected: str, receive: Receive) -> None
             )
             await (await channel.get_queue(address.queue, ensure=False)).consume(inbox.put)
         while True:
-            with explained(address):
+            with translating_errors(address):
                 messages = await _next_batch(inbox)
-            reasons = await store(receive, [_arrival(message) for message in messages])
-            with explained(address):
+            reasons = await store(receive, [_incoming(message) for message in messages])
+            with translating_errors(address):
                 for message, reason in zip(messages, reasons, strict=True):
                     if reason is not None:
-                        await _set_aside(channel, message, reason, rejected)
+                        await _move_to_rejected(channel, message, reason, rejected)
                 await messages[-1].ack(multiple=True)
     finally:
         await close(connection)
@@ -216,7 +216,7 @@ async def _next_batch(
     return messages
 
 
-def _arrival(message: AbstractIncomingMessage) -> Arrival:
+def _incoming(message: AbstractIncomingMessage) -> IncomingMessage:
     """Without attributes in its headers, a body can only be a whole event, whatever it is labelled as."""
     content_type = message.content_type or "application/json"
     attributes = {
@@ -225,8 +225,8 @@ def _arrival(message: AbstractIncomingMessage) -> Arrival:
         if _ATTRIBUTE.match(name.lower())
     }
     if attributes or cloudevents.media_type(content_type) == cloudevents.BATCH:
-        return Arrival(message.body, {**attributes, "content-type": content_type})
-    return Arrival(message.body, cloudevents.HEADERS)
+        return IncomingMessage(message.body, {**attributes, "content-type": content_type})
+    return IncomingMessage(message.body, cloudevents.HEADERS)
 
 
 def _text(value: object) -> str:
@@ -245,7 +245,7 @@ def _writable(value: Any) -> Any:
     return value
 
 
-def _fitted(headers: dict[str, Any], reason: str, frame: int) -> dict[str, Any]:
+def _fit_headers(headers: dict[str, Any], reason: str, frame: int) -> dict[str, Any]:
     """With the reason, and without as many of the largest as it takes to fit a frame, of which 0 is any."""
     sizes = {name: len(field_table({name: value})) for name, value in headers.items()}
     reason = storable(reason, min(_MAX_REASON, frame // 16) if frame else _MAX_REASON)
@@ -260,7 +260,7 @@ def _fitted(headers: dict[str, Any], reason: str, frame: int) -> dict[str, Any]:
     return fitted
 
 
-async def _set_aside(
+async def _move_to_rejected(
     channel: AbstractChannel, message: AbstractIncomingMessage, reason: str, rejected: str
 ) -> None:
     # The copy has no expiry, and no CC header, by which the broker would route it to other queues too.
@@ -269,7 +269,7 @@ async def _set_aside(
     frame = (await channel.get_underlay_channel()).connection.connection_tune.frame_max
     copy = Message(
         message.body,
-        headers=_fitted(headers, reason, frame),
+        headers=_fit_headers(headers, reason, frame),
         content_type=message.content_type,
         content_encoding=message.content_encoding,
         correlation_id=message.correlation_id,

@@ -25,7 +25,7 @@ from postroom.web.console.pages import (
     worklist,
 )
 from postroom.web.console.rendering import templates
-from postroom.web.console.requests import ConsolePage, nowhere
+from postroom.web.console.requests import ConsolePage, not_found_routes
 from postroom.web.console.status_cache import StatusCache
 from postroom.web.http import route
 
@@ -62,6 +62,6 @@ async def _serve(content: bytes, media_type: str, request: Request) -> Response:
 
 
 def console_routes(bus: Bus, access: Access) -> list[Route]:
-    environment, readings = templates(), StatusCache(bus)
-    pages = [*_PAGES, *nowhere]
-    return [*routes(), *(each.route(bus, access, environment, readings) for each in pages)]
+    environment, status_cache = templates(), StatusCache(bus)
+    pages = [*_PAGES, *not_found_routes]
+    return [*routes(), *(each.route(bus, access, environment, status_cache) for each in pages)]

@@ -48,8 +48,8 @@ def new_session(access: Access, actor: str) -> str:
 
 def session_owner(access: Access, session: str) -> Principal | None:
     expiry, _, signature = session.partition(".")
-    caller = access.signer(expiry, signature)
-    return caller if caller and time.time() < int(expiry) else None
+    principal = access.signer(expiry, signature)
+    return principal if principal and time.time() < int(expiry) else None
 
 
 def is_forged(request: Request, proof: str, *, has_token: bool) -> bool:

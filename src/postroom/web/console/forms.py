@@ -15,8 +15,8 @@ from postroom.model.values import Path, spell
 Schema = Mapping[str, Any]
 
 ROOT = "answer"
-MOST_ROWS = 200
-_DEEPEST = 12
+MAX_ROWS = 200
+_MAX_DEPTH = 12
 _FORMATS = {"date": "date", "date-time": "datetime-local", "time": "time", "decimal": "decimal"}
 
 _NUMBER = re.compile(r"[+-]?([0-9]{1,500}[.,]?[0-9]{0,500}|[.,][0-9]{1,500})")
@@ -42,8 +42,8 @@ class Field:
 
     @property
     def has_room(self) -> bool:
-        most = 1 if self.kind == "optional" else self.schema.get("maxItems", MOST_ROWS)
-        return len(self.parts) < min(int(most), MOST_ROWS)
+        most = 1 if self.kind == "optional" else self.schema.get("maxItems", MAX_ROWS)
+        return len(self.parts) < min(int(most), MAX_ROWS)
 
     @property
     def keypad(self) -> str:
@@ -72,7 +72,7 @@ class _Builder:
 
     def field(self, given: Schema, name: str, path: Path, label: str, required: bool, default: Any) -> Field:
         schema, nullable = self._resolve(given)
-        kind = _kind(schema, nullable) if name.count(".") < _DEEPEST else "json"
+        kind = _kind(schema, nullable) if name.count(".") < _MAX_DEPTH else "json"
         default = schema.get("default") if default is None else default
         made = Field(name, path, label, kind, schema, required, nullable)
         if kind == "object":
@@ -88,7 +88,7 @@ class _Builder:
         else:
             if kind == "choice":
                 values = schema.get("enum", [schema["const"]] if "const" in schema else [True, False])
-                made.choices = {json.dumps(each): _wording(each) for each in values if each is not None}
+                made.choices = {json.dumps(each): _choice_label(each) for each in values if each is not None}
             made.text = self._posted.get(name, _as_text(kind, default))
             if kind == "checkbox" and f"{name}:shown" in self._posted:  # an empty box posts nothing
                 made.text = self._posted.get(name, "")
@@ -99,7 +99,7 @@ class _Builder:
         schema, name, posted = group.schema, group.name, self._posted
         starts: list[tuple[str, Any]] = []
         if f"{name}:rows" in posted:
-            listed = posted[f"{name}:rows"].split()[:MOST_ROWS]
+            listed = posted[f"{name}:rows"].split()[:MAX_ROWS]
             numbers = [int(each) for each in dict.fromkeys(listed) if each.isdecimal() and len(each) < 9]
         else:
             if group.kind == "list":
@@ -130,7 +130,7 @@ class _Builder:
     def _resolve(self, schema: Schema) -> tuple[Schema, bool]:
         """Without references and without the choice of null, and whether it had that choice."""
         nullable = False
-        for _ in range(_DEEPEST):  # an alias may refer to itself
+        for _ in range(_MAX_DEPTH):  # an alias may refer to itself
             rest = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf")}
             choices = [each for each in schema.get("anyOf", ()) if each.get("type") != "null"]
             nullable |= len(choices) < len(schema.get("anyOf", ())) or None in schema.get("enum", ())
@@ -175,7 +175,7 @@ def _label(key: str, schema: Schema) -> str:
     return title if title and title != words.title() else words.capitalize()
 
 
-def _wording(value: object) -> str:
+def _choice_label(value: object) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     return str(value)

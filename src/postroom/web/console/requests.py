@@ -1,7 +1,7 @@
 """What every page and action goes through: who may see it, CSRF, errors as HTML, and the headers.
 
 A module of pages exports `routes = [page("/things", show), action("/things/retry", retry)]`.
-Templates get `link`, `here`, `visitor`, `csrf` and `query`, and macros.html as `ui`.
+Templates get `link`, `here`, `principal`, `csrf` and `query`, and macros.html as `ui`.
 """
 
 import secrets
@@ -37,27 +37,27 @@ class ConsoleRequest:
     """One request. `form` holds a POST's fields, without the CSRF proof."""
 
     def __init__(
-        self, bus: Bus, access: Access, templates: Environment, readings: StatusCache, request: Request
+        self, bus: Bus, access: Access, templates: Environment, status_cache: StatusCache, request: Request
     ) -> None:
         self.bus = bus
         self.runtime = bus._runtime  # for what the public API does not offer
         self.access = access
-        self.readings = readings
-        self.request = request
+        self.status_cache = status_cache
+        self.http = request
         self.query = request.query_params
         self.path = request.path_params
         self.form = FormData()
-        self.caller: Principal | None = None
+        self.principal: Principal | None = None
         self._templates = templates
 
     @property
     def actor(self) -> str:
-        assert self.caller, "a public page has no actor"
-        return self.caller.actor
+        assert self.principal, "a public page has no actor"
+        return self.principal.actor
 
     def link(self, /, *segments: object, **query: object) -> str:
         """`link("messages", id, tab="x")`, under any prefix. Parameters that are None are left out."""
-        path = http.link(self.request, "console", *map(str, segments or [""]))
+        path = http.link(self.http, "console", *map(str, segments or [""]))
         given = urlencode({name: value for name, value in query.items() if value is not None})
         return f"{path}?{given}" if given else path
 
@@ -66,34 +66,34 @@ class ConsoleRequest:
         return self.link(*self._segments(), **{**self.query, **changes})
 
     def render(self, template: str, /, *, status_code: int = 200, **context: object) -> Response:
-        csrf = cookies.read(self.request, cookies.CSRF) or secrets.token_urlsafe(24)
+        csrf = cookies.read(self.http, cookies.CSRF) or secrets.token_urlsafe(24)
         # A page that refreshes itself must not take the notice of another tab.
-        notice = "" if "x-refresh" in self.request.headers else cookies.read(self.request, cookies.NOTICE)
+        notice = "" if "x-refresh" in self.http.headers else cookies.read(self.http, cookies.NOTICE)
         html = self._templates.get_template(template).render(
             {"link": self.link, "here": self.here, "query": self.query, **context},
             app_name=self.runtime.wiring.app,
             section=self._segments()[0],
-            visitor=self.caller,
-            signed_in=cookies.SESSION in self.request.cookies,
+            principal=self.principal,
+            signed_in=cookies.SESSION in self.http.cookies,
             csrf=csrf,
             notice=notice,
         )
         response = HTMLResponse(html.encode(errors="backslashreplace"), status_code)
-        if csrf != cookies.read(self.request, cookies.CSRF):
-            cookies.write(self.request, response, cookies.CSRF, csrf)
+        if csrf != cookies.read(self.http, cookies.CSRF):
+            cookies.write(self.http, response, cookies.CSRF, csrf)
         if notice:
-            cookies.clear(self.request, response, cookies.NOTICE)
+            cookies.clear(self.http, response, cookies.NOTICE)
         return response
 
     def redirect(self, to: str, notice: str = "") -> Response:
         """`to` comes from `link`. The next page shows `notice`, once."""
         response = RedirectResponse(to, 303)
         if notice:
-            cookies.write(self.request, response, cookies.NOTICE, storable(notice, 300), 60)
+            cookies.write(self.http, response, cookies.NOTICE, storable(notice, 300), 60)
         return response
 
     def _segments(self) -> list[str]:
-        scope = self.request.scope
+        scope = self.http.scope
         path: str = scope["path"].removeprefix(scope.get("root_path", "").rstrip("/") + "/console")
         return path.removeprefix("/console").removeprefix("/").split("/")
 
@@ -109,36 +109,36 @@ class ConsolePage:
     admin: bool
     public: bool = False
 
-    def route(self, bus: Bus, access: Access, templates: Environment, readings: StatusCache) -> Route:
-        async def answer(request: Request) -> Response:
-            visit = ConsoleRequest(bus, access, templates, readings, request)
+    def route(self, bus: Bus, access: Access, templates: Environment, status_cache: StatusCache) -> Route:
+        async def answer(http_request: Request) -> Response:
+            request = ConsoleRequest(bus, access, templates, status_cache, http_request)
             try:
-                response = await self._answer(visit)
+                response = await self._answer(request)
             except Exception as error:
-                response = _error_page(visit, error)
+                response = _error_page(request, error)
             response.headers.update(_HEADERS)
             return response
 
         return http.route("/console" + self.path, {self.method: answer})
 
-    async def _answer(self, visit: ConsoleRequest) -> Response:
-        request, access = visit.request, visit.access
-        bearer = access.bearer(request)
-        session = cookies.session_owner(access, cookies.read(request, cookies.SESSION))
-        visit.caller = bearer or session or await access.identify(request)
+    async def _answer(self, request: ConsoleRequest) -> Response:
+        access = request.access
+        bearer = access.bearer(request.http)
+        session = cookies.session_owner(access, cookies.read(request.http, cookies.SESSION))
+        request.principal = bearer or session or await access.identify(request.http)
         if not self.public:
-            if visit.caller is None:
-                return ask_for_token(visit, visit.here() if self.method == "GET" else "")
-            if self.admin and not visit.caller.admin:
-                raise Problem(403, f"This page is for admins, and {visit.actor} is not one.")
-        if self.method == "GET" and (segments := visit._segments())[0] and segments[1:] == [""]:
-            return visit.redirect(visit.link(segments[0], **visit.query))  # a list, typed with a slash
+            if request.principal is None:
+                return ask_for_token(request, request.here() if self.method == "GET" else "")
+            if self.admin and not request.principal.admin:
+                raise Problem(403, f"This page is for admins, and {request.actor} is not one.")
+        if self.method == "GET" and (segments := request._segments())[0] and segments[1:] == [""]:
+            return request.redirect(request.link(segments[0], **request.query))  # a list, typed with a slash
         if self.method == "POST":
-            fields = await _read_form(request)
-            if cookies.is_forged(request, dict(fields).get("_csrf", ""), has_token=bearer is not None):
+            fields = await _read_form(request.http)
+            if cookies.is_forged(request.http, dict(fields).get("_csrf", ""), has_token=bearer is not None):
                 raise Problem(403, "The form is out of date or from another site. Reload its page and retry.")
-            visit.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
-        return await self.view(visit)
+            request.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
+        return await self.view(request)
 
 
 def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
@@ -147,12 +147,12 @@ def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
 
 
 def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
-    """A POST, from `ui.form` or `ui.button`. It ends with `visit.redirect`."""
+    """A POST, from `ui.form` or `ui.button`. It ends with `request.redirect`."""
     return ConsolePage("POST", path, view, admin)
 
 
-def ask_for_token(visit: ConsoleRequest, then: str, error: str = "") -> Response:
-    response = visit.render("sign_in.html", status_code=401, then=then, error=error)
+def ask_for_token(request: ConsoleRequest, then: str, error: str = "") -> Response:
+    response = request.render("sign_in.html", status_code=401, then=then, error=error)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
@@ -165,36 +165,39 @@ async def _read_form(request: Request) -> list[tuple[str, str]]:
         raise Problem(400, f"A form must be UTF-8, with at most {_MOST_FIELDS:,} fields.") from None
 
 
-def _error_page(visit: ConsoleRequest, error: Exception) -> Response:
-    problem = problem_of(visit.request, error)
+def _error_page(request: ConsoleRequest, error: Exception) -> Response:
+    problem = problem_of(request.http, error)
     status = HTTPStatus(problem.status_code)
-    response = visit.render("error.html", status_code=status, status=status, detail=problem.detail)
+    response = request.render("error.html", status_code=status, status=status, detail=problem.detail)
     response.headers.update(problem.headers or {})
     return response
 
 
-async def _not_found(visit: ConsoleRequest) -> Response:
+async def _not_found(request: ConsoleRequest) -> Response:
     raise Problem(404, "The console has no such page.")
 
 
-nowhere = [page("/{rest:path}", _not_found, admin=False), action("/{rest:path}", _not_found, admin=False)]
+not_found_routes = [
+    page("/{rest:path}", _not_found, admin=False),
+    action("/{rest:path}", _not_found, admin=False),
+]
 
 
-def whole_number(visit: ConsoleRequest, name: str, most: int) -> int:
+def whole_number(request: ConsoleRequest, name: str, most: int) -> int:
     """From 0 to `most`, which is also the default."""
-    text = visit.query.get(name, "").strip() or str(most)
+    text = request.query.get(name, "").strip() or str(most)
     if not (text.isdecimal() and len(text) < 20 and int(text) <= most):
         raise invalid_field(name, f"It must be a whole number from 0 to {most:,}.")
     return int(text)
 
 
-def optional_number(visit: ConsoleRequest, name: str) -> int | None:
+def optional_number(request: ConsoleRequest, name: str) -> int | None:
     """One that a 64-bit column can be compared with, such as a cursor."""
-    return whole_number(visit, name, 2**62) if visit.query.get(name) else None
+    return whole_number(request, name, 2**62) if request.query.get(name) else None
 
 
-def optional_text(visit: ConsoleRequest, name: str) -> str | None:
-    text = visit.query.get(name)
+def optional_text(request: ConsoleRequest, name: str) -> str | None:
+    text = request.query.get(name)
     if text and "\0" in text:
         raise invalid_field(name, "It cannot hold a NUL character.")
     return text

@@ -19,73 +19,73 @@ class StepProgress:
     undone_at: datetime | None = None
 
 
-def stops_of(state: SlipState) -> list[StepProgress]:
-    stops, since = [], state.starts_at or (state.history[0].at if state.history else None)
+def progress_of_steps(state: SlipState) -> list[StepProgress]:
+    steps, since = [], state.starts_at or (state.history[0].at if state.history else None)
     for route in state.routes[: state.done + 1]:
         end = route.completed_at
-        stop = _stop(
+        step = _step_progress(
             route, [e for e in state.history if (not since or e.at >= since) and (not end or e.at <= end)]
         )
         if end:
-            stop.status, stop.at, stop.took = "done", end, max(end - (since or end), timedelta())
+            step.status, step.at, step.took = "done", end, max(end - (since or end), timedelta())
             since = end
         elif state.stage == "forward":
-            stop.status = state.status
+            step.status = state.status
         elif state.failure and state.failure.uri == route.uri:
-            stop.status = "cancelled" if state.failure.kind == "cancelled" else "failed"
-        stops.append(stop)
-    stops += map(StepProgress, state.routes[state.done + 1 :])
+            step.status = "cancelled" if state.failure.kind == "cancelled" else "failed"
+        steps.append(step)
+    steps += map(StepProgress, state.routes[state.done + 1 :])
     if state.on_complete:
-        stops.append(_aside(state, state.on_complete, "complete", "On completion"))
-    _mark_undos(state, stops)
+        steps.append(_hook_progress(state, state.on_complete, "complete", "On completion"))
+    _mark_undos(state, steps)
     if state.on_error and any(entry.action == "failed" for entry in state.history):
-        stops.append(_aside(state, state.on_error, "error", "On error"))
-    for stop in stops:
-        if stop.status == "ahead" and state.stage in ("undo", "ended"):
-            stop.status = "skipped"
-    return stops
+        steps.append(_hook_progress(state, state.on_error, "error", "On error"))
+    for step in steps:
+        if step.status == "ahead" and state.stage in ("undo", "ended"):
+            step.status = "skipped"
+    return steps
 
 
-def _stop(route: Route, entries: list[SlipEntry]) -> StepProgress:
-    stop = StepProgress(route)
+def _step_progress(route: Route, entries: list[SlipEntry]) -> StepProgress:
+    step = StepProgress(route)
     for entry in entries:
         if entry.uri == route.uri and entry.action not in ("undone", "abandoned"):
-            stop.at = entry.at
+            step.at = entry.at
             if entry.action in ("answered", "declined"):
-                stop.actor = entry.actor
+                step.actor = entry.actor
             elif entry.action in ("failed", "stuck"):
-                stop.failure = entry.detail
-    return stop
+                step.failure = entry.detail
+    return step
 
 
-def _aside(state: SlipState, route: Route, stage: str, role: str) -> StepProgress:
-    stop = _stop(route, state.history)
-    stop.role = role
+def _hook_progress(state: SlipState, route: Route, stage: str, role: str) -> StepProgress:
+    step = _step_progress(route, state.history)
+    step.role = role
     if state.stage == stage:
-        stop.status = state.status
-    elif stop.at:
+        step.status = state.status
+    elif step.at:
         ended = any(e.uri == route.uri and e.action in ("done", "resumed") for e in state.history)
-        stop.status = "done" if ended else "cancelled"
-    return stop
+        step.status = "done" if ended else "cancelled"
+    return step
 
 
-def _mark_undos(state: SlipState, stops: list[StepProgress]) -> None:
+def _mark_undos(state: SlipState, steps: list[StepProgress]) -> None:
     """Undos go newest first, which tells apart two stops at one URI."""
-    left = [stop for stop in reversed(stops) if stop.status != "ahead"]
+    left = [step for step in reversed(steps) if step.status != "ahead"]
 
     def take(uri: str) -> StepProgress | None:
-        mine = [stop for stop in left if stop.route.uri == uri]
-        found = next((stop for stop in mine if stop.status == "done"), mine[0] if mine else None)
-        left[:] = [stop for stop in left if stop is not found]
+        mine = [step for step in left if step.route.uri == uri]
+        found = next((step for step in mine if step.status == "done"), mine[0] if mine else None)
+        left[:] = [step for step in left if step is not found]
         return found
 
     for entry in state.history:
-        if entry.action in ("undone", "abandoned") and (stop := take(entry.uri)):
+        if entry.action in ("undone", "abandoned") and (step := take(entry.uri)):
             if entry.action == "abandoned":
-                stop.status = "not undone"
+                step.status = "not undone"
             else:
-                stop.status, stop.undone_at = "undone" if stop.status == "done" else stop.status, entry.at
-    if state.stage == "undo" and (stop := take(state.uri)):
-        stop.status = state.status
+                step.status, step.undone_at = "undone" if step.status == "done" else step.status, entry.at
+    if state.stage == "undo" and (step := take(state.uri)):
+        step.status = state.status
         if state.status == "stuck":
-            stop.failure = next((e.detail for e in reversed(state.history) if e.action == "stuck"), None)
+            step.failure = next((e.detail for e in reversed(state.history) if e.action == "stuck"), None)

@@ -13,11 +13,11 @@ from postroom.bus import Bus
 
 T = TypeVar("T")
 
-_MUCH = 2_000  # rows of open work; fewer are cheap enough to count for every request
+_CACHE_FROM_ROWS = 2_000  # rows of open work; fewer are cheap enough to count for every request
 _ACTIONS = 50  # not only the last, since on PostgreSQL a lower id may commit later
 
 
-class _Kept(NamedTuple):
+class _Entry(NamedTuple):
     value: Any
     read_at: float
     actions: list[Action]
@@ -29,45 +29,45 @@ class StatusCache:
     def __init__(self, bus: Bus) -> None:
         self._admin = bus.admin
         self._runtime = bus._runtime
-        self._kept: dict[str, _Kept] = {}
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._is_busy = False
+        self._entries: dict[str, _Entry] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._is_caching = False
 
     async def status(self) -> Status:
         async def read() -> Status:
             status = await self._admin.status()
-            self._is_busy = _open_rows(status) >= _MUCH
+            self._is_caching = _open_rows(status) >= _CACHE_FROM_ROWS
             return status
 
-        return await self._share("status", read)
+        return await self._cached("status", read)
 
     async def history(self, seconds: int) -> History:
         """As `read_history`. Ask for the status first, which tells whether to share."""
-        return await self._share(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
+        return await self._cached(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
 
     async def chart(self) -> Chart:
         async def read() -> Chart:
             return await read_chart(self._runtime, await self.status())
 
-        return await self._share("chart", read)
+        return await self._cached("chart", read)
 
-    async def _share(self, name: str, read: Callable[[], Awaitable[T]]) -> T:
-        asked = monotonic()
-        async with self._turns[name]:
+    async def _cached(self, name: str, read: Callable[[], Awaitable[T]]) -> T:
+        requested_at = monotonic()
+        async with self._locks[name]:
             actions = await latest_actions(self._runtime.database, None, _ACTIONS)
-            kept = self._kept.get(name)
+            entry = self._entries.get(name)
             if (
-                kept
-                and asked < kept.read_at + self._runtime.database.timings.status_cache_ttl
-                and kept.actions == actions
+                entry
+                and requested_at < entry.read_at + self._runtime.database.timings.status_cache_ttl
+                and entry.actions == actions
             ):
-                value: T = kept.value
+                value: T = entry.value
                 return value
             value = await read()
-            if self._is_busy:
-                self._kept[name] = _Kept(value, monotonic(), actions)
+            if self._is_caching:
+                self._entries[name] = _Entry(value, monotonic(), actions)
             else:
-                self._kept.clear()
+                self._entries.clear()
             return value
 
 

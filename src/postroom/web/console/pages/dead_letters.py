@@ -14,13 +14,13 @@ _PAGE = 50
 _DONE = {"retry": "Retrying", "discard": "Discarded"}
 
 
-async def show(visit: ConsoleRequest) -> Response:
-    database = visit.runtime.database
-    handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
-    cursor = optional_number(visit, "cursor") or 0
+async def show(request: ConsoleRequest) -> Response:
+    database = request.runtime.database
+    handler, error = optional_text(request, "handler"), optional_text(request, "error")
+    cursor = optional_number(request, "cursor") or 0
     if handler and error is not None:
         letters = await list_dead(database, handler, str(cursor), _PAGE + 1, error)
-        return visit.render(
+        return request.render(
             "dead_group.html",
             groups=await group_dead(database, handler, error, 0, 1),
             letters=letters[:_PAGE],
@@ -28,24 +28,24 @@ async def show(visit: ConsoleRequest) -> Response:
         )
     groups = await group_dead(database, handler or None, None, cursor, _PAGE + 1)
     following = cursor + _PAGE if groups[_PAGE:] else None
-    return visit.render("dead_letters.html", groups=groups[:_PAGE], cursor=following)
+    return request.render("dead_letters.html", groups=groups[:_PAGE], cursor=following)
 
 
-async def change(verb: Literal["retry", "discard"], visit: ConsoleRequest) -> Response:
+async def change(verb: Literal["retry", "discard"], request: ConsoleRequest) -> Response:
     """What it applies to is in the URL, since a browser rewrites the line breaks in a form's fields."""
-    database = visit.runtime.database
-    handler, error = optional_text(visit, "handler"), optional_text(visit, "error")
-    if id := visit.query.get("id"):
-        await settle(database, verb, id, visit.actor)
-        message = visit.query.get("message")
-        group = visit.link("dead-letters", handler=handler, error=error)
-        back = visit.link("messages", message) if message else group
-        return visit.redirect(back, f"{_DONE[verb]} delivery {id}.")
-    if not handler or (last := optional_number(visit, "last")) is None:
+    database = request.runtime.database
+    handler, error = optional_text(request, "handler"), optional_text(request, "error")
+    if id := request.query.get("id"):
+        await settle(database, verb, id, request.actor)
+        message = request.query.get("message")
+        group = request.link("dead-letters", handler=handler, error=error)
+        back = request.link("messages", message) if message else group
+        return request.redirect(back, f"{_DONE[verb]} delivery {id}.")
+    if not handler or (last := optional_number(request, "last")) is None:
         raise Problem(400, f"Say what to {verb}: a delivery's id, or a handler and the last id of its group.")
-    settled = await settle_all(database, verb, visit.actor, handler=handler, error=error, last=last)
+    settled = await settle_all(database, verb, request.actor, handler=handler, error=error, last=last)
     notice = f"{_DONE[verb]} {counted(len(settled), 'dead letter')} of {handler}."
-    return visit.redirect(visit.link("dead-letters"), notice)
+    return request.redirect(request.link("dead-letters"), notice)
 
 
 routes = [

@@ -8,12 +8,12 @@ from postroom.web.console.requests import ConsoleRequest, action, optional_numbe
 _PAGE = 20
 
 
-async def show(visit: ConsoleRequest) -> Response:
-    status, only = await visit.readings.status(), visit.query.get("name") or None
+async def show(request: ConsoleRequest) -> Response:
+    status, only = await request.status_cache.status(), request.query.get("name") or None
     models = [each for each in status.read_models if only in (None, each.name)]
     names = {each.name for each in models}
-    actions = await latest_actions(visit.runtime.database, optional_number(visit, "cursor"), _PAGE + 1)
-    return visit.render(
+    actions = await latest_actions(request.runtime.database, optional_number(request, "cursor"), _PAGE + 1)
+    return request.render(
         "handlers.html",
         handlers=[each for each in status.handlers if only in (None, each.name) and each.name not in names],
         models=models,
@@ -23,26 +23,26 @@ async def show(visit: ConsoleRequest) -> Response:
     )
 
 
-async def pause(visit: ConsoleRequest) -> Response:
-    name = str(visit.form.get("name", ""))
-    await visit.bus.admin.pause(name, actor=visit.actor)
-    return _back(visit, f"Paused {name}. What is running now will finish.")
+async def pause(request: ConsoleRequest) -> Response:
+    name = str(request.form.get("name", ""))
+    await request.bus.admin.pause(name, actor=request.actor)
+    return _back(request, f"Paused {name}. What is running now will finish.")
 
 
-async def resume(visit: ConsoleRequest) -> Response:
-    name = str(visit.form.get("name", ""))
-    await visit.bus.admin.resume(name, actor=visit.actor)
-    return _back(visit, f"Resumed {name}.")
+async def resume(request: ConsoleRequest) -> Response:
+    name = str(request.form.get("name", ""))
+    await request.bus.admin.resume(name, actor=request.actor)
+    return _back(request, f"Resumed {name}.")
 
 
-async def rebuild(visit: ConsoleRequest) -> Response:
-    name = str(visit.form.get("name", ""))
-    await visit.bus.admin.rebuild(name, actor=visit.actor)
-    return _back(visit, f"Rebuilding {name} from the start of the log.")
+async def rebuild(request: ConsoleRequest) -> Response:
+    name = str(request.form.get("name", ""))
+    await request.bus.admin.rebuild(name, actor=request.actor)
+    return _back(request, f"Rebuilding {name} from the start of the log.")
 
 
-def _back(visit: ConsoleRequest, notice: str) -> Response:
-    return visit.redirect(visit.link("handlers", name=visit.query.get("name")), notice)
+def _back(request: ConsoleRequest, notice: str) -> Response:
+    return request.redirect(request.link("handlers", name=request.query.get("name")), notice)
 
 
 routes = [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from postroom.admin.history import actions_on
-from postroom.admin.messages import MOST_COUNTED, TimelineEntry, details, messages_of, root_causes, timeline
+from postroom.admin.messages import MAX_COUNTED, TimelineEntry, details, messages_of, root_causes, timeline
 from postroom.web.console.requests import ConsoleRequest, optional_number, page
 
 _MOST_ACTIONS = 50
@@ -19,19 +19,19 @@ class _Bar(NamedTuple):
     is_open: bool
 
 
-async def show(visit: ConsoleRequest) -> Response:
-    database, id = visit.runtime.database, visit.path["id"]
+async def show(request: ConsoleRequest) -> Response:
+    database, id = request.runtime.database, request.path["id"]
     stored = await details(database, id)
-    entries, cursor = await timeline(database, id, optional_number(visit, "cursor") or 0)
+    entries, cursor = await timeline(database, id, optional_number(request, "cursor") or 0)
     message = entries[0].message
     records = [delivery.record for delivery in message.deliveries]
-    return visit.render(
+    return request.render(
         "message.html",
         message=message,
         stored=stored,
         causes={each.id: await root_causes(database, each.id) for each in records if each.blocked_by},
         ahead=await messages_of(database, (ahead for each in records for ahead in each.blocked_by)),
-        most_counted=MOST_COUNTED,
+        most_counted=MAX_COUNTED,
         actions=await actions_on(database, [each.id for each in records], _MOST_ACTIONS),
         timeline=list(zip(entries, _bars(entries), strict=True)),
         cursor=cursor,

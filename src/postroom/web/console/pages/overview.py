@@ -24,16 +24,16 @@ def line_points(values: Sequence[int], top: int) -> str:
     return " ".join(f"{(n + 0.5) * width:.2f},{100 - 100 * each / top:.2f}" for n, each in enumerate(values))
 
 
-async def _show(visit: ConsoleRequest) -> Response:
-    span = visit.query.get("span", "1h")
+async def _show(request: ConsoleRequest) -> Response:
+    span = request.query.get("span", "1h")
     if span not in _SPANS:
         raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
-    status = await visit.readings.status()
+    status = await request.status_cache.status()
     alive = [worker for worker in status.workers if worker.alive]
-    return visit.render(
+    return request.render(
         "overview.html",
         status=status,
-        history=await visit.readings.history(_SPANS[span][1]),
+        history=await request.status_cache.history(_SPANS[span][1]),
         alive=alive,
         # With no worker at all, the page says that instead.
         orphans=[handler for handler in status.handlers if alive and not handler.has_worker],

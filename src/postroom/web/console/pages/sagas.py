@@ -9,7 +9,7 @@ from postroom.admin.processes import (
     count_running,
     find_instances,
     history,
-    holds_keys,
+    pending_messages,
     read_instance,
     saga_named,
     timers,
@@ -21,16 +21,16 @@ from postroom.web.console.requests import ConsoleRequest, action, page, whole_nu
 _PAGE = 50
 
 
-async def find(visit: ConsoleRequest) -> Response:
-    runtime, query = visit.runtime, visit.query
+async def find(request: ConsoleRequest) -> Response:
+    runtime, query = request.runtime, request.query
     running = await count_running(runtime)
     if not running:
-        return visit.render("sagas.html", running=running)
+        return request.render("sagas.html", running=running)
     kind = saga_named(runtime.wiring, query.get("saga") or next(iter(running)))
     if id := query.get("id", "").strip():
-        return visit.redirect(visit.link("sagas", id, saga=stored_name(kind)))
+        return request.redirect(request.link("sagas", id, saga=stored_name(kind)))
     found = await find_instances(runtime, kind, query.get("status"), query.get("cursor"), _PAGE + 1)
-    return visit.render(
+    return request.render(
         "sagas.html",
         saga=stored_name(kind),
         running=running,
@@ -40,28 +40,28 @@ async def find(visit: ConsoleRequest) -> Response:
     )
 
 
-async def show(visit: ConsoleRequest) -> Response:
-    kind = saga_named(visit.runtime.wiring, visit.query.get("saga", ""))
-    database, names = visit.runtime.database, names_of(kind)
-    instance = await read_instance(visit.runtime, kind, visit.path["id"])
-    taken = await history(database, names, instance.id, whole_number(visit, "cursor", 2**62), _PAGE + 1)
-    return visit.render(
+async def show(request: ConsoleRequest) -> Response:
+    kind = saga_named(request.runtime.wiring, request.query.get("saga", ""))
+    database, names = request.runtime.database, names_of(kind)
+    instance = await read_instance(request.runtime, kind, request.path["id"])
+    entries = await history(database, names, instance.id, whole_number(request, "cursor", 2**62), _PAGE + 1)
+    return request.render(
         "saga.html",
         saga=stored_name(kind),
         instance=instance,
         cancelled_by=await cancelled_by(database, instance),
         timers=await timers(database, instance.timeouts, _PAGE),
-        holds_keys=await holds_keys(database, names, instance.id, _PAGE),
-        history=taken[:_PAGE],
-        cursor=taken[_PAGE - 1].delivery if taken[_PAGE:] else None,
+        pending_messages=await pending_messages(database, names, instance.id, _PAGE),
+        history=entries[:_PAGE],
+        cursor=entries[_PAGE - 1].delivery if entries[_PAGE:] else None,
     )
 
 
-async def cancel(visit: ConsoleRequest) -> Response:
-    kind = saga_named(visit.runtime.wiring, str(visit.form.get("saga", "")))
-    instance, changed = await cancel_instance(visit.runtime, kind, visit.path["id"], visit.actor)
+async def cancel(request: ConsoleRequest) -> Response:
+    kind = saga_named(request.runtime.wiring, str(request.form.get("saga", "")))
+    instance, changed = await cancel_instance(request.runtime, kind, request.path["id"], request.actor)
     notice = "Cancelled, with its timeouts." if changed else "It had already finished."
-    return visit.redirect(visit.link("sagas", instance.id, saga=stored_name(kind)), notice)
+    return request.redirect(request.link("sagas", instance.id, saga=stored_name(kind)), notice)
 
 
 routes = [page("/sagas", find), page("/sagas/{id:path}", show), action("/sagas/{id:path}/cancel", cancel)]

@@ -9,20 +9,20 @@ from postroom.web.http import invalid_field
 _PAGE = 50
 
 
-async def find(visit: ConsoleRequest) -> Response:
-    typed, by = visit.query.get("q", ""), visit.query.get("by", "")
+async def find(request: ConsoleRequest) -> Response:
+    typed, by = request.query.get("q", ""), request.query.get("by", "")
     if by and by not in FIELDS:
         raise invalid_field("by", f"It must be one of {', '.join(FIELDS)}, not {by!r:.80}.")
     fields = ["all"] if not typed.strip() else [by] if by else FIELDS
-    before = optional_number(visit, "cursor")
+    before = optional_number(request, "cursor")
     # What is pasted often has spaces around it, but so may an id.
     for field, text in ((field, text) for field in fields for text in dict.fromkeys([typed, typed.strip()])):
-        found = await search(visit.runtime.database, field, text, before, _PAGE)
+        found = await search(request.runtime.database, field, text, before, _PAGE)
         if found.messages:
             if field == "id":
-                return visit.redirect(visit.link("messages", text))
+                return request.redirect(request.link("messages", text))
             break
-    return visit.render("search.html", found=found, field=field, text=text, fields=FIELDS, recent=RECENT)
+    return request.render("search.html", found=found, field=field, text=text, fields=FIELDS, recent=RECENT)
 
 
 routes = [page("/messages", find)]

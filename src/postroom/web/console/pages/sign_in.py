@@ -8,30 +8,30 @@ from postroom.web.console import cookies
 from postroom.web.console.requests import ConsolePage, ConsoleRequest, ask_for_token
 
 
-def _home(visit: ConsoleRequest) -> str:
-    return visit.link("worklist") if visit.caller and not visit.caller.admin else visit.link()
+def _home(request: ConsoleRequest) -> str:
+    return request.link("worklist") if request.principal and not request.principal.admin else request.link()
 
 
-async def _enter(visit: ConsoleRequest) -> Response:
-    return visit.redirect(_home(visit))
+async def _enter(request: ConsoleRequest) -> Response:
+    return request.redirect(_home(request))
 
 
-async def _sign_in(visit: ConsoleRequest) -> Response:
-    then = str(visit.form.get("then", ""))
-    caller = visit.caller = visit.access.owner(str(visit.form.get("token", "")).strip())
-    if caller is None:
-        return ask_for_token(visit, then, "That token is not known here. Check that all of it was copied.")
-    home = _home(visit)  # only ever onwards to a page of this console that the caller may see
+async def _sign_in(request: ConsoleRequest) -> Response:
+    then = str(request.form.get("then", ""))
+    principal = request.principal = request.access.owner(str(request.form.get("token", "")).strip())
+    if principal is None:
+        return ask_for_token(request, then, "That token is not known here. Check that all of it was copied.")
+    home = _home(request)  # only ever onwards to a page of this console that the caller may see
     is_inside = then.startswith(home) and ".." not in unquote(then).replace("\\", "/").split("/")
-    response = visit.redirect(then if is_inside else home)
-    session = cookies.new_session(visit.access, caller.actor)
-    cookies.write(visit.request, response, cookies.SESSION, session, cookies.SESSION_SECONDS)
+    response = request.redirect(then if is_inside else home)
+    session = cookies.new_session(request.access, principal.actor)
+    cookies.write(request.http, response, cookies.SESSION, session, cookies.SESSION_SECONDS)
     return response
 
 
-async def _sign_out(visit: ConsoleRequest) -> Response:
-    response = visit.redirect(visit.link(), "You are signed out.")
-    cookies.clear(visit.request, response, cookies.SESSION)
+async def _sign_out(request: ConsoleRequest) -> Response:
+    response = request.redirect(request.link(), "You are signed out.")
+    cookies.clear(request.http, response, cookies.SESSION)
     return response
 
 

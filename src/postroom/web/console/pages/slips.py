@@ -12,70 +12,70 @@ from postroom.slips.state import SlipState
 from postroom.slips.store import SLIPS, read_state
 from postroom.storage.rows import as_time
 from postroom.web.console.requests import ConsoleRequest, action, page
-from postroom.web.console.slip_progress import stops_of
+from postroom.web.console.slip_progress import progress_of_steps
 from postroom.wiring.states import check_page
 
 _PAGE = 50
 _STATUSES = get_args(SlipStatus)
 
 
-async def find(visit: ConsoleRequest) -> Response:
-    if id := visit.query.get("id", "").strip():
-        return visit.redirect(visit.link("slips", id))
-    status = visit.query.get("status") or None
+async def find(request: ConsoleRequest) -> Response:
+    if id := request.query.get("id", "").strip():
+        return request.redirect(request.link("slips", id))
+    status = request.query.get("status") or None
     if status and status not in _STATUSES:
         raise InvalidMessage(f"A slip is {', '.join(_STATUSES)}, not {status!r:.80}.")
-    after = check_page(visit.query.get("cursor") or None, _PAGE)
-    rows = await visit.runtime.documents.find(SLIPS, status=status, cursor=after, limit=_PAGE + 1)
+    after = check_page(request.query.get("cursor") or None, _PAGE)
+    rows = await request.runtime.documents.find(SLIPS, status=status, cursor=after, limit=_PAGE + 1)
     states = [(read_state(row.data), as_time(row.updated_at)) for row in rows[:_PAGE]]
-    return visit.render(
+    return request.render(
         "slips.html",
-        slips=[(state, stops_of(state), changed) for state, changed in states],
+        slips=[(state, progress_of_steps(state), changed) for state, changed in states],
         statuses=_STATUSES,
         cursor=rows[_PAGE - 1].id if rows[_PAGE:] else None,
     )
 
 
-async def show(visit: ConsoleRequest) -> Response:
-    return _render(visit, await _state(visit))
+async def show(request: ConsoleRequest) -> Response:
+    return _render(request, await _state(request))
 
 
-async def cancel(visit: ConsoleRequest) -> Response:
-    if not (reason := str(visit.form.get("reason", "")).strip()):
-        return _render(visit, await _state(visit), 422, reason="Say why.")
-    slip, change = await cancel_slip(visit.runtime, visit.path["id"], reason, visit.actor)
-    return visit.redirect(visit.link("slips", slip.id), change)
+async def cancel(request: ConsoleRequest) -> Response:
+    if not (reason := str(request.form.get("reason", "")).strip()):
+        return _render(request, await _state(request), 422, reason="Say why.")
+    slip, change = await cancel_slip(request.runtime, request.path["id"], reason, request.actor)
+    return request.redirect(request.link("slips", slip.id), change)
 
 
-async def revise(visit: ConsoleRequest) -> Response:
-    state, wiring = await _state(visit), visit.runtime.wiring
-    lines = [line.split(maxsplit=1) for line in str(visit.form.get("routes", "")).splitlines()]
+async def revise(request: ConsoleRequest) -> Response:
+    state, wiring = await _state(request), request.runtime.wiring
+    lines = [line.split(maxsplit=1) for line in str(request.form.get("routes", "")).splitlines()]
     try:
         routes = check_routes([Route(*line) for line in lines if line], wiring.addresses.schemes)
-        if bool(routes) == ("none" in visit.form):
+        if bool(routes) == ("none" in request.form):
             raise InvalidMessage("Either list the remaining steps, or empty the list and tick the box.")
-        if visit.form.get("done") != str(state.done):  # or a completed step would run again
+        if request.form.get("done") != str(state.done):  # or a completed step would run again
             raise Conflict("The slip has moved on since you opened it. Check the steps, and send them again.")
-        await visit.bus.slips.revise(state.id, routes, actor=visit.actor)
+        await request.bus.slips.revise(state.id, routes, actor=request.actor)
     except (InvalidMessage, Conflict) as error:
-        return _render(visit, state, 409 if isinstance(error, Conflict) else 422, routes=str(error))
+        return _render(request, state, 409 if isinstance(error, Conflict) else 422, routes=str(error))
     notice = " ".join(["Revised.", *islice(route_warnings(wiring, routes), 1)])
-    return visit.redirect(visit.link("slips", state.id), notice)
+    return request.redirect(request.link("slips", state.id), notice)
 
 
-async def _state(visit: ConsoleRequest) -> SlipState:
-    return await read_slip(visit.runtime, visit.path["id"])
+async def _state(request: ConsoleRequest) -> SlipState:
+    return await read_slip(request.runtime, request.path["id"])
 
 
-def _render(visit: ConsoleRequest, state: SlipState, status: int = 200, **errors: str) -> Response:
+def _render(request: ConsoleRequest, state: SlipState, status: int = 200, **errors: str) -> Response:
     remaining = [" ".join([each.uri, *each.description.split()]) for each in state.routes[state.done :]]
-    return visit.render(
+    return request.render(
         "slip.html",
         status_code=status,
         slip=state,
-        stops=stops_of(state),
+        steps=progress_of_steps(state),
         item=state.work_item(),
-        routes=visit.form.get("routes", "\n".join(remaining)),
+        routes=request.form.get("routes", "\n".join(remaining)),
         errors=errors,
     )
 
