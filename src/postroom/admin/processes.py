@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from postroom.admin.records import SlipStep, Wait
-from postroom.admin.waits import for_person
+from postroom.admin.records import SlipStep, Wait, moment
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope, check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest
@@ -23,7 +22,7 @@ from postroom.sagas.instances import (
 )
 from postroom.sagas.saga import Saga
 from postroom.slips.queries import Slips
-from postroom.slips.records import Route, SlipRecord
+from postroom.slips.records import Route, SlipRecord, WorkItem
 from postroom.slips.state import SlipState
 from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, load_slip, read_state
@@ -79,8 +78,19 @@ async def slip_waits(database: Database, ids: Iterable[str]) -> dict[str, Wait]:
         if row and row.status in ("held", "stuck"):
             state = read_state(row.data)
             item = state.work_item()
-            waits[state.cause] = for_person(item) if item else Wait("stuck", "its slip is stuck here")
+            waits[state.cause] = _person_wait(item) if item else Wait("stuck", "its slip is stuck here")
     return waits
+
+
+def _person_wait(item: WorkItem) -> Wait:
+    facts = [
+        item.title and repr(item.title),
+        item.assignee and f"for {item.assignee}",
+        item.claimed_by and f"claimed by {item.claimed_by}",
+        f"due at {moment(item.deadline)}" if item.deadline else None,
+    ]
+    text = ", ".join([f"waits for a person: work item {item.id}", *filter(None, facts)])
+    return Wait("person", text, until=item.deadline)
 
 
 class StoredInstance(NamedTuple):

@@ -1,12 +1,13 @@
-"""A bus for tests."""
+"""The Harness: a bus for tests, with its record of messages and the changes that it makes to an app."""
 
 import asyncio
 import functools
 import inspect
 import math
-from collections.abc import AsyncIterator, Callable, Container, Mapping
+from collections.abc import AsyncIterator, Callable, Container, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -17,6 +18,7 @@ from postroom.engine.outbox import not_a_message
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
+from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
 from postroom.storage.database import Database
@@ -27,7 +29,9 @@ from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.kinds import kind_of
 from postroom.testing.clock import VirtualClock, run_until
 from postroom.testing.failures import Failures
-from postroom.testing.overrides import apply_overrides
+from postroom.transports.listening import Listening
+from postroom.wiring.handlers import Handler
+from postroom.wiring.wiring import Wiring
 
 Hook = Callable[[], AbstractAsyncContextManager[None]]
 
@@ -147,7 +151,7 @@ class Harness(Bus):
         if self._closing:
             raise ConfigurationError("A Harness opens once. Make a new one for each `async with` block.")
         wiring = self._app._wire(self._provide)
-        apply_overrides(wiring, self._history)
+        _apply_overrides(wiring, self._history)
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))
             self._transcript = Transcript(runtime.database, await read_head(runtime.database), self._history)
@@ -254,3 +258,24 @@ class Harness(Bus):
                 raise await self._failures.endless() from failure
             if failure:
                 raise failure
+
+
+def _apply_overrides(wiring: Wiring, history: Container[str]) -> None:
+    """Removes listeners and retry jitter, and keeps the events whose ids are in `history` from handlers."""
+    # A listener would move real messages from their queue into a throwaway database.
+    wiring.services = [each for each in wiring.services if not isinstance(each, Listening)]
+    wiring.handlers = {name: _overridden(handler, history) for name, handler in wiring.handlers.items()}
+    wiring.routes = {
+        name: tuple(wiring.handlers[each.name] for each in handlers)
+        for name, handlers in wiring.routes.items()
+    }
+
+
+def _overridden(handler: Handler, history: Container[str]) -> Handler:
+    def compute_keys(message: Any, envelope: Envelope) -> Iterable[str] | None:
+        if envelope.id in history:
+            return None
+        return handler.compute_keys(message, envelope) if handler.compute_keys else ()
+
+    # With jitter, chance would decide whether a timer fires before a retry.
+    return replace(handler, jitter=False, compute_keys=compute_keys)

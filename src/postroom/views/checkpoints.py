@@ -152,3 +152,10 @@ async def delete_retired(database: Database, generation: int) -> None:
     """Removes some of a retired generation's documents, and with the last of them its checkpoint."""
     for step in ("delete_documents", "delete_checkpoint", "unfollow"):
         await database.execute(SQL[step], generation=generation)
+
+
+async def owner_lease(database: Database, advance: Advance) -> float:
+    """The lease, in seconds, of the checkpoint's owner. It limits how long a frozen worker holds locks."""
+    for (lease,) in await database.fetch(SQL["lease"], generation=advance.generation):
+        return float(lease)
+    raise Superseded

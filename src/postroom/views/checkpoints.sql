@@ -88,3 +88,6 @@ WHERE generation = :generation AND (SELECT min(id) FROM postroom.read_model_docu
 -- name: unfollow
 DELETE FROM postroom.read_model_events AS f
 WHERE NOT EXISTS (SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.model = f.model AND c.version = f.version);
+
+-- name: lease
+SELECT w.lease FROM postroom.read_model_checkpoints c JOIN postroom.worker_leases w ON w.id = c.owner WHERE c.generation = :generation;

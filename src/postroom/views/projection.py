@@ -18,8 +18,7 @@ from postroom.storage.drivers.adapter import IdleTimeout
 from postroom.storage.drivers.kinds import HandleKind
 from postroom.storage.drivers.pool import Transaction
 from postroom.storage.log import read_messages
-from postroom.storage.queries import load_queries
-from postroom.views.checkpoints import Advance, Batch, Kind, Superseded
+from postroom.views.checkpoints import Advance, Batch, Kind, Superseded, owner_lease
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.injection import Injector
@@ -33,7 +32,6 @@ _DETAILS: dict[Any, Callable[[Any], object]] = {
     Change: lambda change: change,
 }
 
-SQL = load_queries(__name__)
 
 # Seconds after which a transaction takes no further event. On SQLite all other writes wait for it.
 _TRANSACTION_TIME = 0.05
@@ -157,7 +155,10 @@ class ProjectionTables:
         self._failure: tuple[int, BaseException] | None = None  # the last call's position and error
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
-        kind, lease = _handle_kind(runtime, [*self.resets, *self.on]), await _lease(runtime, advance)
+        kind, lease = (
+            _handle_kind(runtime, [*self.resets, *self.on]),
+            await owner_lease(runtime.database, advance),
+        )
         async with runtime.handles.transaction(kind, lease) as transaction:
             await _advance_checkpoint(transaction, advance)
             with self._recording_failure(0):
@@ -168,7 +169,7 @@ class ProjectionTables:
         entries = batch.entries
         if self._failure and len(entries) > 1 and entries[0][0] <= self._failure[0] <= entries[-1][0]:
             raise self._failure[1]  # the follower narrows the batch down without a call at every step
-        lease = await _lease(runtime, batch.advance)
+        lease = await owner_lease(runtime.database, batch.advance)
         began = position = batch.advance.parameters["position"]
         deadline = time.monotonic() + _BATCH_TIME
         try:
@@ -242,13 +243,6 @@ def _is_failure(error: BaseException) -> bool:
 
 def _handle_kind(runtime: Runtime, functions: Sequence[ProjectionFunction]) -> HandleKind:
     return next(kind for each in functions if (kind := each.kind(runtime.database.dialect)))
-
-
-async def _lease(runtime: Runtime, advance: Advance) -> float:
-    """That of the worker that works on the checkpoint: a frozen one holds its locks no longer."""
-    for (lease,) in await runtime.database.fetch(SQL["lease"], generation=advance.generation):
-        return float(lease)
-    raise Superseded
 
 
 async def _advance_checkpoint(transaction: Transaction, advance: Advance, **positions: int) -> None:

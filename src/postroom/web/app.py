@@ -1,6 +1,7 @@
-"""Puts the routes together."""
+"""The ASGI app: its table of routes, and those about the server itself, /healthz and /metrics."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from starlette.applications import Starlette
@@ -8,15 +9,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from postroom.admin.metrics import samples_of
 from postroom.bus import Bus
-from postroom.model.errors import ConfigurationError
-from postroom.web import messages, monitoring, openapi, stream, worklist
+from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.storage.log import read_head
+from postroom.telemetry.conventions import GAUGES, Sample
+from postroom.web import messages, openapi, stream, worklist
 from postroom.web.access import Access, Principal
 from postroom.web.console import console_routes
 from postroom.web.http import Endpoint, json_response, link, respond, route
 from postroom.wiring.options import Names
 
 _Guarded = Callable[[Bus, Request, Principal], Awaitable[Response]]
+_HEALTH_TIMEOUT = 3
+_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 def create_app(
@@ -65,10 +71,34 @@ def create_app(
         route("/worklist/{id}/complete", {"POST": guard(worklist.complete)}),
         route("/worklist/{id}/fail", {"POST": guard(worklist.fail)}),
         route("/openapi.json", {"GET": guard(describe)}),
-        route("/metrics", {"GET": guard(monitoring.metrics, admin=True)}),
-        route("/healthz", {"GET": partial(monitoring.health, bus)}),
+        route("/metrics", {"GET": guard(_metrics, admin=True)}),
+        route("/healthz", {"GET": partial(_health, bus)}),
         *console_routes(bus, access),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: respond})
     app.router.redirect_slashes = False
     return app
+
+
+async def _health(bus: Bus, request: Request) -> Response:
+    try:
+        async with asyncio.timeout(_HEALTH_TIMEOUT):
+            await read_head(bus._runtime.database)
+    except TimeoutError:
+        raise Unavailable(f"The database has not answered in {_HEALTH_TIMEOUT} s.") from None
+    return json_response({"status": "ok"})
+
+
+async def _metrics(bus: Bus, request: Request, principal: Principal) -> Response:
+    lines = _prometheus_lines(list(samples_of(await bus.admin.status())))
+    return Response("".join(lines), media_type="text/plain; version=0.0.4")
+
+
+def _prometheus_lines(samples: Iterable[Sample]) -> Iterator[str]:
+    """Prometheus's text format. Dots become underscores, as in an export through OpenTelemetry."""
+    for gauge in GAUGES:
+        name = gauge.name.replace(".", "_") + ("_seconds" if gauge.unit == "s" else "")
+        yield f"# HELP {name} {gauge.description}\n# TYPE {name} gauge\n"
+        for _, value, labels in (each for each in samples if each.gauge is gauge):
+            pairs = ",".join(f'{k.replace(".", "_")}="{v.translate(_ESCAPES)}"' for k, v in labels.items())
+            yield f"{name}{{{pairs}}} {value}\n" if pairs else f"{name} {value}\n"

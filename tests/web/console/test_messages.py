@@ -8,8 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command, Context, Retry
-from postroom.admin import messages as blockage
-from postroom.admin import messages as search
+from postroom.admin import messages as admin_messages
 from tests.support import eventually
 from tests.support.apps.admin_shop import Noted, Place, Shop, reaches
 from tests.web.console.support import client
@@ -72,7 +71,7 @@ async def test_a_message_is_shown_exactly_and_as_text(url):
 
 
 async def test_the_root_cause_is_found_through_long_lines(url, monkeypatch):
-    monkeypatch.setattr(blockage, "_MAX_FOLLOWED", 3)
+    monkeypatch.setattr(admin_messages, "_MAX_FOLLOWED", 3)
     shop = Shop()
     shop.broken.add("place A")
     line = [Place(f"C{number}", ["jug"]) for number in range(60)]
@@ -152,7 +151,7 @@ async def test_search(url, monkeypatch):
         assert await found("cup") == [*bobs, done.id]
         assert await found("k" * 3000, "key") == [done.id]
         assert await found("cup", "name") == await found("%") == await found("\0") == []
-        monkeypatch.setattr(search, "RECENT", 2)
+        monkeypatch.setattr(admin_messages, "RECENT", 2)
         assert await found("cup", "key") == []
         for bad in ({"by": "colour"}, {"cursor": "-1"}, {"cursor": "9" * 30}):
             assert (await root.get("/console/messages", params=bad)).status_code == 422

@@ -18,7 +18,6 @@ from postroom.web.console.pages import (
     messages,
     overview,
     sagas,
-    search,
     sign_in,
     slips,
     streams,
@@ -33,7 +32,6 @@ _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg
 
 _PAGES: list[ConsolePage] = [
     *sign_in.routes,
-    *search.routes,
     *messages.routes,
     *dead_letters.routes,
     *handlers.routes,

@@ -1,4 +1,4 @@
-"""One message: what it says, what became of it, what holds it up and what it caused."""
+"""Messages: the search, and the page of one, with its content, its deliveries and what it caused."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -6,10 +6,38 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from postroom.admin.history import actions_on
-from postroom.admin.messages import MAX_COUNTED, TimelineEntry, details, messages_of, root_causes, timeline
+from postroom.admin.messages import (
+    FIELDS,
+    MAX_COUNTED,
+    RECENT,
+    TimelineEntry,
+    details,
+    messages_of,
+    root_causes,
+    search,
+    timeline,
+)
 from postroom.web.console.requests import ConsoleRequest, optional_number, page
+from postroom.web.http import invalid_field
 
 _MOST_ACTIONS = 50
+_PAGE = 50
+
+
+async def find(request: ConsoleRequest) -> Response:
+    typed, by = request.query.get("q", ""), request.query.get("by", "")
+    if by and by not in FIELDS:
+        raise invalid_field("by", f"It must be one of {', '.join(FIELDS)}, not {by!r:.80}.")
+    fields = ["all"] if not typed.strip() else [by] if by else FIELDS
+    before = optional_number(request, "cursor")
+    # What is pasted often has spaces around it, but so may an id.
+    for field, text in ((field, text) for field in fields for text in dict.fromkeys([typed, typed.strip()])):
+        found = await search(request.runtime.database, field, text, before, _PAGE)
+        if found.messages:
+            if field == "id":
+                return request.redirect(request.link("messages", text))
+            break
+    return request.render("search.html", found=found, field=field, text=text, fields=FIELDS, recent=RECENT)
 
 
 class _Bar(NamedTuple):
@@ -52,4 +80,4 @@ def _bars(entries: list[TimelineEntry]) -> list[_Bar]:
     return [_Bar(start, start * scale, (end - start) * scale + 1, is_open) for start, end, is_open in spans]
 
 
-routes = [page("/messages/{id:path}", show)]
+routes = [page("/messages", find), page("/messages/{id:path}", show)]
