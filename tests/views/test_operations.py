@@ -100,7 +100,10 @@ async def test_pause_resume_and_forget(url):
             await bus.wait(receipt, downstream=True, timeout=0.1)
         await bus.admin.forget("Balance")
         await bus.wait(receipt, downstream=True)
-        assert [await rows(bus, table) for table in ("checkpoints", "read_model_documents", "followed")] == [
+        assert [
+            await rows(bus, table)
+            for table in ("read_model_checkpoints", "read_model_documents", "read_model_events")
+        ] == [
             0,
             0,
             0,
@@ -125,7 +128,7 @@ async def test_old_documents_are_served_and_kept_up_until_a_rebuild_has_caught_u
         await bus.drain()
         assert await count(bus, view) == 1100
         await until_rows(bus, "read_model_documents", 1)
-        await until_rows(bus, "checkpoints", 1)
+        await until_rows(bus, "read_model_checkpoints", 1)
 
 
 async def test_a_batch_in_flight_cannot_land_twice_or_after_a_rebuild(url):
@@ -208,7 +211,7 @@ async def test_two_versions_run_side_by_side_and_the_old_one_goes_with_its_worke
                 assert await count(bus, old) == 4
             async with app_with(new).run(url):
                 await bus.drain()
-                await until_rows(bus, "checkpoints", 1)
+                await until_rows(bus, "read_model_checkpoints", 1)
         assert await count(old_reader, old) == 400
     async with app_with(old).connect(url) as bus:
         assert (await model_status(bus)).version == 2
