@@ -119,7 +119,10 @@ async def eventually(condition):
 
 
 def _pauses(trial):
-    """Uneven, so that the sends do not fall in step with a system's polling."""
+    """Pauses between sends.
+
+    They are uneven, so that the sends do not fall in step with a system's polling.
+    """
     chance = random.Random(0)
     return [(number, chance.uniform(0.003, 0.007)) for number in range(1 + trial.count(PINGS))]
 

@@ -53,7 +53,7 @@ def _processor():
 
 
 def _file_system():
-    """Of the databases. On tmpfs a commit costs nothing, which a reader must be able to see."""
+    """The file system that holds the databases. It is reported because a commit costs nothing on tmpfs."""
     folder = Path(tempfile.gettempdir()).resolve()
     mounts = [each for each in psutil.disk_partitions(all=True) if folder.is_relative_to(each.mountpoint)]
     return max(mounts, key=lambda each: len(each.mountpoint)).fstype if mounts else "an unknown file system"

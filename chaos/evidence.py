@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
 
 
 def unfinished(store):
-    """Counts by kind, in one snapshot."""
+    """The unfinished work by kind, in one snapshot."""
     sources = dict(_UNFINISHED)
     if store.name == "postgres":
         sources["messages without a position"] = "postroom.unnumbered_messages"

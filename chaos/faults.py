@@ -1,4 +1,4 @@
-"""The faults. Each undoes itself, and returns whether it struck."""
+"""The faults. Each undoes itself, and returns whether it took effect."""
 
 import errno
 import resource
@@ -49,7 +49,7 @@ def freeze_worker(bank, rng):
 
 
 def freeze(group, bank, rng):
-    """At any moment, so on SQLite perhaps with the write lock."""
+    """Stops a process at any moment, so on SQLite perhaps while it holds the write lock."""
     with _one_of(getattr(bank, group), rng) as member:
         member.signal(signal.SIGSTOP)
         time.sleep(bank.lease * rng.uniform(1.1, 2))
@@ -58,14 +58,17 @@ def freeze(group, bank, rng):
 
 
 def swap_release(bank, rng):
-    """The first worker stays new, or what only the new release knows would wait for ever."""
+    """Moves a process to the other release.
+
+    The first worker stays new, or new messages would wait for ever.
+    """
     with _one_of(bank.workers[1:] + bank.senders, rng) as member:
         _deploy(member, "old" if member.release == "new" else "new")
     return True
 
 
 def roll_back(bank, rng):
-    """For a while no worker is new, though senders may be."""
+    """Rolls all workers back to the old release for a while. Senders may stay new."""
     with ExitStack() as stack:
         for worker in bank.workers:
             stack.enter_context(worker.lock)
@@ -111,7 +114,7 @@ def cut(marker, when, bank, rng):
 
 
 def fill_disk(bank, rng):
-    """It has struck if a process of the bank says so."""
+    """Makes writes fail for a while. It counts as a fault only if a process logs a disk error."""
     with bank.store.filling:
         before = _disk_errors(bank)
         with _filler_file(bank.store) if bank.store.has_own_disk else _size_limit(bank.members):

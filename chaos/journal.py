@@ -6,7 +6,7 @@ import time
 
 
 def read(path):
-    """Without a last line that a kill or a full disk has torn."""
+    """A journal's records, without a last line that a kill or a full disk has torn."""
     return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
 
 

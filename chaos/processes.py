@@ -16,7 +16,10 @@ _polling = threading.Lock()
 
 
 class ManagedProcess:
-    """One place in the bank, filled by one process after another. A fault holds `lock` while it acts."""
+    """A role that one process after another fills, as faults restart it.
+
+    A fault holds `lock` while it acts.
+    """
 
     def __init__(self, role, name, release, setting, *arguments):
         self.role, self.name, self.release = role, name, release

@@ -1,4 +1,4 @@
-"""One run: start the bank, strike while it works, let it come to rest, and check."""
+"""One run: start the bank, inject faults while it works, wait until it is idle, and check."""
 
 import itertools
 import random
@@ -31,7 +31,7 @@ class Bank:
         self._visitors = itertools.count()
 
     def open(self):
-        """All at once, on a database that is not set up yet."""
+        """Starts all processes at once, on a database that is not set up yet."""
         for index, release in enumerate(["new", "old", "new"]):
             self.workers.append(self._add(roles.work, f"worker{index}", release))
         for index in range(SENDERS):
@@ -123,7 +123,7 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
 
 
 def _schedule(seed, kinds):
-    """Every kind in turn, shuffled anew for each round, each with its own source of chance."""
+    """Every kind of fault in turn, shuffled anew for each round, each with its own random generator."""
     rng = random.Random(seed)
     while True:
         for kind in rng.sample(kinds, len(kinds)):
@@ -166,7 +166,7 @@ def _inject_faults(bank, progress, schedule, faults, say):
 
 
 def _wait_until_idle(bank, progress):
-    """Unaided: no process is restarted, and nothing is retried by hand."""
+    """Waits for all work to finish. No process is restarted, and nothing is retried by hand."""
     setting = bank.setting
     setting.allowed.value = max(setting.allowed.value, setting.share)
     while not progress.is_stuck():

@@ -36,7 +36,7 @@ async def long_log(trial, url):
 
 
 async def backlog(trial, url):
-    """The whole of it is worked off, once: any part could hide work that was done ahead or put off."""
+    """Works off the whole backlog once. Timing only a part could hide work that was done ahead or put off."""
     samples = defaultdict(list)
 
     async def work_off(side, url, total, repeats):
@@ -162,7 +162,7 @@ async def _pair(trial, url, unrelated=0, prepare=None):
 
 
 async def _compare(trial, small, grown, probe, *args):
-    """In turn, after a short round that warms both up."""
+    """Probes both databases in turn, after a short round that warms them up."""
     samples = defaultdict(list)
     for worker in small, grown:
         await worker.ask(probe, replace(trial, scale=trial.scale / 5), *args)

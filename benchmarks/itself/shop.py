@@ -28,7 +28,7 @@ async def slow_orders(trial, url):
 
 
 async def _three_ways(trial, url, wait):
-    """Once each, as a serial run alone waits for half a minute."""
+    """Runs each of the three set-ups only once, as a serial run alone waits for half a minute."""
     files = sorted(Path(trial.orders).glob("*.csv"))
     if not files:
         raise Skipped("the Online Retail CSV files were not found; name their folder with --orders")

@@ -12,7 +12,7 @@ AHEAD, BEHIND, INK, GRID = "#2a6fbb", "#d9730d", "#1f2328", "#d8dee4"
 
 
 def chart(results):
-    """None if nothing can be compared."""
+    """The chart's SVG, or None if nothing can be compared."""
     groups = {store: [each for each in comparisons(results, store) if each.peers] for store in STORES}
     groups = {store: rows for store, rows in groups.items() if rows}
     if not groups:

@@ -23,7 +23,7 @@ def held(holds):
 
 
 def section(title, header, rows, *notes):
-    """Nothing, if there are no rows."""
+    """A titled table with notes, or nothing if there are no rows."""
     if not rows:
         return []
     lines = [f"| {' | '.join(header)} |", "|---" * len(header) + "|"]

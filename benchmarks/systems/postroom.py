@@ -238,7 +238,7 @@ async def _callers(trial, url, callers):
 
 
 async def _deposit(url, counts):
-    """In rounds, so that the aggregates' events are mixed in the log."""
+    """Writes the events in rounds, so that the aggregates' events are mixed in the log."""
 
     async def deposit(index, count):
         async with bus.streams.edit(Account, str(index)) as account:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from postroom import Aggregate, Command, Context, Event, Module, Reject, Retry, applies
 
 module = Module("accounts")
-# Dying alone uses an attempt, and here workers die all the time.
+# A worker's death uses an attempt of a delivery that ran alone, and here workers die all the time.
 MANY_RETRIES = Retry(50, delay=0.05, factor=1)
 
 

@@ -58,6 +58,9 @@ class Payment(Saga):
 
 @module.handler(retry=MANY_RETRIES)
 async def ask(command: Ask, ctx: Context):
-    """Long enough to be caught by a freeze, and with no state whose version would refuse a second commit."""
+    """A slow call, so that a freeze can catch it.
+
+    It has no state whose version would refuse a second commit.
+    """
     await asyncio.sleep(0.8)
     ctx.publish(Approved(command.ref))

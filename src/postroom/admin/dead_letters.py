@@ -47,6 +47,7 @@ async def list_dead(
 async def settle(
     database: Database, action: Literal["retry", "discard"], delivery_id: str, actor: str | None
 ) -> None:
+    """Retries or discards one dead letter."""
     id = _number(delivery_id)
     if id is None:
         raise NotFound(f"No delivery has the id {delivery_id!r:.80}. {_WHERE_IDS_ARE}")
@@ -61,7 +62,7 @@ async def settle(
 async def group_dead(
     database: Database, handler: str | None, error: str | None, offset: int, limit: int
 ) -> list[DeadGroup]:
-    """By handler, the largest first. It reads every dead letter, and nothing else."""
+    """The dead letters by handler and error, the largest group first. It reads every dead letter."""
     rows = await database.scan(SQL["groups"], handler=handler, error=error, offset=offset, limit=limit)
     return [
         DeadGroup(name, gist, letters, int(total), last, as_time(oldest))

@@ -47,7 +47,7 @@ class Node:
 
     @property
     def counts(self) -> list[tuple[Literal["backlog", "dead"], str]]:
-        """What there is to report, if anything."""
+        """The texts of its badges, each with its kind."""
         waiting = [f"{self.backlog:,} waiting"] * bool(self.backlog)
         waiting += [f"{self.held:,} to do"] * bool(self.held) + ["paused"] * self.paused
         counts: list[tuple[Literal["backlog", "dead"], str]] = []
@@ -65,13 +65,13 @@ class Chart:
     edges: dict[tuple[Node, Node], Line] = field(default_factory=dict)
 
     def connect(self, source: Node, target: Node, line: Line = "flow") -> None:
-        """A way that is also taken without a failure is an ordinary one."""
+        """Adds an edge. An ordinary edge between the same nodes wins over a failure's."""
         if source is not target and self.edges.get((source, target)) != "flow":
             self.edges[source, target] = line
 
 
 def printable(text: str) -> str:
-    """With escapes for what XML or a terminal could not show."""
+    """The text, with escapes for what XML or a terminal could not show."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
@@ -81,7 +81,10 @@ class Part(NamedTuple):
 
 
 def parts_of(wiring: Wiring) -> Iterator[Part]:
-    """A saga is one part for each step, with those that start it first. As one, it would be a knot."""
+    """The app's handlers and read models as nodes.
+
+    A saga gets one node for each step, starting steps first, since one node would have too many edges.
+    """
     for declared in wiring.declared:
         if declared.module.name != _OWN_MODULE:
             yield from _handler_parts(declared)
@@ -128,7 +131,7 @@ class Causation(NamedTuple):
 
 
 class Draft:
-    """Give it what the log shows, if there is one, and then call `finish`."""
+    """Builds a Chart. Call `observe` for each causation in the log, if there is a log, and then `finish`."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
@@ -196,7 +199,10 @@ class Draft:
         return [self._node_for("family", base, Node("event", "", f"any {base}", f"{len(family)} events"))]
 
     def _step(self, name: str, undo: bool) -> Node | None:
-        """Undoing has nodes of its own, so that a slip reads in one direction."""
+        """The node of an activity, or None.
+
+        An undo has its own node, so that a slip reads in one direction.
+        """
         if name == REMOTE_STEP:
             remote = Node("forward", name, "undo in another service" if undo else "another service", "step")
             node = self._node_for("undo" if undo else "step", name, remote)
@@ -218,17 +224,21 @@ class Draft:
         return self._node_for("message", name, Node(kind, name, name, kind))
 
     def _node_for(self, role: str, name: str, node: Node) -> Node:
+        """The node that is stored for this role and name. `node` is added if there is none."""
         if self._found.setdefault((role, name), node) is node:
             self._chart.nodes.append(node)
         return self._found[role, name]
 
     def _is_hidden(self, name: str) -> bool:
-        """Postroom's own commands, and the steps of activities that the app no longer has."""
+        """Whether to leave a message out: postroom's own commands, and the steps of removed activities."""
         return name.startswith(("postroom.", "app://"))
 
 
 async def read_chart(runtime: Runtime, status: Status) -> Chart:
-    """The cost follows the number of names and the backlog, and not the log."""
+    """The app's chart with its present counts.
+
+    The cost follows the names and the backlog, and not the log.
+    """
     database, sagas = runtime.database, list(saga_classes(runtime.wiring))
     draft = Draft(runtime.wiring)
     for row in sorted(map(tuple, await database.scan(SQL["causation"], sample=SAMPLE))):

@@ -31,7 +31,7 @@ Point = tuple[float, float]
 
 
 class Layers:
-    """Nodes are numbers from 0. The bends of an edge in the layers that it passes are negative numbers."""
+    """A graph's vertices in rows. Nodes are numbered from 0, and the bends of long edges from -1 down."""
 
     def __init__(self, nodes: Sequence[int], edges: Sequence[Edge]) -> None:
         back = _back_edges(nodes, [edge[:2] for edge in edges])
@@ -45,7 +45,7 @@ class Layers:
             way = 1 if rank[source] < rank[target] else -1
             path = [source]
             for level in range(rank[source] + way, rank[target], way):
-                # Long edges to one target merge, as streams do.
+                # Long edges with the same target and style share their bends.
                 path.append(bends.setdefault((target, style, level), -1 - len(bends)))
                 rank[path[-1]] = level
             self.paths[edge] = [*path, target]
@@ -107,7 +107,7 @@ def _indexes(row: Iterable[int]) -> dict[int, int]:
 
 
 def _back_edges(nodes: Sequence[int], edges: Sequence[Pair]) -> set[Pair]:
-    """Those that close a cycle, for someone who follows the flow from where it begins."""
+    """The edges that close a cycle, in a depth-first search from the nodes that nothing leads to."""
     targets = {node: [b for a, b in edges if a == node] for node in nodes}
     reached = {b for _, b in edges}
     back: set[Pair] = set()
@@ -128,7 +128,7 @@ def _back_edges(nodes: Sequence[int], edges: Sequence[Pair]) -> set[Pair]:
 
 
 def _ranks(nodes: Sequence[int], edges: Sequence[Pair]) -> dict[int, int]:
-    """Each node below all that lead to it, and then lower still if that shortens the edges."""
+    """Each node's layer: below all that lead to it, and lower still if that shortens the edges."""
     before = {node: [a for a, b in edges if b == node] for node in nodes}
     after = {node: [b for a, b in edges if a == node] for node in nodes}
     rank: dict[int, int] = {}
@@ -150,7 +150,7 @@ class Layout:
 
 @lru_cache(maxsize=4)  # counts change far more often than the shape
 def lay_out(widths: tuple[int, ...], edges: tuple[Edge, ...]) -> Layout:
-    """No nodes overlap, and no edge passes through one. The same graph gives the same layout."""
+    """Lays the graph out, always in the same way. No nodes overlap, and no edge passes through one."""
     layout = Layout(2 * _MARGIN, 2 * _MARGIN)
     left = top = right = band = float(_MARGIN)  # `right` and `band` are the present band's edge and top
     for nodes in sorted(_components(len(widths), edges), key=len, reverse=True):
@@ -190,7 +190,10 @@ def _components(count: int, edges: Sequence[Edge]) -> Iterator[set[int]]:
 
 
 def _spread(layers: Layers, half_widths: dict[int, float]) -> dict[int, float]:
-    """Each vertex as near to its neighbours as its row allows. Bends pull hardest, to keep edges straight."""
+    """Each vertex's x, as near to its neighbours as its row allows.
+
+    Bends weigh most, to keep edges straight.
+    """
     offsets = [
         list(accumulate((half_widths[a] + _GAP + half_widths[b] for a, b in pairwise(row)), initial=0.0))
         for row in layers.rows

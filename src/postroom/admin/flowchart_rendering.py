@@ -38,7 +38,7 @@ def stylesheet() -> str:
 
 
 def as_svg(chart: Chart, links: Links | None = None) -> str:
-    """Without `links` it stands alone and holds its styles. With them it is for a page that has those."""
+    """The chart as SVG: for a page that has the stylesheet if `links` is given, or else standalone."""
     numbers = {node: number for number, node in enumerate(chart.nodes)}
     # Failures last, so that a cycle is laid out along its ordinary way.
     ordered = sorted(chart.edges.items(), key=lambda each: each[1] == "failure")
@@ -60,7 +60,10 @@ def as_svg(chart: Chart, links: Links | None = None) -> str:
 
 
 def _draw_edge(group: Element, points: list[Point]) -> None:
-    """It curves only between layers, where no node is. One that leads back up keeps to the right."""
+    """Draws an edge.
+
+    It curves only between layers, where no node is. One that leads up keeps to the right.
+    """
     half, aside, tip = (HEIGHT / 2, 0, 7) if points[0][1] < points[-1][1] else (-HEIGHT / 2, 22, -7)
     waypoints = [(points[0][0] + aside, points[0][1]), *points[1:-1], (points[-1][0] + aside, points[-1][1])]
     path = f"M{waypoints[0][0]:.0f} {waypoints[0][1] + half:.0f}"
@@ -106,7 +109,7 @@ def _short(text: str) -> str:
 
 
 def _width(node: Node) -> int:
-    """An estimate on the wide side, as the reader's font is not known."""
+    """A node's width in pixels, estimated on the wide side as the reader's font is not known."""
     label, caption = (
         sum(
             12 if c in "mwMW" else 9.5 if c.isupper() else 5 if c in "ijltfr .:/-" else 8 * cell_len(c)

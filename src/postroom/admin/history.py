@@ -26,7 +26,7 @@ class OldestMessage:
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """Each list has one entry for each step, and the last step is under way."""
+    """Throughput and backlog over time. Each list has one entry for each step; the last is under way."""
 
     start: datetime
     step: timedelta
@@ -57,7 +57,8 @@ async def read_history(database: Database, seconds: int) -> History:
     handled, changes = [0] * STEPS, [0] * STEPS
     for position, since, finished in rows:
         sample = sample_of[position]
-        # One old message alone, such as a retried dead letter, says nothing of its neighbours.
+        # Scale by the sample's stride, but not for a lone old message such as a retried dead letter: it says
+        # nothing of its neighbours.
         weight = 1 if position < edges[0] and len(found[sample]) == 1 else sample.step
         handled[index(finished)] += weight
         changes[min(index(since), index(finished))] += weight
@@ -86,7 +87,7 @@ async def _positions_at(database: Database, moments: list[datetime], head: int) 
 
 
 def _earlier(end: int) -> Iterator[tuple[int, int]]:
-    """Ever longer stretches before `end`: old messages may have been handled lately."""
+    """Ranges of positions before `end` that double in length. Old messages may have been handled lately."""
     length = _SAMPLE
     while end > 1:
         yield max(end - length, 1), end

@@ -20,7 +20,8 @@ _MAX_TIMELINE = 150
 MAX_COUNTED = 1000  # of one line
 _MAX_FOLLOWED = 200
 _MAX_CAUSES = 10
-_BY_URGENCY = ("dead", "retrying", "parked", "ready", "running", "waiting")  # of an operator's help
+# The first most needs an operator.
+_BY_URGENCY = ("dead", "retrying", "parked", "ready", "running", "waiting")
 FIELDS = ("id", "correlation", "name", "actor", "key")
 RECENT = 10_000  # messages whose finished deliveries a search by key reads
 
@@ -99,7 +100,7 @@ async def timeline(database: Database, id: str, after: int = 0) -> Timeline:
 
 
 class BlockingDelivery(NamedTuple):
-    """From a waiting delivery to the head of one of its lines."""
+    """One hop from a waiting delivery to the head of a key's queue that it waits in."""
 
     key: str | None  # None for after=
     ahead: int  # in that line, up to MAX_COUNTED
@@ -113,7 +114,10 @@ class RootCause(NamedTuple):
 
 
 async def root_causes(database: Database, delivery_id: str) -> list[RootCause]:
-    """It jumps to the head of each line, so the length of a line costs nothing."""
+    """The deliveries that ultimately block this one, the most urgent first.
+
+    It jumps to the head of each key's queue, so the length of a queue costs nothing.
+    """
     start = int(delivery_id)
     paths: dict[int, list[BlockingDelivery]] = {start: []}
     blocked = {start}

@@ -22,7 +22,7 @@ _STATUS_TIMEOUT = 5.0
 
 
 def samples_of(status: Status) -> Iterator[Sample]:
-    """With nothing waiting an age is 0, not absent, so that an alert on it clears."""
+    """The gauges' values. With nothing waiting an age is 0, not absent, so that an alert on it clears."""
     for handler in status.handlers:
         labels = {"messaging.consumer.group.name": handler.name}
         yield Sample(conventions.BACKLOG, handler.backlog, labels)
@@ -44,7 +44,7 @@ def samples_of(status: Status) -> Iterator[Sample]:
 
 @asynccontextmanager
 async def reporting(admin: Admin, app: str, url: str) -> AsyncIterator[None]:
-    """Queries nothing until a reader collects."""
+    """Offers a bus's gauges to OpenTelemetry during the block. It queries nothing until a reader collects."""
     active_instruments()  # a process that only sends has gauges too
     source = _GaugeSource(admin, {"postroom.app": app, "postroom.database": redact(url)})
     sources.append(source)
@@ -56,6 +56,8 @@ async def reporting(admin: Admin, app: str, url: str) -> AsyncIterator[None]:
 
 
 class _GaugeSource:
+    """Answers a metrics reader's callbacks, on any thread, from a status that is read on the bus's loop."""
+
     def __init__(self, admin: Admin, labels: dict[str, str]) -> None:
         self._admin = admin
         self._labels = labels
@@ -85,7 +87,8 @@ class _GaugeSource:
     def _refresh(self) -> None:
         done: futures.Future[None] = futures.Future()
         self._loop.call_soon_threadsafe(self._start, done, context=contextvars.Context())
-        # On the bus's own loop, waiting would block the read. That reader gets the one before.
+        # A reader on the bus's own loop cannot wait, as that would block the read. It gets the previous
+        # values.
         if asyncio._get_running_loop() is not self._loop and futures.wait([done], _STATUS_TIMEOUT).not_done:
             self._samples = []
             logger.warning("The gauges are left out: reading the status takes over %g s.", _STATUS_TIMEOUT)

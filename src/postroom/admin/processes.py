@@ -58,7 +58,7 @@ async def read_slip(runtime: Runtime, id: str) -> SlipState:
 
 
 def step_of(envelope: Envelope, content: Mapping[str, Any]) -> SlipStep | None:
-    """None for a message that is not a slip's, or was pruned."""
+    """The slip and task that a message stands for. None if it is not a slip's, or was pruned."""
     if "://" in envelope.name and content.keys() >= {"task", "slip_id"}:
         return SlipStep(content["slip_id"] or envelope.id, content["task"])
     return None
@@ -71,7 +71,10 @@ def instance_of(keys: Sequence[str]) -> str | None:
 
 
 async def slip_waits(database: Database, ids: Iterable[str]) -> dict[str, Wait]:
-    """Why slips stand still where no delivery says so, by the id of the last step of each."""
+    """Why these slips are held or stuck, which no delivery shows.
+
+    The key is the id of the slip's last step.
+    """
     wanted = [(SLIPS, id) for id in ids]
     waits = {}
     for row in await Documents(database).get_all(wanted) if wanted else ():
@@ -105,7 +108,7 @@ class StoredInstance(NamedTuple):
 
 
 def saga_named(wiring: Wiring, name: str) -> type[Saga]:
-    """By its stored name or an alias."""
+    """The app's saga with this stored name or alias, or NotFound."""
     classes = saga_classes(wiring)
     for kind in classes.values():
         if name in names_of(kind):
@@ -115,7 +118,7 @@ def saga_named(wiring: Wiring, name: str) -> type[Saga]:
 
 
 async def count_running(runtime: Runtime) -> dict[str, int]:
-    """For each of the app's sagas, in the order of their names, with what began under its former ones."""
+    """The running instances of each of the app's sagas, by name. Those begun under an alias count too."""
     counts, _ = await count_unfinished(runtime.database)
     classes = sorted(saga_classes(runtime.wiring).items())
     return {name: sum(counts.get(each, 0) for each in names_of(kind)) for name, kind in classes}
@@ -131,7 +134,7 @@ async def read_instance(runtime: Runtime, kind: type[Saga], id: str) -> StoredIn
 async def find_instances(
     runtime: Runtime, kind: type[Saga], status: str | None, cursor: str | None, limit: int
 ) -> list[StoredInstance]:
-    """In id order, past the id `cursor`, without those that are pruned."""
+    """A page of a saga's instances in id order, past the id `cursor`, without those that are pruned."""
     if status and status not in STATUSES:
         raise InvalidMessage(f"An instance is {', '.join(STATUSES)}, not {status!r:.80}.")
     after = check_page(cursor, limit)
@@ -176,7 +179,7 @@ class Timer(NamedTuple):
 async def history(
     database: Database, names: Sequence[str], id: str, before: int, limit: int
 ) -> list[SagaHistoryEntry]:
-    """Newest first, below the delivery `before`."""
+    """The messages that an instance has handled, newest first, below the delivery `before`."""
     return _history_entries(
         await database.scan(SQL["history"], key=_key(names, id), before=before, limit=limit)
     )
@@ -185,12 +188,12 @@ async def history(
 async def pending_messages(
     database: Database, names: Sequence[str], id: str, limit: int
 ) -> list[SagaHistoryEntry]:
-    """Unfinished, from the head of its line."""
+    """The instance's unfinished messages, in the order in which they will run."""
     return _history_entries(await database.scan(SQL["pending"], key=_key(names, id), limit=limit))
 
 
 async def timers(database: Database, ids: Sequence[str], limit: int) -> list[Timer]:
-    """Soonest first."""
+    """Those of these timeouts that have not fired, soonest first."""
     rows = await database.scan(SQL["timers"], ids=list(ids), limit=limit) if ids else []
     return [Timer(id, name, as_time(due_at)) for id, name, due_at in rows if due_at]
 
@@ -213,7 +216,7 @@ def _history_entries(rows: list[Row]) -> list[SagaHistoryEntry]:
 async def cancel_instance(
     runtime: Runtime, kind: type[Saga], id: str, actor: str | None
 ) -> tuple[StoredInstance, bool]:
-    """The instance afterwards, and whether it was cancelled just now."""
+    """Cancels an instance. Returns its new state, and whether this call cancelled it."""
     before = await read_instance(runtime, kind, id)
     await Sagas(runtime).cancel(kind, id, actor=actor)
     after = await read_instance(runtime, kind, id)
@@ -221,7 +224,7 @@ async def cancel_instance(
 
 
 async def cancel_slip(runtime: Runtime, id: str, reason: str, actor: str | None) -> tuple[SlipRecord, str]:
-    """The slip afterwards, and a sentence on what has changed."""
+    """Cancels a slip. Returns its new state, and a sentence on what has changed."""
     before = await read_slip(runtime, id)
     await Slips(runtime).cancel(id, reason=reason, actor=actor)
     after = await read_slip(runtime, id)
@@ -231,7 +234,7 @@ async def cancel_slip(runtime: Runtime, id: str, reason: str, actor: str | None)
 
 
 def route_warnings(wiring: Wiring, routes: Iterable[Route]) -> Iterator[str]:
-    """One for each route that the app lacks. That is no error, since another service may have it."""
+    """A warning for each route that the app lacks. That is no error, since another service may have it."""
     known = [name for name in wiring.types if "://" in name]
     for uri in dict.fromkeys(route.uri for route in routes):
         if uri not in known and not is_remote(uri):

@@ -1,7 +1,10 @@
-"""Removes what finished chains left.
+"""Removes what finished chains left: commands, outcomes, sagas, slips and work items.
 
-Chains are judged by reads, which hold no lock, and removed by small writes. A run that is cut short
+Reads, which hold no lock, find the finished chains, and small writes remove them. A run that is cut short
 leaves part of a finished chain, which the next run finds by any of its messages.
+
+A saga's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its first step,
+which stays as that of any command does.
 """
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
@@ -24,14 +27,8 @@ _BATCH = 250
 _BATCH_BYTES = 8 * 1024 * 1024
 
 
-# Removes the state of finished sagas, and finished slips with their work items.
-#
-# A saga's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its first
-# step, which stays as that of any command does.
-
-
 async def unfinished_chains(database: Database) -> set[str]:
-    """Those that started a saga or slip which has not finished. It may wait with no delivery and no timer."""
+    """The chains that started an unfinished saga or slip, which may wait with no delivery and no timer."""
     return {chain for (chain,) in await database.scan(SQL["unfinished_chains"])}
 
 
@@ -52,7 +49,7 @@ async def _finished_processes(
 
 
 async def _remove_processes(database: Database, page: list[StoredDocument]) -> int:
-    """Leaves out whatever has changed since it was read, such as a saga that has started again."""
+    """Removes sagas and slips, except any that changed since it was read, such as a restarted saga."""
     removed = 0
     for name in {each.collection for each in page}:
         own = [each for each in page if each.collection == name]
@@ -61,7 +58,7 @@ async def _remove_processes(database: Database, page: list[StoredDocument]) -> i
 
 
 async def remove_work_items(database: Database, cutoff: datetime) -> None:
-    """Those whose slips are gone, by this run or by one that was cut short."""
+    """Removes the closed work items whose slips are gone, by this run or by one that was cut short."""
     documents = Documents(database)
     async for page in _pages(database, ["closed"], cutoff):
         slips = await documents.get_all([(SLIPS, slip_of(item)) for item in page])
@@ -103,7 +100,8 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
         return 0
     await database.execute(SQL["record"], subject=time_text(cutoff), actor=actor)
     removed = 0
-    # Remembered, or a long chain would be read again for each page that it is on.
+    # The chains known to be active. Without this set, a long chain would be read again for each page it is
+    # on.
     active = await unfinished_chains(database)
 
     async def prunable_messages(candidates: set[str]) -> list[tuple[int, int]]:
@@ -126,7 +124,7 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
 
 
 async def _chains(database: Database, cutoff: datetime, last: int) -> AsyncIterator[set[str]]:
-    """Stops at `last`, so that busy senders cannot keep it going."""
+    """Pages of the chains that have old messages to remove. It stops at `last`, so that it always ends."""
     after = 0
     while after < last and (
         page := await database.scan(SQL["page"], after=after, cutoff=cutoff, limit=_MESSAGE_PAGE)

@@ -43,7 +43,7 @@ class ReadModels:
         self._declared = declared
 
     async def rebuild(self, name: str, actor: str | None) -> None:
-        """This app's version if the database has it, else the newest."""
+        """Starts a new generation: of this app's version if the database has it, or else of the newest."""
         known = [each for each in await self._generations() if not each.is_retired]
         own = [each for each in known if each.model == name]
         if not own:
@@ -65,7 +65,7 @@ class ReadModels:
         self._database.announce()
 
     async def forget(self, name: str, actor: str | None) -> bool:
-        """Returns whether `name` is a read model's."""
+        """Drops every version but this app's. Returns False if `name` is not a read model's."""
         own = [each for each in await self._generations() if each.model == name]
         if not own:
             return False

@@ -1,4 +1,7 @@
-"""What an operator is told about deliveries and waits, and the words for counts, times and hints."""
+"""What an operator is told about deliveries and waits, and the words for counts, times and hints.
+
+Only DeliveryRecord is exported, but `postroom trace --json` prints the others' fields under these names.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,11 +20,6 @@ MessageStatus = Literal["logged", "unrouted", "delayed", "cancelled", "pruned"]
 WaitReason = Literal[
     "key", "after", "retry", "parked", "paused", "unknown", "timer", "routing", "dead", "person", "stuck"
 ]
-
-
-# What an operator is told about deliveries and about what they wait for.
-#
-# Only DeliveryRecord is exported, but `postroom trace --json` prints the others' fields under these names.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -179,7 +179,7 @@ class _HandlerCounts:
 
 
 async def read_status(database: Database, commands: Mapping[str, str]) -> Status:
-    """`commands` gives each command's handler, which the database learns only by routing one."""
+    """Reads the Status. `commands` maps commands to handlers, which the database learns only by routing."""
     sections: defaultdict[str, list[Row]] = defaultdict(list)
     for section, *row in await database.scan(SQL["work"]):
         sections[section].append(row)

@@ -28,7 +28,10 @@ class StreamHead(NamedTuple):
 
 
 async def find_streams(database: Database, prefix: str, start: str, limit: int) -> list[StreamHead]:
-    """Those that begin with `prefix`, in order from the name `start`. The cost follows `limit` alone."""
+    """The streams that begin with `prefix`, in order from the name `start`.
+
+    The cost follows `limit` alone.
+    """
     rows = await database.scan(SQL["page"], start=max(prefix, start), limit=limit)
     return [
         StreamHead(name, version, event, as_time(at))
@@ -38,20 +41,23 @@ async def find_streams(database: Database, prefix: str, start: str, limit: int) 
 
 
 async def read_events(database: Database, stream: str, until: int, limit: int) -> list[StoredMessage]:
-    """Newest first, from the version `until`."""
+    """A stream's events, newest first, from the version `until`."""
     rows = await database.scan(SQL["events"], stream=stream, until=until, limit=limit)
     return list(map(StoredMessage._make, rows))
 
 
 async def state_at(store: EventStore, stream: str, version: int, own: Iterable[type]) -> str:
-    """As JSON. `own` are the app's message classes. Raises NotFound if no one class fits the stream."""
+    """An aggregate's state at a version, as JSON. Raises NotFound unless exactly one class fits the stream.
+
+    `own` are the app's message classes, whose modules decide between classes of one name.
+    """
     kind, id = _aggregate_of(stream, [cls.__module__ for cls in own])
     state = state_of(await store.load(kind, id, version=version))
     return to_json(state, fallback=repr, inf_nan_mode="strings", bytes_mode="base64").decode()
 
 
 def _aggregate_of(stream: str, modules: list[str]) -> tuple[type[Aggregate], str]:
-    """Among the classes that are imported already. Of namesakes, one in the app's own packages counts."""
+    """The class and id of a stream, among the imported classes. The app's own packages are preferred."""
     found = {
         cls: stream.removeprefix(f"{name}/")
         for cls in subclasses(Aggregate)

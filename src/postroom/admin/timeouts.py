@@ -33,14 +33,14 @@ _NO_WORKER = (
 
 
 class Unhandled:
-    """A part of a bus. `names` are those that it has warned of."""
+    """Warns of commands and routes that no live worker handles. `names` are those that it has warned of."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.names: set[str] = set()
 
     async def warn(self) -> None:
-        """Of each name once. Call it at rest, while this app's worker is alive."""
+        """Warns once of each name. Call it when the app is idle and its worker is alive."""
         with suppress(Unavailable):
             found = await read_unknown_commands(self._runtime.database)
             if new := sorted(found - self.names - self._runtime.wiring.routes.keys()):
@@ -50,7 +50,7 @@ class Unhandled:
                 logger.warning("Work is left waiting, as no live worker knows it.%s%s", advice, more)
 
     def advice(self, name: str) -> str:
-        """For a command or a route that this app lacks."""
+        """The advice for a command or a route that this app lacks."""
         return (
             f" This app has no {consumer_of(name)} for {name}: register one, or include the module that has "
             f"it, unless it is another app's.{nearest_handled(name, self._runtime.wiring.routes)}"
@@ -58,6 +58,8 @@ class Unhandled:
 
 
 class Timeouts:
+    """Implements the timeouts of a bus's waits, and explains one that runs out."""
+
     def __init__(self, runtime: Runtime, admin: Admin) -> None:
         self._runtime = runtime
         self._admin = admin

@@ -44,6 +44,8 @@ class LiveCapability(NamedTuple):
 
 @dataclass(frozen=True)
 class Waits:
+    """Says why a message or a delivery waits, given what live workers can do and what is paused."""
+
     capabilities: Mapping[tuple[str, str], LiveCapability]
     paused: Collection[str]
 
@@ -83,6 +85,7 @@ class Waits:
             yield Wait("unknown", f"no live worker serves the queue of {handler}", handler=handler)
 
     def _missing_capability(self, message: StoredMessage, subscriber: str) -> str | None:
+        """What no live worker knows of this message, or None if one knows all of it."""
         capability = self.capabilities.get((message.name, subscriber))
         if capability is None and "://" in message.name:
             return f"no live worker has the route {message.name}"
@@ -110,7 +113,7 @@ def _key_waits(delivery: UnfinishedDelivery) -> Iterator[Wait]:
 
 
 async def trace_tree(database: Database, id: Receipt | str) -> TracedMessage:
-    """Messages and deliveries come from one snapshot; workers, pauses and slips are read just after it."""
+    """A message and all that it caused, from one snapshot. Workers, pauses and slips are read just after."""
     id = checked_id(id.id if isinstance(id, Receipt) else id)
     found = await _trace(database, await database.scan(SQL["tree"], id=id), id)
     if id not in found:
@@ -127,7 +130,7 @@ async def trace_each(
 
 
 async def unaddressed(database: Database, wiring: Wiring, tree: TracedMessage) -> dict[str, list[str]]:
-    """For the events without a delivery, by id: the sagas that take them, but find no instance named."""
+    """For each event without a delivery, by id: the sagas that take it, but find no instance named in it."""
     saga_names = saga_classes(wiring)
     ids = [
         each.envelope.id
@@ -160,7 +163,10 @@ def no_message(id: str) -> NotFound:
 
 
 async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> dict[str, TracedMessage]:
-    """`root` is nothing's effect, even if ids from outside make its causes a circle."""
+    """Builds traced messages from rows.
+
+    `root` gets no parent, even if foreign ids make its causes a cycle.
+    """
     capabilities = await database.fetch(SQL["capabilities"])
     waits = Waits(
         {(name, subscriber): LiveCapability(knows, runs) for name, subscriber, knows, runs in capabilities},
@@ -184,7 +190,7 @@ async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> d
 
 
 def deliveries_of(tree: TracedMessage) -> list[DeliveryRecord]:
-    """In log order, in which every cause comes before its effects."""
+    """The tree's deliveries in log order, in which every cause comes before its effects."""
     messages = sorted((message for _, message in tree.walk()), key=lambda message: message.position or 0)
     return [delivery.record for message in messages for delivery in message.deliveries]
 

@@ -24,8 +24,8 @@ logger = logging.getLogger("postroom")
 
 # Seconds that a fork waits for other threads' calls on SQLite to end.
 _FORK_TIMEOUT = 2.0
-# Opening SQLite may need the lock that the caller holds. Seconds from its start until calls with `using`
-# go ahead without it.
+# Opening SQLite may need the write lock that the caller holds. If it has not finished after so many seconds,
+# a call with `using` goes ahead on the caller's own connection.
 _BORROW_AFTER = 0.25
 
 
@@ -37,9 +37,11 @@ class ForkAware(Protocol):
 
 
 class ProcessHooks:
-    """SQLite keeps one record of a file's locks for a whole process. A child inherits the record but not
-    the locks, so even a new connection there would go unprotected and could lose commits. Hence a file is
-    closed before a fork, or refused in the child. Other connections stay open, for the parent alone.
+    """Closes blocking buses at exit, and keeps SQLite safe across forks.
+
+    SQLite keeps one record of a file's locks for a whole process. A child inherits the record but not the
+    locks, so even a new connection there would go unprotected and could lose commits. Hence a file is closed
+    before a fork, or refused in the child. Other connections stay open, for the parent alone.
     """
 
     def __init__(self) -> None:
@@ -85,7 +87,7 @@ class ProcessHooks:
             if bus_thread := connection.after_fork_in_child():
                 import ctypes
 
-                # Never collected, even at exit: its finalizers would close what the parent is using.
+                # Leak it, even at exit: its finalizers would close what the parent is using.
                 ctypes.pythonapi.Py_IncRef(ctypes.py_object(bus_thread))
                 if bus_thread.file:
                     self._inherited_files.add(bus_thread.file)
@@ -95,9 +97,12 @@ process_hooks = ProcessHooks()
 
 
 class SyncConnection:
-    """`url` is asked at each connect. A link that is `working` has a worker; one that is `once` has
-    state that a second connection would lack. `borrow` makes a bus for one call on the caller's own
-    SQLite connection, which stands in while this one is opening."""
+    """Opens a bus on a BusThread when it is first needed, and again after a failure or a fork.
+
+    `url` is called at each connect. `working` says that the bus has a worker. `once` forbids reconnecting,
+    for a bus with state that a second connection would lack. `borrow` makes a bus for one call on the
+    caller's own SQLite connection, which stands in while this one is opening.
+    """
 
     def __init__(
         self,
@@ -166,7 +171,7 @@ class SyncConnection:
             self._disconnect()
 
     def before_fork(self) -> None:
-        """Closes an SQLite file unless something needs it. `Process` gives the reason."""
+        """Closes an SQLite file unless a call is using it. See `ProcessHooks` for why."""
         if self._bus_thread and current_bus_thread.get() is self._bus_thread:
             return
         self._lock.acquire()
@@ -194,13 +199,14 @@ class SyncConnection:
                 self._lock.release()
 
     def after_fork_in_child(self) -> BusThread | None:
-        """Returns the parent's connection, which is no longer this link's."""
+        """Drops the parent's bus thread, which does not run in the child, and returns it."""
         bus_thread, self._bus_thread = self._bus_thread, None
         self._lock, self._is_locked_for_fork = threading.RLock(), False
         self._closed |= self._once and bus_thread is not None
         return bus_thread
 
     def _bus(self, caller: BlockedThread, using: Handle) -> Bus:
+        """Waits for the bus to open, or borrows one if opening may be waiting for the caller's own lock."""
         bus_thread, url = caller.bus_thread, self._connected_url
         if bus_thread.opened.done() or not self._is_sqlite or self._is_temporary:
             return bus_thread.opened.result()

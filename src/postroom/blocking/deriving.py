@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 
 class BlockingContextManager(Generic[T]):
+    """An `async with` block as a `with` block. It keeps the bus open until it ends."""
+
     def __init__(self, block: AbstractAsyncContextManager[T], caller: BlockedThread) -> None:
         self._block = block
         self._caller = caller
@@ -41,9 +43,10 @@ class BlockingContextManager(Generic[T]):
 
 
 class BlockingIterator(Generator[T, None, None]):
-    """It blocks until there is more, and ends when it or its bus is closed.
+    """An async iterator as a blocking one. It ends when it or its bus is closed.
 
-    Python's own generators cannot be closed while another thread waits in them, nor read after a Ctrl-C.
+    It is not a real generator, which cannot be closed while another thread waits in it, nor read after a
+    Ctrl-C.
     """
 
     def __init__(self, stream: AsyncIterator[T], caller: BlockedThread) -> None:
@@ -51,9 +54,10 @@ class BlockingIterator(Generator[T, None, None]):
         self._caller = caller
 
     def send(self, value: None, /) -> T:
-        try:  # a Caller of its own, as any thread may ask
+        try:  # a new BlockedThread, since any thread may iterate
             return BlockedThread(self._caller.bus_thread).run(self._stream.__anext__)
-        except (StopAsyncIteration, Unavailable):  # it waits out outages, so the bus has closed
+        # The stream waits out outages, so Unavailable means that the bus has closed.
+        except (StopAsyncIteration, Unavailable):
             self._caller.release()
             raise StopIteration from None
 
@@ -69,7 +73,7 @@ class BlockingIterator(Generator[T, None, None]):
 
 
 def blocking_observable(source: Observable[T], caller: BlockedThread) -> Observable[T]:
-    """Each subscriber is told on a thread of its own, where it may block and use the bus."""
+    """`source`, with each subscriber notified on its own thread, where it may block and use the bus."""
 
     def subscribe(observer: abc.ObserverBase[T], _: object = None) -> abc.DisposableBase:
         scheduler = EventLoopScheduler(partial(_thread_for, caller), exit_if_empty=True)
@@ -84,7 +88,7 @@ def blocking_observable(source: Observable[T], caller: BlockedThread) -> Observa
 
 
 def _thread_for(caller: BlockedThread, target: Callable[[], None]) -> Thread:
-    """Through `caller`, a subscription keeps its connection open."""
+    """Makes a subscriber's thread. `caller` is passed only to keep it alive, which keeps the bus open."""
     return Thread(target=target, name="postroom subscriber", daemon=True)
 
 
@@ -104,6 +108,7 @@ class Derived:
 
 
 def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The blocking form of one async method."""
     signature = inspect.signature(function)
     adapters = {
         name: adapt
@@ -130,7 +135,8 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
         wrapper: object = None
         try:
             result = caller.run(call)
-            if not inspect.iscoroutinefunction(function):  # what is awaited is data, and may be the user's
+            # Only a plain method's result is wrapped: an awaited one is data, and may be the user's.
+            if not inspect.iscoroutinefunction(function):
                 if isinstance(result, AbstractAsyncContextManager):
                     result = wrapper = BlockingContextManager(result, caller)
                 elif isinstance(result, AsyncIterator):
@@ -158,6 +164,8 @@ def _returns(function: Callable[..., Any], signature: inspect.Signature) -> Any:
 
 
 def _on_calling_thread(callback: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps a user's callback so that it runs on the thread that made the call, and not on the loop."""
+
     async def call(*args: Any) -> Any:
         result = await calling_thread.get()(lambda: callback(*args))
         return await result if inspect.isawaitable(result) else result
@@ -166,6 +174,9 @@ def _on_calling_thread(callback: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _materialized(value: object) -> object:
-    """A generator or a query runs here, on its own thread. What the method refuses is left for it."""
+    """Reads a lazy iterable into a list, so that a generator or an ORM query runs on the calling thread.
+
+    Anything else is passed on as it is, for the method to accept or refuse.
+    """
     is_lazy = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Message | set)
     return list(value) if is_lazy else value  # type: ignore[call-overload]

@@ -23,19 +23,20 @@ from postroom.threads import deliverable
 Opener = Callable[[], AbstractAsyncContextManager[Bus]]
 CLOSED = "The bus is closed. Use it inside its `with` block."
 
-# The connection that runs this code, as it does a handler.
+# The bus thread on whose behalf the current code runs, as in a handler.
 current_bus_thread: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
 
 T = TypeVar("T")
 
 # Seconds that an interrupted call gets to undo its work, as by rolling back to a savepoint.
 _CANCELLATION_GRACE = 2.0
-# A signal that another thread receives, and any signal on Windows, does not end a wait for a lock.
+# Seconds between wake-ups of a waiting thread. Ctrl-C needs them: a signal that another thread receives, and
+# any signal on Windows, does not end a wait for a lock.
 _SIGNAL_CHECK_INTERVAL = 0.2
 
 
 class BusThread:
-    """Starts to open at once. It serves the process that made it, and opens only once."""
+    """A thread with an event loop that holds one bus open. It starts at once, and cannot be restarted."""
 
     def __init__(self, open: Opener) -> None:
         self.opened: Future[Bus] = Future()
@@ -124,7 +125,10 @@ async def _end_other_tasks() -> None:
 
 
 class BlockedThread:
-    """Runs coroutines one after another, all in one copy of the context variables of its maker."""
+    """A calling thread's side of a call: it runs coroutines on the bus's loop, and waits for them.
+
+    They run one after another, all in one copy of the calling thread's context variables.
+    """
 
     def __init__(self, bus_thread: BusThread) -> None:
         self.bus_thread = bus_thread
@@ -171,7 +175,7 @@ class BlockedThread:
         return outcome.result()
 
     def release(self) -> None:
-        """Its connection need no longer stay open for it."""
+        """Stops counting as a user of the bus, so that a fork may close it."""
         self.bus_thread.users.discard(self)
 
     async def _run_on_calling_thread(self, call: Callable[[], Any]) -> Any:
@@ -186,6 +190,7 @@ class BlockedThread:
 
 
 def _run_callbacks(callbacks: SimpleQueue[Callable[[], None] | None], deadline: float) -> None:
+    """Runs the callbacks that the loop hands to this thread, until None comes or the deadline passes."""
     while time.monotonic() < deadline:
         try:
             callback = callbacks.get(timeout=_SIGNAL_CHECK_INTERVAL)

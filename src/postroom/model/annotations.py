@@ -13,7 +13,7 @@ _FORWARD_REFS: dict[str, Any] = (
 
 
 def own_annotations(owner: Any) -> dict[str, Any]:
-    """Those of a function, or of a class without its bases."""
+    """The annotations of a function, or of a class without its bases."""
     return get_annotations(owner, format=Format.FORWARDREF)
 
 

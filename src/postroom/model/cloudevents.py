@@ -65,7 +65,7 @@ class CloudEvent:
         return str(self.attributes["type"])
 
     def encode(self) -> bytes:
-        """In structured mode, to be sent with HEADERS. Attributes that are None are left out."""
+        """The body in structured mode, to be sent with HEADERS. Attributes that are None are left out."""
         given = {name: value for name, value in self.attributes.items() if value is not None}
         return with_member({"specversion": "1.0", **given}, "data", self.data or "null")
 
@@ -75,7 +75,10 @@ def media_type(content_type: str) -> str:
 
 
 def read_events(body: bytes, headers: Mapping[str, str]) -> list[CloudEvent]:
-    """Raises InvalidMessage. The headers say which mode it is; with no sign of any, it is structured."""
+    """Parses a body in structured, binary or batch mode, or raises InvalidMessage.
+
+    The headers tell the mode. The default is structured.
+    """
     if len(body) > MAX_BODY:
         raise TooLarge(f"The body has {len(body):,} bytes, and the limit is {MAX_BODY:,}.")
     headers = {name.lower(): value for name, value in headers.items()}
@@ -136,6 +139,7 @@ def _checked(attributes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _violated_rule(name: str, value: Any) -> str | None:
+    """What the attribute must be, if it is not that. None if it is valid."""
     if isinstance(value, str) and _CONTROL_CHARACTER.search(value):
         return "text with no control characters"
     if name not in _STRING_ATTRIBUTES:
@@ -161,7 +165,7 @@ def _is_time(text: str) -> bool:
 
 
 class _ReceivedAncestry(BaseModel):
-    """An Ancestry from outside. It cannot claim to be a timeout."""
+    """Validates an Ancestry from another service. It lacks the field that marks a saga's timeout."""
 
     instances: dict[_Name, Annotated[list[_Name], Field(min_length=2, max_length=2)]] = Field(
         {}, max_length=100
@@ -187,7 +191,7 @@ class _Extensions(BaseModel):
 
 
 def event_of(app: str, envelope: Envelope, version: int, payload: str, **extensions: Any) -> CloudEvent:
-    """A stored message, as the app called `app` passes it on."""
+    """The CloudEvent with which the app called `app` passes on a stored message."""
     ancestry = envelope._ancestry._replace(via=[*(envelope._ancestry.via or ()), app])
     headers = {name: value for name, value in envelope.headers.items() if name not in _TRACE_HEADERS}
     attributes = {
@@ -209,7 +213,11 @@ def event_of(app: str, envelope: Envelope, version: int, payload: str, **extensi
 
 
 def envelope_of(event: CloudEvent, now: datetime) -> tuple[Envelope, int | None]:
-    """With the version, which only a forwarded message has. That one keeps its id. Raises InvalidMessage."""
+    """The envelope and the class version of a received event, or InvalidMessage.
+
+    Only a message that postroom forwarded has a version, and it keeps its id. Any other gets an id that is
+    derived from its source and id.
+    """
     try:
         given = _Extensions.model_validate(event.attributes)
     except ValidationError as error:

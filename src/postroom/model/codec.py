@@ -22,8 +22,11 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circu
 
 
 def keep_unknown(value: Any, new: Any, old: Any) -> None:
-    """Adds them to `new`, the JSON data of `value`, from `old`. Only records have fields: a key that has
-    left a mapping stays gone, and so does an extra that has left a model which allows any."""
+    """Copies the fields that the class lacks from the JSON data `old` into `new`, the JSON data of `value`.
+
+    This applies only to dataclasses and models. A key that was removed from a mapping stays removed, and so
+    does an extra of a model that allows extras.
+    """
     value = unwrap(value)
     if isinstance(new, list) and isinstance(old, list) and isinstance(value, list | tuple):
         _keep_in_items(value, new, old)
@@ -40,8 +43,11 @@ def keep_unknown(value: Any, new: Any, old: Any) -> None:
 
 
 def _keep_in_items(items: list[Any] | tuple[Any, ...], new: list[Any], old: list[Any]) -> None:
-    """An item is found again by its plain fields, wherever it has moved. One that has changed is taken for
-    the item that stood in its place, if the list has kept its length and nothing in it has moved."""
+    """Applies `keep_unknown` to a list's items, matching each with its old self by its scalar fields.
+
+    An item whose fields have changed is matched by its index, if the list has kept its length and no item has
+    moved.
+    """
     records = [index for index, data in enumerate(new[: len(items)]) if isinstance(data, dict)]
     if not records:
         return
@@ -117,7 +123,7 @@ class Codec(Generic[T]):
         return value
 
     def decode_all(self, texts: Iterable[str], version: int) -> list[T]:
-        """Many values in one call. If it raises anything, `decode` reads each or says what is wrong."""
+        """Decodes many values in one call. If it raises, call `decode` on each to find the one at fault."""
         if version != self.version:
             texts = [self._upcast(text, version).decode() for text in texts]
         array = f"[{','.join(texts)}]"
@@ -162,7 +168,7 @@ class Codec(Generic[T]):
 
 
 def codec_for(kind: type[T]) -> Codec[T]:
-    """The codec of `kind`, or ConfigurationError with the fix. It is built once and dies with the class."""
+    """The codec of `kind`, cached on the class. Raises ConfigurationError if the class cannot be stored."""
     codec: Codec[T] | None = getattr(kind, "__stored_codec__", None)
     if codec is None or codec.kind is not kind:
         codec = Codec(kind)

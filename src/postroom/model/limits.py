@@ -38,7 +38,7 @@ def too_deep(text: bytes) -> bool:
 
 
 def is_obviously_small(value: object) -> bool:
-    """Whether a value is surely cheap to write. Far quicker than `check_bounds`, which settles a doubt."""
+    """A quick estimate of whether a value is within the limits. If it says no, `check_bounds` decides."""
     bytes_left = MAX_BYTES
     parts: list[Any] = [value]
     for part in parts:
@@ -78,6 +78,10 @@ def check_bounds(value: object) -> None:
 
 
 def _minimum_size(value: Any, depth: int, measured: dict[int, int | None]) -> int:
+    """A lower bound on the value's size as JSON.
+
+    `measured` holds sizes by id(), or None while in progress.
+    """
     if isinstance(value, int):
         if not -_INT_BOUND < value < _INT_BOUND:
             raise Fault("has over 4,299 digits, which JSON readers refuse. Send it as text.")

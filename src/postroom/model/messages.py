@@ -15,10 +15,10 @@ R = TypeVar("R", default=Any)
 
 
 class Stored:
-    """A marker with no fields and no metaclass, for dataclasses and pydantic models alike.
+    """The base of all that is stored. It has no fields and no metaclass, so it suits dataclasses and models.
 
-    The class keywords `name` (default: the class's own), `aliases` (former names) and `version`
-    say how it is stored. A subclass inherits none of them.
+    The class keywords `name` (default: the class's own), `aliases` (former names) and `version` say how it is
+    stored. A subclass inherits none of them.
     """
 
     __slots__ = ()
@@ -50,6 +50,8 @@ class Stored:
 
 @dataclass(frozen=True, slots=True)
 class _StoredAs:
+    """The class keywords of a Stored class, and when and where it was defined."""
+
     name: str | None = None
     aliases: tuple[str, ...] = ()
     version: int = 1

@@ -26,6 +26,7 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_reje
 
 
 def _split_json(text: str, opening: str, kind: str) -> Iterator[str]:
+    """The text of each item of an array, or of each name and value of an object in turn."""
     text = text.strip(" \t\r\n")
     try:
         _DECODER.decode(text)
@@ -146,6 +147,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_nothing_lost(part: object, given: object, path: Path) -> None:
+    """Raises a Fault if validation turned a bool into a number, overflowed a float or dropped a field."""
     if isinstance(given, bool) and type(part) in (int, float):
         raise Fault(f"must be a number, not {json.dumps(given)}.", path)
     if isinstance(given, _Number) and not math.isfinite(given):

@@ -1,6 +1,7 @@
 """Random numbers from the system, read in blocks.
 
-Each read gives up the GIL, and getting it back from SQLite's writer costs more than all else in a send.
+A read for each number would release the GIL, and getting that back from SQLite's writer thread costs more
+than all else in a send.
 """
 
 import os
@@ -15,7 +16,8 @@ def random_bits() -> int:
     process = os.getpid()
     while True:
         try:
-            return (_unused[process].pop() ^ time.time_ns()) >> 2  # copies of a VM share the block
+            # The time is mixed in because copies of a VM share the block.
+            return (_unused[process].pop() ^ time.time_ns()) >> 2
         except LookupError:
             _unused.clear()
             _unused[process] = array("Q", os.urandom(4096))

@@ -21,7 +21,7 @@ Fields = Container[tuple[type, str]]
 _SCALARS = frozenset({str, int, float, bool, type(None), Decimal, bytes})
 
 _MAX_KEYS_SEARCHED = 256  # keys; a larger object is not searched for a misspelt name
-# pydantic says only where it stumbled, as in "input is too short" for 1/31/2030.
+# Hints to add to pydantic's errors, which say only "input is too short" for 1/31/2030.
 _FORMAT_HINTS = {
     **dict.fromkeys(("date_parsing", "date_from_datetime_parsing"), " Write it like 2030-01-31."),
     **dict.fromkeys(
@@ -30,16 +30,13 @@ _FORMAT_HINTS = {
 }
 
 
-# Deciding whether what was read back is what was sent.
-#
-# `==` cannot: it takes True for 1 and an enum for its value, and a class may define it as it likes.
-
-
 def check_same(sent: Any, back: Any, open_fields: Fields, is_open: bool) -> None:
     """Raise a Fault at the first place where `back` differs from `sent`.
 
-    A place is open if its declaration (Any or a union) leaves the type to the value. There the
-    type must come back too; elsewhere an equal value of the declared type is enough.
+    `==` will not do: it takes True for 1 and an enum for its value, and a class may define it as it likes.
+
+    A place is open if its declaration (Any or a union) leaves the type to the value. There the type must come
+    back too; elsewhere an equal value of the declared type is enough.
     """
     kind = type(sent)
     if kind is not type(back) and not _is_allowed_conversion(sent, back, is_open):
@@ -136,11 +133,11 @@ def _mismatch(sent: object, back: object, is_open: bool) -> Fault:
 def write(schema: Schema, value: Any) -> str:
     """`value` as JSON that reads back the same. Raises whatever stops that; see `invalid`."""
     if schema.is_plain:
-        # The short way only ever accepts. Whatever it doubts goes the long way, which finds the cause.
+        # Fast path. It can only accept: on any doubt, the slow path below decides and names the cause.
         try:
             if not is_obviously_small(value):
                 check_bounds(value)
-            # Writing twice shows a value of another type, for less than warnings="error" costs.
+            # Serializing the copy too reveals a value of another type, and costs less than warnings="error".
             text = schema.serializer.to_json(value, by_alias=False, round_trip=True, warnings=False)
             if len(text) <= MAX_BYTES:
                 back = schema.validator.validate_json(text, strict=True, by_alias=False, by_name=True)
@@ -217,6 +214,7 @@ def _problem(label: str, error: Any, fields: Container[str]) -> str:
 
 
 def _verify_round_trip(schema: Schema, value: object, text: bytes) -> Any:
+    """Reads `text` back and returns the copy. Raises a Fault if that differs from `value`."""
     check_json(value, text)
     back = read(schema, text)
     check_same(value, back, schema.open_fields, schema.is_open)
@@ -229,7 +227,7 @@ def _dump(schema: Schema, value: object, *, warnings: Any) -> bytes:
     )
     if not schema.has_sets or len(text) > MAX_BYTES:
         return text
-    # A set's order differs between processes, and equal messages must have equal digests.
+    # Sort sets: their order differs between processes, and equal messages must have equal digests.
     root = [from_json(text)]
     for part, holder, step, _ in walk_with_json(value, root, 0):
         if isinstance(part, SETS) and isinstance(holder[step], list):

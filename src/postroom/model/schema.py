@@ -15,7 +15,7 @@ from postroom.model.messages import local_types
 
 Node = dict[str, Any]
 
-# Dataclasses take this on; a pydantic model keeps its own configuration.
+# The configuration for dataclasses. A pydantic model keeps its own.
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings")
 _CORE_CONFIG = core_schema.CoreConfig(
     ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings"
@@ -55,7 +55,7 @@ class Schema:
         self.has_sets = False
         self._seen: set[int] = set()
         self.is_open = self._inspect(root, label, custom=False)
-        # Plain: JSON, then strict validation, then == prove that a value comes back.
+        # A schema is plain if strict validation and == are enough to prove that a value reads back.
         self.is_plain = root["type"] not in _COLLECTIONS and self._is_plain(root, (), in_collection=False)
         self.has_bool_as_number = self._bool_finder(root) if self.is_plain else None
 
@@ -133,7 +133,9 @@ class Schema:
         if kind in _RECORDS and not _equality_is_exact(node):
             return False
         if kind in _COLLECTIONS:
-            if in_collection:  # shared inner lists multiply, so such values are measured first
+            # Nested collections are not plain: shared inner lists can multiply the size, so they are measured
+            # first.
+            if in_collection:
                 return False
             in_collection = True
         above = (*above, id(node))
@@ -238,6 +240,7 @@ def _with_settable_fields(node: Any) -> Any:
 
 
 def _equality_is_exact(node: Node) -> bool:
+    """Whether the class has the generated == that compares all fields, which a round trip can trust."""
     cls, config = node["cls"], node.get("config", {})
     if config.get("ser_json_inf_nan") == "constants" or config.get("extra_fields_behavior") == "allow":
         return False

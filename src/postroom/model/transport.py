@@ -37,7 +37,7 @@ class Undelivered(PostroomError):
 
 
 def scheme_of(address: object) -> str:
-    """In lower case. Empty for what is not an address."""
+    """The address's scheme in lower case, or empty if it is not an address."""
     found = _SCHEME.match(address) if isinstance(address, str) else None
     return found[1].lower() if found else ""
 

@@ -115,7 +115,7 @@ def walk_with_json(
 
 
 def is_crash(error: BaseException) -> bool:
-    """Whether it quotes an exception that is no judgement of the data, such as a validator's KeyError."""
+    """Whether the error comes from a bug, such as a validator's KeyError, and not from invalid data."""
     while isinstance(error, InvalidMessage) and error.__cause__:
         error = error.__cause__
     return not isinstance(error, InvalidMessage | Fault | ValueError | Reject)

@@ -1,4 +1,4 @@
-"""The base class of event-sourced state, and the little that a store needs of any."""
+"""Aggregate, the base class of event-sourced state, and EventSource, the protocol that a store needs."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -37,6 +37,8 @@ A = TypeVar("A", bound=EventSource)
 
 @dataclass(slots=True)
 class _StreamState:
+    """An aggregate's place in its stream, kept apart from the user's fields."""
+
     id: str = ""
     version: int = 0
     stream: str | None = None

@@ -31,7 +31,7 @@ _PAGE_COLUMNS = 4
 
 
 class DatabaseJournal:
-    """Its owner closes the committer, and then the database."""
+    """Streams in the messages table. The caller owns the committer and the database, and closes them."""
 
     def __init__(self, database: Database, committer: Committer) -> None:
         self._database = database
@@ -41,7 +41,7 @@ class DatabaseJournal:
     async def read(
         self, watermarks: Mapping[str, Watermark], until: int | None = None
     ) -> AsyncGenerator[StreamPage, None]:
-        """All streams end where they did at one moment: that of the first round trip."""
+        """Reads each stream up to its version at the first round trip, so that all are of one moment."""
         last = _LAST_VERSION if until is None else min(until, _LAST_VERSION)
         reached = {stream: watermark.version for stream, watermark in watermarks.items()}
         heads: dict[str, Watermark] = {}
@@ -70,7 +70,9 @@ class DatabaseJournal:
                         yield StreamPage(stream, 0, (), (), START)
                 if text:
                     cells = text.split(_SEPARATOR)
-                    if "" in cells:  # too large for so many at once: the rest comes in shorter pages
+                    # An empty cell is a payload over this read's size limit. Go on from it with fewer, larger
+                    # events.
+                    if "" in cells:
                         del cells[cells.index("") - 1 :]
                         budget = max(1, _MAX_READ_BYTES // largest // 8)
                     end = after + len(cells) // 2
@@ -101,7 +103,7 @@ class DatabaseJournal:
         )
 
     def _fetch(self, ranges: list[Range]) -> Awaitable[list[Row]]:
-        """Concurrent loads share a round trip."""
+        """Reads the ranges, in one round trip with those of concurrent loads."""
         return self._reads.fetch(ranges)
 
     async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
@@ -109,7 +111,10 @@ class DatabaseJournal:
 
 
 class BusJournal(DatabaseJournal):
-    """It checks at the first read, which every save follows, so a bus without aggregates pays nothing."""
+    """A bus's journal. It refuses a database that is one partition of a larger store.
+
+    The check runs at the first read, which precedes every save, so a bus without aggregates pays nothing.
+    """
 
     _is_checked = False
 
@@ -129,7 +134,7 @@ class BusJournal(DatabaseJournal):
 
 
 class JoinedJournal(DatabaseJournal):
-    """Events are as the caller's transaction sees them. Snapshots are the committed ones."""
+    """The journal for `using=`. It reads and writes events in the caller's transaction, but not snapshots."""
 
     def __init__(self, runtime: Runtime, own: BusJournal, handle: Handle) -> None:
         super().__init__(runtime.database, runtime.committer)

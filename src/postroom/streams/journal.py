@@ -11,7 +11,7 @@ from postroom.storage.rows import NewMessage, StoredMessage
 
 
 class Watermark(NamedTuple):
-    """The last event of some commit in a stream."""
+    """How far a stream has been read: the version and the id of the last event of a commit."""
 
     version: int
     id: str
@@ -31,7 +31,7 @@ class StreamPage(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """An aggregate's state as of `watermark`. Only a class that `fingerprint` fits may use it."""
+    """An aggregate's state as of `watermark`. Only a class that matches `fingerprint` may use it."""
 
     watermark: Watermark
     fingerprint: str
@@ -44,14 +44,18 @@ class Journal(Protocol):
     def read(
         self, watermarks: Mapping[str, Watermark], until: int | None = None
     ) -> AsyncGenerator[StreamPage, None]:
-        """What follows each stream's mark, in pages of bounded size. A stream with no news needs no page.
+        """The events after each stream's watermark, in pages of bounded size.
 
-        Pages past the version `until` are not needed. A journal that finds another event, or none, at a
-        mark (the data was restored, say) gives that stream from its start, in one page at least.
+        A stream with no new events needs no page, and nor do versions past `until`. If the watermark's event
+        is not at its version (after a restore, say), the stream is given from its start, in one page at
+        least.
         """
 
     async def append(self, messages: Sequence[NewMessage]) -> None:
-        """One commit to one stream: all or none, once. Raises Stale if its first version is taken."""
+        """Appends one commit to one stream, atomically and once.
+
+        Raises Stale if its first version is taken.
+        """
 
     async def history(self, stream: str) -> Sequence[StoredMessage]:
         """All of a stream. Without a global order, `position` is None and `seq` is 0."""
@@ -60,14 +64,14 @@ class Journal(Protocol):
         """The version before the first event that was created after `moment`, or None if none was."""
 
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
-        """Those that it has. A journal may keep none."""
+        """The stored snapshots of these streams. A journal may keep none."""
 
     async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
         """Replaces the stream's snapshot. It is called in the background, and may fail."""
 
 
 class PartitionedJournal:
-    """A stream lives wholly in one journal. The hash that picks it is part of the stored format."""
+    """Spreads streams over journals by a hash of their names. The hash is part of the stored format."""
 
     def __init__(self, journals: Sequence[Journal]) -> None:
         self._journals = journals
@@ -87,7 +91,7 @@ class PartitionedJournal:
         await self._partition_of(messages[0].stream).append(messages)
 
     async def history(self, stream: str) -> Sequence[StoredMessage]:
-        # A position in one database says nothing about the order of the whole.
+        # Positions are dropped, since those of different partitions cannot be compared.
         return [
             each._replace(position=None, seq=0) for each in await self._partition_of(stream).history(stream)
         ]

@@ -18,6 +18,8 @@ from postroom.wiring.states import warn_of_unmarked
 
 
 class StreamKind(ABC):
+    """Adapts a class, an Aggregate or any other EventSource, to the store."""
+
     advice: str  # for a stored name that has no class
     public_fields: Sequence[str] = ()  # only events may change these; a private one may be a cache
     state_codec: StateCodec | None = None
@@ -29,7 +31,7 @@ class StreamKind(ABC):
         self._names = tuple(dict.fromkeys((stored_name(cls), *stored_aliases(cls))))
 
     def streams(self, id: str) -> list[str]:
-        """Where its history may be. A new one goes to the first."""
+        """The names that the stream of this id may have: the current one first, then those of aliases."""
         check_text("An aggregate's id", id)
         return [f"{name}/{id}" for name in self._names]
 
@@ -106,6 +108,8 @@ class _AggregateKind(StreamKind):
 
 
 class _PlainKind(StreamKind):
+    """For an EventSource that does not derive from Aggregate."""
+
     advice = "Name the class in the annotation of on_next"
 
     def __init__(self, cls: Any) -> None:
@@ -149,7 +153,7 @@ class _PlainKind(StreamKind):
 
 
 def kind_of(cls: object) -> StreamKind:
-    """Raises ConfigurationError with the fix. It is built once and dies with the class."""
+    """The StreamKind of `cls`, cached on the class. Raises ConfigurationError if it cannot be loaded."""
     if not (isinstance(cls, type) and hasattr(cls, "on_next")):
         raise ConfigurationError(
             f"Load a subclass of Aggregate, or a class with on_next and changes, not {cls!r:.80}."

@@ -23,7 +23,8 @@ from postroom.storage.log import LogSnapshot, LogWatcher, read_head, read_log, r
 from postroom.storage.rows import StoredMessage
 from postroom.wiring.catalog import qualified
 
-# A reader that catches up need never wait, so it stands back now and then for the loop's other tasks.
+# A reader that is catching up never has to wait, and would starve the loop's other tasks. So after running
+# for so many seconds, it sleeps for so many.
 _YIELD_AFTER = 0.02
 _YIELD_FOR = 0.002
 
@@ -31,7 +32,7 @@ logger = logging.getLogger("postroom")
 
 
 class EventSelection:
-    """Event classes with their subclasses. `handled` are the app's own classes, by stored name."""
+    """The events that a live stream wants, subclasses included. `handled` are the app's classes by name."""
 
     def __init__(self, kinds: Sequence[type], handled: Mapping[str, type]) -> None:
         named: dict[str, type] = {}
@@ -51,7 +52,7 @@ class EventSelection:
         self._classes: dict[str, type] = {}
 
     def names(self) -> list[str] | None:
-        """None for all. They are looked up each time, since a subclass may be imported at any moment."""
+        """The stored names to read, or None for all. Not cached, since a subclass may be imported later."""
         if Event in self._kinds:
             return None
         self._find_classes()
@@ -80,7 +81,11 @@ class EventSelection:
         )
 
     def _find_classes(self) -> None:
-        """Of those that share a name: the one asked for, else the app's, else its owner, else the latest."""
+        """Maps stored names to classes.
+
+        Where several classes have a name, the order of preference is: the one asked for, the app's, one that
+        has it as its name and not as an alias, the one defined last.
+        """
         candidates = [
             (name, cls)
             for kind in self._kinds
@@ -95,7 +100,7 @@ class EventSelection:
 
 
 class LiveStream:
-    """Holds one page at most, and nothing else between two events, so it may simply be dropped.
+    """The iterator of `bus.events`. It holds one page and no other resource, so it needs no closing.
 
     It is not a generator, because a timeout around `anext` would end one.
     """
@@ -155,7 +160,7 @@ class LiveStream:
         except Unavailable:
             if not self._closed:
                 await asyncio.sleep(self._runtime.database.timings.poll_interval)
-            self._more = self._unchecked  # the tail reports the outage, and waits it out
+            self._more = self._unchecked  # from here the log watcher reports the outage, and waits it out
             return
         self._page.extend(each for each in page.events if not self._start.had_arrived(each.seq))
         self._position, self._more = page.position, page.more
@@ -176,6 +181,8 @@ class LiveStream:
 
 
 class LiveStreams:
+    """A bus's `events` and `observe`. All its streams share one log watcher, and end when it closes."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._loop = asyncio.get_running_loop()
@@ -192,7 +199,7 @@ class LiveStreams:
         return Observable(partial(self._subscribe, self._opener(kinds, cursor)))
 
     def _opener(self, kinds: Sequence[type], cursor: int | None) -> Callable[[], LiveStream]:
-        """Fixes the start now, whenever and however often the stream is then opened."""
+        """Returns a function that opens the stream. Its start is fixed now, however late or often that is."""
         self._runtime.require_own_loop()
         selection = EventSelection(kinds, self._runtime.wiring.types)
         if cursor is not None and (type(cursor) is not int or cursor < 0):
@@ -216,7 +223,10 @@ class LiveStreams:
         observer: abc.ObserverBase[Change],
         scheduler: abc.SchedulerBase | None = None,
     ) -> Disposable:
-        """Rx may subscribe and dispose on any thread."""
+        """Starts a task that feeds the observer.
+
+        It goes through the loop, since Rx may call from any thread.
+        """
         if self._closed:
             raise Unavailable(BUS_CLOSED)
 
@@ -241,7 +251,7 @@ class LiveStreams:
         return Disposable(dispose)
 
     def _end(self, observer: abc.ObserverBase[Change], task: asyncio.Task[None]) -> None:
-        """A disposed observer ignores both endings."""
+        """Tells the observer that its task has ended. A disposed observer ignores that."""
         del self._subscriptions[observer]
         try:
             if not task.cancelled() and isinstance(error := task.exception(), Exception):

@@ -27,6 +27,8 @@ _CLOSE_TIMEOUT = 5.0
 
 
 class Loader:
+    """Loads aggregates from one journal, and keeps their snapshots."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._cache = SnapshotCache()
@@ -37,7 +39,10 @@ class Loader:
     async def load_all(
         self, kind: StreamKind, ids: Iterable[str], until: int | None = None, *, far_behind: bool = False
     ) -> dict[str, Replay]:
-        """A stream that began under a former name goes on under it."""
+        """Replays each id up to the version `until`. A stream that began under an alias keeps that name.
+
+        Stored snapshots are read only for streams that are not in the cache, or for all with `far_behind`.
+        """
         streams = {id: kind.streams(id) for id in ids}
         owners = {stream: id for id, own in streams.items() for stream in own}
         bases = {s: base for s in owners if (base := self._cache.get(kind.cls, s))}
@@ -53,7 +58,8 @@ class Loader:
         async with aclosing(self._journal.read(watermarks, until)) as pages:
             async for page in pages:
                 stream = page.stream
-                if stream in replays and page.after < replays[stream].version:  # not the same history
+                # The journal has restarted the stream, so the snapshot is of another history.
+                if stream in replays and page.after < replays[stream].version:
                     self._cache.drop(kind.cls, stream)
                     del replays[stream]
                 if stream not in replays:
@@ -76,7 +82,7 @@ class Loader:
         return loaded
 
     def snapshot_soon(self, kind: StreamKind, id: str) -> None:
-        """In the background, so that no caller waits for a lock or fails for the sake of a cache."""
+        """Schedules a snapshot's write in the background, so that no caller waits or fails for a cache."""
         self._due[kind, id] = None
         if self._writer is None:
             self._writer = asyncio.create_task(
@@ -146,7 +152,10 @@ class Loader:
 
 
 class JoinedLoader(Loader):
-    """It starts from what `shared` has cached and adds nothing, for what it reads may be rolled back."""
+    """The loader for `using=`.
+
+    It reads the cache of `shared` but adds nothing, as its reads may roll back.
+    """
 
     def __init__(self, journal: Journal, shared: Loader) -> None:
         super().__init__(journal)
@@ -155,4 +164,4 @@ class JoinedLoader(Loader):
 
     def _take_snapshot(self, id: str, replay: Replay) -> None:
         if replay.kind.is_snapshot_due(replay.base.watermark.version if replay.base else 0, replay.version):
-            self._shared.snapshot_soon(replay.kind, id)  # which reads for itself what is committed
+            self._shared.snapshot_soon(replay.kind, id)  # the shared loader replays only what is committed

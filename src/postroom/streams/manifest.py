@@ -29,7 +29,7 @@ _ADVICE = "Open a store with the locations that it was made with, in the same or
 
 @dataclass
 class _Versioned:
-    """All that a record of any format is sure to have."""
+    """The one field that a record of any format has."""
 
     format: int
 
@@ -47,7 +47,7 @@ _RECORD = TypeAdapter(_Record)
 class StoreLocation(NamedTuple):
     label: str  # without secrets
     records: Storage
-    has_streams: bool = False  # a bus writes them without a manifest
+    has_streams: bool = False  # a bus writes streams without a manifest
 
 
 class DatabaseRecords:
@@ -73,7 +73,7 @@ async def verify_or_record(locations: Sequence[StoreLocation]) -> None:
     """Checks the list, and records it where it is new. Safe beside other openers, and if killed midway."""
     for location in locations:
         await _read(location, _UPGRADE_RECORD)
-    # The lists first: once one is written, all the ids in it can be read.
+    # Read the lists before the ids: a list is written last, so all the ids in it can then be read.
     listings = [await _read(location, _LIST_RECORD) for location in locations]
     id_records = [await _read(location, _ID_RECORD) for location in locations]
     for location, listing in zip(locations, listings, strict=True):
@@ -108,13 +108,13 @@ async def verify_or_record(locations: Sequence[StoreLocation]) -> None:
                 f"{location.label} accepted a second write of one version, so it would lose updates. A "
                 "server must honour If-None-Match, and a Storage's append must raise Conflict."
             )
-    # In one order for all, so that of two openers with different orders one wins everywhere.
+    # Write in the order of the ids, so that of two openers with different lists one wins everywhere.
     for id, location in sorted(zip(ids, locations, strict=True)):
         _compare(location, await _write(location, _LIST_RECORD, _Record(_FORMAT, id, ids)), locations, ids)
 
 
 async def require_unpartitioned(database: Database) -> None:
-    """For a bus, which sees only its own database's streams."""
+    """Raises if the database is one of several locations of a store. A bus would miss the others' streams."""
     location = StoreLocation("The bus's database", DatabaseRecords(database))
     listing = await _read(location, _LIST_RECORD)
     if listing and len(listing.locations) > 1:
@@ -126,7 +126,10 @@ async def require_unpartitioned(database: Database) -> None:
 
 
 async def _refuse_orphans(location: StoreLocation) -> None:
-    """Streams are written after the list, so it is read again: another opener may have been quicker."""
+    """Raises if a location has streams but no list of locations.
+
+    The list is read again after the streams, since another opener may have written both meanwhile.
+    """
     records = location.records
     if (
         isinstance(records, ObjectStorage)
@@ -163,7 +166,7 @@ async def _read(location: StoreLocation, number: int) -> _Record | None:
 
 
 async def _write(location: StoreLocation, number: int, record: _Record) -> _Record:
-    """Returns the record that came first."""
+    """Creates the record unless it exists. Returns the stored one, which may be another opener's."""
     first = await object_storage.append_once(location.records, MANIFEST, number, _encode(record))
     return _decode(location, number, first)
 

@@ -89,7 +89,7 @@ def decode(stream: str, data: bytes) -> Commit:
 
 
 class StorageJournal:
-    """Writers race to create the commit that is named after a stream's next version."""
+    """A journal on a Storage. A commit is named after its first version, so only one writer can create it."""
 
     def __init__(self, storage: Storage, timings: Timings = DEFAULT_TIMINGS) -> None:
         self._timings = timings
@@ -155,8 +155,9 @@ class StorageJournal:
         ]
 
     async def _commits_after(self, stream: str, watermark: Watermark) -> list[Commit] | None:
-        """Some of the commits after the mark, or None if no commit ends with its event."""
-        lookback = 1  # a commit is found by its first version, which is an unknown way back
+        """The first few commits after the watermark, or None if no commit ends with its event."""
+        # Commits are named by their first version, so search backwards for the one that holds the watermark.
+        lookback = 1
         while True:
             start = max(1, watermark.version + 1 - lookback)
             commits = await self._fetch(stream, start)
@@ -174,7 +175,7 @@ class StorageJournal:
         return None
 
     async def _commits(self, stream: str, after: int, known: list[Commit]) -> AsyncGenerator[Commit, None]:
-        """All from the version after `after`, of which `known` are the first few."""
+        """All commits past the version `after`. `known` are the first few, if they have been read already."""
         while commits := known or await self._fetch(stream, after + 1):
             if not known and commits[0].first != after + 1:
                 # A listing made during writes can miss a commit and show the next. A second one cannot.

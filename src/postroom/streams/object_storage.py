@@ -1,4 +1,4 @@
-"""The back end that a user can write, and the one over folders and buckets."""
+"""The Storage protocol, its implementation for folders and buckets, and safe calls to any Storage."""
 
 import asyncio
 import random
@@ -74,7 +74,7 @@ class ObjectStorage:
         data = await self._run(self._container.get, snapshot_key(stream))
         try:
             return _SNAPSHOT.validate_json(data) if data else None
-        except ValidationError:  # only a cache
+        except ValidationError:  # a damaged snapshot is a cache miss
             return None
 
     async def write_snapshot(self, stream: str, snapshot: Snapshot) -> None:
@@ -117,7 +117,7 @@ async def read(storage: Storage, stream: str, first_version: int) -> list[bytes]
 
 
 async def append(storage: Storage, stream: str, first_version: int, commit: bytes) -> bool:
-    """One attempt. False if the version is taken."""
+    """Tries once to append. Returns False if the version is taken."""
     with suppress(Conflict), _as_outage(storage, "append"):
         await storage.append(stream, first_version, commit)
         return True
@@ -127,9 +127,10 @@ async def append(storage: Storage, stream: str, first_version: int, commit: byte
 async def append_once(
     storage: Storage, stream: str, first_version: int, commit: bytes, timings: Timings = DEFAULT_TIMINGS
 ) -> bytes:
-    """Returns the commit that holds the version: this one, which its random ids tell apart, or a rival.
+    """Appends, retrying in an outage. Returns the commit that is stored at the version: ours or another's.
 
-    Even a Conflict is read back, as a client that lost a reply and tried again conflicts with itself.
+    The version is read back even after a Conflict, since a client that lost a reply and retried conflicts
+    with itself. A commit's random ids tell whose it is.
     """
     pause, deadline = 0.01, None
     while True:
@@ -156,7 +157,7 @@ async def append_once(
 
 @contextmanager
 def _as_outage(storage: Storage, method: str) -> Iterator[None]:
-    """A user's back end raises whatever its driver does."""
+    """Turns any foreign exception into Unavailable: a user's Storage raises whatever its driver does."""
     try:
         yield
     except PostroomError:

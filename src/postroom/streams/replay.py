@@ -99,7 +99,7 @@ def decode(codec: Codec[Any], version: int, payload: str, stream: str, number: i
 def _decode_together(
     codecs: dict[str, tuple[Codec[Any], int]], types: Sequence[str], payloads: Sequence[str]
 ) -> Iterable[Any]:
-    """One call for each type, and no Python step for each event."""
+    """Decodes a page with one pydantic call for each type, and no Python step for each event."""
     if len(codecs) == 1:
         codec, version = codecs[types[0]]
         return codec.decode_all(payloads, version)
@@ -111,7 +111,10 @@ def _decode_together(
 
 
 class _FieldGuard:
-    """An aggregate's fields as its last event left them. Nothing is copied: a change in place is missed."""
+    """Detects assignments to an aggregate's fields outside its `applies` methods.
+
+    It keeps references and not copies, so it misses a change in place.
+    """
 
     __slots__ = ("_aggregate", "_fields", "_values", "_version")
 
@@ -137,14 +140,18 @@ class _FieldGuard:
 
 
 class EventRecorder:
-    """`outbox` is asked for at each event, and raises once it is too late to save one."""
+    """Adds the events that loaded aggregates emit to an outbox.
+
+    `outbox` is called for each event, and raises once it is too late to save one.
+    """
 
     def __init__(self, outbox: Callable[[], Outbox], options: dict[str, str]) -> None:
         self._outbox = outbox
         self._options = options
-        # Counted here, whatever the objects do: a gap or a repeat in a stream would conflict for ever.
+        # Each stream's last version. It is counted here and not read from the user's objects, since a gap or
+        # a repeat would conflict for ever.
         self._versions: dict[str, int] = {}
-        # A plain class has applied a change by the time that it is refused, so no later one is valid.
+        # Each stream's first refused event. A plain class has already applied it, so no later event is valid.
         self.failures: dict[str, Exception] = {}
         self._guards: list[_FieldGuard] = []
 
@@ -163,7 +170,7 @@ class EventRecorder:
         is_live = True
 
     def check_fields(self) -> None:
-        """Before a save: raises if a field holds what no event put there."""
+        """Raises if a field was assigned outside an `applies` method. Call it before a save."""
         for guard in self._guards:
             guard.check()
 
@@ -174,7 +181,7 @@ class EventRecorder:
 
     @contextmanager
     def _saving(self, stream: str, source: Aggregate, guard: _FieldGuard, event: object) -> Iterator[None]:
-        """Around applying an event. One that is invalid is not applied, and one that fails is not saved."""
+        """Adds an emitted event to the outbox before it is applied, and withdraws it if applying fails."""
         outbox = self._outbox()
         guard.check()
         id, version = self._add(stream, event), source._stream_state.version

@@ -35,7 +35,7 @@ _MAX_CHARACTERS = 32 * 1024 * 1024
 
 
 def code_fingerprint(cls: type) -> list[object]:
-    """Its methods, constants and default factories, and the functions and constants that those name.
+    """The code of a class's methods and default factories, with the functions and constants that it names.
 
     It follows no function into another module, and leaves out whatever is mutable or that the code assigns.
     """
@@ -52,7 +52,7 @@ def code_fingerprint(cls: type) -> list[object]:
         named += [(each.name, each.default_factory) for each in dataclasses.fields(cls)]
     code: list[object] = []
     constants, assigned, seen = [], set(), set()
-    for name, value in named:  # it grows meanwhile
+    for name, value in named:  # the loop appends to `named`
         if text := _constant(value):
             constants.append((name, text))
         for function in _functions(value):
@@ -73,7 +73,7 @@ def code_fingerprint(cls: type) -> list[object]:
 
 
 def _constant(value: object) -> str | None:
-    """The same text in every process, or None for what is not a constant."""
+    """A constant as text that is the same in every process, or None for any other value."""
     if isinstance(value, tuple | frozenset):
         parts = [_constant(each) or "" for each in value]
         return repr(parts if isinstance(value, tuple) else sorted(parts))
@@ -109,7 +109,7 @@ def _code_objects(code: CodeType) -> Iterator[CodeType]:
 
 
 class SnapshotCache:
-    """The least recently used go first."""
+    """Snapshots in memory. Past its limits it evicts the least recently used."""
 
     def __init__(self) -> None:
         self._snapshots: OrderedDict[tuple[type, str], Snapshot] = OrderedDict()
@@ -133,10 +133,12 @@ class SnapshotCache:
 
 
 class Fingerprints:
-    """A shape is a digest, then the stored names of the events that were folded into the snapshot.
+    """Tells whether a stored snapshot was made by the same code as this process has.
 
-    It goes by what the stream holds, not by what the class declares: an event may be of a subclass or
-    reach only on_next, and a class that the stream lacks need not be imported.
+    A fingerprint is a JSON array: a digest of the aggregate's class and of the classes of the events in the
+    snapshot, then those events' stored names. It lists what the stream holds and not what the class declares,
+    because an event may be of a subclass or reach only on_next, and a class that the stream lacks need not be
+    imported.
     """
 
     def __init__(self, cls: type) -> None:
@@ -145,7 +147,10 @@ class Fingerprints:
         self._events: dict[str, str] = {}
 
     def of(self, names: Collection[str]) -> str:
-        """Raises InvalidMessage if a class cannot be described."""
+        """The fingerprint of a snapshot with these events.
+
+        Raises InvalidMessage if a class cannot be described.
+        """
         ordered = sorted(names)
         try:
             return to_json(
@@ -155,7 +160,7 @@ class Fingerprints:
             raise invalid(self._cls.__name__, error) from error
 
     def fits(self, fingerprint: str) -> bool:
-        with suppress(Exception):  # damaged, or an event's class is gone: replay will say
+        with suppress(Exception):  # it is damaged or an event's class is gone, which the replay will report
             return fingerprint == self.of(names_in(fingerprint))
         return False
 
@@ -177,7 +182,7 @@ class Fingerprints:
 
 
 def names_in(fingerprint: str) -> list[str]:
-    """A snapshot that never leaves its process has an empty shape."""
+    """The event names in a fingerprint. That of a snapshot which is only kept in memory is empty."""
     names: list[str] = from_json(fingerprint or "[]")[1:]
     return names
 
@@ -187,7 +192,7 @@ def _digest(parts: list[object]) -> str:
 
 
 def _type_description(annotation: Any, owner: type, seen: set[type]) -> Iterator[object]:
-    """Without modules, so that moving a class keeps its snapshots."""
+    """Describes a type and all that it holds. Modules are left out, so moving a class keeps its snapshots."""
     for member in alternatives(annotation):
         cls = get_origin(member) or member
         yield getattr(cls, "__name__", None) or repr(cls)
@@ -214,11 +219,13 @@ def _type_description(annotation: Any, owner: type, seen: set[type]) -> Iterator
 
 
 def state_of(aggregate: object) -> dict[str, Any]:
-    """All that it holds, fields or not, except for its place in its stream."""
+    """An aggregate's attributes, fields or not, without its place in its stream."""
     return {name: value for name, value in attributes(aggregate).items() if name != "_stream_state"}
 
 
 class StateCodec:
+    """An aggregate's state as the JSON of a snapshot."""
+
     def __init__(self, cls: type) -> None:
         self._cls = cls
         self._schema = Schema(cls, cls, cls.__name__)

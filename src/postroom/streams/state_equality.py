@@ -77,7 +77,7 @@ def _pairs(ours: Any, copy: Any) -> Iterable[tuple[object, Any, Any]]:
 def _pairs_to_check(
     steps: Iterable[object], ours: list[Any], copy: list[Any]
 ) -> Iterable[tuple[Any, Any, Any]]:
-    """The pairs that need a closer look. A run of atoms needs none, however long."""
+    """The pairs of members to compare one by one: none, if both lists hold the same atoms."""
     if len(ours) != len(copy):
         raise _mismatch(ours, copy)
     types = list(map(type, ours))
@@ -87,7 +87,7 @@ def _pairs_to_check(
 
 
 def _has_equality(kind: Any) -> bool:
-    """Without it an object equals only itself, and no copy of it."""
+    """Whether the class defines ==. If not, an object equals only itself, and no copy can stand in for it."""
     return kind.__eq__ is not object.__eq__
 
 

@@ -143,7 +143,7 @@ class EventStore:
         recorder.check_fields()
         if messages := outbox.unit.messages:
             await journal.append(messages)
-            if using is not None:  # it may yet be rolled back
+            if using is not None:  # no snapshot and no notification, since the caller may yet roll back
                 return
             if stream_kind.is_snapshot_due(replay.version, replay.version + len(messages)):
                 self._loader.snapshot_soon(stream_kind, id)
@@ -254,7 +254,7 @@ def _check_version(name: str, version: object) -> None:
 
 
 def bus_store(runtime: Runtime) -> EventStore:
-    """For `runtime.part`, so that the bus and its handlers share one cache."""
+    """Builds a bus's one store. The bus and its handlers share it, and so its snapshot cache."""
     journal = BusJournal(runtime.database, runtime.committer)
     store = EventStore(journal, runtime.outbox, partial(JoinedJournal, runtime, journal))
     runtime.closing.push_async_callback(store._aclose)
@@ -262,7 +262,7 @@ def bus_store(runtime: Runtime) -> EventStore:
 
 
 class LoadedAggregates:
-    """Each is loaded once, and what it emits joins the attempt's other messages in order."""
+    """The aggregates of one attempt. Each is loaded once, and what it emits goes to the attempt's outbox."""
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt

@@ -1,4 +1,8 @@
-"""Spans and metrics. It finds out whether the application uses OpenTelemetry, without importing it."""
+"""Spans and metrics, if the application uses OpenTelemetry. Otherwise nothing of it is imported.
+
+Whoever sets up an SDK has imported the API, so `sys.modules` tells. That may happen at any time, as after a
+fork, so the answer is not cached.
+"""
 
 from __future__ import annotations
 
@@ -10,20 +14,15 @@ if TYPE_CHECKING:
     from postroom.telemetry.otel import Instruments, Spans
 
 
-# Finds out whether the application uses OpenTelemetry, without importing it.
-#
-# Whoever sets up an SDK has imported the API. That may happen at any time, as after a fork, so ask anew.
-
-
 def active_spans() -> Spans | None:
-    """None until a tracer provider is set."""
+    """The maker of spans, or None until a tracer provider is set."""
     if "opentelemetry.trace" in sys.modules and (spans := _spans()).has_provider():
         return spans
     return None
 
 
 def active_instruments() -> Instruments | None:
-    """None until the metrics API is imported. They record nothing until a meter provider is set."""
+    """The instruments, or None until the metrics API is imported. They need a meter provider to record."""
     return _instruments() if "opentelemetry.metrics" in sys.modules else None
 
 

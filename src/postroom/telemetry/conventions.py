@@ -7,7 +7,7 @@ Attributes = dict[str, str | int]
 
 
 def operation(kind: str, message_name: str) -> Attributes:
-    """Those with few values, which metrics can carry too."""
+    """The attributes of an operation that have few distinct values, and so suit metrics as well as spans."""
     return {
         "messaging.system": "postroom",
         "messaging.operation.name": kind,

@@ -62,7 +62,8 @@ class Spans:
         if "traceparent" in envelope.headers:
             explicit = "traceparent" in given
             chain = _W3C.extract(given if explicit else envelope.headers, context.Context())
-            # A person's answer comes from another trace, and must go on in the slip's.
+            # Continue the message's own trace, and link to the current one. For example, a person's answer is
+            # given in another trace, and must go on in the slip's.
             if explicit or trace.get_current_span(chain).get_span_context().trace_id != here.trace_id:
                 parent, links = chain, [Link(here)] if here.is_valid else []
         attributes = {**operation("create", envelope.name), **_identity(envelope, kind)}
@@ -94,7 +95,10 @@ class Spans:
             span.end()
 
     def fail(self, span: Span, error: BaseException) -> None:
-        """Spans often go to a third party, so by default they hold no exception's text, whoever raised it."""
+        """Marks the span as failed.
+
+        The exception's text is left out by default, as spans often go to others.
+        """
         if not span.is_recording():
             return
         if shows_values():

@@ -17,7 +17,7 @@ def shows_values() -> bool:
 
 
 def type_name(error: BaseException) -> str:
-    """A private class of postroom's goes by the name of a public one."""
+    """The exception's qualified name. A private class of postroom's is shown as its public base."""
     cls = type(error)
     if cls.__module__.startswith("postroom.") and not cls.__module__.startswith("postroom.demo."):
         public = next((each for each in cls.__mro__ if each.__module__ == errors.__name__), errors.Failed)
@@ -26,7 +26,7 @@ def type_name(error: BaseException) -> str:
 
 
 def with_advice(error: E, advice: str | None = None) -> E:
-    """Gives `error` a text that holds no value, and so is never withheld. Default: all of its own."""
+    """Attaches a text that quotes no user data, and so is always logged. The default is the error's own."""
     vars(error)[_ADVICE] = advice or str(error)
     return error
 
@@ -56,7 +56,7 @@ def chain(error: BaseException) -> Iterator[BaseException]:
 
 
 def full_traceback(error: BaseException) -> str | None:
-    """None if Python cannot format it, as when the exception's __getattr__ raises KeyError."""
+    """The formatted traceback, or None if formatting fails, as when the exception's __getattr__ raises."""
     try:
         return "".join(traceback.format_exception(error))
     except Exception:

@@ -53,7 +53,10 @@ class _TracebackRecorder:
 
 
 class Failures:
-    """Make it before the worker starts."""
+    """Finds new dead letters and stopped read models.
+
+    Make it before the worker starts: it wraps the models.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         self._database = runtime.database
@@ -67,7 +70,8 @@ class Failures:
         """The dead letters and stopped read models that were not there at the last call."""
         found: dict[Hashable, str] = {}
         for row in await read_failed(self._database, "dead"):
-            # By ticket too: one that is retried and dies again has drawn another.
+            # The key includes the ticket, so that a dead letter which is retried and dies again counts as
+            # new.
             found[row.id, row.ticket] = _describe(row, "is a dead letter")
         for generation, kind, name, error in await self._database.fetch(SQL["stopped"]):
             headline = f"The {kind} {name} has stopped {error}"

@@ -43,7 +43,7 @@ _running_in: ContextVar["Harness | None"] = ContextVar("postroom harness", defau
 
 
 def hooked(member: Any, hook: Hook) -> Any:
-    """A method whose coroutine or `async with` block runs inside `hook`, or a part with such methods."""
+    """Wraps a method, or each method of a part such as `bus.streams`, so that it runs inside `hook`."""
     if not callable(member):
         return _HookedPart(member, hook)
     if inspect.iscoroutinefunction(member):
@@ -82,6 +82,8 @@ class _HookedPart:
 
 
 class Transcript:
+    """A copy in memory of the log since `position`, without the events whose ids are in `history`."""
+
     def __init__(self, database: Database, position: int, history: Container[str]) -> None:
         self._database = database
         self._position = position
@@ -94,10 +96,13 @@ class Transcript:
             self._messages += [m for m in map(StoredMessage._make, rows) if m.id not in self._history]
 
     def of_kind(self, kind: type[M], handled: Mapping[str, type]) -> list[M]:
-        """`handled` are the app's own classes, by stored name."""
+        """The messages of this class and its subclasses.
+
+        `handled` are the app's own classes, by stored name.
+        """
         if not (isinstance(kind, type) and issubclass(kind, Message)):
             raise ConfigurationError(f"messages takes a class of commands or events, not {kind!r:.80}.")
-        # Of classes that share a name, as those of different tests do: the one asked for, else the app's.
+        # Classes of different tests may share a name. Prefer the one asked for, and then the app's.
         ranked = [*subclasses(kind), *(cls for cls in handled.values() if issubclass(cls, kind)), kind]
         classes = {name: cls for cls in ranked for name in (stored_name(cls), *stored_aliases(cls))}
         return [
@@ -233,7 +238,10 @@ class Harness(Bus):
 
     @asynccontextmanager
     async def _then_run_until_idle(self) -> AsyncIterator[None]:
-        """Whatever gives a worker something to do counts as an append, so a read is not followed by a run."""
+        """Runs the app until it is idle after a call that appended.
+
+        Whatever makes work counts as an append.
+        """
         database = self._runtime.database
         before = database.appends
         yield

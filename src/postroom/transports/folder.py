@@ -44,7 +44,10 @@ def parse_address(address: str) -> FolderAddress:
 
 
 def make_folder(path: Path) -> None:
-    """Not its parents: where those are missing, the address is wrong or a share is not mounted."""
+    """Creates the folder, but not its parents.
+
+    Where those are missing, the address is wrong or a share is not mounted.
+    """
     if not path.is_dir():
         try:
             path.mkdir(exist_ok=True)
@@ -63,14 +66,20 @@ class File(NamedTuple):
 
 
 class Inbox:
-    """It takes no locks: listeners may read the same file, and the second copy is dropped as a duplicate."""
+    """A listener's folder.
+
+    It takes no locks: if two listeners read one file, the second copy is a duplicate.
+    """
 
     def __init__(self, address: FolderAddress) -> None:
         self._folder, self._settle = address
         self._incomplete: dict[str, tuple[tuple[int, ...], float]] = {}  # how each looked, and since when
 
     def names(self) -> list[str]:
-        """Listed twice, as one listing may miss a new file and yet show a later one."""
+        """The files' names in order.
+
+        It lists twice, as one listing may miss a new file and show a later one.
+        """
         make_folder(self._folder)
         last = max(self._list(), default=None)
         names = sorted(name for name in self._list() if name <= last) if last else []
@@ -91,9 +100,11 @@ class Inbox:
         return files
 
     def clear(self, files: list[File], reasons: list[str | None]) -> None:
+        """Deletes the files that were stored, and moves those that were refused to `rejected`."""
         for file, reason in zip(files, reasons, strict=True):
             with suppress(FileNotFoundError):
-                # A writer may have used the name again. Under a new one, what is compared is what goes.
+                # A writer may have reused the name. Rename the file first, so that the one compared is the
+                # one removed.
                 taken = (self._folder / file.name).rename(self._folder / _unique(file.name))
                 if _content(taken) != file.content:
                     continue
@@ -181,7 +192,7 @@ class FolderListener:
 
 
 class FolderTransport:
-    """The default for file. Names sort in the order of sending, and hold nothing from the message."""
+    """The default transport for file://. Names sort in the order of sending, and quote no message."""
 
     def __init__(self) -> None:
         self._last_timestamp = 0

@@ -51,7 +51,7 @@ class HttpTransport:
         import httpx2
 
         where = without_secrets(address)
-        # A compressed answer could be any size once it is unpacked.
+        # Ask for no compression, since a compressed answer could be any size once it is unpacked.
         sent = httpx2.Headers({**headers, "accept-encoding": "identity"})
         if self._token:
             sent["authorization"] = f"Bearer {self._token}"
@@ -94,7 +94,10 @@ class HttpTransport:
             await client.aclose()
 
     def _client(self) -> httpx2.AsyncClient:
-        """One for each loop, as an app and its transports may serve several buses."""
+        """The client of the running loop.
+
+        Each loop has its own, since a transport may serve several buses.
+        """
         loop = asyncio.get_running_loop()
         if loop not in self._clients:
             require_extra("HttpTransport", "httpx2", "web")
@@ -105,7 +108,7 @@ class HttpTransport:
         return self._clients[loop]
 
     def _redacted(self, text: str, address: str) -> str:
-        """A server may quote the request."""
+        """The text without the token, password and query, since a server's error may quote the request."""
         url = urlsplit(address)
         for secret in filter(None, (self._token, url.password, url.query)):
             text = text.replace(secret, "***").replace(unquote(secret), "***")
@@ -113,7 +116,7 @@ class HttpTransport:
 
 
 def _detail(answer: bytearray) -> str:
-    """Of a problem document. Any other page is left out."""
+    """The `detail` of a problem+json answer, or empty for any other body."""
     with suppress(ValueError, RecursionError, LookupError, TypeError):
         return "".join(each if each.isprintable() else " " for each in str(json.loads(answer)["detail"]))
     return ""

@@ -54,6 +54,7 @@ async def store(receive: Receive, incoming_messages: Sequence[IncomingMessage]) 
 
 
 def _groups(incoming_messages: Sequence[IncomingMessage]) -> Iterator[list[IncomingMessage]]:
+    """Splits the messages, in order, into groups that can each be stored as one batch."""
     group: list[IncomingMessage] = []
     size = 0
     for incoming in incoming_messages:
@@ -77,7 +78,11 @@ def _is_one_event(incoming: IncomingMessage) -> bool:
 
 
 async def _store_or_refuse(receive: Receive, incoming: IncomingMessage) -> str | None:
-    """Waits here, since a broker may count each redelivery and drop the message at a limit."""
+    """Stores a message and returns None, or returns why it is refused.
+
+    It waits out an outage here and does not give the message back, since a broker may count each redelivery
+    and drop the message at a limit.
+    """
     warned = False
     while True:
         try:
@@ -105,7 +110,7 @@ class Listening:
 
     def __init__(self, url: str, listener: Listener) -> None:
         self.url = url
-        # Queues of one broker differ only in the query, which is not shown.
+        # A hash of the query tells the queues of one broker apart, since the query itself is not shown.
         suffix = blake2b(url.partition("?")[2].encode(), digest_size=3).hexdigest()
         self.name = f"listen {without_secrets(url)} ({suffix})"
         self.signature = Signature(listener.run)
@@ -115,7 +120,7 @@ class Listening:
         return self
 
     async def join(self, runtime: Runtime, worker: str | None) -> None:
-        """The broker or the folder keeps its place."""
+        """Does nothing: the broker or the folder keeps the listener's position."""
 
     async def run(self, runtime: Runtime, worker: str) -> None:
         await self._listener.run(partial(receive, runtime))

@@ -1,4 +1,4 @@
-"""The one way in, for HTTP, brokers and folders."""
+"""Validates and stores the CloudEvents that arrive by HTTP, from a broker or from a folder."""
 
 from collections.abc import Mapping, Sequence
 
@@ -27,7 +27,7 @@ async def receive(
     actor: str | None = None,
     may_name_actor: bool = False,
 ) -> list[Receipt]:
-    """See Bus.receive. With `may_name_actor`, `actor` stands only for events that name none."""
+    """Implements Bus.receive. With `may_name_actor`, `actor` applies only to events that name none."""
     if not isinstance(body, bytes | bytearray):
         raise InvalidMessage(f"body must be bytes, not {type(body).__name__}.")
     if actor is not None:
@@ -76,17 +76,18 @@ def _add(
         envelope.name = stored_name(cls)
         outbox.add_received(codec.parse(payload), envelope)
     elif version > codec.version:
-        # Stored unread, it would hold up every later message of its name, at any sender's word.
+        # Refuse it: once stored, it would hold up every later message of its name, and any sender could do
+        # that.
         raise TooNew(f"{event.type} is at version {version}, and this service knows {codec.version} so far.")
     else:
-        # Kept as it came, so that a resend is the same message whichever release takes it.
+        # Store the payload as it came, so that a resend is the same message whichever release takes it.
         message = codec.decode(payload, version)
         _check_storable(event.type, payload)
         outbox.add_received(message, envelope, (payload, version))
 
 
 def _check_storable(name: str, payload: str) -> None:
-    """Decoding passes over the fields that the class lacks."""
+    """Checks the whole payload as JSON, since decoding skips the fields that the class lacks."""
     try:
         from_json(payload, allow_inf_nan=False)
     except ValueError as error:
@@ -96,7 +97,11 @@ def _check_storable(name: str, payload: str) -> None:
 
 
 async def _refuse_forwarding_loops(runtime: Runtime, duplicates: Sequence[Envelope], waits: bool) -> None:
-    """An event that comes back is only a duplicate. A command would never run, and a wait never end."""
+    """Raises Conflict for a command, or a message that is waited for, which was forwarded back to this app.
+
+    It would be dropped as a duplicate, so the command would never run and the wait never end. For an event
+    that nobody waits for, that is harmless.
+    """
     app = runtime.wiring.app
     for envelope in duplicates:
         via = envelope._ancestry.via or []

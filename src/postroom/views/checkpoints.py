@@ -1,4 +1,9 @@
-"""What a read model is to its follower, and where each generation of one stands in the log."""
+"""The interface of a read model, and the checkpoints that say how far it has read the log.
+
+Each build of a read model is a generation with its own checkpoint. A generation is new until it is reset,
+building until it has caught up, serving until another replaces it, and retired until its documents are gone.
+Its number is never used again.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,8 +27,10 @@ class Superseded(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Advance:
-    """The move of a checkpoint: one statement on either store, which gives one row or, if it is too late,
-    none. It goes first in the transaction that holds the writes, and so locks out a rebuild."""
+    """A compare-and-set of a checkpoint's position: one statement, which gives no row if that has changed.
+
+    It runs first in the transaction that holds the read model's writes, and so locks out a rebuild.
+    """
 
     generation: int
     query: Query
@@ -39,18 +46,20 @@ class Batch:
     advance: Advance
 
     def events(self) -> list[Any]:
-        """One for each entry. It runs users' validators, so call it in a thread."""
+        """Decodes the entries. It runs users' validators, so call it in a thread."""
         decoders = {name: codec.decode for name, codec in self.codecs.items()}
         return [decoders[name](payload, version) for _, _, name, version, payload, _ in self.entries]
 
 
 class ReadModel(Consumer, Protocol):
-    """Effects commit only with the checkpoint's move past their events.
+    """What a follower needs of a view or projection.
 
-    Both methods raise Superseded if the advance gives no row. `apply` also does if it has committed only
-    the first part of its batch, and the follower reads on from the checkpoint. Unavailable is waited out.
-    Any other error must mean that nothing was committed: the follower halves the batch until it has found
-    the event to stop at, so an event may be applied and rolled back several times.
+    Its writes commit together with the checkpoint's advance.
+
+    Both methods raise Superseded if the advance gives no row. `apply` also does if it has committed only the
+    first part of its batch, and the follower reads on from the checkpoint. Unavailable is waited out. Any
+    other error must mean that nothing was committed: the follower halves the batch until it has found the
+    event to stop at, so an event may be applied and rolled back several times.
     """
 
     @property
@@ -69,18 +78,12 @@ class ReadModel(Consumer, Protocol):
     async def apply(self, runtime: Runtime, batch: Batch) -> None: ...
 
 
-# Where each generation of a read model stands in the log.
-#
-# A generation is new until it is reset, building until it has caught up, serving until another replaces it,
-# and retired until its documents are gone. Its number is never used again.
-
-
 class Checkpoint(NamedTuple):
     generation: int
     state: Literal["new", "building", "serving", "retired"]
     position: int
     is_current: bool  # of this name and version, and not retired
-    follows_all: bool  # the names that this worker applies
+    follows_all: bool  # the stored event names include all that this worker applies
     error: str | None
     is_owned: bool  # by this worker
     is_free: bool
@@ -91,11 +94,12 @@ class Checkpoint(NamedTuple):
         return Advance(self.generation, SQL["advance"], {**self.expected(), "reached": position})
 
     def expected(self) -> dict[str, Any]:
+        """The values that the row must still have for a write to it to take effect."""
         return {"generation": self.generation, "state": self.state, "position": self.position}
 
 
 class Checkpoints:
-    """Those of one read model."""
+    """Reads and changes the checkpoints of one read model."""
 
     def __init__(self, database: Database, model: ReadModel) -> None:
         self._database = database
@@ -103,7 +107,10 @@ class Checkpoints:
         self._key = {"model": model.name, "version": model.version, "aliases": list(model.aliases)}
 
     async def join(self, names: Collection[str], worker: str | None) -> None:
-        """Makes sure of a generation that follows `names`. A worker also has a stopped one tried again."""
+        """Creates a generation if there is none, and adds `names` to the events that it follows.
+
+        With `worker`, it also registers that worker, and clears the error of a stopped generation.
+        """
         database, key = self._database, self._key
         if worker:
             for step in ("add_worker", "remove_dead_workers"):
@@ -115,7 +122,7 @@ class Checkpoints:
             await database.execute(SQL["follow"], names=list(names), **key)
 
     async def read(self, worker: str, names: Collection[str]) -> list[Checkpoint]:
-        """Oldest first."""
+        """The checkpoints of all its generations, oldest first."""
         rows = await self._database.fetch(SQL["read"], worker=worker, names=list(names), **self._key)
         return list(map(Checkpoint._make, rows))
 
@@ -130,7 +137,10 @@ class Checkpoints:
         return [name for name, _ in rows], rows[0][1]
 
     async def claim(self, checkpoint: Checkpoint, worker: str) -> bool:
-        """Owning only saves others from repeating the work. It is the advance that fences."""
+        """Makes the worker the owner.
+
+        That only avoids duplicate work: the advance is what prevents double writes.
+        """
         return bool(await self._database.execute(SQL["claim"], worker=worker, **checkpoint.expected()))
 
     async def stop(self, checkpoint: Checkpoint, error: str) -> None:
@@ -144,7 +154,7 @@ class Checkpoints:
 
 
 async def restart(database: Database, name: str) -> None:
-    """Has a read model that has stopped tried again at once."""
+    """Clears the error of a stopped read model, so that a worker tries it again at once."""
     await database.execute(SQL["restart"], model=name)
 
 

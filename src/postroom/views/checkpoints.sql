@@ -28,7 +28,8 @@ UPDATE postroom.read_model_checkpoints SET error = NULL, owner = NULL WHERE gene
     SELECT generation FROM postroom.read_model_checkpoints WHERE model = :model AND error IS NOT NULL {skip_locked});
 
 -- name: is_free
--- Anyone may try one that has stopped: its code may be newer than the owner's.
+-- Whether a worker may claim it. Any may claim one that has stopped, as its code may be newer than the
+-- owner's.
 (c.error IS NOT NULL
     OR NOT EXISTS (SELECT 1 FROM postroom.worker_leases w WHERE w.id = c.owner AND w.expires_at > {real_now}))
 
@@ -55,7 +56,7 @@ UPDATE postroom.read_model_checkpoints SET error = :error WHERE generation IN (
     SELECT generation FROM postroom.read_model_checkpoints WHERE {checkpoint_stands} {skip_locked});
 
 -- name: has_caught_up
--- A reader never sees the documents go back in time.
+-- A build is served only once it has reached the served generation, so that readers never go back in time.
 generation = :generation AND state = 'building' AND NOT EXISTS (
     SELECT 1 FROM postroom.read_model_checkpoints old
     WHERE old.model = :model AND old.version = :version AND old.state = 'serving' AND old.position >= {next_event})

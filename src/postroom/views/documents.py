@@ -1,4 +1,4 @@
-"""A view at work: its checks at start-up, and folding batches of events into its documents."""
+"""Runs a view: checks it at start-up, and folds batches of events into its documents."""
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,7 +28,10 @@ SQL = load_queries(__name__)
 
 
 class DocumentIds(dict[type, tuple[IdGetter | None, Fold]]):
-    """By the event's class. Without a Pick, the event's stream names the document."""
+    """For each event class, how to get the document's id and the method to apply. Filled on first use.
+
+    Without an IdGetter, the id is that of the event's stream.
+    """
 
     def __init__(self, view: type) -> None:
         self._view = view
@@ -62,7 +65,8 @@ class ViewDocuments:
         database, advance = runtime.database, batch.advance
         groups = await runtime.threads.run(self._group, batch)
         ids = to_json(list(groups)).decode()
-        # Documents change only with their checkpoint, so they are right if the advance goes through.
+        # This read needs no lock: documents change only with their checkpoint, and the save fails if that
+        # moved.
         [(stored,)] = await database.fetch(SQL["load"], generation=advance.generation, ids=ids)
         changed, deleted = await runtime.threads.run(self._fold, groups, from_json(stored or "{}"))
         if not await database.execute(SQL["save"], changed=changed, deleted=deleted, **advance.parameters):

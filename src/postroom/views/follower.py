@@ -19,19 +19,19 @@ from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel
 logger = logging.getLogger("postroom")
 
 BATCH = 10_000
-# While others' commits keep waking it for nothing, it rests longer after each look: by this, up to this.
+# Each wake-up that finds no work lengthens the pause before the next read: by this step, up to this limit.
 _IDLE_PAUSES = (0.0005, 0.05)
 
 
 class Follower:
-    """The service of one read model."""
+    """The worker's service that feeds one read model from the log."""
 
     def __init__(self, model: ReadModel) -> None:
         self.model = model
         self.name, self.accepts, self.signature = model.name, model.accepts, model.signature
 
     def codecs(self, runtime: Runtime) -> dict[str, Codec[Any]]:
-        """By stored name and by alias."""
+        """The codecs of the events that it applies, by stored name and by alias."""
         types = runtime.wiring.types
         return {name: codec_for(cls) for name, cls in types.items() if issubclass(cls, self.accepts)}
 
@@ -52,10 +52,12 @@ class Follower:
 
 
 class _Stopped(Exception):
-    """The checkpoint cannot move, and says why."""
+    """The read model has stopped at an error, which its checkpoint now records."""
 
 
 class _Reader:
+    """One worker's progress on the generations of one read model."""
+
     def __init__(
         self, runtime: Runtime, worker: str, model: ReadModel, codecs: Mapping[str, Codec[Any]]
     ) -> None:
@@ -68,13 +70,14 @@ class _Reader:
         self._retries: dict[int, tuple[float, float]] = {}  # by generation: when, and after what delay
 
     async def step(self) -> bool:
-        """A batch for each generation, so that a rebuild does not hold up the one that is served.
+        """Applies one batch to each generation, and returns whether there was anything to do.
 
-        Returns whether there was anything to do.
+        They take turns so that a rebuild does not hold up the generation that is served.
         """
         worked = False
         checkpoints = await self._checkpoints.read(self._worker, self._codecs)
-        if not any(each.is_current and each.follows_all for each in checkpoints):  # dropped by other code
+        # Another release has dropped the generation, or some of its event names.
+        if not any(each.is_current and each.follows_all for each in checkpoints):
             await self._checkpoints.join(self._codecs, self._worker)
         for checkpoint in checkpoints:
             if checkpoint.state == "retired":
@@ -90,6 +93,7 @@ class _Reader:
         return worked
 
     async def _try_claim(self, checkpoint: Checkpoint) -> bool:
+        """Whether this worker should work on the generation now. It claims one that is free."""
         if not (checkpoint.is_current and checkpoint.is_due):
             return False
         if checkpoint.error is None:
@@ -131,7 +135,10 @@ class _Reader:
             raise await self._stop(checkpoint, "its reset", error) from error
 
     async def _apply(self, checkpoint: Checkpoint, entries: Sequence[LogEntry]) -> Checkpoint:
-        """All of the entries, or all before the first that fails."""
+        """Applies the entries.
+
+        On an error it bisects them, applies those before the failing one, and stops.
+        """
         position, seq, name, *_ = entries[-1]
         try:
             if len(entries) == 1 and name not in self._codecs:

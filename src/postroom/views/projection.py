@@ -35,7 +35,7 @@ _DETAILS: dict[Any, Callable[[Any], object]] = {
 
 # Seconds after which a transaction takes no further event. On SQLite all other writes wait for it.
 _TRANSACTION_TIME = 0.05
-# Seconds after which the follower gets to look for a pause, however much of its batch is left.
+# Seconds after which the rest of a batch is left for later, so that the follower notices a pause.
 _BATCH_TIME = 1.0
 _DECODED_AT_ONCE = 1000
 
@@ -168,7 +168,9 @@ class ProjectionTables:
     async def apply(self, runtime: Runtime, batch: Batch) -> None:
         entries = batch.entries
         if self._failure and len(entries) > 1 and entries[0][0] <= self._failure[0] <= entries[-1][0]:
-            raise self._failure[1]  # the follower narrows the batch down without a call at every step
+            # Raise the remembered error, so that the follower bisects without calling the function at each
+            # step.
+            raise self._failure[1]
         lease = await owner_lease(runtime.database, batch.advance)
         began = position = batch.advance.parameters["position"]
         deadline = time.monotonic() + _BATCH_TIME
@@ -204,7 +206,7 @@ class ProjectionTables:
         async with runtime.handles.transaction(_handle_kind(runtime, self.on), lease) as transaction:
             await _advance_checkpoint(
                 transaction, advance, position=start, reached=start
-            )  # locks out all others
+            )  # moves nothing, but locks the checkpoint
             deadline = time.monotonic() + _TRANSACTION_TIME
             while True:
                 position, change = pending.popleft()
@@ -219,13 +221,15 @@ class ProjectionTables:
 
     @contextmanager
     def _recording_failure(self, position: int) -> Iterator[None]:
+        """Remembers the position and error of a call that fails."""
         again = self._failure is not None and self._failure[0] == position
         if again:
             self._failure = None
         try:
             yield
         except IdleTimeout as timeout:
-            # Once, the worker may have been frozen. Twice at one event, the function is too slow.
+            # Retry an event's first idle-transaction timeout, since the worker may have been frozen. Report
+            # the second as a function that is too slow.
             self._failure = (position, ConfigurationError(str(timeout)))
             if again:
                 raise self._failure[1] from timeout
@@ -237,7 +241,7 @@ class ProjectionTables:
 
 
 def _is_failure(error: BaseException) -> bool:
-    """Whether the follower would stop at an event for it."""
+    """Whether the error stops the read model, unlike an outage or a shutdown."""
     return not (isinstance(error, Unavailable) or is_interruption(error))
 
 

@@ -112,7 +112,7 @@ class Views:
         return found
 
     async def _require(self, key: Mapping[str, Any]) -> None:
-        """A forgotten decorator must not read as an empty view."""
+        """Raises NotFound for a view that was never registered, which would otherwise look empty."""
         if not await self._database.fetch(SQL["exists"], **key):
             raise NotFound(
                 f"The database has no view {key['model']!r}. Put @app.view above its class, and connect "
@@ -151,7 +151,7 @@ def _required_text(kind: type[View], where: Mapping[str, Any]) -> str:
                 f"{kind.__name__} has no field {name!r:.80}.{nearest(str(name), defaults)} "
                 f"Its fields are {', '.join(defaults)}."
             )
-        # A document from before a field was added has its default without holding it.
+        # Skip a value that equals the default: a document from before the field was added lacks the text.
         if type(value) is str and value.isprintable() and not _equal(defaults[name], value):
             texts.append(to_json(value).decode())
     return max(texts, key=len)

@@ -15,7 +15,8 @@ instr(body, :text) > 0
 strpos(body::text, :text) > 0
 
 -- name: page
--- The text only spares decoding what cannot match. Another version may spell the value differently.
+-- The text filter only saves decoding documents that cannot match. It is skipped for another version, which
+-- may spell the value differently.
 SELECT id, CAST(body AS text), (SELECT version FROM {served})
 FROM postroom.read_model_documents WHERE generation = (SELECT generation FROM {served}) AND id > :cursor
     AND ({contains_text} OR (SELECT version FROM {served}) <> :version)

@@ -27,7 +27,7 @@ class Principal(NamedTuple):
 
 
 class Access:
-    """A bearer token counts first, and then the user's `authenticate`."""
+    """Identifies a request's actor: by its bearer token first, and then by the user's `authenticate`."""
 
     def __init__(self, tokens: Mapping[str, str], authenticate: Authenticate | None, admins: Names) -> None:
         _check(tokens, authenticate, admins)
@@ -64,7 +64,7 @@ class Access:
         return self._principal(actor) if actor else None
 
     async def require(self, request: Request, *, admin: bool = False) -> Principal:
-        """Raises a Problem of 401 or 403."""
+        """The request's principal, or a Problem of 401 or 403."""
         principal = await self.identify(request)
         if principal is None:
             detail = "Send a valid token, as in 'Authorization: Bearer SECRET'."
@@ -80,7 +80,10 @@ class Access:
 
 
 def _is_cross_site(request: Request) -> bool:
-    """`authenticate` may go by a cookie, which a browser also sends for the pages of other sites."""
+    """Whether it is a POST from another site without a token.
+
+    Those are refused because `authenticate` may use a cookie, which a browser also sends from other sites.
+    """
     return (
         request.method == "POST"
         and request.headers.get("sec-fetch-site") == "cross-site"
@@ -93,7 +96,7 @@ def _digest(secret: str) -> bytes:
 
 
 def _check(tokens: Mapping[str, str], authenticate: Authenticate | None, admins: Names) -> None:
-    """No error shows a secret."""
+    """Checks the arguments of create_app. No error shows a secret."""
     if not isinstance(tokens, Mapping):
         raise ConfigurationError(
             f"tokens must map actors' names to secrets, not be a {type(tokens).__name__}."

@@ -44,7 +44,7 @@ class Problem(HTTPException):
 
 
 def invalid_field(name: str, problem: str) -> Problem:
-    """For a header, a query parameter or a field."""
+    """A 422 for a header, a query parameter or a field."""
     return Problem(422, f"{name}: {problem}", fields={name: problem})
 
 
@@ -99,7 +99,7 @@ def _loggable_path(request: Request) -> str:
 
 
 async def read_body(request: Request, limit: int = MAX_BYTES) -> bytes:
-    """A declared length past `limit` is refused unread, and a chunked body as soon as it passes it."""
+    """Reads the body, or raises 413: unread if its declared length is past `limit`, else on passing it."""
     too_large = Problem(413, f"The body is over the limit of {limit:,} bytes.")
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > limit:
@@ -119,7 +119,7 @@ def json_response(data: object, status: int = 200) -> Response:
 
 
 def route(path: str, endpoints: Mapping[str, Endpoint]) -> Route:
-    """`endpoints` are by method. Whatever one raises is answered as a problem."""
+    """A route with an endpoint for each method. Whatever one raises is answered as a problem."""
 
     async def answer(request: Request) -> Response:
         try:
@@ -131,13 +131,13 @@ def route(path: str, endpoints: Mapping[str, Endpoint]) -> Route:
         return response
 
     made = Route(path, answer, methods=list(endpoints))
-    # Starlette's pattern stops at a line break.
+    # Let path parameters hold line breaks, at which Starlette's pattern stops.
     made.path_regex = re.compile(made.path_regex.pattern.removesuffix("$") + r"\Z", re.DOTALL)
     return made
 
 
 def link(request: Request, *segments: str) -> str:
     """The path of one of this app's routes, with the prefix that the app is mounted under."""
-    # A client would resolve "." and ".." away.
+    # Escape "." and "..", which a client would resolve away.
     parts = (each.replace(".", "%2E") if each in (".", "..") else quote(each, safe="") for each in segments)
     return "/".join([quote(request.scope.get("root_path", "").rstrip("/")), *parts])

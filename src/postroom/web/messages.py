@@ -34,7 +34,8 @@ _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)
 _FAILED = "It failed. An admin can see why."
 
 _KEY_HEADER = "Idempotency-Key"
-_KEY_NAMESPACE = UUID("6f1c0f0e-5b0a-4c56-9d0b-3a7e8f2d41c9")  # changing it forgets every key
+# Changing it would make every idempotency key new.
+_KEY_NAMESPACE = UUID("6f1c0f0e-5b0a-4c56-9d0b-3a7e8f2d41c9")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
@@ -75,7 +76,7 @@ async def _may_see(bus: Bus, principal: Principal, id: str) -> bool:
 
 
 def _preferred_wait(request: Request) -> float | None:
-    """RFC 7240 has a preference that is not understood ignored."""
+    """The seconds of `Prefer: wait`, or None. A malformed preference is ignored, as RFC 7240 asks."""
     found = _WAIT.search(",".join(request.headers.getlist("prefer")))
     return min(float(found[1]), LONGEST_WAIT) if found else None
 
@@ -130,7 +131,7 @@ async def post_command(bus: Bus, request: Request, principal: Principal) -> Resp
 
 
 def _command(bus: Bus, name: str) -> type:
-    """A command that is not exposed looks like one that does not exist."""
+    """The exposed command of this name. One that is not exposed gets the same 404 as an unknown one."""
     exposed = bus._runtime.wiring.exposed
     if name not in exposed:
         hint = nearest(name, (each for each, cls in exposed.items() if issubclass(cls, Command)))
@@ -153,7 +154,7 @@ def _key(request: Request) -> str | None:
 
 
 def _digest(body: bytes) -> str:
-    """Of the body, not the command, whose defaults (a new UUID, the time) may differ at each parse."""
+    """A digest of the body. The parsed command would not do: its defaults (a UUID, the time) vary."""
     data = json.loads(body, parse_float=lambda digits: f"\0{digits}")
     return blake2b(json.dumps(data, sort_keys=True).encode(), digest_size=16).hexdigest()
 

@@ -36,7 +36,10 @@ _ID = _parameter("path", "id", "The id, percent-encoded")
 
 
 def ref(name: str) -> Json:
-    """No class's name has a dot, so these cannot clash with the user's."""
+    """A reference to one of postroom's own schemas.
+
+    The dot in its name keeps it apart from users' classes.
+    """
     return {"$ref": f"#/components/schemas/postroom.{name}"}
 
 
@@ -167,7 +170,7 @@ def _array(item: Json) -> Json:
 
 
 def document(app: str, exposed: Mapping[str, type]) -> Json:
-    """Without `servers`, which depends on where the app is mounted."""
+    """The OpenAPI document, without `servers`, which depends on where the app is mounted."""
     classes = {stored_name(cls): cls for cls in exposed.values()}
     commands = {name: cls for name, cls in classes.items() if issubclass(cls, Command)}
     inputs: list[Any] = [(name, "validation", codec_for(cls).core_schema) for name, cls in classes.items()]

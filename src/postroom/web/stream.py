@@ -53,7 +53,7 @@ async def get(bus: Bus, request: Request, principal: Principal) -> Response:
 
 
 def _cursor(request: Request, head: int) -> int | None:
-    # A browser reconnects to the same URL, so the header must win.
+    # The header wins over the query, since a browser reconnects to the same URL.
     for name, source in (("Last-Event-ID", request.headers), ("cursor", request.query_params)):
         if text := source.get(name):
             if not (text.isdecimal() and len(text) < 20 and int(text) <= head):

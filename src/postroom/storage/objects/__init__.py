@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 from postroom.model.errors import ConfigurationError
 
-MANIFEST = "manifest"  # no aggregate's stream, as those all have a slash
+MANIFEST = "manifest"  # it cannot clash with an aggregate's stream, whose name has a slash
 STREAMS = "streams"
 # Commits are grouped by the thousand, so that finding the newest never lists them all.
 BLOCK = re.compile(r"\d{7}")
@@ -30,7 +30,7 @@ _CONNECTION_STRING = {
 
 
 class ObjectContainer(Protocol):
-    """Every method blocks, and may be called from any thread."""
+    """A folder or a bucket. Every method blocks, and may be called from any thread."""
 
     parallel_reads: int  # how many are worth having in flight
 
@@ -46,7 +46,7 @@ class ObjectContainer(Protocol):
 
 
 def _name(stream: str) -> str:
-    """Short, lower case and ASCII on any file system. The words are for people; the hash tells apart."""
+    """A stream's name for any file system: short, lower case and ASCII. The hash makes it unique."""
     words = re.sub(r"[^a-z0-9]+", "-", stream.lower())[:60].strip("-")
     return f"{words}_{hashlib.sha256(stream.encode()).hexdigest()[:32]}"
 
@@ -112,7 +112,7 @@ def parse_bucket_url(url: str) -> BucketUrl:
 
 
 def _azure_connection() -> dict[str, str]:
-    """The variable that Azure's own tools read, and obstore does not."""
+    """The options in AZURE_STORAGE_CONNECTION_STRING, which Azure's own tools read and obstore does not."""
     parts = (part.partition("=") for part in os.environ.get("AZURE_STORAGE_CONNECTION_STRING", "").split(";"))
     given = {name.strip().lower(): value.strip() for name, _, value in parts}
     if "endpointsuffix" in given and "accountname" in given:

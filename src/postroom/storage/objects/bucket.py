@@ -16,7 +16,7 @@ from postroom.storage.objects import BucketUrl
 
 _STORES: dict[str, Any] = {"s3": S3Store, "az": AzureStore, "gs": GCSStore}
 _CLIENT_OPTIONS = ("allow_http", "connect_timeout", "proxy_url", "timeout")
-# obstore's default would hide an outage for three minutes.
+# Few retries, since obstore's default would hide an outage for three minutes.
 _RETRIES = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
 _SECRET = re.compile(r"key|secret|token|password", re.IGNORECASE)
 _REFUSED = re.compile(r"status code: (301|40[0-5]|501)(?!.*RequestTimeout)|redirect without", re.DOTALL)
@@ -70,7 +70,7 @@ class Bucket:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """The original error is not chained, as it may quote a signed URL or a token."""
+        """Turns obstore's errors into postroom's. The original is not chained, as it may quote a secret."""
         try:
             yield
         except (BaseError, OSError) as error:
@@ -90,7 +90,7 @@ class Bucket:
 
     def _describe(self, error: Exception) -> str:
         text = str(error).partition("\n\nDebug source")[0]
-        # Of a server's answer only the code: the rest may repeat the request's headers.
+        # Keep only the code of a server's answer, since the rest may repeat the request's headers.
         text = re.sub(r"(?s)<.*?Code>(\w+)</Code>.*", r"\1", text)
         text = re.sub(r"(?<=://)[^/\s]*@|\?\S+", "", text)
         variables = {k: v for k, v in os.environ.items() if k.startswith(("AWS_", "AZURE_", "GOOGLE_"))}

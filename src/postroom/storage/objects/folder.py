@@ -39,7 +39,8 @@ class Folder:
             except FileExistsError:
                 return False
             finally:
-                # Also for the loser, who goes on to rely on what the winner may not have synced yet.
+                # Sync even if the file existed: the caller will rely on it, and its writer may not have
+                # synced yet.
                 sync_folder(path.parent)
         return True
 
@@ -77,13 +78,16 @@ class Folder:
             temp.unlink(missing_ok=True)
 
     def _make_folder(self, path: Path) -> None:
-        """Syncs the way to a folder even if it exists: whoever made it may have died before doing so."""
+        """Creates a folder and syncs its parents.
+
+        It syncs them even if the folder exists, since its maker may have died before doing so.
+        """
         if path == path.parent:
             return
         self._prepare(path.parent)
         inside = self._root in path.parents
         if inside and BLOCK.fullmatch(path.name):
-            # A commit must not outlive the one before it, whose writer may have died in the same way.
+            # Sync the previous block too, or a power loss could keep this commit and lose the one before.
             earlier = [name for name in os.listdir(path.parent) if BLOCK.fullmatch(name) and name < path.name]
             if earlier:
                 sync_folder(path.parent / max(earlier))
@@ -101,7 +105,10 @@ class Folder:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """Never as Unavailable, which is retried: after a failed sync, the next may succeed and lie."""
+        """Turns OS errors into postroom's, but never into Unavailable.
+
+        That would be retried, and after a failed sync the next may report success although the data is lost.
+        """
         try:
             yield
         except (PermissionError, NotADirectoryError, FileExistsError) as error:

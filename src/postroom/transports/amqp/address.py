@@ -21,7 +21,7 @@ class AmqpAddress:
 
 
 def parse_address(address: str, username: str | None = None, password: str = "") -> AmqpAddress:
-    """The credentials apply if the address has none. No error quotes a part that may be a password."""
+    """Parses an address. `username` and `password` apply if it has none. No error quotes a password."""
     try:
         parts = urlsplit(address)
         # An unescaped '/', '?' or '#' in a password moves the rest of it, and the '@', out of place.

@@ -39,7 +39,10 @@ class BrokerRefusal(PostroomError):
 
 
 async def connect(address: AmqpAddress) -> AbstractConnection:
-    """Not `connect_robust`: that waits out of sight, and restores consumers that hold stale deliveries."""
+    """Connects once.
+
+    `connect_robust` would hide outages, and restore consumers that hold stale deliveries.
+    """
     return await aio_pika.connect(address.url, timeout=TIMEOUT)
 
 
@@ -50,7 +53,7 @@ async def close(connection: AbstractConnection) -> None:
 
 @contextmanager
 def translating_errors(address: AmqpAddress) -> Iterator[None]:
-    """The library's errors are left out of the chain, as they may quote a message."""
+    """Turns aio-pika's errors into postroom's. The original is not chained, as it may quote a message."""
     broker = f"RabbitMQ at {address.broker}"
     try:
         yield
@@ -87,7 +90,10 @@ def translating_errors(address: AmqpAddress) -> Iterator[None]:
 
 
 class Publisher:
-    """A channel carries one message at a time, so a return or a closed channel fails no other message."""
+    """Publishes with confirms, on one connection with a pool of channels.
+
+    A channel carries one message at a time, so a return or a closed channel fails no other message.
+    """
 
     def __init__(self) -> None:
         self._connection: AbstractConnection | None = None
@@ -150,7 +156,7 @@ def _routing_key(address: AmqpAddress, name: str) -> str:
 
 
 def _short(text: str) -> str | None:
-    """These properties only help an operator: the body has the values too."""
+    """The text if it fits an AMQP property, or else None. Leaving it out is safe, as the body has it too."""
     return text if len(text.encode()) <= MAX_NAME else None
 
 
@@ -182,7 +188,10 @@ async def consume(address: AmqpAddress, rejected: str, receive: Receive) -> None
 
 
 async def _declare(connection: AbstractConnection, address: AmqpAddress, rejected: str) -> None:
-    """What exists is left as it is, whatever its type. Asking for what does not closes the channel."""
+    """Declares the queues and the exchange that are missing, and leaves those that exist as they are.
+
+    Looking up a missing one closes the channel, which is then reopened.
+    """
     async with connection.channel() as channel:
         await _queue(channel, rejected, in_order=False)
         queue = await _queue(channel, address.queue, in_order=True)
@@ -217,7 +226,7 @@ async def _next_batch(
 
 
 def _incoming(message: AbstractIncomingMessage) -> IncomingMessage:
-    """Without attributes in its headers, a body can only be a whole event, whatever it is labelled as."""
+    """The body and headers to receive. With no CloudEvents headers, any content type counts as structured."""
     content_type = message.content_type or "application/json"
     attributes = {
         _ATTRIBUTE.sub("ce-", name.lower()): _text(value)
@@ -230,14 +239,14 @@ def _incoming(message: AbstractIncomingMessage) -> IncomingMessage:
 
 
 def _text(value: object) -> str:
-    """As in an HTTP header, where '%' starts an escape."""
+    """A header's value, percent-encoded as the HTTP binding of CloudEvents expects."""
     if isinstance(value, datetime):
         return value.isoformat()
     return quote(value if isinstance(value, bytes | bytearray) else str(value))
 
 
 def _writable(value: Any) -> Any:
-    """The library reads values that it cannot write, such as text that is not UTF-8."""
+    """The value, or its repr if pamqp can read but not write it, as with text that is not UTF-8."""
     try:
         encode_table_value(value)
     except (TypeError, ValueError, OverflowError):
@@ -246,7 +255,10 @@ def _writable(value: Any) -> Any:
 
 
 def _fit_headers(headers: dict[str, Any], reason: str, frame: int) -> dict[str, Any]:
-    """With the reason, and without as many of the largest as it takes to fit a frame, of which 0 is any."""
+    """The headers plus the reason, with the largest dropped until they fit a frame.
+
+    A `frame` of 0 is no limit.
+    """
     sizes = {name: len(field_table({name: value})) for name, value in headers.items()}
     reason = storable(reason, min(_MAX_REASON, frame // 16) if frame else _MAX_REASON)
     excess = sum(sizes.values()) + len(reason.encode()) + _OTHER_PROPERTIES - frame

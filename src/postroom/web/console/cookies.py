@@ -41,7 +41,7 @@ def clear(request: Request, response: Response, name: str) -> None:
 
 
 def new_session(access: Access, actor: str) -> str:
-    """Signed with the actor's token, so it holds in every process that has the token, and in no other."""
+    """A session cookie's value. It is signed with the actor's token, so any process with that accepts it."""
     expiry = str(int(time.time()) + SESSION_SECONDS)
     return f"{expiry}.{access.sign(actor, expiry)}"
 
@@ -53,7 +53,7 @@ def session_owner(access: Access, session: str) -> Principal | None:
 
 
 def is_forged(request: Request, proof: str, *, has_token: bool) -> bool:
-    """A form must repeat the cookie, which another site cannot read.
+    """Whether a POST fails the CSRF check: its form must repeat the cookie, which another site cannot read.
 
     A neighbouring host could set that cookie, so what the browser says of the form's origin counts too.
     """

@@ -47,7 +47,10 @@ class Field:
 
     @property
     def keypad(self) -> str:
-        """A phone's number pad has no minus sign."""
+        """The input's `inputmode`.
+
+        It is "text" if the number may be negative, as a number pad has no minus.
+        """
         if self.schema.get("minimum", self.schema.get("exclusiveMinimum", -1)) < 0:
             return "text"
         return "numeric" if self.kind == "integer" else "decimal"
@@ -61,7 +64,7 @@ class Field:
 
 
 def build_form(schema: Schema, posted: Mapping[str, str] | None = None) -> Field:
-    """With the schema's defaults, or with what was posted and the row that it adds or removes."""
+    """A form with the schema's defaults, or with what was posted and the row that it adds or removes."""
     return _Builder(schema, posted).field(schema, ROOT, (), "", True, None)
 
 
@@ -95,7 +98,10 @@ class _Builder:
         return made
 
     def _add_rows(self, group: Field, default: Any) -> None:
-        """A row keeps its number while others go, so that what was typed stays with it."""
+        """Adds a group's rows.
+
+        A row keeps its number when others are removed, so that it keeps what was typed.
+        """
         schema, name, posted = group.schema, group.name, self._posted
         starts: list[tuple[str, Any]] = []
         if f"{name}:rows" in posted:
@@ -128,7 +134,7 @@ class _Builder:
             group.parts.append(made)
 
     def _resolve(self, schema: Schema) -> tuple[Schema, bool]:
-        """Without references and without the choice of null, and whether it had that choice."""
+        """The schema with references resolved and null removed, and whether it allowed null."""
         nullable = False
         for _ in range(_MAX_DEPTH):  # an alias may refer to itself
             rest = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf")}
@@ -150,7 +156,7 @@ def _is_decimal(schema: Schema) -> bool:
 
 
 def _kind(schema: Schema, nullable: bool) -> str:
-    """What no input fits, such as a union, is typed as "json"."""
+    """The kind of input for a schema. What no input fits, such as a union, is entered as "json"."""
     match schema.get("type"):
         case _ if "enum" in schema or "const" in schema:
             return "choice"
@@ -191,7 +197,7 @@ def _as_text(kind: str, value: Any) -> str:
 
 
 def write_answer(form: Field) -> str | None:
-    """None if something cannot be read. Each such field then has its error."""
+    """The form's answer as JSON, or None if a field is invalid. Each such field then has its error."""
     text = _write(form)
     return None if any(each.error for each in form.walk()) else text
 
@@ -206,7 +212,7 @@ def place_errors(form: Field, errors: Mapping[str, str]) -> None:
 
 
 def _write(field: Field) -> str | None:
-    """None leaves the field to its default."""
+    """One field as JSON, or None to leave it to its default."""
     if field.kind == "object":
         return _object((str(part.path[-1]), _write(part)) for part in field.parts)
     if field.kind == "checkbox":
@@ -268,7 +274,10 @@ def _value(field: Field, text: str) -> str:
 
 
 def _number(kind: str, text: str) -> str:
-    """A comma is a decimal mark, since many phones offer no other, unless it may part thousands."""
+    """A typed number as JSON. A comma is a decimal mark, since many phones offer no other.
+
+    One that could also separate thousands is refused.
+    """
     if _THOUSANDS.fullmatch(text):
         other = "" if kind == "integer" else f" or {text.replace(',', '.')}"
         raise ValueError(f"The comma can be read in two ways. Write {text.replace(',', '')}{other}.")

@@ -1,4 +1,4 @@
-"""A slip as a row of stops, from its routes and its history."""
+"""The progress of each step of a slip, worked out from its routes and its history."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,11 +11,11 @@ from postroom.slips.state import SlipState
 class StepProgress:
     route: Route
     status: str = "ahead"
-    role: str = ""  # of a route that is not one of the row's own
+    role: str = ""  # set for the on_complete and on_error routes
     at: datetime | None = None  # when it was done, or since when it has been as it is
     took: timedelta | None = None
     actor: str | None = None
-    failure: str | None = None  # its last, even if it was repaired
+    failure: str | None = None  # its last failure, even if that was repaired
     undone_at: datetime | None = None
 
 
@@ -70,7 +70,7 @@ def _hook_progress(state: SlipState, route: Route, stage: str, role: str) -> Ste
 
 
 def _mark_undos(state: SlipState, steps: list[StepProgress]) -> None:
-    """Undos go newest first, which tells apart two stops at one URI."""
+    """Marks the steps that were undone. Undos run newest first, which tells apart two steps at one URI."""
     left = [step for step in reversed(steps) if step.status != "ahead"]
 
     def take(uri: str) -> StepProgress | None:

@@ -1,4 +1,4 @@
-"""What is counted from all open work. While there is much of it, viewers share one recent reading."""
+"""Caches the console's counts for a few seconds while there is much open work, which makes them costly."""
 
 import asyncio
 from collections import defaultdict
@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
 
 
 class StatusCache:
-    """An operator's change ends the sharing. The database records it, so every process sees that."""
+    """An operator's action invalidates it. The database records those, so that holds across processes."""
 
     def __init__(self, bus: Bus) -> None:
         self._admin = bus.admin
@@ -42,7 +42,7 @@ class StatusCache:
         return await self._cached("status", read)
 
     async def history(self, seconds: int) -> History:
-        """As `read_history`. Ask for the status first, which tells whether to share."""
+        """As `read_history`. Call `status` first, which decides whether to cache."""
         return await self._cached(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
 
     async def chart(self) -> Chart:

@@ -32,7 +32,10 @@ async def show(request: ConsoleRequest) -> Response:
 
 
 async def change(verb: Literal["retry", "discard"], request: ConsoleRequest) -> Response:
-    """What it applies to is in the URL, since a browser rewrites the line breaks in a form's fields."""
+    """Retries or discards one dead letter or a group.
+
+    The group is named in the URL, since a browser rewrites the line breaks in a form's fields.
+    """
     database = request.runtime.database
     handler, error = optional_text(request, "handler"), optional_text(request, "error")
     if id := request.query.get("id"):

@@ -84,7 +84,10 @@ async def _open_item(request: ConsoleRequest) -> WorkItem:
 
 
 async def _wait_for_next_step(request: ConsoleRequest, receipt: Receipt) -> None:
-    """So that the next page shows the next step. Without a worker, the decision is stored all the same."""
+    """Waits briefly for the slip to move, so that the next page shows its next step.
+
+    Without a worker it times out, and the decision is stored all the same.
+    """
     with suppress(TimeoutError):
         await request.bus.wait(
             receipt, downstream=True, timeout=request.bus._runtime.database.timings.answer_timeout
@@ -96,7 +99,7 @@ def _form(item: WorkItem, posted: Mapping[str, str] | None = None) -> Field | No
 
 
 def _without_blanks(document: object) -> object:
-    """Without the blanks that later steps fill in."""
+    """The document without the empty fields that later steps fill in."""
     if isinstance(document, Mapping):
         return {name: value for name, value in document.items() if value is not None}
     return document
