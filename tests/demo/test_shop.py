@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from postroom import App, Command, Failed, Reject
+from postroom.cli.commands.demo import shop_workers
 from postroom.demo import app
 from postroom.demo.audit import AuditTrail
 from postroom.demo.inventory import Reservation, Stock
@@ -22,7 +23,10 @@ async def test_three_workers_decide_every_order_as_a_serial_loop_does(url):
     assert min(totals.accepted, totals.rejected) > 30
 
     progress = []
-    assert await run_shop(url, orders, stock=80, workers=3, progress=progress.append) == totals
+    assert (
+        await run_shop(url, orders, stock=80, workers=shop_workers(url, 3), progress=progress.append)
+        == totals
+    )
     assert progress == sorted(progress) and progress[-1] == 150
 
     async with app.connect(url) as bus:
@@ -67,7 +71,13 @@ async def test_a_dead_letter_is_reported_instead_of_totals(sqlite_url, name, err
     async with App("till").connect(sqlite_url) as bus:
         await bus.send(Garbled("1"))
     with pytest.raises(Failed, match=f"dead letter in {error}"):
-        await run_shop(sqlite_url, make_up_orders(2), stock=5, workers=1, progress=lambda decided: None)
+        await run_shop(
+            sqlite_url,
+            make_up_orders(2),
+            stock=5,
+            workers=shop_workers(sqlite_url, 1),
+            progress=lambda decided: None,
+        )
 
 
 async def test_the_backlog_of_another_app_is_not_waited_for(sqlite_url):
@@ -78,6 +88,10 @@ async def test_the_backlog_of_another_app_is_not_waited_for(sqlite_url):
     async with App("other").connect(sqlite_url) as bus:
         await bus.send(Unrelated())
     totals = await run_shop(
-        sqlite_url, make_up_orders(2), stock=500, workers=1, progress=lambda decided: None
+        sqlite_url,
+        make_up_orders(2),
+        stock=500,
+        workers=shop_workers(sqlite_url, 1),
+        progress=lambda decided: None,
     )
     assert totals.accepted == 2

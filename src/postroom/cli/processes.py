@@ -6,10 +6,11 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from typing import Self
 
 import click
 
@@ -72,7 +73,7 @@ class Parent:
             self._pipe.send(failure)
 
     def _listen(self) -> None:
-        # The word to stop is not a signal: Ctrl-C and systemd signal the children too, which would make two.
+        # The stop request comes by pipe. Ctrl-C and systemd signal the children too, and two signals abort.
         with suppress(EOFError, OSError):
             while True:
                 self._pipe.recv()
@@ -101,7 +102,7 @@ class Child:
         self._start()
 
     def _start(self) -> None:
-        # Not fork: each process imports the app anew, and shares no connection or thread.
+        # Spawn, so that each process imports the app anew and shares no connection or thread.
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self.process: BaseProcess = context.Process(target=_child, args=(self._work, theirs))
@@ -155,36 +156,58 @@ class Child:
         self._pipe.close()
 
 
-def supervise(work: Callable[[Parent], None], count: int) -> None:
-    """Runs `work`, which must pickle, in `count` processes until a signal comes. One that ends is replaced.
+class Supervisor:
+    """Runs `work`, which must pickle, in `count` processes, and stops them gracefully when its block ends."""
 
-    A PostroomError before any of them has started is a mistake that all would repeat, so it ends the run.
-    """
-    children: list[Child] = []
-    stopping = False
+    def __init__(self, work: Callable[[Parent], None], count: int) -> None:
+        self._work, self._count = work, count
+        self._children: list[Child] = []
+
+    def __enter__(self) -> Self:
+        try:
+            self._children.extend(Child(self._work) for _ in range(self._count))
+        except BaseException:
+            _stop(self._children)
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _stop(self._children)
+
+    def replace_ended(self) -> None:
+        """Restart the processes that have ended. Call it often.
+
+        It raises if one failed with a PostroomError before any had started, since all would repeat that.
+        """
+        for child in [child for child in self._children if child.has_ended()]:
+            if child.failure and not any(each.has_run for each in self._children):
+                raise click.ClickException(child.failure)
+            child.restart_when_due()
+
+    def kill(self) -> None:
+        for child in self._children:
+            child.process.kill()
+
+
+def _stop(children: Sequence[Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.join()
+
+
+def supervise(work: Callable[[Parent], None], count: int) -> None:
+    """Runs a Supervisor until a signal comes."""
+    supervisor, stopping = Supervisor(work, count), False
 
     def stop() -> None:
         nonlocal stopping
         stopping = True
 
-    def abort() -> None:
-        for child in children:
-            child.process.kill()
-
-    with stop_signals(stop, abort):
-        try:
-            children.extend(Child(work) for _ in range(count))
-            while not stopping:
-                for child in [child for child in children if child.has_ended()]:
-                    if child.failure and not any(each.has_run for each in children):
-                        raise click.ClickException(child.failure)
-                    child.restart_when_due()
-                time.sleep(_POLL)
-        finally:
-            for child in children:
-                child.ask_to_stop()
-            for child in children:
-                child.join()
+    with stop_signals(stop, supervisor.kill), supervisor:
+        while not stopping:
+            supervisor.replace_ended()
+            time.sleep(_POLL)
 
 
 def reload(work: Callable[[Parent], None], count: int = 1) -> None:
@@ -204,12 +227,6 @@ def reload(work: Callable[[Parent], None], count: int = 1) -> None:
         for child in children or ():
             child.process.kill()
 
-    def stop_children() -> None:
-        for child in children or ():
-            child.ask_to_stop()
-        for child in children or ():
-            child.join()
-
     log.info("Watching the Python files in %s.", folder)
     with stop_signals(stopping.set, abort):
         try:
@@ -224,7 +241,7 @@ def reload(work: Callable[[Parent], None], count: int = 1) -> None:
             ):
                 if changes:
                     log.info("%s changed. Reloading.", os.path.relpath(min(path for _, path in changes)))
-                    stop_children()
+                    _stop(children or ())
                 if stopping.is_set():
                     break
                 if changes or children is None:
@@ -235,4 +252,4 @@ def reload(work: Callable[[Parent], None], count: int = 1) -> None:
                     child.join()
                     children.remove(child)
         finally:
-            stop_children()
+            _stop(children or ())

@@ -16,7 +16,7 @@ from postroom.demo.messages import (
 
 module = Module("delivery")
 
-PATIENCE = timedelta(seconds=2)  # a real shop would wait for a day
+TIMEOUT = timedelta(seconds=2)  # a real shop would wait for a day
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Delivery(Saga):
 
     @handles(by="order_id")
     async def pending(self, event: BookingPending, ctx: Context) -> None:
-        ctx.timeout(DeliveryTimedOut(), delay=PATIENCE)
+        ctx.timeout(DeliveryTimedOut(), delay=TIMEOUT)
 
     @handles(by="order_id")
     async def booked(self, event: VanBooked, ctx: Context) -> None:

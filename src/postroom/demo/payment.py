@@ -16,7 +16,7 @@ from postroom.demo.messages import (
 
 module = Module("payment")
 
-PATIENCE = timedelta(seconds=2)  # a real shop would wait for a quarter of an hour
+TIMEOUT = timedelta(seconds=2)  # a real shop would wait for a quarter of an hour
 
 
 @dataclass
@@ -31,10 +31,10 @@ class Payment(Saga):
     async def requested(self, command: RequestPayment, ctx: Context) -> None:
         ctx.send(ChargeCard(self.id, command.card, command.amount))
 
-    # The time runs only while it is the customer's turn: an outage of the shop makes nobody overdue.
+    # Start the timeout only once the customer can pay, so that an outage makes nobody overdue.
     @handles(by="order_id")
     async def pending(self, event: ChargePending, ctx: Context) -> None:
-        ctx.timeout(PaymentTimedOut(), delay=PATIENCE)
+        ctx.timeout(PaymentTimedOut(), delay=TIMEOUT)
 
     @handles(by="order_id")
     async def charged(self, event: CardCharged, ctx: Context) -> None:

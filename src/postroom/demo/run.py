@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Protocol
 
 from postroom import Bus, Conflict, Failed
 from postroom.demo import MODULES, app
@@ -15,12 +17,15 @@ from postroom.demo.messages import PREFIX, PlaceOrder, Restock
 from postroom.demo.payment import Payment
 from postroom.demo.reports import OrderStatus, ProductSales
 from postroom.demo.simulation import do_work
-from postroom.demo.worker import worker_processes
 
 ENDINGS = {"rejected", "shipped", "cancelled"}
 # In a status, a saga goes by its class's name, a handler by its module's, and an activity by its URI.
 SAGAS = {Checkout.__name__, Payment.__name__, Delivery.__name__}
 PREFIXES = (*(f"{module.name}." for module in MODULES), PREFIX)
+
+
+class WorkerProcesses(Protocol):
+    def replace_ended(self) -> None: ...
 
 
 @dataclass
@@ -64,7 +69,7 @@ async def run_shop(
     orders: Sequence[PlaceOrder],
     *,
     stock: int,
-    workers: int,
+    workers: AbstractContextManager[WorkerProcesses],
     progress: Callable[[int], None],
     manual: bool = False,
 ) -> Totals:
@@ -72,7 +77,7 @@ async def run_shop(
     goals = ENDINGS | {"billed"} if manual else ENDINGS  # billing is the last step before the first person
     async with app.connect(url) as bus:
         await send_orders(bus, orders, stock)
-        with worker_processes(url, workers) as processes:
+        with workers as processes:
             done = 0
             while True:
                 claimed = set() if manual else await do_work(bus)
@@ -86,8 +91,7 @@ async def run_shop(
                 # Being idle is not enough: an order may be waiting for a timer or for the operator.
                 if done == before and await is_idle(bus) and done == len(orders):
                     break
-                if all(process.poll() is not None for process in processes):
-                    raise Failed("every worker has died; run the demo again with the same --db to resume")
+                processes.replace_ended()
                 await asyncio.sleep(0.2)
         return await read_totals(bus, orders)
 

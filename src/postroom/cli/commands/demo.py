@@ -1,11 +1,13 @@
 """`postroom demo`: runs the sample shop."""
 
 import asyncio
+import logging
 import shlex
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,8 +17,11 @@ from rich.table import Table
 
 from postroom.cli.commands.serve import bind, read_credentials, require_web, serve_app
 from postroom.cli.output import plain, print_json, without_passwords
+from postroom.cli.processes import Parent, Supervisor
 from postroom.cli.target import json_option
 from postroom.model.errors import Failed
+
+_LEASE = 3  # seconds; short, so that a rerun soon takes over what killed workers held
 
 
 class _DemoCommand(click.Command):
@@ -103,7 +108,7 @@ def demo(
                 url,
                 orders,
                 stock=stock,
-                workers=workers,
+                workers=shop_workers(url, workers),
                 manual=manual,
                 progress=lambda n: bar.update(task, completed=n),
             )
@@ -138,21 +143,50 @@ def demo(
 
 def _serve(url: str, port: int, workers: int, run: Callable[[str], Awaitable[None]]) -> None:
     from postroom.demo import app
-    from postroom.demo.worker import worker_processes
 
     async def keep_shop() -> None:
         try:
             await run(url)
         except Failed as failure:  # the console is the place to repair it
             click.echo(plain(f"The run has no totals: {failure}"), err=True)
-        with worker_processes(url, workers):
+        with shop_workers(url, workers) as supervisor:
             click.echo("The shop stays open until Ctrl-C.", err=True)
-            await asyncio.Event().wait()
+            while True:
+                supervisor.replace_ended()
+                await asyncio.sleep(0.2)
 
     require_web("postroom demo --serve")
     credentials = read_credentials()
     with bind("127.0.0.1", port) as listener, suppress(asyncio.CancelledError):
         asyncio.run(serve_app(app, url, listener, credentials, no_worker=True, beside=keep_shop))
+
+
+def shop_workers(url: str, count: int) -> Supervisor:
+    return Supervisor(partial(_work, url), count)
+
+
+def _work(url: str, parent: Parent) -> None:
+    """One worker process. It ignores Ctrl-C, and stops when the demo asks it to."""
+    from postroom.demo import app
+
+    async def run() -> None:
+        loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+        async with app.run(url, lease=_LEASE):
+            parent.on_stop(lambda: loop.call_soon_threadsafe(stopping.set))
+            parent.tell(None)
+            await stopping.wait()
+
+    stderr = logging.StreamHandler()
+    stderr.setFormatter(_OneLineFormatter())
+    logging.basicConfig(handlers=[stderr])
+    asyncio.run(run())
+
+
+class _OneLineFormatter(logging.Formatter):
+    """Names the error without its traceback: with --faults, retries are expected."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return record.getMessage() + (f": {record.exc_info[1]}" if record.exc_info else "")
 
 
 def _print_table(summary: Mapping[str, object]) -> None:
@@ -166,7 +200,7 @@ def _print_table(summary: Mapping[str, object]) -> None:
 
 @contextmanager
 def _database(url: str | None, *, keep: bool) -> Iterator[str]:
-    # Each process would get a :memory: database of its own, and the workers would see no orders.
+    # Use a file in place of :memory:, which the worker processes could not share.
     if url and url not in ("sqlite://", "sqlite:///:memory:"):
         yield url
     elif keep:

@@ -37,7 +37,7 @@ async def serve_app(
     no_worker: bool,
     beside: Callable[[], Coroutine[None, None, None]] | None = None,
 ) -> None:
-    """Until a signal, or until `beside`, which runs meanwhile, ends."""
+    """Serve until a signal comes, or until `beside`, which runs meanwhile, ends."""
     import uvicorn
 
     from postroom.web import create_app
@@ -56,7 +56,7 @@ async def serve_app(
         async with app.connect(url) if no_worker else app.run(url) as bus:
             bus._runtime.part(ReplyAddresses).served = _address(listener)
             api = create_app(bus, tokens=credentials.tokens, admins=credentials.admins)
-            # An access log would hold reply addresses, which are credentials.
+            # Keep no access log: it would hold reply addresses, which are credentials.
             config = uvicorn.Config(
                 api,
                 lifespan="off",
@@ -110,7 +110,7 @@ def _entries(variable: str) -> list[str]:
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """Before the worker starts, so that a port in use is a plain error."""
+    """Listen on the port. Call it before the worker starts, so that a port in use is a plain error."""
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -119,7 +119,7 @@ def bind(host: str, port: int) -> socket.socket:
         raise click.ClickException(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Give another --port."
         ) from error
-    # Connections inherit it. Without it, each answer's body waits some 40 ms behind its headers.
+    # Turn off Nagle's algorithm for every connection, or each body waits some 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -12,7 +12,7 @@ from postroom.cli.processes import Parent, reload, stop_signals, supervise
 from postroom.cli.target import Seconds, Target, target_options
 from postroom.storage.urls import full_url
 
-_LAST_CALL = 2.0  # seconds
+_CANCEL_TIMEOUT = 2.0  # seconds for cancelled tasks to end
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ class _Work:
 
 
 async def _end_tasks() -> None:
-    """asyncio would wait for ever for a handler that ignores cancellation, while its keys go to others."""
+    """Cancel the remaining tasks, and exit if one ignores that: asyncio would wait for it for ever."""
     tasks = asyncio.all_tasks() - {asyncio.current_task()}
     for task in tasks:
         task.cancel()
-    if tasks and (left := (await asyncio.wait(tasks, timeout=_LAST_CALL))[1]):
+    if tasks and (left := (await asyncio.wait(tasks, timeout=_CANCEL_TIMEOUT))[1]):
         log.error("Exiting without %s.", ", ".join(sorted({task.get_name() for task in left})))
         os._exit(1)
 
