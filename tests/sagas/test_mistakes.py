@@ -107,9 +107,7 @@ async def test_a_forgotten_mark_is_warned_of_and_helpers_are_not(app, sqlite_url
 
         @handles
         async def close(self, command: Close) -> None:
-            self.called(Late())
-
-        def called(self, event: Late) -> None: ...
+            self._private(Late())
 
         def _private(self, event: Late) -> None: ...
 

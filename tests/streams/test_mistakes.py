@@ -111,21 +111,15 @@ async def test_a_forgotten_applies_is_warned_of_and_helpers_are_not(folder_url, 
     class Helped(Aggregate):
         left: int = 0
 
-        def record(self, event: Spent) -> None:
-            event.amount = abs(event.amount)
-            self.require(event)
-            self._save(event)
+        def spend(self, amount: int) -> None:
+            self._save(Spent(amount))
 
         def _save(self, event: Spent) -> None:
             self.emit(event)
 
-        def require(self, event: Spent) -> None:
-            if event.amount > self.left:
-                raise ValueError(event)
-
     async with open_store(folder_url) as store:
         await store.load(Forgetful, "b")
-        await store.update(Helped, "b", lambda helped: helped.emit(Spent(1)))
+        await store.update(Helped, "b", lambda helped: helped.spend(1))
         assert (await store.load(Helped, "b")).version == 1
     [warning] = caplog.messages
     assert "Forgetful.spent takes Spent" in warning and "Mark it with @applies" in warning

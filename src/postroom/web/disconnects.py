@@ -9,7 +9,7 @@ from starlette.types import Receive
 
 T = TypeVar("T")
 
-_GLANCE = 0.25
+_POLL_INTERVAL = 0.25  # seconds between checks for a shutdown
 
 
 async def while_wanted(receive: Receive, work: Coroutine[Any, Any, T]) -> T | None:
@@ -18,7 +18,7 @@ async def while_wanted(receive: Receive, work: Coroutine[Any, Any, T]) -> T | No
     tasks = (working, leaving)
     try:
         while not (working.done() or leaving.done() or _server_is_stopping()):
-            await asyncio.wait(tasks, timeout=_GLANCE, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(tasks, timeout=_POLL_INTERVAL, return_when=asyncio.FIRST_COMPLETED)
         return working.result() if working.done() else None
     finally:
         for task in tasks:
@@ -32,6 +32,10 @@ async def _disconnect(receive: Receive) -> None:
 
 
 def _server_is_stopping() -> bool:
-    """ASGI tells an app of a shutdown only after its requests have ended. uvicorn's signal handler knows."""
+    """Whether uvicorn, found through its SIGTERM handler, has been told to stop.
+
+    ASGI reports a shutdown only after all requests have ended, and by default uvicorn waits for them without
+    limit. An app that the user mounts has no other way to learn of it.
+    """
     server = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
     return getattr(server, "should_exit", False) is True

@@ -2,14 +2,13 @@
 
 import inspect
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
-from types import CodeType, FunctionType
 
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, describe
-from postroom.model.messages import Command, Event, subclasses
+from postroom.model.messages import Command, Event
 from postroom.model.values import fields_of
 from postroom.wiring.signatures import Signature, accepted
 
@@ -37,7 +36,7 @@ def check_state(cls: type[object], base: type) -> Iterator[str]:
 
 
 def require_only_fields(state: object) -> None:
-    """Anything else would be lost without a word."""
+    """Refuse an attribute that is not a field, since it would silently not be stored."""
     if others := vars(state).keys() - (fields_of(state) or ()):
         raise ConfigurationError(
             f"{type(state).__name__} holds {min(others)!r}, which is not a field and would not be stored. "
@@ -64,12 +63,12 @@ def check_page(cursor: object, limit: object) -> str:
 
 
 def warn_of_unmarked(cls: type, taken: Collection[type], kind: type, marks: str) -> None:
-    """For each public method that takes a message of `kind` which no marked method has `taken`."""
+    """Warn of each public method that takes a message of `kind` which no marked method has `taken`."""
     for name, method in list(vars(cls).items()):
         if name.startswith("_") or not inspect.isfunction(method):
             continue
         messages = accepted(name, Signature(method), [], position=1)
-        if messages and all(_is_left(each, taken, kind) for each in messages) and not _is_helper(cls, name):
+        if messages and all(_is_untaken(each, taken, kind) for each in messages):
             logger.warning(
                 "%s.%s takes %s but is not marked, so postroom never calls it. Mark it with %s, or if it is "
                 "a helper call it _%s.",
@@ -77,28 +76,6 @@ def warn_of_unmarked(cls: type, taken: Collection[type], kind: type, marks: str)
             )
 
 
-def _is_left(message: type, taken: Collection[type], kind: type) -> bool:
+def _is_untaken(message: type, taken: Collection[type], kind: type) -> bool:
     is_taken = any(issubclass(message, each) or issubclass(each, message) for each in taken)
     return issubclass(message, kind) and message not in (Command, Event) and not is_taken
-
-
-def _is_helper(cls: type, name: str) -> bool:
-    """Whether its class or its file calls it, or it emits, itself or through other methods."""
-    method = vars(cls)[name]
-    family = [each for kin in (*cls.__mro__, *subclasses(cls)) for each in vars(kin).values()]
-    nearby = [*family, *getattr(inspect.unwrap(method), "__globals__", {}).values()]
-    reached = [name]
-    for each in reached:
-        reached += _names(vars(base).get(each) for base in cls.__mro__).difference(reached)
-    return "emit" in reached or name in _names(each for each in nearby if each is not method)
-
-
-def _names(members: Iterable[object]) -> set[str]:
-    """The attributes and globals that the functions among `members` use."""
-    # By type, since isinstance would wake a lazy proxy among a file's globals.
-    written = (inspect.unwrap(each) for each in members if type(each) is FunctionType)
-    codes = [each.__code__ for each in written if type(each) is FunctionType]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    # Not class bodies, which name the methods that they define.
-    return {name for code in codes if code.co_flags & inspect.CO_NEWLOCALS for name in code.co_names}

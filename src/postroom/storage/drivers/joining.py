@@ -168,9 +168,9 @@ class SqliteJoiner:
 
     async def commit(self, caller: DriverConnection, unit: Unit) -> frozenset[str]:
         def write() -> frozenset[str]:
-            _lock(caller)  # first, for the release of an outermost savepoint commits
+            _lock(caller)  # begin a transaction, since releasing an outermost savepoint would commit
             with _savepoint(caller):
-                _lock(caller)  # in autocommit it was let go at once
+                _lock(caller)  # again, since autocommit released the first lock at once
                 drive_with(require_format(self._database.path), caller.execute)
                 return drive_with(commit([unit], self._database.now()), caller.execute)
 
