@@ -1,4 +1,7 @@
-"""The public surface as a set of facts, one to a line. `python -m tests.api.surface` records the new ones."""
+"""The public surface as a set of facts, one to a line, and which of them the user docs show.
+
+`python -m tests.api.surface` records those at a release.
+"""
 
 import asyncio
 import importlib
@@ -6,6 +9,7 @@ import inspect
 import re
 import tomllib
 import typing
+from collections.abc import Coroutine
 from pathlib import Path
 
 import click
@@ -33,9 +37,13 @@ RECEIVED = {
     *("DeliveryRecord", "SagaRecord", "SlipEntry", "SlipRecord", "WorkItem"),
     *("HandlerStatus", "ReadModelStatus", "Status", "TimerStatus", "UnknownMessages", "WorkerStatus"),
 }
+# The docs show members of these, often on pages that do not name the class.
+USED_UNNAMED = {
+    *("App", "Call", "Change", "CommandFailed", "Envelope", "Failure", "Harness", "Message", "Module"),
+    *("Outcome", "Receipt", "Storage", "SyncHarness", "Transport"),
+}
 PROTOCOLS = {"__aenter__", "__aexit__", "__call__", "__enter__", "__exit__", "__init_subclass__"}
-# People keep links to the console's pages, but only those pages use its forms and assets.
-CONSOLE_PARTS = re.compile(r"^POST /console|\.(css|js|svg)$|\{rest\}$")
+NOT_FOR_USERS = {"architecture.md", "benchmarks.md", "chaos.md", "contributing.md"}
 NEEDS = " needs: "
 
 
@@ -72,7 +80,9 @@ def _choices(name, annotation):
 
 
 def _call(name, function, skip=0):
-    yield f"{name} is {'async' if inspect.iscoroutinefunction(function) else 'callable'}"
+    returned = typing.get_origin(inspect.signature(function).return_annotation)
+    is_async = inspect.iscoroutinefunction(function) or returned is Coroutine
+    yield f"{name} is {'async' if is_async else 'callable'}"
     parameters = list(inspect.signature(function).parameters.values())[skip:]
     parameters = [each for each in parameters if not each.name.startswith("_")]
     named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
@@ -142,8 +152,7 @@ def _command_line():
 async def _routes():
     async with App("shop").connect("sqlite:///:memory:") as bus:
         routes = create_app(bus, tokens={"ann": "a" * 32}).routes
-    facts = (f"{method} {route.path_format}" for route in routes for method in route.methods - {"HEAD"})
-    return [fact for fact in facts if not CONSOLE_PARTS.search(fact)]
+    return [f"{method} {route.path_format}" for route in routes for method in route.methods - {"HEAD"}]
 
 
 def _settings():
@@ -175,5 +184,45 @@ def broken(old, new):
     return sorted(fact for fact in old - new if not is_relaxed(fact))
 
 
+def documented(facts, root=ROOT):
+    """The facts whose names all appear in the code, inline or fenced, of one page of the user docs."""
+    files = [root / "README.md", *(root / "docs").glob("*.md")]
+    texts = [file.read_text("utf-8") for file in files if file.name not in NOT_FOR_USERS]
+    pages = ["\n".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL)) for text in texts]
+    needs = dict(fact.split(NEEDS) for fact in facts if NEEDS in fact)
+
+    def is_shown(fact):
+        patterns = [rf"(?<!\w){each}(?!\w)" for each in _patterns(fact, needs)]
+        return any(all(re.search(pattern, page) for pattern in patterns) for page in pages)
+
+    return set(filter(is_shown, facts))
+
+
+def _patterns(fact, needs):
+    if fact.startswith("$ "):  # the command's words and its flag
+        return re.sub(r" needs: .*| \w+ is argument \d+| VALUE", "", fact).split()[1:]
+    if fact.startswith("postroom["):
+        return [fact.removeprefix("postroom[").removesuffix("]")]
+    if not fact.startswith("postroom."):  # a route or a variable
+        return [re.sub(r"\{\w+\}", r"\\S+", fact.split()[-1])]
+    path, argument, rest = re.fullmatch(r"([\w.]+)(?:\((.*?)\))?(.*)", fact).groups("")
+    *_, owner, name = path.split(".")
+    patterns = [] if name in PROTOCOLS else [name]
+    if owner[0].isupper() and owner not in RECEIVED | USED_UNNAMED:
+        patterns.append(owner)
+    if name[0].isupper() and (argument or rest.startswith((NEEDS, " is "))):  # a constructor
+        patterns = [rf"{name}(?=\()\S*"]
+    if (
+        argument.removesuffix("=") in needs.get(path, "").split()
+    ):  # passed by position, unless shown otherwise
+        patterns += [rf"{argument}\S*"] if argument.endswith("=") else []
+    elif argument and argument != "*args":
+        patterns.append(argument.removesuffix("="))
+    if rest.startswith((" extends ", " may be ")):
+        patterns.append(re.escape(rest.split()[-1].strip("'")))
+    return patterns
+
+
 if __name__ == "__main__":
-    RELEASED.write_text("".join(f"{fact}\n" for fact in sorted(released() | current())), "utf-8")
+    facts = released() | documented(current())
+    RELEASED.write_text("".join(f"{fact}\n" for fact in sorted(facts)), "utf-8")

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working in every later one."""
+"""What a release's user docs show keeps working, and the reference has a text for every public name."""
 
 import inspect
 
@@ -10,13 +10,23 @@ from postroom.cli import postroom
 from tests.api import surface
 
 
-def test_nothing_that_was_released_has_gone():
-    assert surface.broken(surface.released(), surface.current()) == []
+def test_nothing_that_the_docs_of_a_release_show_has_gone():
+    broken = surface.broken(surface.released(), surface.current())
+    assert broken == [], "Restore it, or add the upgrade step to CHANGELOG.md and remove its line."
 
 
-def test_nothing_becomes_public_by_accident():
-    added = sorted(surface.current() - surface.released())
-    assert added == [], "Make it private or, to keep it for good, run: make surface"
+def test_only_what_the_user_docs_show_is_recorded(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "README.md").write_text("`bus.send(command, delay=1)`, `postroom status` and actor.")
+    (tmp_path / "docs" / "architecture.md").write_text("`bus.drain()` and `GET /healthz`.")
+    shown = {"postroom.Bus.send is async", "postroom.Bus.send(delay=)", "$ postroom status needs: spec"}
+    others = {
+        "postroom.Bus.send(actor=)",
+        "postroom.Bus.drain is async",
+        "$ postroom status --json",
+        "GET /healthz",
+    }
+    assert surface.documented(shown | others, tmp_path) == shown
 
 
 async def renamed(self, receipt): ...
@@ -44,7 +54,7 @@ def test_a_lost_flag_and_a_lost_route_are_noticed(monkeypatch):
     monkeypatch.setattr(status, "params", [each for each in status.params if "--json" not in each.opts])
     monkeypatch.setattr("postroom.web.app.console_routes", lambda *_: [])
     broken = surface.broken(surface.released(), surface.current())
-    assert {"$ postroom status --json", "GET /console/worklist"} <= set(broken)
+    assert {"$ postroom status --json", "GET /console/"} <= set(broken)
 
 
 def test_every_public_class_function_and_property_has_a_docstring():
