@@ -1,10 +1,10 @@
 """What a handler works with, and what a behavior gets to wrap it."""
 
 import uuid
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Unpack
+from typing import Any, NoReturn, TypeVar, Unpack
 
 from postroom.engine.attempt import Attempt
 from postroom.model.durations import Duration
@@ -16,6 +16,13 @@ from postroom.slips.requests import start_slip
 from postroom.slips.steps import RunningSlip, cancel_slip, running_slip
 from postroom.streams.aggregate import A
 from postroom.streams.store import LoadedAggregates
+
+T = TypeVar("T")
+
+_MISSING_AWAIT = (
+    "Nothing is loaded yet. Put `await` before ctx.load or ctx.load_all. In a `def` handler, use "
+    "ctx.load_sync or ctx.load_all_sync."
+)
 
 
 class Context:
@@ -103,28 +110,67 @@ class Context:
         """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""
         cancel_slip(self._attempt, id, reason)
 
-    async def load(self, kind: type[A], id: str) -> A:
+    def load(self, kind: type[A], id: str) -> Coroutine[Any, Any, A]:
         """Load an aggregate, whose new events are saved with the commit. It takes no lock.
 
         If another writer saves to it first, the handler runs again and uses no attempt; give the handler
         `keys` where that is common. Loading an id again gives the same object. It costs what
         `EventStore.load` does.
         """
-        return (await self.load_all(kind, [id]))[id]
+        return _PendingLoad(self._load(kind, id))
 
-    async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+    def load_all(self, kind: type[A], ids: Iterable[str]) -> Coroutine[Any, Any, dict[str, A]]:
         """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
+        return _PendingLoad(self._load_all(kind, ids))
+
+    def load_sync(self, kind: type[A], id: str) -> A:
+        """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
+        return self._attempt.on_loop(self._load(kind, id), "await ctx.load(...)")
+
+    def load_all_sync(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+        """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
+        return self._attempt.on_loop(self._load_all(kind, ids), "await ctx.load_all(...)")
+
+    async def _load(self, kind: type[A], id: str) -> A:
+        return (await self._load_all(kind, [id]))[id]
+
+    async def _load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
         if self._aggregates is None:
             self._aggregates = LoadedAggregates(self._attempt)
         return await self._aggregates.load_all(kind, ids)
 
-    def load_sync(self, kind: type[A], id: str) -> A:
-        """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self.load(kind, id), "await ctx.load(...)")
 
-    def load_all_sync(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
-        """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self.load_all(kind, ids), "await ctx.load_all(...)")
+class _PendingLoad(Coroutine[Any, Any, T]):
+    """A coroutine that names the fix when it is used as the aggregate, without `await`."""
+
+    __slots__ = ("_coroutine",)
+    _coroutine: Coroutine[Any, Any, T]
+
+    def __init__(self, coroutine: Coroutine[Any, Any, T]) -> None:
+        object.__setattr__(self, "_coroutine", coroutine)
+
+    def __await__(self) -> Generator[Any, None, T]:
+        return self._coroutine.__await__()
+
+    def send(self, value: Any, /) -> Any:
+        return self._coroutine.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._coroutine.throw(*error)
+
+    def close(self) -> None:
+        self._coroutine.close()
+
+    def __getattr__(self, name: str) -> Any:
+        if hasattr(self._coroutine, name):  # such as cr_frame, which asyncio and anyio inspect
+            return getattr(self._coroutine, name)
+        raise AttributeError(_MISSING_AWAIT)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(_MISSING_AWAIT)
+
+    def __getitem__(self, key: object) -> NoReturn:
+        raise TypeError(_MISSING_AWAIT)
 
 
 @dataclass(frozen=True, slots=True)

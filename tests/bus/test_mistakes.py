@@ -1,5 +1,6 @@
 """What a beginner gets wrong first. Each error must say what to do."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -104,6 +105,20 @@ async def test_a_needless_or_missing_await_in_a_handler(app, sqlite_url):
             await bus.call(Job())
         with pytest.raises(Failed, match="Put `await` before"):
             await bus.call(Chore())
+
+
+async def test_asyncio_takes_a_load_as_a_coroutine(app, sqlite_url):
+    @app.handler(retry=ONCE)
+    async def job(command: Job, ctx: Context):
+        first, second, third = await asyncio.gather(
+            ctx.load(Ledger, "a"),
+            asyncio.create_task(ctx.load(Ledger, "b")),
+            asyncio.wait_for(ctx.load_all(Ledger, ["c"]), 60),
+        )
+        assert [first.id, second.id, third["c"].id] == ["a", "b", "c"]
+
+    async with app.run(sqlite_url) as bus:
+        assert (await bus.wait(await bus.send(Job()))).status == "done"
 
 
 async def test_a_call_that_nothing_answers_says_what_is_missing(app, sqlite_url):

@@ -9,15 +9,8 @@ from postroom.model.errors import Reject, describe, storable
 # Seconds until a delivery that met something newer than its worker is offered to the workers again.
 DEPLOY_DELAY = 1.0
 
-# Python's own words for the two mistakes with `await`, which say nothing of the fix. They vary by version.
-_ADVICE = {
-    re.compile(r"object \w+ can't be used in 'await' expression|'\w+' object can't be awaited"): (
-        "Remove that `await`: of the Context's methods, only load and load_all take one."
-    ),
-    re.compile(r"'coroutine' object (has no attribute '\w+'|is not subscriptable)"): (
-        "Put `await` before the call that gave it. For ctx.load in a `def` handler, use ctx.load_sync."
-    ),
-}
+# Python's text for awaiting what is not awaitable, before and since 3.14.
+_NEEDLESS_AWAIT = re.compile(r"object \w+ can't be used in 'await' expression|'\w+' object can't be awaited")
 
 
 class Skip(Exception):
@@ -87,9 +80,13 @@ def original(error: BaseException) -> BaseException:
 
 
 def advised(error: BaseException) -> BaseException:
-    """`error`, with the fix added to its text if it comes from a missing or a needless `await`."""
-    if type(error) in (TypeError, AttributeError) and len(error.args) == 1 and type(error.args[0]) is str:
-        for pattern, advice in _ADVICE.items():
-            if pattern.fullmatch(error.args[0]):
-                error.args = (f"{error.args[0]}. {advice}",)
+    """`error`, with the fix added to its text if it comes from a needless `await`.
+
+    The Context's methods return a plain str or None, so only Python's text shows this mistake.
+    """
+    text = error.args[0] if type(error) is TypeError and len(error.args) == 1 else None
+    if type(text) is str and _NEEDLESS_AWAIT.fullmatch(text):
+        error.args = (
+            f"{text}. Remove that `await`: of the Context's methods, only load and load_all take one.",
+        )
     return error
