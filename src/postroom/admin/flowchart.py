@@ -1,17 +1,16 @@
 """What a flowchart shows: an app's parts, joined by what they take and by what the log says they sent."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from postroom.admin.status import Status
 from postroom.engine.runtime import Runtime
-from postroom.model.annotations import signature_of
 from postroom.model.messages import Command, CommandFailed, Message, stored_name
 from postroom.model.transport import without_secrets
 from postroom.sagas.handler import SagaDeclaration, saga_classes
 from postroom.sagas.saga import steps_of
+from postroom.slips.activity import Hold
 from postroom.slips.local import ActivityDeclaration
 from postroom.slips.state import REMOTE_STEP
 from postroom.slips.store import ITEMS
@@ -19,7 +18,7 @@ from postroom.storage.queries import load_queries
 from postroom.transports.forwarding import Forward
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declared
-from postroom.wiring.signatures import accepted
+from postroom.wiring.signatures import accepted, alternatives
 from postroom.wiring.wiring import Wiring
 
 Kind = Literal["command", "event", "handler", "saga", "step", "person", "view", "forward"]
@@ -101,8 +100,8 @@ def _handler_parts(declared: Declared) -> Iterator[Part]:
             yield Part(Node("saga", name, method, caption), accepted(name, step.signature, [], position=1))
     elif isinstance(source, ActivityDeclaration):
         activity = source.activity
-        returns = signature_of(activity._run.function).return_annotation
-        holds = activity._answered or re.search(r"\bHold\b", str(returns))
+        returns = activity._run.returns(Hold=Hold)
+        holds = activity._answered or Hold in alternatives(returns)
         slip, _, label = name.removeprefix("app://").rpartition("/")
         yield Part(Node("person" if holds else "step", name, label or name, f"{slip} step".strip()), ())
     elif isinstance(source, Forward):

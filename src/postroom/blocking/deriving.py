@@ -17,6 +17,7 @@ from postroom.blocking.thread import BlockedThread
 from postroom.model.errors import Unavailable
 from postroom.model.messages import Message
 from postroom.storage.drivers.adapter import calling_thread
+from postroom.wiring.signatures import alternatives
 
 T = TypeVar("T")
 
@@ -113,8 +114,8 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
     adapters = {
         name: adapt
         for name, parameter in signature.parameters.items()
-        for kind, adapt in (("Callable[", _on_calling_thread), ("Iterable[", _materialized))
-        if kind in str(parameter.annotation)
+        for kind, adapt in ((Callable, _on_calling_thread), (Iterable, _materialized))
+        if any(get_origin(each) is kind for each in alternatives(parameter.annotation))
     }
 
     @functools.wraps(function, assigned=("__name__", "__doc__"))

@@ -36,6 +36,10 @@ class Undelivered(PostroomError):
     """The other side could not be reached, or failed. It may have the message all the same."""
 
 
+class NotSent(Exception):
+    """The cause that a built-in transport gives its error when the message certainly did not arrive."""
+
+
 def scheme_of(address: object) -> str:
     """The address's scheme in lower case, or empty if it is not an address."""
     found = _SCHEME.match(address) if isinstance(address, str) else None

@@ -1,7 +1,6 @@
 """Turns activities into handlers, one for each, named by its URI."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, get_origin
@@ -10,7 +9,6 @@ from pydantic_core import from_json
 
 from postroom.engine.attempt import Attempt, HandlerStep
 from postroom.engine.errors import PermanentFailure
-from postroom.model.annotations import signature_of
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject, nearest
@@ -65,7 +63,7 @@ class LocalRoute:
                 self.forms += classes[1:]
                 invocation = injector.bind(self.uri, signature, module, leading=leading, behaviors=behaviors)
                 # A behavior may answer in the function's place.
-                always_holds = _promises_hold(signature) and not invocation._behaviors
+                always_holds = signature.returns(Hold=Hold) is Hold and not invocation._behaviors
                 self._functions[task] = _Function(invocation, classes[0], always_holds)
 
     def form(self, item: Item) -> type | None:
@@ -172,12 +170,6 @@ class ActivityDeclaration:
             has_keys_function=callable(keys),
             **{option: options[option] for option in _AS_GIVEN if option in options},
         )
-
-
-def _promises_hold(signature: Signature) -> bool:
-    with suppress(ValueError):  # builtins have no signature
-        return signature_of(signature.function).return_annotation in (Hold, "Hold", "postroom.Hold")
-    return False
 
 
 def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) -> list[type]:

@@ -25,7 +25,7 @@ from postroom.model.errors import (
     storable,
 )
 from postroom.model.limits import MAX_BYTES, too_deep
-from postroom.model.transport import RetryAfter, Undelivered, scheme_of
+from postroom.model.transport import NotSent, RetryAfter, Undelivered, scheme_of
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route
 from postroom.slips.steps import NoRoute
@@ -48,9 +48,7 @@ _WILDCARDS = ("0.0.0.0", "::")
 _DESTINATION = ("queue", "exchange", "routing_key")
 
 _OUTAGE_DELAY = 1.0
-_NOT_SENT = (ConnectionRefusedError, socket.gaierror, ConfigurationError)
-# Of httpx2 and aio-pika, which need not be installed.
-_NOT_SENT_NAMES = ("ConnectError", "PublishError", "ChannelNotFoundEntity")
+_NOT_SENT = (NotSent, ConnectionRefusedError, socket.gaierror, ConfigurationError)
 
 
 class StepReceipt(Receipt):
@@ -223,7 +221,10 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
 def _was_not_sent(error: BaseException) -> bool:
     causes = list(_causes(error))
     return not any(isinstance(each, TimeoutError) for each in causes) and any(
-        isinstance(each, _NOT_SENT) or type(each).__name__ in _NOT_SENT_NAMES for each in causes
+        isinstance(each, _NOT_SENT)
+        # A client that tries several addresses of one host groups their errors.
+        or (isinstance(each, ExceptionGroup) and all(map(_was_not_sent, each.exceptions)))
+        for each in causes
     )
 
 

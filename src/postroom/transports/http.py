@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from postroom.model.cloudevents import MAX_BODY
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, Reject, require_extra
-from postroom.model.transport import RetryAfter, Undelivered, without_secrets
+from postroom.model.transport import NotSent, RetryAfter, Undelivered, without_secrets
 
 if TYPE_CHECKING:
     import httpx2
@@ -77,7 +77,8 @@ class HttpTransport:
             raise ConfigurationError(f"{where!r:.200} is not an HTTP address.") from None
         except httpx2.HTTPError as error:
             cause = self._redacted(f"{type(error).__name__}: {error}", address)
-            raise Undelivered(f"{where} cannot be reached: {cause}") from None
+            not_sent = NotSent() if isinstance(error, httpx2.ConnectError) else None
+            raise Undelivered(f"{where} cannot be reached: {cause}") from not_sent
         if not response.is_success:
             detail = self._redacted(_detail(answer), address)[:_DETAIL_LENGTH]
             raise _error_for(f"{where} answered {response.status_code}. {detail}".strip(), response)

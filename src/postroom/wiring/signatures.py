@@ -56,6 +56,7 @@ class Signature:
         self.module = str(self._globals.get("__name__", ""))
         self._frames = self._enclosing_frames()
         self._parameters = [self._evaluated(parameter) for parameter in self._declared()]
+        self._returned = self._evaluated(self._declared_return())
         if not any(parameter.error for parameter in self._parameters):
             self._frames = []
 
@@ -68,6 +69,18 @@ class Signature:
     def parameters(self) -> list[Parameter]:
         """All but *args and **kwargs. Names that were unknown at the decorator are looked up again."""
         return [self._evaluated(each) if each.error else each for each in self._parameters]
+
+    def returns(self, **fallback: Any) -> Any:
+        """The evaluated return annotation, or EMPTY. `fallback` has names that its file may lack."""
+        returned = self._evaluated(self._returned, fallback) if self._returned.error else self._returned
+        return EMPTY if returned.error else returned.annotation
+
+    def _declared_return(self) -> Parameter:
+        try:
+            annotation = signature_of(self.function).return_annotation
+        except ValueError:  # builtins such as dict have no signature
+            annotation = EMPTY
+        return Parameter("return", inspect.Parameter.POSITIONAL_ONLY, EMPTY, annotation)
 
     def _declared(self) -> list[Parameter]:
         try:
@@ -90,10 +103,10 @@ class Signature:
             frame = frame.f_back
         return frames
 
-    def _evaluated(self, parameter: Parameter) -> Parameter:
+    def _evaluated(self, parameter: Parameter, fallback: dict[str, Any] | None = None) -> Parameter:
         annotation, error = parameter.annotation, None
         if annotation is not EMPTY:
-            names: Mapping[str, Any] = ChainMap(*(frame.f_locals for frame in self._frames))
+            names: Mapping[str, Any] = ChainMap(*(frame.f_locals for frame in self._frames), fallback or {})
             holder = SimpleNamespace(__annotations__={"it": annotation})
             try:
                 annotation = get_type_hints(holder, self._globals, names, include_extras=True)["it"]

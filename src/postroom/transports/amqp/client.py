@@ -18,6 +18,7 @@ from pamqp.encode import encode_table_value, field_table
 
 from postroom.model import cloudevents
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable, describe, storable
+from postroom.model.transport import NotSent
 from postroom.transports.amqp.address import MAX_NAME, AmqpAddress
 from postroom.transports.listening import BATCH, IncomingMessage, Receive, store
 
@@ -68,7 +69,7 @@ def translating_errors(address: AmqpAddress) -> Iterator[None]:
                 else f"it has no queue {route!r}"
             )
             + ". Check the address, or start the service that listens there."
-        ) from None
+        ) from NotSent()
     except exceptions.DeliveryError:
         raise BrokerRefusal(f"{broker} did not accept the message. A queue may be full.") from None
     except (exceptions.AuthenticationError, exceptions.ProbableAuthenticationError):
@@ -79,7 +80,8 @@ def translating_errors(address: AmqpAddress) -> Iterator[None]:
             f"may use it. {describe(error)}"
         ) from None
     except exceptions.AMQPChannelError as error:
-        raise BrokerRefusal(f"{broker} refused: {describe(error)}") from None
+        not_sent = NotSent() if isinstance(error, ChannelNotFoundEntity) else None
+        raise BrokerRefusal(f"{broker} refused: {describe(error)}") from not_sent
     except (exceptions.AMQPError, OSError, RuntimeError, EOFError) as error:
         raise Unavailable(f"{broker} cannot be reached: {describe(error)}") from None
     except asyncio.CancelledError:
