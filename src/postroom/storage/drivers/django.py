@@ -214,7 +214,7 @@ class DjangoAdapter(Adapter):
 class DjangoSqliteAdapter(DjangoAdapter):
     def _is_ours(self, wrapper: Any) -> bool:
         ours = os.path.realpath(self._database.path)
-        return wrapper.vendor == "sqlite" and os.path.realpath(_sqlite_path(wrapper)) == ours
+        return bool(wrapper.vendor == "sqlite" and os.path.realpath(_sqlite_path(wrapper)) == ours)
 
     def _install_guard(self, wrapper: Any) -> None:
         wrapper.settings_dict["OPTIONS"]["factory"] = SqliteHandle
