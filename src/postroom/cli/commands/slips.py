@@ -158,7 +158,7 @@ def _standing(slip: SlipRecord) -> str:
 
 
 async def _waits(runtime: Runtime, id: str) -> list[Wait]:
-    """Those of its steps, as a trace has them."""
+    """What the slip's steps wait for, from its trace."""
     waits: list[Wait] = []
     with suppress(NotFound):  # it has just ended, and was pruned
         for _, message in (await trace_tree(runtime.database, id)).walk():

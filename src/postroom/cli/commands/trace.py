@@ -47,7 +47,7 @@ def _as_data(depth: int, message: TracedMessage) -> dict[str, Any]:
 
 
 def _message_lines(message: TracedMessage, depth: int, sagas: Sequence[str]) -> Iterator[str]:
-    """`sagas` are those of which it names no instance."""
+    """The lines for one message. `sagas` take its class, but have no instance that it names."""
     envelope = message.envelope
     facts: list[str] = [str(message.step or message.kind)]
     if message.status != "logged":
