@@ -43,7 +43,7 @@ _MEMBERSHIP = re.compile(r"\bIN (:\w+)")
 PARAMETER = re.compile(r"(?<![:\w']):(\w+)")
 _CONSTANT = re.compile(r"\{([A-Z_]+)\}")
 _UNPACK = re.compile(r"\{unpack (\w+) FROM ([^{}]+)\}")
-_PACK = re.compile(r"\{(pack|fields) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|[^{}'])+))?\}")
+_PACK = re.compile(r"\{(pack|fields) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|\{\w+\}|[^{}'])+))?\}")
 _ASSIGNMENT = re.compile(r"(?:^|,)\s*(\w+) := ")
 _POSTGRES_TYPES = {int: "bigint", float: "float8", bool: "boolean"}
 _WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE)\b|postroom\.\w+\(")
