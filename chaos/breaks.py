@@ -31,7 +31,7 @@ BREAKS = {
         dict.fromkeys(FAULTS, ("once", "effects too many")),
         ["expire-worker"] * 3,
         {
-            "postgres": [("migrations/0001/02_commit.sql", "IF fenced IS NOT NULL THEN", "IF false THEN")],
+            "postgres": [("functions/1_commit.sql", "IF fenced IS NOT NULL THEN", "IF false THEN")],
             "sqlite": [
                 (
                     "commit.py",
@@ -46,9 +46,7 @@ BREAKS = {
         dict.fromkeys(FAULTS, ("key order", "overtook")),
         [],
         {
-            "postgres": [
-                ("migrations/0001/04_routing.sql", "unnest(keys || links)", "unnest(keys[:1] || links)")
-            ],
+            "postgres": [("functions/3_routing.sql", "unnest(keys || links)", "unnest(keys[:1] || links)")],
             "sqlite": [("tick.py", "(route.keys or ()) +", "(route.keys or ())[:1] +")],
         },
     ),
@@ -59,14 +57,14 @@ BREAKS = {
         {
             "postgres": [
                 (
-                    "migrations/0001/01_tables.sql",
+                    "schema.sql",
                     'id text COLLATE "C" NOT NULL UNIQUE',
                     'id text COLLATE "C"',
                 ),
-                ("migrations/0001/02_commit.sql", "ON CONFLICT (id) DO NOTHING", ""),
+                ("functions/1_commit.sql", "ON CONFLICT (id) DO NOTHING", ""),
             ],
             "sqlite": [
-                ("migrations/0001/01_tables.sql", "id TEXT NOT NULL UNIQUE", "id TEXT"),
+                ("schema.sql", "id TEXT NOT NULL UNIQUE", "id TEXT"),
                 ("commit.py", "if m.id not in stored", ""),
             ],
         },
@@ -77,9 +75,9 @@ BREAKS = {
         ["hold-then-commit"] * 3,
         {
             "postgres": [
-                ("migrations/0001/03_numbering.sql", "nextval('postroom.positions')", "seq"),
+                ("functions/2_numbering.sql", "nextval('postroom.positions')", "seq"),
                 (
-                    "migrations/0001/06_tick.sql",
+                    "functions/5_tick.sql",
                     "nextval('postroom.positions')",
                     "nextval('postroom.messages_seq_seq')",
                 ),
