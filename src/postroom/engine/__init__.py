@@ -1,6 +1,4 @@
-"""Routing, the worker, and calling user code. It knows handlers, keys and units of work, and no feature.
+"""Routes the log, and runs deliveries. It knows handlers, keys and units of work, and no feature.
 
-`wiring` checks an app at start-up, `worker` routes the log and claims deliveries, `calling` takes one of
-them through the user's code, and `telemetry` reports on that. The modules here serve every bus, with or
-without a worker.
+A feature takes part through `attempt.HandlerStep`. docs/architecture.md follows a command through the files.
 """
