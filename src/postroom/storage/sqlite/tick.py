@@ -108,7 +108,7 @@ class KeyQueue:
         yield from for_rows(SQL["unblock"], rows)
 
 
-class TickReply(NamedTuple):
+class TickResult(NamedTuple):
     """The session changes only once the transaction has committed."""
 
     tick: Tick
@@ -124,7 +124,7 @@ def tick(
     idle: bool,
     now: datetime,
     with_timers: bool,
-) -> Steps[TickReply]:
+) -> Steps[TickResult]:
     survey = yield from step(SQL["survey"], session.worker)
     if not survey:
         raise Fenced("The worker has lost its lease.")
@@ -155,7 +155,7 @@ def tick(
     next_due = (as_time(due) - now).total_seconds() if due else None
     wrote = bool(vacated or fired or claims or frontier > session.frontier)
     result = Tick(claims, unrouted or timers_due, unclaimed, next_due)
-    return TickReply(result, frontier, {"passed": passed, "paused": paused, "timers_due": timers_due}, wrote)
+    return TickResult(result, frontier, {"passed": passed, "paused": paused, "timers_due": timers_due}, wrote)
 
 
 def _release_due(lines: KeyQueue, moment: str) -> Steps[None]:

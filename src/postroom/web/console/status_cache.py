@@ -17,7 +17,7 @@ _CACHE_FROM_ROWS = 2_000  # rows of open work; fewer are cheap enough to count f
 _ACTIONS = 50  # not only the last, since on PostgreSQL a lower id may commit later
 
 
-class _Entry(NamedTuple):
+class _CachedStatus(NamedTuple):
     value: Any
     read_at: float
     actions: list[Action]
@@ -29,7 +29,7 @@ class StatusCache:
     def __init__(self, bus: Bus) -> None:
         self._admin = bus.admin
         self._runtime = bus._runtime
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[str, _CachedStatus] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._is_caching = False
 
@@ -65,7 +65,7 @@ class StatusCache:
                 return value
             value = await read()
             if self._is_caching:
-                self._entries[name] = _Entry(value, monotonic(), actions)
+                self._entries[name] = _CachedStatus(value, monotonic(), actions)
             else:
                 self._entries.clear()
             return value
