@@ -1,6 +1,5 @@
 """A database says which format it has, and every way to a format gives the same schema."""
 
-import re
 from importlib.resources import files
 
 import pytest
@@ -10,39 +9,11 @@ from postroom.storage import migrations, opening
 from postroom.storage.migrations import FORMAT
 from postroom.storage.rows import StorageError
 from postroom.storage.sqlite import database as sqlite_database
-from tests.formats.fixtures import Fixtures
+from tests.formats.fixtures import Fixtures, schema
 from tests.support.bus import is_sqlite, sql
 from tests.support.postgres import empty_database
 
 WRITTEN = [number for number in range(1, FORMAT + 1) if Fixtures(number).root.exists()]
-SQLITE_SCHEMA = "SELECT name, sql FROM sqlite_master WHERE tbl_name GLOB 'postroom_*'"
-POSTGRES_SCHEMA = """
-    WITH relations AS (SELECT oid AS id, * FROM pg_class WHERE relnamespace = 'postroom'::regnamespace)
-    SELECT relname::text, concat_ws(' ', relkind, relpersistence, reloptions,
-        pg_get_indexdef(id), pg_get_viewdef(id),
-        (SELECT (seqtypid, seqstart, seqincrement, seqcache)::text FROM pg_sequence WHERE seqrelid = id))
-    FROM relations
-    UNION ALL
-    SELECT table_name || '.' || column_name, concat_ws(' ',
-        rank() OVER (PARTITION BY table_name ORDER BY ordinal_position),
-        udt_name, collation_name, is_nullable, column_default, identity_generation)
-    FROM information_schema.columns WHERE table_schema = 'postroom'
-    UNION ALL
-    SELECT 'constraint ' || conname, pg_get_constraintdef(oid) FROM pg_constraint
-    WHERE connamespace = 'postroom'::regnamespace AND contype <> 'n'
-    UNION ALL
-    SELECT 'trigger ' || tgname, pg_get_triggerdef(oid) FROM pg_trigger
-    WHERE tgrelid IN (SELECT id FROM relations) AND NOT tgisinternal
-    UNION ALL
-    SELECT oid::regprocedure::text, pg_get_functiondef(oid) FROM pg_proc
-    WHERE pronamespace = 'postroom'::regnamespace
-"""
-
-
-def schema(url):
-    """Each object's definition, without comments, spacing and the quotes that a rename adds."""
-    rows = sql(url, SQLITE_SCHEMA if is_sqlite(url) else POSTGRES_SCHEMA)
-    return {name: re.findall(r'\w+|[^\s"]', re.sub("--.*", "", text or "")) for name, text in rows}
 
 
 async def connect(url):

@@ -4,6 +4,7 @@ import pytest
 
 from postroom import App, ConfigurationError
 from postroom.storage.opening import open_as_found
+from postroom.storage.queries import stored_functions
 from tests.support.bus import Job, sql
 
 
@@ -41,3 +42,12 @@ async def test_the_owner_makes_the_schema_or_the_tables(cluster):
     sql(cluster.url, await missing_sql(url))
     sql(cluster.url, (await advice(url)).rpartition("run: ")[2])
     await work(url)
+
+    # As for a release whose functions differ.
+    names = ", ".join(f"postroom.{name}" for name in stored_functions().installed_names)
+    sql(cluster.url, f"DROP FUNCTION {names}")
+    assert "migrate MODULE:APP --db URL --sql" in await advice(url)
+    assert await missing_sql(url) == stored_functions().script
+    sql(cluster.url, await missing_sql(url))
+    await work(url)
+    assert await missing_sql(url) == ""

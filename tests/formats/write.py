@@ -1,10 +1,12 @@
-"""Writes the fixtures of this release's format: python -m tests.formats.write
+"""Writes the fixtures of a storage format: python -m tests.formats.write N
 
-It runs `format_N/work.py`, and needs PostgreSQL's programs. Never run it for a format that was released.
+It runs `format_N/work.py` on the release of that format, or on this checkout for the current format.
+It needs PostgreSQL's programs.
 """
 
 import asyncio
 import logging
+import os
 import re
 import shutil
 import socket
@@ -18,6 +20,7 @@ from postroom.storage.migrations import FORMAT
 from tests.formats.fixtures import Fixtures, locations, this_python
 from tests.support.bus import direct, is_sqlite, sql
 from tests.support.postgres import Cluster, find_binaries, temporary_database
+from tests.support.releases import extract_release
 
 # pg_dump's comments on the server, psql's own commands, and a setting that servers before 17 refuse.
 _NOT_PORTABLE = re.compile(
@@ -55,10 +58,8 @@ def fill(work, url):
     """Then takes out what names this machine, and makes the dead worker's lease old by any clock."""
     asyncio.run(work.fill_database(url))
     past = "'2000-01-01 00:00:00.000000+00:00'"
-    sql(
-        url,
-        f"UPDATE postroom.worker_leases SET host = 'host', pid = 1, started_at = {past}, expires_at = {past}",
-    )
+    leases = "workers" if FORMAT == 1 else "worker_leases"
+    sql(url, f"UPDATE postroom.{leases} SET host = 'host', pid = 1, started_at = {past}, expires_at = {past}")
     update = "UPDATE postroom.failures SET traceback = %s WHERE traceback = %s"
     if is_sqlite(url):
         update = update.replace("%s", "?").replace("postroom.", "postroom_")
@@ -68,14 +69,24 @@ def fill(work, url):
 
 
 def require_anonymous(folder):
-    traces = [socket.gethostname(), sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])]
+    traces = [
+        socket.gethostname(),
+        sys.prefix,
+        sys.base_prefix,
+        str(Path(__file__).parents[2]),
+        tempfile.gettempdir(),
+    ]
     for path in filter(Path.is_file, folder.rglob("*")):
         for trace in traces:
             if re.search(rb"(?<!\w)%b(?!\w)" % re.escape(trace.encode()), path.read_bytes()):
                 sys.exit(f"{path} holds {trace!r}. Have `fill` remove it.")
 
 
-def main():
+def main(number):
+    if number != FORMAT:
+        with tempfile.TemporaryDirectory() as folder:
+            environment = {**os.environ, **extract_release(number, folder)}
+            sys.exit(subprocess.call([sys.executable, "-m", __spec__.name, str(number)], env=environment))
     logging.disable()  # the app fails on purpose
     fixtures, work = Fixtures(FORMAT), import_module(f"tests.formats.format_{FORMAT}.work")
     shutil.rmtree(fixtures.root, ignore_errors=True)
@@ -89,4 +100,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]))

@@ -19,6 +19,7 @@ from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.model.messages import Command
 from postroom.storage import queue
 from postroom.storage.database import Wakeup
+from postroom.storage.migrations import FORMAT, FormatChanged
 from postroom.storage.progress import is_at_rest
 from postroom.storage.rows import Fenced, WorkerCapability, WorkerProfile
 from postroom.wiring.declarations import Service
@@ -78,6 +79,7 @@ class Worker:
         self._services = [each for each in runtime.wiring.services if settings.only in (None, each.name)]
         self._stopping = False
         self._last_error: str | None = None
+        self.outdated = asyncio.Event()  # it has stopped by itself, as the database has a later format
 
     async def __aenter__(self) -> Self:
         await self._begin_lease()
@@ -111,6 +113,8 @@ class Worker:
         """Wait until no work can go on by itself. Without `retries`, those not yet due are not waited for."""
         with self._database.progress.notifying(Wakeup()) as wakeup:
             while True:
+                if self.outdated.is_set():
+                    raise FormatChanged.of(self._database.url)
                 if self._task.done():
                     raise ConfigurationError(
                         "The worker has stopped. Use the bus inside its `async with` block."
@@ -205,6 +209,13 @@ class Worker:
                 await lease.wait_for_work(pause)
 
     async def _pause_after(self, error: Exception) -> None:
+        """Pause before the next try, or stop the worker if the database was migrated under it."""
+        with suppress(PostroomError):
+            if not isinstance(error, Unavailable) and (await self._database.format() or 0) > FORMAT:
+                logger.error("The worker stops. %s", FormatChanged.of(self._database.url))
+                self._stopping = True
+                self.outdated.set()
+                return
         if self._last_error != str(error):
             self._last_error = str(error)
             unexpected = None if isinstance(error, PostroomError) else error

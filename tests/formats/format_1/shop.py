@@ -1,5 +1,6 @@
 """The app that wrote the fixtures beside it. It uses only the public API, and is frozen with them."""
 
+import json
 import os
 import sqlite3
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ FOLDED = []  # every amount that an Account applies, which shows where a load be
 DECLINED = Decimal("8.00")  # in an outage, this deposit fails
 FATAL = Decimal("13.00")  # and this one kills its worker
 DELIVERY = RoutingSlip(["app://reserve", "app://pick", "app://ship"])
+EXPORT = RoutingSlip(["app://reserve", "partner://customs", "app://ship"])
 
 
 @dataclass
@@ -134,8 +136,44 @@ class Picked:
     bin: int
 
 
-def shop(*, outage=False):
+@dataclass
+class Reorder(Command):
+    item: str
+
+
+@dataclass
+class SoldOut(Event):
+    item: str
+
+
+@dataclass
+class TokenKept(Event):
+    token: str
+
+
+class Partner:
+    """The transport to other services. In an outage they take no message, and answer a step only later."""
+
+    def __init__(self, outage=False):
+        self.outage = outage
+        self.received = []
+
+    async def send(self, address, body, headers):
+        event = json.loads(body)
+        is_step = event["type"] == "postroom.step"
+        if self.outage and not is_step:
+            raise ConnectionError("The partner does not answer.")
+        self.received.append((address, event))
+        return b"{}" if is_step and not self.outage else None
+
+
+def shop(*, outage=False, partner=None):
     app = App("shop")
+    app.transport("partner://", partner or Partner(outage))
+    patiently = Retry(3, delay=timedelta(minutes=5))
+    app.forward(SoldOut, to="partner://buyers", retry=patiently)
+    # The deploy that ends the outage also changes this address.
+    app.forward(Reorder, to=lambda command: f"partner://{'east' if outage else 'west'}", retry=patiently)
     app.saga(Checkout)
     app.view(Balance)
     ledger = app.projection("ledger")

@@ -1,5 +1,6 @@
 """Every release must finish the work that the first one left. Do not change what these tests expect."""
 
+import json
 import shutil
 from datetime import timedelta
 from decimal import Decimal
@@ -23,6 +24,7 @@ from .shop import (
     Ordered,
     Paid,
     Parcel,
+    Partner,
     Picked,
     shop,
 )
@@ -40,11 +42,14 @@ async def test_a_database_goes_on_with_its_work(url):
         written_at = (await bus.admin.trace("done"))[0].envelope.created_at
 
     # The clock goes on from the day of writing, whatever today is.
-    async with Harness(shop(), url=url, start=written_at) as bus:
+    partner = Partner()
+    async with Harness(shop(partner=partner), url=url, start=written_at) as bus:
         await commands_run_in_order(bus)
         await the_dead_letter_is_retried(bus)
         await sagas_go_on(bus)
         await slips_go_on(bus)
+        await forwards_arrive(partner)
+        await remote_steps_go_on(bus, url, partner)
         await timers_fire_when_due(bus)
 
         ada, bob = money(*range(1, 13)), money(20, 13)
@@ -66,7 +71,12 @@ async def all_is_as_it_was_left(bus, url):
     assert await statuses(bus, "paused") == ["done", "ready"]
     status = await bus.admin.status()
     assert {each.name: each.lag for each in status.read_models} == {"Balance": 1, "ledger": 1}
-    assert (status.timers.count, status.sagas, status.slips) == (6, {"Checkout": 2}, {"held": 3})
+    assert (status.timers.count, status.sagas, status.slips) == (
+        6,
+        {"Checkout": 2},
+        {"held": 3, "running": 2},
+    )
+    assert await statuses(bus, "forwarded", "addressed") == ["retrying", "retrying"]
     assert (await bus.views.get(Balance, "ada")).total == 21
     assert sql(url, "SELECT count(*) FROM ledger") == [(7,)]
     await a_load_starts_from_the_snapshot(bus.streams, 7)
@@ -122,6 +132,29 @@ async def slips_go_on(bus):
     await bus.slips.cancel("cancelled", reason="Out of stock.")
     assert await stamps(bus, "answered") == ("completed", ["reserved", "picked from 4", "shipped"])
     assert await stamps(bus, "cancelled") == ("failed", ["reserved", "released"])
+
+
+async def forwards_arrive(partner):
+    """The command that has tried an address keeps it."""
+    forwards = [(event["id"], to) for to, event in partner.received if event["type"] != "postroom.step"]
+    assert sorted(forwards) == [
+        ("addressed", "partner://east"),
+        ("forwarded", "partner://buyers"),
+        ("unaddressed", "partner://west"),
+    ]
+
+
+async def remote_steps_go_on(bus, url, partner):
+    """One is sent now, and the other is answered with the token of its first and only request."""
+    requests = [event["data"] for _, event in partner.received if event["type"] == "postroom.step"]
+    assert [request["slip_id"] for request in requests] == ["unsent"]
+    assert await stamps(bus, "unsent") == ("completed", [])
+
+    [(kept,)] = sql(url, "SELECT CAST(payload AS text) FROM postroom.messages WHERE id = 'token'")
+    answer = {**json.loads(kept), "document": {"price": "39.90", "stamps": ["reserved", "cleared"]}}
+    reply = {"specversion": "1.0", "type": "postroom.reply", "source": "customs", "id": "1", "data": answer}
+    await bus.receive(json.dumps(reply).encode(), {"content-type": "application/cloudevents+json"})
+    assert await stamps(bus, "at customs") == ("completed", ["reserved", "cleared", "shipped"])
 
 
 async def timers_fire_when_due(bus):

@@ -2,15 +2,17 @@
 
 import asyncio
 import multiprocessing
+import os
 from datetime import timedelta
 from decimal import Decimal
 
-from postroom import open_store
+from postroom import RoutingSlip, open_store
 from tests.support import eventually
 
 from .shop import (
     DECLINED,
     DELIVERY,
+    EXPORT,
     FATAL,
     Account,
     Deposit,
@@ -19,6 +21,10 @@ from .shop import (
     Ordered,
     Paid,
     Parcel,
+    Partner,
+    Reorder,
+    SoldOut,
+    TokenKept,
     shop,
 )
 
@@ -28,6 +34,7 @@ def money(*numbers):
 
 
 async def fill_database(url):
+    os.environ["POSTROOM_REPLY_URL"] = "https://shop.example/"
     await _finish_and_prune(url)
     await _get_stuck(url)
     worker = multiprocessing.get_context("spawn").Process(target=_crash, args=(url,))
@@ -60,7 +67,8 @@ async def _finish_and_prune(url):
 
 
 async def _get_stuck(url):
-    async with shop(outage=True).run(url) as bus:
+    partner = Partner(outage=True)
+    async with shop(outage=True, partner=partner).run(url) as bus:
         await bus.call(Deposit("bob", *money(20)), id="done")
         await _deposit(bus.streams, "ada", 6)
         await bus.admin.pause("shop.print_label", actor="operator")
@@ -70,17 +78,24 @@ async def _get_stuck(url):
         await bus.publish(Paid("paid early"), id="parked")
         for id in ("answered", "cancelled", "missed"):
             await bus.slips.start(Parcel(Decimal("39.90")), DELIVERY, id=id)
+        await bus.slips.start(Parcel(Decimal("39.90")), EXPORT, id="at customs")
         await bus.drain()
+        [(_, request)] = partner.received
+        await bus.publish(TokenKept(request["data"]["token"]), id="token")
         [item] = await bus.worklist.find(slip_id="answered")
         await bus.worklist.claim(item.id, actor="picker")
 
         line = [Deposit("ada", amount) for amount in (DECLINED, *money(9, 10))]
         await bus.send_all(line, ids=["retrying", "second", "third"])
 
-        async def is_retrying():
-            return [record.status for record in await bus.admin.trace("retrying")] == ["retrying"]
+        await bus.publish(SoldOut("lamp"), id="forwarded")
+        await bus.send(Reorder("lamp"), id="addressed")
 
-        await eventually(is_retrying)
+        async def are_retrying():
+            traces = [await bus.admin.trace(id) for id in ("retrying", "forwarded", "addressed")]
+            return [record.status for trace in traces for record in trace] == ["retrying"] * 3
+
+        await eventually(are_retrying)
 
 
 def _crash(url):
@@ -98,6 +113,8 @@ async def _send_without_a_worker(url):
         await bus.send(Deposit("ada", *money(12)), id="delayed", delay=timedelta(days=1))
         await bus.send(Deposit("ada", *money(99)), id="withdrawn", delay=timedelta(days=1))
         await bus.cancel("withdrawn")
+        await bus.send(Reorder("cup"), id="unaddressed")
+        await bus.slips.start(Parcel(Decimal("39.90")), RoutingSlip(["partner://customs"]), id="unsent")
 
 
 async def _deposit(store, id, *numbers):

@@ -10,6 +10,7 @@ import click
 from postroom.cli.output import log, log_level_option, log_to_stderr
 from postroom.cli.processes import Parent, reload, stop_signals, supervise
 from postroom.cli.target import Seconds, Target, target_options
+from postroom.storage.migrations import FormatChanged
 from postroom.storage.urls import full_url
 
 _CANCEL_TIMEOUT = 2.0  # seconds for cancelled tasks to end
@@ -48,12 +49,19 @@ class _Work:
         if parent:
             parent.on_stop(stop_soon)
         with stop_signals(stop_soon):
-            async with app.run(url, concurrency=self.concurrency, queues=self.queues, lease=self.lease):
+            async with app.run(
+                url, concurrency=self.concurrency, queues=self.queues, lease=self.lease
+            ) as bus:
                 started = True
                 if parent:
                     parent.tell(None)
                 log.info("A worker of %s is running on %s.", app.name, full_url(url))
+                assert bus._worker
+                outdated = asyncio.create_task(bus._worker.outdated.wait())
+                outdated.add_done_callback(lambda _: stopping.set())
                 await stopping.wait()
+                if outdated.done():
+                    raise FormatChanged.of(full_url(url))
                 log.info("Stopping. A second signal ends running handlers at once.")
         log.info("Stopped.")
 

@@ -1090,40 +1090,44 @@ CREATE TABLE public.ledger (
 );
 
 INSERT INTO postroom.abilities VALUES
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Expired', 'Checkout', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Labelled', 'Checkout', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Ordered', 'Checkout', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Paid', 'Checkout', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Deposit', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Invoiced', 'shop.mail', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'Invoiced', 'shop.archive', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'PrintLabel', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://reserve', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://pick', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'app://ship', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.cancel_slip', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.remote_step', '', 1, true),
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'postroom.withdraw_step', '', 1, true);
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'SoldOut', 'shop.forward.SoldOut', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Reorder', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Expired', 'Checkout', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Labelled', 'Checkout', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Ordered', 'Checkout', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Paid', 'Checkout', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Deposit', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Invoiced', 'shop.mail', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'Invoiced', 'shop.archive', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'PrintLabel', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'app://reserve', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'app://pick', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'app://ship', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'postroom.cancel_slip', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'postroom.remote_step', '', 1, true),
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'postroom.withdraw_step', '', 1, true);
 
 INSERT INTO postroom.actions OVERRIDING SYSTEM VALUE VALUES
-	(1, 'prune', '2026-12-27 10:45:26.524119+00:00', NULL, '2026-12-27 10:45:26.524693+00', NULL),
-	(2, 'pause', 'shop.print_label', 'operator', '2026-12-27 10:45:26.667459+00', NULL),
-	(3, 'claim', 'slip/answered', 'picker', '2026-12-27 10:45:26.733984+00', 1842192147622824899);
+	(1, 'prune', '2026-12-29 06:29:24.318184+00:00', NULL, '2026-12-29 06:29:24.322799+00', NULL),
+	(2, 'pause', 'shop.print_label', 'operator', '2026-12-29 06:29:24.776227+00', NULL),
+	(3, 'claim', 'slip/answered', 'picker', '2026-12-29 06:29:25.174702+00', 4399185710638353295);
 
 INSERT INTO postroom.arrivals VALUES
-	(40, 'Deposited', '915'),
-	(41, 'Deposit', '918');
+	(45, 'Deposited', '960'),
+	(46, 'Deposit', '963'),
+	(49, 'Reorder', '972'),
+	(50, 'postroom.remote_step', '974');
 
 INSERT INTO postroom.checkpoints OVERRIDING SYSTEM VALUE VALUES
-	(1, 'Balance', 1, 'view', 'serving', 17, '01a2b71a-f3a4-7ae3-804a-c1d1438c952e', NULL),
-	(2, 'ledger', 1, 'projection', 'serving', 17, '01a2b71a-f3a4-7ae3-804a-c1d1438c952e', NULL);
+	(1, 'Balance', 1, 'view', 'serving', 17, '01a2c07d-438e-7167-a095-362fd6fa9da6', NULL),
+	(2, 'ledger', 1, 'projection', 'serving', 17, '01a2c07d-438e-7167-a095-362fd6fa9da6', NULL);
 
 INSERT INTO postroom.cursors VALUES
 	('Expired', 'Checkout', 0, 0, 'shop'),
 	('app://ship', '', 0, 0, 'shop'),
 	('postroom.cancel_slip', '', 0, 0, 'shop'),
-	('postroom.remote_step', '', 0, 0, 'shop'),
 	('postroom.withdraw_step', '', 0, 0, 'shop'),
+	('*SoldOut', 'shop.forward.SoldOut', 0, 0, 'shop'),
 	('*Expired', 'Checkout', 0, 0, 'shop'),
 	('*Labelled', 'Checkout', 0, 0, 'shop'),
 	('*Ordered', 'Checkout', 0, 0, 'shop'),
@@ -1133,52 +1137,97 @@ INSERT INTO postroom.cursors VALUES
 	('Labelled', 'Checkout', 13, 0, 'shop'),
 	('Ordered', 'Checkout', 20, 0, 'shop'),
 	('Invoiced', 'shop.archive', 18, 0, 'shop'),
-	('Invoiced', 'shop.mail', 18, 0, 'shop'),
-	('app://reserve', '', 24, 0, 'shop'),
 	('Paid', 'Checkout', 21, 0, 'shop'),
-	('PrintLabel', '', 26, 0, 'shop'),
-	('app://pick', '', 29, 0, 'shop'),
-	('Deposit', '', 33, 0, 'shop');
+	('Invoiced', 'shop.mail', 18, 0, 'shop'),
+	('PrintLabel', '', 25, 0, 'shop'),
+	('app://reserve', '', 28, 0, 'shop'),
+	('app://pick', '', 30, 0, 'shop'),
+	('postroom.remote_step', '', 31, 0, 'shop'),
+	('Reorder', '', 37, 0, 'shop'),
+	('SoldOut', 'shop.forward.SoldOut', 36, 0, 'shop'),
+	('Deposit', '', 38, 0, 'shop');
 
 INSERT INTO postroom.deliveries VALUES
-	(12, 19, 'Invoiced', 1, 'shop.archive', 'shop.archive', '{}', '{postroom:after:19:shop.mail>shop.archive}', 12, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.69124+00'),
-	(11, 19, 'Invoiced', 1, 'shop.mail', 'shop.mail', '{}', '{postroom:after:19:shop.mail>shop.archive}', 11, false, 0, 'dead', 11, NULL, NULL, false, 1, 0, 'ConnectionError: The mail server does not answer.', '2026-12-27 10:45:26.69124+00'),
-	(15, 22, 'Paid', 1, 'Checkout', 'Checkout', '{"postroom:saga:Checkout:paid early"}', '{}', 15, false, 0, 'parked', 14, NULL, '2027-01-26 10:45:26.714566+00', false, 0, 0, 'Checkout ''paid early'' has not started.', '2026-12-27 10:45:26.705805+00'),
-	(19, 26, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 19, true, 0, 'ready', 18, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.714954+00'),
-	(20, 28, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 20, true, 0, 'ready', 19, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.714954+00'),
-	(25, 37, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 25, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.736484+00'),
-	(26, 38, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 26, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-27 10:45:26.736484+00'),
-	(24, 36, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 24, true, 0, 'retrying', 23, NULL, '2026-12-27 10:49:56.935927+00', false, 1, 0, 'ConnectionError: The bank does not answer.', '2026-12-27 10:45:26.736484+00'),
-	(27, 39, 'Deposit', 1, '', 'shop.deposit', '{bob}', '{}', 27, true, 0, 'running', 24, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', NULL, false, 0, 0, NULL, '2026-12-27 10:45:27.381439+00');
+	(12, 19, 'Invoiced', 1, 'shop.archive', 'shop.archive', '{}', '{postroom:after:19:shop.mail>shop.archive}', 12, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-29 06:29:24.847578+00'),
+	(11, 19, 'Invoiced', 1, 'shop.mail', 'shop.mail', '{}', '{postroom:after:19:shop.mail>shop.archive}', 11, false, 0, 'dead', 11, NULL, NULL, false, 1, 0, 'ConnectionError: The mail server does not answer.', '2026-12-29 06:29:24.847578+00'),
+	(15, 22, 'Paid', 1, 'Checkout', 'Checkout', '{"postroom:saga:Checkout:paid early"}', '{}', 15, false, 0, 'parked', 14, NULL, '2027-01-28 06:29:24.894855+00', false, 0, 0, 'Checkout ''paid early'' has not started.', '2026-12-29 06:29:24.847578+00'),
+	(18, 25, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 18, true, 0, 'ready', 17, NULL, NULL, false, 0, 0, NULL, '2026-12-29 06:29:24.956823+00'),
+	(19, 27, 'PrintLabel', 1, '', 'shop.print_label', '{}', '{}', 19, true, 0, 'ready', 18, NULL, NULL, false, 0, 0, NULL, '2026-12-29 06:29:24.956823+00'),
+	(27, 40, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 27, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-29 06:29:25.187067+00'),
+	(28, 41, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 28, true, 1, 'waiting', NULL, NULL, NULL, false, 0, 0, NULL, '2026-12-29 06:29:25.187067+00'),
+	(26, 39, 'Deposit', 1, '', 'shop.deposit', '{ada}', '{}', 26, true, 0, 'retrying', 25, NULL, '2026-12-29 06:33:39.058574+00', false, 1, 0, 'ConnectionError: The bank does not answer.', '2026-12-29 06:29:25.187067+00'),
+	(29, 42, 'SoldOut', 1, 'shop.forward.SoldOut', 'shop.forward.SoldOut', '{}', '{}', 29, true, 0, 'retrying', 26, NULL, '2026-12-29 06:33:50.553493+00', false, 1, 0, 'ConnectionError: The partner does not answer.', '2026-12-29 06:29:25.193272+00'),
+	(30, 43, 'Reorder', 1, '', 'shop.forward.Reorder', '{}', '{}', 30, true, 0, 'retrying', 27, NULL, '2026-12-29 06:34:24.715634+00', false, 1, 0, 'ConnectionError: The partner does not answer.', '2026-12-29 06:29:25.193272+00'),
+	(31, 44, 'Deposit', 1, '', 'shop.deposit', '{bob}', '{}', 31, true, 0, 'running', 28, '01a2c07d-510c-7a0f-b440-0bbc2325cfaa', NULL, false, 0, 0, NULL, '2026-12-29 06:29:28.132119+00');
 
 INSERT INTO postroom.failures VALUES
 	(19, 11, 11, 1, 'ConnectionError: The mail server does not answer.', 'Traceback (most recent call last):
-  File "runner.py", line 105, in _run
+  File "runner.py", line 107, in _run
     result = await attempt.handler.run(message, attempt)
              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-  File "shop.py", line 156, in mail
+  File "checks.py", line 21, in run_with
+    result = await super().run_with(leading, message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "shop.py", line 194, in mail
     raise ConnectionError("The mail server does not answer.")
 ConnectionError: The mail server does not answer.
-', '2026-12-27 10:45:26.701829+00'),
-	(36, 24, 23, 1, 'ConnectionError: The bank does not answer.', 'Traceback (most recent call last):
-  File "runner.py", line 105, in _run
+', '2026-12-29 06:29:24.872252+00'),
+	(39, 26, 25, 1, 'ConnectionError: The bank does not answer.', 'Traceback (most recent call last):
+  File "runner.py", line 107, in _run
     result = await attempt.handler.run(message, attempt)
              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-  File "shop.py", line 146, in deposit
+  File "checks.py", line 21, in run_with
+    result = await super().run_with(leading, message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "shop.py", line 184, in deposit
     raise ConnectionError("The bank does not answer.")
 ConnectionError: The bank does not answer.
-', '2026-12-27 10:45:26.74372+00');
+', '2026-12-29 06:29:25.191541+00'),
+	(42, 29, 26, 1, 'ConnectionError: The partner does not answer.', 'Traceback (most recent call last):
+  File "runner.py", line 107, in _run
+    result = await attempt.handler.run(message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "checks.py", line 21, in run_with
+    result = await super().run_with(leading, message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "forwarding.py", line 93, in forward
+    answer = await _send(attempt, address, waits)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "forwarding.py", line 111, in _send
+    return await transport.send(address, body, {**HEADERS, "prefer": "wait=0"} if waits else HEADERS)
+           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "shop.py", line 165, in send
+    raise ConnectionError("The partner does not answer.")
+ConnectionError: The partner does not answer.
+', '2026-12-29 06:29:25.21099+00'),
+	(43, 30, 27, 1, 'ConnectionError: The partner does not answer.', 'Traceback (most recent call last):
+  File "runner.py", line 107, in _run
+    result = await attempt.handler.run(message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "checks.py", line 21, in run_with
+    result = await super().run_with(leading, message, attempt)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "forwarding.py", line 93, in forward
+    answer = await _send(attempt, address, waits)
+             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "forwarding.py", line 111, in _send
+    return await transport.send(address, body, {**HEADERS, "prefer": "wait=0"} if waits else HEADERS)
+           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  File "shop.py", line 165, in send
+    raise ConnectionError("The partner does not answer.")
+ConnectionError: The partner does not answer.
+', '2026-12-29 06:29:25.23165+00');
 
 INSERT INTO postroom.followed VALUES
 	('Balance', 1, 'Deposited'),
 	('ledger', 1, 'Deposited');
 
 INSERT INTO postroom.followers VALUES
-	('Balance', 1, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138'),
-	('ledger', 1, '01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138');
+	('Balance', 1, '01a2c07d-510c-7a0f-b440-0bbc2325cfaa'),
+	('ledger', 1, '01a2c07d-510c-7a0f-b440-0bbc2325cfaa');
 
 INSERT INTO postroom.incarnation VALUES
-	('cc8184c8-dd26-46c9-9427-1479e708fa9d');
+	('fd7dc9c6-1b34-480f-8b40-db0f19ab32fa');
 
 INSERT INTO postroom.log VALUES
 	(2, 2, 'Deposited'),
@@ -1198,109 +1247,126 @@ INSERT INTO postroom.log VALUES
 	(21, 22, 'Paid'),
 	(22, 23, 'app://reserve'),
 	(23, 24, 'app://reserve'),
-	(24, 25, 'app://reserve'),
-	(25, 26, 'PrintLabel'),
-	(26, 28, 'PrintLabel'),
+	(24, 25, 'PrintLabel'),
+	(25, 27, 'PrintLabel'),
+	(26, 29, 'app://reserve'),
 	(27, 30, 'app://pick'),
-	(28, 31, 'app://pick'),
+	(28, 31, 'app://reserve'),
 	(29, 32, 'app://pick'),
-	(30, 36, 'Deposit'),
-	(31, 37, 'Deposit'),
-	(32, 38, 'Deposit'),
-	(33, 39, 'Deposit');
+	(30, 33, 'app://pick'),
+	(31, 35, 'postroom.remote_step'),
+	(32, 38, 'TokenKept'),
+	(33, 39, 'Deposit'),
+	(34, 40, 'Deposit'),
+	(35, 41, 'Deposit'),
+	(36, 42, 'SoldOut'),
+	(37, 43, 'Reorder'),
+	(38, 44, 'Deposit');
 
 
 
 INSERT INTO postroom.messages OVERRIDING SYSTEM VALUE VALUES
-	(2, '01a2b71a-f2ae-7cdc-8619-f4b1914d45ee', 'Deposited', 1, 'event', '{"amount":"1.00"}', 17, '2026-12-27 10:45:26.297301+00', NULL, 'pruned', 'pruned', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 1, NULL, NULL, NULL),
-	(4, '01a2b71a-f2e3-7745-b3a0-ffec13da3972', 'Deposited', 1, 'event', '{"amount":"2.00"}', 17, '2026-12-27 10:45:26.364834+00', NULL, 'deposit-2.00', 'deposit-2.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 2, NULL, NULL, NULL),
-	(6, '01a2b71a-f2f6-7c65-bbd5-4b5ed50f694a', 'Deposited', 1, 'event', '{"amount":"3.00"}', 17, '2026-12-27 10:45:26.382407+00', NULL, 'deposit-3.00', 'deposit-3.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 3, NULL, NULL, NULL),
-	(8, '01a2b71a-f306-7588-96e1-1dd933e12986', 'Deposited', 1, 'event', '{"amount":"4.00"}', 17, '2026-12-27 10:45:26.403453+00', NULL, 'deposit-4.00', 'deposit-4.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 4, NULL, NULL, NULL),
-	(10, '01a2b71a-f32b-7249-86e6-239cc791b360', 'Deposited', 1, 'event', '{"amount":"5.00"}', 17, '2026-12-27 10:45:26.439946+00', NULL, 'deposit-5.00', 'deposit-5.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 5, NULL, NULL, NULL),
-	(11, '01a2b71a-f330-7807-bee6-5fbc826e78e4', 'Ordered', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:45:26.448428+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(13, '01a2b71a-f33c-7ef8-8448-229f090d2db0', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.455058+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', '01a2b71a-f330-7807-bee6-5fbc826e78e4', 'Checkout', 'long ago', NULL, '{"instances":{"Checkout":["long ago","4ccdac722370"]},"sender":["Checkout","long ago","4ccdac722370"],"to":["Checkout","long ago","4ccdac722370"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.461399+00'),
-	(14, '01a2b71a-f347-7819-be41-0b565e23c3da', 'Labelled', 1, 'event', '{}', 2, '2026-12-27 10:45:26.471361+00', NULL, '01a2b71a-f330-7807-bee6-5fbc826e78e4', '01a2b71a-f33c-7d5b-8540-6a83d1148757', 'shop.print_label', 'long ago', NULL, '{"instances":{"Checkout":["long ago","4ccdac722370"]}}', NULL, NULL, NULL, NULL, NULL),
-	(15, '01a2b71a-f365-7e45-9f9c-9c1754970b08', 'Paid', 1, 'event', '{"order":"long ago"}', 20, '2026-12-27 10:45:26.501797+00', NULL, '01a2b71a-f365-7e45-9f9c-9c1754970b08', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 'pruned', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.237368+00', NULL, 'pruned', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'f725ea6282485275a3f47f46505bf725', 3697488174435303232, NULL),
-	(3, 'deposit-2.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.343289+00', NULL, 'deposit-2.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '6be6f67dd58b17dac9506c46d6d693bc', 1723581520084561548, NULL),
-	(5, 'deposit-3.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.378118+00', NULL, 'deposit-3.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '874c9de7d67f181c622c7799a764b2e2', 508088059860857241, NULL),
-	(7, 'deposit-4.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.397161+00', NULL, 'deposit-4.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '436271147cd656242a8421bca03e66b2', 3939119606877819248, NULL),
-	(9, 'deposit-5.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-27 10:45:26.42313+00', NULL, 'deposit-5.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '25ee7971eb3e790a07351d1f66675052', 4566339567605147008, NULL),
-	(16, 'done', 'Deposit', 1, 'command', '{"account":"bob","amount":"20.00"}', 34, '2026-12-27 10:45:26.578512+00', NULL, 'done', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '01942e81ee707652837216385c1098f9', 1159788406768922243, NULL),
-	(17, '01a2b71a-f3ed-70f5-a420-dcbfbfa0e556', 'Deposited', 1, 'event', '{"amount":"20.00"}', 18, '2026-12-27 10:45:26.621452+00', NULL, 'done', 'done', 'shop.deposit', NULL, NULL, NULL, 'Account/bob', 1, NULL, NULL, NULL),
-	(18, '01a2b71a-f3f9-72bd-ad73-de613b0cee1d', 'Deposited', 1, 'event', '{"amount":"6.00"}', 17, '2026-12-27 10:45:26.649061+00', 'teller', '01a2b71a-f3f9-72bd-ad73-de613b0cee1d', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 6, NULL, NULL, NULL),
-	(19, 'dead', 'Invoiced', 1, 'event', '{"number":7}', 12, '2026-12-27 10:45:26.668234+00', 'ada', 'dead', NULL, NULL, NULL, '{"language":"Español"}', NULL, NULL, NULL, '0018d09b9eab5cddac271acc061c59d8', 3388888855103624068, NULL),
-	(20, 'paused', 'Ordered', 1, 'event', '{"order":"paid in time"}', 24, '2026-12-27 10:45:26.678448+00', NULL, 'paused', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '59184cdd78298f8b392e593f679d9734', 1467754752791682665, NULL),
-	(21, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Ordered', 1, 'event', '{"order":"never paid"}', 22, '2026-12-27 10:45:26.680384+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(22, 'parked', 'Paid', 1, 'event', '{"order":"paid early"}', 22, '2026-12-27 10:45:26.683177+00', NULL, 'parked', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '24de4ef6abc53d1ce3d3b5ba4492619f', 146487230113518844, NULL),
-	(23, 'answered', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.685154+00', NULL, 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 3802369248694875601, NULL),
-	(24, 'cancelled', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.688612+00', NULL, 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 1853794371868082434, NULL),
-	(25, 'missed', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-27 10:45:26.695467+00', NULL, 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 3309131841373318077, NULL),
-	(26, '01a2b71a-f434-74e6-9351-b1c77ea613bb', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:45:26.701352+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","5addc3cb853d"]},"sender":["Checkout","paid in time","5addc3cb853d"]}', NULL, NULL, NULL, NULL, NULL),
-	(27, '01a2b71a-f434-761e-9a65-c1b0d839fd86', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.701352+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","5addc3cb853d"]},"sender":["Checkout","paid in time","5addc3cb853d"],"to":["Checkout","paid in time","5addc3cb853d"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.710278+00'),
-	(28, '01a2b71a-f434-784f-88dd-7a132871d8ae', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-27 10:45:26.701402+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","03415ebb0c1c"]},"sender":["Checkout","never paid","03415ebb0c1c"]}', NULL, NULL, NULL, NULL, NULL),
-	(29, '01a2b71a-f434-78bd-a66e-cd6f1f9fccc8', 'Expired', 1, 'event', '{}', 2, '2026-12-27 10:45:26.701402+00', NULL, '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","03415ebb0c1c"]},"sender":["Checkout","never paid","03415ebb0c1c"],"to":["Checkout","never paid","03415ebb0c1c"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-29 10:45:26.710278+00'),
-	(30, '01a2b71a-f437-75d2-b9a2-1a8d2de2b73e', 'app://pick', 1, 'command', '{"task":"run","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 124, '2026-12-27 10:45:26.711229+00', NULL, 'answered', 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(31, '01a2b71a-f437-7993-90d6-5cbeef3dfdc5', 'app://pick', 1, 'command', '{"task":"run","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 125, '2026-12-27 10:45:26.711556+00', NULL, 'cancelled', 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(32, '01a2b71a-f437-7d13-bf6e-909af67cf8ee', 'app://pick', 1, 'command', '{"task":"run","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 122, '2026-12-27 10:45:26.711784+00', NULL, 'missed', 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(33, '01a2b71a-f443-7210-b658-0fab7ce27e93', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 129, '2026-12-27 10:45:26.723014+00', NULL, 'answered', '01a2b71a-f437-75d2-b9a2-1a8d2de2b73e', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723014+00'),
-	(34, '01a2b71a-f443-76f6-89d1-1e2af29054c6', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 130, '2026-12-27 10:45:26.723395+00', NULL, 'cancelled', '01a2b71a-f437-7993-90d6-5cbeef3dfdc5', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723395+00'),
-	(35, '01a2b71a-f443-7950-808f-26f3acc2415f', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 127, '2026-12-27 10:45:26.723554+00', NULL, 'missed', '01a2b71a-f437-7d13-bf6e-909af67cf8ee', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-03 10:45:26.723554+00'),
-	(36, 'retrying', 'Deposit', 1, 'command', '{"account":"ada","amount":"8.00"}', 33, '2026-12-27 10:45:26.734898+00', NULL, 'retrying', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '9943d705203b7744e2a25aa47ac4a2ae', 3599778938082027789, NULL),
-	(37, 'second', 'Deposit', 1, 'command', '{"account":"ada","amount":"9.00"}', 33, '2026-12-27 10:45:26.734898+00', NULL, 'second', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '3fa545dd4eb53801007d0e80dfbd6968', 384027596664633071, NULL),
-	(38, 'third', 'Deposit', 1, 'command', '{"account":"ada","amount":"10.00"}', 34, '2026-12-27 10:45:26.734898+00', NULL, 'third', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '7768abe3355685afedf04f8e22eb8bb6', 1043478753783035883, NULL),
-	(39, 'running', 'Deposit', 1, 'command', '{"account":"bob","amount":"13.00"}', 34, '2026-12-27 10:45:27.339111+00', NULL, 'running', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '32b44106bce35439d68149fa5a80c142', 4266175195649893802, NULL),
-	(40, '01a2b71a-f70f-7caa-b29d-b835d367003f', 'Deposited', 1, 'event', '{"amount":"7.00"}', 17, '2026-12-27 10:45:27.439672+00', 'teller', '01a2b71a-f70f-7caa-b29d-b835d367003f', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 7, NULL, NULL, NULL),
-	(41, 'queued', 'Deposit', 1, 'command', '{"account":"ada","amount":"11.00"}', 34, '2026-12-27 10:45:27.444701+00', NULL, 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'daa0d27ba13e0d3d8295c0809ed3a351', 1771111714273035079, NULL),
-	(42, 'delayed', 'Deposit', 1, 'command', '{"account":"ada","amount":"12.00"}', 34, '2026-12-27 10:45:27.45505+00', NULL, 'delayed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'defbc729657f850f9f3ad71502fb5244', 229147110269182827, '2026-12-28 10:45:27.455623+00'),
-	(43, 'withdrawn', 'Deposit', 1, 'command', '{"account":"ada","amount":"99.00"}', 34, '2026-12-27 10:45:27.456261+00', NULL, 'withdrawn', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '38018e347d290b7ea93516750d603c1f', 2706811240630189543, '2026-12-28 10:45:27.456625+00');
+	(2, '01a2c07d-3ff8-77ab-9dbb-826b5e878494', 'Deposited', 1, 'event', '{"amount":"1.00"}', 17, '2026-12-29 06:29:23.530938+00', NULL, 'pruned', 'pruned', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 1, NULL, NULL, NULL),
+	(4, '01a2c07d-409f-7229-9989-8d57be8f6616', 'Deposited', 1, 'event', '{"amount":"2.00"}', 17, '2026-12-29 06:29:23.728271+00', NULL, 'deposit-2.00', 'deposit-2.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 2, NULL, NULL, NULL),
+	(6, '01a2c07d-40e5-7473-a276-07cb6dd16a81', 'Deposited', 1, 'event', '{"amount":"3.00"}', 17, '2026-12-29 06:29:23.794527+00', NULL, 'deposit-3.00', 'deposit-3.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 3, NULL, NULL, NULL),
+	(8, '01a2c07d-414d-74fa-9273-39ac26dccb61', 'Deposited', 1, 'event', '{"amount":"4.00"}', 17, '2026-12-29 06:29:23.894401+00', NULL, 'deposit-4.00', 'deposit-4.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 4, NULL, NULL, NULL),
+	(10, '01a2c07d-41b2-78e6-bd62-e23ef82cf64d', 'Deposited', 1, 'event', '{"amount":"5.00"}', 17, '2026-12-29 06:29:23.991526+00', NULL, 'deposit-5.00', 'deposit-5.00', 'shop.deposit', NULL, NULL, NULL, 'Account/ada', 5, NULL, NULL, NULL),
+	(11, '01a2c07d-41d3-7216-b063-7adfb917f517', 'Ordered', 1, 'event', '{"order":"long ago"}', 20, '2026-12-29 06:29:24.05102+00', NULL, '01a2c07d-41d3-7216-b063-7adfb917f517', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(13, '01a2c07d-41f8-7003-a2d9-276a41c1cbcd', 'Expired', 1, 'event', '{}', 2, '2026-12-29 06:29:24.07455+00', NULL, '01a2c07d-41d3-7216-b063-7adfb917f517', '01a2c07d-41d3-7216-b063-7adfb917f517', 'Checkout', 'long ago', NULL, '{"instances":{"Checkout":["long ago","b13147c0b5d3"]},"sender":["Checkout","long ago","b13147c0b5d3"],"to":["Checkout","long ago","b13147c0b5d3"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-31 06:29:24.090821+00'),
+	(14, '01a2c07d-422c-757b-9bb8-78343039072a', 'Labelled', 1, 'event', '{}', 2, '2026-12-29 06:29:24.140138+00', NULL, '01a2c07d-41d3-7216-b063-7adfb917f517', '01a2c07d-41f7-7cf7-92d5-bfb743e6b9f4', 'shop.print_label', 'long ago', NULL, '{"instances":{"Checkout":["long ago","b13147c0b5d3"]}}', NULL, NULL, NULL, NULL, NULL),
+	(15, '01a2c07d-428b-70f6-99e1-4cc2b2da364d', 'Paid', 1, 'event', '{"order":"long ago"}', 20, '2026-12-29 06:29:24.234926+00', NULL, '01a2c07d-428b-70f6-99e1-4cc2b2da364d', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 'pruned', 'Deposit', 1, 'command', NULL, 33, '2026-12-29 06:29:23.419298+00', NULL, 'pruned', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'f725ea6282485275a3f47f46505bf725', 327499327825482205, NULL),
+	(3, 'deposit-2.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-29 06:29:23.633097+00', NULL, 'deposit-2.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '6be6f67dd58b17dac9506c46d6d693bc', 3239355405444229767, NULL),
+	(5, 'deposit-3.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-29 06:29:23.763295+00', NULL, 'deposit-3.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '874c9de7d67f181c622c7799a764b2e2', 385932818569440017, NULL),
+	(7, 'deposit-4.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-29 06:29:23.837541+00', NULL, 'deposit-4.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '436271147cd656242a8421bca03e66b2', 1027492581292778502, NULL),
+	(9, 'deposit-5.00', 'Deposit', 1, 'command', NULL, 33, '2026-12-29 06:29:23.966223+00', NULL, 'deposit-5.00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '25ee7971eb3e790a07351d1f66675052', 409247404391031593, NULL),
+	(16, 'done', 'Deposit', 1, 'command', '{"account":"bob","amount":"20.00"}', 34, '2026-12-29 06:29:24.541429+00', NULL, 'done', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '01942e81ee707652837216385c1098f9', 202031646209005582, NULL),
+	(17, '01a2c07d-445a-7420-9aac-a063462c940e', 'Deposited', 1, 'event', '{"amount":"20.00"}', 18, '2026-12-29 06:29:24.677759+00', NULL, 'done', 'done', 'shop.deposit', NULL, NULL, NULL, 'Account/bob', 1, NULL, NULL, NULL),
+	(18, '01a2c07d-4497-79cc-812a-be2816fa7abe', 'Deposited', 1, 'event', '{"amount":"6.00"}', 17, '2026-12-29 06:29:24.759504+00', 'teller', '01a2c07d-4497-79cc-812a-be2816fa7abe', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 6, NULL, NULL, NULL),
+	(19, 'dead', 'Invoiced', 1, 'event', '{"number":7}', 12, '2026-12-29 06:29:24.780377+00', 'ada', 'dead', NULL, NULL, NULL, '{"language":"Español"}', NULL, NULL, NULL, '0018d09b9eab5cddac271acc061c59d8', 1838634723884652392, NULL),
+	(20, 'paused', 'Ordered', 1, 'event', '{"order":"paid in time"}', 24, '2026-12-29 06:29:24.788061+00', NULL, 'paused', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '59184cdd78298f8b392e593f679d9734', 1367720704096947475, NULL),
+	(21, '01a2c07d-44bd-7a23-add6-bee7f05feefc', 'Ordered', 1, 'event', '{"order":"never paid"}', 22, '2026-12-29 06:29:24.797531+00', NULL, '01a2c07d-44bd-7a23-add6-bee7f05feefc', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(22, 'parked', 'Paid', 1, 'event', '{"order":"paid early"}', 22, '2026-12-29 06:29:24.810859+00', NULL, 'parked', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '24de4ef6abc53d1ce3d3b5ba4492619f', 3532496921460275026, NULL),
+	(23, 'answered', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-29 06:29:24.827924+00', NULL, 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 1115130758350483866, NULL),
+	(24, 'cancelled', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-29 06:29:24.864575+00', NULL, 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 2381927196203853810, NULL),
+	(25, '01a2c07d-450d-71ba-bb2b-c04183eaf1c9', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-29 06:29:24.867189+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","583391fff817"]},"sender":["Checkout","paid in time","583391fff817"]}', NULL, NULL, NULL, NULL, NULL),
+	(26, '01a2c07d-450d-7399-9beb-89c22ddec5eb', 'Expired', 1, 'event', '{}', 2, '2026-12-29 06:29:24.867189+00', NULL, 'paused', 'paused', 'Checkout', 'paid in time', NULL, '{"instances":{"Checkout":["paid in time","583391fff817"]},"sender":["Checkout","paid in time","583391fff817"],"to":["Checkout","paid in time","583391fff817"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-31 06:29:24.894855+00'),
+	(27, '01a2c07d-450e-7ce1-8555-b8f7fe70c7b7', 'PrintLabel', 1, 'command', '{}', 2, '2026-12-29 06:29:24.867275+00', NULL, '01a2c07d-44bd-7a23-add6-bee7f05feefc', '01a2c07d-44bd-7a23-add6-bee7f05feefc', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","dc67814cd0e3"]},"sender":["Checkout","never paid","dc67814cd0e3"]}', NULL, NULL, NULL, NULL, NULL),
+	(28, '01a2c07d-450e-7e76-ac29-9a533fea95f0', 'Expired', 1, 'event', '{}', 2, '2026-12-29 06:29:24.867275+00', NULL, '01a2c07d-44bd-7a23-add6-bee7f05feefc', '01a2c07d-44bd-7a23-add6-bee7f05feefc', 'Checkout', 'never paid', NULL, '{"instances":{"Checkout":["never paid","dc67814cd0e3"]},"sender":["Checkout","never paid","dc67814cd0e3"],"to":["Checkout","never paid","dc67814cd0e3"],"timeout":true}', NULL, NULL, NULL, NULL, '2026-12-31 06:29:24.894855+00'),
+	(29, 'missed', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"a84c118c651b943ac41b0bb13e0eb030"}', 140, '2026-12-29 06:29:24.892582+00', NULL, 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'b321a7442d19b7ab1e08dde28d333d78', 70990013850340721, NULL),
+	(30, '01a2c07d-452b-70cd-8e11-ac221d7ccdc6', 'app://pick', 1, 'command', '{"task":"run","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 124, '2026-12-29 06:29:24.906888+00', NULL, 'answered', 'answered', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(31, 'at customs', 'app://reserve', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"fa6e89b201fc26d6cd7948e155820c77"}', 140, '2026-12-29 06:29:24.910542+00', NULL, 'at customs', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'c753ef979bbef42800b6ea4e75036af6', 3627479285680732741, NULL),
+	(32, '01a2c07d-4530-7064-a329-ae99638a8afc', 'app://pick', 1, 'command', '{"task":"run","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 125, '2026-12-29 06:29:24.911928+00', NULL, 'cancelled', 'cancelled', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(33, '01a2c07d-4580-7f25-a38d-b770c7272918', 'app://pick', 1, 'command', '{"task":"run","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 122, '2026-12-29 06:29:24.992832+00', NULL, 'missed', 'missed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(34, '01a2c07d-45ca-70cb-94cb-e3df25993fe3', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"answered","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 129, '2026-12-29 06:29:25.065918+00', NULL, 'answered', '01a2c07d-452b-70cd-8e11-ac221d7ccdc6', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-05 06:29:25.065918+00'),
+	(35, '01a2c07d-45cc-701b-9d2d-14143329c08e', 'postroom.remote_step', 1, 'command', '{"task":"run","slip_id":"at customs","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 126, '2026-12-29 06:29:25.066382+00', NULL, 'at customs', 'at customs', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(36, '01a2c07d-45cc-7b39-8108-3635220ecdb5', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"cancelled","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 130, '2026-12-29 06:29:25.068585+00', NULL, 'cancelled', '01a2c07d-4530-7064-a329-ae99638a8afc', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-05 06:29:25.068585+00'),
+	(37, '01a2c07d-45f4-7db2-8202-ebd1c7526034', 'app://pick', 1, 'command', '{"task":"deadline","slip_id":"missed","document":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel","version":1,"plan":""}', 127, '2026-12-29 06:29:25.108691+00', NULL, 'missed', '01a2c07d-4580-7f25-a38d-b770c7272918', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-05 06:29:25.108691+00'),
+	(42, 'forwarded', 'SoldOut', 1, 'event', '{"item":"lamp"}', 15, '2026-12-29 06:29:25.181875+00', NULL, 'forwarded', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '15a208c0ea8538cb9c9065305cd7799f', 796364218759685314, NULL),
+	(43, 'addressed', 'Reorder', 1, 'command', '{"item":"lamp"}', 15, '2026-12-29 06:29:25.191015+00', NULL, 'addressed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '15a208c0ea8538cb9c9065305cd7799f', 3103889490116516635, NULL),
+	(38, 'token', 'TokenKept', 1, 'event', '{"token":"YXQgY3VzdG9tcw.GfmtkcvbFtH4t2b1WKIqf2McFfi-RQ6Y"}', 59, '2026-12-29 06:29:25.150897+00', NULL, 'token', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '550f4c676ccb3b8575856e36dd07b41c', 1403954519834936780, NULL),
+	(39, 'retrying', 'Deposit', 1, 'command', '{"account":"ada","amount":"8.00"}', 33, '2026-12-29 06:29:25.1756+00', NULL, 'retrying', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '9943d705203b7744e2a25aa47ac4a2ae', 1847488634694023926, NULL),
+	(40, 'second', 'Deposit', 1, 'command', '{"account":"ada","amount":"9.00"}', 33, '2026-12-29 06:29:25.1756+00', NULL, 'second', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '3fa545dd4eb53801007d0e80dfbd6968', 161544038587365648, NULL),
+	(41, 'third', 'Deposit', 1, 'command', '{"account":"ada","amount":"10.00"}', 34, '2026-12-29 06:29:25.1756+00', NULL, 'third', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '7768abe3355685afedf04f8e22eb8bb6', 3582676452447854560, NULL),
+	(44, 'running', 'Deposit', 1, 'command', '{"account":"bob","amount":"13.00"}', 34, '2026-12-29 06:29:27.999943+00', NULL, 'running', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '32b44106bce35439d68149fa5a80c142', 4051424034510568871, NULL),
+	(45, '01a2c07d-5293-7656-9a3d-81557d93fe77', 'Deposited', 1, 'event', '{"amount":"7.00"}', 17, '2026-12-29 06:29:28.339252+00', 'teller', '01a2c07d-5293-7656-9a3d-81557d93fe77', NULL, NULL, NULL, NULL, NULL, 'Account/ada', 7, NULL, NULL, NULL),
+	(46, 'queued', 'Deposit', 1, 'command', '{"account":"ada","amount":"11.00"}', 34, '2026-12-29 06:29:28.367265+00', NULL, 'queued', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'daa0d27ba13e0d3d8295c0809ed3a351', 3193409211636980571, NULL),
+	(47, 'delayed', 'Deposit', 1, 'command', '{"account":"ada","amount":"12.00"}', 34, '2026-12-29 06:29:28.398+00', NULL, 'delayed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'defbc729657f850f9f3ad71502fb5244', 2450947730398884157, '2026-12-30 06:29:28.398707+00'),
+	(48, 'withdrawn', 'Deposit', 1, 'command', '{"account":"ada","amount":"99.00"}', 34, '2026-12-29 06:29:28.399836+00', NULL, 'withdrawn', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '38018e347d290b7ea93516750d603c1f', 3267074603847181312, '2026-12-30 06:29:28.402971+00'),
+	(49, 'unaddressed', 'Reorder', 1, 'command', '{"item":"cup"}', 14, '2026-12-29 06:29:28.40915+00', NULL, 'unaddressed', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '318b851f12de6ecd7f55078069a11818', 407972758017311353, NULL),
+	(50, 'unsent', 'postroom.remote_step', 1, 'command', '{"task":"run","slip_id":null,"document":{"price":"39.90","stamps":[]},"kind":"Parcel","version":1,"plan":"53974e2a49b3b632850d0e478b8e21f1"}', 140, '2026-12-29 06:29:28.411196+00', NULL, 'unsent', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '31739b6e50d564f0b5c4362239e7c39c', 2550732654823015866, NULL);
 
 INSERT INTO postroom.migrations VALUES
 	(1);
 
 INSERT INTO postroom.outcomes VALUES
-	(16, 10, 'shop.deposit', 'done', 1, '{bob}', NULL, NULL, '1', '2026-12-27 10:45:26.637815+00'),
-	(20, 13, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:paid in time"}', NULL, NULL, NULL, '2026-12-27 10:45:26.710278+00'),
-	(21, 14, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:never paid"}', NULL, NULL, NULL, '2026-12-27 10:45:26.710278+00'),
-	(23, 16, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
-	(24, 17, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
-	(25, 18, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.714566+00'),
-	(30, 21, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00'),
-	(31, 22, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00'),
-	(32, 23, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-27 10:45:26.723977+00');
+	(16, 10, 'shop.deposit', 'done', 1, '{bob}', NULL, NULL, '1', '2026-12-29 06:29:24.699838+00'),
+	(20, 13, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:paid in time"}', NULL, NULL, NULL, '2026-12-29 06:29:24.894855+00'),
+	(21, 14, 'Checkout', 'done', 1, '{"postroom:saga:Checkout:never paid"}', NULL, NULL, NULL, '2026-12-29 06:29:24.894855+00'),
+	(23, 16, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:24.914871+00'),
+	(24, 17, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:24.919915+00'),
+	(29, 20, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:24.993697+00'),
+	(30, 21, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:25.069434+00'),
+	(31, 22, 'app://reserve', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:25.069434+00'),
+	(32, 23, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:25.069434+00'),
+	(33, 24, 'app://pick', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:25.112599+00'),
+	(35, 25, 'postroom.remote_step', 'done', 1, '{}', NULL, NULL, NULL, '2026-12-29 06:29:25.123908+00');
 
 INSERT INTO postroom.pauses VALUES
 	('shop.print_label');
 
 INSERT INTO postroom.process_documents VALUES
-	('slip', 'answered', 1842192147622824899, 1, 'held', '{"id":"answered","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711229Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"answered","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-7210-b658-0fab7ce27e93","cause":"01a2b71a-f437-75d2-b9a2-1a8d2de2b73e","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-70df-960d-29558ad6dea4","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723014Z","created_at":"2026-12-27T10:45:26.723014Z","claimed_by":"picker"},"history":[{"at":"2026-12-27T10:45:26.685154Z","action":"started"},{"at":"2026-12-27T10:45:26.711229Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723014Z","action":"held","uri":"app://pick","detail":"Pick a parcel"},{"at":"2026-12-27T10:45:26.733651Z","action":"claimed","uri":"app://pick","actor":"picker"}]}', 'answered', '2026-12-27 10:45:26.733984+00'),
-	('saga:Checkout', 'long ago', 1257689878018295574, 1, 'pruned', '{}', '01a2b71a-f330-7807-bee6-5fbc826e78e4', '2026-12-27 10:45:26.507365+00'),
-	('saga:Checkout', 'paid in time', 369505897811806782, 1, 'running', '{"state":{"steps":["ordered"]},"run":"5addc3cb853d","timeouts":["01a2b71a-f434-761e-9a65-c1b0d839fd86"],"parents":{}}', 'paused', '2026-12-27 10:45:26.710278+00'),
-	('saga:Checkout', 'never paid', 747837859182931532, 1, 'running', '{"state":{"steps":["ordered"]},"run":"03415ebb0c1c","timeouts":["01a2b71a-f434-78bd-a66e-cd6f1f9fccc8"],"parents":{}}', '01a2b71a-f418-7723-b3ca-c2ccc3d26fed', '2026-12-27 10:45:26.710278+00'),
-	('work_item', '01a2b71a-f443-70df-960d-29558ad6dea4', 4145782544393118435, 1, 'open', '{"slip_id":"answered","uri":"app://pick","assignee":"pickers","claimed_by":"picker"}', 'answered', '2026-12-27 10:45:26.733984+00'),
-	('work_item', '01a2b71a-f443-7688-ac75-d367deccee04', 2119648946864606848, 1, 'open', '{"slip_id":"cancelled","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'cancelled', '2026-12-27 10:45:26.723977+00'),
-	('work_item', '01a2b71a-f443-7900-89ac-b10bacf679d3', 3861045490556163574, 1, 'open', '{"slip_id":"missed","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'missed', '2026-12-27 10:45:26.723977+00'),
-	('slip', 'cancelled', 1905782692876945923, 1, 'held', '{"id":"cancelled","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711556Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"cancelled","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-76f6-89d1-1e2af29054c6","cause":"01a2b71a-f437-7993-90d6-5cbeef3dfdc5","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-7688-ac75-d367deccee04","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723395Z","created_at":"2026-12-27T10:45:26.723395Z"},"history":[{"at":"2026-12-27T10:45:26.688612Z","action":"started"},{"at":"2026-12-27T10:45:26.711556Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723395Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'cancelled', '2026-12-27 10:45:26.723977+00'),
-	('slip', 'missed', 106899093140987435, 1, 'held', '{"id":"missed","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-27T10:45:26.711784Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"missed","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2b71a-f443-7950-808f-26f3acc2415f","cause":"01a2b71a-f437-7d13-bf6e-909af67cf8ee","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2b71a-f443-7900-89ac-b10bacf679d3","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-03T10:45:26.723554Z","created_at":"2026-12-27T10:45:26.723554Z"},"history":[{"at":"2026-12-27T10:45:26.695467Z","action":"started"},{"at":"2026-12-27T10:45:26.711784Z","action":"done","uri":"app://reserve"},{"at":"2026-12-27T10:45:26.723554Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'missed', '2026-12-27 10:45:26.723977+00');
+	('slip', 'missed', 3535513906335676322, 1, 'held', '{"id":"missed","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-29T06:29:24.992832Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"missed","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2c07d-45f4-7db2-8202-ebd1c7526034","cause":"01a2c07d-4580-7f25-a38d-b770c7272918","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2c07d-45f4-7c31-8795-eacd7aad58e9","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-05T06:29:25.108691Z","created_at":"2026-12-29T06:29:25.108691Z"},"history":[{"at":"2026-12-29T06:29:24.892582Z","action":"started"},{"at":"2026-12-29T06:29:24.992832Z","action":"done","uri":"app://reserve"},{"at":"2026-12-29T06:29:25.108691Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'missed', '2026-12-29 06:29:25.112599+00'),
+	('saga:Checkout', 'long ago', 2049312162437667525, 1, 'pruned', '{}', '01a2c07d-41d3-7216-b063-7adfb917f517', '2026-12-29 06:29:24.250034+00'),
+	('saga:Checkout', 'paid in time', 3151209421899347370, 1, 'running', '{"state":{"steps":["ordered"]},"run":"583391fff817","timeouts":["01a2c07d-450d-7399-9beb-89c22ddec5eb"],"parents":{}}', 'paused', '2026-12-29 06:29:24.894855+00'),
+	('saga:Checkout', 'never paid', 712379345730823613, 1, 'running', '{"state":{"steps":["ordered"]},"run":"dc67814cd0e3","timeouts":["01a2c07d-450e-7e76-ac29-9a533fea95f0"],"parents":{}}', '01a2c07d-44bd-7a23-add6-bee7f05feefc', '2026-12-29 06:29:24.894855+00'),
+	('slip', 'at customs', 3127916250095025136, 1, 'running', '{"id":"at customs","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-29T06:29:25.066382Z"},{"uri":"partner://customs"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"at customs","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":null,"cause":"01a2c07d-45cc-701b-9d2d-14143329c08e","undos":[{"uri":"app://reserve","completed":true},{"uri":"partner://customs","completed":false,"call":"aebfacd57b2a2aa55f5fb5fa5b1ec0a7"}],"history":[{"at":"2026-12-29T06:29:24.910542Z","action":"started"},{"at":"2026-12-29T06:29:25.066382Z","action":"done","uri":"app://reserve"},{"at":"2026-12-29T06:29:25.110829Z","action":"sent","uri":"partner://customs"}],"call":{"secret":"GfmtkcvbFtH4t2b1WKIqf2McFfi-RQ6Y","since":"2026-12-29T06:29:25.066382Z"},"calls":{"aebfacd57b2a2aa55f5fb5fa5b1ec0a7":false}}', 'at customs', '2026-12-29 06:29:25.123908+00'),
+	('slip', 'answered', 4399185710638353295, 1, 'held', '{"id":"answered","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-29T06:29:24.906888Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"answered","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2c07d-45ca-70cb-94cb-e3df25993fe3","cause":"01a2c07d-452b-70cd-8e11-ac221d7ccdc6","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2c07d-45c9-7f65-9ad0-cf1155235b15","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-05T06:29:25.065918Z","created_at":"2026-12-29T06:29:25.065918Z","claimed_by":"picker"},"history":[{"at":"2026-12-29T06:29:24.827924Z","action":"started"},{"at":"2026-12-29T06:29:24.906888Z","action":"done","uri":"app://reserve"},{"at":"2026-12-29T06:29:25.065918Z","action":"held","uri":"app://pick","detail":"Pick a parcel"},{"at":"2026-12-29T06:29:25.174062Z","action":"claimed","uri":"app://pick","actor":"picker"}]}', 'answered', '2026-12-29 06:29:25.174702+00'),
+	('work_item', '01a2c07d-45cc-7a16-a593-b8dffce751f2', 632501017184742633, 1, 'open', '{"slip_id":"cancelled","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'cancelled', '2026-12-29 06:29:25.069434+00'),
+	('work_item', '01a2c07d-45c9-7f65-9ad0-cf1155235b15', 896364597276555009, 1, 'open', '{"slip_id":"answered","uri":"app://pick","assignee":"pickers","claimed_by":"picker"}', 'answered', '2026-12-29 06:29:25.174702+00'),
+	('slip', 'cancelled', 760154106212871682, 1, 'held', '{"id":"cancelled","document":{"data":{"price":"39.90","stamps":["reserved"]},"kind":"Parcel"},"routes":[{"uri":"app://reserve","completed_at":"2026-12-29T06:29:24.911928Z"},{"uri":"app://pick"},{"uri":"app://ship"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"cancelled","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"01a2c07d-45cc-7b39-8108-3635220ecdb5","cause":"01a2c07d-4530-7064-a329-ae99638a8afc","status":"held","undos":[{"uri":"app://reserve","completed":true}],"item":{"id":"01a2c07d-45cc-7a16-a593-b8dffce751f2","title":"Pick a parcel","form":{"type":"object","properties":{"bin":{"type":"integer","title":"Bin"}},"required":["bin"],"additionalProperties":false,"title":"Picked"},"form_name":"Picked","assignee":"pickers","deadline":"2027-01-05T06:29:25.068585Z","created_at":"2026-12-29T06:29:25.068585Z"},"history":[{"at":"2026-12-29T06:29:24.864575Z","action":"started"},{"at":"2026-12-29T06:29:24.911928Z","action":"done","uri":"app://reserve"},{"at":"2026-12-29T06:29:25.068585Z","action":"held","uri":"app://pick","detail":"Pick a parcel"}]}', 'cancelled', '2026-12-29 06:29:25.069434+00'),
+	('work_item', '01a2c07d-45f4-7c31-8795-eacd7aad58e9', 4153172694239026158, 1, 'open', '{"slip_id":"missed","uri":"app://pick","assignee":"pickers","claimed_by":null}', 'missed', '2026-12-29 06:29:25.112599+00'),
+	('forward', 'addressed', 282782434013657424, 1, 'sent', '{"to": "partner://east"}', 'addressed', '2026-12-29 06:29:25.222729+00'),
+	('slip', 'unsent', 3198095728928228475, 1, 'running', '{"id":"unsent","document":{"data":{"price":"39.90","stamps":[]},"kind":"Parcel"},"routes":[{"uri":"partner://customs"}],"on_error":null,"on_complete":null,"origin":{"correlation_id":"unsent","actor":null,"headers":{},"sagas":{"saga_id":null,"sagas":{}}},"step":"unsent","cause":"unsent","history":[{"at":"2026-12-29T06:29:28.411196Z","action":"started"}],"call":{"secret":"mwCI1nwe-6f5PBXjFvbqTWrWeVXxCjUv","since":"2026-12-29T06:29:28.411196Z"},"calls":{"d36491d98deec60cad46bc18403269a4":false}}', 'unsent', '2026-12-29 06:29:28.412398+00');
 
 INSERT INTO postroom.snapshots VALUES
-	('Account/ada', 5, '01a2b71a-f32b-7249-86e6-239cc791b360', '["1c685e733414242925999135062ff591","Deposited"]', '{"amounts":["1.00","2.00","3.00","4.00","5.00"]}');
+	('Account/ada', 5, '01a2c07d-41b2-78e6-bd62-e23ef82cf64d', '["1c685e733414242925999135062ff591","Deposited"]', '{"amounts":["1.00","2.00","3.00","4.00","5.00"]}');
 
 INSERT INTO postroom.timers VALUES
-	(27, 'Expired', '2026-12-29 10:45:26.710278+00'),
-	(29, 'Expired', '2026-12-29 10:45:26.710278+00'),
-	(33, 'app://pick', '2027-01-03 10:45:26.723014+00'),
-	(34, 'app://pick', '2027-01-03 10:45:26.723395+00'),
-	(35, 'app://pick', '2027-01-03 10:45:26.723554+00'),
-	(42, 'Deposit', '2026-12-28 10:45:27.455623+00');
+	(26, 'Expired', '2026-12-31 06:29:24.894855+00'),
+	(28, 'Expired', '2026-12-31 06:29:24.894855+00'),
+	(34, 'app://pick', '2027-01-05 06:29:25.065918+00'),
+	(36, 'app://pick', '2027-01-05 06:29:25.068585+00'),
+	(37, 'app://pick', '2027-01-05 06:29:25.108691+00'),
+	(47, 'Deposit', '2026-12-30 06:29:28.398707+00');
 
 INSERT INTO postroom.turns VALUES
 	('postroom:after:19:shop.mail>shop.archive', 11, 11, false),
 	('postroom:after:19:shop.mail>shop.archive', 12, 12, true),
-	('ada', 24, 24, false),
-	('ada', 25, 25, true),
-	('ada', 26, 26, true),
-	('bob', 27, 27, false);
+	('ada', 26, 26, false),
+	('ada', 27, 27, true),
+	('ada', 28, 28, true),
+	('bob', 31, 31, false);
 
 
 
@@ -1309,7 +1375,7 @@ INSERT INTO postroom.view_documents VALUES
 	(1, 'ada', '{"total":"21.00"}');
 
 INSERT INTO postroom.workers VALUES
-	('01a2b71a-f69a-7ca2-9b75-8c1d9f0dd138', 'shop', 'host', 1, 64, 0.5, '2000-01-01 00:00:00+00', '2000-01-01 00:00:00+00');
+	('01a2c07d-510c-7a0f-b440-0bbc2325cfaa', 'shop', 'host', 1, 64, 0.5, '2000-01-01 00:00:00+00', '2000-01-01 00:00:00+00');
 
 INSERT INTO public.ledger VALUES
 	('Account/ada', 1, '1.00'),
@@ -1324,13 +1390,13 @@ SELECT pg_catalog.setval('postroom.actions_id_seq', 3, true);
 
 SELECT pg_catalog.setval('postroom.checkpoints_generation_seq', 2, true);
 
-SELECT pg_catalog.setval('postroom.messages_seq_seq', 43, true);
+SELECT pg_catalog.setval('postroom.messages_seq_seq', 50, true);
 
-SELECT pg_catalog.setval('postroom.places', 27, true);
+SELECT pg_catalog.setval('postroom.places', 31, true);
 
-SELECT pg_catalog.setval('postroom.positions', 33, true);
+SELECT pg_catalog.setval('postroom.positions', 38, true);
 
-SELECT pg_catalog.setval('postroom.tickets', 24, true);
+SELECT pg_catalog.setval('postroom.tickets', 28, true);
 
 ALTER TABLE ONLY postroom.abilities
     ADD CONSTRAINT abilities_pkey PRIMARY KEY (worker, name, subscriber);
