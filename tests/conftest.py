@@ -1,6 +1,7 @@
 """Fixtures for all tests; docs/contributing.md describes them."""
 
 import asyncio
+import gc
 import importlib.util
 import os
 import sqlite3
@@ -16,11 +17,18 @@ from tests.support.bus import Gate
 from tests.support.fleet import Fleet
 from tests.support.postgres import Cluster, empty_database, temporary_database
 from tests.support.processes import ROOT, Spawner
+from tests.support.schemas import ReusedSchema
 from tests.support.servers import postgres_binaries, shared_server, without_postgres
 
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the tests marked long")
+
+
+def pytest_collection_finish():
+    """Exempt the modules and the collected tests from garbage collection, which would scan them often."""
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):
@@ -54,22 +62,13 @@ def sqlite_url(tmp_path):
 
 
 @pytest.fixture
-def postgres_url(_postgres_database):
-    empty_database(_postgres_database)
-    return _postgres_database
-
-
-@pytest.fixture
-def reused_postgres_url(_module_database):
-    """Emptied, but set up only once for a module. A package may make it its `postgres_url`."""
-    empty_database(_module_database, keep_schema=True)
-    return _module_database
-
-
-@pytest.fixture(scope="module")
-def _module_database(_postgres_database):
-    empty_database(_postgres_database)
-    return _postgres_database
+def postgres_url(request, postgres_schema):
+    """postroom's tables are there and empty, unless the test is marked `no_schema`."""
+    if request.node.get_closest_marker("no_schema"):
+        empty_database(postgres_schema.url)
+    else:
+        postgres_schema.reset()
+    return postgres_schema.url
 
 
 @pytest.fixture
@@ -128,9 +127,16 @@ def amqp_name(amqp_url):
 
 
 @pytest.fixture
-def cluster():
+def cluster(_new_cluster):
     """A PostgreSQL server that this test may stop and start."""
+    with Cluster(_new_cluster.binaries, copy_of=_new_cluster) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def _new_cluster():
     with Cluster(postgres_binaries()) as cluster:
+        cluster.shut_down()
         yield cluster
 
 
@@ -186,13 +192,13 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def _postgres_database():
+def postgres_schema():
     """One database for each pytest process."""
     if importlib.util.find_spec("psycopg") is None:
         without_postgres("psycopg is not installed")
     if server_url := os.environ.get("POSTROOM_TEST_POSTGRES_URL"):
         with temporary_database(server_url) as url:
-            yield url
+            yield ReusedSchema(url)
     else:
         with Cluster(postgres_binaries()) as cluster, temporary_database(cluster.url) as url:
-            yield url
+            yield ReusedSchema(url)

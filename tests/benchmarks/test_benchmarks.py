@@ -18,11 +18,6 @@ from benchmarks.trial import Skipped, Trial, WrongResult
 from postroom import App
 
 
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
 def names(suite):
     return [name for name, workload in WORKLOADS.items() if workload.suite == suite]
 

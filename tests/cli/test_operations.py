@@ -115,12 +115,14 @@ def test_prune_refuses_what_is_no_length_of_time(kiosk, age):
     assert "--older-than" in kiosk("prune", "--older-than", age).refusal
 
 
+@pytest.mark.no_schema
 def test_migrate_sets_up_once(any_kiosk):
     assert any_kiosk("migrate", "--json").data == {"from": 0, "to": FORMAT}
     assert "was already at" in any_kiosk("migrate").text
     assert any_kiosk("migrate", "--sql").text.startswith("-- Already")
 
 
+@pytest.mark.no_schema
 def test_the_printed_sql_sets_up_a_working_database(any_kiosk, tmp_path):
     script = any_kiosk("migrate", "--sql").text
     assert any_kiosk("migrate", "--sql", "--json").data == {"from": 0, "to": FORMAT, "sql": script.rstrip()}

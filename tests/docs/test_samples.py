@@ -70,6 +70,7 @@ class Files:
 
 
 @each_page
+@pytest.mark.no_schema
 def test_samples_run(page, tmp_path, spawn, request, monkeypatch):
     for name in "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX":  # Files looks for the bytecode
         monkeypatch.delenv(name, raising=False)

@@ -23,11 +23,6 @@ HOUR = 3600
 both_ways = pytest.mark.parametrize("skew", [HOUR, -HOUR], ids=["ahead", "behind"])
 
 
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
 @contextmanager
 def skewed(seconds):
     with time_machine.travel(datetime.fromtimestamp(time.time() + seconds, UTC)):

@@ -8,6 +8,8 @@ from postroom import Command, Context, Event, Retry, Saga, handles, starts
 from tests.support import eventually
 from tests.support.bus import ONCE, Chore, Entered, Job, Ledger, Noted, direct, is_sqlite, keys_of
 
+pytestmark = pytest.mark.no_schema  # the server's counters of a kept table include earlier tests
+
 CROWD = 1500
 CALLS = 10
 # One pass over the crowd for each message would multiply the count several times over.

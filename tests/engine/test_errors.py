@@ -16,11 +16,6 @@ TEXT, STORED = "nul \0 surrogate \ud800", r"nul \x00 surrogate \ud800"
 Handle = sqlite3.Connection | psycopg.Connection
 
 
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
 class Abort(BaseException):
     """As gevent's and pytest's are."""
 

@@ -143,6 +143,7 @@ async def test_another_apps_prune_leaves_running_and_unknown_work_alone(app, url
     assert gate.arrived == [1, 2]
 
 
+@pytest.mark.no_schema
 async def test_workers_that_start_on_an_empty_database_set_its_read_models_up_once(url):
     app = app_with(Balance)
     numbers = app.projection("numbers")

@@ -16,11 +16,6 @@ class Scanned(Event):
     page: str
 
 
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
 async def in_a_task_group(read):
     async with asyncio.TaskGroup() as group:
         group.create_task(read())

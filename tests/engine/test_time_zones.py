@@ -19,11 +19,6 @@ BACK, FORWARD = datetime(2025, 10, 26, 1, tzinfo=UTC), datetime(2025, 3, 30, 1, 
 
 
 @pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
-@pytest.fixture
 def move_to(url):
     """Puts the process and the database into a zone."""
 

@@ -214,6 +214,7 @@ async def test_restarts_under_load_run_nothing_twice_and_leave_nothing_owned(fle
     assert sorted(line.n for line in fleet.journal("start")) == list(range(240))
 
 
+@pytest.mark.no_schema
 async def test_many_processes_start_on_an_empty_database_at_once(fleet):
     (fleet.folder / "wait").touch()
     workers = [fleet.launch() for _ in range(4)]

@@ -22,6 +22,7 @@ async def connect(url):
 
 
 @pytest.mark.parametrize("number", WRITTEN)
+@pytest.mark.no_schema
 async def test_a_new_database_has_the_schema_of_a_migrated_fixture(url, number, tmp_path):
     await Fixtures(number).restore(url)
     migrated = schema(url)

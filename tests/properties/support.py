@@ -1,12 +1,9 @@
 """How the property tests run, and for how long."""
 
 import os
-from itertools import count
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
-
-from tests.support.postgres import empty_database
 
 SCALE = int(os.environ.get("POSTROOM_TEST_SCALE", "1"))
 
@@ -24,14 +21,7 @@ def examples(number, *, shrink=True, **more):
     )
 
 
-def run_machine(machine, url, folder, *, runs):
+def run_machine(machine, new_url, *, runs):
     """Gives each run an empty database."""
-    numbers = count()
-
-    def start():
-        if url.startswith("sqlite"):
-            return machine(f"sqlite:///{folder}/{next(numbers)}.db")
-        empty_database(url, keep_schema=True)
-        return machine(url)
-
-    run_state_machine_as_test(start, settings=examples(runs, shrink=False, stateful_step_count=30))
+    options = examples(runs, shrink=False, stateful_step_count=30)
+    run_state_machine_as_test(lambda: machine(new_url()), settings=options)

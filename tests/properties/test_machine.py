@@ -208,5 +208,5 @@ class Machine(RuleBasedStateMachine):
                     assert outcome.result == message.tag
 
 
-def test_the_bus_follows_the_model(url, tmp_path):
-    run_machine(Machine, url, tmp_path, runs=8)
+def test_the_bus_follows_the_model(new_url):
+    run_machine(Machine, new_url, runs=8)

@@ -202,5 +202,5 @@ class Machine(RuleBasedStateMachine):
             self.model[each.slip_id].item = each.id
 
 
-def test_slips_follow_the_model(url, tmp_path):
-    run_machine(Machine, url, tmp_path, runs=5)
+def test_slips_follow_the_model(new_url):
+    run_machine(Machine, new_url, runs=5)

@@ -15,6 +15,8 @@ from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 from tests.support.handles import open_caller
 from tests.support.pgbouncer import PgBouncer
 
+pytestmark = pytest.mark.no_schema  # setting up must work through the pooler too
+
 SIZE = 4
 
 

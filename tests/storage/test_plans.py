@@ -13,6 +13,8 @@ from postroom import Command, Context, Retry, Saga, handles, starts
 from postroom.storage.postgres.connections import Server
 from tests.support.bus import Entered, Job, Ledger, Noted, direct, keys_of
 
+pytestmark = pytest.mark.no_schema  # dead rows of earlier tests would change the plans
+
 GROWING = {"messages", "arrivals", "timers", "log", "deliveries", "turns", "vacancies", "process_documents"}
 # What a search of an index must name, if that is more than its first column.
 NARROWED_BY = {

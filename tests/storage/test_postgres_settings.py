@@ -17,6 +17,8 @@ from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit, Work
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 
+pytestmark = pytest.mark.no_schema  # setting up must work under these settings too
+
 psycopg = pytest.importorskip("psycopg")
 
 

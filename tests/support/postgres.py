@@ -27,10 +27,14 @@ def find_binaries():
 
 
 class Cluster:
-    """A server of our own, on loopback only. It runs inside the `with` block and is then deleted."""
+    """A server of our own, on loopback only. It runs inside the `with` block and is then deleted.
 
-    def __init__(self, binaries, *, fsync=False, standby_of=None):
+    `copy_of` is a cluster that was shut down. Copying its files is several times quicker than initdb.
+    """
+
+    def __init__(self, binaries, *, fsync=False, standby_of=None, copy_of=None):
         self.standby_of = standby_of
+        self.copy_of = copy_of
         self.binaries = binaries
         self.fsync = fsync
         with socket.socket() as probe:
@@ -50,6 +54,8 @@ class Cluster:
                 self._account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             if self.standby_of:
                 self._run("pg_basebackup", "-d", self.standby_of.url, "-R", "--checkpoint=fast", "--no-sync")
+            elif self.copy_of:
+                subprocess.run(["cp", "-Rp", self.copy_of._data, self._data], check=True)
             else:
                 self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
             with (self._data / "postgresql.conf").open("a") as settings:
@@ -79,6 +85,10 @@ class Cluster:
         if (self._data / "postmaster.pid").exists():
             self._run("pg_ctl", "stop", "--wait", "--mode", "immediate")
 
+    def shut_down(self):
+        """Stop with a checkpoint, so that the next start has nothing to recover."""
+        self._run("pg_ctl", "stop", "--wait", "--mode", "fast")
+
     def promote(self):
         self._run("pg_ctl", "promote", "--wait")
 
@@ -104,32 +114,24 @@ def temporary_database(server_url):
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-def empty_database(url, *, keep_schema=False):
+def empty_database(url):
     """Make a temporary database as good as new, which is far quicker than creating another."""
+    with clearing(url) as connection:
+        connection.execute("DROP SCHEMA IF EXISTS postroom CASCADE")
+
+
+@contextlib.contextmanager
+def clearing(url):
+    """The only connection to a temporary database, whose settings and public schema are as new."""
     with _connect(url) as connection:
         # A connection left by a killed process may still hold locks.
         connection.execute(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
-            " AND pid <> pg_backend_pid() AND backend_type = 'client backend'"
+            " AND pid <> pg_backend_pid() AND backend_type = 'client backend';"
+            f"ALTER DATABASE {connection.info.dbname} RESET ALL;"
+            "DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public"
         )
-        connection.execute(f"ALTER DATABASE {connection.info.dbname} RESET ALL")
-        if keep_schema:
-            _empty_tables(connection)
-        else:
-            connection.execute("DROP SCHEMA IF EXISTS postroom CASCADE")
-        connection.execute("DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public")
-
-
-def _empty_tables(connection):
-    tables = connection.execute(
-        "SELECT tablename FROM pg_tables WHERE schemaname = 'postroom' AND tablename <> 'migrations'"
-    ).fetchall()
-    if tables:  # in one statement, so that no foreign key minds the order
-        deletes = ", ".join(f"t_{name} AS (DELETE FROM postroom.{name})" for (name,) in tables)
-        connection.execute(
-            f"WITH {deletes} SELECT setval('postroom.' || sequencename, start_value, false)"
-            " FROM pg_sequences WHERE schemaname = 'postroom'"
-        )
+        yield connection
 
 
 def _connect(url):

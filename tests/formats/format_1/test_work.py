@@ -34,6 +34,7 @@ FIXTURES = Fixtures(1)
 DAY = timedelta(days=1)
 
 
+@pytest.mark.no_schema
 async def test_a_database_goes_on_with_its_work(url):
     await FIXTURES.restore(url)
     async with shop().connect(url) as bus:

@@ -23,6 +23,7 @@ def own_url(tmp_path):
 
 
 @pytest.mark.parametrize("kinds", ["sqlite", "postgres", "folder", "s3", "azure", "own", "folder sqlite s3"])
+@pytest.mark.no_schema
 async def test_eight_processes_set_a_store_up_and_lose_no_update(kinds, request, _no_cloud_settings, writers):
     urls = [request.getfixturevalue(f"{kind}_url") for kind in kinds.split()]
     for name, writer in enumerate(writers):

@@ -17,10 +17,5 @@ def kind(request):
 
 
 @pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
-@pytest.fixture
 def kind_url(request, kind):
     return request.getfixturevalue("sqlite_url" if kind.startswith("sqlite") else "postgres_url")

@@ -4,7 +4,6 @@ from decimal import Decimal
 from html import unescape
 from urllib.parse import quote
 
-import pytest
 from playwright.async_api import expect
 
 from postroom import App, Command, Context, Retry
@@ -12,11 +11,6 @@ from postroom.admin import messages as admin_messages
 from tests.support import eventually
 from tests.support.apps.admin_shop import Noted, Place, Shop, reaches
 from tests.web.console.support import client
-
-
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
 
 
 @dataclass

@@ -1,18 +1,12 @@
 import re
 from html import unescape
 
-import pytest
 from playwright.async_api import expect
 
 from postroom.admin import dead_letters
 from postroom.demo import app
 from tests.support.apps.admin_shop import Place, Shop, actions, handler_status, reaches
 from tests.web.console.support import client, target
-
-
-@pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
 
 
 async def test_a_group_is_settled_apart_from_other_errors_and_later_letters(url, monkeypatch):

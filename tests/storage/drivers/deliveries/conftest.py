@@ -1,13 +1,6 @@
 import pytest
 
 from tests.support.apps.sql_shop import STYLES, Shop
-from tests.support.postgres import empty_database
-
-
-@pytest.fixture
-def postgres_url(_postgres_database):
-    empty_database(_postgres_database)
-    return _postgres_database
 
 
 @pytest.fixture(params=STYLES)

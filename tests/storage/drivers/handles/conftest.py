@@ -50,11 +50,6 @@ def kind(request):
 
 
 @pytest.fixture
-def postgres_url(reused_postgres_url):
-    return reused_postgres_url
-
-
-@pytest.fixture
 def kind_url(request, kind):
     return request.getfixturevalue(f"{kind.dialect}_url")
 
