@@ -19,7 +19,7 @@ class Spawner:
     def __call__(self, *args, env=None, **options):
         """Return the Popen, in text mode. `env` adds to the environment; the rest goes to Popen."""
         environment = {**os.environ, **(env or {})}
-        paths = [environment.get("PYTHONPATH"), str(ROOT)]
+        paths = [(env or {}).get("PYTHONPATH"), os.environ.get("PYTHONPATH"), str(ROOT)]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         options = {"stdin": subprocess.DEVNULL, "text": True, **options}
         process = subprocess.Popen(
