@@ -3,7 +3,7 @@ SELECT DISTINCT correlation_id FROM postroom.process_states
 WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed');
 
 -- name: document_page
-SELECT collection, id, revision, version, status, CAST(data AS text), correlation_id, updated_at
+SELECT {fields StoredDocument WITH data := CAST(data AS text)}
 FROM postroom.process_states
 WHERE (collection, id) > (:collection, :id) AND status IN :statuses AND updated_at <= :cutoff
 ORDER BY collection, id LIMIT :limit;

@@ -2,17 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic_core import to_json
 
 from postroom.model.errors import ConfigurationError, Unavailable
-from postroom.model.random_bits import random_bits
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Row, Write
+from postroom.storage.rows import DocumentId, Row, Write, new_revision
+from postroom.storage.rows import StoredDocument as StoredDocument
 
 T = TypeVar("T")
 
@@ -20,7 +19,10 @@ SQL = load_queries(__name__)
 
 
 class SharedReads(Generic[T]):
-    """`read` gives one row for each thing wanted, in order. No caller joins a read that has left."""
+    """Lets concurrent callers share one round trip. `read` gives one row for each thing wanted, in order.
+
+    A caller never joins a read that has been sent, since that could miss its own earlier write.
+    """
 
     def __init__(self, read: Callable[[list[T]], Awaitable[list[Row]]]) -> None:
         self._read = read
@@ -63,42 +65,15 @@ class SharedReads(Generic[T]):
                     done.set_exception(failure)
 
 
-class StoredDocument(NamedTuple):
-    collection: str
-    id: str
-    revision: int
-    version: int
-    status: str
-    data: str
-    correlation_id: str
-    updated_at: str | datetime
-
-    def update(self, status: str, data: str, version: int | None = None) -> Write:
-        return self._write(version or self.version, status, data)
-
-    def delete(self) -> Write:
-        return self._write(self.version, self.status, None)
-
-    def _write(self, version: int, status: str, data: str | None) -> Write:
-        return Write(
-            self.collection, self.id, self.revision, _revision(), version, status, data, self.correlation_id
-        )
-
-
 def insert(collection: str, id: str, status: str, data: str, correlation_id: str, version: int = 1) -> Write:
     """A write that is stale if the document exists."""
-    return Write(collection, id, None, _revision(), version, status, data, correlation_id)
-
-
-def _revision() -> int:
-    # Random, so that a document which was deleted and made again is not taken for the one that was read.
-    return random_bits()
+    return Write(collection, id, None, new_revision(), version, status, data, correlation_id)
 
 
 class Documents:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._reads: SharedReads[tuple[str, str]] = SharedReads(self._read)
+        self._reads: SharedReads[DocumentId] = SharedReads(self._read)
 
     async def get(self, collection: str, id: str) -> StoredDocument | None:
         """Concurrent gets share a round trip."""
@@ -106,9 +81,8 @@ class Documents:
 
     async def get_all(self, wanted: Sequence[tuple[str, str]]) -> list[StoredDocument | None]:
         """By collection and id, from one snapshot."""
-        return [
-            None if row[0] is None else StoredDocument._make(row) for row in await self._reads.fetch(wanted)
-        ]
+        rows = await self._reads.fetch([DocumentId(collection, id) for collection, id in wanted])
+        return [None if each.id is None else each for each in map(StoredDocument._make, rows)]
 
     async def find(
         self, collection: str, *, status: str | None = None, cursor: str = "", limit: int = 100
@@ -120,5 +94,5 @@ class Documents:
         )
         return list(map(StoredDocument._make, rows))
 
-    async def _read(self, wanted: list[tuple[str, str]]) -> list[Row]:
+    async def _read(self, wanted: list[DocumentId]) -> list[Row]:
         return await self._database.fetch(SQL["get"], wanted=to_json(wanted).decode())

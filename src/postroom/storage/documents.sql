@@ -1,10 +1,10 @@
 -- name: columns
-d.collection, d.id, d.revision, d.version, d.status, CAST(d.data AS text), d.correlation_id, d.updated_at
+{fields StoredDocument FROM d WITH data := CAST(d.data AS text)}
 
 -- name: get (sqlite)
-SELECT {columns} FROM json_each(:wanted) AS w LEFT JOIN postroom.process_states d
-ON d.collection = json_extract(w.value, '$[0]') AND d.id = json_extract(w.value, '$[1]')
-ORDER BY w.key;
+SELECT {columns} FROM {unpack DocumentId FROM :wanted} AS w
+LEFT JOIN postroom.process_states d ON d.collection = w.collection AND d.id = w.id
+ORDER BY w.ordinal;
 
 -- name: get (postgres)
 SELECT {columns} FROM postroom.read_documents(:wanted::jsonb) AS d;

@@ -26,6 +26,7 @@ _SPAN = 10 * BATCH
 
 # The fields of a LoggedEvent, as a plain list for speed.
 LogEntry = Sequence[Any]
+_position = itemgetter(LoggedEvent._fields.index("position"))
 logger = logging.getLogger("postroom")
 # Seconds between two looks, so that a stream of wake-ups does not become a stream of queries.
 _SPACING = 0.002
@@ -78,9 +79,7 @@ async def read_entries(
 ) -> tuple[list[LogEntry], bool]:
     """As `read_log` but without envelopes: up to `limit` events, and whether they were the last to `head`."""
     [(array,)], end = await _read_named(database, SQL["entries"], names, after, head, limit)
-    return sorted(
-        from_json(array or "[]"), key=itemgetter(LoggedEvent._fields.index("position"))
-    ), end >= head
+    return sorted(from_json(array or "[]"), key=_position), end >= head
 
 
 async def _read_named(

@@ -8,11 +8,13 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from postroom.model.ancestry import read_ancestry
 from postroom.model.envelope import Envelope
 from postroom.model.errors import Conflict, PostroomError
+from postroom.model.random_bits import random_bits
 
 Clock = Callable[[], datetime]
 
@@ -100,6 +102,15 @@ class NewMessage(NamedTuple):
     delay: float | None
     at: str | None
     sender: str | None  # the handler whose own code sent it
+
+    def as_stored(self, seq: int) -> StoredMessage:
+        """As it would be read back before it has a position."""
+        return StoredMessage(None, seq, *_shared_fields(self))
+
+
+_shared_fields = itemgetter(
+    *(NewMessage._fields.index(name) for name in StoredMessage._fields if name not in ("position", "seq"))
+)
 
 
 class Finish(NamedTuple):
@@ -264,6 +275,99 @@ class TickReply(NamedTuple):
     watermarks: dict[str, Any]
 
 
+# SQLite's commit and tick, which run in Python
+
+
+class HeldClaim(NamedTuple):
+    delivery: int
+    keyed: bool
+
+
+class ExistingMessage(NamedTuple):
+    """A stored message that has the id of a new one."""
+
+    id: str
+    is_ours: bool  # this very commit wrote it, and its reply was lost
+    is_same: bool  # in content
+
+
+class PendingWrite(NamedTuple):
+    revision: int
+    current: int | None  # the document's revision
+
+
+class QueueSummary(NamedTuple):
+    """What a tick reads first, to tell which of its parts have work."""
+
+    place: int  # the last one drawn, as is the ticket
+    ticket: int
+    any_released: bool
+    next_timer: str | None
+    next_retry: str | None
+    paused: str
+    head: int | None
+
+
+class ReleasedKeys(NamedTuple):
+    place: int
+    keys: list[str]
+    wake: bool
+
+
+class KeyEntry(NamedTuple):
+    """A delivery's entry in the queue of one key."""
+
+    key: str
+    place: int
+    delivery: int
+    waits: int  # 0 at the head; a bool is slow to bind
+
+
+class QueueHead(NamedTuple):
+    key: str
+    place: int
+    delivery: int
+    blockers: int | None  # None: the delivery has ended
+
+
+class QueuePosition(NamedTuple):
+    """Where a delivery stands once it has joined the queues of its keys."""
+
+    place: int
+    blockers: int
+    state: str
+    ticket: int | None
+
+
+class QueuedDelivery(NamedTuple):
+    id: int
+    place: int
+    keys: list[str]
+    links: list[str]
+
+
+class ParkedDelivery(NamedTuple):
+    id: int
+    place: int
+    keys: list[str]
+    waker: int  # the place of the delivery that wakes it
+
+
+class DueDelivery(NamedTuple):
+    id: int
+    place: int
+    holds_keys: bool
+
+
+class UnroutedEntry(NamedTuple):
+    """An entry of the log past a worker's frontier."""
+
+    position: int
+    seq: int
+    name: str
+    subscribers: list[str]  # those of the worker's cursors that have not passed it
+
+
 # Subscriptions and leases
 
 
@@ -318,6 +422,40 @@ class LoggedEvent(NamedTuple):
 class DocumentId(NamedTuple):
     collection: str
     id: str
+
+
+class StoredDocument(NamedTuple):
+    collection: str
+    id: str
+    revision: int
+    version: int
+    status: str
+    data: str
+    correlation_id: str
+    updated_at: str | datetime
+
+    def update(self, status: str, data: str, version: int | None = None) -> Write:
+        return self._write(version or self.version, status, data)
+
+    def delete(self) -> Write:
+        return self._write(self.version, self.status, None)
+
+    def _write(self, version: int, status: str, data: str | None) -> Write:
+        return Write(
+            self.collection,
+            self.id,
+            self.revision,
+            new_revision(),
+            version,
+            status,
+            data,
+            self.correlation_id,
+        )
+
+
+def new_revision() -> int:
+    """Random, so that a document which was deleted and made again is not taken for the one that was read."""
+    return random_bits()
 
 
 class StreamRange(NamedTuple):

@@ -13,7 +13,7 @@ from postroom.storage.database import Database
 from postroom.storage.documents import SharedReads
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import NewMessage, Row, StoredMessage, Unit
+from postroom.storage.rows import NewMessage, Row, StoredMessage, StreamRange, Unit
 from postroom.streams.journal import START, Snapshot, StreamPage, Watermark
 from postroom.streams.manifest import require_unpartitioned
 
@@ -24,8 +24,6 @@ _MAX_EVENTS = 2048
 _MAX_READ_BYTES = MAX_BYTES
 _LAST_VERSION = 2**31 - 1
 _SEPARATOR = "\x1f"  # neither JSON nor a stored name holds a control character
-
-Range = tuple[str, int, int, int]  # a stream, after and up to which version, and the largest payload wanted
 
 _PAGE_COLUMNS = 4
 
@@ -50,7 +48,7 @@ class DatabaseJournal:
             streams = list(islice(reached, budget) if heads else reached)
             per_stream, largest = budget // len(streams), _MAX_READ_BYTES // budget
             ranges = [
-                (
+                StreamRange(
                     s,
                     reached[s],
                     min(reached[s] + per_stream, last, heads[s].version if heads else last),
@@ -102,11 +100,11 @@ class DatabaseJournal:
             SQL["save_snapshot"], stream=stream, version=version, id=id, fingerprint=fingerprint, state=state
         )
 
-    def _fetch(self, ranges: list[Range]) -> Awaitable[list[Row]]:
+    def _fetch(self, ranges: list[StreamRange]) -> Awaitable[list[Row]]:
         """Reads the ranges, in one round trip with those of concurrent loads."""
         return self._reads.fetch(ranges)
 
-    async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
+    async def _read_ranges(self, ranges: list[StreamRange]) -> list[Row]:
         return await self._database.fetch(SQL["pages"], ranges=to_json(ranges).decode())
 
 
@@ -128,7 +126,7 @@ class BusJournal(DatabaseJournal):
             await require_unpartitioned(self._database)
             self._is_checked = True
 
-    async def _read_ranges(self, ranges: list[Range]) -> list[Row]:
+    async def _read_ranges(self, ranges: list[StreamRange]) -> list[Row]:
         await self.check()
         return await super()._read_ranges(ranges)
 
@@ -146,7 +144,7 @@ class JoinedJournal(DatabaseJournal):
     async def append(self, messages: Sequence[NewMessage]) -> None:
         await self._transactions.commit(self._handle, Unit(list(messages)))
 
-    async def _fetch(self, ranges: Sequence[Range]) -> list[Row]:
+    async def _fetch(self, ranges: Sequence[StreamRange]) -> list[Row]:
         await self._own.check()
         wanted = to_json(ranges).decode()
         return await self._transactions.fetch(self._handle, SQL["pages"], _PAGE_COLUMNS, ranges=wanted)

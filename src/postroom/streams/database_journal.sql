@@ -11,11 +11,7 @@ SELECT (SELECT m.stream_version {newest}), (SELECT m.id {newest}),
         FROM postroom.messages m
         WHERE m.stream = r.stream AND m.stream_version > r.after AND m.stream_version <= r.until
         ORDER BY m.stream_version))
-FROM (
-    SELECT key AS place, json_extract(value, '$[0]') AS stream, json_extract(value, '$[1]') AS after,
-        json_extract(value, '$[2]') AS until, json_extract(value, '$[3]') AS largest
-    FROM json_each(:ranges)
-) AS r ORDER BY r.place;
+FROM {unpack StreamRange FROM :ranges} AS r ORDER BY r.ordinal;
 
 -- name: pages (postgres)
 SELECT * FROM postroom.read_streams(:ranges::jsonb);

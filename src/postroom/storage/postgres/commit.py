@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from postroom.storage.rows import Refusal, Unit, time_text
+from postroom.storage.rows import CommitVerdict, Refusal, StreamVersion, Unit, time_text
 
 
 def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str | None = None) -> str:
@@ -16,7 +16,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "now": now and time_text(now),
         "lock_timeout": lock_timeout,
         "messages": messages,
-        "streams": [(m.stream, m.stream_version, m.id) for m in messages if m.stream],
+        "streams": [StreamVersion(m.stream, m.stream_version, m.id) for m in messages if m.stream],
         "finishes": [unit.finish for unit in units if unit.finish],
         "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
         "cancels": [id for unit in units for id in unit.cancels],
@@ -30,7 +30,7 @@ class CommitReply(NamedTuple):
 
 
 def decode_reply(reply: str) -> CommitReply:
-    verdict, subjects, seqs = from_json(reply)
-    if verdict != "committed":
-        raise Refusal(verdict, subjects)
-    return CommitReply(frozenset(subjects or ()), seqs or [])
+    row = CommitVerdict._make(from_json(reply))
+    if row.verdict != "committed":
+        raise Refusal(row.verdict, row.subjects)
+    return CommitReply(frozenset(row.subjects or ()), row.seqs or [])

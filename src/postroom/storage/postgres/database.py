@@ -42,6 +42,7 @@ from postroom.storage.rows import (
     StorageError,
     StoredMessage,
     Tick,
+    TickReply,
     Unit,
     time_text,
 )
@@ -94,8 +95,7 @@ class RecentMessages:
         taken = [self._messages.popitem(last=False) for _ in range(min(len(self._messages), BATCH))]
         self.was_used = bool(taken)
         self._size -= sum(message_size(message) for _, message in taken)
-        # From `id` to `stream_version` the two have the same fields, but for `size`.
-        return [StoredMessage._make((None, seq, *message[:5], *message[6:15])) for seq, message in taken]
+        return [message.as_stored(seq) for seq, message in taken]
 
 
 class PostgresDatabase(Database):
@@ -258,17 +258,18 @@ class PostgresDatabase(Database):
         )
         if reply is None:
             raise Fenced("The worker has lost its lease.")
-        claims, frontier, unrouted, unclaimed, next_due, wrote, watermarks = from_json(reply)
-        restarted = bool(session.watermarks) and watermarks["epoch"] != session.watermarks["epoch"]
-        if restarted or (unrouted and frontier <= session.frontier and self._recent.was_used):
+        row = TickReply._make(from_json(reply))
+        restarted = bool(session.watermarks) and row.watermarks["epoch"] != session.watermarks["epoch"]
+        if restarted or (row.unrouted and row.frontier <= session.frontier and self._recent.was_used):
             self._recent.forget()
-        elif not unrouted:
+        elif not row.unrouted:
             self._recent.begin()
-        session.frontier, session.watermarks = frontier, watermarks
-        if wrote:
+        session.frontier, session.watermarks = row.frontier, row.watermarks
+        if row.wrote:
             self.progress.fire()
             self._hints.send(appended=False)
-        return Tick(list(map(Claim._make, claims or ())), unrouted, unclaimed, next_due, restarted)
+        claims = list(map(Claim._make, row.claims or ()))
+        return Tick(claims, row.unrouted, row.unclaimed, row.next_due, restarted)
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         try:

@@ -25,7 +25,7 @@ SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
 SELECT postroom.commit(:batch::jsonb);
 
 -- name: peek
-SELECT * FROM postroom.peek(:worker, :frontier, :stalled::text[], :batch, :bytes, :watermarks::jsonb);
+SELECT {fields StoredMessage} FROM postroom.peek(:worker, :frontier, :stalled::text[], :batch, :bytes, :watermarks::jsonb);
 
 -- name: tick
 SELECT postroom.tick(:request::jsonb, :routes::jsonb, :watermarks::jsonb);

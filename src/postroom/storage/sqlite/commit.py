@@ -6,7 +6,18 @@ from datetime import datetime, timedelta
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import FINAL_STATES, Finish, NewMessage, Refusal, Unit, Write, time_text
+from postroom.storage.rows import (
+    FINAL_STATES,
+    ExistingMessage,
+    Finish,
+    HeldClaim,
+    NewMessage,
+    PendingWrite,
+    Refusal,
+    Unit,
+    Write,
+    time_text,
+)
 from postroom.storage.sqlite.connections import Steps, for_rows, step
 
 SQL = load_queries(__name__)
@@ -16,47 +27,46 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
     messages = [message for unit in units for message in unit.messages]
     finishes = [unit.finish for unit in units if unit.finish]
 
-    keyed = dict((yield from for_rows(SQL["claims"], [finish[:3] for finish in finishes])))
+    held = yield from for_rows(SQL["claims"], finishes)
+    keyed = {claim.delivery: claim.keyed for claim in map(HeldClaim._make, held)}
     if len(keyed) < len(finishes):
         raise Refusal("fenced", [str(finish.delivery) for finish in finishes if finish.delivery not in keyed])
-    versions = [(m.stream, m.stream_version, m.id) for m in messages if m.stream]
-    if stale := (yield from for_rows(SQL["taken_versions"], versions)):
+    if stale := (yield from for_rows(SQL["taken_versions"], [m for m in messages if m.stream])):
         raise Refusal("stale", stale)
-    witnessed = {m.id for unit in units if unit.writes and not unit.finish for m in unit.messages}
-    chosen = [(m.id, m.name, m.digest, m.payload, m.nonce) for m in messages if m.digest or m.id in witnessed]
-    existing = yield from for_rows(SQL["existing"], chosen)
-    if reused := [id for id, _, same in existing if not same]:
+    # A message can be stored already if its sender chose its id, or if a commit of writes is repeated.
+    with_writes = {m.id for unit in units if unit.writes and not unit.finish for m in unit.messages}
+    found = yield from for_rows(SQL["existing"], [m for m in messages if m.digest or m.id in with_writes])
+    existing = list(map(ExistingMessage._make, found))
+    if reused := [each.id for each in existing if not each.is_same]:
         raise Refusal("reused", reused)
 
-    stored = {id for id, _, _ in existing}
-    writes = yield from _due_writes(units)
-
-    if writes:
-        yield from _write(writes, time_text(now))
-    yield from _append([m for m in messages if m.id not in stored] if stored else messages, now)
-    yield from for_rows(SQL["cancel"], [(id,) for unit in units for id in unit.cancels])
+    stored = {each.id for each in existing}
+    if writes := [write for unit in units if unit.writes for write in unit.repeatable_writes()]:
+        yield from _write((yield from _pending(writes)), time_text(now))
+    if messages:
+        yield from _append([m for m in messages if m.id not in stored] if stored else messages, now)
+    yield from for_rows(SQL["cancel"], id=[id for unit in units for id in unit.cancels])
     if finishes:
         yield from _finish(finishes, keyed, now)
-    return frozenset(id for id, ours, _ in existing if not ours)
+    return frozenset(each.id for each in existing if not each.is_ours)
 
 
-def _due_writes(units: Sequence[Unit]) -> Steps[list[Write]]:
-    """All but those that were made before. Raises Refusal if one is stale."""
-    wanted = [
-        (*w[:2], w.revision, w.action, w.written_with) for unit in units for w in unit.repeatable_writes()
-    ]
-    standing = dict((yield from for_rows(SQL["revisions"], wanted)))
-    writes = [write for unit in units for write in unit.writes if write.revision in standing]
-    if stale := [str(w.revision) for w in writes if standing[w.revision] not in (w.read, w.revision)]:
+def _pending(writes: list[Write]) -> Steps[list[Write]]:
+    """Leaves out the writes that were made before. Raises Refusal if one is stale."""
+    found = yield from for_rows(SQL["pending_writes"], writes)
+    current = {each.revision: each.current for each in map(PendingWrite._make, found)}
+    pending = [write for write in writes if write.revision in current]
+    if stale := [str(w.revision) for w in pending if current[w.revision] not in (w.read, w.revision)]:
         raise Refusal("stale", stale)
-    return writes
+    return pending
 
 
 def _write(writes: list[Write], moment: str) -> Steps[None]:
-    yield from for_rows(SQL["put"], [(*w[:2], *w[3:8], moment) for w in writes if w.data is not None])
-    yield from for_rows(SQL["delete"], [w[:2] for w in writes if w.data is None])
-    actions = [(w.action, f"{w.collection}/{w.id}", w.actor, moment, w.revision) for w in writes if w.action]
-    yield from for_rows(SQL["record_actions"], actions)
+    kept = [write for write in writes if write.data is not None]
+    yield from for_rows(SQL["put"], kept, updated_at=[moment] * len(kept))
+    yield from for_rows(SQL["delete"], [write for write in writes if write.data is None])
+    actions = [write for write in writes if write.action]
+    yield from for_rows(SQL["record_actions"], actions, moment=[moment] * len(actions))
 
 
 def _later(now: datetime, delay: float | None) -> str | None:
@@ -64,13 +74,12 @@ def _later(now: datetime, delay: float | None) -> str | None:
 
 
 def _append(messages: list[NewMessage], now: datetime) -> Steps[None]:
-    rows = [(*m[:17], m.at or _later(now, m.delay), m.sender) for m in messages]
-    yield from for_rows(SQL["add_messages"], rows)
-    delayed = sum(row[17] is not None for row in rows)
-    if delayed < len(rows):
-        yield from step(SQL["log_messages"], len(rows))
-    if delayed:
-        yield from step(SQL["delay_messages"], len(rows))
+    due_at = [message.at or _later(now, message.delay) for message in messages]
+    yield from for_rows(SQL["add_messages"], messages, due_at=due_at)
+    if None in due_at:
+        yield from step(SQL["log_messages"], added=len(messages))
+    if any(due_at):
+        yield from step(SQL["delay_messages"], added=len(messages))
 
 
 def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> Steps[None]:
@@ -78,22 +87,18 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
     ended = [f for f in finishes if f.state in FINAL_STATES]
     kept = [f for f in finishes if f.state not in FINAL_STATES]
 
-    leaving = [(f.delivery, 1, int(f.wake)) for f in ended if keyed[f.delivery]]
-    leaving += [(f.delivery, 0, 0) for f in kept if f.releases_keys and keyed[f.delivery]]
-    yield from for_rows(SQL["vacate"], leaving)
+    if leaving := [f for f in finishes if keyed[f.delivery] and (f.state in FINAL_STATES or f.releases_keys)]:
+        yield from for_rows(
+            SQL["release_keys"],
+            leaving,
+            ended=[int(f.state in FINAL_STATES) for f in leaving],  # a bool is slow to bind
+            wake=[int(f.wake) for f in leaving],
+        )
     if ended:
-        outcomes = [(f.delivery, f.state, f.attempts, f.error, f.code, f.result, moment) for f in ended]
-        yield from for_rows(SQL["record"], outcomes)
-        yield from step(SQL["remove"], to_json([f.delivery for f in ended]).decode())
+        yield from for_rows(SQL["record"], ended, moment=[moment] * len(ended))
+        yield from step(SQL["remove"], ids=to_json([f.delivery for f in ended]).decode())
     if kept:
-        failures = [(f.delivery, f.attempts, f.error, f.traceback, moment) for f in kept if f.traceback]
-        yield from for_rows(SQL["record_failures"], failures)
-        changes = [
-            (f.delivery, f.state, f.attempts, f.error, f.releases_keys, _later(now, f.delay), _keys(f))
-            for f in kept
-        ]
-        yield from for_rows(SQL["keep"], changes)
-
-
-def _keys(finish: Finish) -> str | None:
-    return None if finish.keys is None else to_json(finish.keys).decode()
+        failed = [f for f in kept if f.traceback]
+        yield from for_rows(SQL["record_failures"], failed, moment=[moment] * len(failed))
+        keys = [None if f.keys is None else to_json(f.keys).decode() for f in kept]
+        yield from for_rows(SQL["keep"], kept, due_at=[_later(now, f.delay) for f in kept], keys=keys)

@@ -1,81 +1,87 @@
 -- name: claims
-SELECT json_group_array(json_array(d.id, d.keys IS NOT NULL AND (d.keys <> '[]' OR d.links <> '[]')))
-FROM ({rows}) AS f CROSS JOIN postroom.deliveries d
-WHERE d.id = f.column1 AND d.claimed_by = f.column2 AND d.ticket = f.column3;
+SELECT json_group_array({pack HeldClaim WITH
+    delivery := d.id, keyed := d.keys IS NOT NULL AND (d.keys <> '[]' OR d.links <> '[]')})
+FROM {rows} CROSS JOIN postroom.deliveries d
+WHERE d.id = given.delivery AND d.claimed_by = given.worker AND d.ticket = given.ticket;
 
 -- name: existing
-SELECT json_group_array(json_array(
-    m.id, m.nonce IS n.column5, m.name = n.column2 AND coalesce(m.digest = n.column3, m.payload = n.column4, 0)))
-FROM ({rows}) AS n CROSS JOIN postroom.messages m WHERE m.id = n.column1;
+SELECT json_group_array({pack ExistingMessage FROM m WITH
+    is_ours := m.nonce IS given.nonce,
+    is_same := m.name = given.name AND coalesce(m.digest = given.digest, m.payload = given.payload, 0)})
+FROM {rows} CROSS JOIN postroom.messages m WHERE m.id = given.id;
 
 -- name: taken_versions
-SELECT json_group_array(n.column3) FROM ({rows}) AS n CROSS JOIN postroom.messages m
-WHERE m.stream = n.column1 AND m.stream_version = n.column2 AND m.id <> n.column3;
+SELECT json_group_array(given.id) FROM {rows} CROSS JOIN postroom.messages m
+WHERE m.stream = given.stream AND m.stream_version = given.stream_version AND m.id <> given.id;
 
--- name: revisions
--- For each write that is still to be made, its revision and the document's.
-SELECT json_group_array(json_array(w.column3, (
-    SELECT revision FROM postroom.process_states WHERE collection = w.column1 AND id = w.column2)))
-FROM ({rows}) AS w
-WHERE NOT EXISTS (SELECT 1 FROM postroom.messages WHERE id = w.column5) AND (w.column4 IS NULL OR NOT EXISTS (
-    SELECT 1 FROM postroom.actions WHERE subject = w.column1 || '/' || w.column2 AND revision = w.column3));
+-- name: pending_writes
+-- A write was made before if the message that it is written with is stored, or its action is on record.
+SELECT json_group_array({pack PendingWrite WITH
+    revision := given.revision,
+    current := (SELECT revision FROM postroom.process_states WHERE collection = given.collection AND id = given.id)})
+FROM {rows}
+WHERE NOT EXISTS (SELECT 1 FROM postroom.messages WHERE id = given.written_with)
+    AND (given.action IS NULL OR NOT EXISTS (
+        SELECT 1 FROM postroom.actions
+        WHERE subject = given.collection || '/' || given.id AND revision = given.revision));
 
 -- name: put
 INSERT INTO postroom.process_states (collection, id, revision, version, status, data, correlation_id, updated_at)
-{rows}
+{values}
 ON CONFLICT (collection, id) DO UPDATE
 SET revision = excluded.revision, version = excluded.version, status = excluded.status, data = excluded.data,
     correlation_id = excluded.correlation_id, updated_at = excluded.updated_at;
 
 -- name: delete
 DELETE FROM postroom.process_states
-WHERE (collection, id) IN (SELECT CAST(column1 AS TEXT), CAST(column2 AS TEXT) FROM ({rows}));
+WHERE (collection, id) IN (SELECT CAST(given.collection AS TEXT), CAST(given.id AS TEXT) FROM {rows});
 
 -- name: record_actions
-INSERT INTO postroom.actions (format, action, subject, actor, done_at, revision) SELECT 2, * FROM ({rows});
+INSERT INTO postroom.actions (format, action, subject, actor, done_at, revision)
+SELECT 2, given.action, given.collection || '/' || given.id, given.actor, given.moment, given.revision FROM {rows};
 
 -- name: add_messages
 INSERT INTO postroom.messages (
     id, name, version, kind, payload, size, created_at, actor, correlation_id, causation_id, saga_id, headers,
     ancestry, stream, stream_version, digest, nonce, due_at, sender)
-{rows};
+{values};
 
 -- name: log_messages
 INSERT INTO postroom.log (seq, name)
 SELECT seq, name FROM postroom.messages
-WHERE seq > (SELECT max(seq) FROM postroom.messages) - ? AND due_at IS NULL ORDER BY seq;
+WHERE seq > (SELECT max(seq) FROM postroom.messages) - :added AND due_at IS NULL ORDER BY seq;
 
 -- name: delay_messages
 INSERT INTO postroom.delayed_messages
 SELECT seq, name, due_at FROM postroom.messages
-WHERE seq > (SELECT max(seq) FROM postroom.messages) - ? AND due_at IS NOT NULL;
+WHERE seq > (SELECT max(seq) FROM postroom.messages) - :added AND due_at IS NOT NULL;
 
 -- name: cancel
-DELETE FROM postroom.delayed_messages WHERE seq IN (SELECT seq FROM postroom.messages WHERE id IN ({rows}));
+DELETE FROM postroom.delayed_messages
+WHERE seq IN (SELECT seq FROM postroom.messages WHERE id IN (SELECT given.id FROM {rows}));
 
--- name: vacate
-INSERT INTO postroom.released_keys
-SELECT d.place, CASE WHEN f.column2 AND d.links <> '[]' THEN (
-    SELECT json_group_array(value)
-    FROM (SELECT value FROM json_each(d.keys) UNION ALL SELECT value FROM json_each(d.links))
-) ELSE d.keys END, f.column3
-FROM ({rows}) AS f CROSS JOIN postroom.deliveries d WHERE d.id = f.column1;
+-- name: release_keys
+-- A delivery that has not ended keeps its links, so what runs after= it still waits.
+INSERT INTO postroom.released_keys (place, keys, wake)
+SELECT d.place, CASE WHEN given.ended AND d.links <> '[]' THEN {keys_and_links} ELSE d.keys END,
+    given.ended AND given.wake
+FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
 
 -- name: record
 INSERT INTO postroom.outcomes (seq, delivery, handler, keys, state, attempts, error, code, result, finished_at)
-SELECT d.seq, d.id, d.handler, d.keys, f.column2, f.column3, f.column4, f.column5, f.column6, f.column7
-FROM ({rows}) AS f CROSS JOIN postroom.deliveries d WHERE d.id = f.column1;
+SELECT d.seq, d.id, d.handler, d.keys, given.state, given.attempts, given.error, given.code, given.result, given.moment
+FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
 
 -- name: remove
-DELETE FROM postroom.deliveries WHERE id IN (SELECT value FROM json_each(?));
+DELETE FROM postroom.deliveries WHERE id IN :ids;
 
 -- name: keep
 UPDATE postroom.deliveries
-SET state = f.column2, attempts = f.column3, error = f.column4, holds_keys = NOT f.column5, due_at = f.column6,
-    keys = coalesce(f.column7, keys), claimed_by = NULL, crashes = 0
-FROM ({rows}) AS f WHERE id = f.column1;
+SET state = given.state, attempts = given.attempts, error = given.error, holds_keys = NOT given.releases_keys,
+    due_at = given.due_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0
+FROM {rows} WHERE id = given.delivery;
 
 -- name: record_failures
-INSERT INTO postroom.failures
-SELECT d.seq, d.id, d.ticket, f.column2, f.column3, f.column4, f.column5
-FROM ({rows}) AS f CROSS JOIN postroom.deliveries d WHERE d.id = f.column1;
+INSERT INTO postroom.failures (seq, delivery, ticket, attempt, error, traceback, failed_at)
+SELECT d.seq, d.id, d.ticket, given.attempts, given.error, given.traceback, given.moment
+FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;

@@ -1,16 +1,22 @@
-"""Connections to an SQLite file: running statements on them, and what their errors mean."""
+"""Connections to an SQLite file: running statements on them, and what their errors mean.
 
+Work is written as `Steps`, a generator of statements, so that any driver's connection can run it. Each step
+of a statement gives up the GIL, and getting it back from a busy thread takes milliseconds. So many rows go in
+as one VALUES list (`for_rows`), and come out as one JSON array (`gather`).
+"""
+
+import re
 import sqlite3
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
-from itertools import chain, compress, cycle
-from typing import Any, TypeVar
+from functools import cache, lru_cache
+from itertools import chain, compress
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
-from postroom.storage.queries import Query
+from postroom.storage.queries import PARAMETER, Query
 from postroom.storage.rows import Row, StorageError, time_text
 
 _BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
@@ -27,6 +33,8 @@ T = TypeVar("T")
 Steps = Generator[tuple[str, Sequence[Any]], Sequence[Row], T]
 
 _CHUNKS = (256, 64, 32, 16, 8, 4, 2, 1)  # few sizes, so that their statements stay cached
+_GIVEN = re.compile(r"\bgiven\.(\w+)")
+_INSERTED = re.compile(r"\(([\w\s,]+)\)\s*\{values\}")
 
 
 def connect(path: str) -> sqlite3.Connection:
@@ -74,49 +82,71 @@ def run(connection: sqlite3.Connection, query: Query, parameters: Mapping[str, A
     return rows
 
 
-# Work on SQLite as a generator of statements, so that any driver's connection can run it.
-#
-# Each step of a statement gives up the GIL, and getting it back from a busy thread takes milliseconds.
-# So many rows go in as one VALUES list, and come out as one JSON array.
-
-
-def step(query: Query, *parameters: Any) -> Steps[Sequence[Row]]:
+def step(query: Query, /, **parameters: Any) -> Steps[Sequence[Row]]:
     rows: Sequence[Row] = ()
-    for statement in query.sqlite:
-        rows = yield statement, parameters
+    for statement, names in _positional(query):
+        rows = yield statement, tuple([parameters[name] for name in names])
     return rows
 
 
-def gather(query: Query, *parameters: Any) -> Steps[list[Any]]:
+@cache
+def _positional(query: Query) -> list[tuple[str, list[str]]]:
+    """Each statement with `?` for its parameters, and their names in order."""
+    return [(PARAMETER.sub("?", statement), PARAMETER.findall(statement)) for statement in query.sqlite]
+
+
+def gather(query: Query, /, **parameters: Any) -> Steps[list[Any]]:
     """Runs a query whose one value is a JSON array."""
-    [(array,)] = yield query.sqlite[0], parameters
+    [(array,)] = yield from step(query, **parameters)
     found: list[Any] = from_json(array)
     return found
 
 
-def for_rows(query: Query, rows: Sequence[Sequence[Any]]) -> Steps[list[Any]]:
-    """Runs a query with the rows in place of `{rows}`, and joins the JSON arrays that it returns."""
+def for_rows(query: Query, rows: Sequence[NamedTuple] = (), /, **columns: Sequence[Any]) -> Steps[list[Any]]:
+    """Runs a statement for many rows, and joins the JSON arrays that it returns.
+
+    The statement reads `given.field` from `{rows}`, or inserts `(field, ...) {values}`. Only those fields are
+    bound. Each is taken from `columns`, which have one value for each row, or else from `rows`.
+    """
     found: list[Any] = []
-    if not rows:
+    height = len(rows or next(iter(columns.values()), ()))
+    if not height:
         return found
+    if rows:
+        columns = as_columns(rows) | columns
+    named = [columns[field] for field in _fields(query)]
     # Binding None costs ten times as much as a value, so a column that has nothing else is left out.
-    bound = tuple([each[0] is not None or each.count(None) < len(each) for each in zip(*rows, strict=True)])
-    start = 0
+    bound = tuple([each[0] is not None or each.count(None) < height for each in named])
+    values = tuple(chain.from_iterable(zip(*compress(named, bound), strict=True)))
+    start, width = 0, sum(bound)
     for size in _CHUNKS:
-        while len(rows) - start >= size:
-            values = tuple(compress(chain.from_iterable(rows[start : start + size]), cycle(bound)))
-            for statement in _expand(query, size, bound):
-                for (array,) in (yield statement, values):
-                    found += from_json(array)
+        while height - start >= size:
+            for (array,) in (
+                yield _expand(query, size, bound), values[start * width : (start + size) * width]
+            ):
+                found += from_json(array)
             start += size
     return found
 
 
+def as_columns(rows: Sequence[NamedTuple]) -> dict[str, Sequence[Any]]:
+    return dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True))
+
+
+@cache
+def _fields(query: Query) -> list[str]:
+    [statement] = query.sqlite
+    inserted = _INSERTED.search(statement)
+    return re.findall(r"\w+", inserted[1]) if inserted else list(dict.fromkeys(_GIVEN.findall(statement)))
+
+
 @lru_cache(maxsize=512)
-def _expand(query: Query, height: int, bound: tuple[bool, ...]) -> list[str]:
+def _expand(query: Query, height: int, bound: tuple[bool, ...]) -> str:
     row = ",".join("?" if each else "NULL" for each in bound)
     values = "VALUES " + ",".join([f"({row})"] * height)
-    return [statement.replace("{rows}", values) for statement in query.sqlite]
+    # SQLite names the columns of a VALUES list column1, column2 and so on.
+    sql = _GIVEN.sub(lambda found: f"given.column{_fields(query).index(found[1]) + 1}", query.sqlite[0])
+    return sql.replace("{rows}", f"({values}) AS given").replace("{values}", values)
 
 
 def split_script(script: str) -> Iterator[str]:

@@ -59,7 +59,7 @@ def read_format() -> Steps[int | None]:
 
 def require_format(path: str) -> Steps[None]:
     """Raises if the file was migrated since it was opened. Every write does this under the write lock."""
-    if (yield from step(SQL["later_format"], FORMAT)):
+    if (yield from step(SQL["later_format"], format=FORMAT)):
         raise FormatChanged.of(path)
 
 

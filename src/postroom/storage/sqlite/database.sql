@@ -6,7 +6,7 @@ SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'postroom_migrations'),
 SELECT max(number) FROM postroom.migrations;
 
 -- name: later_format
-SELECT number FROM postroom.migrations WHERE number > ?;
+SELECT number FROM postroom.migrations WHERE number > :format;
 
 -- name: peek
 SELECT {message}

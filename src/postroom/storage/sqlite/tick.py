@@ -1,6 +1,5 @@
-"""A tick on SQLite. It needs the write lock."""
+"""A tick on SQLite. It needs the write lock, and must do what PostgreSQL's stored function `tick` does."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from operator import attrgetter
@@ -13,27 +12,31 @@ from postroom.storage.rows import (
     BATCH,
     SUSPECT,
     Claim,
+    DueDelivery,
     Fenced,
+    KeyEntry,
+    ParkedDelivery,
     PlannedDelivery,
     PollState,
+    QueuedDelivery,
+    QueueHead,
+    QueuePosition,
+    QueueSummary,
+    ReleasedKeys,
     Tick,
+    UnroutedEntry,
     as_list,
     as_time,
     time_text,
 )
-from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
+from postroom.storage.sqlite.connections import Steps, as_columns, for_rows, gather, step
 
 SQL = load_queries(__name__)
 
 
-class QueuePosition(NamedTuple):
-    place: int
-    blockers: int
-    state: str
-    ticket: int | None
+class KeyQueues:
+    """The queue of each key. A delivery is ready once it heads the queues of all its keys and links."""
 
-
-class KeyQueue:
     def __init__(self, place: int, ticket: int) -> None:
         self.place = place
         self.ticket = ticket
@@ -42,74 +45,85 @@ class KeyQueue:
         self.ticket += 1
         return self.ticket
 
-    def pass_on(self) -> Steps[None]:
-        """Frees the turns that commits have given up."""
-        vacancies = yield from gather(SQL["vacancies"])
-        yield from step(SQL["clear_vacancies"])
-        yield from self._wake({place: keys for place, keys, wake in vacancies if wake})
-        yield from self._leave([(key, place) for place, keys, _ in vacancies for key in keys])
+    def hand_on(self) -> Steps[None]:
+        """Gives the keys that commits have released to the deliveries that are next."""
+        released = list(map(ReleasedKeys._make, (yield from gather(SQL["released"]))))
+        yield from step(SQL["clear_released"])
+        if wakers := {each.place: each.keys for each in released if each.wake}:
+            yield from self._wake(wakers)
+        yield from self._leave(released)
 
     def join(self, joining: Sequence[tuple[int | None, Sequence[str]]]) -> Steps[list[QueuePosition]]:
         """Adds (delivery, keys) at the back, in order. A new delivery's id is its first place."""
         wanted = {key for _, keys in joining for key in keys}
-        occupied = set((yield from for_rows(SQL["occupied"], [(key,) for key in wanted])))
-        turns: list[tuple[str, int, int, int]] = []
-        standings = []
+        occupied = set((yield from for_rows(SQL["occupied"], key=list(wanted))))
+        entries = []
+        positions = []
         for delivery, keys in joining:
             self.place += 1
             blockers = 0
             for key in keys:
-                waits = int(key in occupied)  # a bool is slow to bind
+                waits = int(key in occupied)
                 blockers += waits
-                turns.append((key, self.place, delivery or self.place, waits))
+                entries.append(KeyEntry(key, self.place, delivery or self.place, waits))
                 occupied.add(key)
             if blockers:
-                standings.append(QueuePosition(self.place, blockers, "waiting", None))
+                positions.append(QueuePosition(self.place, blockers, "waiting", None))
             else:
-                standings.append(QueuePosition(self.place, 0, "ready", self.draw_ticket()))
-        yield from for_rows(SQL["add_turns"], turns)
-        return standings
+                positions.append(QueuePosition(self.place, 0, "ready", self.draw_ticket()))
+        yield from for_rows(SQL["add_entries"], entries)
+        return positions
 
     def rejoin(self, delivery: int) -> Steps[None]:
-        """Sends a delivery to the back of its lines.
+        """Sends a delivery to the back of its queues.
 
-        Those that run after= it go too, or one of them could head a line that it needs while waiting for it.
+        Those that run after= it go too, or one of them could head a queue that it needs while waiting for it.
         """
-        moving: list[tuple[int, int, list[str]]] = []
+        moving: list[QueuedDelivery] = []
         linked: set[str] = set()
-        for id, place, keys, stored_links in (yield from step(SQL["siblings"], delivery)):
-            links = as_list(stored_links)
-            if id == delivery or not linked.isdisjoint(links):
+        for each in map(QueuedDelivery._make, (yield from step(SQL["siblings"], id=delivery))):
+            links = as_list(each.links)
+            if each.id == delivery or not linked.isdisjoint(links):
                 linked.update(links)
-                moving.append((id, place, as_list(keys) + links))
-        yield from self._leave([(key, place) for _, place, keys in moving for key in keys])
-        standings = yield from self.join([(id, keys) for id, _, keys in moving])
-        yield from for_rows(SQL["move"], [(m[0], *s) for m, s in zip(moving, standings, strict=True)])
+                moving.append(each._replace(keys=as_list(each.keys) + links))
+        yield from self._leave(moving)
+        positions = yield from self.join([(each.id, each.keys) for each in moving])
+        yield from for_rows(SQL["move"], positions, id=[each.id for each in moving])
 
     def _wake(self, wakers: dict[int, list[str]]) -> Steps[None]:
-        """What is parked on a key gets its old place back, which is ahead of all that waits.
+        """Gives what is parked on a waker's first key its old place back, which is ahead of all that waits.
 
-        It keeps only keys that its waker has too, since that must head each line which it rejoins.
+        It keeps only keys that its waker has too, since that must head each queue which it rejoins.
         """
-        parked = yield from for_rows(SQL["parked"], [(keys[0], place) for place, keys in wakers.items()])
-        woken = [(id, at, [key for key in keys if key in wakers[waker]]) for id, at, keys, waker in parked]
-        yield from for_rows(SQL["unpark"], [(id, to_json(keys).decode()) for id, _, keys in woken])
-        yield from for_rows(SQL["add_turns"], [(key, at, id, True) for id, at, keys in woken for key in keys])
-
-    def _leave(self, turns: list[tuple[str, int]]) -> Steps[None]:
-        yield from for_rows(SQL["remove_turns"], turns)
-        heads = yield from for_rows(SQL["heads"], list({(key,) for key, _ in turns}))
-        yield from for_rows(SQL["promote"], [(key, place) for key, place, _, _ in heads])
-        gains = Counter((place, id, blockers) for _, place, id, blockers in heads if blockers is not None)
-        rows = [
-            (id, blockers - gained, self.draw_ticket() if blockers == gained else None)
-            for (_, id, blockers), gained in sorted(gains.items())
+        first_keys = [keys[0] for keys in wakers.values()]
+        parked = yield from for_rows(SQL["parked"], place=list(wakers), first_key=first_keys)
+        woken = [
+            each._replace(keys=[key for key in each.keys if key in wakers[each.waker]])
+            for each in map(ParkedDelivery._make, parked)
         ]
-        yield from for_rows(SQL["unblock"], rows)
+        yield from for_rows(SQL["unpark"], woken, keys=[to_json(each.keys).decode() for each in woken])
+        entries = [KeyEntry(key, each.place, each.id, waits=1) for each in woken for key in each.keys]
+        yield from for_rows(SQL["add_entries"], entries)
+
+    def _leave(self, leaving: Sequence[ReleasedKeys | QueuedDelivery]) -> Steps[None]:
+        """Removes their entries, and makes ready whatever then heads all of its own queues."""
+        keys = [key for each in leaving for key in each.keys]
+        places = [each.place for each in leaving for _ in each.keys]
+        yield from for_rows(SQL["remove_entries"], key=keys, place=places)
+        heads = list(map(QueueHead._make, (yield from for_rows(SQL["new_heads"], key=list(set(keys))))))
+        if not heads:
+            return
+        yield from for_rows(SQL["promote"], heads)
+        blockers: dict[int, int] = {}
+        for head in sorted(heads, key=attrgetter("place")):
+            if head.blockers is not None:
+                blockers[head.delivery] = blockers.get(head.delivery, head.blockers) - 1
+        tickets = [None if left else self.draw_ticket() for left in blockers.values()]
+        yield from for_rows(SQL["unblock"], id=list(blockers), blockers=[*blockers.values()], ticket=tickets)
 
 
 class TickResult(NamedTuple):
-    """The session changes only once the transaction has committed."""
+    """The caller changes the PollState, once the transaction has committed."""
 
     tick: Tick
     frontier: int
@@ -118,92 +132,123 @@ class TickResult(NamedTuple):
 
 
 def tick(
-    session: PollState,
+    state: PollState,
     routes: Sequence[PlannedDelivery],
     free: int,
     idle: bool,
     now: datetime,
     with_timers: bool,
 ) -> Steps[TickResult]:
-    survey = yield from step(SQL["survey"], session.worker)
-    if not survey:
+    rows = yield from step(SQL["summary"], worker=state.worker)
+    if not rows:
         raise Fenced("The worker has lost its lease.")
-    [(place, ticket, vacated, next_timer, next_retry, paused, head)] = survey
+    before = QueueSummary._make(rows[0])
     moment = time_text(now)
-    lines = KeyQueue(place, ticket)
+    queues = KeyQueues(before.place, before.ticket)
 
-    if vacated:
-        yield from lines.pass_on()
-    timers_due = bool(next_timer and next_timer <= moment)
+    if before.any_released:
+        yield from queues.hand_on()
+    timers_due = bool(before.next_timer and before.next_timer <= moment)
     if fired := timers_due and with_timers:
-        yield from step(SQL["fire_timers"], moment, BATCH)
-    if next_retry and next_retry <= moment:
-        yield from _release_due(lines, moment)
-    frontier, unrouted = session.frontier, False
-    if (head or 0) > frontier:
-        frontier, unrouted = yield from _route(session, routes, lines, moment)
-    if (lines.place, lines.ticket) != (place, ticket):
-        yield from step(SQL["save_counters"], lines.place, lines.ticket)
+        yield from step(SQL["fire_timers"], moment=moment)
+    if before.next_retry and before.next_retry <= moment:
+        yield from _release_due(queues, moment)
+    frontier, unrouted = state.frontier, False
+    if (before.head or 0) > frontier:
+        frontier, unrouted = yield from _route(state, routes, queues, moment)
+    if (queues.place, queues.ticket) != (before.place, before.ticket):
+        yield from step(SQL["save_counters"], place=queues.place, ticket=queues.ticket)
 
-    # What was passed over while its handler was paused must be looked at again.
-    passed = session.watermarks["passed"] if session.watermarks.get("paused") == paused else 0
-    claims, unclaimed = yield from _claim(session.worker, passed, free, idle)
+    # Scan from the start when the pauses have changed, to find what was skipped while its handler was paused.
+    passed = state.watermarks["passed"] if state.watermarks.get("paused") == before.paused else 0
+    claims, unclaimed = yield from _claim(state.worker, passed, free, idle)
     if claims or not unclaimed:
-        passed = claims[-1].ticket if unclaimed else lines.ticket
+        passed = claims[-1].ticket if unclaimed else queues.ticket
 
-    due = min(filter(None, (next_timer, next_retry)), default=None)
+    due = min(filter(None, (before.next_timer, before.next_retry)), default=None)
     next_due = (as_time(due) - now).total_seconds() if due else None
-    wrote = bool(vacated or fired or claims or frontier > session.frontier)
-    result = Tick(claims, unrouted or timers_due, unclaimed, next_due)
-    return TickResult(result, frontier, {"passed": passed, "paused": paused, "timers_due": timers_due}, wrote)
+    wrote = bool(before.any_released or fired or claims or frontier > state.frontier)
+    watermarks = {"passed": passed, "paused": before.paused, "timers_due": timers_due}
+    return TickResult(Tick(claims, unrouted or timers_due, unclaimed, next_due), frontier, watermarks, wrote)
 
 
-def _release_due(lines: KeyQueue, moment: str) -> Steps[None]:
-    due = sorted((yield from gather(SQL["due_deliveries"], moment, BATCH)))
-    yield from for_rows(
-        SQL["make_ready"], [(id, lines.draw_ticket()) for _, id, holds_keys in due if holds_keys]
-    )
-    for _, id, holds_keys in due:
-        if not holds_keys:
-            yield from lines.rejoin(id)
+def _release_due(queues: KeyQueues, moment: str) -> Steps[None]:
+    """Makes ready the due deliveries that hold their keys, and sends the others to the back of the queues."""
+    found = yield from gather(SQL["due_deliveries"], moment=moment)
+    due = sorted(map(DueDelivery._make, found), key=attrgetter("place"))
+    holding = [each for each in due if each.holds_keys]
+    yield from for_rows(SQL["make_ready"], holding, ticket=[queues.draw_ticket() for _ in holding])
+    for each in due:
+        if not each.holds_keys:
+            yield from queues.rejoin(each.id)
 
 
 def _route(
-    session: PollState, routes: Sequence[PlannedDelivery], lines: KeyQueue, moment: str
+    state: PollState, routes: Sequence[PlannedDelivery], queues: KeyQueues, moment: str
 ) -> Steps[tuple[int, bool]]:
-    """Routes up to the first message that the worker has made no routes for."""
+    """Routes up to the first message that the worker has made no routes for.
+
+    Returns the new frontier, and whether more messages await routing.
+    """
     planned: dict[int, list[PlannedDelivery]] = {}
     for route in routes:
         planned.setdefault(route.seq, []).append(route)
-    ahead = sorted((yield from gather(SQL["ahead"], session.worker, session.frontier, BATCH)))
-    frontier, more = session.frontier, len(ahead) == BATCH
-    if passed := {name for _, _, name, behind in ahead if not behind or name in session.stalled}:
-        names = to_json(passed).decode(), to_json(list(session.stalled)).decode()
-        [(stop,)] = yield from step(SQL["left_to_others"], session.worker, *names)
-        if stop is not None and stop <= ahead[-1][0]:
-            ahead, more = [row for row in ahead if row[0] < stop], False
+    ahead, more = yield from _read_unrouted(state)
+    frontier = state.frontier
     cursors: dict[tuple[str, str], int] = {}
-    made: list[tuple[str, PlannedDelivery]] = []
-    for position, seq, name, behind in ahead:
-        if behind and name not in session.stalled:
-            if seq not in planned:
+    made: list[PlannedDelivery] = []
+    names: list[str] = []
+    for entry in ahead:
+        if entry.subscribers and entry.name not in state.stalled:
+            if entry.seq not in planned:
                 more = True
                 break
-            for route in planned[seq]:
-                if route.subscriber in behind:
-                    cursors[name, route.subscriber] = position
+            for route in planned[entry.seq]:
+                if route.subscriber in entry.subscribers:
+                    cursors[entry.name, route.subscriber] = entry.position
                     if route.handler is not None:
-                        made.append((name, route))
-        frontier = position
+                        made.append(route)
+                        names.append(entry.name)
+        frontier = entry.position
 
-    standings = yield from lines.join([(None, (route.keys or ()) + route.links) for _, route in made])
-    rows = [
-        (s.place, r.seq, name, r.version, r.subscriber, r.handler, _text(r.keys), _text(r.links), moment, *s)
-        for (name, r), s in zip(made, standings, strict=True)
-    ]
-    yield from for_rows(SQL["add_deliveries"], rows)
-    yield from for_rows(SQL["advance"], [(*cursor, position) for cursor, position in cursors.items()])
+    if made:
+        yield from _add_deliveries(made, names, queues, moment)
+    yield from for_rows(
+        SQL["advance"],
+        name=[name for name, _ in cursors],
+        subscriber=[subscriber for _, subscriber in cursors],
+        position=list(cursors.values()),
+    )
     return frontier, more
+
+
+def _read_unrouted(state: PollState) -> Steps[tuple[list[UnroutedEntry], bool]]:
+    """The log past the frontier, up to what only another worker can route, and whether it goes on."""
+    found = yield from gather(SQL["unrouted"], worker=state.worker, frontier=state.frontier)
+    ahead = sorted(map(UnroutedEntry._make, found), key=attrgetter("position"))
+    if skipped := {each.name for each in ahead if not each.subscribers or each.name in state.stalled}:
+        names, stalled = to_json(skipped).decode(), to_json(list(state.stalled)).decode()
+        [(stop,)] = yield from step(SQL["left_to_others"], worker=state.worker, names=names, stalled=stalled)
+        if stop is not None and stop <= ahead[-1].position:
+            return [each for each in ahead if each.position < stop], False
+    return ahead, len(ahead) == BATCH
+
+
+def _add_deliveries(
+    routes: list[PlannedDelivery], names: list[str], queues: KeyQueues, moment: str
+) -> Steps[None]:
+    positions = yield from queues.join([(None, (route.keys or ()) + route.links) for route in routes])
+    placed = as_columns(positions)
+    yield from for_rows(
+        SQL["add_deliveries"],
+        routes,
+        id=placed["place"],
+        name=names,
+        keys=[_text(route.keys) for route in routes],
+        links=[_text(route.links) for route in routes],
+        created_at=[moment] * len(routes),
+        **placed,
+    )
 
 
 def _text(keys: tuple[str, ...] | None) -> str | None:
@@ -213,14 +258,19 @@ def _text(keys: tuple[str, ...] | None) -> str | None:
 
 
 def _claim(worker: str, passed: int, free: int, idle: bool) -> Steps[tuple[list[Claim], bool]]:
-    """A suspect goes only to an idle worker, alone."""
+    """Claims the oldest ready deliveries past the ticket `passed`, and tells whether there may be more.
+
+    A suspect goes only to an idle worker, alone.
+    """
     if not free:
         return [], True
-    ready = yield from gather(SQL["ready"], passed, worker, free)
+    ready = yield from gather(SQL["ready"], passed=passed, worker=worker, free=free)
     claims = sorted(map(Claim._make, ready), key=attrgetter("ticket"))
     suspect = next((index for index, claim in enumerate(claims) if claim.crashes >= SUSPECT), None)
     if suspect is not None:
         claims = claims[: 1 if suspect == 0 and idle else suspect]
     if claims:
-        yield from step(SQL["claim"], worker, to_json([claim.delivery for claim in claims]).decode())
+        yield from step(
+            SQL["claim"], worker=worker, ids=to_json([claim.delivery for claim in claims]).decode()
+        )
     return claims, len(ready) == free or suspect is not None

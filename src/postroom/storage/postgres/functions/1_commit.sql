@@ -1,6 +1,6 @@
 -- The commit of units of work.
 --
--- The hot functions, here and in the later parts, fix their plans: statistics may date from when a queue was
+-- The hot functions, here and in the other files, fix their plans: statistics may date from when a queue was
 -- empty, and a plan that was right for ten rows would scan a million. So they turn other scans and joins off, and
 -- look rows up with LATERAL or with `= ANY (ARRAY[x])`. A plain `=` would let the planner walk a whole index.
 
@@ -11,7 +11,7 @@ LANGUAGE sql AS $$
         THEN set_config('synchronous_commit', 'on', true) END
 $$;
 
--- Writes messages. Rows are those of NewMessage. `seqs` are those of the new ones, `present` the ids that
+-- Writes messages. `seqs` are those of the new ones, `present` the ids that
 -- were there already, and `duplicates` those of them that another commit wrote.
 CREATE FUNCTION postroom.append(
     batch jsonb, moment timestamptz, OUT seqs bigint[], OUT present text[], OUT duplicates text[])
@@ -24,14 +24,13 @@ BEGIN
         INSERT INTO postroom.messages (
             id, name, version, kind, payload, size, created_at, actor, correlation_id, causation_id,
             saga_id, headers, ancestry, stream, stream_version, digest, nonce, due_at, sender)
-        SELECT m->>0, m->>1, (m->2)::integer, m->>3, (m->>4)::json, (m->5)::integer, (m->>6)::timestamptz,
-            m->>7, m->>8, m->>9, m->>10, (m->>11)::json, (m->>12)::json, m->>13, (m->>14)::integer,
-            m->>15, (m->>16)::bigint,
-            coalesce((m->>18)::timestamptz, moment + make_interval(secs => (m->>17)::float8)), m->>19
-        FROM jsonb_array_elements(batch) AS m
+        SELECT id, name, version, kind, payload::json, size, created_at::timestamptz, actor, correlation_id,
+            causation_id, saga_id, headers::json, ancestry::json, stream, stream_version, digest, nonce,
+            coalesce(m.at::timestamptz, moment + make_interval(secs => delay)), sender
+        FROM {unpack NewMessage FROM batch} AS m
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, id, name, due_at
-    ), arrived AS (
+    ), unnumbered AS (
         INSERT INTO postroom.unnumbered_messages (seq, name) SELECT seq, name FROM added WHERE due_at IS NULL
     ), delayed AS (
         INSERT INTO postroom.delayed_messages SELECT seq, name, due_at FROM added WHERE due_at IS NOT NULL
@@ -39,34 +38,30 @@ BEGIN
     SELECT coalesce(array_agg(id), '{}'), array_agg(seq) INTO inserted, seqs FROM added;
 
     IF cardinality(inserted) < jsonb_array_length(batch) THEN
-        present := ARRAY(SELECT m->>0 FROM jsonb_array_elements(batch) AS m EXCEPT SELECT unnest(inserted));
+        present := ARRAY(SELECT id FROM {unpack NewMessage FROM batch} AS m EXCEPT SELECT unnest(inserted));
         SELECT array_agg(old.id), array_agg(old.id) FILTER (
-            WHERE old.name <> m->>1 OR NOT coalesce(old.digest = m->>15, old.payload::text = m->>4, false))
+            WHERE old.name <> m.name OR NOT coalesce(old.digest = m.digest, old.payload::text = m.payload, false))
         INTO duplicates, conflicts
-        FROM jsonb_array_elements(batch) AS m,
-            LATERAL (SELECT * FROM postroom.messages WHERE id = m->>0 LIMIT 1) AS old
-        WHERE old.nonce IS DISTINCT FROM (m->>16)::bigint;
+        FROM {unpack NewMessage FROM batch} AS m,
+            LATERAL (SELECT * FROM postroom.messages WHERE id = m.id LIMIT 1) AS old
+        WHERE old.nonce IS DISTINCT FROM m.nonce;
         IF conflicts IS NOT NULL THEN
             RAISE SQLSTATE 'PR001' USING MESSAGE = 'reused', DETAIL = to_json(conflicts);
         END IF;
     END IF;
 END $$;
 
--- Ends attempts, each fenced by its claim. Rows are those of Finish.
+-- Ends attempts, each fenced by its claim.
 CREATE FUNCTION postroom.finish(batch jsonb, moment timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     fenced text[];
 BEGIN
     WITH f AS (
-        SELECT (f->0)::bigint AS id, f->>1 AS worker, (f->2)::bigint AS ticket, f->>3 AS state,
-            (f->4)::integer AS attempts, f->>5 AS error, f->>6 AS code, f->>7 AS result, f->>8 AS traceback,
-            (f->>9)::float8 AS delay, (f->10)::boolean AS releases_keys, (f->11)::boolean AS wake,
-            nullif(f->12, 'null') AS keys, f->>3 IN ('done', 'rejected', 'skipped') AS final
-        FROM jsonb_array_elements(batch) AS f
+        SELECT *, state IN ({FINAL_STATES}) AS final FROM {unpack Finish FROM batch} AS given
     ), ended AS (
         DELETE FROM postroom.deliveries d USING f
-        WHERE f.final AND d.id = ANY (ARRAY[f.id])
+        WHERE f.final AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
             f.result, f.wake
@@ -74,9 +69,9 @@ BEGIN
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
             holds_keys = NOT f.releases_keys, due_at = moment + make_interval(secs => f.delay),
-            keys = CASE WHEN f.keys IS NULL THEN d.keys ELSE ARRAY(SELECT jsonb_array_elements_text(f.keys)) END
+            keys = coalesce(f.keys, d.keys)
         FROM f
-        WHERE NOT f.final AND d.id = ANY (ARRAY[f.id])
+        WHERE NOT f.final AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys
     ), recorded AS (
@@ -85,43 +80,40 @@ BEGIN
     ), failed AS (
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
-    ), vacated AS (
+    ), released AS (
         INSERT INTO postroom.released_keys (place, keys, wake)
         SELECT place, keys || links, wake FROM ended WHERE keys || links <> '{}'
         UNION ALL
         SELECT place, keys, false FROM kept WHERE releases_keys AND keys <> '{}'
     )
     SELECT array_agg(id::text) INTO fenced
-    FROM (SELECT id FROM f EXCEPT ALL (SELECT id FROM ended UNION ALL SELECT id FROM kept)) AS missing;
+    FROM (SELECT delivery AS id FROM f EXCEPT ALL (SELECT id FROM ended UNION ALL SELECT id FROM kept)) AS missing;
     IF fenced IS NOT NULL THEN
         RAISE SQLSTATE 'PR001' USING MESSAGE = 'fenced', DETAIL = to_json(fenced);
     END IF;
 END $$;
 
--- Writes documents, each if it is still as it was read. Rows are those of Write, and then the unit's
--- witness. A write that was made before is left out: its witness is `present`, or its revision is on record.
+-- Writes documents, each if it is still as it was read. A write that was made before is left out: the message
+-- that it is written with is `present`, or its action is on record.
 CREATE FUNCTION postroom.write(batch jsonb, present text[], moment timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     stale text[];
 BEGIN
     WITH w AS (
-        SELECT w->>0 AS collection, w->>1 AS id, (w->>2)::bigint AS read, (w->3)::bigint AS revision,
-            (w->4)::integer AS version, w->>5 AS status, (w->>6)::json AS data, w->>7 AS correlation_id,
-            w->>8 AS action, w->>9 AS actor
-        FROM jsonb_array_elements(batch) AS w
-        WHERE (w->>10 = ANY (present)) IS NOT true AND (w->>8 IS NULL OR (
+        SELECT * FROM {unpack Write FROM batch} AS given
+        WHERE (written_with = ANY (present)) IS NOT true AND (action IS NULL OR (
             SELECT true FROM postroom.actions
-            WHERE subject = (w->>0) || '/' || (w->>1) AND revision = (w->3)::bigint LIMIT 1) IS NULL)
+            WHERE subject = given.collection || '/' || given.id AND revision = given.revision LIMIT 1) IS NULL)
     ), inserted AS (
         INSERT INTO postroom.process_states
-        SELECT collection, id, revision, version, status, data, correlation_id, moment FROM w WHERE read IS NULL
+        SELECT collection, id, revision, version, status, data::json, correlation_id, moment FROM w WHERE read IS NULL
         ON CONFLICT (collection, id) DO UPDATE SET revision = excluded.revision
         WHERE process_states.revision = excluded.revision
         RETURNING revision
     ), updated AS (
         UPDATE postroom.process_states d
-        SET revision = w.revision, version = w.version, status = w.status, data = w.data,
+        SET revision = w.revision, version = w.version, status = w.status, data = w.data::json,
             correlation_id = w.correlation_id, updated_at = moment
         FROM w
         WHERE w.read IS NOT NULL AND w.data IS NOT NULL AND d.revision IN (w.read, w.revision)
@@ -164,9 +156,9 @@ BEGIN
         PERFORM postroom.finish(batch->'finishes', moment);
     END IF;
     IF batch ? 'streams' THEN
-        SELECT array_agg(s->>2) INTO subjects
-        FROM jsonb_array_elements(batch->'streams') AS s
-        WHERE s->>2 <> (SELECT id FROM postroom.messages WHERE stream = s->>0 AND stream_version = (s->1)::integer);
+        SELECT array_agg(s.id) INTO subjects
+        FROM {unpack StreamVersion FROM batch->'streams'} AS s
+        WHERE s.id <> (SELECT id FROM postroom.messages WHERE stream = s.stream AND stream_version = s.stream_version);
         IF subjects IS NOT NULL THEN
             RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(subjects);
         END IF;
@@ -182,16 +174,16 @@ BEGIN
             SELECT (SELECT seq FROM postroom.messages WHERE id = c)
             FROM jsonb_array_elements_text(batch->'cancels') AS c));
     END IF;
-    RETURN json_build_array('committed', subjects, seqs);
+    RETURN {pack CommitVerdict WITH verdict := 'committed'};
 EXCEPTION
     WHEN SQLSTATE 'PR001' THEN
         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-        RETURN json_build_array(SQLERRM, detail::json, NULL);
+        RETURN {pack CommitVerdict WITH verdict := SQLERRM, subjects := detail::json, seqs := NULL};
     WHEN unique_violation THEN  -- another writer of a stream committed after the check above
-        RETURN json_build_array('stale', NULL, NULL);
+        RETURN {pack CommitVerdict WITH verdict := 'stale', subjects := NULL, seqs := NULL};
 END $$;
 
--- Runs if user code commits a transaction that was only lent to it.
+-- Fails the commit if user code commits a handler's transaction itself.
 CREATE FUNCTION postroom.refuse_commit() RETURNS integer
 LANGUAGE plpgsql AS $$
 BEGIN

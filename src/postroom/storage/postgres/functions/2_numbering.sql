@@ -4,7 +4,7 @@
 -- snapshot could see is numbered. Scans start past them, so rows that vacuum may not remove yet cost
 -- nothing. Watermarks are only a short cut: with none, a scan starts at the beginning.
 
--- The tick's lock. Whoever gives positions or changes turns or cursors holds it until their transaction ends.
+-- The tick's lock. Whoever gives positions or changes key queues or cursors holds it until their transaction ends.
 CREATE FUNCTION postroom.lock() RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -22,7 +22,7 @@ BEGIN
 END $$;
 
 -- Transaction ids mean nothing in another cluster or after a restore, and a crash makes the server use
--- again those that it had not flushed. NULL matches no mark.
+-- again those that it had not flushed. NULL matches no watermark.
 CREATE FUNCTION postroom.epoch() RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -33,15 +33,15 @@ BEGIN
         || '/' || (SELECT id::text FROM postroom.server_epoch LIMIT 1);
 END $$;
 
--- Whether the log lacks an entry, given as [position, message id], that it once had.
+-- Whether the log lacks an entry, given as its position and its message's id, that it once had.
 CREATE FUNCTION postroom.is_lost(entry jsonb) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT entry->>0 IS NOT NULL AND NOT EXISTS (
+    SELECT entry->>'position' IS NOT NULL AND NOT EXISTS (
         SELECT FROM postroom.log JOIN postroom.messages USING (seq)
-        WHERE position = (entry->>0)::bigint AND id = entry->>1)
+        WHERE position = (entry->>'position')::bigint AND id = entry->>'id')
 $$;
 
--- The next messages to number: all that committed late, and a batch of those past the mark.
+-- The next messages to number: all that committed late, and a batch of those past the watermark.
 CREATE FUNCTION postroom.unnumbered(seen pg_snapshot, floor bigint, batch integer)
 RETURNS TABLE (seq bigint, name text, address tid)
 LANGUAGE sql STABLE AS $$
@@ -79,8 +79,8 @@ BEGIN
 END $$;
 
 -- Numbers one batch for a reader that has no worker to do it. It takes the lock only if there is something
--- to number, and carries watermarks as a tick does. A patient reader leaves the job to any live worker.
-CREATE FUNCTION postroom.advance(INOUT watermarks jsonb, batch integer, patient boolean, OUT more boolean)
+-- to number, and carries watermarks as a tick does. With `unless_workers` it leaves the job to any live worker.
+CREATE FUNCTION postroom.advance(INOUT watermarks jsonb, batch integer, unless_workers boolean, OUT more boolean)
 LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan
@@ -93,7 +93,7 @@ DECLARE
     last bigint := (SELECT max(seq) FROM postroom.messages);
 BEGIN
     more := false;
-    IF patient AND EXISTS (SELECT FROM postroom.worker_leases WHERE expires_at > clock_timestamp()) THEN
+    IF unless_workers AND EXISTS (SELECT FROM postroom.worker_leases WHERE expires_at > clock_timestamp()) THEN
         RETURN;
     END IF;
     IF watermarks->>'epoch' = epoch THEN

@@ -25,7 +25,7 @@ BEGIN
         UNION ALL
         (SELECT NULL, seq, name FROM postroom.unnumbered(seen, floor, batch) ORDER BY seq)
         LIMIT batch
-    ), behind AS MATERIALIZED (
+    ), cursors AS MATERIALIZED (
         -- Once for each name: while an old snapshot is open, a cursor has a long chain of dead versions.
         SELECT jsonb_object_agg(name, (
             SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = me AND c.name = n.name))
@@ -33,8 +33,8 @@ BEGIN
     ), wanted AS (
         SELECT a.position, m.*, sum(m.size) OVER (ORDER BY a.position, a.seq) - m.size AS before
         FROM ahead a, LATERAL (SELECT * FROM postroom.messages WHERE seq = a.seq LIMIT 1) AS m
-        WHERE a.name <> ALL (stalled) AND (TABLE behind)->>a.name IS NOT NULL
-            AND (((TABLE behind)->>a.name)::bigint < a.position) IS NOT false
+        WHERE a.name <> ALL (stalled) AND (TABLE cursors)->>a.name IS NOT NULL
+            AND (((TABLE cursors)->>a.name)::bigint < a.position) IS NOT false
     )
     SELECT position, seq, id, name, version, kind, payload, created_at, actor, correlation_id, causation_id,
         saga_id, headers, ancestry, stream, stream_version
@@ -74,23 +74,23 @@ BEGIN
             SELECT min(c.position) AS position, min(a.version) AS version
             FROM postroom.worker_capabilities a JOIN postroom.routing_cursors c USING (name, subscriber)
             WHERE a.worker = w.id AND a.name = n.name
-        ) AS able
+        ) AS capable
         CROSS JOIN LATERAL (
             SELECT position, seq FROM postroom.log
-            WHERE name = ANY (ARRAY[n.name]) AND position > able.position ORDER BY name, position LIMIT 1
+            WHERE name = ANY (ARRAY[n.name]) AND position > capable.position ORDER BY name, position LIMIT 1
         ) AS next
         WHERE w.app = (SELECT app FROM postroom.worker_leases WHERE id = me) AND next.position <= last
-            AND able.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));
+            AND capable.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));
 END $$;
 
 -- Routes from the frontier up to the first message that the worker has made no routes for, and returns
--- the new frontier. Rows of `routes` are those of Route.
+-- the new frontier.
 CREATE FUNCTION postroom.route(
     me text, INOUT frontier bigint, stalled text[], batch integer, routes jsonb, moment timestamptz,
     OUT more boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
-    planned bigint[] := ARRAY(SELECT (r->0)::bigint FROM jsonb_array_elements(routes) AS r);
+    planned bigint[] := ARRAY(SELECT seq FROM {unpack PlannedDelivery FROM routes} AS r);
     first bigint := frontier;
     stop bigint;
 BEGIN
@@ -116,9 +116,9 @@ BEGIN
     END IF;
 
     WITH reached AS (
-        SELECT l.position, l.seq, l.name, r->>2 AS subscriber, r, n
-        FROM jsonb_array_elements(routes) WITH ORDINALITY AS given (r, n)
-        CROSS JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = (r->0)::bigint LIMIT 1) AS l
+        SELECT l.position, l.name, r.*
+        FROM {unpack PlannedDelivery FROM routes} AS r
+        CROSS JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = r.seq LIMIT 1) AS l
         WHERE l.position <= frontier
     ), passed AS MATERIALIZED (
         -- Once for each cursor, as in peek.
@@ -132,12 +132,8 @@ BEGIN
         FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
         WHERE c.name = last.name AND c.subscriber = last.subscriber
     ), made AS (
-        SELECT nextval('postroom.places') AS id, seq, name, (r->1)::integer AS version, subscriber,
-            r->>3 AS handler,
-            CASE r->4 WHEN 'null' THEN NULL WHEN '[]' THEN '{}'
-                ELSE ARRAY(SELECT jsonb_array_elements_text(r->4)) END AS keys,
-            CASE r->5 WHEN '[]' THEN '{}' ELSE ARRAY(SELECT jsonb_array_elements_text(r->5)) END AS links
-        FROM (SELECT * FROM due WHERE r->>3 IS NOT NULL ORDER BY position, n) AS ordered
+        SELECT nextval('postroom.places') AS id, seq, name, version::integer, subscriber, handler, keys, links
+        FROM (SELECT * FROM due WHERE handler IS NOT NULL ORDER BY position, ordinal) AS ordered
     ), joined AS (
         INSERT INTO postroom.key_queue
         SELECT k, id, id, row_number() OVER (PARTITION BY k ORDER BY id) > 1

@@ -1,16 +1,16 @@
--- Each key's line. These functions run under the tick's lock.
+-- Each key's queue. These functions run under the tick's lock.
 
--- Takes turns out of their lines, and makes ready whatever then heads all of its own.
-CREATE FUNCTION postroom.leave_lines(leaving postroom.released_keys[]) RETURNS void
+-- Removes entries from their queues, and makes ready whatever then heads all of its own.
+CREATE FUNCTION postroom.leave_queues(leaving postroom.released_keys[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     headless text[];
     floors bigint[];
 BEGIN
-    WITH turn AS MATERIALIZED (
+    WITH entry AS MATERIALIZED (
         SELECT unnest(keys) AS key, place, wake FROM unnest(leaving)
     ), gone AS (
-        DELETE FROM postroom.key_queue t USING turn v
+        DELETE FROM postroom.key_queue t USING entry v
         WHERE t.key = ANY (ARRAY[v.key]) AND t.place = v.place
         RETURNING t.key, t.place, t.waits, v.wake
     )
@@ -24,17 +24,17 @@ BEGIN
             FROM unnest(headless, floors) AS h (key, floor)))
         RETURNING t.delivery, t.place
     ), gains AS (
-        SELECT delivery, place, count(*) AS lines FROM promoted GROUP BY place, delivery ORDER BY place
+        SELECT delivery, place, count(*) AS gained FROM promoted GROUP BY place, delivery ORDER BY place
     )
     UPDATE postroom.deliveries d
-    SET blockers = d.blockers - g.lines,
-        state = CASE WHEN d.blockers = g.lines THEN 'ready' ELSE d.state END,
-        ticket = CASE WHEN d.blockers = g.lines THEN nextval('postroom.tickets') END
+    SET blockers = d.blockers - g.gained,
+        state = CASE WHEN d.blockers = g.gained THEN 'ready' ELSE d.state END,
+        ticket = CASE WHEN d.blockers = g.gained THEN nextval('postroom.tickets') END
     FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place;
 END $$;
 
--- Puts the deliveries that were parked on a key back in line, at their old places, which are ahead of
--- all that waits. They keep only keys that the waker has too, since it must head each line they rejoin.
+-- Puts the deliveries that were parked on a key back in its queue, at their old places, which are ahead of
+-- all that waits. They keep only keys that the waker has too, since it must head each queue they rejoin.
 CREATE FUNCTION postroom.wake_parked(waker postroom.released_keys) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -48,14 +48,14 @@ BEGIN
     INSERT INTO postroom.key_queue SELECT k, place, id, true FROM woken, unnest(woken.keys) AS k;
 END $$;
 
--- Sends a delivery to the back of its lines. Those that run after= it go too, or one of them could head
--- a line that it needs while waiting for it.
-CREATE FUNCTION postroom.rejoin_lines(first postroom.deliveries) RETURNS void
+-- Sends a delivery to the back of its queues. Those that run after= it go too, or one of them could head
+-- a queue that it needs while waiting for it.
+CREATE FUNCTION postroom.rejoin_queues(first postroom.deliveries) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     moving postroom.deliveries[] := ARRAY[first];
     d postroom.deliveries;
-    lines integer;
+    blocked integer;
 BEGIN
     FOR d IN
         SELECT * FROM postroom.deliveries
@@ -65,7 +65,7 @@ BEGIN
             moving := moving || d;
         END IF;
     END LOOP;
-    PERFORM postroom.leave_lines(ARRAY(
+    PERFORM postroom.leave_queues(ARRAY(
         SELECT (m.place, m.keys || m.links, false, NULL)::postroom.released_keys FROM unnest(moving) AS m));
 
     FOREACH d IN ARRAY moving LOOP
@@ -76,12 +76,12 @@ BEGIN
             FROM unnest(d.keys || d.links) AS k
             RETURNING waits
         )
-        SELECT count(*) INTO lines FROM joined WHERE waits;
+        SELECT count(*) INTO blocked FROM joined WHERE waits;
         UPDATE postroom.deliveries
-        SET place = d.place, holds_keys = true, blockers = lines, due_at = NULL,
+        SET place = d.place, holds_keys = true, blockers = blocked, due_at = NULL,
             overdue = overdue OR state = 'parked',
-            state = CASE WHEN lines = 0 THEN 'ready' ELSE 'waiting' END,
-            ticket = CASE WHEN lines = 0 THEN nextval('postroom.tickets') END
+            state = CASE WHEN blocked = 0 THEN 'ready' ELSE 'waiting' END,
+            ticket = CASE WHEN blocked = 0 THEN nextval('postroom.tickets') END
         WHERE id = d.id;
     END LOOP;
 END $$;

@@ -1,4 +1,4 @@
--- A worker's tick, which runs the three parts before this one.
+-- A worker's tick, which calls the functions for numbering, routing and key queues.
 
 CREATE FUNCTION postroom.next_due() RETURNS timestamptz
 LANGUAGE plpgsql AS $$
@@ -35,13 +35,13 @@ BEGIN
             UPDATE postroom.deliveries SET state = 'ready', due_at = NULL, ticket = nextval('postroom.tickets')
             WHERE id = d.id;
         ELSE
-            PERFORM postroom.rejoin_lines(d);
+            PERFORM postroom.rejoin_queues(d);
         END IF;
     END LOOP;
 END $$;
 
--- Claims the oldest ready deliveries that the worker can run, past the ticket `passed`. A delivery
--- that has outlived two leases is a suspect, and goes only to an idle worker, alone.
+-- Claims the oldest ready deliveries that the worker can run, past the ticket `passed`. A suspect,
+-- whose workers keep dying, goes only to an idle worker, alone.
 CREATE FUNCTION postroom.claim(
     me text, free integer, idle boolean, paused text[], INOUT passed bigint, OUT claims json, OUT more boolean)
 LANGUAGE plpgsql AS $$
@@ -50,7 +50,7 @@ DECLARE
     tickets bigint[];
     suspect integer;
 BEGIN
-    SELECT array_agg(id), array_agg(ticket), array_position(array_agg(crashes >= 2), true)
+    SELECT array_agg(id), array_agg(ticket), array_position(array_agg(crashes >= {SUSPECT}), true)
     INTO ids, tickets, suspect
     FROM (
         SELECT id, ticket, crashes FROM postroom.deliveries d
@@ -73,13 +73,13 @@ BEGIN
         WITH claimed AS (
             UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
-        SELECT json_agg(json_build_array(
-            id, ticket, seq, subscriber, attempts, crashes, keys IS NOT NULL, keys || links <> '{}', overdue
-        ) ORDER BY ticket) INTO claims FROM claimed;
+        SELECT json_agg(
+            {pack Claim WITH delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}'} ORDER BY ticket)
+        INTO claims FROM claimed;
     END IF;
 END $$;
 
--- Passes on turns, numbers, releases what is due, routes and claims, under one short lock. It is one
+-- Hands released keys on, numbers, releases what is due, routes and claims, under one short lock. It is one
 -- statement with a small reply, so a worker that freezes cannot keep the lock.
 CREATE FUNCTION postroom.tick(request jsonb, routes jsonb, watermarks jsonb) RETURNS text
 LANGUAGE plpgsql
@@ -99,7 +99,7 @@ DECLARE
     moment timestamptz;
     snapshot pg_snapshot;
     paused text[];
-    vacated postroom.released_keys[];
+    released postroom.released_keys[];
     numbering record;
     routing record;
     claiming record;
@@ -116,10 +116,10 @@ BEGIN
     IF watermarks->>'epoch' = epoch THEN
         seen := watermarks->>'seen';
         floor := watermarks->'floor';
-        -- What was passed over while its handler was paused must be looked at again.
+        -- Scan from the start when the pauses have changed, to find what was skipped while its handler was paused.
         passed := CASE WHEN watermarks->'paused' = to_jsonb(paused) THEN (watermarks->'passed')::bigint ELSE 0 END;
     ELSIF watermarks ? 'epoch' THEN
-        -- A restart, but perhaps a restore, or a failover to a standby that lagged.
+        -- The server has restarted. It may have lost commits, in a restore or a failover to a standby that lagged.
         IF postroom.is_lost(watermarks->'head') THEN
             RETURN NULL;  -- the worker's claims belong to a history that is gone, so it must start afresh
         END IF;
@@ -132,10 +132,10 @@ BEGIN
     ), late AS (
         DELETE FROM postroom.released_keys v WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen))) RETURNING v
     )
-    SELECT array_agg(v) INTO vacated FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
-    IF vacated IS NOT NULL THEN
-        PERFORM postroom.wake_parked(v) FROM unnest(vacated) AS v WHERE v.wake;
-        PERFORM postroom.leave_lines(vacated);
+    SELECT array_agg(v) INTO released FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
+    IF released IS NOT NULL THEN
+        PERFORM postroom.wake_parked(v) FROM unnest(released) AS v WHERE v.wake;
+        PERFORM postroom.leave_queues(released);
     END IF;
 
     numbering := postroom.number(seen, floor, batch);
@@ -149,13 +149,17 @@ BEGIN
     END IF;
     routing := postroom.route(me, frontier, stalled, batch, routes, moment);
     claiming := postroom.claim(me, (request->'free')::integer, (request->'idle')::boolean, paused, passed);
-    SELECT jsonb_build_array(position, (SELECT id FROM postroom.messages WHERE seq = l.seq)) INTO head
+    SELECT jsonb_build_object('position', position, 'id', (SELECT id FROM postroom.messages WHERE seq = l.seq)) INTO head
     FROM postroom.log l ORDER BY position DESC LIMIT 1;
 
-    RETURN json_build_array(
-        claiming.claims, routing.frontier, routing.more OR numbering.numbered >= batch, claiming.more,
-        extract(epoch FROM next_due - moment), pg_current_xact_id_if_assigned() IS NOT NULL,
-        json_build_object(
+    RETURN {pack TickReply WITH
+        claims := claiming.claims,
+        frontier := routing.frontier,
+        unrouted := routing.more OR numbering.numbered >= batch,
+        unclaimed := claiming.more,
+        next_due := extract(epoch FROM next_due - moment),
+        wrote := pg_current_xact_id_if_assigned() IS NOT NULL,
+        watermarks := json_build_object(
             'epoch', epoch, 'seen', snapshot, 'floor', numbering.floor, 'passed', claiming.passed,
-            'paused', paused, 'head', head));
+            'paused', paused, 'head', head)};
 END $$;

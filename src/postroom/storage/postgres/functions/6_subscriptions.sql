@@ -1,7 +1,6 @@
 -- Adds, renames and removes handlers.
 
 -- Hands the cursors and the backlog of former names to their handlers, then adds cursors.
--- `renames` holds [former, handler]; rows of `additions` are those of NewCursor.
 CREATE FUNCTION postroom.subscribe(app_name text, renames jsonb, additions jsonb) RETURNS void
 LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
@@ -10,7 +9,7 @@ DECLARE
     head bigint;
 BEGIN
     PERFORM postroom.lock();
-    FOR former, current IN SELECT r->>0, r->>1 FROM jsonb_array_elements(renames) AS r LOOP
+    FOR former, current IN SELECT r.former, r.successor FROM {unpack HandlerRename FROM renames} AS r LOOP
         WITH old AS (DELETE FROM postroom.routing_cursors WHERE subscriber = former RETURNING *)
         INSERT INTO postroom.routing_cursors AS c SELECT name, current, position, since, app_name FROM old
         ON CONFLICT (name, subscriber) DO UPDATE SET position = greatest(c.position, excluded.position);
@@ -21,12 +20,12 @@ BEGIN
         WHERE id IN (SELECT id FROM postroom.deliveries WHERE handler = former FOR UPDATE SKIP LOCKED);
     END LOOP;
 
-    IF EXISTS (SELECT FROM jsonb_array_elements(additions) AS a WHERE a->>2 IS NULL) THEN
+    IF EXISTS (SELECT FROM {unpack NewCursor FROM additions} AS a WHERE since IS NULL) THEN
         head := postroom.head();
     END IF;
     INSERT INTO postroom.routing_cursors
-    SELECT a->>0, a->>1, since, since, app_name
-    FROM jsonb_array_elements(additions) AS a, coalesce((a->>2)::bigint, head) AS since
+    SELECT name, subscriber, start, start, app_name
+    FROM {unpack NewCursor FROM additions} AS a, coalesce(a.since, head) AS start
     ON CONFLICT DO NOTHING;
 END $$;
 
@@ -56,7 +55,7 @@ BEGIN
             SELECT id FROM postroom.deliveries WHERE handler = former AND name <> ALL (kept)
             FOR UPDATE SKIP LOCKED))
         RETURNING *
-    ), vacated AS (
+    ), released AS (
         INSERT INTO postroom.released_keys (place, keys) SELECT place, keys || links FROM ended WHERE keys || links <> '{}'
     )
     INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)

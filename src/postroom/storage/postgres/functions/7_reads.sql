@@ -16,26 +16,22 @@ BEGIN
             chr(31) ORDER BY m.stream_version)
         FROM postroom.messages m
         WHERE m.stream = r.stream AND m.stream_version > r.after AND m.stream_version <= r.until)
-    FROM (
-        SELECT place, e->>0 AS stream, (e->1)::integer AS after, (e->2)::integer AS until,
-            (e->3)::integer AS largest
-        FROM jsonb_array_elements(ranges) WITH ORDINALITY AS given (e, place)
-    ) AS r LEFT JOIN LATERAL (
+    FROM {unpack StreamRange FROM ranges} AS r LEFT JOIN LATERAL (
         SELECT m.stream_version, m.id FROM postroom.messages m
         WHERE m.stream = r.stream ORDER BY m.stream_version DESC LIMIT 1
     ) AS newest ON true
-    ORDER BY r.place;
+    ORDER BY r.ordinal;
 END $$;
 
--- One row for each [collection, id], all NULL where there is no such document.
+-- One row for each document wanted, all NULL where there is no such document.
 CREATE FUNCTION postroom.read_documents(wanted jsonb) RETURNS SETOF postroom.process_states
 LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
 AS $$
 BEGIN
     RETURN QUERY
-    SELECT d.* FROM jsonb_array_elements(wanted) WITH ORDINALITY AS given (w, place) LEFT JOIN LATERAL (
-        SELECT * FROM postroom.process_states WHERE collection = w->>0 AND id = w->>1 LIMIT 1
+    SELECT d.* FROM {unpack DocumentId FROM wanted} AS w LEFT JOIN LATERAL (
+        SELECT * FROM postroom.process_states WHERE collection = w.collection AND id = w.id LIMIT 1
     ) AS d ON true
-    ORDER BY place;
+    ORDER BY w.ordinal;
 END $$;

@@ -1,0 +1,247 @@
+"""The stores commit and tick in different code. Given the same work, they must agree at every step."""
+
+import json
+import random
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+
+from postroom.storage import queue
+from postroom.storage.opening import open_database
+from postroom.storage.queries import Query
+from postroom.storage.rows import (
+    SUSPECT,
+    Finish,
+    NewCursor,
+    NewMessage,
+    PlannedDelivery,
+    PollState,
+    Refusal,
+    Unit,
+    WorkerCapability,
+    WorkerProfile,
+    as_list,
+    as_time,
+    time_text,
+)
+
+STEPS = 300
+KEYS = "abcde"
+# The event's `ship` runs after= its `bill`.
+CURSORS = [("Job", ""), ("Placed", "bill"), ("Placed", "ship")]
+HANDLERS = ["job", "bill", "ship"]
+TABLES = {
+    "deliveries": "id, seq, handler, keys, links, place, holds_keys, blockers, state, ticket, "
+    "claimed_by, due_at, overdue, attempts, crashes, error",
+    "key_queue": "key, place, delivery, waits",
+    "delayed_messages": "seq, due_at",
+    "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at",
+    "failures": "delivery, ticket, attempt, error, traceback",
+    "log": "position, seq",
+    "routing_cursors": "name, subscriber, position",
+}
+# Each store has its own type for lists and times.
+READERS = {"keys": as_list, "links": as_list, "due_at": as_time, "finished_at": as_time}
+
+
+def query(sql):
+    return Query("it", {"it": {None: sql}})
+
+
+READS = {
+    table: query(f"SELECT {columns} FROM postroom.{table} ORDER BY 1, 2") for table, columns in TABLES.items()
+}
+EXPIRE = query("UPDATE postroom.worker_leases SET expires_at = :past WHERE id = :worker")
+
+
+def plan(message):
+    keys = tuple(json.loads(message.payload))
+    if message.name == "Job":
+        return [PlannedDelivery(message.seq, 1, "", "job", keys, ())]
+    links = (f"after:{message.id}",)
+    return [
+        PlannedDelivery(message.seq, 1, "bill", "bill", keys[:1], links),
+        PlannedDelivery(message.seq, 1, "ship", "ship", keys, links),
+    ]
+
+
+@dataclass
+class Store:
+    database: object
+    states: dict = field(default_factory=dict)
+
+    async def register(self, worker, subscribers):
+        capabilities = [WorkerCapability(name, each, 1, each in subscribers) for name, each in CURSORS]
+        await queue.register(self.database, worker, WorkerProfile("shop", 9, 3600, capabilities))
+        self.states[worker] = PollState(worker)
+
+    async def commit(self, units):
+        try:
+            return await queue.commit(self.database, units)
+        except Refusal as refusal:
+            return refusal.reason, refusal.subjects
+
+    async def poll(self, worker, free, idle):
+        """Claims in one tick, and goes on until all is routed: a store may take more ticks over a timer."""
+        state, claims = self.states[worker], []
+        while True:
+            routes = [route for message in await self.database.peek(state) for route in plan(message)]
+            tick = await queue.tick(self.database, state, routes, free, idle)
+            claims += tick.claims
+            free = 0
+            if not tick.unrouted:
+                return claims
+
+    async def reap(self, worker):
+        await self.database.execute(EXPIRE, past=datetime(2000, 1, 1, tzinfo=UTC), worker=worker)
+        return await queue.reap(self.database, 3600)
+
+    async def read(self, table):
+        return [
+            {
+                column: READERS[column](value) if value is not None and column in READERS else value
+                for column, value in zip(TABLES[table].split(", "), row, strict=True)
+            }
+            for row in await self.database.fetch(READS[table])
+        ]
+
+
+class Scenario:
+    """Chooses each step from the seed and from what both stores have answered so far."""
+
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.numbers = count(1)
+        self.stores = []
+        self.claims = {}  # by worker
+        self.deliveries = {}
+        self.timers = []
+        self.seen = set()
+
+    async def both(self, act):
+        sqlite, postgres = [await act(store) for store in self.stores]
+        assert sqlite == postgres
+        return sqlite
+
+    async def call(self, function, *arguments):
+        return await self.both(lambda store: function(store.database, *arguments))
+
+    async def compare(self, *tables):
+        rows = await self.both(lambda store: store.read("deliveries"))
+        for row in rows:
+            was = self.deliveries.get(row["id"], row)
+            self.seen.add(row["state"])
+            if row["place"] != was["place"]:
+                self.seen.add("rejoined")
+            elif was["state"] == "parked" != row["state"]:
+                self.seen.add("woken")
+            if row["crashes"] >= SUSPECT:
+                self.seen.add("suspect")
+        self.deliveries = {row["id"]: row for row in rows}
+        for table in tables:
+            await self.both(lambda store, table=table: store.read(table))
+
+    async def start_worker(self, subscribers):
+        worker = f"w{next(self.numbers)}"
+        await self.both(lambda store: store.register(worker, subscribers))
+        self.claims[worker] = []
+
+    def message(self):
+        id, name = f"m{next(self.numbers)}", self.chance.choice(["Job", "Job", "Placed"])
+        payload = json.dumps(self.chance.sample(KEYS, self.chance.choice([0, 1, 1, 1, 2, 3])))
+        if delay := self.chance.choice([None, None, None, None, 2.0, 5.0]):
+            self.timers.append(id)
+        kind = "command" if name == "Job" else "event"
+        fields = dict.fromkeys(NewMessage._fields) | {"id": id, "name": name, "kind": kind, "version": 1}
+        return NewMessage(**fields)._replace(
+            payload=payload, size=len(payload), created_at=time_text(self.now), correlation_id=id, delay=delay
+        )
+
+    def ending(self, worker, claim):
+        row = self.deliveries[claim.delivery]
+        failed = {"error": "no", "traceback": "here", "releases_keys": self.chance.random() < 0.5}
+        endings = [{"state": "skipped"}, {"state": "done"}, {"state": "rejected"}] * 2
+        endings += [{"state": "retrying", "delay": 1.0, **failed}, {"state": "dead", **failed}]
+        if row["keys"] and not row["links"]:
+            endings += [
+                {"state": "parked", "delay": delay, "releases_keys": True} for delay in (2.0, 60.0)
+            ] * 2
+            endings += [{"state": "done", "wake": True}] * 4
+        chosen = self.chance.choice(endings)
+        return Finish(claim.delivery, worker, claim.ticket, attempts=claim.attempts + 1, **chosen)
+
+    async def send(self):
+        messages = [self.message() for _ in range(self.chance.randint(1, 3))]
+        cancels = [self.timers.pop(0)] if self.timers and self.chance.random() < 0.3 else []
+        await self.both(lambda store: store.commit([Unit(messages, cancels)]))
+
+    async def poll(self, worker=None, free=None):
+        worker, free = worker or self.chance.choice(list(self.claims)), free or self.chance.randint(0, 5)
+        idle = not self.claims[worker]
+        self.claims[worker] += await self.both(lambda store: store.poll(worker, free, idle))
+
+    async def finish(self):
+        units = []
+        for worker, claims in self.claims.items():
+            for claim in [each for each in claims if self.chance.random() < 0.8]:
+                claims.remove(claim)
+                sent = [self.message()] if self.chance.random() < 0.1 else []
+                units.append(Unit(sent, finish=self.ending(worker, claim)))
+        if units:
+            assert await self.both(lambda store: store.commit(units)) == frozenset()
+
+    async def wait(self):
+        self.now += timedelta(seconds=self.chance.choice([1, 1, 3]))
+
+    async def settle_dead(self):
+        if dead := [id for id, row in self.deliveries.items() if row["state"] == "dead"]:
+            action = self.chance.choice(["retry", "discard"])
+            assert await self.call(queue.retry_or_discard, action, dead[:2], None) == dead[:2]
+            self.seen.add(action)
+
+    async def pause(self):
+        paused = self.chance.choice([*HANDLERS, None, None, None])
+        for handler in HANDLERS:
+            await self.call(queue.pause_or_resume, "pause" if handler == paused else "resume", handler, None)
+
+    async def crash(self):
+        """The worker that runs every handler dies, and perhaps its successor too, with the same claims."""
+        for _ in range(self.chance.randint(1, SUSPECT + 1)):
+            worker = list(self.claims)[-1]
+            await self.poll(worker, 9)
+            await self.compare()
+            lost = self.claims.pop(worker)
+            assert await self.both(lambda store, worker=worker: store.reap(worker)) == len(lost)
+            if lost:
+                late = [Unit(finish=self.ending(worker, lost[0]))]
+                refusal = await self.both(lambda store, late=late: store.commit(late))
+                assert refusal == ("fenced", {str(lost[0].delivery)})
+            await self.start_worker(["", "bill", "ship"])
+
+    async def run(self):
+        await self.call(queue.subscribe, "shop", [], [NewCursor(*cursor, since=0) for cursor in CURSORS])
+        await self.start_worker(["", "bill"])
+        await self.start_worker(["", "bill", "ship"])
+        steps = {self.send: 5, self.poll: 14, self.finish: 10, self.wait: 3, self.settle_dead: 3}
+        steps |= {self.pause: 1, self.crash: 1}
+        for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
+            await step()
+            await self.compare("key_queue")
+        await self.poll()
+        await self.compare(*TABLES)
+
+
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 30))])
+async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_url, seed):
+    scenario = Scenario(seed)
+    async with (
+        open_database(sqlite_url, lambda: scenario.now) as sqlite,
+        open_database(postgres_url, lambda: scenario.now) as postgres,
+    ):
+        scenario.stores = [Store(sqlite), Store(postgres)]
+        await scenario.run()
+    states = {"waiting", "ready", "running", "retrying", "parked", "dead"}
+    assert scenario.seen >= states | {"woken", "rejoined", "suspect", "retry", "discard"}
