@@ -1,9 +1,10 @@
 """The stores: what the engine needs of a database, for SQLite and PostgreSQL.
 
-`database` is the interface, and `sqlite` and `postgres` implement it: each commits `units` and runs `ticks`
-in its own way. The other modules here run the same on both, with their SQL in the .sql file of their name.
-
-    joining    commits in a transaction that the caller began (`using=`)
-    handles    begins a transaction, and lends it to a handler or a projection
-    objects    folders and buckets, for an event store that has no database
+queue      every write to the queue's tables; `committer` groups the commits
+progress   reads of the queue, as `log` and `documents` are of messages and process state
+rows       every row that crosses between Python and SQL
+queries    loads the .sql file beside a module, for either dialect
+database   the interface of a store, which `sqlite` and `postgres` implement
+drivers    commits in a transaction that user code has too: handles, and `using=`
+objects    folders and buckets, for an event store that has no database
 """

@@ -21,7 +21,7 @@ ROW_BYTES = 300
 class _PendingCommit(NamedTuple):
     unit: Unit
     size: int
-    claims: list[Hashable]  # no two units of a batch may share one
+    targets: list[Hashable]  # the ids, stream versions and documents that it writes; unique in a batch
     done: asyncio.Future[frozenset[str]]
 
 
@@ -65,7 +65,7 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
 
 
 class Committer:
-    """It takes whatever is ready, and never waits to fill a batch."""
+    """Commits whatever units are ready in one batch, and never waits to fill one."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -81,16 +81,17 @@ class Committer:
         """
         self._database.require_writable()
         size = measure(unit)
-        claims: list[Hashable] = []
+        targets: list[Hashable] = []
         for message in unit.messages:
             if message.stream or message.digest:
-                claims.append((message.stream, message.stream_version) if message.stream else message.id)
-        for write in unit.writes:  # as text: only the store can tell a rival that lost from a repeat
-            claims.append(f"{write.collection}\0{write.id}")
+                targets.append((message.stream, message.stream_version) if message.stream else message.id)
+        # A document's target is text, which `_settle` ignores: only the store tells a conflict from a repeat.
+        for write in unit.writes:
+            targets.append(f"{write.collection}\0{write.id}")
         pause, deadline = 0.01, None
         while True:
             try:
-                return await self._enqueue(unit, size, claims)
+                return await self._enqueue(unit, size, targets)
             except Refusal as refusal:
                 if refusal.reason != "busy":
                     raise explain(refusal, unit) from None
@@ -109,10 +110,10 @@ class Committer:
             await asyncio.wait([self._flusher])
             self._give_up([])  # a task that is cancelled before its first step runs no `finally`
 
-    def _enqueue(self, unit: Unit, size: int, claims: list[Hashable]) -> asyncio.Future[frozenset[str]]:
+    def _enqueue(self, unit: Unit, size: int, targets: list[Hashable]) -> asyncio.Future[frozenset[str]]:
         if self._closed:
             raise Unavailable(BUS_CLOSED)
-        entry = _PendingCommit(unit, size, claims, asyncio.get_running_loop().create_future())
+        entry = _PendingCommit(unit, size, targets, asyncio.get_running_loop().create_future())
         self._queue.append(entry)
         if self._flusher is None:
             self._flusher = asyncio.create_task(self._flush(), name="postroom commits")
@@ -122,9 +123,9 @@ class Committer:
         batch: list[_PendingCommit] = []
         try:
             while self._queue:
-                batch, rivals = self._take()
+                batch, deferred = self._take()
                 await self._write(batch)
-                self._settle(batch, rivals)
+                self._settle(batch, deferred)
         finally:
             self._give_up(batch)
 
@@ -135,31 +136,32 @@ class Committer:
         self._queue.clear()
 
     def _take(self) -> tuple[list[_PendingCommit], list[_PendingCommit]]:
+        """The next batch, and the units that stay queued because they share a target with it."""
         batch: list[_PendingCommit] = []
-        rivals: list[_PendingCommit] = []
-        claimed: set[Hashable] = set()
+        deferred: list[_PendingCommit] = []
+        taken: set[Hashable] = set()
         size = 0
         while self._queue and (not batch or size + self._queue[0].size <= _BATCH_BYTES):
             entry = self._queue.popleft()
             if entry.done.cancelled():
                 continue
-            if claimed.isdisjoint(entry.claims):
-                claimed.update(entry.claims)
+            if taken.isdisjoint(entry.targets):
+                taken.update(entry.targets)
                 size += entry.size
                 batch.append(entry)
             else:
-                rivals.append(entry)
-        self._queue.extendleft(reversed(rivals))
-        return batch, rivals
+                deferred.append(entry)
+        self._queue.extendleft(reversed(deferred))
+        return batch, deferred
 
-    def _settle(self, batch: list[_PendingCommit], rivals: list[_PendingCommit]) -> None:
+    def _settle(self, batch: list[_PendingCommit], deferred: list[_PendingCommit]) -> None:
         """Tells those that lost a stream's version to this batch, without a round trip for each."""
-        if rivals:
+        if deferred:
             winners = [
                 e for e in batch if e.done.done() and not e.done.cancelled() and not e.done.exception()
             ]
-            taken = {claim for entry in winners for claim in entry.claims if isinstance(claim, tuple)}
-            _fail([entry for entry in rivals if not taken.isdisjoint(entry.claims)], Refusal("stale"))
+            taken = {target for entry in winners for target in entry.targets if isinstance(target, tuple)}
+            _fail([entry for entry in deferred if not taken.isdisjoint(entry.targets)], Refusal("stale"))
             self._queue = deque(entry for entry in self._queue if not entry.done.done())
 
     async def _write(self, batch: list[_PendingCommit]) -> None:
@@ -177,6 +179,7 @@ class Committer:
                     entry.done.set_result(duplicates)
 
     async def _split(self, batch: list[_PendingCommit], error: Exception) -> None:
+        """Fails the units that the error names, and writes the rest. If it names none, tries each half."""
         subjects = error.subjects if isinstance(error, Refusal) else frozenset()
         offenders = batch if len(batch) == 1 else [entry for entry in batch if entry.unit.is_named(subjects)]
         if offenders:

@@ -17,14 +17,14 @@ BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
 
 
 class Wakeup:
-    """Wakes one listener. A ring that comes while it is busy is kept for its next wait."""
+    """Wakes one listener. A notification that comes while it is busy is kept for its next wait."""
 
     def __init__(self) -> None:
-        self._rung = False
+        self._notified = False
         self._waiter: asyncio.Future[None] | None = None
 
     def notify(self) -> None:
-        self._rung = True
+        self._notified = True
         self._wake()
 
     def _wake(self) -> None:
@@ -32,8 +32,8 @@ class Wakeup:
             self._waiter.set_result(None)
 
     async def wait(self, timeout: float) -> bool:
-        """Returns whether it rang in time."""
-        if timeout > 0 and not self._rung:
+        """Returns whether it was notified in time."""
+        if timeout > 0 and not self._notified:
             loop = asyncio.get_running_loop()
             self._waiter = loop.create_future()
             timer = loop.call_later(timeout, self._wake)
@@ -41,12 +41,12 @@ class Wakeup:
                 await self._waiter
             finally:
                 timer.cancel()
-        rung, self._rung = self._rung, False
-        return rung
+        notified, self._notified = self._notified, False
+        return notified
 
 
 class Signal:
-    """Rings every wakeup that listens. It is only a hint: listeners also poll."""
+    """Notifies every wakeup that listens. A change may fire none, so listeners also poll."""
 
     def __init__(self) -> None:
         self._wakeups: list[Wakeup] = []
@@ -122,23 +122,18 @@ class Database(ABC):
 
     @abstractmethod
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
-        """Writes all units or raises Refusal. Returns the ids of the messages that were duplicates."""
+        """Implements `queue.commit`."""
 
     @abstractmethod
-    async def peek(self, session: PollState) -> list[StoredMessage]:
+    async def peek(self, state: PollState) -> list[StoredMessage]:
         """The next messages for a worker to route, in the order that they are likely to have.
 
         They may include names that it does not know.
         """
 
     @abstractmethod
-    async def tick(
-        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
-    ) -> Tick:
-        """Passes on turns, releases what is due, routes, and claims up to `free` deliveries.
-
-        Raises Fenced if the worker has lost its lease.
-        """
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
+        """Implements `queue.tick`."""
 
     @abstractmethod
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:

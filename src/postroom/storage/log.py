@@ -19,8 +19,8 @@ from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import BATCH, BATCH_BYTES, LoggedEvent, Row, StoredMessage, as_list
 
 SQL = load_queries(__name__)
-# Events in a page of some names. Finding its end takes round trips, which a short page would not repay.
-_NAMED = 4 * BATCH
+# Events in a page of some names. It is long, since finding its end takes round trips.
+_NAMED_PAGE = 4 * BATCH
 # Positions that one read of all events looks through, since they may all be commands.
 _SPAN = 10 * BATCH
 
@@ -63,7 +63,7 @@ async def read_log(database: Database, names: Collection[str] | None, after: int
     if head <= after:
         return LogPage([], after, False)
     if names is not None:
-        rows, end = await _read_named(database, SQL["messages"], names, after, head, _NAMED)
+        rows, end = await _read_named(database, SQL["messages"], names, after, head, _NAMED_PAGE)
         return LogPage(list(map(StoredMessage._make, rows)), end, end < head)
     end = min(head, after + _SPAN)
     rows = await database.fetch(SQL["all"], after=after, end=end, batch=BATCH, bytes=BATCH_BYTES)
@@ -93,7 +93,7 @@ async def _read_named(
         if wanted and head - after > limit:
             skipped = (limit - 1) // len(wanted)
             [(shared,)] = await database.fetch(SQL["shared"], end=head, skipped=skipped, **span)
-            # Neither bound can hold more than `limit`. One suits rare events, the other one name among many.
+            # Take the further of two bounds, each of which holds at most `limit` events.
             end = max(shared or head, after + limit)
         [(size,)] = await database.fetch(SQL["size"], end=end, **span)
         if size <= BATCH_BYTES or limit == 1:
@@ -107,12 +107,12 @@ class LogSnapshot(NamedTuple):
     position: int
     edges: list[int]  # where each run of unnumbered seqs starts and stops
 
-    def had_arrived(self, seq: int) -> bool:
+    def had_committed(self, seq: int) -> bool:
         return bisect_right(self.edges, seq) % 2 == 1
 
 
 def read_moment(database: Database) -> LogSnapshot:
-    """Blocks for one read that takes no lock. Any later read could take a newer commit for an older one."""
+    """What has committed by now. It blocks the loop, since a read that came later could include more."""
     [(position, edges)] = database.fetch_blocking(SQL["moment"])
     return LogSnapshot(position, as_list(edges))
 

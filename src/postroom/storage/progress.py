@@ -60,9 +60,9 @@ def _progress(stage: Stage, open: str | None, ended: str | None) -> Progress:
 
 
 async def read_siblings(database: Database, seq: int, delivery: int) -> list[tuple[str, str, bool]]:
-    """For every delivery of one message: its handler, its state, and whether it waits behind `delivery`."""
+    """For each delivery of a message: its handler, its state, and whether it is queued after `delivery`."""
     rows = await database.fetch(SQL["siblings"], seq=seq, delivery=delivery)
-    return [(handler, state, bool(behind)) for handler, state, behind in rows]
+    return [(handler, state, bool(is_later)) for handler, state, is_later in rows]
 
 
 async def is_at_rest(database: Database, worker: str, *, retries: bool) -> bool:
@@ -109,12 +109,12 @@ async def unrouted(database: Database, worker: str) -> tuple[dict[str, int], int
     return {name: first for name, first in rows if name and first}, head
 
 
-async def left_to_others(database: Database, session: PollState) -> int | None:
+async def left_to_others(database: Database, state: PollState) -> int | None:
     """The position of the first message that this worker cannot route, and that a worker of its app can.
 
     A tick stops at such a message, or later ones would overtake it on its keys. It looks only at the names
     past its frontier, so the frontier must not be moved beyond one.
     """
-    rows = await database.fetch(SQL["left_to_others"], worker=session.worker, stalled=list(session.stalled))
+    rows = await database.fetch(SQL["left_to_others"], worker=state.worker, stalled=list(state.stalled))
     position: int | None = rows[0][0]
     return position

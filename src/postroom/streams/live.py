@@ -162,7 +162,7 @@ class LiveStream:
                 await asyncio.sleep(self._runtime.database.timings.poll_interval)
             self._more = self._unchecked  # from here the log watcher reports the outage, and waits it out
             return
-        self._page.extend(each for each in page.events if not self._start.had_arrived(each.seq))
+        self._page.extend(each for each in page.events if not self._start.had_committed(each.seq))
         self._position, self._more = page.position, page.more
 
     async def _check_start(self) -> None:

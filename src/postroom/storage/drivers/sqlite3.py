@@ -35,7 +35,7 @@ from postroom.storage.sqlite.connections import (
     translate,
 )
 from postroom.storage.sqlite.database import SqliteDatabase, require_format
-from postroom.storage.sqlite.writer import COURTESY, RETRY_INTERVAL
+from postroom.storage.sqlite.writer import LOCK_PAUSE, RETRY_INTERVAL
 
 T = TypeVar("T")
 
@@ -182,7 +182,7 @@ class SqliteAdapter(Adapter):
     async def commit(self) -> None:
         await self._do(self.handle.use, sqlite3.Connection.commit, self.handle)
         now = time.monotonic()
-        self._rest_until = now + min(COURTESY + (now - self._began_at) * _REST_SHARE, _LONGEST_REST)
+        self._rest_until = now + min(LOCK_PAUSE + (now - self._began_at) * _REST_SHARE, _LONGEST_REST)
 
     def fault(self, error: Exception | None) -> PostroomError | None:
         if (cause := _cause(error)) and is_outage(cause) and not _is_from_elsewhere(cause):

@@ -40,8 +40,8 @@ _DEFAULTS = {
 # Lost connections, deadlocks, exhausted resources, lock timeouts, shutdowns, I/O errors and standbys.
 _OUTAGES = ("08", "40", "53", "55P03", "57", "58", "25006", "25P03", "25P04")
 _NO_DATABASE = re.compile(r'database "(.+)" does not exist$')  # a failure to connect has no SQLSTATE
-
-_PATIENCE = 3.0
+# Seconds that a blocking read may hold up the event loop.
+_BLOCKING_TIMEOUT = 3.0
 
 
 def is_outage(error: psycopg.Error) -> bool:
@@ -134,14 +134,14 @@ class Pool:
             self._slots.release()
             raise
 
-    async def give_back(self, connection: Connection, *, suspect: bool = False) -> None:
-        """After an outage the idle connections are likely dead too, or lead to a former primary."""
+    async def give_back(self, connection: Connection, *, is_broken: bool = False) -> None:
+        """If it `is_broken`, closes the idle ones too: they are likely dead, or lead to a former primary."""
         self._slots.release()
-        if suspect or self._closed or connection.pgconn.transaction_status != TransactionStatus.IDLE:
+        if is_broken or self._closed or connection.pgconn.transaction_status != TransactionStatus.IDLE:
             await connection.close()
         else:
             self._idle.append(connection)
-        while suspect and self._idle:
+        while is_broken and self._idle:
             await self._idle.pop().close()
 
     async def close(self) -> None:
@@ -184,7 +184,7 @@ class ServerClock:
 
 
 class BlockingReader:
-    """Its thread and its connection start with the first read."""
+    """Reads for callers that cannot await. Its thread and its connection start with the first read."""
 
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -197,12 +197,14 @@ class BlockingReader:
         if self._last is None or self._last.done():
             self._last = self._thread.submit(self._read, sql)
             try:
-                return self._last.result(_PATIENCE)
+                return self._last.result(_BLOCKING_TIMEOUT)
             except TimeoutError:
                 pass
             except psycopg.Error as error:
                 raise self._server.translate(error) from None
-        raise Unavailable(f"PostgreSQL at {self._server.name} has not answered within {_PATIENCE:g} s.")
+        raise Unavailable(
+            f"PostgreSQL at {self._server.name} has not answered within {_BLOCKING_TIMEOUT:g} s."
+        )
 
     async def close(self) -> None:
         last, self._last = self._last, None

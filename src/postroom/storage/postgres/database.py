@@ -54,7 +54,10 @@ _LOCK_TIMEOUT = "20ms"
 
 
 class RecentMessages:
-    """A guess at what comes next in the log. It may be wrong: a tick stops at a message that it lacks."""
+    """The messages that this process has just committed, so that its worker need not read them back.
+
+    They are only a guess at what comes next in the log. If it is wrong, a tick merely stops early.
+    """
 
     def __init__(self) -> None:
         self.was_used = False  # for the last routes that were made
@@ -64,7 +67,7 @@ class RecentMessages:
         self._is_complete = False  # as far as is known, nothing else waits to be routed
 
     def begin(self) -> None:
-        """A worker has routed all that there was."""
+        """Starts to keep messages. Call it when a worker has routed all that there was."""
         self._is_complete = True
 
     def forget(self) -> None:
@@ -84,7 +87,7 @@ class RecentMessages:
             self.forget()
 
     def skip(self, messages: Sequence[StoredMessage]) -> None:
-        """They were read from the database, perhaps before their commit's reply came."""
+        """Leaves out messages that were read from the database, even if their commit's reply comes later."""
         self.was_used = False
         self._skipped = {each.seq for each in messages}
         self._size -= sum(
@@ -104,11 +107,11 @@ class PostgresDatabase(Database):
     def __init__(self, url: str, clock: Clock | None, timings: Timings) -> None:
         super().__init__(clock, timings)
         self.server = Server(url)
-        # Apart, so that no number of readers can hold up a commit, a tick or a heartbeat.
+        # Two pools, so that no number of readers can hold up a commit, a tick or a heartbeat.
         self._writers = Pool(self.server, 5)
         self._readers = Pool(self.server, 4)
         self._blocking = BlockingReader(self.server)
-        self._hints = Notifications(self.server, self._notify, self._on_hint)
+        self._notifications = Notifications(self.server, self._notify, self._on_notification)
         self._recent = RecentMessages()
         self._server_clock = ServerClock()
         self._has_functions = False  # of this release's version, when the format was last read
@@ -136,19 +139,19 @@ class PostgresDatabase(Database):
             )
 
     async def close(self) -> None:
-        await self._hints.close()
+        await self._notifications.close()
         await self._writers.close()
         await self._readers.close()
         await self._blocking.close()
 
     def listen(self) -> None:
-        self._hints.listen()
+        self._notifications.listen()
 
     def announce(self) -> None:
-        self._on_hint(True)
-        self._hints.send(appended=True)
+        self._on_notification(True)
+        self._notifications.send(appended=True)
 
-    def _on_hint(self, appended: bool) -> None:
+    def _on_notification(self, appended: bool) -> None:
         if appended:
             self._recent.forget()
         self.changed(appended=appended)
@@ -216,35 +219,33 @@ class PostgresDatabase(Database):
         if messages := [message for unit in units for message in unit.messages]:
             self._recent.add(seqs, messages)
         self.changed(appended=bool(messages), work=bool(messages))
-        self._hints.send(appended=bool(messages))
+        self._notifications.send(appended=bool(messages))
         return duplicates
 
-    async def peek(self, session: PollState) -> list[StoredMessage]:
-        # Without watermarks the tick could not tell that the server has restarted since.
-        if session.stalled or not session.watermarks:
+    async def peek(self, state: PollState) -> list[StoredMessage]:
+        # Read from the database if there are no watermarks: the tick could not tell of a server restart.
+        if state.stalled or not state.watermarks:
             self._recent.forget()
         if own := self._recent.take():
             return own
         rows = await self.execute(
             SQL["peek"],
-            worker=session.worker,
-            frontier=session.frontier,
-            stalled=list(session.stalled),
+            worker=state.worker,
+            frontier=state.frontier,
+            stalled=list(state.stalled),
             batch=BATCH,
             bytes=BATCH_BYTES,
-            watermarks=to_json(session.watermarks).decode(),
+            watermarks=to_json(state.watermarks).decode(),
         )
         messages = list(map(StoredMessage._make, rows))
         self._recent.skip(messages)
         return messages
 
-    async def tick(
-        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
-    ) -> Tick:
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
         request = {
-            "worker": session.worker,
-            "frontier": session.frontier,
-            "stalled": list(session.stalled),
+            "worker": state.worker,
+            "frontier": state.frontier,
+            "stalled": list(state.stalled),
             "batch": BATCH,
             "free": free,
             "idle": idle,
@@ -254,20 +255,20 @@ class PostgresDatabase(Database):
             SQL["tick"],
             request=to_json(request).decode(),
             routes=to_json(routes).decode(),
-            watermarks=to_json(session.watermarks).decode(),
+            watermarks=to_json(state.watermarks).decode(),
         )
         if reply is None:
             raise Fenced("The worker has lost its lease.")
         row = TickReply._make(from_json(reply))
-        restarted = bool(session.watermarks) and row.watermarks["epoch"] != session.watermarks["epoch"]
-        if restarted or (row.unrouted and row.frontier <= session.frontier and self._recent.was_used):
+        restarted = bool(state.watermarks) and row.watermarks["epoch"] != state.watermarks["epoch"]
+        if restarted or (row.unrouted and row.frontier <= state.frontier and self._recent.was_used):
             self._recent.forget()
         elif not row.unrouted:
             self._recent.begin()
-        session.frontier, session.watermarks = row.frontier, row.watermarks
+        state.frontier, state.watermarks = row.frontier, row.watermarks
         if row.wrote:
             self.progress.fire()
-            self._hints.send(appended=False)
+            self._notifications.send(appended=False)
         claims = list(map(Claim._make, row.claims or ()))
         return Tick(claims, row.unrouted, row.unclaimed, row.next_due, restarted)
 
@@ -312,12 +313,12 @@ class PostgresDatabase(Database):
     async def _run_once(self, pool: Pool, query: Query, parameters: dict[str, Any]) -> list[Row]:
         parameters["now"] = self.virtual_now()
         connection = await pool.take()
-        suspect = False
+        is_broken = False
         try:
             await self._server_clock.keep_up(connection, self.timings.clock_sync_interval)
             return await run(connection, query, parameters)
         except psycopg.Error as error:
-            suspect = is_outage(error) and not isinstance(error, LockNotAvailable | DeadlockDetected)
+            is_broken = is_outage(error) and not isinstance(error, LockNotAvailable | DeadlockDetected)
             raise self.server.translate(error) from error
         finally:
-            await pool.give_back(connection, suspect=suspect)
+            await pool.give_back(connection, is_broken=is_broken)

@@ -18,23 +18,26 @@ _NO_MESSAGES = "-"
 
 class Notifications:
     def __init__(
-        self, server: Server, notify: Callable[[str], Awaitable[object]], on_hint: Callable[[bool], None]
+        self,
+        server: Server,
+        notify: Callable[[str], Awaitable[object]],
+        on_notification: Callable[[bool], None],
     ) -> None:
         self._server = server
         self._notify = notify
-        self._on_hint = on_hint
+        self._on_notification = on_notification
         self._sender_id = secrets.token_hex(8)
-        self._owed = False
+        self._pending = False
         self._appended = False
         self._sending: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
 
     def send(self, *, appended: bool) -> None:
-        """Only a hint of `appended` messages makes the workers read the log before their next tick."""
-        self._owed = True
+        """Wakes other processes. Only if messages were `appended` do workers read the log before a tick."""
+        self._pending = True
         self._appended |= appended
         if self._sending is None:
-            self._sending = asyncio.create_task(self._send(), name="postroom hints")
+            self._sending = asyncio.create_task(self._send(), name="postroom notifications")
 
     def listen(self) -> None:
         if self._listening is None:
@@ -44,16 +47,16 @@ class Notifications:
         if self._listening:
             self._listening.cancel()
             await asyncio.wait([self._listening])
-        if sending := self._sending:  # a short-lived sender's last hint still goes out
+        if sending := self._sending:  # a short-lived sender's last notification still goes out
             await asyncio.wait([sending], timeout=1)
             sending.cancel()
             await asyncio.wait([sending])
 
     async def _send(self) -> None:
         try:
-            while self._owed:
+            while self._pending:
                 payload = self._sender_id + ("" if self._appended else _NO_MESSAGES)
-                self._owed = self._appended = False
+                self._pending = self._appended = False
                 with suppress(PostroomError):
                     await self._notify(payload)
                 await asyncio.sleep(_SPACING)
@@ -65,14 +68,14 @@ class Notifications:
             with suppress(PostroomError, psycopg.Error):
                 connection = await self._server.connect()
                 try:
-                    # A pooler would keep the LISTEN, and pass our hints to the session's later clients.
+                    # A pooler would keep the LISTEN, and pass notifications to the session's later clients.
                     if not await is_direct(connection):
                         return
                     await connection.execute(f"LISTEN {CHANNEL}")
-                    self._on_hint(True)  # for whatever was missed while away
+                    self._on_notification(True)  # for whatever was missed while away
                     async for notice in connection.notifies():
                         if not notice.payload.startswith(self._sender_id):
-                            self._on_hint(not notice.payload.endswith(_NO_MESSAGES))
+                            self._on_notification(not notice.payload.endswith(_NO_MESSAGES))
                 finally:
                     await connection.close()
             await asyncio.sleep(0.5)

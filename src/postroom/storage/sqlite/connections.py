@@ -38,7 +38,7 @@ _INSERTED = re.compile(r"\(([\w\s,]+)\)\s*\{values\}")
 
 
 def connect(path: str) -> sqlite3.Connection:
-    """It never waits for a lock by itself: SQLite's own waiting backs off too far, and cannot be stopped."""
+    """A connection that waits for no lock: SQLite's own waiting backs off too far, and cannot be stopped."""
     return sqlite3.connect(
         path, timeout=0, isolation_level=None, check_same_thread=False, cached_statements=512
     )

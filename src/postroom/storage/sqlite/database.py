@@ -149,12 +149,12 @@ class SqliteDatabase(Database):
         self.changed(appended=bool(sizes), work=bool(sizes))
         return duplicates
 
-    async def peek(self, session: PollState) -> list[StoredMessage]:
+    async def peek(self, state: PollState) -> list[StoredMessage]:
         parameters = bind(
             {
-                "worker": session.worker,
-                "frontier": session.frontier,
-                "stalled": [*session.stalled],
+                "worker": state.worker,
+                "frontier": state.frontier,
+                "stalled": [*state.stalled],
                 "batch": BATCH,
             }
         )
@@ -170,17 +170,15 @@ class SqliteDatabase(Database):
 
         return await self._read(read)
 
-    async def tick(
-        self, session: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
-    ) -> Tick:
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
         brief = idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
         # After a power cut, routing and claiming are simply done again. But a timer's position may have been
         # seen by a reader, so a tick fires timers only if it is synced.
-        synced = not brief or session.watermarks.get("timers_due", True)
+        synced = not brief or state.watermarks.get("timers_due", True)
         reply = await self._write(
-            lambda c: drive(tick(session, routes, free, idle, self.now(), synced), c), brief, synced
+            lambda c: drive(tick(state, routes, free, idle, self.now(), synced), c), brief, synced
         )
-        session.frontier, session.watermarks = reply.frontier, reply.watermarks
+        state.frontier, state.watermarks = reply.frontier, reply.watermarks
         if reply.wrote:
             self.progress.fire()
         return reply.tick
@@ -196,14 +194,14 @@ class SqliteDatabase(Database):
         except sqlite3.Error as error:
             if not is_busy(error):
                 raise translate(error, self.path) from error
-        return self._read_patiently(query, {})
+        return self._read_waiting(query, {})
 
     async def scan(self, query: Query, /, **parameters: Any) -> list[Row]:
         bound = bind({"now": self.now(), **parameters})
         self._require_open()
-        return await asyncio.to_thread(self._read_patiently, query, bound)
+        return await asyncio.to_thread(self._read_waiting, query, bound)
 
-    def _read_patiently(self, query: Query, bound: dict[str, Any]) -> list[Row]:
+    def _read_waiting(self, query: Query, bound: dict[str, Any]) -> list[Row]:
         try:
             with closing(connect(self.path)) as connection:
                 connection.execute("PRAGMA busy_timeout = 10000")
@@ -233,7 +231,7 @@ class SqliteDatabase(Database):
         return self._reader
 
     async def _read(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """On the loop's own thread: in WAL mode a read waits for no writer, and costs less than a hop."""
+        """On the loop's own thread: in WAL mode a read waits for no writer, and costs less than a thread."""
         while True:
             try:
                 return work(self._require_open())

@@ -19,19 +19,19 @@ from postroom.storage.rows import Fenced, Refusal
 from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, run, translate
 
 SQL = load_queries(__name__)
-_INTERVAL = 1.0  # seconds between looks
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
 
-# SQLite has no queue for its lock. Waiters try this often, and a busy holder now and then stands back
-# long enough for one of them to get in.
+# SQLite has no queue for its lock. Waiters try every RETRY_INTERVAL seconds, and a writer that has been busy
+# for _LONGEST_RUN pauses for LOCK_PAUSE, so that one of them gets in.
 RETRY_INTERVAL = 0.001
 _LONGEST_RUN = 0.1
-COURTESY = 0.003
+LOCK_PAUSE = 0.003
 # Other processes' commits are looked for often after activity, and less when all is quiet.
 _WATCH_INTERVALS = (0.001, 0.02)
 _WARN_AFTER = 10.0
+_STATISTICS_INTERVAL = 1.0  # seconds between checks for statistics
 # After this many quick syncs in a row, the disk counts as quick.
 _QUICK_SYNCS = 3
 
@@ -49,8 +49,8 @@ class Statistics:
         self._looked_at = -math.inf
 
     def drop(self, connection: sqlite3.Connection) -> None:
-        """It needs the write lock. The user's own tables keep theirs."""
-        if time.monotonic() - self._looked_at < _INTERVAL:
+        """Deletes those of postroom's tables, and leaves the user's. It needs the write lock."""
+        if time.monotonic() - self._looked_at < _STATISTICS_INTERVAL:
             return
         self._looked_at = time.monotonic()
         if run(connection, SQL["is_analysed"], {}) and run(connection, SQL["delete"], {}):
@@ -83,8 +83,8 @@ class Writer:
         self._quick_syncs = 0
         self._data_version: int | None = None
         self._interval = _WATCH_INTERVALS[0]
-        self._has_company = False  # whether others have been seen to write
-        self._rested_at = 0.0
+        self._has_other_writers = False
+        self._paused_at = 0.0
         self.watching = False
 
     async def open(self) -> None:
@@ -116,8 +116,8 @@ class Writer:
         if not (brief and self._quick_syncs >= _QUICK_SYNCS and self._try_here(job)):
             self._last_queued = job.done
             self._jobs.put(job)
-        elif self._has_company and self._interval > 2 * _WATCH_INTERVALS[0]:
-            self._jobs.put(None)  # they may answer soon, so watch closely again
+        elif self._has_other_writers and self._interval > 2 * _WATCH_INTERVALS[0]:
+            self._jobs.put(None)  # makes the thread watch closely again, since they may answer soon
         return job.done
 
     def _try_here(self, job: _Job) -> bool:
@@ -144,9 +144,9 @@ class Writer:
         connection = None
         try:
             connection = self._connection = connect(self._path)
-            self._insist(connection, "PRAGMA journal_mode = WAL")
+            self._execute_when_free(connection, "PRAGMA journal_mode = WAL")
             for setting in SETTINGS if self._is_durable else (*SETTINGS, "synchronous = OFF"):
-                self._insist(connection, f"PRAGMA {setting}")
+                self._execute_when_free(connection, f"PRAGMA {setting}")
             self._reply([(self._opened, None, None)])
             while not (self._closing.is_set() and self._jobs.empty()):
                 self._transact(connection, self._next_jobs(connection))
@@ -159,14 +159,15 @@ class Writer:
 
     def _next_jobs(self, connection: sqlite3.Connection) -> list[_Job]:
         shortest, longest = _WATCH_INTERVALS
-        self._interval = shortest if self._has_company else longest  # each look takes the GIL from the loop
+        # Look seldom if no other process writes, since each look takes the GIL from the loop.
+        self._interval = shortest if self._has_other_writers else longest
         while True:
             if self.watching and self._others_wrote(connection):
                 self._interval = shortest
             try:
                 first = self._jobs.get(timeout=self._interval if self.watching else None)
             except queue.Empty:
-                self._rested_at = time.monotonic() if self._interval > COURTESY else self._rested_at
+                self._paused_at = time.monotonic() if self._interval > LOCK_PAUSE else self._paused_at
                 self._interval = min(self._interval * 1.05, longest)
             else:
                 return [first] if first else []
@@ -175,7 +176,7 @@ class Writer:
         with self._in_use, suppress(sqlite3.Error, RuntimeError):  # RuntimeError: the loop is closed
             [(version,)] = connection.execute("PRAGMA data_version").fetchall()
             if version != self._data_version:
-                self._has_company = self._data_version is not None
+                self._has_other_writers = self._data_version is not None
                 self._data_version = version
                 self._loop.call_soon_threadsafe(self._on_change)
                 return True
@@ -187,7 +188,7 @@ class Writer:
         with self._in_use:
             try:
                 self._sync_commits(connection, True)
-                self._insist(connection, "BEGIN IMMEDIATE")
+                self._execute_when_free(connection, "BEGIN IMMEDIATE")
             except sqlite3.Error as error:
                 results: list[_Result] = [(job.done, None, error) for job in jobs]
             else:
@@ -195,9 +196,9 @@ class Writer:
                     jobs += filter(None, [self._jobs.get()])
                 results = self._complete(connection, jobs)
         self._reply(results)
-        if time.monotonic() - self._rested_at > _LONGEST_RUN:
-            time.sleep(COURTESY if self._rested_at else 0)
-            self._rested_at = time.monotonic()
+        if time.monotonic() - self._paused_at > _LONGEST_RUN:
+            time.sleep(LOCK_PAUSE if self._paused_at else 0)
+            self._paused_at = time.monotonic()
 
     def _complete(self, connection: sqlite3.Connection, jobs: list[_Job]) -> list[_Result]:
         """Runs the jobs in the transaction that has begun, and ends it."""
@@ -232,7 +233,7 @@ class Writer:
             connection.execute("ROLLBACK TO job")
             return job.done, None, error
 
-    def _insist(self, connection: sqlite3.Connection, statement: str) -> None:
+    def _execute_when_free(self, connection: sqlite3.Connection, statement: str) -> None:
         started = time.monotonic()
         warned = False
         while True:
@@ -249,7 +250,7 @@ class Writer:
                 )
                 warned = True
             time.sleep(RETRY_INTERVAL)
-            self._rested_at = time.monotonic()
+            self._paused_at = time.monotonic()
 
     def _reply(self, results: list[_Result]) -> None:
         with suppress(RuntimeError):  # the loop is closed
