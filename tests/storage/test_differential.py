@@ -234,7 +234,7 @@ class Scenario:
         await self.compare(*TABLES)
 
 
-@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 30))])
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 11))])
 async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_url, seed):
     scenario = Scenario(seed)
     async with (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -176,11 +177,13 @@ def _release_due(queues: KeyQueues, moment: str) -> Steps[None]:
     """Makes ready the due deliveries that hold their keys, and sends the others to the back of the queues."""
     found = yield from gather(SQL["due_deliveries"], moment=moment)
     due = sorted(map(DueDelivery._make, found), key=attrgetter("place"))
-    holding = [each for each in due if each.holds_keys]
-    yield from for_rows(SQL["make_ready"], holding, ticket=[queues.draw_ticket() for _ in holding])
-    for each in due:
-        if not each.holds_keys:
-            yield from queues.rejoin(each.id)
+    for holds_keys, group in groupby(due, attrgetter("holds_keys")):
+        ids = [each.id for each in group]
+        if holds_keys:
+            yield from for_rows(SQL["make_ready"], id=ids, ticket=[queues.draw_ticket() for _ in ids])
+        else:
+            for id in ids:
+                yield from queues.rejoin(id)
 
 
 def _route(
