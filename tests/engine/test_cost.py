@@ -135,7 +135,9 @@ async def test_a_tick_reads_a_cursor_once_for_all_its_messages(app, url, work_do
     async with app.connect(url) as bus:
         await bus.send_all(Noted() for _ in range(CROWD))
         await bus.drain()
-    reads = await work_done("SELECT seq_scan + idx_scan FROM pg_stat_user_tables WHERE relname = 'cursors'")
+    reads = await work_done(
+        "SELECT seq_scan + idx_scan FROM pg_stat_user_tables WHERE relname = 'routing_cursors'"
+    )
     assert 0 < reads < CROWD / 2
 
 

@@ -18,9 +18,9 @@ pytestmark = pytest.mark.no_schema  # dead rows of earlier tests would change th
 GROWING = {"messages", "arrivals", "timers", "log", "deliveries", "turns", "vacancies", "process_documents"}
 # What a search of an index must name, if that is more than its first column.
 NARROWED_BY = {
-    "turns_pkey": ["key", "place"],
-    "process_documents_pkey": ["collection", "id"],
-    "process_documents_by_status": ["status"],
+    "key_queue_pkey": ["key", "place"],
+    "process_states_pkey": ["collection", "id"],
+    "process_states_by_status": ["status"],
 }
 EXPLAINING = """
     LOAD 'auto_explain';
@@ -121,6 +121,7 @@ async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_u
             " WHERE relkind = 'i' AND relnamespace = 'postroom'::regnamespace"
         )
         leaders = dict(leaders.fetchall())
+    assert {f"{table}_pkey" for table in GROWING} | NARROWED_BY.keys() <= leaders.keys()
     plans.clear()
     await work(app, postgres_url)
 
