@@ -15,7 +15,16 @@ from tests.support.bus import Entered, Job, Ledger, Noted, direct, keys_of
 
 pytestmark = pytest.mark.no_schema  # dead rows of earlier tests would change the plans
 
-GROWING = {"messages", "arrivals", "timers", "log", "deliveries", "turns", "vacancies", "process_documents"}
+GROWING = {
+    "messages",
+    "unnumbered_messages",
+    "delayed_messages",
+    "log",
+    "deliveries",
+    "key_queue",
+    "released_keys",
+    "process_states",
+}
 # What a search of an index must name, if that is more than its first column.
 NARROWED_BY = {
     "key_queue_pkey": ["key", "place"],
