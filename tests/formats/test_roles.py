@@ -3,6 +3,7 @@
 import pytest
 
 from postroom import App, ConfigurationError
+from postroom.storage.migrations import FORMAT_TABLE
 from postroom.storage.opening import open_as_found
 from postroom.storage.queries import stored_functions
 from tests.support.bus import Job, sql
@@ -43,6 +44,8 @@ async def test_the_owner_makes_the_schema_or_the_tables(cluster):
     sql(cluster.url, (await advice(url)).rpartition("run: ")[2])
     await work(url)
 
+    # Grants that were given before a migration do not cover the table that it adds.
+    sql(cluster.url, f'REVOKE ALL ON {FORMAT_TABLE} FROM "Shop"')
     # As for a release whose functions differ.
     names = ", ".join(f"postroom.{name}" for name in stored_functions().installed_names)
     sql(cluster.url, f"DROP FUNCTION {names}")

@@ -81,6 +81,16 @@ def test_a_demo_that_release_1_left_half_done_ends_with_the_right_totals(
     assert expected.rejected and count("OrderShipped") == expected.shipped
 
 
+async def test_the_printed_sql_migrates_too(url, spawn):
+    Fixtures(1).copy_to(url)
+    command = "-m", "postroom", "migrate", "postroom.demo:app", "--db", url, "--sql"
+    script, _ = spawn(*command, stdout=PIPE).communicate()
+    with direct(url) as connection:
+        (connection.executescript if is_sqlite(url) else connection.execute)(script)
+    async with open_as_found(url) as (database, found):
+        assert (found, database.missing_steps(found)) == (FORMAT, [])
+
+
 async def test_a_killed_migration_changes_nothing(url, spawn):
     Fixtures(1).copy_to(url)
     before = schema(url), contents(url)
