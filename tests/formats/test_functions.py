@@ -4,8 +4,12 @@ import asyncio
 import shutil
 from importlib.resources import files
 
+import pytest
+
 from postroom.storage.queries import stored_functions
 from tests.support.bus import Job, sql
+
+pytestmark = pytest.mark.no_schema
 
 INSTALLED = "SELECT proname::text FROM pg_proc WHERE pronamespace = 'postroom'::regnamespace"
 SENDER = """

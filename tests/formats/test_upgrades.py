@@ -19,6 +19,8 @@ from tests.formats.fixtures import Fixtures, contents, schema
 from tests.support import eventually, wait_until
 from tests.support.bus import direct, is_sqlite, sql
 
+pytestmark = pytest.mark.no_schema
+
 KILLED_BEFORE_THE_END = """
 import asyncio, os, sys
 from postroom.storage.opening import open_as_found

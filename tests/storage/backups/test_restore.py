@@ -95,7 +95,7 @@ async def test_g4_work_at_every_stage_goes_on_from_a_backup(places):
 
     with direct(new) as connection:  # the timer's hour passes
         due = (datetime.now(UTC) - timedelta(seconds=1)).isoformat(" ", "microseconds")
-        connection.execute(f"UPDATE {table(new, 'timers')} SET due_at = '{due}'")
+        connection.execute(f"UPDATE {table(new, 'delayed_messages')} SET due_at = '{due}'")
         running = connection.execute(f"SELECT 1 FROM {table(new, 'deliveries')} WHERE state = 'running'")
         assert running.fetchall()
     async with shop(gate).run(new, lease=LEASE) as bus:
@@ -132,7 +132,7 @@ async def copy_between_ticks(bus, url, gate, copy):
     with direct(url) as connection:
         connection.execute(f"SELECT pg_advisory_lock({LOCK})")
         gate.release("job")
-        for name in ("arrivals", "vacancies"):
+        for name in ("unnumbered_messages", "released_keys"):
             await eventually(lambda name=name: connection.execute(f"SELECT FROM postroom.{name}").fetchall())
         await asyncio.to_thread(copy)
 
