@@ -28,9 +28,9 @@ from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, load_slip, read_state
 from postroom.slips.uris import is_remote
 from postroom.storage.database import Database
-from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Row, as_time
+from postroom.storage.rows import Row, StoredDocument, as_time
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.wiring.wiring import Wiring

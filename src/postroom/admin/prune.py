@@ -15,9 +15,9 @@ from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.store import SLIPS, read_state, slip_of
 from postroom.storage import queue
 from postroom.storage.database import Database
-from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import as_time, time_text
+from postroom.storage.rows import StoredDocument, as_time, time_text
 
 SQL = load_queries(__name__)
 _DOCUMENT_PAGE = 50  # each may hold a megabyte

@@ -10,11 +10,11 @@ from postroom.engine.waiting import Waiter
 from postroom.model.errors import ConfigurationError
 from postroom.storage.committer import Committer
 from postroom.storage.database import Database
-from postroom.storage.documents import Documents, StoredDocument
+from postroom.storage.documents import Documents
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.drivers.joining import CallerTransactions
 from postroom.storage.drivers.pool import HandlePool
-from postroom.storage.rows import Unit
+from postroom.storage.rows import StoredDocument, Unit
 from postroom.threads import Threads
 from postroom.wiring.wiring import Wiring
 

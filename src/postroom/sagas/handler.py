@@ -17,7 +17,8 @@ from postroom.model.messages import Command, Event, Message, stored_name, stored
 from postroom.model.random_bits import random_bits
 from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load_instance, names_of
 from postroom.sagas.saga import COMPLETED, ID, Saga, StepMethod, steps_of
-from postroom.storage.documents import StoredDocument, insert
+from postroom.storage.documents import insert
+from postroom.storage.rows import StoredDocument
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_by
 from postroom.wiring.handlers import Handler

@@ -13,8 +13,8 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import stored_aliases, stored_name
 from postroom.sagas.saga import COMPLETED, ID, Saga
-from postroom.storage.documents import Documents, StoredDocument
-from postroom.storage.rows import Stale, Unit
+from postroom.storage.documents import Documents
+from postroom.storage.rows import Stale, StoredDocument, Unit
 from postroom.wiring.states import check_page
 
 RUNNING = "running"

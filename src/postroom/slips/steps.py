@@ -19,8 +19,7 @@ from postroom.slips.requests import check_reason, request_cancellation
 from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_state, write_state
-from postroom.storage.documents import StoredDocument
-from postroom.storage.rows import Unit
+from postroom.storage.rows import StoredDocument, Unit
 
 logger = logging.getLogger("postroom")
 

@@ -16,10 +16,10 @@ from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
 from postroom.slips.state import SlipState
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.storage.documents import StoredDocument, insert
+from postroom.storage.documents import insert
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Stale, Unit, Write
+from postroom.storage.rows import Stale, StoredDocument, Unit, Write
 
 SQL = load_queries(__name__)
 SLIPS = "slip"

@@ -10,8 +10,7 @@ from pydantic_core import to_json
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import DocumentId, Row, Write, new_revision
-from postroom.storage.rows import StoredDocument as StoredDocument
+from postroom.storage.rows import DocumentId, Row, StoredDocument, Write, new_revision
 
 T = TypeVar("T")
 

@@ -20,9 +20,9 @@ from postroom.model.messages import Command, Event, stored_name
 from postroom.model.parsing import members
 from postroom.model.retry import Retry
 from postroom.model.transport import RetryAfter, scheme_of, without_secrets
-from postroom.storage.documents import StoredDocument, insert
+from postroom.storage.documents import insert
 from postroom.storage.progress import read_progress
-from postroom.storage.rows import FINAL_STATES, Stale, Unit
+from postroom.storage.rows import FINAL_STATES, Stale, StoredDocument, Unit
 from postroom.telemetry import active_spans
 from postroom.transports.schemes import ONE_WAY
 from postroom.wiring.declarations import Declarations
