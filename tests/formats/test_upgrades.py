@@ -7,6 +7,7 @@ import re
 import signal
 from subprocess import PIPE
 
+import psycopg
 import pytest
 
 from postroom import ConfigurationError
@@ -17,7 +18,7 @@ from tests.demo.serial import serial_loop
 from tests.formats import writers
 from tests.formats.fixtures import Fixtures, contents, schema
 from tests.support import eventually, wait_until
-from tests.support.bus import direct, is_sqlite, sql
+from tests.support.bus import Job, direct, is_sqlite, sql
 
 pytestmark = pytest.mark.no_schema
 
@@ -171,6 +172,26 @@ async def test_under_a_later_format_every_write_is_refused_and_the_worker_stops(
         with pytest.raises(ConfigurationError, match="Upgrade postroom"):
             await bus.drain()
     assert contents(url) == before
+
+
+async def test_a_handlers_transaction_that_a_migration_overtakes_rolls_back(app, postgres_url, gate, caplog):
+    """On SQLite it holds the write lock, so the migration waits for it."""
+
+    @app.handler
+    async def job(command: Job, db: psycopg.AsyncConnection):
+        await db.execute("INSERT INTO notes VALUES (1)")
+        await gate.hold("job")
+
+    sql(postgres_url, "CREATE TABLE notes (n integer)")
+    async with app.run(postgres_url) as bus:
+        await bus.send(Job())
+        await gate.reached_by("job")
+        raise_format(postgres_url)
+        before = contents(postgres_url)
+        gate.lift()
+        await eventually(lambda: "The worker stops" in caplog.text)
+    assert contents(postgres_url) == before
+    assert sql(postgres_url, "SELECT * FROM notes") == []
 
 
 def test_the_worker_command_exits_under_a_later_format(sqlite_url, spawn):
