@@ -45,7 +45,8 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
         yield from _write((yield from _pending(writes)), time_text(now))
     if messages:
         yield from _append([m for m in messages if m.id not in stored] if stored else messages, now)
-    yield from for_rows(SQL["cancel"], id=[id for unit in units for id in unit.cancels])
+    if cancels := [id for unit in units for id in unit.cancels]:
+        yield from for_rows(SQL["cancel"], id=cancels)
     if finishes:
         yield from _finish(finishes, keyed, now)
     return frozenset(each.id for each in existing if not each.is_ours)

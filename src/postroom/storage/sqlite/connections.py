@@ -97,7 +97,8 @@ def _positional(query: Query) -> list[tuple[str, list[str]]]:
 
 def gather(query: Query, /, **parameters: Any) -> Steps[list[Any]]:
     """Runs a query whose one value is a JSON array."""
-    [(array,)] = yield from step(query, **parameters)
+    [(statement, names)] = _positional(query)
+    [(array,)] = yield statement, tuple([parameters[name] for name in names])
     found: list[Any] = from_json(array)
     return found
 
@@ -112,18 +113,22 @@ def for_rows(query: Query, rows: Sequence[NamedTuple] = (), /, **columns: Sequen
     height = len(rows or next(iter(columns.values()), ()))
     if not height:
         return found
+    # Binding None costs ten times as much as a value, so a column that has nothing else is left out.
+    if height == 1:  # as for a lone sender, whose latency counts: skip the transposing
+        row = [columns[field][0] if field in columns else getattr(rows[0], field) for field in _fields(query)]
+        bound = tuple([value is not None for value in row])
+        result = yield _expand(query, 1, bound), tuple(compress(row, bound))
+        return from_json(result[0][0]) if result else found
     if rows:
         columns = as_columns(rows) | columns
     named = [columns[field] for field in _fields(query)]
-    # Binding None costs ten times as much as a value, so a column that has nothing else is left out.
     bound = tuple([each[0] is not None or each.count(None) < height for each in named])
     values = tuple(chain.from_iterable(zip(*compress(named, bound), strict=True)))
     start, width = 0, sum(bound)
     for size in _CHUNKS:
         while height - start >= size:
-            for (array,) in (
-                yield _expand(query, size, bound), values[start * width : (start + size) * width]
-            ):
+            chunk = values[start * width : (start + size) * width]
+            for (array,) in (yield _expand(query, size, bound), chunk):
                 found += from_json(array)
             start += size
     return found
