@@ -30,7 +30,7 @@ def shortcuts(url):
                 " WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'"
                 " UNION ALL SELECT 'unlogged ' || relname FROM pg_class"
                 " WHERE relpersistence = 'u' AND relkind = 'r'"
-                " AND relname <> 'incarnation'"  # it holds no data: postroom notices a crash by its loss
+                " AND relname <> 'server_epoch'"  # it holds no data: postroom notices a crash by its loss
             )
             return [text for (text,) in rows]
     found = []

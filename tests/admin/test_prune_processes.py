@@ -28,7 +28,7 @@ async def test_finished_sagas_lose_their_state_and_stay_finished(bus, url):
     assert await prune(bus) == 60 + 60 + 60 + 59  # sagas, commands, and the outcomes of Open and Close
 
     assert await bus.sagas.find(Order) == []
-    assert set(table(url, "process_documents", "status, CAST(data AS text)")) == {("pruned", "{}")}
+    assert set(table(url, "process_states", "status, CAST(data AS text)")) == {("pruned", "{}")}
     assert await prune(bus) == 0
     again = await bus.send(Open("o1"))
     await bus.drain()
@@ -46,7 +46,7 @@ async def test_a_finished_slip_goes_with_its_work_items_and_its_id_stays_used(bu
 
     await prune(bus)
 
-    assert table(url, "process_documents", "id") == []
+    assert table(url, "process_states", "id") == []
     assert [action for action, _, _ in actions(url)] == ["cancel", "prune"]
     assert (await bus.slips.start({}, SLIP, id="done")).duplicate
     with pytest.raises(Conflict):
