@@ -91,7 +91,7 @@ class Transcript:
         self._messages: list[StoredMessage] = []
 
     async def catch_up(self) -> None:
-        if rows := await self._database.fetch(SQL["since"], after=self._position):
+        if rows := await self._database.fetch(SQL["log_after"], after=self._position):
             self._position = rows[-1][0]
             self._messages += [m for m in map(StoredMessage._make, rows) if m.id not in self._history]
 
