@@ -23,6 +23,7 @@ from postroom.blocking.bus import (
 from postroom.bus import Bus
 from postroom.context import Behavior, Call, Context
 from postroom.engine.logs import LogFilter
+from postroom.model.actors import Actor
 from postroom.model.durations import Duration
 from postroom.model.envelope import Change, Envelope, Outcome, Receipt, SendOptions
 from postroom.model.errors import (
@@ -69,6 +70,7 @@ from postroom.worklist import Worklist
 
 __all__ = [
     "Activity",
+    "Actor",
     "Admin",
     "Aggregate",
     "App",

@@ -10,6 +10,7 @@ from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
 from postroom.blocking.connection import SyncConnection
 from postroom.bus import R
+from postroom.model.actors import Actor
 from postroom.model.durations import Duration
 from postroom.model.envelope import Change, Outcome, Receipt, SendOptions
 from postroom.model.messages import Command, Event, Message
@@ -179,12 +180,16 @@ class SyncSlips:
 class SyncWorklist:
     """`Worklist` with blocking methods. Get it as `worklist` of a `SyncBus`."""
 
-    def get(self, id: str) -> WorkItem | None:
-        """Return the item while it is open, and otherwise None. It costs two look-ups."""
+    def get(self, id: str, *, visible_to: Actor | None = None) -> WorkItem | None:
+        """Return the item while it is open, and otherwise None. It costs two look-ups.
+
+        With `visible_to`, an item that is not assigned to that actor or one of its groups is None too.
+        """
 
     def find(
         self,
         *,
+        visible_to: Actor | None = None,
         uri: str | None = None,
         slip_id: str | None = None,
         assignee: str | None = None,
@@ -194,20 +199,30 @@ class SyncWorklist:
     ) -> list[WorkItem]:
         """Return up to `limit` open items that match all that is given, oldest first, past the id `cursor`.
 
-        `slip_id` costs one look-up. The other filters have no index: they read on through the open items
-        until they have enough.
+        `visible_to` keeps those that are assigned to that actor or one of its groups. It and `assignee` use
+        an index, so other people's items cost nothing. `slip_id` costs one look-up. The other filters read on
+        through the items that remain until they have enough.
         """
 
-    def claim(self, id: str, *, actor: str) -> None:
+    def claim(self, id: str, *, actor: str | Actor, force: bool = False) -> None:
         """Keep others from acting on an item until `actor` releases or decides it.
 
-        A claim is optional, and does not expire. Claiming one's own item again changes nothing.
+        A claim is optional, and does not expire. Claiming one's own item again changes nothing. With `force`
+        it takes the item over from whoever has claimed it.
         """
 
-    def release(self, id: str, *, actor: str) -> None:
-        """Give up the claim of `actor`. Releasing an item that nobody has claimed changes nothing."""
+    def release(self, id: str, *, actor: str | Actor, force: bool = False) -> None:
+        """Give up the claim of `actor` or, with `force`, anyone's. Without a claim it changes nothing."""
 
-    def complete(self, id: str, answer: object = None, *, actor: str, using: Handle = None) -> Receipt:
+    def reassign(self, id: str, *, to: str | None, actor: str | Actor) -> None:
+        """Give an item to another actor or group or, with None, to the admins alone. It ends any claim.
+
+        The history records it under `actor`. The item keeps its id, its deadline and its `excluded`.
+        """
+
+    def complete(
+        self, id: str, answer: object = None, *, actor: str | Actor, using: Handle = None
+    ) -> Receipt:
         """Close an item with an answer: an instance of its form, or a dict of the form's fields.
 
         An answer that does not fit raises `InvalidAnswer`, and leaves the item open. One that is accepted is
@@ -217,7 +232,7 @@ class SyncWorklist:
         With `using` it joins the caller's transaction, as `Bus.send` does, and locks the slip meanwhile.
         """
 
-    def fail(self, id: str, *, reason: str, actor: str) -> Receipt:
+    def fail(self, id: str, *, reason: str, actor: str | Actor) -> Receipt:
         """Close an item because its work cannot be done. The decision is durable on return.
 
         A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
@@ -339,7 +354,7 @@ class SyncBus:
     admin: SyncAdmin
     "Shows the status, traces and dead letters, and has the operator's controls."
 
-    def __init__(self, link: SyncConnection) -> None: ...
+    def __init__(self, connection: SyncConnection) -> None: ...
     def __enter__(self) -> Self:
         """Connect now. The end of the outermost block closes the bus."""
 

@@ -1,6 +1,6 @@
 """Activities, and what they may return."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, overload
@@ -98,12 +98,12 @@ class Hold:
     """Returned by an activity to put its slip on the worklist, where it waits for a person.
 
     What the activity did commits, and its keys are free while it waits. The slip is then only stored: it
-    holds no task or connection. A title, assignee or deadline that cannot be stored raises `InvalidMessage`.
+    holds no task or connection. An argument that cannot be stored raises `InvalidMessage`.
 
     Make one only to return it. A step that makes one, or is annotated `-> Hold`, fails if it returns None.
     """
 
-    __slots__ = ("assignee", "deadline", "form", "title")
+    __slots__ = ("assignee", "deadline", "excluded", "form", "title")
 
     def __init__(
         self,
@@ -112,6 +112,7 @@ class Hold:
         title: str = "",
         assignee: str | None = None,
         deadline: Duration | datetime | None = None,
+        excluded: Sequence[str | None] = (),
     ) -> None:
         if form is not None:
             codec_for(form)
@@ -127,7 +128,9 @@ class Hold:
         self.title = storable(title, _TITLE_LENGTH)
         """What a list of work items shows. It is cut to 1,000 characters."""
         self.assignee = None if assignee is None else check_text("assignee", assignee)
-        """A person or a group. It is a filter for `Worklist.find`, not a permission."""
+        """The actor or group who may see and decide it, besides admins. Without one, only admins may."""
+        self.excluded = _check_excluded(excluded)
+        """The actors who can never claim or decide it, not as admins and not after a reassignment."""
         self.deadline = deadline
         """A duration from the end of the step, or a time with a zone. Missing it fails the step."""
         if (made := holds_made.get(None)) is not None:
@@ -137,6 +140,20 @@ class Hold:
         if self.deadline is None or isinstance(self.deadline, datetime):
             return self.deadline and self.deadline.astimezone(now.tzinfo)
         return now + timedelta(seconds=seconds(self.deadline, "deadline"))
+
+
+def _check_excluded(excluded: Sequence[str | None]) -> tuple[str, ...]:
+    if isinstance(excluded, str | bytes) or not isinstance(excluded, Iterable):
+        raise InvalidMessage(f"excluded must be a list of actors' names. Write excluded=[{excluded!r:.80}].")
+    names = []
+    for name in excluded:
+        if name is None:
+            raise InvalidMessage(
+                "excluded holds None, so the one who is meant could still decide. If it stands for the "
+                "actor of a message, send that message with actor=."
+            )
+        names.append(check_text("A name in excluded", name))
+    return tuple(dict.fromkeys(names))
 
 
 class Resume:

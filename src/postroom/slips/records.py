@@ -28,6 +28,7 @@ SlipAction = Literal[
     "held",
     "claimed",
     "released",
+    "reassigned",
     "answered",
     "declined",
     "reopened",
@@ -145,7 +146,8 @@ class SlipEntry:
     actor: str | None = None
     """Who did it, or None if a worker did or nobody was named."""
     detail: str = ""
-    """A reason, a work item's title, the new routes, or an answer as JSON."""
+    """A reason, a work item's title, the new routes, the new assignee, whose claim was ended, or an answer
+    as JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,7 +185,7 @@ class WorkItem:
     form: Mapping[str, Any] | None
     """The JSON Schema of the answer, or None if the item takes no answer."""
     assignee: str | None
-    """A person or a group. It is a filter, not a permission."""
+    """The actor or group whose work it is. Without one, it is for admins and trusted code alone."""
     claimed_by: str | None
     """The actor who has claimed it, and who alone may act on it."""
     deadline: datetime | None
@@ -191,6 +193,8 @@ class WorkItem:
     created_at: datetime
     reason: str | None
     """Why the last answer was rejected, if the item has been opened again."""
+    excluded: Sequence[str] = ()
+    """The actors who can never claim or decide it."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class Item:
     claimed_by: str | None = None
     reason: str | None = None  # for which it was opened again, or declined
     answer: str | None = None  # JSON
+    excluded: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,6 +177,7 @@ class SlipState:
             item.deadline,
             item.created_at,
             item.reason,
+            item.excluded,
         )
 
 

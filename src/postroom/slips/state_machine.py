@@ -117,14 +117,17 @@ class SlipStateMachine:
 
     def hold(self, hold: Hold) -> None:
         form, name = (schema_of(hold.form), hold.form.__name__) if hold.form else (None, None)
-        self.state.item = Item(new_id(), hold.title, form, name, hold.assignee, hold._due(self.now), self.now)
+        due = hold._due(self.now)
+        self.state.item = Item(
+            new_id(), hold.title, form, name, hold.assignee, due, self.now, excluded=hold.excluded
+        )
         self.record("held", detail=hold.title)
         self._open()
 
     def reopen(self, reason: str) -> None:
         item = self.state.item
         assert item
-        item.reason, item.answer, item.claimed_by = reason, None, None
+        item.reason, item.answer = reason, None
         self.record("reopened", detail=reason)
         self._open()
 

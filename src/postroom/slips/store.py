@@ -3,7 +3,7 @@
 A slip is one row, so its revision settles every race. A work item's row only leads to its slip.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -79,9 +79,21 @@ def slip_of(item: StoredDocument) -> str:
     return id
 
 
-async def find_items(runtime: Runtime, **filters: Any) -> list[tuple[str, str]]:
-    """The ids of open items and of their slips."""
-    return [(id, slip) for id, slip in await runtime.database.scan(SQL["items"], items=ITEMS, **filters)]
+def assignee_of(item: StoredDocument) -> str | None:
+    """For an item that is closed, its last assignee."""
+    assignee: str | None = from_json(item.data)["assignee"]
+    return assignee
+
+
+async def find_items(
+    runtime: Runtime, assignees: Collection[str] | None, **filters: Any
+) -> list[tuple[str, str]]:
+    """The ids of open items and of their slips. With `assignees`, nobody else's items are read."""
+    if assignees is None:
+        rows = await runtime.database.scan(SQL["items"], items=ITEMS, **filters)
+    else:
+        rows = await runtime.database.scan(SQL["assigned_items"], assignees=sorted(assignees), **filters)
+    return [(id, slip) for id, slip in rows]
 
 
 async def change_slip(

@@ -3,20 +3,22 @@
 import hmac
 import logging
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from starlette.requests import Request
 
+from postroom.model.actors import Actor
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
+from postroom.slips.records import WorkItem
 from postroom.web.http import Problem
 from postroom.wiring.options import Names
 
 logger = logging.getLogger("postroom")
 
-Authenticate = Callable[[Request], Awaitable[str | None]]
+Authenticate = Callable[[Request], Awaitable[str | Actor | None]]
 
 _SECRET = re.compile(r"[!-~]+")
 
@@ -24,13 +26,31 @@ _SECRET = re.compile(r"[!-~]+")
 class Principal(NamedTuple):
     actor: str
     admin: bool
+    groups: frozenset[str] = frozenset()
+
+    @property
+    def visible_to(self) -> Actor | None:
+        """The `visible_to=` of the worklist's reads. An admin sees every item."""
+        return None if self.admin else Actor(self.actor, self.groups)
+
+    @property
+    def acting_as(self) -> str | Actor:
+        """The `actor=` of the worklist's changes. An admin's is a str, which no assignee binds."""
+        return self.visible_to or self.actor
 
 
 class Access:
     """Identifies a request's actor: by its bearer token first, and then by the user's `authenticate`."""
 
-    def __init__(self, tokens: Mapping[str, str], authenticate: Authenticate | None, admins: Names) -> None:
+    def __init__(
+        self,
+        tokens: Mapping[str, str],
+        authenticate: Authenticate | None,
+        admins: Names,
+        groups: Mapping[str, Names],
+    ) -> None:
         _check(tokens, authenticate, admins)
+        self._groups = _groups_by_member(groups, None if authenticate else tokens)
         self._digests = {actor: _digest(secret) for actor, secret in tokens.items()}
         self._authenticate = authenticate
         self._admins = frozenset(admins)
@@ -59,8 +79,12 @@ class Access:
         if principal := self.bearer(request):
             return principal
         actor = await self._authenticate(request) if self._authenticate else None
+        if isinstance(actor, Actor):
+            return self._principal(actor.name, actor.groups)
         if actor is not None and not isinstance(actor, str):
-            raise ConfigurationError(f"authenticate must return an actor's name or None, not {actor!r:.80}.")
+            raise ConfigurationError(
+                f"authenticate must return an actor's name, an Actor or None, not {actor!r:.80}."
+            )
         return self._principal(actor) if actor else None
 
     async def require(self, request: Request, *, admin: bool = False) -> Principal:
@@ -75,8 +99,23 @@ class Access:
             raise Problem(403, "A page of another site can change nothing here without a token.")
         return principal
 
-    def _principal(self, actor: str) -> Principal:
-        return Principal(actor, actor in self._admins)
+    def deciders(self, item: WorkItem) -> Literal["assignee", "admins", "nobody"]:
+        """Who may decide an item: its assignee (and admins), only admins, or nobody at all.
+
+        The users of `authenticate` cannot be listed, so any assignee who is not excluded is taken to exist.
+        """
+        known = [self._principal(name) for name in self._digests if name not in item.excluded]
+        if self._authenticate:
+            has_assignee = item.assignee is not None and item.assignee not in item.excluded
+        else:
+            has_assignee = any(item.assignee in (each.actor, *each.groups) for each in known)
+        if has_assignee:
+            return "assignee"
+        admins = self._admins if self._authenticate else self._admins & self._digests.keys()
+        return "admins" if admins.difference(item.excluded) else "nobody"
+
+    def _principal(self, actor: str, groups: frozenset[str] = frozenset()) -> Principal:
+        return Principal(actor, actor in self._admins, groups.union(self._groups.get(actor, ())))
 
 
 def _is_cross_site(request: Request) -> bool:
@@ -93,6 +132,26 @@ def _is_cross_site(request: Request) -> bool:
 
 def _digest(secret: str) -> bytes:
     return sha256(secret.encode(errors="replace")).digest()
+
+
+def _groups_by_member(groups: Mapping[str, Names], actors: Mapping[str, str] | None) -> dict[str, set[str]]:
+    """Checks and inverts the `groups` of create_app. `actors` are all that there are, if that is known."""
+    example = "as in groups={'pickers': ['picker-1', 'picker-2']}"
+    if not isinstance(groups, Mapping):
+        raise ConfigurationError(f"groups must map each group to its members, {example}.")
+    by_member: dict[str, set[str]] = {}
+    for group, members in groups.items():
+        if isinstance(members, str | bytes) or not isinstance(members, Iterable):
+            raise ConfigurationError(f"The members of {group!r:.80} must be a list of names, {example}.")
+        for member in members:
+            try:
+                Actor(member, [group])
+            except InvalidMessage as error:
+                raise ConfigurationError(str(error)) from None
+            if actors is not None and member not in actors:  # no error: it may just have been revoked
+                logger.warning("%r of the group %r has no token.%s", member, group, nearest(member, actors))
+            by_member.setdefault(member, set()).add(group)
+    return by_member
 
 
 def _check(tokens: Mapping[str, str], authenticate: Authenticate | None, admins: Names) -> None:

@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from postroom.admin.metrics import samples_of
 from postroom.bus import Bus
+from postroom.model.actors import Actor
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.log import read_head
 from postroom.telemetry.conventions import GAUGES, Sample
@@ -29,8 +30,9 @@ def create_app(
     bus: Bus,
     *,
     tokens: Mapping[str, str] | None = None,
-    authenticate: Callable[[Request], Awaitable[str | None]] | None = None,
+    authenticate: Callable[[Request], Awaitable[str | Actor | None]] | None = None,
     admins: Names = (),
+    groups: Mapping[str, Names] | None = None,
 ) -> Starlette:
     """The HTTP API and the console of an open bus, as an ASGI app that can be mounted under any prefix.
 
@@ -46,7 +48,7 @@ def create_app(
         raise ConfigurationError(
             f"create_app takes the bus of `async with app.run() as bus`, not a {type(bus).__name__}."
         )
-    access = Access({} if tokens is None else tokens, authenticate, admins)
+    access = Access({} if tokens is None else tokens, authenticate, admins, {} if groups is None else groups)
     document = openapi.document(bus._runtime.wiring.app, bus._runtime.wiring.exposed)
 
     def guard(endpoint: _Guarded, *, admin: bool = False) -> Endpoint:

@@ -259,11 +259,15 @@ CREATE TABLE postroom.process_states (
     data json NOT NULL,
     correlation_id text COLLATE "C" NOT NULL,
     updated_at timestamptz NOT NULL,
+    -- Of an open work item. An index on `data` itself would cost every saga and slip its heap-only updates.
+    assignee text COLLATE "C" GENERATED ALWAYS AS
+        (CASE WHEN collection = 'work_item' AND status = 'open' THEN data->>'assignee' END) STORED,
     PRIMARY KEY (collection, id)
 ) WITH (fillfactor = 80);
 -- Its predicate is always true. It keeps a look-up by id, planned while the table is tiny, off this index.
 CREATE INDEX process_states_by_status ON postroom.process_states (collection, status, id)
 WHERE status <> '';
+CREATE INDEX process_states_by_assignee ON postroom.process_states (assignee, id) WHERE assignee IS NOT NULL;
 
 -- What operators did.
 CREATE TABLE postroom.actions (

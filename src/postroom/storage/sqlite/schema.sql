@@ -243,6 +243,8 @@ CREATE TABLE postroom_process_states (
     PRIMARY KEY (collection, id)
 );
 CREATE INDEX postroom_process_states_by_status ON postroom_process_states (collection, status, id);
+CREATE INDEX postroom_process_states_by_assignee ON postroom_process_states (json_extract(data, '$.assignee'), id)
+WHERE collection = 'work_item' AND status = 'open';
 
 -- What operators did.
 CREATE TABLE postroom_actions (

@@ -17,6 +17,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from postroom.bus import Bus
+from postroom.model.actors import Actor
 from postroom.model.errors import storable
 from postroom.model.limits import MAX_BYTES
 from postroom.web import http
@@ -54,6 +55,18 @@ class ConsoleRequest:
     def actor(self) -> str:
         assert self.principal, "a public page has no actor"
         return self.principal.actor
+
+    @property
+    def visible_to(self) -> Actor | None:
+        """The `visible_to=` of the worklist's reads."""
+        assert self.principal, "a public page has no actor"
+        return self.principal.visible_to
+
+    @property
+    def acting_as(self) -> str | Actor:
+        """The `actor=` of the worklist's changes. `actor` would pass for trusted code."""
+        assert self.principal, "a public page has no actor"
+        return self.principal.acting_as
 
     def link(self, /, *segments: object, **query: object) -> str:
         """`link("messages", id, tab="x")`, under any prefix. Parameters that are None are left out."""
