@@ -110,34 +110,40 @@ class Context:
         """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""
         cancel_slip(self._attempt, id, reason)
 
-    def load(self, kind: type[A], id: str) -> Coroutine[Any, Any, A]:
+    def load(self, kind: type[A], id: str, *, check: bool = True) -> Coroutine[Any, Any, A]:
         """Load an aggregate, whose new events are saved with the commit. It takes no lock.
 
-        If another writer saves to it first, the handler runs again and uses no attempt; give the handler
-        `keys` where that is common. Loading an id again gives the same object. It costs what
-        `EventStore.load` does.
+        If another writer saves to it before the commit, the handler runs again and uses no attempt; give the
+        handler `keys` where that is common. That holds too if the handler only read it, or raised `Reject`,
+        but after 20 such conflicts in a row each uses an attempt. `check=False` accepts a stale read; what
+        the aggregate emits is checked all the same.
+
+        Loading an id again gives the same object. It costs what `EventStore.load` does, and a copy of the
+        state, by which the commit finds a change that no event made.
         """
-        return _PendingLoad(self._load(kind, id))
+        return _PendingLoad(self._load(kind, id, check))
 
-    def load_all(self, kind: type[A], ids: Iterable[str]) -> Coroutine[Any, Any, dict[str, A]]:
+    def load_all(
+        self, kind: type[A], ids: Iterable[str], *, check: bool = True
+    ) -> Coroutine[Any, Any, dict[str, A]]:
         """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
-        return _PendingLoad(self._load_all(kind, ids))
+        return _PendingLoad(self._load_all(kind, ids, check))
 
-    def load_sync(self, kind: type[A], id: str) -> A:
+    def load_sync(self, kind: type[A], id: str, *, check: bool = True) -> A:
         """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self._load(kind, id), "await ctx.load(...)")
+        return self._attempt.on_loop(self._load(kind, id, check), "await ctx.load(...)")
 
-    def load_all_sync(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+    def load_all_sync(self, kind: type[A], ids: Iterable[str], *, check: bool = True) -> dict[str, A]:
         """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self._load_all(kind, ids), "await ctx.load_all(...)")
+        return self._attempt.on_loop(self._load_all(kind, ids, check), "await ctx.load_all(...)")
 
-    async def _load(self, kind: type[A], id: str) -> A:
-        return (await self._load_all(kind, [id]))[id]
+    async def _load(self, kind: type[A], id: str, check: bool) -> A:
+        return (await self._load_all(kind, [id], check))[id]
 
-    async def _load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+    async def _load_all(self, kind: type[A], ids: Iterable[str], check: bool) -> dict[str, A]:
         if self._aggregates is None:
             self._aggregates = LoadedAggregates(self._attempt)
-        return await self._aggregates.load_all(kind, ids)
+        return await self._aggregates.load_all(kind, ids, check)
 
 
 class _PendingLoad(Coroutine[Any, Any, T]):

@@ -90,6 +90,7 @@ class Attempt:
         "is_open",
         "now",
         "read_error",
+        "reads",
         "runtime",
         "slots",
         "step",
@@ -124,6 +125,7 @@ class Attempt:
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
+        self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
         self.final_checks: list[Callable[[], None]] = []  # run after the step; one that raises fails it
         self.wakes = False  # whether its success wakes what is parked on its first key
         self._reserve = reserve

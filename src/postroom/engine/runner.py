@@ -17,15 +17,31 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
 from postroom.engine.transactions import TransactionPool
 from postroom.model.codec import codec_for
-from postroom.model.errors import describe
+from postroom.model.errors import Conflict, Reject, describe
 from postroom.storage.progress import read_siblings
-from postroom.storage.rows import FINAL_STATES, SUSPECT, Claim, Fenced, Stale, StoredMessage, Unit
+from postroom.storage.rows import (
+    FINAL_STATES,
+    SUSPECT,
+    Claim,
+    Fenced,
+    Stale,
+    StaleRead,
+    StoredMessage,
+    StreamRead,
+    Unit,
+)
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
 
 _LONGEST_CONFLICT_PAUSE = 0.25
+# Stale reads in a row that use no attempt. One of two writers always wins, but a reader can lose for ever.
+_FREE_STALE_READS = 20
+_STALE_READ_ADVICE = (
+    f"That has happened over {_FREE_STALE_READS} times in a row. Give this handler and the writers the same "
+    "keys=, or use ctx.load(..., check=False) if a stale read will do."
+)
 _KEYS_ADVICE = 'Its keys function failed. It must return a list of str, such as [f"order:{message.id}"].'
 
 
@@ -41,6 +57,7 @@ class Runner:
             for handler in runtime.wiring.handlers.values()
             for name in (handler.name, *handler.aliases)
         }
+        self._starved: set[tuple[int, int]] = set()  # (delivery, attempts) of retries after a stale read
         self.hanging: set[int] = set()  # the tickets of those past their timeout, which take no slot
         self.left_running: set[str] = set()  # handlers that were cancelled, and whose threads hold keys
         self.heartbeat: asyncio.Task[None] | None = None  # renews the lease, and ends before the deliveries
@@ -52,6 +69,10 @@ class Runner:
         """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick."""
         handler = self.handler_of(claim, stored)
         pause = 0.001
+        stale_reads = 0
+        if claim.attempts and (claim.delivery, claim.attempts) in self._starved:
+            self._starved.remove((claim.delivery, claim.attempts))
+            stale_reads = _FREE_STALE_READS
         while True:
             taken_at = await self._slots.take(claim.ticket)
             attempt = Attempt(self._runtime, handler, claim, stored, self._worker, self._slots, self._reserve)
@@ -66,8 +87,9 @@ class Runner:
                         self._overruns.add(attempt, attempt.thread)
                     if _must_wait_for_thread(attempt):
                         await self._wait_for_thread(attempt)
-                    return await self._finish(attempt, outcome, observation)
-            except Stale:
+                    return await self._finish(attempt, outcome, observation, stale_reads)
+            except Stale as conflict:
+                stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
                 await asyncio.sleep(pause * random.random())
                 pause = min(pause * 2, _LONGEST_CONFLICT_PAUSE)
                 self._slots.reserve(claim.ticket)
@@ -81,10 +103,19 @@ class Runner:
         self.hanging.add(claim.ticket)
         self._slots.free(taken_at)
 
-    async def _finish(self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation) -> bool:
+    async def _finish(
+        self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation, stale_reads: int
+    ) -> bool:
         """Commit the outcome or, if that cannot be stored, the error that says why."""
         try:
             unit = await _commit(attempt, outcome)
+        except StaleRead as conflict:
+            if stale_reads < _FREE_STALE_READS:
+                raise
+            outcome = with_advice(Conflict(f"{conflict} {_STALE_READ_ADVICE}"), _STALE_READ_ADVICE)
+            unit = await _commit(attempt, outcome)
+            if attempt.number < attempt.handler.retry.attempts:
+                self._starved.add((attempt.claim.delivery, attempt.number))
         except (Stale, Fenced):
             raise
         except Exception as error:
@@ -207,6 +238,9 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
     while True:
         ending = await attempt.step.conclude(attempt, outcome)
         unit = ending if isinstance(ending, Unit) else failed(attempt, ending)
+        if attempt.reads and isinstance(outcome, Unit | Reject):
+            written = {message.stream for message in unit.messages}
+            unit.reads = [StreamRead(*read) for read in attempt.reads.items() if read[0] not in written]
         try:
             transaction = attempt.transaction
             if transaction and transaction.is_open and unit.finish and unit.finish.state == "done":

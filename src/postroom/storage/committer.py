@@ -10,7 +10,7 @@ from typing import NamedTuple
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
 from postroom.storage import queue
 from postroom.storage.database import BUS_CLOSED, Database
-from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, Unit
+from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, StaleRead, Unit
 
 # One commit is one jsonb value on PostgreSQL, and those end at 256 MiB.
 MAX_COMMIT_BYTES = 200 * 1024 * 1024
@@ -57,6 +57,8 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
             "its own id, and send the same content when you send one again."
         )
     if refusal.reason == "stale":
+        if streams := [read.stream for read in unit.reads if read.subject in refusal.subjects]:
+            return StaleRead(f"Another writer changed {', '.join(map(repr, streams[:3]))} after it was read.")
         documents = [f"{w.collection}/{w.id}" for w in unit.writes if str(w.revision) in refusal.subjects]
         changed = list(dict.fromkeys(documents or (m.stream for m in named if m.stream)))
         listed = ", ".join(map(repr, changed[:3]))
@@ -136,7 +138,11 @@ class Committer:
         self._queue.clear()
 
     def _take(self) -> tuple[list[_PendingCommit], list[_PendingCommit]]:
-        """The next batch, and the units that stay queued because they share a target with it."""
+        """The next batch, and the units that stay queued because they share a target with it.
+
+        A store checks all of a batch's reads before it writes. So a unit also stays queued if it has read a
+        stream that an earlier one of the batch writes.
+        """
         batch: list[_PendingCommit] = []
         deferred: list[_PendingCommit] = []
         taken: set[Hashable] = set()
@@ -145,7 +151,10 @@ class Committer:
             entry = self._queue.popleft()
             if entry.done.cancelled():
                 continue
-            if taken.isdisjoint(entry.targets):
+            reads = entry.unit.reads
+            if taken.isdisjoint(entry.targets) and not (
+                reads and any((read.stream, read.version + 1) in taken for read in reads)
+            ):
                 taken.update(entry.targets)
                 size += entry.size
                 batch.append(entry)

@@ -147,6 +147,18 @@ class Write(NamedTuple):
     written_with: str | None = None  # a message's id: if that is stored already, this write was made too
 
 
+class StreamRead(NamedTuple):
+    """A stream that a unit depends on and does not write. It commits only while that is at `version`."""
+
+    stream: str
+    version: int
+
+    @property
+    def subject(self) -> str:
+        """How a Refusal names it."""
+        return f"{self.stream}@{self.version}"
+
+
 @dataclass(slots=True)
 class Unit:
     """A unit of work: rows that commit together or not at all."""
@@ -155,6 +167,7 @@ class Unit:
     cancels: list[str] = field(default_factory=list)
     finish: Finish | None = None
     writes: list[Write] = field(default_factory=list)  # at most one for each document
+    reads: Sequence[StreamRead] = ()  # only with a Finish, whose claim tells a repeat from a conflict
 
     def repeatable_writes(self) -> list[Write]:
         """The writes, with `written_with` set so that a repeated commit skips them.
@@ -172,14 +185,16 @@ class Unit:
             return True
         if any(str(write.revision) in subjects for write in self.writes):
             return True
+        if any(read.subject in subjects for read in self.reads):
+            return True
         return any(message.id in subjects for message in self.messages)
 
 
 class Refusal(Exception):
     """A commit wrote nothing, because of one or more of its units.
 
-    The subjects name the offenders, as far as the store knows them: ids of messages or deliveries, and
-    revisions of writes.
+    The subjects name the offenders, as far as the store knows them: ids of messages or deliveries,
+    revisions of writes, and subjects of reads.
     """
 
     def __init__(
@@ -207,6 +222,10 @@ class CommitVerdict(NamedTuple):
 
 class Stale(Conflict):
     """Another writer came first. Doing the work again on fresh state may succeed."""
+
+
+class StaleRead(Stale):
+    """A stream that the unit only read has changed."""
 
 
 class Fenced(PostroomError):

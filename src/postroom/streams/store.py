@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
@@ -26,7 +26,7 @@ from postroom.streams.database_journal import BusJournal, JoinedJournal
 from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
-from postroom.streams.replay import EventRecorder, UnknownEvent, decode, find_codec
+from postroom.streams.replay import EventRecorder, Replay, UnknownEvent, decode, find_codec
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -268,10 +268,10 @@ class LoadedAggregates:
         self._attempt = attempt
         self._loader = attempt.runtime.part(bus_store)._loader
         self._recorder = EventRecorder(lambda: attempt.outbox, {})
-        self._loaded: dict[tuple[type, str], Any] = {}
+        self._loaded: dict[tuple[type, str], Replay] = {}
         attempt.final_checks.append(self._recorder.check_fields)
 
-    async def load_all(self, kind: type[A], ids: Iterable[str]) -> dict[str, A]:
+    async def load_all(self, kind: type[A], ids: Iterable[str], check: bool) -> dict[str, A]:
         if isinstance(ids, str):
             raise InvalidMessage(f"ids must be a list of ids, not the str {ids!r:.80}. Write [{ids!r:.80}].")
         wanted = list(ids)
@@ -284,5 +284,14 @@ class LoadedAggregates:
             for id, replay in found.items():
                 if (kind, id) not in self._loaded:  # a concurrent load may have come first
                     self._recorder.follow(replay)
-                    self._loaded[kind, id] = replay.source
-        return {id: self._loaded[kind, id] for id in wanted}
+                    self._loaded[kind, id] = replay
+        if check:
+            for id in wanted:
+                self._depend_on(id, self._loaded[kind, id])
+        return {id: self._loaded[kind, id].source for id in wanted}
+
+    def _depend_on(self, id: str, replay: Replay) -> None:
+        """Has the commit check that the stream is unchanged. An empty one may begin under any alias."""
+        reads = self._attempt.reads
+        for stream in [replay.stream] if replay.version else replay.kind.streams(id):
+            reads[stream] = min(replay.version, reads.get(stream, replay.version))

@@ -17,6 +17,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "lock_timeout": lock_timeout,
         "messages": messages,
         "streams": [StreamVersion(m.stream, m.stream_version, m.id) for m in messages if m.stream],
+        "reads": [read for unit in units for read in unit.reads],
         "finishes": [unit.finish for unit in units if unit.finish],
         "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
         "cancels": [id for unit in units for id in unit.cancels],

@@ -33,6 +33,9 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
         raise Refusal("fenced", [str(finish.delivery) for finish in finishes if finish.delivery not in keyed])
     if stale := (yield from for_rows(SQL["taken_versions"], [m for m in messages if m.stream])):
         raise Refusal("stale", stale)
+    reads = [read for unit in units for read in unit.reads]
+    if reads and (stale := (yield from for_rows(SQL["stale_reads"], reads))):
+        raise Refusal("stale", stale)
     # A message can be stored already if its sender chose its id, or if a commit of writes is repeated.
     with_writes = {m.id for unit in units if unit.writes and not unit.finish for m in unit.messages}
     found = yield from for_rows(SQL["existing"], [m for m in messages if m.digest or m.id in with_writes])

@@ -14,6 +14,10 @@ FROM {rows} CROSS JOIN postroom.messages m WHERE m.id = given.id;
 SELECT json_group_array(given.id) FROM {rows} CROSS JOIN postroom.messages m
 WHERE m.stream = given.stream AND m.stream_version = given.stream_version AND m.id <> given.id;
 
+-- name: stale_reads
+SELECT json_group_array(given.stream || '@' || given.version) FROM {rows} CROSS JOIN postroom.messages m
+WHERE m.stream = given.stream AND m.stream_version = given.version + 1;
+
 -- name: pending_writes
 -- A write was made before if the message that it is written with is stored, or its action is on record.
 SELECT json_group_array({pack PendingWrite WITH

@@ -135,6 +135,35 @@ BEGIN
     END IF;
 END $$;
 
+-- Locks the streams of a batch that has `reads`, until its transaction ends. Two commits that each read what the
+-- other writes would otherwise both pass their checks.
+--
+-- A batch without reads takes no lock: it depends on nothing that it does not write, so a commit that misses its
+-- events counts as the earlier one. Streams share 64 locks, the server's default allowance for a transaction, and
+-- those are taken in order, so that they cannot deadlock.
+CREATE FUNCTION postroom.lock_streams(reads jsonb, written jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    slot integer;
+    is_written boolean;
+BEGIN
+    FOR slot, is_written IN
+        SELECT hashtext(used.stream) & 63, bool_or(used.writes)
+        FROM (
+            SELECT r.stream, false AS writes FROM {unpack StreamRead FROM reads} AS r
+            UNION ALL
+            SELECT s.stream, true FROM {unpack StreamVersion FROM written} AS s
+        ) AS used
+        GROUP BY 1 ORDER BY 1
+    LOOP
+        IF is_written THEN
+            PERFORM pg_advisory_xact_lock(x'706f7374'::integer, slot);
+        ELSE
+            PERFORM pg_advisory_xact_lock_shared(x'706f7374'::integer, slot);
+        END IF;
+    END LOOP;
+END $$;
+
 -- Writes units of work, all or none. A refusal is returned, not raised, so that it reads the same
 -- through every driver and leaves a caller's transaction usable.
 CREATE FUNCTION postroom.commit(batch jsonb) RETURNS text
@@ -155,10 +184,21 @@ BEGIN
     IF batch ? 'finishes' THEN
         PERFORM postroom.finish(batch->'finishes', moment);
     END IF;
+    IF batch ? 'reads' THEN
+        PERFORM postroom.lock_streams(batch->'reads', batch->'streams');
+    END IF;
     IF batch ? 'streams' THEN
         SELECT array_agg(s.id) INTO subjects
         FROM {unpack StreamVersion FROM batch->'streams'} AS s
         WHERE s.id <> (SELECT id FROM postroom.messages WHERE stream = s.stream AND stream_version = s.stream_version);
+        IF subjects IS NOT NULL THEN
+            RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(subjects);
+        END IF;
+    END IF;
+    IF batch ? 'reads' THEN
+        SELECT array_agg(r.stream || '@' || r.version) INTO subjects
+        FROM {unpack StreamRead FROM batch->'reads'} AS r
+        WHERE (SELECT true FROM postroom.messages WHERE stream = r.stream AND stream_version = r.version + 1);
         IF subjects IS NOT NULL THEN
             RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(subjects);
         END IF;
