@@ -64,7 +64,7 @@ class Incident(Saga):
     deadline: str | None = None  # this and the next are the ids of timeouts
     reminder: str | None = None
 
-    @starts(by="number")
+    @starts(by="number", again=False)
     async def updated(self, event: IncidentUpdated, ctx: Context) -> None:
         if self.status is Status.OPEN and self.updated_at:
             self.worked += ctx.now - self.updated_at

@@ -54,7 +54,7 @@ async def test_saga_id_names_the_instance_and_a_bare_start_uses_its_own_id(app, 
             await bus.call(Add())
         assert await notes(bus, Order, bare.id) == ["add"]
         assert await notes(bus, Order, "x") == ["paid", "relayed"]
-        assert await statuses(bus, stray) == {}
+        assert await statuses(bus, stray) == {"Order": "dead"}
 
 
 async def test_what_an_instance_causes_comes_back_to_that_run_alone(app, url, gate):

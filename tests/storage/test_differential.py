@@ -37,7 +37,7 @@ TABLES = {
     "claimed_by, due_at, overdue, attempts, crashes, error",
     "key_queue": "key, place, delivery, waits",
     "delayed_messages": "seq, due_at",
-    "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at",
+    "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
     "failures": "delivery, ticket, attempt, error, traceback",
     "log": "position, seq",
     "routing_cursors": "name, subscriber, position",
@@ -119,6 +119,7 @@ class Scenario:
         self.claims = {}  # by worker
         self.deliveries = {}
         self.timers = []
+        self.awaited = set()  # the keys on which something is parked, or was skipped as early
         self.seen = set()
 
     async def both(self, act):
@@ -138,6 +139,8 @@ class Scenario:
                 self.seen.add("rejoined")
             elif was["state"] == "parked" != row["state"]:
                 self.seen.add("woken")
+            if row["error"] == "early":
+                self.seen.add("early")
             if row["crashes"] >= SUSPECT:
                 self.seen.add("suspect")
         self.deliveries = {row["id"]: row for row in rows}
@@ -170,7 +173,14 @@ class Scenario:
                 {"state": "parked", "delay": delay, "releases_keys": True} for delay in (2.0, 60.0)
             ] * 2
             endings += [{"state": "done", "wake": True}] * 4
+            endings[0] = endings[3] = {"state": "skipped", "early_error": "early"}
+            if row["keys"][0] in self.awaited:
+                endings += [{"state": "done", "wake": True}] * 30
         chosen = self.chance.choice(endings)
+        if chosen["state"] == "parked" or "early_error" in chosen:
+            self.awaited.add(row["keys"][0])
+        elif "wake" in chosen:
+            self.awaited.discard(row["keys"][0])
         return Finish(claim.delivery, worker, claim.ticket, attempts=claim.attempts + 1, **chosen)
 
     async def send(self):
@@ -244,4 +254,4 @@ async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_ur
         scenario.stores = [Store(sqlite), Store(postgres)]
         await scenario.run()
     states = {"waiting", "ready", "running", "retrying", "parked", "dead"}
-    assert scenario.seen >= states | {"woken", "rejoined", "suspect", "retry", "discard"}
+    assert scenario.seen >= states | {"woken", "early", "rejoined", "suspect", "retry", "discard"}

@@ -127,7 +127,7 @@ class Attempt:
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
         self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
         self.final_checks: list[Callable[[], None]] = []  # run after the step; one that raises fails it
-        self.wakes = False  # whether its success wakes what is parked on its first key
+        self.wakes = False  # whether its success wakes what is parked, or was Early, on its first key
         self._reserve = reserve
         self._loop = asyncio.get_running_loop()
         self._outbox: Outbox | None = None

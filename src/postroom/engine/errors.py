@@ -17,6 +17,18 @@ class Skip(Exception):
     """The delivery ends with nothing done."""
 
 
+class Early(Skip):
+    """An event is skipped, because what it is for has not started.
+
+    If an attempt with the same handler and first key later `wakes`, that commit turns it into a dead letter
+    with the error `once_started`, which holds no key.
+    """
+
+    def __init__(self, reason: str, once_started: str) -> None:
+        super().__init__(reason)
+        self.once_started = once_started
+
+
 class Postpone(Exception):
     """The delivery runs again later, and uses no attempt.
 

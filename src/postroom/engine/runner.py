@@ -196,7 +196,7 @@ class Runner:
             if claim.routed:
                 return message
             keys = handler.keys_for(message, attempt.envelope)
-        except Postpone:
+        except (Postpone, PermanentFailure):
             raise
         except Exception as error:
             failure = PermanentFailure(describe(error))

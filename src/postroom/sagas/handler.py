@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from postroom.engine.attempt import Attempt, HandlerStep
-from postroom.engine.errors import DEPLOY_DELAY, Park, PermanentFailure, Postpone, Skip
+from postroom.engine.errors import DEPLOY_DELAY, Early, Park, PermanentFailure, Postpone, Skip
 from postroom.engine.outbox import not_a_message
 from postroom.model.ancestry import Ancestry, Lineage, Reply
 from postroom.model.codec import codec_for
@@ -19,6 +19,7 @@ from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, 
 from postroom.sagas.saga import COMPLETED, ID, Saga, StepMethod, steps_of
 from postroom.storage.documents import insert
 from postroom.storage.rows import StoredDocument
+from postroom.telemetry.redaction import with_advice
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_by
 from postroom.wiring.handlers import Handler
@@ -74,9 +75,23 @@ class SagaHandler:
         self._key = key_prefix(self._names)
 
     def keys(self, message: Any, envelope: Envelope) -> list[str] | None:
-        if target := target_of(self._names, self._step(message)[0], message, envelope):
+        step = self._step(message)[0]
+        if target := target_of(self._names, step, message, envelope):
             return [self._key + target.id]
-        return [] if isinstance(message, Command) else None  # a command must still be rejected
+        if isinstance(message, Command):
+            return []  # it must still be rejected
+        ancestry = envelope._ancestry
+        is_for_others = ancestry.instances or ancestry.timeout or isinstance(message, Reply)
+        if is_for_others or step.by is not None or step.skips_unmatched:
+            return None
+        # Raised here, it leaves the delivery without keys, so that a retry computes them with the new `by`.
+        raise with_advice(
+            PermanentFailure(
+                f"{type(message).__name__} reaches no instance of {self._name}: it has no saga among its "
+                f"causes, and no saga_id. Give {self._label(step)} the field that holds the id, as in "
+                '@handles(by="order_id"), and retry this. To ignore such events, write unmatched="skip".'
+            )
+        )
 
     async def run(self, message: Any, attempt: Attempt, new_timeouts: Sequence[str]) -> Any:
         """Read the instance, call the user's method, and add the new state to the attempt's unit."""
@@ -122,6 +137,9 @@ class SagaHandler:
             self._steps[base] for base in type(message).__mro__ if base in self._steps
         )
 
+    def _label(self, step: StepMethod) -> str:
+        return f"{self._cls.__name__}.{step.signature.name}"
+
     def _admit(
         self,
         step: StepMethod,
@@ -144,8 +162,23 @@ class SagaHandler:
             return instance
         if step.starts and target.run is None and (document is None or step.again):
             return Instance("", f"{random_bits() >> 14:012x}", (), {})
+        is_event = isinstance(message, Event)
+        if document and is_event and step.starts and target.run is None and step.again is None:
+            reason = (
+                f"{type(message).__name__} would start an instance of {self._name} that has finished. Give "
+                f"{self._label(step)} again=True to start it afresh, or again=False to skip such events. "
+                "Then retry this."
+            )
+            raise with_advice(PermanentFailure(reason, releases_keys=True))
         if document:
             raise _refusal(message, f"{label} has finished.", "saga_finished")
+        if is_event and step.wait is None:
+            raise Early(
+                f"{label} has not started.",
+                f"{type(message).__name__} came before its instance of {self._name} had started. Retry this to "
+                f"deliver it now. Give {self._label(step)} a wait= to hold such events until the start, as in "
+                "wait=3600, or wait=0 to skip them.",
+            )
         if not step.wait:
             raise _refusal(message, f"{label} has not started.", "no_saga")
         if attempt.claim.overdue:  # it releases the key, which the starter needs

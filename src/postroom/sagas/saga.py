@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Stored
 from postroom.wiring.folds import By
+from postroom.wiring.options import check_choice
 from postroom.wiring.signatures import Signature
 
 # Kept in an instance's __dict__, where neither a dataclass nor a pydantic model takes them for fields.
@@ -42,7 +43,7 @@ class Saga(Stored):
     def complete(self) -> None:
         """Finish the instance when this step commits. Its pending timeouts are withdrawn.
 
-        From then on the id rejects commands and skips events; only `starts` with `again` can use it anew.
+        From then on no message reaches it, and only `starts` with `again=True` can use the id anew.
         Raises `ConfigurationError` on the copy in a `SagaRecord`.
         """
         if self.__dict__.get(COMPLETED, False) is None:
@@ -58,24 +59,27 @@ class StepMethod:
     signature: Signature
     by: By | None
     starts: bool
-    again: bool = False
-    wait: float = 0
+    again: bool | None = None  # this and `wait` are None where the author has not said
+    wait: float | None = None
+    skips_unmatched: bool = False
 
 
 @overload
 def starts(method: F, /) -> F: ...
 @overload
-def starts(*, by: By = ..., again: bool = False) -> Callable[[F], F]: ...
-def starts(method: Any = _NO_METHOD, /, *, by: By | None = None, again: bool = False) -> Any:
+def starts(*, by: By = ..., again: bool = ...) -> Callable[[F], F]: ...
+def starts(method: Any = _NO_METHOD, /, *, by: By | None = None, again: bool | None = None) -> Any:
     """Mark a step of a `Saga` that creates the instance, or reaches it if it runs.
 
-    A step is written like a handler, after `self`. Starters that race make one instance. With `again`, it
-    also starts a finished id afresh.
+    A step is written like a handler, after `self`. Starters that race make one instance.
+
+    For a finished id a command is rejected, and an event is a dead letter that blocks nothing. With
+    `again=True` either starts the id afresh, and with `again=False` the event is skipped.
 
     `by` is a field's name or a function of the message, and the id is `str()` of its value. Without it, the
     id is the `saga_id` given when sending, or else the message's own id.
     """
-    if not isinstance(again, bool):
+    if not isinstance(again, bool | None):
         raise ConfigurationError(f"again must be True or False, not {again!r:.80}.")
     return _marking("starts", method, by=by, starts=True, again=again)
 
@@ -83,21 +87,33 @@ def starts(method: Any = _NO_METHOD, /, *, by: By | None = None, again: bool = F
 @overload
 def handles(method: F, /) -> F: ...
 @overload
-def handles(*, by: By = ..., wait: Duration = ...) -> Callable[[F], F]: ...
-def handles(method: Any = _NO_METHOD, /, *, by: By | None = None, wait: Duration = 0) -> Any:
+def handles(
+    *, by: By = ..., wait: Duration = ..., unmatched: Literal["fail", "skip"] = "fail"
+) -> Callable[[F], F]: ...
+def handles(
+    method: Any = _NO_METHOD,
+    /,
+    *,
+    by: By | None = None,
+    wait: Duration | None = None,
+    unmatched: Literal["fail", "skip"] = "fail",
+) -> Any:
     """Mark a step of a `Saga` that takes a message for a running instance.
 
     `by` is as for `starts`. Without it, the instance is the `saga_id` given when sending, or else the nearest
     one among the message's causes; `CommandFailed`, `SlipCompleted` and `SlipFailed` then reach only the
-    instance whose own step sent that command or began that slip. So an event from outside the saga needs `by`
-    or a `saga_id`.
+    instance whose own step sent that command or began that slip. Any other event with no saga among its causes
+    needs `by` or a `saga_id`: without them it is a dead letter, unless `unmatched` is "skip".
 
-    A command that finds no instance is rejected, and such an event is skipped. `wait` is for messages that
-    may come before the start: they are parked, without their keys, and become dead letters if it runs out.
+    A command that comes before its instance's start is rejected. Such an event is skipped, and becomes a dead
+    letter if the instance starts later; with `wait=0` it stays skipped. With a longer `wait`, either is
+    parked until the start, and is a dead letter if the wait runs out. None of these dead letters holds a key.
     """
-    if (length := seconds(wait, "wait")) > _LONGEST_WAIT:
+    length = None if wait is None else seconds(wait, "wait")
+    if length and length > _LONGEST_WAIT:
         raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")
-    return _marking("handles", method, by=by, starts=False, wait=length)
+    skips = check_choice(unmatched, "unmatched", ("fail", "skip")) == "skip"
+    return _marking("handles", method, by=by, starts=False, wait=length, skips_unmatched=skips)
 
 
 def _marking(decorator: str, method: Any, **options: Any) -> Any:

@@ -62,7 +62,9 @@ WHERE chain.root = chain.id OR (SELECT count(*) FROM postroom.deliveries d WHERE
     OR {deep_stage} = 'unrouted';
 
 -- name: siblings
-SELECT handler, state, state = 'waiting' AND place > (SELECT place FROM postroom.deliveries WHERE id = :delivery)
+-- One that was skipped as early still counts as skipped while it is a dead letter, however soon the start came.
+SELECT handler, CASE WHEN state = 'dead' AND overdue AND attempts = 0 THEN 'skipped' ELSE state END,
+    state = 'waiting' AND place > (SELECT place FROM postroom.deliveries WHERE id = :delivery)
 FROM postroom.deliveries WHERE seq = :seq
 UNION ALL
 SELECT handler, state, false FROM postroom.outcomes WHERE seq = :seq;

@@ -8,7 +8,7 @@ inside a transaction that user code has too.
 import os
 import socket
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic_core import to_json
@@ -29,6 +29,8 @@ from postroom.storage.rows import (
 )
 
 SQL = load_queries(__name__)
+# How long pruning keeps the outcome of a delivery that was skipped as early, for a late start to find.
+_EARLY_RETENTION = timedelta(days=1)
 
 
 # Work
@@ -178,7 +180,9 @@ async def prune(database: Database, seqs: Sequence[int], cutoff: datetime) -> in
     A command whose sender chose its id is only emptied, so that the id stays used. Returns how many outcomes
     and commands went.
     """
-    return sum(count for (count,) in await database.execute(SQL["prune"], seqs=seqs, cutoff=cutoff))
+    early_cutoff = database.now() - _EARLY_RETENTION
+    rows = await database.execute(SQL["prune"], seqs=seqs, cutoff=cutoff, early_cutoff=early_cutoff)
+    return sum(count for (count,) in rows)
 
 
 def _announce_any(database: Database, changed: list[Row]) -> bool:

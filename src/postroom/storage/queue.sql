@@ -208,6 +208,7 @@ SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::
 SELECT seq, {is_whole_command} AS command, digest IS NOT NULL AS named FROM postroom.messages m
 WHERE seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
     AND coalesce({last_outcome} <= :cutoff, true)
+    AND (SELECT count(early_error) FROM postroom.outcomes WHERE seq = m.seq AND finished_at > :early_cutoff) = 0
 
 -- name: prune (sqlite)
 -- In SQLite 3.35, RETURNING gives no rows for a temporary table.

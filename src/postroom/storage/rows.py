@@ -127,7 +127,10 @@ class Finish(NamedTuple):
     traceback: str | None = None
     delay: float | None = None  # until a retrying or parked delivery goes on
     releases_keys: bool = False  # an unfinished delivery gives up its keys, and later joins at the back
-    wake: bool = False  # what is parked on this delivery's key takes its place
+    wake: bool = False  # what is parked on its first key takes its place, and what came early there is dead
+    early_error: str | None = (
+        None  # a skipped delivery is a dead letter with this error once its key is woken
+    )
     keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
 
 
@@ -300,6 +303,12 @@ class TickReply(NamedTuple):
 class HeldClaim(NamedTuple):
     delivery: int
     keyed: bool
+
+
+class EarlyDelivery(NamedTuple):
+    seq: int
+    delivery: int
+    handler: str
 
 
 class ExistingMessage(NamedTuple):

@@ -121,7 +121,7 @@ CREATE TABLE postroom.deliveries (
     ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by text COLLATE "C",
     due_at timestamptz,
-    overdue boolean NOT NULL DEFAULT false,  -- it was parked, and nothing woke it in time
+    overdue boolean NOT NULL DEFAULT false,  -- it came early, and was not parked when its key was woken, if ever
     attempts integer NOT NULL DEFAULT 0,
     crashes integer NOT NULL DEFAULT 0,
     error text,
@@ -164,8 +164,10 @@ CREATE TABLE postroom.outcomes (
     code text,
     result json,
     finished_at timestamptz NOT NULL,
+    early_error text,  -- it was skipped as early, and is a dead letter with this error once its first key is woken
     PRIMARY KEY (seq, delivery)
 );
+CREATE INDEX outcomes_early ON postroom.outcomes ((keys[1])) WHERE early_error IS NOT NULL;
 CREATE INDEX outcomes_by_saga ON postroom.outcomes ((keys[1]), delivery) WHERE keys[1] LIKE 'postroom:saga:%';
 
 -- Failed attempts.

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
     FINAL_STATES,
+    EarlyDelivery,
     ExistingMessage,
     Finish,
     HeldClaim,
@@ -86,6 +87,13 @@ def _append(messages: list[NewMessage], now: datetime) -> Steps[None]:
         yield from step(SQL["delay_messages"], added=len(messages))
 
 
+def _report_early(wakers: list[Finish], moment: str) -> Steps[None]:
+    """Turns what was skipped as early on the wakers' first keys into dead letters that hold no key."""
+    if early := list(map(EarlyDelivery._make, (yield from for_rows(SQL["early"], wakers)))):
+        yield from for_rows(SQL["report_early"], early, moment=[moment] * len(early))
+        yield from for_rows(SQL["remove_early"], early)
+
+
 def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> Steps[None]:
     moment = time_text(now)
     ended = [f for f in finishes if f.state in FINAL_STATES]
@@ -98,6 +106,8 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
             ended=[int(f.state in FINAL_STATES) for f in leaving],  # a bool is slow to bind
             wake=[int(f.wake) for f in leaving],
         )
+    if wakers := [f for f in ended if f.wake]:
+        yield from _report_early(wakers, moment)
     if ended:
         yield from for_rows(SQL["record"], ended, moment=[moment] * len(ended))
         yield from step(SQL["remove"], ids=to_json([f.delivery for f in ended]).decode())

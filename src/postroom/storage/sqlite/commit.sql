@@ -72,9 +72,31 @@ SELECT d.place, CASE WHEN given.ended AND d.links <> '[]' THEN {keys_and_links} 
 FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
 
 -- name: record
-INSERT INTO postroom.outcomes (seq, delivery, handler, keys, state, attempts, error, code, result, finished_at)
-SELECT d.seq, d.id, d.handler, d.keys, given.state, given.attempts, given.error, given.code, given.result, given.moment
+INSERT INTO postroom.outcomes (
+    seq, delivery, handler, keys, state, attempts, error, code, result, finished_at, early_error)
+SELECT d.seq, d.id, d.handler, d.keys, given.state, given.attempts, given.error, given.code, given.result, given.moment,
+    given.early_error
 FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
+
+-- name: early
+-- What was skipped as early on each waker's first key. It takes the waker's handler, which is its own under its
+-- present name.
+SELECT json_group_array({pack EarlyDelivery FROM o WITH handler := d.handler})
+FROM {rows} CROSS JOIN postroom.deliveries d CROSS JOIN postroom.outcomes o INDEXED BY postroom.outcomes_early
+WHERE d.id = given.delivery AND json_extract(o.keys, '$[0]') = json_extract(d.keys, '$[0]') AND o.early_error IS NOT NULL;
+
+-- name: report_early
+INSERT INTO postroom.deliveries (
+    id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, ticket, overdue,
+    error, created_at)
+SELECT o.delivery, o.seq, m.name, m.version, CASE m.kind WHEN 'event' THEN given.handler ELSE '' END, given.handler,
+    o.keys, '[]', o.delivery, 0, 0, 'dead', 0, 1, o.early_error, given.moment
+FROM {rows} CROSS JOIN postroom.outcomes o CROSS JOIN postroom.messages m
+WHERE o.seq = given.seq AND o.delivery = given.delivery AND m.seq = o.seq;
+
+-- name: remove_early
+DELETE FROM postroom.outcomes
+WHERE (seq, delivery) IN (SELECT CAST(given.seq AS INTEGER), CAST(given.delivery AS INTEGER) FROM {rows});
 
 -- name: remove
 DELETE FROM postroom.deliveries WHERE id IN :ids;

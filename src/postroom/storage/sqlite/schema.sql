@@ -100,7 +100,7 @@ CREATE TABLE postroom_deliveries (
     ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by TEXT,
     due_at TEXT,
-    overdue INTEGER NOT NULL DEFAULT 0,  -- it was parked, and nothing woke it in time
+    overdue INTEGER NOT NULL DEFAULT 0,  -- it came early, and was not parked when its key was woken, if ever
     attempts INTEGER NOT NULL DEFAULT 0,
     crashes INTEGER NOT NULL DEFAULT 0,
     error TEXT,
@@ -144,8 +144,10 @@ CREATE TABLE postroom_outcomes (
     code TEXT,
     keys TEXT,
     result TEXT,
+    early_error TEXT,  -- it was skipped as early, and is a dead letter with this error once its first key is woken
     PRIMARY KEY (seq, delivery)
 ) WITHOUT ROWID;
+CREATE INDEX postroom_outcomes_early ON postroom_outcomes (json_extract(keys, '$[0]')) WHERE early_error IS NOT NULL;
 CREATE INDEX postroom_outcomes_by_saga ON postroom_outcomes (json_extract(keys, '$[0]'), delivery)
 WHERE json_extract(keys, '$[0]') GLOB 'postroom:saga:*';
 

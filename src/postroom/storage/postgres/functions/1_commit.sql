@@ -51,11 +51,32 @@ BEGIN
     END IF;
 END $$;
 
+-- Turns the deliveries that were skipped as early on a waker's first key into dead letters that hold no key.
+-- They held that key before the waker did, so their skips have committed. They take the waker's handler, which
+-- is theirs under its present name.
+CREATE FUNCTION postroom.report_early(keys_woken text[], handlers text[], moment timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH early AS (
+        DELETE FROM postroom.outcomes o USING unnest(keys_woken, handlers) AS w (key, handler)
+        WHERE o.keys[1] = ANY (ARRAY[w.key]) AND o.early_error IS NOT NULL
+        RETURNING o.delivery, o.seq, o.keys, o.early_error, w.handler
+    )
+    INSERT INTO postroom.deliveries (
+        id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, ticket, overdue,
+        error, created_at)
+    SELECT delivery, seq, m.name, m.version, CASE m.kind WHEN 'event' THEN handler ELSE '' END, handler, keys, '{}',
+        delivery, false, 0, 'dead', 0, true, early_error, moment
+    FROM early e, LATERAL (SELECT name, version, kind FROM postroom.messages WHERE seq = e.seq LIMIT 1) AS m;
+END $$;
+
 -- Ends attempts, each fenced by its claim.
 CREATE FUNCTION postroom.finish(batch jsonb, moment timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     fenced text[];
+    keys_woken text[];
+    handlers text[];
 BEGIN
     WITH f AS (
         SELECT *, state IN ({FINAL_STATES}) AS final FROM {unpack Finish FROM batch} AS given
@@ -64,7 +85,7 @@ BEGIN
         WHERE f.final AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
-            f.result, f.wake
+            f.result, f.wake, f.early_error
     ), kept AS (
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
@@ -75,8 +96,9 @@ BEGIN
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys
     ), recorded AS (
-        INSERT INTO postroom.outcomes
-        SELECT seq, id, handler, state, attempts, keys, error, code, result::json, moment FROM ended
+        INSERT INTO postroom.outcomes (
+            seq, delivery, handler, state, attempts, keys, error, code, result, finished_at, early_error)
+        SELECT seq, id, handler, state, attempts, keys, error, code, result::json, moment, early_error FROM ended
     ), failed AS (
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
@@ -85,11 +107,18 @@ BEGIN
         SELECT place, keys || links, wake FROM ended WHERE keys || links <> '{}'
         UNION ALL
         SELECT place, keys, false FROM kept WHERE releases_keys AND keys <> '{}'
+    ), wakers AS (
+        SELECT keys[1] AS key, handler FROM ended e
+        WHERE wake AND (SELECT true FROM postroom.outcomes WHERE keys[1] = e.keys[1] AND early_error IS NOT NULL LIMIT 1)
     )
-    SELECT array_agg(id::text) INTO fenced
+    SELECT array_agg(id::text), (SELECT array_agg(key) FROM wakers), (SELECT array_agg(handler) FROM wakers)
+    INTO fenced, keys_woken, handlers
     FROM (SELECT delivery AS id FROM f EXCEPT ALL (SELECT id FROM ended UNION ALL SELECT id FROM kept)) AS missing;
     IF fenced IS NOT NULL THEN
         RAISE SQLSTATE 'PR001' USING MESSAGE = 'fenced', DETAIL = to_json(fenced);
+    END IF;
+    IF keys_woken IS NOT NULL THEN
+        PERFORM postroom.report_early(keys_woken, handlers, moment);
     END IF;
 END $$;
 
