@@ -112,10 +112,10 @@ async def test_pruning_keeps_an_early_event_for_a_day(url):
         await harness.advance(timedelta(hours=2))
         await harness.publish(Paid("recent"))
         await harness.advance(timedelta(hours=23))
-        await harness.bus.admin.prune(older_than=1)
+        await harness.admin.prune(older_than=1)
         await harness.publish(Placed("old"))
         await harness.publish(Placed("recent"))
-        assert [each.message["order"] for each in await harness.bus.admin.dead_letters()] == ["recent"]
+        assert [each.message["order"] for each in await harness.admin.dead_letters()] == ["recent"]
 
 
 @pytest.mark.parametrize(("again", "expected"), [(True, ["placed"]), (False, ["placed", "paid"])])

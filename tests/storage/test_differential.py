@@ -27,7 +27,9 @@ from postroom.storage.rows import (
     time_text,
 )
 
-STEPS = 300
+STEPS = 300  # and more, until all of CASES have come up
+STATES = {"waiting", "ready", "running", "retrying", "parked", "dead"}
+CASES = STATES | {"woken", "early", "rejoined", "suspect", "retry", "discard"}
 KEYS = "abcde"
 # The event's `ship` runs after= its `bill`.
 CURSORS = [("Job", ""), ("Placed", "bill"), ("Placed", "ship")]
@@ -154,7 +156,8 @@ class Scenario:
 
     def message(self):
         id, name = f"m{next(self.numbers)}", self.chance.choice(["Job", "Job", "Placed"])
-        payload = json.dumps(self.chance.sample(KEYS, self.chance.choice([0, 1, 1, 1, 2, 3])))
+        keys = self.chance.sample(KEYS, self.chance.choice([0, 1, 1, 1, 2, 3]))
+        payload = json.dumps(sorted(keys, key=lambda key: key not in self.awaited))  # a waker's key is first
         if delay := self.chance.choice([None, None, None, None, 2.0, 5.0]):
             self.timers.append(id)
         kind = "command" if name == "Job" else "event"
@@ -237,7 +240,9 @@ class Scenario:
         await self.start_worker(["", "bill", "ship"])
         steps = {self.send: 5, self.poll: 14, self.finish: 10, self.wait: 3, self.settle_dead: 3}
         steps |= {self.pause: 1, self.crash: 1}
-        for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
+        for number, step in enumerate(self.chance.choices(list(steps), list(steps.values()), k=10 * STEPS)):
+            if number >= STEPS and self.seen >= CASES:
+                break
             await step()
             await self.compare("key_queue")
         await self.poll()
@@ -253,5 +258,4 @@ async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_ur
     ):
         scenario.stores = [Store(sqlite), Store(postgres)]
         await scenario.run()
-    states = {"waiting", "ready", "running", "retrying", "parked", "dead"}
-    assert scenario.seen >= states | {"woken", "early", "rejoined", "suspect", "retry", "discard"}
+    assert scenario.seen >= CASES

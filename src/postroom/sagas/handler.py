@@ -175,9 +175,9 @@ class SagaHandler:
         if is_event and step.wait is None:
             raise Early(
                 f"{label} has not started.",
-                f"{type(message).__name__} came before its instance of {self._name} had started. Retry this to "
-                f"deliver it now. Give {self._label(step)} a wait= to hold such events until the start, as in "
-                "wait=3600, or wait=0 to skip them.",
+                f"{type(message).__name__} came before its instance of {self._name} had started. Retry "
+                f"this to deliver it now. Give {self._label(step)} a wait= to hold such events until the "
+                "start, as in wait=3600, or wait=0 to skip them.",
             )
         if not step.wait:
             raise _refusal(message, f"{label} has not started.", "no_saga")

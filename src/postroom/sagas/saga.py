@@ -102,8 +102,8 @@ def handles(
 
     `by` is as for `starts`. Without it, the instance is the `saga_id` given when sending, or else the nearest
     one among the message's causes; `CommandFailed`, `SlipCompleted` and `SlipFailed` then reach only the
-    instance whose own step sent that command or began that slip. Any other event with no saga among its causes
-    needs `by` or a `saga_id`: without them it is a dead letter, unless `unmatched` is "skip".
+    instance whose own step sent that command or began that slip. Any other event with no saga among its
+    causes needs `by` or a `saga_id`: without them it is a dead letter, unless `unmatched` is "skip".
 
     A command that comes before its instance's start is rejected. Such an event is skipped, and becomes a dead
     letter if the instance starts later; with `wait=0` it stays skipped. With a longer `wait`, either is
