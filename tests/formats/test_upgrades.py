@@ -114,6 +114,9 @@ async def test_a_busy_process_of_release_1_lets_the_migration_in_and_then_writes
     migrated = contents(url)
     report = json.loads(old.communicate("\n")[0])
     assert [name for name, error in report["errors"].items() if not error] == []
+    # A slip's cancellation makes this write last, so the migration may come just before it.
+    with pytest.raises(Exception, match="due_at"):
+        sql(url, "UPDATE postroom.deliveries SET state = 'retrying', due_at = created_at")
     assert contents(url) == migrated
 
     async with writers.app.run(url) as bus:

@@ -36,7 +36,7 @@ CURSORS = [("Job", ""), ("Placed", "bill"), ("Placed", "ship")]
 HANDLERS = ["job", "bill", "ship"]
 TABLES = {
     "deliveries": "id, seq, handler, keys, links, place, holds_keys, blockers, state, ticket, "
-    "claimed_by, due_at, overdue, attempts, crashes, error",
+    "claimed_by, resumes_at, overdue, attempts, crashes, error",
     "key_queue": "key, place, delivery, waits",
     "delayed_messages": "seq, due_at",
     "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
@@ -45,7 +45,7 @@ TABLES = {
     "routing_cursors": "name, subscriber, position",
 }
 # Each store has its own type for lists and times.
-READERS = {"keys": as_list, "links": as_list, "due_at": as_time, "finished_at": as_time}
+READERS = {"keys": as_list, "links": as_list, "due_at": as_time, "resumes_at": as_time, "finished_at": as_time}
 
 
 def query(sql):

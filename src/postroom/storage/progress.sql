@@ -91,7 +91,7 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
     OR EXISTS (SELECT 1 FROM postroom.deliveries d WHERE state = 'ready' AND {runnable})
     OR EXISTS (
         SELECT 1 FROM postroom.deliveries d
-        WHERE due_at IS NOT NULL AND (due_at <= {now} OR :retries AND state = 'retrying' AND {runnable}))
+        WHERE resumes_at IS NOT NULL AND (resumes_at <= {now} OR :retries AND state = 'retrying' AND {runnable}))
     OR EXISTS (
         SELECT 1 FROM capable f
         WHERE f.version >= (
@@ -144,8 +144,8 @@ WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
 
 -- name: next_due
 SELECT (SELECT min(due_at) FROM postroom.delayed_messages),
-    (SELECT min(due_at) FROM postroom.deliveries WHERE due_at IS NOT NULL),
-    EXISTS (SELECT 1 FROM postroom.deliveries WHERE due_at IS NOT NULL AND state = 'retrying');
+    (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
+    EXISTS (SELECT 1 FROM postroom.deliveries WHERE resumes_at IS NOT NULL AND state = 'retrying');
 
 -- name: failed
 SELECT {fields FailedDelivery FROM d WITH

@@ -67,7 +67,7 @@ WITH gone AS (DELETE FROM postroom.worker_leases WHERE id = :worker)
 DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 
 -- name: put_back
-UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, due_at = {now}
+UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, resumes_at = {now}
 
 -- name: recover
 -- Puts back the claims whose worker is gone. Only a suspect uses up an attempt, since only it ran alone.
@@ -86,7 +86,7 @@ UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by
 
 -- name: revive
 -- The next tick makes it ready if it kept its keys, and otherwise sends it to the back of its key queues.
-UPDATE postroom.deliveries SET state = 'retrying', due_at = {now}, attempts = 0, crashes = 0, overdue = false
+UPDATE postroom.deliveries SET state = 'retrying', resumes_at = {now}, attempts = 0, crashes = 0, overdue = false
 WHERE id IN :ids AND state = 'dead' RETURNING id
 
 -- name: retry (sqlite)
@@ -181,7 +181,7 @@ DELETE FROM postroom.delayed_messages WHERE seq = (SELECT seq FROM postroom.mess
 seq = (SELECT seq FROM postroom.messages WHERE id = :id)
 
 -- name: hurry
-UPDATE postroom.deliveries SET state = 'retrying', due_at = {now}
+UPDATE postroom.deliveries SET state = 'retrying', resumes_at = {now}
 WHERE {of_message} AND state IN ('retrying', 'dead') RETURNING id;
 
 -- name: unrouted

@@ -120,7 +120,7 @@ CREATE TABLE postroom.deliveries (
     state text NOT NULL,  -- waiting, ready, running, retrying, parked or dead
     ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by text COLLATE "C",
-    due_at timestamptz,
+    resumes_at timestamptz,
     overdue boolean NOT NULL DEFAULT false,  -- it came early, and was not parked when its key was woken, if ever
     attempts integer NOT NULL DEFAULT 0,
     crashes integer NOT NULL DEFAULT 0,
@@ -130,7 +130,7 @@ CREATE TABLE postroom.deliveries (
 CREATE INDEX deliveries_by_message ON postroom.deliveries (seq);
 CREATE INDEX deliveries_ready ON postroom.deliveries (ticket) WHERE state = 'ready';
 CREATE INDEX deliveries_running ON postroom.deliveries (claimed_by) WHERE state = 'running';
-CREATE INDEX deliveries_due ON postroom.deliveries (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_due ON postroom.deliveries (resumes_at) WHERE resumes_at IS NOT NULL;
 CREATE INDEX deliveries_parked ON postroom.deliveries ((keys[1])) WHERE state = 'parked';
 CREATE INDEX deliveries_dead ON postroom.deliveries (id) WHERE state = 'dead';
 

@@ -104,7 +104,7 @@ DELETE FROM postroom.deliveries WHERE id IN :ids;
 -- name: keep
 UPDATE postroom.deliveries
 SET state = given.state, attempts = given.attempts, error = given.error, holds_keys = NOT given.releases_keys,
-    due_at = given.due_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0
+    resumes_at = given.resumes_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0
 FROM {rows} WHERE id = given.delivery;
 
 -- name: record_failures

@@ -99,7 +99,7 @@ CREATE TABLE postroom_deliveries (
     state TEXT NOT NULL,  -- waiting, ready, running, retrying, parked or dead
     ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by TEXT,
-    due_at TEXT,
+    resumes_at TEXT,
     overdue INTEGER NOT NULL DEFAULT 0,  -- it came early, and was not parked when its key was woken, if ever
     attempts INTEGER NOT NULL DEFAULT 0,
     crashes INTEGER NOT NULL DEFAULT 0,
@@ -111,7 +111,7 @@ CREATE TABLE postroom_deliveries (
 CREATE INDEX postroom_deliveries_by_message ON postroom_deliveries (seq);
 CREATE INDEX postroom_deliveries_ready ON postroom_deliveries (ticket) WHERE state = 'ready';
 CREATE INDEX postroom_deliveries_running ON postroom_deliveries (claimed_by) WHERE state = 'running';
-CREATE INDEX postroom_deliveries_due ON postroom_deliveries (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX postroom_deliveries_due ON postroom_deliveries (resumes_at) WHERE resumes_at IS NOT NULL;
 CREATE INDEX postroom_deliveries_parked ON postroom_deliveries (json_extract(keys, '$[0]'))
 WHERE state = 'parked';
 CREATE INDEX postroom_deliveries_dead ON postroom_deliveries (id) WHERE state = 'dead';

@@ -3,7 +3,7 @@
 SELECT {fields QueueSummary WITH
     any_released := EXISTS (SELECT 1 FROM postroom.released_keys),
     next_timer := (SELECT min(due_at) FROM postroom.delayed_messages),
-    next_retry := (SELECT min(due_at) FROM postroom.deliveries WHERE due_at IS NOT NULL),
+    next_retry := (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
     paused := (SELECT json_group_array(handler) FROM postroom.paused_handlers),
     head := (SELECT max(position) FROM postroom.log)}
 FROM postroom.counters WHERE EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker);
@@ -24,7 +24,7 @@ WHERE state = 'parked' AND json_extract(keys, '$[0]') = +given.first_key AND pla
 
 -- name: unpark
 UPDATE postroom.deliveries
-SET state = 'waiting', holds_keys = 1, due_at = NULL, keys = given.keys, blockers = json_array_length(given.keys)
+SET state = 'waiting', holds_keys = 1, resumes_at = NULL, keys = given.keys, blockers = json_array_length(given.keys)
 FROM {rows} WHERE id = given.id;
 
 -- name: remove_entries
@@ -61,7 +61,7 @@ ORDER BY place;
 -- name: move
 UPDATE postroom.deliveries
 SET place = given.place, blockers = given.blockers, state = given.state, ticket = given.ticket, holds_keys = 1,
-    due_at = NULL, overdue = overdue OR state = 'parked'
+    resumes_at = NULL, overdue = overdue OR state = 'parked'
 FROM {rows} WHERE id = given.id;
 
 -- name: due_timers
@@ -73,10 +73,10 @@ DELETE FROM postroom.delayed_messages WHERE seq IN (SELECT seq {due_timers});
 
 -- name: due_deliveries
 SELECT json_group_array({pack DueDelivery})
-FROM (SELECT {fields DueDelivery} FROM postroom.deliveries WHERE due_at <= :moment ORDER BY due_at LIMIT {BATCH});
+FROM (SELECT {fields DueDelivery} FROM postroom.deliveries WHERE resumes_at <= :moment ORDER BY resumes_at LIMIT {BATCH});
 
 -- name: make_ready
-UPDATE postroom.deliveries SET state = 'ready', due_at = NULL, ticket = given.ticket FROM {rows} WHERE id = given.id;
+UPDATE postroom.deliveries SET state = 'ready', resumes_at = NULL, ticket = given.ticket FROM {rows} WHERE id = given.id;
 
 -- name: unrouted
 SELECT json_group_array({pack UnroutedEntry FROM l WITH subscribers := json((

@@ -89,7 +89,7 @@ BEGIN
     ), kept AS (
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
-            holds_keys = NOT f.releases_keys, due_at = moment + make_interval(secs => f.delay),
+            holds_keys = NOT f.releases_keys, resumes_at = moment + make_interval(secs => f.delay),
             keys = coalesce(f.keys, d.keys)
         FROM f
         WHERE NOT f.final AND d.id = ANY (ARRAY[f.delivery])

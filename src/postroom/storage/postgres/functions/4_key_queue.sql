@@ -40,7 +40,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     WITH woken AS (
         UPDATE postroom.deliveries d
-        SET state = 'waiting', holds_keys = true, due_at = NULL, (keys, blockers) = (
+        SET state = 'waiting', holds_keys = true, resumes_at = NULL, (keys, blockers) = (
             SELECT array_agg(k), count(*) FROM unnest(d.keys) AS k WHERE k = ANY (waker.keys))
         WHERE state = 'parked' AND keys[1] = waker.keys[1] AND place < waker.place
         RETURNING id, place, keys
@@ -78,7 +78,7 @@ BEGIN
         )
         SELECT count(*) INTO blocked FROM joined WHERE waits;
         UPDATE postroom.deliveries
-        SET place = d.place, holds_keys = true, blockers = blocked, due_at = NULL,
+        SET place = d.place, holds_keys = true, blockers = blocked, resumes_at = NULL,
             overdue = overdue OR state = 'parked',
             state = CASE WHEN blocked = 0 THEN 'ready' ELSE 'waiting' END,
             ticket = CASE WHEN blocked = 0 THEN nextval('postroom.tickets') END

@@ -5,7 +5,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     RETURN least(
         (SELECT due_at FROM postroom.delayed_messages ORDER BY due_at LIMIT 1),
-        (SELECT due_at FROM postroom.deliveries WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1));
+        (SELECT resumes_at FROM postroom.deliveries WHERE resumes_at IS NOT NULL ORDER BY resumes_at LIMIT 1));
 END $$;
 
 -- Appends the timers, and puts back the deliveries, whose time has come. Rows that a commit holds are
@@ -27,12 +27,12 @@ BEGIN
     END IF;
     FOR d IN
         SELECT * FROM (
-            SELECT * FROM postroom.deliveries WHERE due_at <= moment
-            ORDER BY due_at LIMIT batch FOR UPDATE SKIP LOCKED
+            SELECT * FROM postroom.deliveries WHERE resumes_at <= moment
+            ORDER BY resumes_at LIMIT batch FOR UPDATE SKIP LOCKED
         ) AS due ORDER BY place
     LOOP
         IF d.holds_keys THEN
-            UPDATE postroom.deliveries SET state = 'ready', due_at = NULL, ticket = nextval('postroom.tickets')
+            UPDATE postroom.deliveries SET state = 'ready', resumes_at = NULL, ticket = nextval('postroom.tickets')
             WHERE id = d.id;
         ELSE
             PERFORM postroom.rejoin_queues(d);

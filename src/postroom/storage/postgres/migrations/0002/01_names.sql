@@ -45,3 +45,4 @@ END $$;
 ALTER TABLE postroom.messages RENAME COLUMN sagas TO ancestry;
 ALTER TABLE postroom.deliveries RENAME COLUMN in_line TO holds_keys;
 ALTER TABLE postroom.deliveries RENAME COLUMN worker TO claimed_by;
+ALTER TABLE postroom.deliveries RENAME COLUMN due_at TO resumes_at;

@@ -20,4 +20,5 @@ ALTER TABLE postroom_view_documents RENAME TO postroom_read_model_documents;
 ALTER TABLE postroom_messages RENAME COLUMN sagas TO ancestry;
 ALTER TABLE postroom_deliveries RENAME COLUMN in_line TO holds_keys;
 ALTER TABLE postroom_deliveries RENAME COLUMN worker TO claimed_by;
+ALTER TABLE postroom_deliveries RENAME COLUMN due_at TO resumes_at;
 PRAGMA writable_schema = OFF;
