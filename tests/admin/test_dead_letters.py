@@ -75,7 +75,7 @@ async def test_without_hold_keys_a_retry_joins_the_back_of_the_line(shop, bus, u
         await reaches(bus, b, "running")
         shop.broken.clear()
 
-        await bus.admin.retry((await reaches(bus, a, "dead")).id)
+        await bus.admin.retry((await reaches(bus, a, "dead")).id, out_of_order=True)
 
         assert (await reaches(bus, a, "waiting")).blocked_by == [(await reaches(bus, c, "waiting")).id]
         gate.set()

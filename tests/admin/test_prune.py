@@ -179,3 +179,19 @@ async def test_a_bad_age_removes_nothing(bus):
             await bus.admin.prune(older_than=age)
 
     assert len(await bus.admin.trace(receipt)) == 3
+
+
+async def test_a_new_handler_is_skipped_after_the_same_events_as_without_pruning(shop, url):
+    shop.refused.add("charge rejected")
+    shop.broken.add("charge discarded")
+    async with shop.app(without=["ship"]).connect(url) as bus:
+        receipts = await bus.send_all(map(Placed, ["paid", "rejected", "discarded"]))
+        await bus.drain()
+        await bus.admin.discard((await bus.admin.dead_letters())[0].id)
+        assert [await bus.admin.prune(older_than=0) for _ in range(2)] == [3, 0]
+        assert [(await bus.outcome(each)).status for each in receipts] == ["done", "rejected", "failed"]
+
+    async with shop.app(ship={"start": "beginning"}).connect(url) as bus:
+        await bus.drain()
+
+    assert shop.finished == ["charge paid", "ship paid"]

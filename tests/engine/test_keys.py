@@ -154,7 +154,7 @@ async def test_a_dead_letter_lets_go_and_joins_at_the_back_when_retried(app, url
     async with app.run(url) as bus:
         first, *_ = await bus.send_all(Job(n, ["k"]) for n in range(3))
         await gate.reached_by(1)
-        await bus.admin.retry((await reaches(bus, first, "dead")).id)
+        await bus.admin.retry((await reaches(bus, first, "dead")).id, out_of_order=True)
         await reaches(bus, first, "waiting")
         gate.lift()
         await bus.drain()

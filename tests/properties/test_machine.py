@@ -112,7 +112,7 @@ class Machine(RuleBasedStateMachine):
         delivery = self.model.dead()[pick % len(self.model.dead())]
         [letter] = [each for each in self.bus.admin.dead_letters() if each.envelope.id == delivery.id]
         if retry:
-            self.bus.admin.retry(letter.id)
+            self.bus.admin.retry(letter.id, out_of_order=True)
             self.model.retry(delivery)
         else:
             self.bus.admin.discard(letter.id)

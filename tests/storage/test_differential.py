@@ -37,6 +37,7 @@ HANDLERS = ["job", "bill", "ship"]
 TABLES = {
     "deliveries": "id, seq, handler, keys, links, place, holds_keys, blockers, state, ticket, "
     "claimed_by, resumes_at, overdue, attempts, crashes, error",
+    "lost_places": "delivery, key, later_delivery, later_handler, later_name, later_message",
     "key_queue": "key, place, delivery, waits",
     "delayed_messages": "seq, due_at",
     "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
@@ -45,7 +46,13 @@ TABLES = {
     "routing_cursors": "name, subscriber, position",
 }
 # Each store has its own type for lists and times.
-READERS = {"keys": as_list, "links": as_list, "due_at": as_time, "resumes_at": as_time, "finished_at": as_time}
+READERS = {
+    "keys": as_list,
+    "links": as_list,
+    "due_at": as_time,
+    "resumes_at": as_time,
+    "finished_at": as_time,
+}
 
 
 def query(sql):
@@ -184,6 +191,7 @@ class Scenario:
             self.awaited.add(row["keys"][0])
         elif "wake" in chosen:
             self.awaited.discard(row["keys"][0])
+        chosen["loses_place"] = chosen["state"] == "dead" and chosen["releases_keys"]
         return Finish(claim.delivery, worker, claim.ticket, attempts=claim.attempts + 1, **chosen)
 
     async def send(self):
@@ -212,7 +220,16 @@ class Scenario:
     async def settle_dead(self):
         if dead := [id for id, row in self.deliveries.items() if row["state"] == "dead"]:
             action = self.chance.choice(["retry", "discard"])
-            assert await self.call(queue.retry_or_discard, action, dead[:2], None) == dead[:2]
+            if action == "discard":
+                assert await self.call(queue.discard, dead[:2], None) == dead[:2]
+            else:
+                out_of_order = self.chance.random() < 0.5
+
+                async def retry(store):  # of several reasons to refuse, each store may give another
+                    done = await queue.retry(store.database, dead[:2], None, out_of_order=out_of_order)
+                    return done.retried, [(each.dead_letter, each.has_committed) for each in done.refused]
+
+                await self.both(retry)
             self.seen.add(action)
 
     async def pause(self):

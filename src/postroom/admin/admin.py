@@ -11,6 +11,7 @@ from postroom.admin.status import Status, read_status
 from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
+from postroom.model.errors import InvalidMessage
 from postroom.storage.database import Database
 from postroom.storage.queue import pause_or_resume
 from postroom.views.checkpoints import restart
@@ -70,13 +71,19 @@ class Admin:
             await require_known(self._database, handler, self._handlers)
         return page
 
-    async def retry(self, delivery_id: str, *, actor: str | None = None) -> None:
+    async def retry(self, delivery_id: str, *, actor: str | None = None, out_of_order: bool = False) -> None:
         """Give a dead letter all of its attempts again, in one commit. A worker runs it afterwards.
 
-        With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines.
+        With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines. There it
+        could overwrite newer data. So if later work on one of its handler's keys is done or in line, this
+        raises a `Conflict` that names that work, unless `out_of_order` is true. Retry the dead letters of one
+        key in the order of their ids.
+
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
-        await settle(self._database, "retry", delivery_id, _checked(actor))
+        if not isinstance(out_of_order, bool):
+            raise InvalidMessage(f"out_of_order must be True or False, not {out_of_order!r:.80}.")
+        await settle(self._database, "retry", delivery_id, _checked(actor), out_of_order=out_of_order)
 
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
         """End a dead letter for good, in one commit.
@@ -137,7 +144,8 @@ class Admin:
         A chain is a message and all that it caused. It is finished when all of it is routed, and it has
         no delivery left, dead letters included, and no timer. Its commands, outcomes and failed attempts
         go once nothing has happened in it for `older_than`. Events stay, and so does the id of a command
-        whose sender chose it: sending that again is still a duplicate.
+        whose sender chose it: sending that again is still a duplicate. An event keeps the status of its
+        outcome, so what runs `after` a handler that rejected it is still skipped.
 
         The state of finished sagas goes with the chains that started them, and so do finished slips and
         their work items. A saga's id stays finished, and a slip's chosen id stays used. A chain stays whole

@@ -11,13 +11,22 @@ from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Row, StoredMessage, as_list, as_time
+from postroom.storage.rows import LaterWork, Row, StoredMessage, as_list, as_time
 from postroom.wiring.states import check_page
 
 SQL = load_queries(__name__)
 _DELIVERY_ID = re.compile(r"[0-9]{1,18}")  # fits 64 bits
 _WHERE_IDS_ARE = "A delivery's id is the number that `dead_letters` and `postroom dead list` show."
-_BATCH = 500
+_BATCH = 100  # a retry holds the tick's lock
+
+
+class OutOfOrder(Conflict):
+    """A dead letter's retry would commit after later work on one of its keys."""
+
+
+class Settled(NamedTuple):
+    ids: list[str]
+    refusals: list[str]  # why each of the others was not
 
 
 class DeadGroup(NamedTuple):
@@ -45,13 +54,20 @@ async def list_dead(
 
 
 async def settle(
-    database: Database, action: Literal["retry", "discard"], delivery_id: str, actor: str | None
+    database: Database,
+    action: Literal["retry", "discard"],
+    delivery_id: str,
+    actor: str | None,
+    *,
+    out_of_order: bool = False,
 ) -> None:
     """Retries or discards one dead letter."""
     id = _number(delivery_id)
     if id is None:
         raise NotFound(f"No delivery has the id {delivery_id!r:.80}. {_WHERE_IDS_ARE}")
-    while not await queue.retry_or_discard(database, action, [id], actor):
+    while not (settled := await _settle_batch(database, action, [id], actor, out_of_order)).ids:
+        if settled.refusals:
+            raise OutOfOrder(settled.refusals[0])
         found = await database.scan(SQL["state"], id=id)
         if not found:
             raise NotFound(f"No delivery has the id {delivery_id!r}. {_WHERE_IDS_ARE}")
@@ -78,8 +94,9 @@ async def settle_all(
     handler: str | None = None,
     error: str | None = None,
     last: int | None = None,
-) -> list[str]:
-    """Settles the dead letters that match, each once and in order, and returns their ids.
+    out_of_order: bool = False,
+) -> Settled:
+    """Settles the dead letters that match, each once and in order. One that is refused stops no other.
 
     It stops at the id `last`, by default the highest that is dead now, so new ones cannot keep it going.
     """
@@ -87,13 +104,42 @@ async def settle_all(
         check_text("actor", actor)
     if last is None:
         [(last,)] = await database.scan(SQL["last"])
-    settled: list[int] = []
+    settled = Settled([], [])
     cursor = 0
     group = {"handler": handler, "error": error, "last": last, "limit": _BATCH}
     while ids := [id for (id,) in await database.scan(SQL["members"], cursor=cursor, **group)]:
-        settled += await queue.retry_or_discard(database, action, ids, actor)
+        batch = await _settle_batch(database, action, ids, actor, out_of_order)
+        settled.ids.extend(batch.ids)
+        settled.refusals.extend(batch.refusals)
         cursor = ids[-1]
-    return list(map(str, settled))
+    return settled
+
+
+async def _settle_batch(
+    database: Database,
+    action: Literal["retry", "discard"],
+    ids: list[int],
+    actor: str | None,
+    out_of_order: bool,
+) -> Settled:
+    if action == "discard":
+        return Settled(list(map(str, await queue.discard(database, ids, actor))), [])
+    retried, refused = await queue.retry(database, ids, actor, out_of_order=out_of_order)
+    return Settled(list(map(str, retried)), list(map(_refusal, refused)))
+
+
+def _refusal(later: LaterWork) -> str:
+    work = f"{later.handler} on {later.name} {later.message_id!r} (delivery {later.delivery})"
+    if not later.delivery:
+        cause = "may have committed, as postroom 0.1 pruned the records that would tell"
+    else:
+        cause = f"{'has committed' if later.has_committed else 'would commit first'}: {work}"
+    return (
+        f"Cannot retry delivery {later.dead_letter}: later work on its key {later.key!r} {cause}. "
+        "A retry could overwrite newer data. Discard it or, if the order does no harm, retry it with "
+        "out_of_order=True (--out-of-order). To make later work wait for a dead letter, give its handler "
+        "hold_keys=True."
+    )
 
 
 def _number(id: object) -> int | None:

@@ -117,6 +117,7 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
         await prunable_messages({each.correlation_id for each in page})
         removed += await _remove_processes(database, [d for d in page if d.correlation_id not in active])
     await remove_work_items(database, cutoff)
+    await queue.prune_lost_places(database)
     async for candidates in _chains(database, cutoff, last or 0):
         for seqs in _batches(await prunable_messages(candidates)):
             removed += await queue.prune(database, seqs, cutoff)

@@ -264,10 +264,14 @@ class SyncAdmin:
         with the log. Raises `NotFound` for a handler that neither this app nor the database knows.
         """
 
-    def retry(self, delivery_id: str, *, actor: str | None = None) -> None:
+    def retry(self, delivery_id: str, *, actor: str | None = None, out_of_order: bool = False) -> None:
         """Give a dead letter all of its attempts again, in one commit. A worker runs it afterwards.
 
-        With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines.
+        With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines. There it
+        could overwrite newer data. So if later work on one of its handler's keys is done or in line, this
+        raises a `Conflict` that names that work, unless `out_of_order` is true. Retry the dead letters of one
+        key in the order of their ids.
+
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
 
@@ -319,7 +323,8 @@ class SyncAdmin:
         A chain is a message and all that it caused. It is finished when all of it is routed, and it has
         no delivery left, dead letters included, and no timer. Its commands, outcomes and failed attempts
         go once nothing has happened in it for `older_than`. Events stay, and so does the id of a command
-        whose sender chose it: sending that again is still a duplicate.
+        whose sender chose it: sending that again is still a duplicate. An event keeps the status of its
+        outcome, so what runs `after` a handler that rejected it is still skipped.
 
         The state of finished sagas goes with the chains that started them, and so do finished slips and
         their work items. A saga's id stays finished, and a slip's chosen id stays used. A chain stays whole

@@ -113,8 +113,10 @@ def _failed_attempt(attempt: Attempt, finish: Finish, error: BaseException) -> U
         logger.warning("%s failed on %s %r, and runs again in %.1f s", *subject, delay, exc_info=error)
         return Unit(finish=finish._replace(delay=delay))
     logger.error("%s failed on %s %r, which is now a dead letter", *subject, exc_info=error)
-    releases_keys = not handler.hold_keys or (isinstance(error, PermanentFailure) and error.releases_keys)
-    return _final_unit(attempt, finish._replace(state="dead", releases_keys=releases_keys))
+    has_place = not (isinstance(error, PermanentFailure) and error.releases_keys)
+    releases_keys = not (handler.hold_keys and has_place)
+    dead = finish._replace(state="dead", releases_keys=releases_keys, loses_place=has_place and releases_keys)
+    return _final_unit(attempt, dead)
 
 
 def _final_unit(attempt: Attempt, finish: Finish) -> Unit:

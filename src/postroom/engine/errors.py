@@ -54,7 +54,8 @@ class Park(Postpone):
 class PermanentFailure(Exception):
     """The delivery is a dead letter at once, as no retry would help. Its text is the whole error.
 
-    With `releases_keys` it gives up its keys, whatever hold_keys says.
+    With `releases_keys` it has no place in its keys' queues: it gives them up whatever hold_keys says, and
+    its retry is never out of order.
     """
 
     def __init__(self, reason: str, *, releases_keys: bool = False) -> None:

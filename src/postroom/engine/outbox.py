@@ -29,6 +29,7 @@ class Outbox:
     """
 
     __slots__ = (
+        "_cancelled",
         "_cause",
         "_digests",
         "_now",
@@ -50,6 +51,7 @@ class Outbox:
         self._cause = cause
         self._sender = sender
         self._size = 0
+        self._cancelled: set[str] = set()
         self._digests: dict[str, tuple[str, str]] = {}
         # A step may replace it, for the messages that it sends from then on.
         self.lineage = Lineage.caused_by(cause.saga_id, cause._ancestry) if cause else NO_LINEAGE
@@ -94,7 +96,8 @@ class Outbox:
         codec = codec_for(type(message))
         checked = codec.encode(message)
         payload, version = original or (checked, codec.version)
-        self._append(message, envelope, payload, version, {"id": envelope.id, "headers": envelope.headers})
+        options = {"id": envelope.id, "headers": envelope.headers}
+        self._append(message, envelope, payload, version, options, is_received=True)
 
     def _append(
         self,
@@ -105,13 +108,24 @@ class Outbox:
         options: Mapping[str, Any],
         stream: str | None = None,
         version: int | None = None,
+        *,
+        is_received: bool = False,
     ) -> Envelope:
         if self._wiring:
             _check_routes(self._wiring, message, envelope)
 
+        delay = seconds(options["delay"], "delay") or None if "delay" in options else None
+        at = time_text(options["at"]) if "at" in options else None
         content = nonce = None
         if "id" in options:
-            content, nonce = digest(payload), random_bits()
+            if envelope.id in self._cancelled:
+                raise Conflict(
+                    f"The id {envelope.id!r} is cancelled and sent again in one commit, so it would never be "
+                    "delivered. An id stays used: send the new message with a new one."
+                )
+            # A received message is the same at any time, as it may be the echo of one that was delayed here.
+            timing = "" if is_received else f" {at or float(delay or 0)}"
+            content, nonce = digest(payload) + timing, random_bits()
             if self._is_repeat(envelope, content):
                 self._count(ROW_BYTES + len(payload))  # not stored, but an endless run of them must end
                 return envelope
@@ -136,8 +150,8 @@ class Outbox:
             version,
             content,
             nonce,
-            seconds(options["delay"], "delay") or None if "delay" in options else None,
-            time_text(options["at"]) if "at" in options else None,
+            delay,
+            at,
             self._sender,
         )
         self._count(message_size(row), envelope.id)
@@ -154,6 +168,7 @@ class Outbox:
 
     def cancel(self, id: str) -> None:
         self.unit.cancels.append(check_text("id", id))
+        self._cancelled.add(id)
 
     @contextmanager
     def recording(self, added: Unit) -> Iterator[None]:
@@ -174,6 +189,7 @@ class Outbox:
         unit.writes[:] = [each for each in unit.writes if each.revision not in revisions]
         for id in added.cancels:
             unit.cancels.remove(id)
+        self._cancelled = set(unit.cancels)
         for id in ids:
             self._digests.pop(id, None)
 
@@ -201,7 +217,10 @@ class Outbox:
     def _is_repeat(self, envelope: Envelope, content: str) -> bool:
         earlier = self._digests.get(envelope.id)
         if earlier not in (None, (envelope.name, content)):
-            raise Conflict(f"The id {envelope.id!r} is given to two different messages. Give each its own.")
+            raise Conflict(
+                f"The id {envelope.id!r} is given to two different messages, or to one for two times. "
+                "Give each its own."
+            )
         self._digests[envelope.id] = (envelope.name, content)
         return earlier is not None
 

@@ -53,8 +53,9 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
     named = [m for m in unit.messages if m.id in refusal.subjects] or unit.messages
     if refusal.reason == "reused":
         return Conflict(
-            f"The id {named[0].id!r} was already used for a message with other content. Give each message "
-            "its own id, and send the same content when you send one again."
+            f"The id {named[0].id!r} was already used for a message with other content, or with another "
+            "delay or time. Give each message its own id, and change nothing when you send one again. To "
+            "move a timer, cancel it and send one with a new id."
         )
     if refusal.reason == "stale":
         if streams := [read.stream for read in unit.reads if read.subject in refusal.subjects]:

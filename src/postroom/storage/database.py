@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from postroom.model.timings import Timings
 from postroom.storage.migrations import MigrationStep, OnProgress, migration_steps
 from postroom.storage.queries import Query
-from postroom.storage.rows import Clock, PlannedDelivery, PollState, Row, StoredMessage, Tick, Unit
+from postroom.storage.rows import Clock, PlannedDelivery, PollState, Retries, Row, StoredMessage, Tick, Unit
 from postroom.storage.urls import Dialect
 
 BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
@@ -134,6 +134,10 @@ class Database(ABC):
     @abstractmethod
     async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
         """Implements `queue.tick`."""
+
+    @abstractmethod
+    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
+        """Implements `queue.retry`."""
 
     @abstractmethod
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:

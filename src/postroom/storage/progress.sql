@@ -12,8 +12,12 @@ END
 (SELECT {list}({pack OpenDelivery FROM d}) FROM postroom.deliveries d WHERE d.seq = m.seq)
 
 -- name: ended
-(SELECT {list}({pack EndedDelivery FROM o WITH result := CAST(o.result AS text)})
-FROM postroom.outcomes o WHERE o.seq = m.seq)
+(SELECT {list}({pack EndedDelivery FROM o}) FROM (
+    SELECT handler, state, error, code, CAST(result AS text) AS result FROM postroom.outcomes WHERE seq = m.seq
+    UNION ALL
+    SELECT handler, state, 'The reason was pruned.', '', NULL FROM postroom.pruned_outcomes
+    WHERE m.kind = 'event' AND seq = m.seq
+) AS o)
 
 -- name: own
 SELECT m.id, {stage}, {open}, {ended}
@@ -67,7 +71,9 @@ SELECT handler, CASE WHEN state = 'dead' AND overdue AND attempts = 0 THEN 'skip
     state = 'waiting' AND place > (SELECT place FROM postroom.deliveries WHERE id = :delivery)
 FROM postroom.deliveries WHERE seq = :seq
 UNION ALL
-SELECT handler, state, false FROM postroom.outcomes WHERE seq = :seq;
+SELECT handler, state, false FROM postroom.outcomes WHERE seq = :seq
+UNION ALL
+SELECT handler, state, false FROM postroom.pruned_outcomes WHERE seq = :seq;
 
 -- name: any_unnumbered (sqlite)
 false

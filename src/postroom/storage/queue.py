@@ -22,6 +22,7 @@ from postroom.storage.rows import (
     NewCursor,
     PlannedDelivery,
     PollState,
+    Retries,
     Row,
     Tick,
     Unit,
@@ -147,11 +148,22 @@ async def forget(
 # Single messages and deliveries
 
 
-async def retry_or_discard(
-    database: Database, action: Literal["retry", "discard"], deliveries: Sequence[int], actor: str | None
-) -> list[int]:
-    """Acts on those of the deliveries that are dead letters, and returns their ids in order."""
-    rows = await database.execute(SQL[action], ids=deliveries, actor=actor)
+async def retry(
+    database: Database, deliveries: Sequence[int], actor: str | None, *, out_of_order: bool
+) -> Retries:
+    """Retries those of the deliveries that are dead letters, in order, under the tick's lock.
+
+    Unless `out_of_order`, it refuses each that later work on its keys has passed, or would pass.
+    """
+    result = await database.retry(deliveries, actor, out_of_order)
+    if result.retried:
+        database.announce()
+    return result
+
+
+async def discard(database: Database, deliveries: Sequence[int], actor: str | None) -> list[int]:
+    """Ends those of the deliveries that are dead letters, and returns their ids in order."""
+    rows = await database.execute(SQL["discard"], ids=deliveries, actor=actor)
     _announce_any(database, rows)
     return sorted(int(id) for (id,) in rows)
 
@@ -183,6 +195,11 @@ async def prune(database: Database, seqs: Sequence[int], cutoff: datetime) -> in
     early_cutoff = database.now() - _EARLY_RETENTION
     rows = await database.execute(SQL["prune"], seqs=seqs, cutoff=cutoff, early_cutoff=early_cutoff)
     return sum(count for (count,) in rows)
+
+
+async def prune_lost_places(database: Database) -> None:
+    """Removes the notes on dead letters that have since ended. Those of one that is still open stay."""
+    await database.execute(SQL["prune_lost_places"])
 
 
 def _announce_any(database: Database, changed: list[Row]) -> bool:

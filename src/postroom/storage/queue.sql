@@ -84,21 +84,6 @@ RETURNING id;
 -- name: annotate
 UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by = :worker AND ticket = :ticket;
 
--- name: revive
--- The next tick makes it ready if it kept its keys, and otherwise sends it to the back of its key queues.
-UPDATE postroom.deliveries SET state = 'retrying', resumes_at = {now}, attempts = 0, crashes = 0, overdue = false
-WHERE id IN :ids AND state = 'dead' RETURNING id
-
--- name: retry (sqlite)
-INSERT INTO postroom.actions (format, action, subject, actor, done_at)
-SELECT 2, 'retry', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
-{revive};
-
--- name: retry (postgres)
-WITH revived AS ({revive})
-INSERT INTO postroom.actions (format, action, subject, actor, done_at)
-SELECT 2, 'retry', id, :actor, {now} FROM revived RETURNING subject;
-
 -- name: discard (sqlite)
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
 SELECT 2, 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
@@ -107,6 +92,8 @@ SELECT seq, id, handler, 'discarded', attempts, keys, error, {now}
 FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
 INSERT INTO postroom.released_keys (place, keys)
 SELECT place, {keys_and_links} FROM postroom.deliveries d WHERE id IN :ids AND state = 'dead' AND {keys_and_links} <> '[]';
+DELETE FROM postroom.lost_places
+WHERE delivery IN (SELECT id FROM postroom.deliveries WHERE id IN :ids AND state = 'dead');
 DELETE FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' RETURNING id;
 
 -- name: discard (postgres)
@@ -117,6 +104,8 @@ WITH ended AS (
     SELECT seq, id, handler, 'discarded', attempts, keys, error, {now} FROM ended
 ), released AS (
     INSERT INTO postroom.released_keys (place, keys) SELECT place, {keys_and_links} FROM ended d WHERE {keys_and_links} <> '{}'
+), forgotten AS (
+    DELETE FROM postroom.lost_places WHERE delivery = ANY (ARRAY(SELECT id FROM ended))
 )
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
 SELECT 2, 'discard', id, :actor, {now} FROM ended RETURNING subject;
@@ -216,6 +205,8 @@ CREATE TEMP TABLE IF NOT EXISTS postroom.idle (seq INTEGER, command, named, outc
 DELETE FROM temp.postroom.idle;
 INSERT INTO temp.postroom.idle
 SELECT *, (SELECT count(*) FROM postroom.outcomes WHERE seq = idle.seq) FROM ({idle}) AS idle;
+INSERT INTO postroom.pruned_outcomes SELECT seq, delivery, handler, state FROM postroom.outcomes
+WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT command) AND state <> 'done';
 DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
@@ -226,7 +217,10 @@ SELECT command + outcomes FROM temp.postroom.idle;
 
 -- name: prune (postgres)
 WITH idle AS ({idle}), outcomes AS (
-    DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING 1
+    DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING seq, delivery, handler, state
+), kept AS (
+    INSERT INTO postroom.pruned_outcomes
+    SELECT * FROM outcomes WHERE state <> 'done' AND seq IN (SELECT seq FROM idle WHERE NOT command)
 ), failures AS (
     DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
 ), positions AS (
@@ -239,4 +233,7 @@ WITH idle AS ({idle}), outcomes AS (
     WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND named)) AND payload IS NOT NULL
     RETURNING 1
 )
-SELECT count(*) FROM (TABLE outcomes UNION ALL TABLE commands UNION ALL TABLE tombstones) AS removed;
+SELECT count(*) FROM (SELECT 1 FROM outcomes UNION ALL TABLE commands UNION ALL TABLE tombstones) AS removed;
+
+-- name: prune_lost_places
+DELETE FROM postroom.lost_places AS p WHERE NOT EXISTS (SELECT 1 FROM postroom.deliveries WHERE id = p.delivery);

@@ -28,6 +28,11 @@ SUSPECT = 2
 BATCH = 500
 # Payload bytes after which a read stops.
 BATCH_BYTES = 8 * 1024 * 1024
+# Characters of a message's digest that stand for its content. Any more are its delay or time, as given.
+DIGEST_LENGTH = 32
+# Seconds by which a due time may be before, or after, a message's creation plus its delay. They apply only
+# to a repeat of a message whose delay is not on record, such as one of format 1.
+CLOCK_SKEW, SENDER_LATENCY, HANDLER_LATENCY = 5, 60, 3600
 
 
 def time_text(moment: datetime) -> str:
@@ -132,6 +137,7 @@ class Finish(NamedTuple):
         None  # a skipped delivery is a dead letter with this error once its key is woken
     )
     keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
+    loses_place: bool = False  # later work on its keys may pass this dead letter, and is noted for its retry
 
 
 class Write(NamedTuple):
@@ -297,12 +303,33 @@ class TickReply(NamedTuple):
     watermarks: dict[str, Any]
 
 
+# Dead letters
+
+
+class LaterWork(NamedTuple):
+    """Why a dead letter was not retried: a later delivery on one of its keys has committed, or is in line."""
+
+    dead_letter: int
+    key: str
+    has_committed: bool
+    delivery: int  # 0, and the rest None, if format 1 may have pruned such work
+    handler: str | None
+    name: str | None
+    message_id: str | None
+
+
+class Retries(NamedTuple):
+    retried: list[int]
+    refused: list[LaterWork]
+
+
 # SQLite's commit and tick, which run in Python
 
 
 class HeldClaim(NamedTuple):
     delivery: int
     keyed: bool
+    may_overtake: bool  # some dead letter has lost a place that nothing has passed yet
 
 
 class EarlyDelivery(NamedTuple):

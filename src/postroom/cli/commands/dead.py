@@ -6,16 +6,16 @@ from typing import Literal
 import click
 
 from postroom.admin import DeliveryRecord
-from postroom.admin.dead_letters import settle_all
+from postroom.admin.dead_letters import Settled, settle, settle_all
 from postroom.admin.processes import instance_of, step_of
 from postroom.admin.records import counted
 from postroom.bus import Bus
 from postroom.cli.output import first_line, print_page, report
 from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
+from postroom.model.envelope import check_text
 from postroom.model.errors import Conflict, NotFound
 
 _Action = Literal["retry", "discard"]
-_Result = tuple[list[str], list[str]]  # the ids that were settled, and why others were not
 
 _handler_option = click.option("--handler", metavar="NAME", help="Only this handler's.")
 
@@ -48,13 +48,21 @@ def _settling(action: _Action, done: str) -> Callable[..., None]:
     @actor_option
     @json_option
     def command(
-        target: Target, ids: Sequence[str], every: bool, handler: str | None, actor: str | None, as_json: bool
+        target: Target,
+        ids: Sequence[str],
+        every: bool,
+        handler: str | None,
+        actor: str | None,
+        as_json: bool,
+        out_of_order: bool = False,
     ) -> None:
         if bool(ids) == every or (ids and handler is not None):
             raise click.UsageError("Give either ids from 'dead list', or --all with or without --handler.")
         settled, refusals = target.with_bus(
             lambda bus: (
-                _settle_all(bus, action, handler, actor) if every else _settle(bus, action, ids, actor)
+                _settle_all(bus, action, handler, actor, out_of_order)
+                if every
+                else _settle(bus, action, ids, actor, out_of_order)
             )
         )
         if settled or not refusals:
@@ -68,27 +76,36 @@ def _settling(action: _Action, done: str) -> Callable[..., None]:
 
 _IDS = "The ids are those in the first column of 'dead list'."
 dead.command("retry", help=f"Give dead letters all of their attempts again.\n\n{_IDS}")(
-    _settling("retry", "retried")
+    click.option("--out-of-order", is_flag=True, help="Even after later work on the same keys.")(
+        _settling("retry", "retried")
+    )
 )
 dead.command("discard", help=f"End dead letters for good, and free their keys.\n\n{_IDS}")(
     _settling("discard", "discarded")
 )
 
 
-async def _settle(bus: Bus, action: _Action, ids: Sequence[str], actor: str | None) -> _Result:
+async def _settle(
+    bus: Bus, action: _Action, ids: Sequence[str], actor: str | None, out_of_order: bool
+) -> Settled:
+    """Takes the ids in rising order, since a later dead letter that went first would pass an earlier one."""
+    if actor is not None:
+        check_text("actor", actor)
     settled, refusals = [], []
-    for id in dict.fromkeys(ids):
+    for id in sorted(set(ids), key=lambda id: (len(id), id)):
         try:
-            await getattr(bus.admin, action)(id, actor=actor)
+            await settle(bus._runtime.database, action, id, actor, out_of_order=out_of_order)
             settled.append(id)
         except (NotFound, Conflict) as error:
             refusals.append(str(error))
-    return settled, refusals
+    return Settled(settled, refusals)
 
 
-async def _settle_all(bus: Bus, action: _Action, handler: str | None, actor: str | None) -> _Result:
+async def _settle_all(
+    bus: Bus, action: _Action, handler: str | None, actor: str | None, out_of_order: bool
+) -> Settled:
     await bus.admin.dead_letters(handler=handler, limit=1)  # it refuses a mistyped name
-    return await settle_all(bus._runtime.database, action, actor, handler=handler), []
+    return await settle_all(bus._runtime.database, action, actor, handler=handler, out_of_order=out_of_order)
 
 
 def _row(letter: DeliveryRecord) -> list[object]:

@@ -34,10 +34,12 @@ from postroom.storage.rows import (
     Claim,
     Clock,
     Fenced,
+    LaterWork,
     NewMessage,
     PlannedDelivery,
     PollState,
     Refusal,
+    Retries,
     Row,
     StorageError,
     StoredMessage,
@@ -271,6 +273,11 @@ class PostgresDatabase(Database):
             self._notifications.send(appended=False)
         claims = list(map(Claim._make, row.claims or ()))
         return Tick(claims, row.unrouted, row.unclaimed, row.next_due, restarted)
+
+    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
+        [(reply,)] = await self.execute(SQL["retry"], ids=deliveries, actor=actor, out_of_order=out_of_order)
+        retried, refused = from_json(reply)
+        return Retries(retried, list(map(LaterWork._make, refused)))
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         try:

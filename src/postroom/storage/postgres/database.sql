@@ -32,3 +32,6 @@ SELECT postroom.tick(:request::jsonb, :routes::jsonb, :watermarks::jsonb);
 
 -- name: notify
 SELECT pg_notify(:channel, :sender);
+
+-- name: retry
+SELECT postroom.retry(:ids::bigint[], :out_of_order, :actor, {now});

@@ -36,7 +36,7 @@ CREATE TABLE postroom.messages (
     ancestry json,  -- the sagas among its causes
     stream text COLLATE "C",
     stream_version integer,
-    digest text,  -- of the content, where the sender chose the id
+    digest text,  -- of the content, and then any delay or time, where the sender chose the id
     nonce bigint,  -- tells a duplicate from our own commit whose reply was lost
     due_at timestamptz  -- neither delayed nor in the log, it was cancelled
 );
@@ -134,7 +134,7 @@ CREATE INDEX deliveries_due ON postroom.deliveries (resumes_at) WHERE resumes_at
 CREATE INDEX deliveries_parked ON postroom.deliveries ((keys[1])) WHERE state = 'parked';
 CREATE INDEX deliveries_dead ON postroom.deliveries (id) WHERE state = 'dead';
 
--- Each key's queue. Only a tick changes it, so no wake-up is lost.
+-- Each key's queue. It changes only under the tick's lock, so no wake-up is lost.
 CREATE TABLE postroom.key_queue (
     key text COLLATE "C" NOT NULL,
     place bigint NOT NULL,
@@ -151,6 +151,18 @@ CREATE TABLE postroom.released_keys (
     xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
     PRIMARY KEY (xid, place)
 );
+
+-- The keys whose queues have moved on past a dead letter, and the work that its retry could overwrite.
+CREATE TABLE postroom.lost_places (
+    delivery bigint NOT NULL,
+    key text COLLATE "C" NOT NULL,
+    later_delivery bigint,  -- the first that was done since; 0 if format 1 may have pruned one
+    later_handler text,
+    later_name text,
+    later_message text,
+    PRIMARY KEY (delivery, key)
+);
+CREATE INDEX lost_places_open ON postroom.lost_places (key) WHERE later_delivery IS NULL;
 
 -- Finished deliveries.
 CREATE TABLE postroom.outcomes (
@@ -169,6 +181,15 @@ CREATE TABLE postroom.outcomes (
 );
 CREATE INDEX outcomes_early ON postroom.outcomes ((keys[1])) WHERE early_error IS NOT NULL;
 CREATE INDEX outcomes_by_saga ON postroom.outcomes ((keys[1]), delivery) WHERE keys[1] LIKE 'postroom:saga:%';
+
+-- What pruning keeps of an event's deliveries that were not done. A new handler may yet run after= them.
+CREATE TABLE postroom.pruned_outcomes (
+    seq bigint NOT NULL,
+    delivery bigint NOT NULL,
+    handler text COLLATE "C" NOT NULL,
+    state text NOT NULL,  -- rejected, skipped or discarded
+    PRIMARY KEY (seq, delivery)
+);
 
 -- Failed attempts.
 CREATE TABLE postroom.failures (

@@ -28,8 +28,8 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
     messages = [message for unit in units for message in unit.messages]
     finishes = [unit.finish for unit in units if unit.finish]
 
-    held = yield from for_rows(SQL["claims"], finishes)
-    keyed = {claim.delivery: claim.keyed for claim in map(HeldClaim._make, held)}
+    held = list(map(HeldClaim._make, (yield from for_rows(SQL["claims"], finishes))))
+    keyed = {claim.delivery: claim.keyed for claim in held}
     if len(keyed) < len(finishes):
         raise Refusal("fenced", [str(finish.delivery) for finish in finishes if finish.delivery not in keyed])
     if stale := (yield from for_rows(SQL["taken_versions"], [m for m in messages if m.stream])):
@@ -52,6 +52,10 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
     if cancels := [id for unit in units for id in unit.cancels]:
         yield from for_rows(SQL["cancel"], id=cancels)
     if finishes:
+        if held[0].may_overtake:
+            yield from for_rows(
+                SQL["overtake"], [f for f in finishes if f.state == "done" and keyed[f.delivery]]
+            )
         yield from _finish(finishes, keyed, now)
     return frozenset(each.id for each in existing if not each.is_ours)
 
@@ -112,6 +116,7 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
         yield from for_rows(SQL["record"], ended, moment=[moment] * len(ended))
         yield from step(SQL["remove"], ids=to_json([f.delivery for f in ended]).decode())
     if kept:
+        yield from for_rows(SQL["lose_places"], [f for f in kept if f.loses_place])
         failed = [f for f in kept if f.traceback]
         yield from for_rows(SQL["record_failures"], failed, moment=[moment] * len(failed))
         keys = [None if f.keys is None else to_json(f.keys).decode() for f in kept]

@@ -1,13 +1,32 @@
+-- name: open_lost_places
+postroom.lost_places AS p INDEXED BY postroom.lost_places_open
+
 -- name: claims
 SELECT json_group_array({pack HeldClaim WITH
-    delivery := d.id, keyed := d.keys IS NOT NULL AND (d.keys <> '[]' OR d.links <> '[]')})
+    delivery := d.id, keyed := d.keys IS NOT NULL AND (d.keys <> '[]' OR d.links <> '[]'),
+    may_overtake := EXISTS (SELECT 1 FROM {open_lost_places} WHERE later_delivery IS NULL)})
 FROM {rows} CROSS JOIN postroom.deliveries d
 WHERE d.id = given.delivery AND d.claimed_by = given.worker AND d.ticket = given.ticket;
+
+-- name: is_same_time
+-- Whether a message that is sent again is for the time of the stored one. A digest ends in the time as it was
+-- given. Where the stored one does not, a delay is inferred from the due time, which counts from the commit.
+CASE
+    WHEN coalesce(length(given.digest), 0) <= {DIGEST_LENGTH} THEN 1
+    WHEN length(m.digest) > {DIGEST_LENGTH} THEN m.digest = given.digest
+    WHEN given.at IS NOT NULL THEN m.due_at = given.at
+    WHEN given.delay IS NOT NULL THEN 86400 * (julianday(m.due_at) - julianday(m.created_at)) - given.delay
+        BETWEEN -{CLOCK_SKEW} AND CASE WHEN m.causation_id IS NULL THEN {SENDER_LATENCY} ELSE {HANDLER_LATENCY} END
+    -- A slip's step that was withdrawn has a due time too.
+    ELSE m.due_at IS NULL OR instr(m.name, '://')
+        AND NOT EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE seq = m.seq)
+END
 
 -- name: existing
 SELECT json_group_array({pack ExistingMessage FROM m WITH
     is_ours := m.nonce IS given.nonce,
-    is_same := m.name = given.name AND coalesce(m.digest = given.digest, m.payload = given.payload, 0)})
+    is_same := m.name = given.name AND {is_same_time} AND coalesce(
+        substr(m.digest, 1, {DIGEST_LENGTH}) = substr(given.digest, 1, {DIGEST_LENGTH}), m.payload = given.payload, 0)})
 FROM {rows} CROSS JOIN postroom.messages m WHERE m.id = given.id;
 
 -- name: taken_versions
@@ -97,6 +116,23 @@ WHERE o.seq = given.seq AND o.delivery = given.delivery AND m.seq = o.seq;
 -- name: remove_early
 DELETE FROM postroom.outcomes
 WHERE (seq, delivery) IN (SELECT CAST(given.seq AS INTEGER), CAST(given.delivery AS INTEGER) FROM {rows});
+
+-- name: lose_places
+INSERT OR IGNORE INTO postroom.lost_places (delivery, key)
+SELECT d.id, k.value FROM {rows} CROSS JOIN postroom.deliveries d CROSS JOIN json_each(d.keys) AS k
+WHERE d.id = given.delivery AND k.value NOT GLOB 'postroom:serial:*';
+
+-- name: overtake
+UPDATE postroom.lost_places AS passed
+SET later_delivery = later.id, later_handler = later.handler, later_name = later.name,
+    later_message = (SELECT id FROM postroom.messages WHERE seq = later.seq)
+FROM (
+    SELECT p.delivery, p.key, d.id, d.seq, d.handler, d.name
+    FROM {rows} CROSS JOIN postroom.deliveries d CROSS JOIN json_each(d.keys) AS k CROSS JOIN {open_lost_places}
+    WHERE d.id = given.delivery AND p.key = k.value AND p.later_delivery IS NULL AND p.delivery < d.id
+    LIMIT -1  -- keeps the subquery apart, so that the join starts from it
+) AS later
+WHERE passed.delivery = later.delivery AND passed.key = later.key;
 
 -- name: remove
 DELETE FROM postroom.deliveries WHERE id IN :ids;

@@ -20,6 +20,7 @@ from postroom.storage.rows import (
     Clock,
     PlannedDelivery,
     PollState,
+    Retries,
     Row,
     StoredMessage,
     Tick,
@@ -37,7 +38,7 @@ from postroom.storage.sqlite.connections import (
     step,
     translate,
 )
-from postroom.storage.sqlite.tick import tick
+from postroom.storage.sqlite.tick import retry, tick
 from postroom.storage.sqlite.writer import Statistics, Writer
 
 SQL = load_queries(__name__)
@@ -182,6 +183,9 @@ class SqliteDatabase(Database):
         if reply.wrote:
             self.progress.fire()
         return reply.tick
+
+    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
+        return await self._write(lambda c: drive(retry(deliveries, actor, out_of_order, self.now()), c))
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         await asyncio.sleep(0)  # a caller that polls in a loop must not starve the worker

@@ -22,7 +22,7 @@ CREATE TABLE postroom_messages (
     saga_id TEXT,
     stream TEXT,
     stream_version INTEGER,
-    digest TEXT,  -- of the content, where the sender chose the id
+    digest TEXT,  -- of the content, and then any delay or time, where the sender chose the id
     nonce INTEGER,  -- tells a duplicate from our own commit whose reply was lost
     due_at TEXT,  -- neither delayed nor in the log, it was cancelled
     headers TEXT,
@@ -116,7 +116,7 @@ CREATE INDEX postroom_deliveries_parked ON postroom_deliveries (json_extract(key
 WHERE state = 'parked';
 CREATE INDEX postroom_deliveries_dead ON postroom_deliveries (id) WHERE state = 'dead';
 
--- Each key's queue. Only a tick changes it, so no wake-up is lost.
+-- Each key's queue. It changes only under the tick's lock, so no wake-up is lost.
 CREATE TABLE postroom_key_queue (
     key TEXT NOT NULL,
     place INTEGER NOT NULL,
@@ -131,6 +131,18 @@ CREATE TABLE postroom_released_keys (
     keys TEXT NOT NULL,
     wake INTEGER NOT NULL DEFAULT 0  -- deliveries parked on the first key come next
 );
+
+-- The keys whose queues have moved on past a dead letter, and the work that its retry could overwrite.
+CREATE TABLE postroom_lost_places (
+    delivery INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    later_delivery INTEGER,  -- the first that was done since; 0 if format 1 may have pruned one
+    later_handler TEXT,
+    later_name TEXT,
+    later_message TEXT,
+    PRIMARY KEY (delivery, key)
+) WITHOUT ROWID;
+CREATE INDEX postroom_lost_places_open ON postroom_lost_places (key) WHERE later_delivery IS NULL;
 
 -- Finished deliveries.
 CREATE TABLE postroom_outcomes (
@@ -150,6 +162,15 @@ CREATE TABLE postroom_outcomes (
 CREATE INDEX postroom_outcomes_early ON postroom_outcomes (json_extract(keys, '$[0]')) WHERE early_error IS NOT NULL;
 CREATE INDEX postroom_outcomes_by_saga ON postroom_outcomes (json_extract(keys, '$[0]'), delivery)
 WHERE json_extract(keys, '$[0]') GLOB 'postroom:saga:*';
+
+-- What pruning keeps of an event's deliveries that were not done. A new handler may yet run after= them.
+CREATE TABLE postroom_pruned_outcomes (
+    seq INTEGER NOT NULL,
+    delivery INTEGER NOT NULL,
+    handler TEXT NOT NULL,
+    state TEXT NOT NULL,  -- rejected, skipped or discarded
+    PRIMARY KEY (seq, delivery)
+) WITHOUT ROWID;
 
 -- Failed attempts.
 CREATE TABLE postroom_failures (

@@ -16,6 +16,7 @@ from postroom.storage.rows import (
     DueDelivery,
     Fenced,
     KeyEntry,
+    LaterWork,
     ParkedDelivery,
     PlannedDelivery,
     PollState,
@@ -24,6 +25,7 @@ from postroom.storage.rows import (
     QueuePosition,
     QueueSummary,
     ReleasedKeys,
+    Retries,
     Tick,
     UnroutedEntry,
     as_list,
@@ -171,6 +173,29 @@ def tick(
     wrote = bool(before.any_released or fired or claims or frontier > state.frontier)
     watermarks = {"passed": passed, "paused": before.paused, "timers_due": timers_due}
     return TickResult(Tick(claims, unrouted or timers_due, unclaimed, next_due), frontier, watermarks, wrote)
+
+
+def retry(deliveries: Sequence[int], actor: str | None, out_of_order: bool, now: datetime) -> Steps[Retries]:
+    """Gives dead letters their attempts again, in the order of their ids.
+
+    One that has released its keys rejoins their queues at once, so that nothing gets ahead of it after the
+    check for later work.
+    """
+    [(place, ticket)] = yield from step(SQL["counters"])
+    queues = KeyQueues(place, ticket)
+    result = Retries([], [])
+    for id, holds_keys in (yield from step(SQL["dead_letters"], ids=to_json(deliveries).decode())):
+        if not out_of_order:
+            if later := (yield from step(SQL["later_work"], id=id)):
+                result.refused.append(LaterWork._make(later[0]))
+                continue
+            yield from step(SQL["regain_places"], id=id)
+        yield from step(SQL["revive"], id=id, actor=actor, moment=time_text(now))
+        if not holds_keys:
+            yield from queues.rejoin(id)
+        result.retried.append(id)
+    yield from step(SQL["save_counters"], place=queues.place, ticket=queues.ticket)
+    return result
 
 
 def _release_due(queues: KeyQueues, moment: str) -> Steps[None]:

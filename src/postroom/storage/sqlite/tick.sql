@@ -123,3 +123,33 @@ FROM (
 
 -- name: claim
 UPDATE postroom.deliveries SET state = 'running', claimed_by = :worker WHERE id IN :ids;
+
+-- name: counters
+SELECT place, ticket FROM postroom.counters;
+
+-- name: dead_letters
+SELECT id, holds_keys FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' ORDER BY id;
+
+-- name: later_work
+-- Later work on a key whose queue has moved past a dead letter: done, or in the queue and so ahead of its retry.
+-- What runs after= the letter stays behind it.
+SELECT {fields LaterWork WITH dead_letter := :id} FROM (
+    SELECT key, 1 AS has_committed, later_delivery AS delivery, later_handler AS handler, later_name AS name,
+        later_message AS message_id
+    FROM postroom.lost_places WHERE delivery = :id AND later_delivery IS NOT NULL
+    UNION ALL
+    SELECT p.key, 0, d.id, d.handler, d.name, (SELECT id FROM postroom.messages WHERE seq = d.seq)
+    FROM postroom.deliveries letter CROSS JOIN postroom.lost_places p CROSS JOIN postroom.key_queue t
+    CROSS JOIN postroom.deliveries d
+    WHERE letter.id = :id AND NOT letter.holds_keys AND p.delivery = letter.id
+        AND t.key = p.key AND t.delivery > letter.id AND d.id = t.delivery AND d.holds_keys
+        AND NOT (d.seq = letter.seq AND d.state = 'waiting' AND d.links <> '[]' AND letter.links <> '[]')
+) LIMIT 1;
+
+-- name: regain_places
+DELETE FROM postroom.lost_places WHERE delivery = :id;
+
+-- name: revive
+UPDATE postroom.deliveries SET state = 'retrying', resumes_at = :moment, attempts = 0, crashes = 0, overdue = 0
+WHERE id = :id;
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'retry', :id, :actor, :moment);

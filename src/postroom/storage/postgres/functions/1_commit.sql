@@ -11,6 +11,22 @@ LANGUAGE sql AS $$
         THEN set_config('synchronous_commit', 'on', true) END
 $$;
 
+-- Whether a message that is sent again is for the time of the stored one. A digest ends in the time as it was
+-- given. Where the stored one does not, a delay is inferred from the due time, which counts from the commit.
+CREATE FUNCTION postroom.is_same_time(stored postroom.messages, digest text, delay float8, due timestamptz)
+RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN coalesce(length($2), 0) <= {DIGEST_LENGTH} THEN true
+        WHEN length(stored.digest) > {DIGEST_LENGTH} THEN stored.digest = $2
+        WHEN due IS NOT NULL THEN stored.due_at = due
+        WHEN delay IS NOT NULL THEN extract(epoch FROM stored.due_at - stored.created_at) - delay BETWEEN -{CLOCK_SKEW}
+            AND CASE WHEN stored.causation_id IS NULL THEN {SENDER_LATENCY} ELSE {HANDLER_LATENCY} END
+        -- A slip's step that was withdrawn has a due time too.
+        ELSE stored.due_at IS NULL OR stored.name LIKE '%://%'
+            AND NOT EXISTS (SELECT FROM postroom.delayed_messages WHERE seq = stored.seq)
+    END
+$$;
+
 -- Writes messages. `seqs` are those of the new ones, `present` the ids that
 -- were there already, and `duplicates` those of them that another commit wrote.
 CREATE FUNCTION postroom.append(
@@ -40,7 +56,10 @@ BEGIN
     IF cardinality(inserted) < jsonb_array_length(batch) THEN
         present := ARRAY(SELECT id FROM {unpack NewMessage FROM batch} AS m EXCEPT SELECT unnest(inserted));
         SELECT array_agg(old.id), array_agg(old.id) FILTER (
-            WHERE old.name <> m.name OR NOT coalesce(old.digest = m.digest, old.payload::text = m.payload, false))
+            WHERE old.name <> m.name
+                OR NOT coalesce(left(old.digest, {DIGEST_LENGTH}) = left(m.digest, {DIGEST_LENGTH}),
+                    old.payload::text = m.payload, false)
+                OR postroom.is_same_time(old::postroom.messages, m.digest, m.delay, m.at::timestamptz) IS NOT true)
         INTO duplicates, conflicts
         FROM {unpack NewMessage FROM batch} AS m,
             LATERAL (SELECT * FROM postroom.messages WHERE id = m.id LIMIT 1) AS old
@@ -94,7 +113,8 @@ BEGIN
         FROM f
         WHERE NOT f.final AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
-        RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys
+        RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys,
+            f.loses_place
     ), recorded AS (
         INSERT INTO postroom.outcomes (
             seq, delivery, handler, state, attempts, keys, error, code, result, finished_at, early_error)
@@ -102,6 +122,17 @@ BEGIN
     ), failed AS (
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
+    ), lost AS (
+        INSERT INTO postroom.lost_places (delivery, key)
+        SELECT id, key FROM (SELECT id, unnest(keys) AS key FROM kept WHERE loses_place) AS k
+        WHERE key NOT LIKE 'postroom:serial:%'
+        ON CONFLICT DO NOTHING
+    ), overtaken AS (
+        UPDATE postroom.lost_places p
+        SET later_delivery = e.id, later_handler = e.handler,
+            (later_name, later_message) = (SELECT name, id FROM postroom.messages WHERE seq = e.seq)
+        FROM (SELECT id, seq, handler, unnest(keys) AS key FROM ended WHERE state = 'done') AS e
+        WHERE p.key = ANY (ARRAY[e.key]) AND p.later_delivery IS NULL AND p.delivery + 0 < e.id
     ), released AS (
         INSERT INTO postroom.released_keys (place, keys, wake)
         SELECT place, keys || links, wake FROM ended WHERE keys || links <> '{}'

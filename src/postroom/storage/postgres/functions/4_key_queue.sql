@@ -85,3 +85,56 @@ BEGIN
         WHERE id = d.id;
     END LOOP;
 END $$;
+
+-- Later work on a key whose queue has moved past a dead letter: done, or in the queue and so ahead of its retry.
+-- It is one statement, or that work could finish between two looks. What runs after= the letter stays behind it.
+CREATE FUNCTION postroom.later_work(letter postroom.deliveries) RETURNS json
+LANGUAGE sql STABLE AS $$
+    SELECT {pack LaterWork WITH dead_letter := letter.id} FROM (
+        SELECT key, true AS has_committed, later_delivery AS delivery, later_handler AS handler, later_name AS name,
+            later_message AS message_id
+        FROM postroom.lost_places WHERE delivery = letter.id AND later_delivery IS NOT NULL
+        UNION ALL
+        SELECT p.key, false, d.id, d.handler, d.name, (SELECT id FROM postroom.messages WHERE seq = d.seq)
+        FROM postroom.lost_places p,
+            LATERAL (SELECT delivery FROM postroom.key_queue WHERE key = p.key AND delivery > letter.id OFFSET 0) AS t,
+            LATERAL (SELECT * FROM postroom.deliveries WHERE id = t.delivery LIMIT 1) AS d
+        WHERE p.delivery = letter.id AND NOT letter.holds_keys AND d.holds_keys
+            AND NOT (d.seq = letter.seq AND d.state = 'waiting' AND d.links <> '{}' AND letter.links <> '{}')
+    ) AS later LIMIT 1
+$$;
+
+-- Gives dead letters their attempts again, in the order of their ids. One that has released its keys rejoins
+-- their queues at once, so that nothing gets ahead of it after the check for later work.
+CREATE FUNCTION postroom.retry(ids bigint[], out_of_order boolean, operator text, moment timestamptz) RETURNS text
+LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    letter postroom.deliveries;
+    later json;
+    retried bigint[] := '{}';
+    refused json[] := '{}';
+BEGIN
+    PERFORM postroom.lock();
+    FOR letter IN SELECT * FROM postroom.deliveries WHERE id = ANY (ids) AND state = 'dead' ORDER BY id FOR UPDATE LOOP
+        IF NOT out_of_order THEN
+            later := postroom.later_work(letter);
+            IF later IS NOT NULL THEN
+                refused := refused || later;
+                CONTINUE;
+            END IF;
+            DELETE FROM postroom.lost_places WHERE delivery = letter.id;
+        END IF;
+        UPDATE postroom.deliveries SET state = 'retrying', resumes_at = moment, attempts = 0, crashes = 0, overdue = false
+        WHERE id = letter.id;
+        IF NOT letter.holds_keys THEN
+            PERFORM postroom.rejoin_queues(letter);
+        END IF;
+        INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+        VALUES (2, 'retry', letter.id, operator, moment);
+        retried := retried || letter.id;
+    END LOOP;
+    RETURN {pack Retries};
+END $$;

@@ -5,7 +5,7 @@ from typing import Literal
 
 from starlette.responses import Response
 
-from postroom.admin.dead_letters import group_dead, list_dead, settle, settle_all
+from postroom.admin.dead_letters import OutOfOrder, Settled, group_dead, list_dead, settle, settle_all
 from postroom.admin.records import counted
 from postroom.web.console.requests import ConsoleRequest, action, optional_number, optional_text, page
 from postroom.web.http import Problem
@@ -38,17 +38,36 @@ async def change(verb: Literal["retry", "discard"], request: ConsoleRequest) -> 
     """
     database = request.runtime.database
     handler, error = optional_text(request, "handler"), optional_text(request, "error")
+    out_of_order = request.form.get("out_of_order") == "yes"
     if id := request.query.get("id"):
-        await settle(database, verb, id, request.actor)
+        try:
+            await settle(database, verb, id, request.actor, out_of_order=out_of_order)
+        except OutOfOrder as refusal:
+            return _offer_out_of_order(request, Settled([], [str(refusal)]))
         message = request.query.get("message")
         group = request.link("dead-letters", handler=handler, error=error)
         back = request.link("messages", message) if message else group
         return request.redirect(back, f"{_DONE[verb]} delivery {id}.")
     if not handler or (last := optional_number(request, "last")) is None:
         raise Problem(400, f"Say what to {verb}: a delivery's id, or a handler and the last id of its group.")
-    settled = await settle_all(database, verb, request.actor, handler=handler, error=error, last=last)
-    notice = f"{_DONE[verb]} {counted(len(settled), 'dead letter')} of {handler}."
+    settled = await settle_all(
+        database, verb, request.actor, handler=handler, error=error, last=last, out_of_order=out_of_order
+    )
+    if settled.refusals:
+        return _offer_out_of_order(request, settled)
+    notice = f"{_DONE[verb]} {counted(len(settled.ids), 'dead letter')} of {handler}."
     return request.redirect(request.link("dead-letters"), notice)
+
+
+def _offer_out_of_order(request: ConsoleRequest, settled: Settled) -> Response:
+    """Says why dead letters were not retried, with a button that repeats the request out of order."""
+    return request.render(
+        "out_of_order.html",
+        status_code=409,
+        retried=len(settled.ids),
+        refused=len(settled.refusals),
+        reasons=settled.refusals[:_PAGE],
+    )
 
 
 routes = [
