@@ -35,7 +35,7 @@ async def test_a_slips_start_is_compared_too(url):
     async with App("shop").connect(url) as bus:
         for id, when in {"delayed": {"delay": 1000}, "at once": {}}.items():
             await bus.slips.start({}, slip, id=id, **when)
-            await bus.slips.cancel(id)
+            await bus.slips.cancel(id, reason="not needed")
             assert (await bus.slips.start({}, slip, id=id, **when)).duplicate
             with pytest.raises(Conflict):
                 await bus.slips.start({}, slip, id=id, delay=2000)

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 import pytest
 
+from postroom import Context
+from postroom.engine.errors import PermanentFailure
 from postroom.storage.migrations import FORMAT
 from tests.cli.kiosk import Fail, Sell
 
@@ -44,6 +46,24 @@ def test_retry_and_discard(any_kiosk, monkeypatch):
     states = [any_kiosk("trace", id, "--json").data[0]["deliveries"][0]["status"] for id in messages]
     assert states == ["done", "discarded"]
     assert "not a dead letter" in any_kiosk("dead retry", first).refusal
+
+
+@pytest.mark.parametrize("every", [False, True])
+def test_a_retry_out_of_order_needs_its_option(kiosk, monkeypatch, every):
+    def break_down(context, event):
+        raise PermanentFailure("The till is down.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Context, "publish", break_down)
+        kiosk.send(Sell("tea"))
+        kiosk.drain()
+    kiosk.send(Sell("tea"))
+    kiosk.drain()
+    [letter] = kiosk("dead list", "--json").data
+    which = "--all" if every else letter["id"]
+
+    assert "key 'item:tea' has committed" in kiosk("dead retry", which).refusal
+    assert kiosk("dead retry", which, "--out-of-order").text == "Retried 1 dead letter.\n"
 
 
 def test_all_goes_past_one_page_and_keeps_to_its_handler(kiosk):

@@ -223,11 +223,12 @@ class Scenario:
             if action == "discard":
                 assert await self.call(queue.discard, dead[:2], None) == dead[:2]
             else:
-                out_of_order = self.chance.random() < 0.5
 
                 async def retry(store):  # of several reasons to refuse, each store may give another
-                    done = await queue.retry(store.database, dead[:2], None, out_of_order=out_of_order)
-                    return done.retried, [(each.dead_letter, each.has_committed) for each in done.refused]
+                    retried, refused = await queue.retry(store.database, dead[:2], None, out_of_order=False)
+                    forced = await queue.retry(store.database, dead[:2], None, out_of_order=True)
+                    assert sorted(retried + forced.retried) == dead[:2]
+                    return [(each.dead_letter, each.has_committed) for each in refused]
 
                 await self.both(retry)
             self.seen.add(action)

@@ -106,3 +106,19 @@ async def test_an_operator_retries_one_dead_letter_and_discards_the_rest(browse,
         await expect(page.get_by_text("No dead letters")).to_be_visible()
 
     assert shop.placed() == ["A"]
+
+
+async def test_a_retry_out_of_order_is_explained_and_can_be_insisted_on(browse, sqlite_url):
+    shop = Shop()
+    shop.broken.add("place A")
+    async with shop.app().run(sqlite_url) as bus, browse(bus) as page:
+        sent = await bus.send_all([Place("A", ["<b>cup"]), Place("A", ["jug"]), Place("B", ["<b>cup"])])
+        await bus.drain()
+        shop.broken.clear()
+        await page.get_by_role("navigation").get_by_role("link", name="Dead letters").click()
+        await page.get_by_role("button", name="Retry 2").click()
+        await expect(page.get_by_role("alert")).to_contain_text("key '<b>cup' has committed")
+        await reaches(bus, sent[1], "done")
+        await reaches(bus, sent[0], "dead")
+        await page.get_by_role("button", name="Retry out of order").click()
+        await reaches(bus, sent[0], "done")
