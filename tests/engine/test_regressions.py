@@ -31,7 +31,7 @@ async def test_a_failure_in_a_task_group_costs_an_attempt(app, url):
             group.create_task(fetch())
 
     async with app.run(url) as bus:
-        with pytest.raises(Failed, match="ExceptionGroup"):
+        with pytest.raises(Failed, match="ExceptionGroup of ValueError: no answer"):
             await bus.call(Job())
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postroom import App, Command, ConfigurationError, Context, Failed, Retry, Unavailable
+from postroom import App, Command, ConfigurationError, Failed, Retry, Unavailable
 from postroom.testing import Harness
 from postroom.testing import clock as timeline
 from tests.testing.library import DAY, START, Book, BookLent, Lend, Remind, app
@@ -62,9 +62,12 @@ async def test_retries_that_use_no_attempt_end_in_an_error(url, monkeypatch):
     monkeypatch.setattr(timeline, "MAX_JUMPS", 5)
     app = App("endless")
 
-    @app.handler(retry=Retry(1))
-    async def poke(command: Poke, ctx: Context):
-        raise Unavailable("the partner is away")
+    class Away:
+        async def send(self, address, body, headers):
+            raise Unavailable("the partner is away")
+
+    app.transport("away://", Away())
+    app.forward(Poke, to="away://partner", name="endless.poke", retry=Retry(1))
 
     async with Harness(app, url=url, allow_failures=True) as harness:
         with pytest.raises(Failed, match=r"(?s)still retrying in endless\.poke.*away.*does not come to rest"):

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeGuard, TypeVar
 
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
@@ -171,6 +171,11 @@ class Attempt:
         except Unavailable as outage:
             self.read_error = outage
             raise
+
+    def is_outage(self, error: BaseException) -> TypeGuard[Unavailable]:
+        """Whether `error` is an outage of the bus's own database, which uses no attempt."""
+        is_own = error is self.read_error or self.runtime.database.is_outage(error)
+        return is_own and isinstance(error, Unavailable)
 
     @contextmanager
     def clock_stopped(self, unless_within: float = 0.0) -> Iterator[None]:

@@ -4,10 +4,11 @@ import logging
 from typing import Any
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.errors import Early, Park, PermanentFailure, Postpone, Skip, advised, explain, original
+from postroom.engine.errors import Early, Park, PermanentFailure, Postpone, Skip, advised, explain, ungrouped
+from postroom.engine.outages import back_off
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import encode_result
-from postroom.model.errors import Reject, Unavailable, describe, storable
+from postroom.model.errors import Reject, describe, storable
 from postroom.model.messages import CommandFailed, Event, result_type, stored_name
 from postroom.model.retry import backoff
 from postroom.storage.rows import Finish, Unit
@@ -15,7 +16,6 @@ from postroom.telemetry.redaction import full_traceback, outline, with_advice
 
 logger = logging.getLogger("postroom")
 
-_OUTAGE_DELAY = 0.5
 _TRACEBACK_LENGTH = 32_000
 
 NO_RESULT = object()  # returned for a command whose result, of whatever type, is not known here
@@ -53,11 +53,7 @@ def root_cause(attempt: Attempt, error: BaseException) -> BaseException:
     """The error to record. An outage that a TaskGroup or an `except` wrapped is unwrapped, to stay free."""
     if attempt.read_error is not None:
         return attempt.read_error
-    if isinstance(error, BaseExceptionGroup):
-        causes = [root_cause(attempt, each) for each in error.exceptions]
-        if all(isinstance(each, Unavailable) for each in causes):
-            return causes[0]
-    return advised(original(error))
+    return advised(ungrouped(error, lambda each: isinstance(each, Postpone) or attempt.is_outage(each)))
 
 
 def failed(attempt: Attempt, error: BaseException) -> Unit:
@@ -76,8 +72,9 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
             delay=error.delay,
         )
         return Unit(finish=later._replace(releases_keys=error.releases_keys, keys=error.keys))
-    if isinstance(error, Unavailable):
-        return Unit(finish=retry._replace(error=describe(error), delay=_OUTAGE_DELAY))
+    if attempt.is_outage(error):
+        reason = describe(error)
+        return Unit(finish=retry._replace(error=reason, delay=back_off(attempt, error, reason)))
     if isinstance(error, Reject):
         reason, code = explain(error)
         return _final_unit(

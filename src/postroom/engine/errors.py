@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from dataclasses import FrozenInstanceError
 
-from postroom.model.errors import Reject, describe, storable
+from postroom.model.errors import Reject, describe, leaves, storable
 
 # Seconds until a delivery that met something newer than its worker is offered to the workers again.
 DEPLOY_DELAY = 1.0
@@ -69,6 +70,23 @@ def explain(error: BaseException) -> tuple[str, str]:
         reason = getattr(error, "reason", describe(error))
         return storable(str(reason)), storable(str(getattr(error, "code", "")))
     return storable(str(error)) if isinstance(error, PermanentFailure) else describe(error), ""
+
+
+def ungrouped(error: BaseException, is_setback: Callable[[BaseException], bool]) -> BaseException:
+    """The one error that a group, as from a TaskGroup, stands for. A group with a failure in it stays.
+
+    A setback, after which the work runs again for free, comes before a rejection. Several rejections are one,
+    with all their reasons and the first one's code.
+    """
+    if not isinstance(error, BaseExceptionGroup):
+        return original(error)
+    errors = [advised(original(each)) for each in leaves(error)]
+    if not all(isinstance(each, Reject) or is_setback(each) for each in errors):
+        return error
+    if setbacks := [each for each in errors if is_setback(each)]:
+        return setbacks[0]
+    reasons = dict.fromkeys(explain(each)[0] for each in errors)
+    return errors[0] if len(reasons) == 1 else Reject("; ".join(reasons), code=explain(errors[0])[1])
 
 
 def is_interruption(error: BaseException) -> bool:

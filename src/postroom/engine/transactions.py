@@ -93,7 +93,7 @@ class HandlerTransaction:
             return await self._call(function)
         except BaseException as error:
             await self._undo(error)
-            if isinstance(error, Unavailable | Misuse):
+            if self._attempt.is_outage(error) or isinstance(error, Misuse):
                 self._fault = self._classify(error)
                 raise self._fault from error.__cause__
             raise

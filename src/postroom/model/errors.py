@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import Self
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -31,9 +32,15 @@ class NotFound(PostroomError):
 class Unavailable(PostroomError):
     """The storage cannot be reached, or the bus is closed.
 
-    A write may have been stored all the same, so send again with the same `id`. When a handler raises it, the
-    delivery runs again and uses no attempt.
+    A write may have been stored all the same, so send again with the same `id`. In a handler it fails the
+    attempt like any error, unless it comes from the bus's own database: that outage uses no attempt.
     """
+
+    _database: str | None = None  # the location of the database that it comes from, if it does
+
+    def _of(self, database: str) -> Self:
+        self._database = database
+        return self
 
 
 class Failed(PostroomError):
@@ -76,8 +83,22 @@ def is_text(text: str) -> bool:
     return text.isascii() or not _SURROGATE.search(text)
 
 
+def leaves(error: BaseException) -> list[BaseException]:
+    """The errors in a group and in the groups within it, in order. Any other error is its own one leaf."""
+    found, left = [], [error]
+    while left:
+        if isinstance(each := left.pop(), BaseExceptionGroup):
+            left += reversed(each.exceptions)
+        else:
+            found.append(each)
+    return found
+
+
 def describe(error: BaseException) -> str:
-    """An exception as "ValueError: text". It is storable, and describing never fails."""
+    """An exception as "ValueError: text", or a group with its errors. It is storable, and never fails."""
+    if isinstance(error, BaseExceptionGroup):
+        inner = "; ".join(dict.fromkeys(map(describe, leaves(error))))
+        return storable(f"{type(error).__name__} of {inner} ({error.message})")
     try:
         text = str(error)
     except Exception:

@@ -11,6 +11,7 @@ from pydantic_core import from_json, to_json
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import Postpone, explain
+from postroom.engine.outages import back_off, transport_errors
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import HEADERS, event_of
 from postroom.model.codec import codec_for
@@ -25,7 +26,7 @@ from postroom.model.errors import (
     storable,
 )
 from postroom.model.limits import MAX_BYTES, too_deep
-from postroom.model.transport import NotSent, RetryAfter, Undelivered, scheme_of
+from postroom.model.transport import NotSent, Undelivered, scheme_of
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route
 from postroom.slips.steps import NoRoute
@@ -47,7 +48,6 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _WILDCARDS = ("0.0.0.0", "::")
 _DESTINATION = ("queue", "exchange", "routing_key")
 
-_OUTAGE_DELAY = 1.0
 _NOT_SENT = (NotSent, ConnectionRefusedError, socket.gaierror, ConfigurationError)
 
 
@@ -203,14 +203,14 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
     attributes |= {"source": SOURCE, "causationid": envelope.id, "postroomversion": None}
     body = event_of(runtime.wiring.app, envelope, 1, data, **attributes).encode()
     try:
-        return await runtime.addresses.transport(address).send(address, body, HEADERS)
+        with transport_errors():
+            return await runtime.addresses.transport(address).send(address, body, HEADERS)
     except Exception as error:
         reason, code = explain(error)
         reason = scrubbed(reason, address, *hidden)
         failure: Exception
         if isinstance(error, Unavailable):  # as when a broker is away
-            delay = error.delay if isinstance(error, RetryAfter) else _OUTAGE_DELAY
-            failure = Postpone(reason, delay, releases_keys=True)
+            failure = Postpone(reason, back_off(attempt, error, reason), releases_keys=True)
         elif isinstance(error, Reject):
             failure = (NoSuchStep if code == "http-404" else Reject)(reason, code=code)
         else:

@@ -11,7 +11,7 @@ from postroom.engine.errors import PermanentFailure, Postpone, Skip, explain
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
-from postroom.model.errors import ConfigurationError, Reject, Unavailable
+from postroom.model.errors import ConfigurationError, Reject
 from postroom.slips.activity import Hold
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
@@ -131,7 +131,7 @@ class RouteStep(HandlerStep):
 
     async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
         """Add the slip's new state and its next message to the unit that ends the delivery."""
-        if isinstance(outcome, Unavailable):
+        if isinstance(outcome, BaseException) and attempt.is_outage(outcome):
             return outcome
         runtime, stored = attempt.runtime, attempt.stored
         command = self._command or codec_for(StepCommand).decode(stored.payload, stored.version)

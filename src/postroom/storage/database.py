@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from postroom.model.errors import Unavailable
 from postroom.model.timings import Timings
 from postroom.storage.migrations import MigrationStep, OnProgress, migration_steps
 from postroom.storage.queries import Query
@@ -69,6 +70,7 @@ class Database(ABC):
 
     dialect: ClassVar[Dialect]
     url: str  # to show to people; storage.opening sets it
+    location: str  # what its outages are marked with
 
     def __init__(self, clock: Clock | None, timings: Timings) -> None:
         self.timings = timings
@@ -83,6 +85,10 @@ class Database(ABC):
     def virtual_now(self) -> datetime | None:
         """The test clock's time, or None for a statement to use the database's own."""
         return self.clock() if self.clock else None
+
+    def is_outage(self, error: BaseException) -> bool:
+        """Whether `error` is an outage of this database, and not of another or of the user's own raising."""
+        return isinstance(error, Unavailable) and error._database == self.location
 
     def changed(self, *, appended: bool = True, work: bool = True) -> None:
         """Wakes this process's listeners."""

@@ -13,13 +13,14 @@ from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, curren
 from postroom.engine.endings import NO_RESULT, failed
 from postroom.engine.errors import PermanentFailure, Postpone, explain
 from postroom.engine.functions import FunctionStep, function_handler
+from postroom.engine.outages import back_off, transport_errors
 from postroom.model.cloudevents import HEADERS, event_of
 from postroom.model.codec import decode_result
-from postroom.model.errors import ConfigurationError, InvalidMessage, Reject
+from postroom.model.errors import ConfigurationError, InvalidMessage, Reject, Unavailable
 from postroom.model.messages import Command, Event, stored_name
 from postroom.model.parsing import members
 from postroom.model.retry import Retry
-from postroom.model.transport import RetryAfter, scheme_of, without_secrets
+from postroom.model.transport import scheme_of, without_secrets
 from postroom.storage.documents import insert
 from postroom.storage.progress import read_progress
 from postroom.storage.rows import FINAL_STATES, Stale, StoredDocument, Unit
@@ -203,13 +204,15 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
     body = event_of(runtime.wiring.app, envelope, stored.version, stored.payload).encode()
     transport, slots = runtime.addresses.transport(address), attempt.slots
     try:
-        if not (waits and slots.can_release()):
-            return await transport.send(address, body, {**HEADERS, "prefer": "wait=0"} if waits else HEADERS)
-        wait = int(min(_WAIT, (attempt.handler.timeout or 2 * _WAIT) / 2))
-        async with slots.released():
-            return await transport.send(address, body, {**HEADERS, "prefer": f"wait={wait}"})
-    except RetryAfter as error:
-        raise Postpone(str(error), error.delay) from None
+        with transport_errors():
+            if not (waits and slots.can_release()):
+                headers = {**HEADERS, "prefer": "wait=0"} if waits else HEADERS
+                return await transport.send(address, body, headers)
+            wait = int(min(_WAIT, (attempt.handler.timeout or 2 * _WAIT) / 2))
+            async with slots.released():
+                return await transport.send(address, body, {**HEADERS, "prefer": f"wait={wait}"})
+    except Unavailable as error:  # the other side's outage uses no attempt
+        raise Postpone(str(error), back_off(attempt, error, str(error))) from None
     except Reject as error:
         code = explain(error)[1]
         if code in _ACCESS_CODES and stored.kind != "command":  # nobody hears of an event's rejection

@@ -57,9 +57,9 @@ class ReadModel(Consumer, Protocol):
     Its writes commit together with the checkpoint's advance.
 
     Both methods raise Superseded if the advance gives no row. `apply` also does if it has committed only the
-    first part of its batch, and the follower reads on from the checkpoint. Unavailable is waited out. Any
-    other error must mean that nothing was committed: the follower halves the batch until it has found the
-    event to stop at, so an event may be applied and rolled back several times.
+    first part of its batch, and the follower reads on from the checkpoint. An outage of the bus's database
+    is waited out. Any other error must mean that nothing was committed: the follower halves the batch until
+    it has found the event to stop at, so an event may be applied and rolled back several times.
     """
 
     @property

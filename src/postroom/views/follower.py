@@ -10,7 +10,7 @@ from postroom.engine.errors import is_interruption, original
 from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import Codec, codec_for
-from postroom.model.errors import ConfigurationError, Unavailable, describe, storable
+from postroom.model.errors import ConfigurationError, describe, storable
 from postroom.storage.database import Wakeup
 from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
@@ -127,10 +127,10 @@ class _Reader:
     async def _reset(self, checkpoint: Checkpoint) -> None:
         try:
             await self._model.reset(self._runtime, checkpoint.advance(0))
-        except (Superseded, Unavailable):
+        except Superseded:
             raise
         except BaseException as error:
-            if is_interruption(error):
+            if is_interruption(error) or self._database.is_outage(error):
                 raise
             raise await self._stop(checkpoint, "its reset", error) from error
 
@@ -148,10 +148,10 @@ class _Reader:
                 )
             await self._model.apply(self._runtime, Batch(entries, self._codecs, checkpoint.advance(position)))
             return checkpoint._replace(position=position, error=None)
-        except (Superseded, Unavailable):
+        except Superseded:
             raise
         except BaseException as error:
-            if is_interruption(error):
+            if is_interruption(error) or self._database.is_outage(error):
                 raise
             if len(entries) == 1:
                 [event] = await read_messages(self._database, [seq])

@@ -12,7 +12,7 @@ from postroom.engine.attempt import projecting
 from postroom.engine.errors import is_interruption
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Change, Envelope
-from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event
 from postroom.storage.drivers.adapter import IdleTimeout
 from postroom.storage.drivers.kinds import HandleKind
@@ -161,7 +161,7 @@ class ProjectionTables:
         )
         async with runtime.handles.transaction(kind, lease) as transaction:
             await _advance_checkpoint(transaction, advance)
-            with self._recording_failure(0):
+            with self._recording_failure(runtime, 0):
                 for function in self.resets:
                     await function.call(transaction)
 
@@ -183,7 +183,7 @@ class ProjectionTables:
                         raise Superseded
                     position = await self._commit_some(runtime, lease, batch.advance, position, pending)
         except BaseException as error:
-            if position == began or not _is_failure(error):
+            if position == began or not _is_failure(runtime, error):
                 raise
             raise Superseded from None  # an event that failed is met again in the next batch
 
@@ -210,7 +210,7 @@ class ProjectionTables:
             deadline = time.monotonic() + _TRANSACTION_TIME
             while True:
                 position, change = pending.popleft()
-                with self._recording_failure(position):
+                with self._recording_failure(runtime, position):
                     for function in self.on:
                         if isinstance(change.event, function.accepts):
                             await function.call(transaction, change)
@@ -220,7 +220,7 @@ class ProjectionTables:
         return position
 
     @contextmanager
-    def _recording_failure(self, position: int) -> Iterator[None]:
+    def _recording_failure(self, runtime: Runtime, position: int) -> Iterator[None]:
         """Remembers the position and error of a call that fails."""
         again = self._failure is not None and self._failure[0] == position
         if again:
@@ -235,14 +235,14 @@ class ProjectionTables:
                 raise self._failure[1] from timeout
             raise
         except BaseException as error:
-            if _is_failure(error):
+            if _is_failure(runtime, error):
                 self._failure = (position, error)
             raise
 
 
-def _is_failure(error: BaseException) -> bool:
-    """Whether the error stops the read model, unlike an outage or a shutdown."""
-    return not (isinstance(error, Unavailable) or is_interruption(error))
+def _is_failure(runtime: Runtime, error: BaseException) -> bool:
+    """Whether the error stops the read model, unlike an outage of its own database or a shutdown."""
+    return not (runtime.database.is_outage(error) or is_interruption(error))
 
 
 def _handle_kind(runtime: Runtime, functions: Sequence[ProjectionFunction]) -> HandleKind:

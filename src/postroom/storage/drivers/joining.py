@@ -220,7 +220,7 @@ class SqliteJoiner:
                     raise Unavailable(
                         f"Another connection has held the write lock of {self._database.path} for "
                         f"{limit:g} s. Nothing was sent. End that transaction, or send through it."
-                    ) from error
+                    )._of(self._database.location) from error
             await asyncio.sleep(RETRY_INTERVAL)
 
 

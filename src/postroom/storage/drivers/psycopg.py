@@ -119,7 +119,8 @@ class _PsycopgBase(Adapter):
         except StorageError as error:
             if _code(error) != _ON_STANDBY:
                 raise
-            raise Unavailable(f"PostgreSQL at {self._database.server.name} is a standby.") from error
+            name = self._database.server.name
+            raise Unavailable(f"PostgreSQL at {name} is a standby.")._of(name) from error
         await self.execute(SQL["limit_idling"], {"milliseconds": str(math.ceil(idle_timeout * 1000))})
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
@@ -150,7 +151,7 @@ class _PsycopgBase(Adapter):
             return IdleTimeout(
                 f"PostgreSQL ended the transaction after {self._idle_timeout:g} s without a statement. The "
                 "worker was frozen, or the function spends that long on other work: move that to a handler."
-            )
+            )._of(self._database.location)
         if self.handle.closed or code.startswith(_TRANSIENT):
             cause = str(error or "the connection is lost")
             return self._database.server.translate(psycopg.OperationalError(cause))

@@ -107,7 +107,7 @@ class Server:
         if is_outage(error):
             if missing := _NO_DATABASE.search(cause):
                 cause += f". Check the name, or make it with `createdb {shlex.quote(missing[1])}`."
-            return Unavailable(f"PostgreSQL at {self.name} is unavailable: {cause}")
+            return Unavailable(f"PostgreSQL at {self.name} is unavailable: {cause}")._of(self.name)
         return StorageError(f"PostgreSQL at {self.name} refused a statement: {cause}")
 
 
@@ -204,7 +204,7 @@ class BlockingReader:
                 raise self._server.translate(error) from None
         raise Unavailable(
             f"PostgreSQL at {self._server.name} has not answered within {_BLOCKING_TIMEOUT:g} s."
-        )
+        )._of(self._server.name)
 
     async def close(self) -> None:
         last, self._last = self._last, None

@@ -109,6 +109,7 @@ class PostgresDatabase(Database):
     def __init__(self, url: str, clock: Clock | None, timings: Timings) -> None:
         super().__init__(clock, timings)
         self.server = Server(url)
+        self.location = self.server.name
         # Two pools, so that no number of readers can hold up a commit, a tick or a heartbeat.
         self._writers = Pool(self.server, 5)
         self._readers = Pool(self.server, 4)

@@ -60,7 +60,7 @@ def translate(error: sqlite3.Error, path: str) -> PostroomError:
     if _code(error) == sqlite3.SQLITE_NOTADB:
         return ConfigurationError(f"{path} is not an SQLite database. Name another file.")
     if is_outage(error):
-        return Unavailable(f"SQLite cannot use {path}: {error}")
+        return Unavailable(f"SQLite cannot use {path}: {error}")._of(path)
     return StorageError(f"SQLite refused a statement on {path}: {error}")
 
 

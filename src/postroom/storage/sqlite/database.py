@@ -81,7 +81,7 @@ class SqliteDatabase(Database):
         self._is_durable = path != ":memory:"
         if path == ":memory:":  # a database in memory cannot be read beside its writer
             path = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "postroom.db")
-        self.path = os.path.abspath(path)
+        self.path = self.location = os.path.abspath(path)
         self._statistics = Statistics()
         self._writer: Writer | None = None
         self._reader: sqlite3.Connection | None = None
