@@ -205,7 +205,8 @@ class Bus:
         """
         self._runtime.require_own_loop()
         id = _id_of(id)
-        return await cancel_if_delayed(self._runtime, id) or await cancel_timer(self._runtime.database, id)
+        cancelled = await cancel_if_delayed(self._runtime, id)
+        return await cancel_timer(self._runtime.database, id) if cancelled is None else cancelled
 
     async def drain(self, *, timeout: Duration = math.inf) -> None:
         """Run handlers in this process until nothing can go on by itself. It suits scripts and tests.

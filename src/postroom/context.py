@@ -13,7 +13,7 @@ from postroom.model.messages import Command, Event
 from postroom.sagas.handler import set_timeout
 from postroom.slips.records import RoutingSlip
 from postroom.slips.requests import start_slip
-from postroom.slips.steps import RunningSlip, cancel_slip, running_slip
+from postroom.slips.steps import RunningSlip, cancel_delayed, cancel_slip, running_slip
 from postroom.streams.aggregate import A
 from postroom.streams.store import LoadedAggregates
 
@@ -92,11 +92,12 @@ class Context:
         return set_timeout(self._attempt, event, when)
 
     def cancel(self, id: str) -> None:
-        """Withdraw a delayed message with the commit. If it is due by then, or unknown, nothing happens.
+        """Withdraw a delayed message or slip with the commit, unless it is due by then, or unknown.
 
-        A saga's step withdraws a timeout of its own instance even if that is already in line.
+        A saga's step withdraws a timeout of its own instance even if that is already in line. An attempt
+        that calls it costs one more read.
         """
-        self._attempt.outbox.cancel(id)
+        cancel_delayed(self._attempt, id)
 
     def start_slip(self, document: object, slip: RoutingSlip, **options: Unpack[SendOptions]) -> str:
         """Start a routing slip with the commit, and return its id. See `Slips.start`.

@@ -25,6 +25,7 @@ from postroom.wiring.options import (
     Names,
     check_choice,
     check_name,
+    check_names,
     check_options,
 )
 from postroom.wiring.providers import Provider
@@ -215,11 +216,15 @@ class Module:
         checked = check_options(options, HandlerOptions.__annotations__)
         self._declared.handlers.append(Forward(kind, to, until, checked))
 
-    def expose(self, *what: type[Message] | Activity) -> None:
+    def expose(self, *what: type[Message] | Activity, senders: Names | None = None) -> None:
         """Accept these messages and activities from outside. A class of events includes its subclasses.
 
         Nothing else is accepted from HTTP, a broker, a folder or `Bus.receive`.
+
+        `senders` are the actors and groups who may send them over HTTP, besides admins. Without it any actor
+        may send a command, and only admins an event or a step. Lists given for the same thing add up.
         """
+        names = None if senders is None else check_names(senders, "senders")
         for each in what:
             if isinstance(each, Activity):
                 self._declared.exposed_activities.append(each.uri)
@@ -231,6 +236,8 @@ class Module:
                 raise ConfigurationError(
                     f"expose takes your own classes of commands and events, and activities, not {each!r:.80}."
                 )
+            if names is not None:
+                self._declared.senders.append((each.uri if isinstance(each, Activity) else each, names))
 
     def listen(self, url: str) -> None:
         """Have workers take in exposed messages from an `amqp://` queue or a `file://` folder.

@@ -95,6 +95,25 @@ def test_a_route_that_no_worker_knows_waits_visibly_until_it_is_revised(any_depo
     assert depot("slips revise", "s2", "--none").text == "Revised. Slip s2 has completed.\n"
 
 
+def test_a_claim_is_ended_and_an_item_reassigned(depot):
+    depot.hold("s1")
+    [id] = [item["id"] for item in depot("worklist list", "--json").data]
+    depot("worklist claim", id, "--actor", "ann")
+    depot("worklist claim", id, "--actor", "lead", "--force")
+    depot("worklist release", id, "--actor", "root", "--force")
+    assert (
+        depot("worklist reassign", id, "--to", "bob", "--actor", "root").text == f"Reassigned {id} to bob.\n"
+    )
+    depot("worklist reassign", id, "--to-admins", "--actor", "root")
+    assert "(admins only)" in depot("worklist list").text
+    assert [(each["action"], each["actor"], each["detail"]) for each in depot.slip("s1")["history"][-4:]] == [
+        ("claimed", "lead", "from ann"),
+        ("released", "root", "from lead"),
+        ("reassigned", "root", "bob"),
+        ("reassigned", "root", ""),
+    ]
+
+
 def test_a_stuck_slip_names_its_dead_letter(depot, monkeypatch):
     depot.hold("s1")
     monkeypatch.setenv("DEPOT_BROKEN", "1")

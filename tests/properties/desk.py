@@ -117,6 +117,11 @@ async def check(document: dict) -> Hold:
     return Hold(Form)
 
 
+@check.answered
+async def checked(document: dict, answer: Form) -> None:
+    document["checked"] = True
+
+
 app.expose(Order, Placed)
 
 api = FastAPI()

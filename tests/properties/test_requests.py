@@ -58,6 +58,7 @@ REQUESTS = [
     ("GET /worklist/{}", {"{}": "a"}),
     ("POST /worklist/ITEM/complete", {"body": {"price": 1.5, "count": 1, "items": [{"sku": "a"}]}}),
     ("POST /worklist/{}/fail", {"{}": "a", "body": {"reason": "no"}}),
+    ("POST /worklist/ITEM/reassign", {"body": {"to": "ann"}}),
     ("GET /console/", {"?span": "1h", "cookie": "postroom_notice=a%20b; postroom_csrf=a"}),
     ("GET /console/", {"authorization": "", "cookie": "postroom_session=99.abc"}),
     (

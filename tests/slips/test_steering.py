@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from datetime import timedelta
 
 import pytest
 
@@ -9,6 +10,7 @@ from postroom import Conflict, Context, Failure, NotFound, Reject, Retry, Routin
 from postroom.testing import Harness
 from tests.support.bus import Chore, Job, reaches
 from tests.support.slips import Parcel, Picked, ending
+from tests.support.waiting import eventually
 
 
 async def test_cancel_straight_after_the_start_needs_no_worker(app, url):
@@ -100,6 +102,38 @@ async def test_withdrawing_a_delayed_start_cancels_the_slip(app, url):
         assert [await bus.cancel(receipt), await bus.cancel(receipt)] == [True, False]
         await bus.advance(60)
         assert await ending(bus, receipt) == ("failed", [])
+
+
+async def test_a_handler_withdraws_a_delayed_slip_as_the_bus_does(app, url):
+    slip, failures = RoutingSlip([app.step("a"), app.pick()]), []
+
+    @app.handler
+    async def withdraw(command: Job, ctx: Context):
+        ctx.start_slip(Parcel(), slip, id="own", delay=60)
+        for id in ("delayed", "own", "begun", "unknown", "delayed"):
+            ctx.cancel(id)
+
+    @app.handler
+    async def failed(event: SlipFailed):
+        failures.append((event.slip_id, event.failure.kind))
+
+    async with Harness(app, url=url) as bus:
+        await bus.slips.start(Parcel(), slip, id="delayed", delay=60)
+        await bus.slips.start(Parcel(), slip, id="begun")
+        await bus.call(Job(1))
+        assert sorted(failures) == [("delayed", "cancelled"), ("own", "cancelled")]
+        await bus.advance(60)
+        assert (app.calls, (await bus.slips.get("begun")).status) == (["a", "pick"], "held")
+
+
+async def test_a_slip_that_is_due_but_not_picked_up_is_not_withdrawn(app, url):
+    slip = RoutingSlip([app.step("a")])
+    async with app.connect(url) as bus:
+        receipt = await bus.slips.start(Parcel(), slip, delay=0.01)
+        [due] = (await bus.slips.get(receipt.id)).history
+        await eventually(lambda: bus._runtime.database.now() > due.at + timedelta(seconds=0.01))
+        assert not await bus.cancel(receipt)
+        assert await ending(bus, receipt) == ("completed", ["a"])
 
 
 async def test_cancel_and_revise_withdraw_an_open_item_and_its_deadline(app, url):

@@ -11,7 +11,7 @@ from tests.transports.support import QUICK, Charge, Charged, Scripted
 
 async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url):
     back = App("back")
-    back.expose(Charged)
+    back.expose(Charged, senders=["front"])
 
     def front(base, token):
         app = App("front")

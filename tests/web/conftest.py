@@ -13,7 +13,9 @@ async def bus(sqlite_url):
 
 @pytest.fixture
 async def base(bus):
-    async with serving(create_app(bus, tokens=TOKENS, admins=["root"])) as base:
+    async with serving(
+        create_app(bus, tokens=TOKENS, admins=["root"], groups={"dock": ["ann", "bob"]})
+    ) as base:
         yield base
 
 

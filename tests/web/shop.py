@@ -96,4 +96,5 @@ async def weighed(parcel: Parcel, answer: Weighed):
     parcel.weight = answer.weight
 
 
-app.expose(Order, Misbehave, Paid)
+app.expose(Order, Misbehave)
+app.expose(Paid, senders=["ann", "bob"])

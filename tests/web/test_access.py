@@ -46,6 +46,8 @@ async def test_mistakes_in_setting_up(bus, caplog):
         ({"tokens": {"ann": ""}}, "secret of 'ann'"),
         ({"tokens": {"ann": "x", "bob": "x"}}, "share a secret"),
         ({"tokens": TOKENS, "admins": "root"}, "list of names"),
+        ({"tokens": TOKENS, "groups": {"dock": "ann"}}, "members of 'dock'"),
+        ({"tokens": TOKENS, "groups": ["dock"]}, "map each group"),
     ]:
         with pytest.raises(ConfigurationError, match=text):
             create_app(bus, **options)

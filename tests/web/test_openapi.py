@@ -38,4 +38,4 @@ async def test_schemathesis_finds_no_server_error(bus, base, spawn, tmp_path):
     run = spawn(*command, env={"NO_PROXY": "127.0.0.1"}, cwd=tmp_path, stdout=PIPE, stderr=STDOUT)
     output, _ = await asyncio.to_thread(run.communicate)
     assert run.returncode == 0, output
-    assert "Tested: 12" in output, output
+    assert "Tested: 14" in output, output

@@ -4,14 +4,17 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.support.web import WAIT, client
+from postroom import ConfigurationError, RoutingSlip
+from postroom.cli.commands.serve import read_credentials
+from tests.support.web import WAIT, bearer, client
+from tests.web.shop import Parcel, weigh
 
 
 @pytest.fixture
 def serve(spawn, sqlite_url):
-    def serve(*options, tokens="", admins=""):
+    def serve(*options, tokens="", admins="", groups=""):
         command = ["-m", "postroom", "serve", "tests.web.shop:app", "--db", sqlite_url, "--port", 0, *options]
-        env = {"POSTROOM_TOKENS": tokens, "POSTROOM_ADMINS": admins}
+        env = {"POSTROOM_TOKENS": tokens, "POSTROOM_ADMINS": admins, "POSTROOM_GROUPS": groups}
         return spawn(*command, env=env, stdout=PIPE, stderr=PIPE)
 
     return serve
@@ -40,6 +43,18 @@ async def test_a_signal_ends_streams_and_waits_in_good_order(serve):
         assert (await waiting).json()["status"] == "pending"
     _, errors = server.communicate()
     assert (server.returncode, "ERROR" in errors) == (0, False), errors
+
+
+async def test_groups_come_from_the_environment(serve, bus, monkeypatch):
+    await bus.wait(await bus.slips.start(Parcel(1), RoutingSlip([weigh])))
+    server = serve("--no-worker", tokens="ann:ann-secret,bob:bob-secret", groups="dock: cy + ann, desk:bob")
+    async with client(server.stdout.readline().split()[-1]) as http:
+        pages = [await http.get("/worklist", headers=bearer(actor)) for actor in ("ann", "bob")]
+    assert [len(each.json()["items"]) for each in pages] == [1, 0]
+    for malformed in ("dock:ann,bob", "dock:ann,desk:bob+", "dock:ann,:bob"):
+        monkeypatch.setenv("POSTROOM_GROUPS", malformed)
+        with pytest.raises(ConfigurationError, match="Entry 2 of POSTROOM_GROUPS"):
+            read_credentials()
 
 
 def test_mistakes_are_one_line_without_a_secret(serve):

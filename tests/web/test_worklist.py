@@ -35,8 +35,29 @@ async def test_a_scanner_finds_claims_and_decides_items(bus, ann):
     assert (await bus.slips.get(second["slip_id"])).failure.reason == "Lost"
 
 
+async def test_an_admin_frees_takes_over_and_reassigns_an_item(bus, ann):
+    slip = await bus.slips.start(Parcel(1), RoutingSlip([weigh]))
+    await bus.drain()
+    [item] = await bus.worklist.find()
+    path, root = f"/worklist/{item.id}", bearer("root")
+    for verb in ("release", "take-over"):
+        await ann.post(f"{path}/claim")
+        problem(await ann.post(f"{path}/claim", headers=root), 409)
+        problem(await ann.post(f"{path}/release", headers=bearer("bob")), 409)
+        assert (await ann.post(f"{path}/{verb}", headers=root)).status_code == 204
+    for to, deciders in [("bob", "assignee"), ("dokc", "admins"), (None, "admins")]:
+        assert (await ann.post(f"{path}/reassign", json={"to": to}, headers=root)).status_code == 204
+        assert (await ann.get(path, headers=root)).json()["deciders"] == deciders
+    problem(await ann.post(f"{path}/complete", json={"weight": 1}), 404)
+    assert list(problem(await ann.post(f"{path}/reassign", json={}, headers=root), 422)["fields"]) == ["to"]
+    history = (await bus.slips.get(slip.id)).history
+    by_root = [each.action for each in history if each.actor == "root"]
+    assert by_root == ["released", "claimed", "reassigned", "reassigned", "reassigned"]
+
+
 async def test_mistakes(ann):
     for name, value in {"limit": "0", "asignee": "dock"}.items():
         assert list(problem(await ann.get("/worklist", params={name: value}), 422)["fields"]) == [name]
     problem(await ann.post("/worklist/none/claim"), 404)
-    assert list(problem(await ann.post("/worklist/none/fail", json={}), 422)["fields"]) == ["reason"]
+    for body in ({}, {"reason": ""}, {"reason": " \n"}):
+        assert list(problem(await ann.post("/worklist/none/fail", json=body), 422)["fields"]) == ["reason"]

@@ -154,7 +154,13 @@ async def test_an_answer_may_lead_to_another_item_with_another_form(app, url):
 
 
 async def test_an_item_outlives_the_renaming_of_its_activity(app, url):
-    slip = RoutingSlip([app.step("old", returns=Hold(Picked))])
+    old = app.step("old", returns=Hold(Picked))
+
+    @old.answered
+    async def picked(parcel: Parcel, answer: Picked):
+        raise AssertionError("The renamed activity takes the answer.")
+
+    slip = RoutingSlip([old])
     async with Harness(app, url=url) as bus:
         receipt = await bus.slips.start(Parcel(), slip)
     renamed = Shop()
@@ -163,6 +169,26 @@ async def test_an_item_outlives_the_renaming_of_its_activity(app, url):
         [item] = await bus.worklist.find(uri=pick.uri)
         await bus.worklist.complete(item.id, Picked("7"), actor="ann")
         assert await ending(bus, receipt) == ("completed", ["old", "bin 7"])
+
+
+async def test_a_form_that_nothing_reads_fails_its_step(app, url):
+    slip = RoutingSlip([app.step("a"), app.step("ask", returns=Hold(Picked)), app.step("pay")])
+    async with app.run(url) as bus:
+        receipt = await bus.slips.start(Parcel(), slip)
+        assert await ending(bus, receipt) == ("failed", ["a", "-a"])
+        assert "no `answered` function" in (await bus.slips.get(receipt.id)).failure.reason
+
+
+async def test_an_open_item_whose_answer_nothing_reads_stays_open(app, url):
+    slip = RoutingSlip([app.pick()])
+    async with Harness(app, url=url) as bus:
+        await bus.slips.start(Parcel(), slip)
+    careless = Shop()
+    careless.step("pick")
+    async with Harness(careless, url=url) as bus:
+        [item] = await bus.worklist.find()
+        await bus.worklist.complete(item.id, {"bin": "7"}, actor="ann")
+        assert "no `answered` function" in (await bus.worklist.get(item.id)).reason
 
 
 async def test_answers_are_checked_by_field_with_and_without_the_class(app, url):

@@ -19,7 +19,7 @@ WHERE {as_read} AND status <> 'pruned' RETURNING id;
 DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
 
 -- name: remove_decisions
-DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'complete', 'fail')
+DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'reassign', 'complete', 'fail')
     AND subject IN (SELECT collection || '/' || id FROM postroom.process_states WHERE {as_read})
 
 -- name: remove_slips (sqlite)

@@ -33,6 +33,10 @@ SHARE = 0.3  # of all orders
 
 ACTOR = "simulated-operator"
 
+# Who can sign in to the console: an admin, and the others with their groups.
+SUPERVISOR = "supervisor"
+STAFF = {"picker-1": "pickers", "picker-2": "pickers", "packer-1": "packers", "support-1": "support"}
+
 
 # Faults are test values in the order itself, like a bank's test cards.
 #

@@ -126,8 +126,9 @@ class Attempt:
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
         self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
-        self.final_checks: list[Callable[[], None]] = []  # run after the step; one that raises fails it
         self.wakes = False  # whether its success wakes what is parked, or was Early, on its first key
+        # Run after the step, and awaited if need be. One that raises fails it.
+        self.final_checks: list[Callable[[], Awaitable[None] | None]] = []
         self._reserve = reserve
         self._loop = asyncio.get_running_loop()
         self._outbox: Outbox | None = None

@@ -141,7 +141,8 @@ class Runner:
             if self._is_interrupted():  # it swallowed its cancellation, so its work may be half done
                 raise asyncio.CancelledError
             for check in attempt.final_checks:
-                check()
+                if pending := check():
+                    await pending
             return succeeded(attempt, message, result)
         except BaseException as error:
             if attempt.transaction and not is_closing(error):

@@ -4,7 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from postroom.model.envelope import check_text
-from postroom.model.errors import InvalidMessage
+from postroom.model.errors import InvalidMessage, PostroomError
+
+
+class Forbidden(PostroomError):
+    """The actor is not among those who may send this."""
 
 
 @dataclass(frozen=True, init=False, slots=True)

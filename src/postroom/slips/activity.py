@@ -59,7 +59,7 @@ class Activity:
 
         It is returned unchanged, and itself returns as the activity does, so it may hold again. A `Reject` in
         it opens the same work item again, with the reason; to end the slip, call `ctx.cancel_slip` with
-        `ctx.slip.id`. Without such a function any answer completes the step, and only the history keeps it.
+        `ctx.slip.id`. A step that holds with a form fails unless its activity has such a function.
         A second one raises `ConfigurationError`.
         """
         self._require_free("answered", self._answered)

@@ -84,6 +84,8 @@ class LocalRoute:
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         function = self._functions.get(task)
         if function is None:
+            if task == "answer" and state.item and state.item.form:  # other code opened it; it opens again
+                raise Reject(f"The answer cannot be taken yet. {self._unread(state.item.form_name)}")
             return ActivityResult(state.document)
         try:
             document = state.document.read(function.document)
@@ -107,6 +109,13 @@ class LocalRoute:
         if returned is None and task != "undo" and (function.always_holds or holds):
             cause = "made a Hold" if holds else "is annotated `-> Hold`"
             raise with_advice(PermanentFailure(f"{self.uri} {cause} but returned None, {_SKIPS_THE_PERSON}"))
+        if (
+            task != "undo"
+            and isinstance(returned, Hold)
+            and returned.form
+            and "answer" not in self._functions
+        ):
+            raise with_advice(PermanentFailure(self._unread(returned.form.__name__)))
         self._require_no_new(document, attributes)
         try:
             changed = state.document.changed_to(document)
@@ -115,6 +124,12 @@ class LocalRoute:
         if task == "undo":
             return ActivityResult(changed)
         return ActivityResult(changed, returned if isinstance(returned, Hold) else None, resume)
+
+    def _unread(self, form: str | None) -> str:
+        return (
+            f"{self.uri} holds with the form {form} but has no `answered` function, so even a no "
+            "would complete the step. Add one with `@<activity>.answered`, or hold without a form."
+        )
 
     def _require_no_new(self, document: object, attributes: set[str]) -> None:
         """Fail if the activity set an attribute that would not be stored, unless it is private or a cache."""

@@ -10,6 +10,7 @@ from postroom.engine.attempt import Attempt, AttemptOutcome
 from postroom.engine.endings import failed
 from postroom.engine.errors import PermanentFailure, Postpone, Skip
 from postroom.engine.runtime import Runtime
+from postroom.model.actors import Actor
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.envelope import Envelope, Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject
@@ -54,7 +55,10 @@ async def take_reply(runtime: Runtime, token: str, body: bytes) -> Receipt:
     return await _take(runtime, replace(Answer.read(_unwrapped(body)), token=token))
 
 
-async def take_reply_event(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+async def take_reply_event(
+    runtime: Runtime, event: CloudEvent, envelope: Envelope, sender: Actor | None
+) -> Receipt:
+    """Anyone may send one, since its token is the permission."""
     return await _take(runtime, Answer.read((event.data or "").encode()))
 
 

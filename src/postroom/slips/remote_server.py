@@ -9,6 +9,7 @@ from postroom.engine.attempt import Attempt
 from postroom.engine.errors import PermanentFailure, Skip
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
+from postroom.model.actors import Actor, Forbidden
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.codec import digest
 from postroom.model.envelope import Envelope, Receipt, new_id
@@ -25,7 +26,8 @@ from postroom.storage.rows import Stale
 _PREFIX = "step:"
 
 
-async def take_step(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+async def take_step(runtime: Runtime, event: CloudEvent, envelope: Envelope, sender: Actor | None) -> Receipt:
+    _check_sender(runtime, event, sender)
     request = StepRequest.read(event.data or "{}")
     id, caller = _slip_id(event, event.id), _caller(runtime, event, request)
     while not await _has_begun(runtime, id, envelope):
@@ -37,7 +39,8 @@ async def take_step(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> 
     return StepReceipt(id, True)
 
 
-async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope) -> Receipt:
+async def take_undo(runtime: Runtime, event: CloudEvent, envelope: Envelope, sender: Actor | None) -> Receipt:
+    _check_sender(runtime, event, sender)
     request = StepRequest.read(event.data or "{}")
     if not request.undoes:
         raise InvalidMessage("An undo needs data.undoes, the id of the request that it undoes.")
@@ -130,19 +133,42 @@ def _caller(runtime: Runtime, event: CloudEvent, request: StepRequest) -> Remote
     )
 
 
+def _check_sender(runtime: Runtime, event: CloudEvent, sender: Actor | None) -> None:
+    """A request for an unknown activity is stored and replied to, so it needs a sender of some activity."""
+    wiring, exposed = runtime.wiring, runtime.wiring.exposed_activities
+    if meant := _meant(runtime, event):
+        wiring.check_sender(meant, sender)
+    elif sender and exposed and not any(wiring.may_send(uri, sender) for uri in exposed):
+        raise Forbidden(f"{sender.name!r} may send no step. See senders= of expose in the receiving app.")
+
+
+def _names(runtime: Runtime) -> dict[str, str]:
+    """The URIs of the exposed activities, by each of their names."""
+    exposed, handlers = runtime.wiring.exposed_activities, runtime.wiring.handlers
+    return {name: uri for uri in exposed for name in (uri, *handlers[uri].aliases)}
+
+
+def _named(event: CloudEvent) -> str:
+    return f"app://{str(event.attributes.get('subject')).removeprefix('app://')}"
+
+
+def _meant(runtime: Runtime, event: CloudEvent) -> str | None:
+    """The URI of the exposed activity that a request is for, which it may name by an alias."""
+    exposed = runtime.wiring.exposed_activities
+    if event.attributes.get("subject") is None and len(exposed) == 1:
+        return next(iter(exposed))
+    return _names(runtime).get(_named(event))
+
+
 async def _activity(
     runtime: Runtime, event: CloudEvent, envelope: Envelope, request: StepRequest, caller: RemoteCaller
 ) -> str:
-    """The URI of the one that is meant, which may be named by an alias."""
-    exposed, handlers = runtime.wiring.exposed_activities, runtime.wiring.handlers
-    known = {name: uri for uri in exposed for name in (uri, *handlers[uri].aliases)}
-    subject = event.attributes.get("subject")
-    if subject is None and len(exposed) == 1:
-        return next(iter(exposed))
-    if (name := f"app://{str(subject).removeprefix('app://')}") in known:
-        return known[name]
+    """The URI of the one that is meant, or NotFound."""
+    if uri := _meant(runtime, event):
+        return uri
+    name, known, exposed = _named(event), _names(runtime), runtime.wiring.exposed_activities
     reason = f"This service exposes no activity {name!r:.300}.{nearest(name, known)}"
-    if subject is None:
+    if event.attributes.get("subject") is None:
         reason = f"This service exposes several activities. End the route with one, as in '#{min(exposed)}'."
     if caller.reply_to:  # reply with the refusal, which a broker or a folder would not carry back
         failure = Failure("no_route", "", reason, NO_ROUTE)

@@ -25,6 +25,8 @@ from postroom.storage import queue
 from postroom.storage.documents import insert
 from postroom.storage.progress import may_be_running
 
+WITHDRAWN = "It was withdrawn before its start."
+
 
 def start_slip(
     outbox: Outbox,
@@ -108,13 +110,17 @@ async def cancel(runtime: Runtime, id: str, reason: str, actor: str | None) -> N
         await apply_if_idle(runtime, id, actor)
 
 
-async def cancel_if_delayed(runtime: Runtime, id: str) -> bool:
-    """Cancel a slip that has not started yet. Withdrawing just its first step would leave it unfinished."""
+async def cancel_if_delayed(runtime: Runtime, id: str) -> bool | None:
+    """Cancel a slip that is not due yet. Withdrawing just its first step would leave it unfinished.
+
+    Returns whether it did, or None if no slip has the id.
+    """
     found = await load_slip(runtime, id)
-    state = found.state if found else None
-    if not (state and state.step and state.starts_at and state.starts_at > runtime.database.now()):
+    if found is None:
+        return None
+    if not found.state.is_delayed(runtime.database.now()):
         return False
-    await cancel(runtime, id, "It was withdrawn before its start.", None)
+    await cancel(runtime, id, WITHDRAWN, None)
     return True
 
 

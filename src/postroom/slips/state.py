@@ -139,6 +139,10 @@ class SlipState:
         self.call = RemoteCall(secrets.token_urlsafe(24), now)
         self.calls[self.call.id] = False
 
+    def is_delayed(self, now: datetime) -> bool:
+        """Whether it waits for a start that is not due yet."""
+        return bool(self.step and self.starts_at and self.starts_at > now)
+
     @property
     def done(self) -> int:
         """How many routes are completed. They come first."""

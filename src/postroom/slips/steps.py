@@ -3,6 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep
@@ -15,7 +16,7 @@ from postroom.model.errors import ConfigurationError, Reject
 from postroom.slips.activity import Hold
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
-from postroom.slips.requests import check_reason, request_cancellation
+from postroom.slips.requests import WITHDRAWN, check_reason, request_cancellation
 from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_state, write_state
@@ -237,6 +238,33 @@ def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
             machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
             request_cancellation(machine, reason, attempt.envelope.actor)
             outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
+
+
+def cancel_delayed(attempt: Attempt, id: str) -> None:
+    """Withdraw a delayed message with the commit, or cancel a delayed slip if that is what has the id."""
+    is_first = not attempt.outbox.unit.cancels
+    attempt.outbox.cancel(id)
+    if is_first:
+        attempt.final_checks.append(partial(_cancel_delayed_slips, attempt))
+
+
+async def _cancel_delayed_slips(attempt: Attempt) -> None:
+    """Replace each withdrawal of a slip's first step, which would leave it unfinished, by a cancellation."""
+    unit, runtime = attempt.outbox.unit, attempt.runtime
+    ids = list(dict.fromkeys(unit.cancels))
+    rows = await attempt.read(runtime.documents.get_all([(SLIPS, id) for id in ids]))
+    own = {write.id: write.data for write in unit.writes if write.collection == SLIPS}
+    for id, row in zip(ids, rows, strict=True):
+        if not (data := row.data if row else own.get(id)):
+            continue
+        unit.cancels[:] = [each for each in unit.cancels if each != id]
+        state, now = read_state(data), runtime.database.now()
+        if state.is_delayed(now):
+            cancel_slip(attempt, id, WITHDRAWN)
+            # Mark it in this commit, so that its step does not run even if it comes before the CancelSlip.
+            machine = SlipStateMachine(state, Outbox(None, now), now)
+            if row and request_cancellation(machine, WITHDRAWN, attempt.envelope.actor):
+                unit.writes.append(row.update(state.status, write_state(state)))
 
 
 def _own_slip(attempt: Attempt) -> RunningSlip | None:

@@ -6,6 +6,7 @@ from pydantic_core import from_json
 
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
+from postroom.model.actors import Actor, Forbidden
 from postroom.model.cloudevents import CloudEvent, TooLarge, envelope_of, media_type, read_events
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope, Receipt, check_text
@@ -26,8 +27,12 @@ async def receive(
     *,
     actor: str | None = None,
     may_name_actor: bool = False,
+    sender: Actor | None = None,
 ) -> list[Receipt]:
-    """Implements Bus.receive. With `may_name_actor`, `actor` applies only to events that name none."""
+    """Implements Bus.receive. With `may_name_actor`, `actor` applies only to events that name none.
+
+    With `sender`, each event must be one that it may send, or none is stored.
+    """
     if not isinstance(body, bytes | bytearray):
         raise InvalidMessage(f"body must be bytes, not {type(body).__name__}.")
     if actor is not None:
@@ -42,9 +47,9 @@ async def receive(
             if intake := runtime.wiring.intakes.get(event.type):
                 if len(events) > 1:
                     raise InvalidMessage(f"{event.type} cannot be part of a batch. Send it alone.")
-                return [await intake(runtime, event, envelope)]
-            _add(runtime, event, envelope, version, outbox)
-        except (InvalidMessage, NotFound) as error:
+                return [await intake(runtime, event, envelope, sender)]
+            _add(runtime, event, envelope, version, outbox, sender)
+        except (InvalidMessage, NotFound, Forbidden) as error:
             if len(events) > 1:
                 error.args = (f"events[{index}]: {error}",)
             raise
@@ -60,11 +65,17 @@ async def receive(
 
 
 def _add(
-    runtime: Runtime, event: CloudEvent, envelope: Envelope, version: int | None, outbox: Outbox
+    runtime: Runtime,
+    event: CloudEvent,
+    envelope: Envelope,
+    version: int | None,
+    outbox: Outbox,
+    sender: Actor | None,
 ) -> None:
     exposed = runtime.wiring.exposed
     if (cls := exposed.get(event.type)) is None:
         raise NotFound(f"The type {event.type!r:.80} is not exposed.{nearest(event.type, exposed)}")
+    runtime.wiring.check_sender(cls, sender)
     codec, payload = codec_for(cls), event.data or "{}"
     if len(payload.encode()) > MAX_BYTES:
         raise TooLarge(f"The data of {event.type} is over the limit of {MAX_BYTES:,} bytes.")

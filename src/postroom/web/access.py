@@ -12,8 +12,10 @@ from starlette.requests import Request
 from postroom.model.actors import Actor
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
+from postroom.model.timings import Timings
 from postroom.slips.records import WorkItem
 from postroom.web.http import Problem
+from postroom.web.throttle import Throttle
 from postroom.wiring.options import Names
 
 logger = logging.getLogger("postroom")
@@ -30,7 +32,7 @@ class Principal(NamedTuple):
 
     @property
     def visible_to(self) -> Actor | None:
-        """The `visible_to=` of the worklist's reads. An admin sees every item."""
+        """The Actor that assignees and senders are checked against. It is None for an admin, who passes."""
         return None if self.admin else Actor(self.actor, self.groups)
 
     @property
@@ -48,14 +50,22 @@ class Access:
         authenticate: Authenticate | None,
         admins: Names,
         groups: Mapping[str, Names],
+        timings: Timings,
     ) -> None:
         _check(tokens, authenticate, admins)
         self._groups = _groups_by_member(groups, None if authenticate else tokens)
         self._digests = {actor: _digest(secret) for actor, secret in tokens.items()}
         self._authenticate = authenticate
         self._admins = frozenset(admins)
+        self._throttle = Throttle(timings)
 
-    def owner(self, secret: str) -> Principal | None:
+    async def sign_in(self, request: Request, secret: str) -> Principal | None:
+        """Whose token this is. After many wrong ones it may wait, or raise a Problem of 429."""
+        principal = self._owner(secret)
+        await self._throttle.admit(request, principal.actor if principal else None)
+        return principal
+
+    def _owner(self, secret: str) -> Principal | None:
         """Whose token this is. The time taken tells nothing of any secret, not even its length."""
         given = _digest(secret)
         actors = [actor for actor, digest in self._digests.items() if hmac.compare_digest(given, digest)]
@@ -71,13 +81,22 @@ class Access:
                 return self._principal(actor)
         return None
 
-    def bearer(self, request: Request) -> Principal | None:
-        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        return self.owner(secret.strip()) if scheme.lower() == "bearer" else None
+    def has_token(self, request: Request) -> bool:
+        """Whether a request that `identify` has let through came with one of the tokens."""
+        secret = _bearer(request)
+        return secret is not None and self._owner(secret) is not None
 
     async def identify(self, request: Request) -> Principal | None:
-        if principal := self.bearer(request):
+        """As `sign_in` for a bearer token, unless it is none of ours and `authenticate` names an actor."""
+        secret = _bearer(request) if self._digests else None
+        owner = None if secret is None else self._owner(secret)
+        if owner is None and (principal := await self._authenticated(request)):
             return principal
+        if secret is not None:
+            await self._throttle.admit(request, owner.actor if owner else None)
+        return owner
+
+    async def _authenticated(self, request: Request) -> Principal | None:
         actor = await self._authenticate(request) if self._authenticate else None
         if isinstance(actor, Actor):
             return self._principal(actor.name, actor.groups)
@@ -88,7 +107,7 @@ class Access:
         return self._principal(actor) if actor else None
 
     async def require(self, request: Request, *, admin: bool = False) -> Principal:
-        """The request's principal, or a Problem of 401 or 403."""
+        """The request's principal, or a Problem of 401, 403 or 429."""
         principal = await self.identify(request)
         if principal is None:
             detail = "Send a valid token, as in 'Authorization: Bearer SECRET'."
@@ -116,6 +135,11 @@ class Access:
 
     def _principal(self, actor: str, groups: frozenset[str] = frozenset()) -> Principal:
         return Principal(actor, actor in self._admins, groups.union(self._groups.get(actor, ())))
+
+
+def _bearer(request: Request) -> str | None:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
 
 
 def _is_cross_site(request: Request) -> bool:

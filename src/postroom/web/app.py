@@ -36,19 +36,20 @@ def create_app(
 ) -> Starlette:
     """The HTTP API and the console of an open bus, as an ASGI app that can be mounted under any prefix.
 
-    It needs `tokens`, which maps each actor's name to a bearer secret, or `authenticate`, which names the
-    actor of a request that has none of those, or returns None. Any actor may send what is exposed, read
-    the outcomes of their own messages and use the worklist. All else is for `admins`.
+    It needs `tokens`, which maps each actor's name to a bearer secret, or `authenticate`, which gives the
+    name or the `Actor` of a request that has none of those, or None. `groups` maps each group to its members.
+    An actor may send what is exposed to them, read the outcomes of their own messages, and work the items
+    that are assigned to them or their groups. All else is for `admins`.
 
-    Serve it on the bus's own event loop. It neither opens nor closes the bus, and keeps no sessions, so any
-    number of processes can serve it. Raises `ConfigurationError` without a way to authenticate, and for a
-    secret that is malformed or shared.
+    Serve it on the bus's own event loop, in any number of processes. It neither opens nor closes the bus.
+    Raises `ConfigurationError` without a way to authenticate, and for a secret that is malformed or shared.
     """
     if not isinstance(bus, Bus):
         raise ConfigurationError(
             f"create_app takes the bus of `async with app.run() as bus`, not a {type(bus).__name__}."
         )
-    access = Access({} if tokens is None else tokens, authenticate, admins, {} if groups is None else groups)
+    tokens, groups = {} if tokens is None else tokens, {} if groups is None else groups
+    access = Access(tokens, authenticate, admins, groups, bus._runtime.database.timings)
     document = openapi.document(bus._runtime.wiring.app, bus._runtime.wiring.exposed)
 
     def guard(endpoint: _Guarded, *, admin: bool = False) -> Endpoint:
@@ -66,12 +67,14 @@ def create_app(
         route("/events", {"POST": guard(messages.post_events), "GET": guard(stream.get, admin=True)}),
         route("/", {"POST": guard(messages.post_events)}),
         route("/replies/{token}", {"POST": partial(messages.post_reply, bus)}),
-        route("/worklist", {"GET": guard(worklist.find)}),
-        route("/worklist/{id}", {"GET": guard(worklist.get)}),
+        route("/worklist", {"GET": guard(partial(worklist.find, access))}),
+        route("/worklist/{id}", {"GET": guard(partial(worklist.get, access))}),
         route("/worklist/{id}/claim", {"POST": guard(worklist.claim)}),
         route("/worklist/{id}/release", {"POST": guard(worklist.release)}),
         route("/worklist/{id}/complete", {"POST": guard(worklist.complete)}),
         route("/worklist/{id}/fail", {"POST": guard(worklist.fail)}),
+        route("/worklist/{id}/take-over", {"POST": guard(worklist.take_over, admin=True)}),
+        route("/worklist/{id}/reassign", {"POST": guard(worklist.reassign, admin=True)}),
         route("/openapi.json", {"GET": guard(describe)}),
         route("/metrics", {"GET": guard(_metrics, admin=True)}),
         route("/healthz", {"GET": partial(_health, bus)}),

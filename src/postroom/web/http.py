@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from postroom.model.actors import Forbidden
 from postroom.model.cloudevents import TooLarge
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Unavailable, storable
 from postroom.model.limits import MAX_BYTES
@@ -53,6 +54,8 @@ def problem_of(request: Request, error: Exception) -> HTTPException:
     match error:
         case HTTPException():
             return error
+        case Forbidden():
+            return Problem(403, str(error))
         case NotFound():
             return Problem(404, str(error))
         case Conflict():

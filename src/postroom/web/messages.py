@@ -112,6 +112,7 @@ async def post_command(bus: Bus, request: Request, principal: Principal) -> Resp
     if is_cloudevent(request):
         return await post_events(bus, request, principal)
     kind = _command(bus, request.path_params["name"])
+    bus._runtime.wiring.check_sender(kind, principal.visible_to)
     options: dict[str, object] = {"actor": principal.actor, "headers": _trace_context(request)}
     if (key := _key(request)) is not None:
         options["id"] = str(uuid5(_KEY_NAMESPACE, json.dumps([principal.actor, key])))
@@ -172,7 +173,12 @@ def is_cloudevent(request: Request) -> bool:
 async def post_events(bus: Bus, request: Request, principal: Principal) -> Response:
     body = await read_body(request, MAX_BODY)
     receipts = await receive(
-        bus._runtime, body, request.headers, actor=principal.actor, may_name_actor=principal.admin
+        bus._runtime,
+        body,
+        request.headers,
+        actor=principal.actor,
+        may_name_actor=principal.admin,
+        sender=principal.visible_to,
     )
     if _media_type(request) == BATCH:
         return json_response(receipts, 202)

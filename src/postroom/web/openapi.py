@@ -76,6 +76,8 @@ def _common_schemas() -> Json:
         **dict.fromkeys(("assignee", "claimed_by", "deadline", "reason"), _OPTIONAL_TEXT),
         "document": {"type": "object"},
         "form": {"type": ["object", "null"], "description": "The JSON Schema of the answer"},
+        "excluded": _array(_TEXT),
+        "deciders": {"enum": ["assignee", "admins", "nobody"], "description": "Who may decide it"},
     }
     status = {"enum": ["done", "rejected", "failed", "cancelled"]}
     return {
@@ -143,14 +145,20 @@ def _worklist() -> Json:
         "claim": (done, [_ID], None),
         "release": (done, [_ID], None),
         "complete": (decided, [_ID, PREFER], body({"type": "object"}, required=False)),
-        "fail": (decided, [_ID, PREFER], body(_object({"reason": _TEXT}))),
+        "fail": (decided, [_ID, PREFER], body(_object({"reason": {"type": "string", "pattern": r"\S"}}))),
+        "take-over": (done, [_ID], None),
+        "reassign": (done, [_ID], body(_object({"to": _OPTIONAL_TEXT}))),
     }
     return {
         "/worklist": {"get": operation("find_work_items", "Find open work items", page, query)},
         "/worklist/{id}": {"get": operation("get_work_item", "Get an open work item", item, [_ID])},
         **{
             f"/worklist/{{id}}/{verb}": {
-                "post": operation(f"{verb}_work_item", f"{verb.title()} a work item", *rest)
+                "post": operation(
+                    f"{verb.replace('-', '_')}_work_item",
+                    f"{verb.replace('-', ' ').capitalize()} a work item",
+                    *rest,
+                )
             }
             for verb, rest in actions.items()
         },

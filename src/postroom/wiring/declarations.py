@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from typing_extensions import TypeVar
 
+from postroom.model.actors import Actor
 from postroom.model.cloudevents import CloudEvent
 from postroom.model.envelope import Envelope, Receipt
 from postroom.model.messages import Message
@@ -20,7 +21,8 @@ from postroom.wiring.signatures import Signature
 R = TypeVar("R", contravariant=True, default=Any)
 
 # Takes in one type of incoming event that a feature defines. It commits by itself, so the event comes alone.
-Intake = Callable[[R, CloudEvent, Envelope], Awaitable[Receipt]]
+# The Actor is its sender, or None if that may send all that is exposed.
+Intake = Callable[[R, CloudEvent, Envelope, Actor | None], Awaitable[Receipt]]
 
 
 class Consumer(Protocol):
@@ -73,6 +75,7 @@ class Declarations(InjectionScope):
     services: list[ServiceDeclaration] = field(default_factory=list)
     exposed: list[type[Message]] = field(default_factory=list)
     exposed_activities: list[str] = field(default_factory=list)  # by URI
+    senders: list[tuple[type[Message] | str, tuple[str, ...]]] = field(default_factory=list)  # where given
     intakes: dict[str, Intake] = field(default_factory=dict)  # by the type of event
     transports: dict[str, Transport] = field(default_factory=dict)  # by prefix
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from postroom.model.actors import Actor, Forbidden
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Event, Message, stored_name
+from postroom.model.messages import Command, Event, Message, stored_name
 from postroom.model.transport import Transport
 from postroom.wiring.addresses import Addresses
 from postroom.wiring.catalog import find_consumers, name_exposed, name_types, order, qualified
@@ -61,6 +62,7 @@ class Wiring:
         self.types: dict[str, type[Message]] = name_types(find_consumers(everyone, mistakes), mistakes)
         self.exposed = name_exposed((cls for m in modules for cls in m.exposed), self.types, mistakes)
         self.exposed_activities = frozenset(uri for m in modules for uri in m.exposed_activities)
+        self._senders = [each for m in modules for each in m.senders]
         self.intakes = {name: intake for m in modules for name, intake in m.intakes.items()}
         mistakes.extend(
             f"The activity {uri} is exposed, but its module is not included in the app."
@@ -87,6 +89,22 @@ class Wiring:
         }
         self._app_scope = injector.app_scope
         self._needs = injector.needs
+
+    def may_send(self, what: type[Message] | str, sender: Actor) -> bool:
+        """Whether `sender` may send an exposed class, or a step to the activity that has this URI."""
+        meant = what.__mro__ if isinstance(what, type) and issubclass(what, Event) else (what,)
+        if lists := [names for exposed, names in self._senders if exposed in meant]:
+            return any(sender._names.intersection(names) for names in lists)
+        return isinstance(what, type) and issubclass(what, Command)
+
+    def check_sender(self, what: type[Message] | str, sender: Actor | None) -> None:
+        """Raise Forbidden unless it may. None stands for an admin, a broker, a folder or the app's code."""
+        if sender and not self.may_send(what, sender):
+            name = f"a step to {what}" if isinstance(what, str) else stored_name(what)
+            raise Forbidden(
+                f"{sender.name!r} may not send {name}. Only admins may, and the actors and groups that the "
+                "receiving app names in expose(..., senders=[...])."
+            )
 
     def check_handles(self, dialect: str) -> None:
         """Raise ConfigurationError if a handler asks for a database handle that this store cannot give."""

@@ -84,7 +84,7 @@ async def test_only_what_is_exposed_runs_and_it_cannot_change_routes(app, played
 @pytest.mark.parametrize("reply_address", [True, False])
 async def test_a_hold_answers_over_http(app, tmp_path, monkeypatch, reply_address):
     warehouse = Shop()
-    warehouse.expose(warehouse.pick())
+    warehouse.expose(warehouse.pick(), senders=["shop"])
     app.faults["last"] = Reject("No")
     last = app.step("last")
     async with (

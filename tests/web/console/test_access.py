@@ -47,8 +47,35 @@ async def test_a_session_holds_wherever_its_token_does_and_nowhere_else(bus, mon
     assert await status(admins=[]) == 403
     assert await status(cookie="postroom_session=x.%C3%A9") == 401
     tomorrow = time.time() + 86400
-    monkeypatch.setattr("postroom.web.console.cookies.time.time", lambda: tomorrow)
+    monkeypatch.setattr("postroom.web.console.sessions.time.time", lambda: tomorrow)
     assert await status() == 401
+
+
+async def test_signing_out_ends_every_copy_of_that_session_in_every_process(url):
+    async with app.connect(url) as one, app.connect(url) as two, client(two, None) as elsewhere:
+
+        async def status(session):
+            return (await elsewhere.get("/console/slips", headers={"Cookie": session})).status_code
+
+        async with client(one, None) as phone, client(one, None) as desk:
+            ended, other = [
+                (await enter(each, "root-secret")).headers["set-cookie"].split(";")[0]
+                for each in (phone, desk)
+            ]
+            assert await status(ended) == 200
+            await phone.post("/console/sign-out", data={"_csrf": phone.cookies["postroom_csrf"]})
+            assert [await status(ended), await status(other)] == [401, 200]
+            await desk.post("/console/sign-out", data={"_csrf": desk.cookies["postroom_csrf"]})
+            assert [await status(ended), await status(other)] == [401, 401]
+
+
+async def test_failed_sign_ins_are_throttled_and_the_right_token_still_enters(bus):
+    async with client(bus, None) as http:
+        assert [(await enter(http, "wrong")).status_code for _ in range(10)] == [401] * 10
+        throttled = await enter(http, "wrong")
+        assert (throttled.status_code, throttled.headers["retry-after"]) == (429, "1")
+        assert 'name="token"' in throttled.text
+        assert (await enter(http, "ann-secret")).status_code == 303
 
 
 async def test_every_page_is_guarded(bus):

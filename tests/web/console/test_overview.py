@@ -2,6 +2,7 @@ import signal
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import islice
 from subprocess import PIPE
 
 import pytest
@@ -88,7 +89,12 @@ async def test_the_demo_serves_its_shop_with_work_to_do(spawn, sqlite_url, tmp_p
     demo = spawn("-m", "postroom", "demo", *options, env={"POSTROOM_TOKENS": ""}, stdout=PIPE, stderr=PIPE)
     token, base, console = (demo.stdout.readline().split()[-1] for _ in range(3))
     assert '"waiting": 1' in demo.stdout.readline()
+    lines = (line for line in demo.stderr if line.startswith("The token of"))
+    staff = {line.split("'")[1]: line.split()[-1] for line in islice(lines, 4)}
     async with support.client(base) as http:
+        for actor, count in {"picker-1": 1, "picker-2": 1, "packer-1": 0, "support-1": 0}.items():
+            page = await http.get("/worklist", headers={"Authorization": f"Bearer {staff[actor]}"})
+            assert len(page.json()["items"]) == count
         http.headers["Authorization"] = f"Bearer {token}"
         assert "1 held" in (await http.get(console)).text
         [item] = (await http.get("/worklist")).json()["items"]

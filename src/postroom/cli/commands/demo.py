@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import secrets
 import shlex
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -136,15 +138,20 @@ def demo(
 
     with _database(db, keep=manual) as url:
         if serve:
-            _serve(url, 8000 if port is None else port, workers, run)
+            _serve(url, 8000 if port is None else port, workers, run, as_json=as_json)
         else:
             asyncio.run(run(url))
 
 
-def _serve(url: str, port: int, workers: int, run: Callable[[str], Awaitable[None]]) -> None:
+def _serve(
+    url: str, port: int, workers: int, run: Callable[[str], Awaitable[None]], *, as_json: bool
+) -> None:
     from postroom.demo import app
+    from postroom.demo.simulation import STAFF, SUPERVISOR
 
     async def keep_shop() -> None:
+        for actor, token in staff.items():
+            click.echo(f"The token of {actor!r}, of the group {STAFF[actor]!r}: {token}", err=as_json)
         try:
             await run(url)
         except Failed as failure:  # the console is the place to repair it
@@ -156,7 +163,11 @@ def _serve(url: str, port: int, workers: int, run: Callable[[str], Awaitable[Non
                 await asyncio.sleep(0.2)
 
     require_web("postroom demo --serve")
-    credentials = read_credentials()
+    credentials, staff = read_credentials(SUPERVISOR), {}
+    if credentials.made_up:
+        staff = {actor: secrets.token_urlsafe(32) for actor in STAFF if actor not in credentials.tokens}
+        groups = {group: [each for each in STAFF if STAFF[each] == group] for group in STAFF.values()}
+        credentials = replace(credentials, tokens=credentials.tokens | staff, groups=groups)
     with bind("127.0.0.1", port) as listener, suppress(asyncio.CancelledError):
         asyncio.run(serve_app(app, url, listener, credentials, no_worker=True, beside=keep_shop))
 

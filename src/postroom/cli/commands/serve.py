@@ -25,6 +25,7 @@ _GRACE = 5  # seconds for open requests at a shutdown
 class Credentials:
     tokens: dict[str, str]
     admins: list[str]
+    groups: dict[str, list[str]]
     made_up: bool
 
 
@@ -55,7 +56,9 @@ async def serve_app(
     with stop_signals(lambda: loop.call_soon_threadsafe(stop)):
         async with app.connect(url) if no_worker else app.run(url) as bus:
             bus._runtime.part(ReplyAddresses).served = _address(listener)
-            api = create_app(bus, tokens=credentials.tokens, admins=credentials.admins)
+            api = create_app(
+                bus, tokens=credentials.tokens, admins=credentials.admins, groups=credentials.groups
+            )
             # Keep no access log: it would hold reply addresses, which are credentials.
             config = uvicorn.Config(
                 api,
@@ -68,7 +71,8 @@ async def serve_app(
             server = uvicorn.Server(config)
             log.info("%s is on %s, with %s worker.", app.name, full_url(url), "no" if no_worker else "a")
             if credentials.made_up:
-                [(actor, secret)] = credentials.tokens.items()
+                [actor] = credentials.admins
+                secret = credentials.tokens[actor]
                 click.echo(
                     f"POSTROOM_TOKENS is not set. The token of the admin {actor!r}, for this run: {secret}"
                 )
@@ -90,8 +94,8 @@ def require_web(feature: str) -> None:
         require_extra(feature, package, "web")
 
 
-def read_credentials() -> Credentials:
-    admins = _entries("POSTROOM_ADMINS")
+def read_credentials(default_admin: str = "admin") -> Credentials:
+    admins, groups = _entries("POSTROOM_ADMINS"), _read_groups()
     tokens: dict[str, str] = {}
     for number, entry in enumerate(_entries("POSTROOM_TOKENS"), 1):
         actor, _, secret = (part.strip() for part in entry.partition(":"))
@@ -100,9 +104,22 @@ def read_credentials() -> Credentials:
         if tokens.setdefault(actor, secret) != secret:
             raise ConfigurationError(f"POSTROOM_TOKENS gives {actor!r} two secrets. An actor has one.")
     if tokens:
-        return Credentials(tokens, admins, made_up=False)
-    admin = admins[0] if admins else "admin"
-    return Credentials({admin: secrets.token_urlsafe(32)}, [admin], made_up=True)
+        return Credentials(tokens, admins, groups, made_up=False)
+    admin = admins[0] if admins else default_admin
+    return Credentials({admin: secrets.token_urlsafe(32)}, [admin], groups, made_up=True)
+
+
+def _read_groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for number, entry in enumerate(_entries("POSTROOM_GROUPS"), 1):
+        group, _, listed = (part.strip() for part in entry.partition(":"))
+        members = [member.strip() for member in listed.split("+")]
+        if not (group and all(members)):
+            raise ConfigurationError(
+                f"Entry {number} of POSTROOM_GROUPS is not of the form group:actor+actor."
+            )
+        groups.setdefault(group, []).extend(members)
+    return groups
 
 
 def _entries(variable: str) -> list[str]:
@@ -149,8 +166,8 @@ def _address(listener: socket.socket) -> str:
 def serve(target: Target, host: str, port: int, no_worker: bool, log_level: str) -> None:
     """Serve the HTTP API and the console, and run the app's handlers.
 
-    Tokens come from $POSTROOM_TOKENS (actor:secret,...) and admins from $POSTROOM_ADMINS (actor,...).
-    With no tokens set, it makes up an admin's and prints it.
+    Tokens come from $POSTROOM_TOKENS (actor:secret,...), admins from $POSTROOM_ADMINS (actor,...) and groups
+    from $POSTROOM_GROUPS (group:actor+actor,...). With no tokens set, it makes up an admin's and prints it.
     """
     require_web("postroom serve")
     if not host.strip():  # as from an unset variable; a socket takes it for every interface

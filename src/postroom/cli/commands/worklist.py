@@ -61,7 +61,8 @@ def show(target: Target, id: str, as_json: bool) -> None:
             "Route": item.uri,
             "Opened": moment(item.created_at),
             "Deadline": item.deadline and moment(item.deadline),
-            "Assignee": item.assignee,
+            "Assignee": _assignee(item),
+            "Excluded": ", ".join(item.excluded) or None,
             "Claimed by": item.claimed_by,
             "Last answer refused": item.reason,
             "Document": item.document,
@@ -74,10 +75,11 @@ def show(target: Target, id: str, as_json: bool) -> None:
 @target_options
 @click.argument("id")
 @_actor_option
+@click.option("--force", is_flag=True, help="Take it over from whoever has claimed it.")
 @json_option
-def claim(target: Target, id: str, actor: str, as_json: bool) -> None:
+def claim(target: Target, id: str, actor: str, force: bool, as_json: bool) -> None:
     """Keep others from acting on the work item ID."""
-    target.with_bus(lambda bus: bus.worklist.claim(id, actor=actor))
+    target.with_bus(lambda bus: bus.worklist.claim(id, actor=actor, force=force))
     report(f"Claimed {id} for {actor}.", {"claimed": id}, as_json)
 
 
@@ -85,11 +87,27 @@ def claim(target: Target, id: str, actor: str, as_json: bool) -> None:
 @target_options
 @click.argument("id")
 @_actor_option
+@click.option("--force", is_flag=True, help="End someone else's claim.")
 @json_option
-def release(target: Target, id: str, actor: str, as_json: bool) -> None:
+def release(target: Target, id: str, actor: str, force: bool, as_json: bool) -> None:
     """Give up a claim on the work item ID."""
-    target.with_bus(lambda bus: bus.worklist.release(id, actor=actor))
+    target.with_bus(lambda bus: bus.worklist.release(id, actor=actor, force=force))
     report(f"Released {id}.", {"released": id}, as_json)
+
+
+@worklist.command()
+@target_options
+@click.argument("id")
+@click.option("--to", metavar="NAME", help="The person or group that gets it.")
+@click.option("--to-admins", is_flag=True, help="Leave it with no assignee, to the admins alone.")
+@_actor_option
+@json_option
+def reassign(target: Target, id: str, to: str | None, to_admins: bool, actor: str, as_json: bool) -> None:
+    """Give the work item ID to someone else, which ends any claim."""
+    if to_admins == (to is not None):
+        raise click.UsageError("Give either --to NAME or --to-admins.")
+    target.with_bus(lambda bus: bus.worklist.reassign(id, to=to, actor=actor))
+    report(f"Reassigned {id} to {to or 'the admins'}.", {"reassigned": id, "to": to}, as_json)
 
 
 @worklist.command()
@@ -124,6 +142,12 @@ def fail(target: Target, id: str, reason: str, actor: str, as_json: bool) -> Non
     report(line, {"failed": id, "message_id": receipt.id}, as_json)
 
 
+def _assignee(item: WorkItem) -> str:
+    if item.assignee in item.excluded:
+        return f"{item.assignee} (excluded: admins only)"
+    return item.assignee or "(admins only)"
+
+
 def _row(item: WorkItem) -> list[object]:
     deadline = item.deadline and moment(item.deadline)
-    return [item.id, item.slip_id, item.uri, item.assignee, item.claimed_by, deadline, item.title]
+    return [item.id, item.slip_id, item.uri, _assignee(item), item.claimed_by, deadline, item.title]

@@ -292,6 +292,12 @@ CREATE INDEX process_states_by_status ON postroom.process_states (collection, st
 WHERE status <> '';
 CREATE INDEX process_states_by_assignee ON postroom.process_states (assignee, id) WHERE assignee IS NOT NULL;
 
+-- Console sessions that were signed out of, until their cookies have expired.
+CREATE TABLE postroom.ended_sessions (
+    id text COLLATE "C" PRIMARY KEY,  -- a hash of the cookie
+    expires_at bigint NOT NULL  -- in Unix time, as the cookie has it
+);
+
 -- What operators did.
 CREATE TABLE postroom.actions (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -269,6 +269,12 @@ CREATE INDEX postroom_process_states_by_status ON postroom_process_states (colle
 CREATE INDEX postroom_process_states_by_assignee ON postroom_process_states (json_extract(data, '$.assignee'), id)
 WHERE collection = 'work_item' AND status = 'open';
 
+-- Console sessions that were signed out of, until their cookies have expired.
+CREATE TABLE postroom_ended_sessions (
+    id TEXT PRIMARY KEY,  -- a hash of the cookie
+    expires_at INTEGER NOT NULL  -- in Unix time, as the cookie has it
+) WITHOUT ROWID;
+
 -- What operators did.
 CREATE TABLE postroom_actions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

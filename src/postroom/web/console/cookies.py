@@ -4,20 +4,16 @@ Their path is the console's and the JSON API reads none of them.
 """
 
 import hmac
-import time
 from urllib.parse import quote, unquote
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from postroom.web.access import Access, Principal
 from postroom.web.http import link
 
 SESSION = "postroom_session"
 CSRF = "postroom_csrf"
 NOTICE = "postroom_notice"
-
-SESSION_SECONDS = 12 * 3600
 
 
 def read(request: Request, name: str) -> str:
@@ -38,18 +34,6 @@ def write(request: Request, response: Response, name: str, value: str, seconds: 
 
 def clear(request: Request, response: Response, name: str) -> None:
     write(request, response, name, "", 0)
-
-
-def new_session(access: Access, actor: str) -> str:
-    """A session cookie's value. It is signed with the actor's token, so any process with that accepts it."""
-    expiry = str(int(time.time()) + SESSION_SECONDS)
-    return f"{expiry}.{access.sign(actor, expiry)}"
-
-
-def session_owner(access: Access, session: str) -> Principal | None:
-    expiry, _, signature = session.partition(".")
-    principal = access.signer(expiry, signature)
-    return principal if principal and time.time() < int(expiry) else None
 
 
 def is_forged(request: Request, proof: str, *, has_token: bool) -> bool:

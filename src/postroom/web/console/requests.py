@@ -23,6 +23,7 @@ from postroom.model.limits import MAX_BYTES
 from postroom.web import http
 from postroom.web.access import Access, Principal
 from postroom.web.console import cookies
+from postroom.web.console.sessions import session_owner
 from postroom.web.console.status_cache import StatusCache
 from postroom.web.http import Problem, invalid_field, problem_of, read_body
 
@@ -135,10 +136,11 @@ class ConsolePage:
         return http.route("/console" + self.path, {self.method: answer})
 
     async def _answer(self, request: ConsoleRequest) -> Response:
-        access = request.access
-        bearer = access.bearer(request.http)
-        session = cookies.session_owner(access, cookies.read(request.http, cookies.SESSION))
-        request.principal = bearer or session or await access.identify(request.http)
+        access, cookie = request.access, cookies.read(request.http, cookies.SESSION)
+        # A session comes first, so that its owner can try no tokens past the throttle.
+        session = await session_owner(request.runtime.database, access, cookie)
+        request.principal = session or await access.identify(request.http)
+        has_token = session is None and access.has_token(request.http)
         if not self.public:
             if request.principal is None:
                 return ask_for_token(request, request.here() if self.method == "GET" else "")
@@ -148,7 +150,7 @@ class ConsolePage:
             return request.redirect(request.link(segments[0], **request.query))  # a list, typed with a slash
         if self.method == "POST":
             fields = await _read_form(request.http)
-            if cookies.is_forged(request.http, dict(fields).get("_csrf", ""), has_token=bearer is not None):
+            if cookies.is_forged(request.http, dict(fields).get("_csrf", ""), has_token=has_token):
                 raise Problem(403, "The form is out of date or from another site. Reload its page and retry.")
             request.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
         return await self.view(request)

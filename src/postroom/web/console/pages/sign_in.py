@@ -6,6 +6,8 @@ from starlette.responses import Response
 
 from postroom.web.console import cookies
 from postroom.web.console.requests import ConsolePage, ConsoleRequest, ask_for_token
+from postroom.web.console.sessions import SESSION_SECONDS, end_session, new_session
+from postroom.web.http import Problem
 
 
 def _home(request: ConsoleRequest) -> str:
@@ -18,18 +20,25 @@ async def _enter(request: ConsoleRequest) -> Response:
 
 async def _sign_in(request: ConsoleRequest) -> Response:
     then = str(request.form.get("then", ""))
-    principal = request.principal = request.access.owner(str(request.form.get("token", "")).strip())
+    token = str(request.form.get("token", "")).strip()
+    try:
+        principal = request.principal = await request.access.sign_in(request.http, token)
+    except Problem as throttled:  # the form stays, for the next try
+        response = request.render("sign_in.html", status_code=429, then=then, error=throttled.detail)
+        response.headers.update(throttled.headers or {})
+        return response
     if principal is None:
         return ask_for_token(request, then, "That token is not known here. Check that all of it was copied.")
     home = _home(request)  # only ever onwards to a page of this console that the caller may see
     is_inside = then.startswith(home) and ".." not in unquote(then).replace("\\", "/").split("/")
     response = request.redirect(then if is_inside else home)
-    session = cookies.new_session(request.access, principal.actor)
-    cookies.write(request.http, response, cookies.SESSION, session, cookies.SESSION_SECONDS)
+    session = new_session(request.access, principal.actor)
+    cookies.write(request.http, response, cookies.SESSION, session, SESSION_SECONDS)
     return response
 
 
 async def _sign_out(request: ConsoleRequest) -> Response:
+    await end_session(request.runtime.database, request.access, cookies.read(request.http, cookies.SESSION))
     response = request.redirect(request.link(), "You are signed out.")
     cookies.clear(request.http, response, cookies.SESSION)
     return response
