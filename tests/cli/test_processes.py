@@ -105,7 +105,7 @@ def test_a_claim_is_ended_and_an_item_reassigned(depot):
         depot("worklist reassign", id, "--to", "bob", "--actor", "root").text == f"Reassigned {id} to bob.\n"
     )
     depot("worklist reassign", id, "--to-admins", "--actor", "root")
-    assert "(admins only)" in depot("worklist list").text
+    assert "(admins only)" in depot("worklist show", id).text
     assert [(each["action"], each["actor"], each["detail"]) for each in depot.slip("s1")["history"][-4:]] == [
         ("claimed", "lead", "from ann"),
         ("released", "root", "from lead"),

@@ -78,8 +78,8 @@ def ways(type, data=None, **attributes):
         ({"senders": []}, {"root"}, {"root"}),
     ],
 )
-async def test_only_senders_and_admins_get_in(senders, commands, others):
-    async with bank(**senders).connect() as bus, client(bus) as http:
+async def test_only_senders_and_admins_get_in(sqlite_url, senders, commands, others):
+    async with bank(**senders).connect(sqlite_url) as bus, client(bus) as http:
         for actor in TOKENS:
             step, undo = {"document": {}}, {"document": {}, "undoes": actor}
             requests = [
@@ -94,8 +94,8 @@ async def test_only_senders_and_admins_get_in(senders, commands, others):
                 assert answer.status_code in ((200, 202) if actor in allowed else (403,)), (actor, path, body)
 
 
-async def test_a_refusal_stores_nothing_and_names_the_fix():
-    async with bank().connect() as bus, client(bus) as http:
+async def test_a_refusal_stores_nothing_and_names_the_fix(sqlite_url):
+    async with bank().connect(sqlite_url) as bus, client(bus) as http:
         batch = [event("senders.Wire"), event("senders.Wired", postroomactor="root")]
         headers = {"Content-Type": "application/cloudevents-batch+json", **bearer("ann")}
         refused = await http.post("/events", json=batch, headers=headers)

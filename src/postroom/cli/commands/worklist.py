@@ -61,7 +61,7 @@ def show(target: Target, id: str, as_json: bool) -> None:
             "Route": item.uri,
             "Opened": moment(item.created_at),
             "Deadline": item.deadline and moment(item.deadline),
-            "Assignee": _assignee(item),
+            "Assignee": _assignee(item) or "none (admins only)",
             "Excluded": ", ".join(item.excluded) or None,
             "Claimed by": item.claimed_by,
             "Last answer refused": item.reason,
@@ -142,10 +142,10 @@ def fail(target: Target, id: str, reason: str, actor: str, as_json: bool) -> Non
     report(line, {"failed": id, "message_id": receipt.id}, as_json)
 
 
-def _assignee(item: WorkItem) -> str:
+def _assignee(item: WorkItem) -> str | None:
     if item.assignee in item.excluded:
         return f"{item.assignee} (excluded: admins only)"
-    return item.assignee or "(admins only)"
+    return item.assignee
 
 
 def _row(item: WorkItem) -> list[object]:
