@@ -1,4 +1,5 @@
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -115,6 +116,12 @@ def test_a_bad_line_is_named_and_nothing_is_sent(kiosk, line, cause):
     refusal = kiosk("send", "--file", "-", stdin=b"\n".join([first, b"", line, GOOD])).refusal
     assert "stdin, line 3: " in refusal and cause in refusal and refusal.endswith("Nothing was sent.")
     assert kiosk.status().backlog == 0
+
+
+@pytest.mark.parametrize("line", [b'{"item": "tea",}', b'{"item": "tea"},', b'{"item": "\\ud800"}'])
+def test_a_bad_line_of_fields_has_one_line_number(kiosk, line):
+    refusal = kiosk("send", "Sell", "--file", "-", stdin=b'{"item": "jam"}\n' + line).refusal
+    assert re.findall(r"line \d+", refusal) == ["line 2"]
 
 
 def test_an_id_used_before_for_other_content_stops_the_whole_file(any_kiosk):

@@ -40,6 +40,11 @@ SAVED = {
     "floats": CLEAN.replace("1001,", "1001.0,", 1).replace("300,CUP,1200", "300.0,CUP,1200.0"),
     "marked as text": CLEAN.replace("1001,", "'1001,", 1).replace("1002,", '="1002",'),
     "full-width code": CLEAN.replace("20A", "20\N{FULLWIDTH LATIN CAPITAL LETTER A}", 1),
+    "full-width numbers": CLEAN.replace("2.55", "\uffe1\uff12\uff0e\uff15\uff15").replace(
+        "-3", "\uff0d\uff13"
+    ),
+    "units": CLEAN.replace(HEADER, HEADER + ",,,pcs,£\n"),
+    "units in every column": CLEAN.replace("C1003", HEADER + "[-],[-],text,[pcs],[GBP]\nC1003"),
     "binary noise": CLEAN.replace("2.55", "2.5499999999999998"),
     "exponents": CLEAN.replace("0.001", "1.00E-03").replace("1200", "1.200E+03"),
     "money format": CLEAN.replace("2.55", "£2.550").replace("-3", "(3)"),
@@ -70,6 +75,8 @@ def test_a_file_reads_the_same_however_it_was_saved(save, form):
         ("Title\nInvoiceNo,StockCode,Quantity\n", "line 2: found no column named UnitPrice;"),
         ("InvoiceNo,StockCode,Quantity,UnitPrice,quantity\n", "line 1: two columns are named Quantity"),
         (HEADER + "1001,A,,two,1\n", "line 2: Quantity 'two' is not a number"),
+        (HEADER + "1001,A,,two,three\n", "line 2: Quantity 'two' is not a number"),
+        (HEADER + "1001,A,,10²,1\n", "line 2: Quantity '10²' is not a number"),
         (HEADER + "1001,A,,1.5,1\n", "line 2: Quantity '1.5' is not a whole number"),
         (HEADER + "1001,A,,1,NaN\n", "line 2: UnitPrice 'NaN' is not a number"),
         (HEADER + '1001,A,"a\nb",1,1\n\n1002,A,,1\n', "line 5: UnitPrice '' is empty"),

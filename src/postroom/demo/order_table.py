@@ -21,6 +21,9 @@ _SPELLINGS = {
     for mark, grouping in (".,", ",.")
 }
 
+# Full-width forms only. NFKC would also read 10² as 102.
+_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0xFFE1: ord("£")}
+
 COLUMNS = ("InvoiceNo", "StockCode", "Quantity", "UnitPrice")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # lines
@@ -91,9 +94,12 @@ def read_table(path: Path) -> tuple[list[Row], str]:
     lines = _read_lines(path)
     start, separator, header = _find_header(path, lines)
     places = [header.index(name.lower()) for name in COLUMNS]
-    rows = []
+    rows, was_header = [], True
     for line, cells in _records(path, lines, start + 1, separator):
-        if not any(cells) or _is_header(cells, places):
+        if not any(cells):
+            continue
+        is_under_header, was_header = was_header, _is_header(cells, places)
+        if was_header:
             continue
         if any(cells[len(header) :]):
             cause = f"{len(cells)} cells under {len(header)} columns; quote text that holds {separator!r}"
@@ -105,10 +111,18 @@ def read_table(path: Path) -> tuple[list[Row], str]:
                 raise UnreadableOrders(path, line, cause)
             continue  # a note, such as "Exported on Monday"
         cells += [""] * (len(header) - len(cells))
-        row = Row(line, *(cells[place] for place in places))
-        if not (TOTAL.fullmatch(first) and row.invoice in ("", first)):
+        invoice, code, quantity, price = (cells[place] for place in places)
+        row = Row(line, invoice, code, quantity.translate(_NARROW), price.translate(_NARROW))
+        is_total = TOTAL.fullmatch(first) and row.invoice in ("", first)
+        if not (is_total or (is_under_header and _is_units(row))):
             rows.append(row)
     return rows, separator
+
+
+def _is_units(row: Row) -> bool:
+    """Whether the row has no invoice's number, and words such as "pcs" and "GBP" in place of its numbers."""
+    cells = [cell for cell in (row.quantity, row.price) if cell]
+    return bool(cells) and not any(map(_readings, cells)) and not re.search(r"\d", row.invoice)
 
 
 def _read_lines(path: Path) -> list[str]:

@@ -56,6 +56,12 @@ def members(text: str) -> dict[str, str]:
     return found
 
 
+def describe_syntax_error(error: json.JSONDecodeError) -> str:
+    """What is wrong and where. A text of one line gets no line number, as it may be any line of a file."""
+    line = f"line {error.lineno}, " if "\n" in error.doc else ""
+    return f"{error.msg.removesuffix(' at')} at {line}column {error.colno}"
+
+
 def with_member(data: Mapping[str, object], name: str, text: str) -> bytes:
     """The object `data`, which is not empty, with one more member whose value is JSON already."""
     return f'{json.dumps(data, separators=(",", ":"))[:-1]},"{name}":{text}}}'.encode()
@@ -129,6 +135,8 @@ def _load(text: str) -> dict[str, Any]:
         data = json.loads(
             text, parse_float=_Number, parse_constant=_reject_constant, object_pairs_hook=_object
         )
+    except json.JSONDecodeError as error:
+        raise Fault(f"is not valid JSON: {describe_syntax_error(error)}.") from None
     except ValueError as error:
         raise Fault(f"is not valid JSON: {error}.") from None
     if not isinstance(data, dict):

@@ -19,7 +19,7 @@ from postroom.model.envelope import check_text, new_id
 from postroom.model.errors import InvalidMessage, PostroomError, is_text, nearest, utf8_size
 from postroom.model.limits import MAX_BYTES, TOO_BIG, TOO_DEEP, too_deep
 from postroom.model.messages import Command, Event, Message, stored_name, subclasses
-from postroom.model.parsing import members
+from postroom.model.parsing import describe_syntax_error, members
 from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, too_much
 
 _LONGEST_LINE = MAX_BYTES + 4096  # with room for a name and an id
@@ -106,7 +106,7 @@ def _named(line: str, catalog: Catalog) -> MessageEntry:
     try:
         given = json.loads(line)
     except json.JSONDecodeError as error:
-        raise InvalidMessage(f"It is not valid JSON: {error.msg} at column {error.colno}.") from None
+        raise InvalidMessage(f"It is not valid JSON: {describe_syntax_error(error)}.") from None
     except ValueError:
         raise InvalidMessage("It has a number with too many digits.") from None
     if not isinstance(given.get("name"), str) or "data" not in given:
