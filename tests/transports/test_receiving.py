@@ -102,3 +102,18 @@ async def test_an_old_version_is_upcast_and_the_callers_actor_wins(sqlite_url):
 def test_expose_takes_only_message_classes(what):
     with pytest.raises(ConfigurationError, match="expose takes"):
         App("ledger").expose(what)
+
+
+@pytest.mark.parametrize(
+    ("header", "id"),
+    [
+        ('"a b"', "a b"),
+        (r'"a\"b\\%25"', 'a"b\\%'),
+        ("%22a%22", '"a"'),
+        ('"a" or "b"', '"a" or "b"'),
+        ('"', '"'),
+    ],
+)
+def test_a_quoted_header_loses_its_quotes_before_it_is_percent_decoded(header, id):
+    headers = {"ce-specversion": '"1.0"', "ce-id": header, "ce-source": "/till", "ce-type": "T"}
+    assert [each.id for each in read_events(b"{}", headers)] == [id]

@@ -33,6 +33,7 @@ _STRING_ATTRIBUTES = (*_REQUIRED, "datacontenttype", "dataschema", "subject", "t
 _NAME = re.compile(r"[a-z0-9]+")
 _MEDIA_TYPE = re.compile(r"[\w!#$&^.+-]+/[\w!#$&^.+-]+\s*(;.*)?", re.ASCII)
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:([0-5]\d|60)(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII)
+_QUOTED_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 _TRACE_HEADERS = ("traceparent", "tracestate")
@@ -106,12 +107,17 @@ def _batch(text: str) -> list[CloudEvent]:
 
 
 def _binary(body: bytes, headers: Mapping[str, str]) -> CloudEvent:
-    attributes = {
-        name[3:]: unquote(value, errors="strict") for name, value in headers.items() if name.startswith("ce-")
-    }
+    attributes = {name[3:]: _header_text(value) for name, value in headers.items() if name.startswith("ce-")}
     if "content-type" in headers:
         attributes["datacontenttype"] = headers["content-type"]
     return CloudEvent(_checked(attributes), body.decode("utf-8-sig") or None)
+
+
+def _header_text(value: str) -> str:
+    """Decodes a header as the HTTP binding says: first a quoted string, and then percent-encoding."""
+    if quoted := _QUOTED_STRING.fullmatch(value):
+        value = re.sub(r"\\(.)", r"\1", quoted[1])
+    return unquote(value, errors="strict")
 
 
 def _structured(text: str) -> CloudEvent:
