@@ -128,7 +128,7 @@ async def test_a_command_goes_where_it_first_went_after_the_addresses_change(url
 
 
 async def test_a_refusal_is_a_rejection_only_if_the_command_cannot_have_arrived(front, url):
-    refusal = Reject("answered 401.", code="http-401")
+    refusal = Reject("answered 409.", code="http-409")
     answers = iter([refusal, None, refusal])
     front.transport("x://", Scripted(lambda _: next(answers)))
     front.forward(Charge, to="x://b", until="done", keys=["all"])

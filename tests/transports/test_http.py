@@ -55,7 +55,8 @@ async def test_it_posts_as_given_and_returns_the_answer(exchange):
 
 @pytest.mark.parametrize(
     ("status", "error"),
-    [(500, Undelivered), (408, Undelivered), (429, Undelivered), (401, Reject), (422, Reject), (307, Reject)],
+    [(status, Undelivered) for status in (500, 408, 421, 423, 425, 429)]
+    + [(status, Reject) for status in (307, 401, 409, 413, 422)],
 )
 async def test_a_status_is_retried_or_final_and_shows_no_secret(exchange, status, error):
     with pytest.raises(error, match=f"/in answered {status}. Bad") as caught:
@@ -73,6 +74,12 @@ async def test_retry_after_is_seconds_or_a_date_within_bounds(exchange):
         with pytest.raises(RetryAfter) as caught:
             await exchange(503, f"retry-after: {header}")
         assert least <= caught.value.delay <= most
+
+
+@pytest.mark.parametrize(("status", "error"), [(409, RetryAfter), (413, RetryAfter), (301, Reject)])
+async def test_retry_after_makes_a_conflict_or_a_size_limit_temporary(exchange, status, error):
+    with pytest.raises(error):
+        await exchange(status, "retry-after: 7")
 
 
 async def test_an_answer_is_bounded_in_size_and_time(exchange):

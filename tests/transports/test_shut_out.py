@@ -2,7 +2,7 @@
 
 import pytest
 
-from postroom import App, Reject
+from postroom import App, Reject, Retry, Unavailable
 from postroom.transports import HttpTransport
 from postroom.web import create_app
 from tests.support.web import serving
@@ -32,23 +32,42 @@ async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url
         assert (await anext(there.events(Charged, cursor=0))).event == Charged("a")
 
 
-@pytest.mark.parametrize("until", ["accepted", "done"])
 @pytest.mark.parametrize(
-    ("code", "status"), [("http-403", "failed"), ("http-404", "failed"), ("http-422", "rejected")]
+    ("kind", "until", "rejections"),
+    [
+        (Charged, "accepted", []),
+        (Charged, "done", []),
+        (Charge, "accepted", []),
+        (Charge, "done", ["", "http-409", "http-422"]),
+    ],
 )
-async def test_only_a_refusal_of_the_event_itself_is_a_rejection(until, code, status):
+async def test_a_refusal_is_a_dead_letter_unless_it_is_a_commands_outcome(url, kind, until, rejections):
+    codes = ["", "http-301", "http-403", "http-404", "http-405", "http-409", "http-413", "http-422"]
     app = App("front")
-    app.transport("x://", transport := Scripted(lambda _: Reject("No.", code=code)))
-    app.forward(Charged, to="x://back", until=until)
-    async with app.run() as bus:
-        assert (await bus.wait(await bus.publish(Charged("a")))).status == status
-    assert len(transport.addresses) == 1
+    app.transport("x://", transport := Scripted(lambda address: Reject("No.", code=address[4:])))
+    app.forward(kind, to=lambda message: f"x://{message.account}", until=until)
+    async with app.run(url) as bus:
+        receipts = await bus.send_all([kind(code) for code in codes])
+        statuses = [(await bus.wait(each)).status for each in receipts]
+        assert statuses == ["rejected" if code in rejections else "failed" for code in codes]
+        assert all("catches `Reject`" in each.error for each in await bus.admin.dead_letters())
+    assert len(transport.addresses) == len(codes)
 
 
-async def test_a_command_that_may_have_been_accepted_is_not_called_rejected():
-    answers = iter([ConnectionError("the reply was lost"), Reject("No.", code="http-401")])
+async def test_the_other_sides_outage_uses_no_attempt(url):
+    answers = iter([Unavailable("The broker is away."), None])
     app = App("front")
     app.transport("x://", Scripted(lambda _: next(answers)))
-    app.forward(Charge, to="x://back", until="accepted", retry=QUICK)
+    app.forward(Charged, to="x://back", retry=Retry(1))
+    async with app.run(url) as bus:
+        assert (await bus.wait(await bus.publish(Charged("a")))).status == "done"
+
+
+@pytest.mark.parametrize("code", ["http-401", "http-409"])
+async def test_a_command_that_may_have_been_accepted_is_not_called_rejected(code):
+    answers = iter([ConnectionError("the reply was lost"), Reject("No.", code=code)])
+    app = App("front")
+    app.transport("x://", Scripted(lambda _: next(answers)))
+    app.forward(Charge, to="x://back", until="done", retry=QUICK)
     async with app.run() as bus:
         assert (await bus.wait(await bus.send(Charge("a")))).status == "failed"

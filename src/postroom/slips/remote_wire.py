@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 from pydantic_core import from_json, to_json
 
 from postroom.engine.attempt import Attempt
-from postroom.engine.errors import Postpone, explain
+from postroom.engine.errors import PermanentFailure, Postpone, explain
 from postroom.engine.outages import back_off, transport_errors
 from postroom.engine.runtime import Runtime
 from postroom.model.cloudevents import HEADERS, event_of
@@ -48,6 +48,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _WILDCARDS = ("0.0.0.0", "::")
 _DESTINATION = ("queue", "exchange", "routing_key")
 
+_MAY_HAVE_RUN = ("http-302", "http-303")  # some servers answer so once they have acted on a POST
 _NOT_SENT = (NotSent, ConnectionRefusedError, socket.gaierror, ConfigurationError)
 
 
@@ -196,7 +197,7 @@ class NoSuchStep(NoRoute, Reject):
 
 
 async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attributes: Any) -> bytes | None:
-    """Raises Reject or Unreached if the event was not taken, and Undelivered or Postpone if in doubt."""
+    """Raises Reject or Unreached if the event was not taken. After any other error it may have been."""
     runtime, envelope = attempt.runtime, attempt.envelope
     if spans := active_spans():
         envelope = replace(envelope, headers=spans.create(envelope, "command", {}))
@@ -211,6 +212,8 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
         failure: Exception
         if isinstance(error, Unavailable):  # as when a broker is away
             failure = Postpone(reason, back_off(attempt, error, reason), releases_keys=True)
+        elif code in _MAY_HAVE_RUN:
+            failure = PermanentFailure(reason)
         elif isinstance(error, Reject):
             failure = (NoSuchStep if code == "http-404" else Reject)(reason, code=code)
         else:

@@ -38,7 +38,7 @@ _COLLECTION = "forward"
 
 _WAIT = 2  # seconds that one request waits for an outcome; a worker that stops waits for it in turn
 _PAUSES = (0.05, 5.0)  # from one request to the next: a tenth of the message's age, within these
-_ACCESS_CODES = ("http-401", "http-403", "http-404")  # refusals of the request, and not of the message
+_VERDICTS = ("http-400", "http-402", "http-409", "http-422")  # on the command, and not on the request
 _RETRY = Retry(30, factor=2, max_delay=60)  # outlasts a deploy of the other side
 
 
@@ -214,16 +214,19 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
     except Unavailable as error:  # the other side's outage uses no attempt
         raise Postpone(str(error), back_off(attempt, error, str(error))) from None
     except Reject as error:
-        code = explain(error)[1]
-        if code in _ACCESS_CODES and stored.kind != "command":  # nobody hears of an event's rejection
-            raise PermanentFailure(
-                f"{error} Check the token, the address and `expose`, then retry this."
-            ) from None
-        if code in _ACCESS_CODES and await _was_tried(attempt):
-            raise PermanentFailure(
-                f"{error} An earlier request may have delivered it, so it may yet run."
-            ) from None
-        raise
+        reason, code = explain(error)
+        was_tried = await _was_tried(attempt)
+        # A conflict may be with an earlier request for this very command.
+        is_verdict = not code.startswith("http-") or (
+            code in _VERDICTS and not (was_tried and code == "http-409")
+        )
+        if waits and stored.kind == "command" and is_verdict:
+            raise  # the outcome that the forward waits for
+        doubt = " An earlier request may have delivered it." if was_tried else ""
+        raise PermanentFailure(
+            f"{reason}{doubt} Check the address, the token and `expose`, then retry this. To drop such "
+            "messages, give `app.transport` a transport that catches `Reject`."
+        ) from None
 
 
 async def _was_tried(attempt: Attempt) -> bool:

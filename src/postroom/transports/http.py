@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _RETRY_AFTER_RANGE = (0.1, 3600.0)  # the least and the most that a Retry-After counts for
 _DETAIL_LENGTH = 500
+_TEMPORARY = (408, 421, 423, 425, 429)  # as is any 5xx
+_TEMPORARY_IF_TIMED = (409, 413)  # only with a Retry-After
 
 
 class HttpTransport:
@@ -43,9 +45,10 @@ class HttpTransport:
     async def send(self, address: str, body: bytes, headers: Mapping[str, str]) -> bytes | None:
         """POST the body to the address. Return None for 202, and the answer, of up to 5 MiB, for another 2xx.
 
-        A network error, a timeout, 5xx, 408 and 429 raise a `PostroomError`, to be retried; the other side
-        may have the message all the same. With a `Retry-After` header it is `Unavailable`, which uses no
-        attempt. Any other status raises `Reject`, with a code such as "http-404".
+        A network error, a timeout, 5xx, 408, 421, 423, 425 and 429 raise a `PostroomError`, to be retried;
+        the other side may have the message all the same. With a `Retry-After` header, those statuses, 409 and
+        413 raise `Unavailable`, which uses no attempt. Any other raises `Reject`, with a code such as
+        "http-404".
         """
         client = self._client()
         import httpx2
@@ -125,11 +128,12 @@ def _detail(answer: bytearray) -> str:
 
 def _error_for(text: str, response: httpx2.Response) -> Exception:
     status = response.status_code
-    if status >= 500 or status in (408, 429):
-        pause = _retry_after(response.headers.get("retry-after", ""))
-        if pause is None:
-            return Undelivered(text)
+    is_temporary = status >= 500 or status in _TEMPORARY
+    pause = _retry_after(response.headers.get("retry-after", ""))
+    if pause is not None and (is_temporary or status in _TEMPORARY_IF_TIMED):
         return RetryAfter(text, min(max(pause, _RETRY_AFTER_RANGE[0]), _RETRY_AFTER_RANGE[1]))
+    if is_temporary:
+        return Undelivered(text)
     hint = " Redirects are not followed: give the final address." if status < 400 else ""
     return Reject(text + hint, code=f"http-{status}")
 

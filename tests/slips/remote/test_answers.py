@@ -86,6 +86,7 @@ async def test_a_revision_undoes_the_step_that_it_replaces(app, played, sqlite_u
     [
         ({"error": "No stock", "code": "stock"}, "rejected", "No stock", 1, False),
         (Reject("Not for you"), "rejected", "Not for you", 1, False),
+        (Reject("See other", code="http-303"), "failed", "See other", 1, True),
         (ConnectionRefusedError(), "no_route", "ConnectionRefusedError", 5, False),
         (ExceptionGroup("both", [ConnectionRefusedError()] * 2), "no_route", "ExceptionGroup", 5, False),
         (TimeoutError(), "failed", "TimeoutError", 5, True),
