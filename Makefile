@@ -50,12 +50,15 @@ $(BENCH_VENV)/.installed: pyproject.toml benchmarks/requirements.txt | $(BIN)/pi
 chaos: $(VENV)/.installed-dev
 	$(BIN)/python -m chaos $(ARGS)
 
-# The S3 and Azure servers of the tests. They need micromamba (or CONDA=conda) and npm.
+# The S3, Azure and RabbitMQ 4 servers of the tests. They need micromamba (or CONDA=conda) and npm.
 CONDA ?= micromamba
-servers: .servers/seaweedfs/bin/weed .servers/azurite/node_modules/.bin/azurite-blob
+servers: .servers/seaweedfs/bin/weed .servers/rabbitmq/bin/rabbitmq-server .servers/azurite/node_modules/.bin/azurite-blob
 
 .servers/seaweedfs/bin/weed:
 	$(CONDA) create --quiet --yes --prefix "$(CURDIR)/.servers/seaweedfs" --channel conda-forge "seaweedfs>=4.18"
+
+.servers/rabbitmq/bin/rabbitmq-server:
+	$(CONDA) create --quiet --yes --prefix "$(CURDIR)/.servers/rabbitmq" --channel conda-forge "rabbitmq-server>=4.2,<5"
 
 .servers/azurite/node_modules/.bin/azurite-blob:
 	npm install --prefix .servers/azurite --no-package-lock --no-audit --no-fund --ignore-scripts \

@@ -39,7 +39,7 @@ from postroom.streams import manifest
 from postroom.streams import object_journal as commits
 from postroom.transports import folder as folder_address
 from postroom.transports.amqp import address as amqp_address
-from postroom.transports.amqp.client import _arrival
+from postroom.transports.amqp.consumer import _incoming
 from postroom.transports.forwarding import read_answer
 from postroom.transports.http import _detail, _pause
 from postroom.transports.listening import IncomingMessage, _groups
@@ -75,7 +75,8 @@ def binary_event(header):
 def amqp_event(header):
     name, _, value = header.partition(": ")
     headers = {"ce_specversion": "1.0", "ce_id": "1", "ce_source": "/", "ce_type": "T", name: raw(value)}
-    arrival = _arrival(SimpleNamespace(body=b"{}", content_type=None, headers=headers))
+    properties = SimpleNamespace(content_type=None, headers=headers)
+    arrival = _incoming(SimpleNamespace(body=b"{}", header=SimpleNamespace(properties=properties)))
     return envelopes("{}", arrival.headers)
 
 

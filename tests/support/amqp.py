@@ -1,4 +1,4 @@
-"""The RabbitMQ of the tests. It is shared, so tests use names of their own and never stop it."""
+"""The RabbitMQ of most tests. It is shared, so tests use names of their own and never stop it."""
 
 import asyncio
 import contextlib

@@ -15,16 +15,17 @@ from tests.support.processes import ROOT
 from tests.support.waiting import wait_until
 
 # Runs a command until its standard input ends, which is when the last user has left or been killed.
-_KEEPER = 'exec 3<&0; ("$@" & cat <&3; kill -9 $!) &'
+# It then kills its own process group, which is new and holds only the server's processes.
+_KEEPER = 'exec 3<&0; ("$@" & cat <&3; kill -9 0) &'
 
 
-def find_program(name, folder):
+def find_program(name, folder, *, on_path=True):
     """From where `make servers` installs it, or else from PATH. Without it the test is skipped."""
-    if program := shutil.which(name, path=ROOT / ".servers" / folder) or shutil.which(name):
+    if program := shutil.which(name, path=ROOT / ".servers" / folder) or (on_path and shutil.which(name)):
         return program
     reason = f"{name} is not installed; run: make servers"
     if os.environ.get("CI", "").lower() in ("true", "1"):
-        pytest.fail(f"CI must test the object stores, but {reason}", pytrace=False)
+        pytest.fail(f"CI must run every test, but {reason}", pytrace=False)
     pytest.skip(reason)
 
 

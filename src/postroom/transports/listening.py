@@ -14,6 +14,8 @@ from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Un
 from postroom.model.limits import MAX_BYTES
 from postroom.model.timings import DEFAULT_TIMINGS
 from postroom.model.transport import without_secrets
+from postroom.storage.migrations import FormatChanged
+from postroom.storage.rows import StorageError
 from postroom.transports.receiving import receive
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.injection import Injector
@@ -80,8 +82,8 @@ def _is_one_event(incoming: IncomingMessage) -> bool:
 async def _store_or_refuse(receive: Receive, incoming: IncomingMessage) -> str | None:
     """Stores a message and returns None, or returns why it is refused.
 
-    It waits out an outage here and does not give the message back, since a broker may count each redelivery
-    and drop the message at a limit.
+    It never gives the message back, since a broker may count each redelivery and drop the message at a limit.
+    So it waits out any fault of storage, and refuses a message that causes an unforeseen error.
     """
     warned = False
     while True:
@@ -89,11 +91,14 @@ async def _store_or_refuse(receive: Receive, incoming: IncomingMessage) -> str |
             await receive(*incoming)
         except (InvalidMessage, NotFound, Conflict, Reject) as error:
             return describe(error)
-        except Unavailable as error:
+        except (Unavailable, StorageError, FormatChanged) as error:
             if not warned:
                 logger.warning("A listener waits, and loses nothing: %s", error)
             warned = True
             await asyncio.sleep(DEFAULT_TIMINGS.poll_interval)
+        except Exception as error:
+            logger.exception("A listener failed on a message.")
+            return describe(error)
         else:
             return None
 

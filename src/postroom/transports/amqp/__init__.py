@@ -71,6 +71,6 @@ class AmqpListener:
         require_extra("RabbitMQ", "aio_pika", "amqp")
 
     async def run(self, receive: Receive) -> None:
-        from postroom.transports.amqp.client import consume
+        from postroom.transports.amqp.consumer import Consumer
 
-        await consume(self._address, self._rejected, receive)
+        await Consumer(self._address, self._rejected, receive).run()
