@@ -9,7 +9,7 @@ from tests.support.web import serving
 from tests.transports.support import QUICK, Charge, Charged, Scripted
 
 
-async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url):
+async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url, tmp_path):
     back = App("back")
     back.expose(Charged, senders=["front"])
 
@@ -19,7 +19,10 @@ async def test_an_event_sent_with_a_wrong_token_arrives_after_a_retry(sqlite_url
         app.forward(Charged, to=base)
         return app
 
-    async with back.run() as there, serving(create_app(there, tokens={"front": "right"})) as base:
+    async with (
+        back.run(f"sqlite:///{tmp_path}/back.db") as there,
+        serving(create_app(there, tokens={"front": "right"})) as base,
+    ):
         async with front(base, "wrong").run(sqlite_url) as bus:
             receipt = await bus.publish(Charged("a"))
             assert (await bus.wait(receipt)).status == "failed"
@@ -64,10 +67,10 @@ async def test_the_other_sides_outage_uses_no_attempt(url):
 
 
 @pytest.mark.parametrize("code", ["http-401", "http-409"])
-async def test_a_command_that_may_have_been_accepted_is_not_called_rejected(code):
+async def test_a_command_that_may_have_been_accepted_is_not_called_rejected(sqlite_url, code):
     answers = iter([ConnectionError("the reply was lost"), Reject("No.", code=code)])
     app = App("front")
     app.transport("x://", Scripted(lambda _: next(answers)))
     app.forward(Charge, to="x://back", until="done", retry=QUICK)
-    async with app.run() as bus:
+    async with app.run(sqlite_url) as bus:
         assert (await bus.wait(await bus.send(Charge("a")))).status == "failed"
