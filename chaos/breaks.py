@@ -76,6 +76,7 @@ BREAKS = {
         {
             "postgres": [
                 ("functions/2_numbering.sql", "nextval('postroom.positions')", "seq"),
+                ("functions/2_numbering.sql", "IF floor > drawn", "IF false"),
                 (
                     "functions/5_tick.sql",
                     "nextval('postroom.positions')",

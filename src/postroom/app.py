@@ -11,6 +11,7 @@ from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
 from postroom.admin.metrics import reporting
+from postroom.admin.timeouts import Unhandled
 from postroom.blocking.bus import SyncBus
 from postroom.blocking.connection import SyncConnection
 from postroom.bus import Bus
@@ -200,7 +201,7 @@ class App(Module):
         settings = WorkerSettings.checked(wiring, concurrency, queues, lease)
         async with self._open(url, wiring) as runtime, Worker(runtime, settings) as worker:
             bus = Bus(runtime, worker)
-            async with reporting(bus.admin, self.name, self._url(url)):
+            async with reporting(bus.admin, self.name, self._url(url)), runtime.part(Unhandled).watching():
                 yield bus
 
     async def _borrow(self, url: str, handle: Handle) -> Bus:

@@ -233,8 +233,9 @@ class Bus:
         reader holds one page of about 8 MiB, and no writer waits for it. `cursor=0` is the start of the log.
         Without a cursor it starts at this call, which blocks for one read to fix that moment.
 
-        Reading raises `NotFound` for a cursor past the end, `InvalidMessage` at an event that its class
-        cannot read, and `ConfigurationError` at one that has no class here.
+        Reading raises `NotFound` at a position that the log lacks, as after a restore. It raises
+        `InvalidMessage` at an event that its class cannot read, and `ConfigurationError` at one that has no
+        class here.
         """
         return self._live.events(kinds, cursor)
 

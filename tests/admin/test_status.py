@@ -1,10 +1,18 @@
 import os
+import sqlite3
+import threading
+import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from postroom import App, Command, Retry
+import psycopg
+
+from postroom import App, Command, Retry, View, applies
+from postroom.storage.drivers.pool import SIZES
 from tests.support import eventually
 from tests.support.apps.admin_shop import Noted, Place, Placed, handler_status, reaches
+from tests.support.bus import Job, direct, sql
+from tests.support.timings import set_timings
 
 
 def unknown(status):
@@ -148,3 +156,68 @@ async def test_the_age_of_an_open_transaction_is_shown(postgres_url):
 async def test_sqlite_has_no_snapshot_age(sqlite_url):
     async with App("monitor").connect(sqlite_url) as bus:
         assert (await bus.admin.status()).oldest_transaction_age is None
+
+
+async def test_deliveries_that_wait_for_a_handle_are_ready(url):
+    app, started, go_on = App("shop"), [], threading.Event()
+
+    @app.handler
+    def job(command: Job, db: sqlite3.Connection | psycopg.Connection):
+        started.append(command.n)
+        go_on.wait()
+
+    async with app.run(url, concurrency=10) as bus:
+        handles = SIZES[bus._runtime.database.dialect]
+        try:
+            await bus.send_all(map(Job, range(30)))
+            await eventually(lambda: len(started) == handles)
+            status = await bus.admin.status()
+        finally:
+            go_on.set()
+
+    [handler], [worker] = status.handlers, status.workers
+    assert {state: n for state, n in handler.states.items() if n} == {
+        "running": handles,
+        "ready": 30 - handles,
+    }
+    assert worker.running == handles
+
+
+async def test_a_paused_view_is_no_handler(url):
+    app = App("shop")
+
+    @app.view
+    @dataclass
+    class Orders(View):
+        @applies(by="order")
+        def placed(self, event: Placed):
+            pass
+
+    async with app.run(url) as bus:
+        await bus.admin.pause("Orders")
+        status = await bus.admin.status()
+    assert (status.handlers, [each.paused for each in status.read_models]) == ([], [True])
+
+
+async def test_the_age_of_a_transaction_that_the_role_may_not_see_is_unknown(postgres_url):
+    role = f"monitor_{uuid.uuid4().hex}"
+    sql(postgres_url, f"CREATE ROLE {role} IN ROLE pg_read_all_data, pg_write_all_data")
+    try:
+        as_role = f"{postgres_url}{'&' if '?' in postgres_url else '?'}options=-crole%3D{role}"
+        async with App("monitor").connect(as_role) as bus:
+            with direct(postgres_url) as other:
+                other.execute("BEGIN; SELECT pg_current_xact_id()")
+                assert (await bus.admin.status()).oldest_transaction_age is None
+    finally:
+        sql(postgres_url, f"DROP ROLE {role}")
+
+
+async def test_a_worker_warns_once_of_a_command_that_nobody_handles(url, caplog):
+    app = App("shop")
+    set_timings(app, unhandled_interval=0.01)
+    async with app.run(url) as bus:
+        await bus.send(Job())
+        await eventually(lambda: "no handler for Job" in caplog.text)
+        await bus.send_all([Job(), Place("A")])
+        await eventually(lambda: "no handler for Place" in caplog.text)
+    assert caplog.text.count("no handler for Job") == 1

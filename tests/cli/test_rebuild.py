@@ -7,6 +7,7 @@ import pytest
 
 from postroom import App, Event, View, applies
 from tests.support import wait_until
+from tests.support.bus import sql
 
 APP = "tests.cli.test_rebuild:app"
 app = App("tally")
@@ -58,7 +59,8 @@ def test_without_a_worker_it_builds_here_and_runs_no_handler(postroom, tallied, 
     with_bus(tallied, lambda bus: bus.publish(Tallied("a")))
     monkeypatch.setitem(rule, "weight", 2)
     result = postroom("rebuild", APP, "Tally", "--db", tallied, "--json")
-    assert result.data == {"rebuilt": "Tally", "kind": "view", "version": 1, "position": 4}
+    [(head,)] = sql(tallied, "SELECT max(position) FROM postroom.log")
+    assert result.data == {"rebuilt": "Tally", "kind": "view", "version": 1, "position": head}
     assert "built here" in result.err and result.err.endswith("4 of 4 events\n")
     assert count(tallied) == 8
     status = with_bus(tallied, lambda bus: bus.admin.status())
@@ -70,7 +72,8 @@ def test_it_leaves_the_work_to_a_live_worker(postroom, tallied, spawn, monkeypat
     wait_until(lambda: with_bus(tallied, lambda bus: bus.admin.status()).read_models[0].has_worker)
     monkeypatch.setitem(rule, "weight", 2)
     result = postroom("rebuild", APP, "Tally", "--db", tallied)
-    assert result.text.startswith("Tally is rebuilt up to position 3")
+    [(head,)] = sql(tallied, "SELECT max(position) FROM postroom.log")
+    assert result.text.startswith(f"Tally is rebuilt up to position {head},")
     assert count(tallied) == 3
 
 

@@ -42,8 +42,8 @@ TABLES = {
     "delayed_messages": "seq, due_at",
     "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
     "failures": "delivery, ticket, attempt, error, traceback",
-    "log": "position, seq",
-    "routing_cursors": "name, subscriber, position",
+    "log": "row_number() OVER (ORDER BY position), seq",  # each store has its own jumps
+    "routing_cursors": "name, subscriber, (SELECT seq FROM postroom.log l WHERE l.position = t.position)",
 }
 # Each store has its own type for lists and times.
 READERS = {
@@ -60,7 +60,8 @@ def query(sql):
 
 
 READS = {
-    table: query(f"SELECT {columns} FROM postroom.{table} ORDER BY 1, 2") for table, columns in TABLES.items()
+    table: query(f"SELECT {columns} FROM postroom.{table} t ORDER BY 1, 2")
+    for table, columns in TABLES.items()
 }
 EXPIRE = query("UPDATE postroom.worker_leases SET expires_at = :past WHERE id = :worker")
 

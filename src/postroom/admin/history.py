@@ -1,5 +1,6 @@
 """The past of a bus: throughput and backlog worked out from the log, and what operators did."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,6 +38,23 @@ class History:
     oldest: OldestMessage | None  # of the present backlog
 
 
+class _Ordinals:
+    """Numbers the log's positions without the gaps that they jump over, so that a difference is a count."""
+
+    def __init__(self, gaps: list[Row]) -> None:
+        self._starts = [after for after, _ in gaps]
+        self._skipped = [0, *accumulate(until - after for after, until in gaps)]
+        self._last_before = [
+            after - skipped for after, skipped in zip(self._starts, self._skipped, strict=False)
+        ]
+
+    def of(self, position: int) -> int:
+        return position - self._skipped[bisect_left(self._starts, position)]
+
+    def position(self, ordinal: int) -> int:
+        return ordinal + self._skipped[bisect_left(self._last_before, ordinal)]
+
+
 async def read_history(database: Database, seconds: int) -> History:
     """The last STEPS steps of `seconds` each. It reads the open work, and a fixed sample of the log."""
     first = (int(database.now().timestamp()) // seconds - STEPS + 1) * seconds
@@ -46,9 +64,14 @@ async def read_history(database: Database, seconds: int) -> History:
         return min(max((as_time(stored) - start) // step, 0), STEPS - 1)
 
     [(head,)] = await database.fetch(SQL["head"])
-    edges = [*await _positions_at(database, [start + step * n for n in range(STEPS)], head), head + 1]
+    ordinals = _Ordinals(await database.scan(SQL["gaps"], start=first * 1_000_000))
+    last = ordinals.of(head)
+    edges = [
+        *await _ordinals_at(database, ordinals, [start + step * n for n in range(STEPS)], last),
+        last + 1,
+    ]
     samples = [_sample(low, high) for low, high in (*pairwise(edges), *_earlier(edges[0]))]
-    sample_of = {position: sample for sample in samples for position in sample}
+    sample_of = {ordinals.position(ordinal): sample for sample in samples for ordinal in sample}
     rows = await database.scan(SQL["finished"], positions=list(sample_of), start=start)
     found: defaultdict[range, set[int]] = defaultdict(set)
     for position, _, _ in rows:
@@ -59,7 +82,7 @@ async def read_history(database: Database, seconds: int) -> History:
         sample = sample_of[position]
         # Scale by the sample's stride, but not for a lone old message such as a retried dead letter: it says
         # nothing of its neighbours.
-        weight = 1 if position < edges[0] and len(found[sample]) == 1 else sample.step
+        weight = 1 if sample.start < edges[0] and len(found[sample]) == 1 else sample.step
         handled[index(finished)] += weight
         changes[min(index(since), index(finished))] += weight
         changes[index(finished)] -= weight
@@ -74,12 +97,16 @@ async def read_history(database: Database, seconds: int) -> History:
     return History(start, step, sent, handled, list(accumulate(changes)), estimated, oldest)
 
 
-async def _positions_at(database: Database, moments: list[datetime], head: int) -> list[int]:
-    """The first position at or after each moment, by bisection: no index holds the times."""
-    bounds = dict.fromkeys(moments, (1, head + 1))
+async def _ordinals_at(
+    database: Database, ordinals: _Ordinals, moments: list[datetime], last: int
+) -> list[int]:
+    """The first ordinal at or after each moment, by bisection: no index holds the times."""
+    bounds = dict.fromkeys(moments, (1, last + 1))
     while middles := {moment: (low + high) // 2 for moment, (low, high) in bounds.items() if low < high}:
-        rows = await database.fetch(SQL["times"], positions=list(set(middles.values())))
-        times = {position: as_time(time) for position, time in rows if time}
+        rows = await database.fetch(
+            SQL["times"], positions=list(map(ordinals.position, set(middles.values())))
+        )
+        times = {ordinals.of(position): as_time(time) for position, time in rows if time}
         for moment, middle in middles.items():
             low, high = bounds[moment]
             bounds[moment] = (middle + 1, high) if times.get(middle, moment) < moment else (low, middle)
@@ -87,7 +114,7 @@ async def _positions_at(database: Database, moments: list[datetime], head: int) 
 
 
 def _earlier(end: int) -> Iterator[tuple[int, int]]:
-    """Ranges of positions before `end` that double in length. Old messages may have been handled lately."""
+    """Ranges of ordinals before `end` that double in length. Old messages may have been handled lately."""
     length = _SAMPLE
     while end > 1:
         yield max(end - length, 1), end

@@ -7,6 +7,13 @@ SELECT unnest(:positions::bigint[]) AS position
 -- name: head
 {log_head};
 
+-- name: gaps
+-- A gap ends at the microsecond at which it was made. Of those before the chart's start, only the last matter.
+SELECT after, until FROM postroom.position_gaps
+WHERE until >= coalesce((
+    SELECT until FROM postroom.position_gaps WHERE until < :start ORDER BY until DESC LIMIT 1 OFFSET 100), 0)
+ORDER BY until;
+
 -- name: times
 -- Of the first message at or after each position, since pruning leaves gaps.
 SELECT p.position, (

@@ -23,7 +23,7 @@ class HandlerStatus:
     """What `Admin.pause` takes: a handler's full name, a saga's stored name or an activity's URI."""
     states: Mapping[str, int]
     """Its deliveries by `DeliveryRecord.status`. The keys `waiting`, `ready`, `running`, `retrying`,
-    `parked` and `dead` are always there."""
+    `parked` and `dead` are always there. One that waits for a slot or a database handle counts as `ready`."""
     unrouted: int
     """Messages for it that no worker has made a delivery of yet."""
     backlog: int
@@ -74,7 +74,7 @@ class WorkerStatus:
     concurrency: int
     """The most deliveries that it runs at once."""
     running: int
-    """The deliveries that it has now."""
+    """The deliveries that it runs now, without those that wait for a slot or a database handle."""
     started_at: datetime
     expires_at: datetime
     """When its lease runs out, unless it is renewed."""
@@ -129,7 +129,7 @@ class Status:
     """Unfinished slips by status: `running`, `held`, `undoing` or `stuck`. A status with none is left out."""
     oldest_transaction_age: float | None
     """On PostgreSQL, the seconds that the oldest transaction which holds back vacuum has been open, or 0.
-    It is None on SQLite."""
+    It is None on SQLite, and while this role may not see the session that has such a transaction."""
 
 
 async def read_model_statuses(database: Database) -> list[ReadModelStatus]:

@@ -1,18 +1,18 @@
 -- name: read_models
 SELECT c.model, c.kind, c.version, c.state = 'serving', c.position,
-    (SELECT CAST(coalesce(sum((
-        SELECT count(*) FROM postroom.log l WHERE l.name = f.name AND l.position > c.position) + {arrivals}), 0) AS bigint)
+    (SELECT CAST(coalesce(sum({lag}), 0) AS bigint)
     FROM postroom.read_model_events f WHERE f.model = c.model AND f.version = c.version),
     (SELECT coalesce(m.due_at, m.created_at) FROM postroom.messages m
     WHERE m.seq = coalesce((SELECT seq FROM postroom.log WHERE position = {next_event}), {first_arrival})),
     NOT {is_unpaused}, {is_followed}, c.error, {now}
 FROM postroom.read_model_checkpoints c WHERE c.state <> 'retired' ORDER BY c.model, c.version, c.generation;
 
--- name: arrivals (sqlite)
-0
+-- name: lag (sqlite)
+(SELECT count(*) FROM postroom.log l INDEXED BY postroom.log_by_name WHERE l.name = f.name AND l.position > c.position)
 
--- name: arrivals (postgres)
-(SELECT count(*) FROM postroom.unnumbered_messages a WHERE a.name = f.name)
+-- name: lag (postgres)
+(SELECT count(*) FROM postroom.logged_after(f.name, c.position))
++ (SELECT count(*) FROM postroom.unnumbered_messages a WHERE a.name = f.name)
 
 -- name: first_arrival (sqlite)
 NULL
@@ -27,15 +27,10 @@ FROM readers r CROSS JOIN postroom.log l INDEXED BY postroom.log_by_name CROSS J
 WHERE l.name = r.name AND l.position > r.position AND m.seq = l.seq
 
 -- name: unrouted (postgres)
--- The planner cannot know that cursors are near the end of the log. The upper bound, OFFSET and LIMIT
--- change no result: they keep it from reading the whole log, or all messages.
+-- The LIMIT changes no result: it keeps the planner from reading all messages.
 SELECT m.seq, m.name, m.version, u.subscriber, {since} AS since
 FROM (
-    SELECT l.seq, r.subscriber FROM readers r, LATERAL (
-        SELECT seq FROM postroom.log
-        WHERE name = r.name AND position > r.position AND position <= (SELECT max(position) FROM postroom.log)
-        OFFSET 0
-    ) AS l
+    SELECT l.seq, r.subscriber FROM readers r, postroom.logged_after(r.name, r.position) AS l (seq)
     UNION ALL
     SELECT a.seq, c.subscriber FROM postroom.unnumbered_messages a
     JOIN postroom.routing_cursors c ON c.name = a.name AND c.subscriber <> ''
@@ -43,6 +38,29 @@ FROM (
     SELECT a.seq, '' FROM postroom.unnumbered_messages a
     WHERE (SELECT kind FROM postroom.messages WHERE seq = a.seq) = 'command'
 ) AS u, LATERAL (SELECT * FROM postroom.messages WHERE seq = u.seq LIMIT 1) AS m
+
+-- name: running
+-- The claims that can be running. A worker also claims ahead, and the newer claims wait for one of its database
+-- handles or for one of its slots.
+SELECT id, claimed_by FROM (
+    SELECT c.id, claimed_by, w.concurrency, row_number() OVER (PARTITION BY claimed_by ORDER BY ticket) AS slot
+    FROM (
+        SELECT d.id, claimed_by, ticket, handles,
+            row_number() OVER (PARTITION BY claimed_by, handles ORDER BY ticket) AS handle
+        FROM postroom.deliveries d LEFT JOIN postroom.worker_capabilities a
+            ON a.worker = d.claimed_by AND a.name = d.name AND a.subscriber = d.subscriber
+        WHERE state = 'running'
+    ) AS c LEFT JOIN postroom.worker_leases w ON w.id = claimed_by
+    WHERE handle <= coalesce(handles, handle)
+) AS claims WHERE slot <= coalesce(concurrency, slot)
+
+-- name: shown_state
+-- What only waits for its turn in a worker is ready: a claim that cannot run yet, or one that is due again.
+CASE
+    WHEN state = 'running' AND id NOT IN (SELECT id FROM ({running}) AS running) THEN 'ready'
+    WHEN state = 'retrying' AND holds_keys AND resumes_at <= {now} THEN 'ready'
+    ELSE state
+END
 
 -- name: with_work
 {with_logged_names}, readers AS (
@@ -53,7 +71,7 @@ FROM (
         AND (SELECT kind FROM postroom.messages WHERE seq = (
             SELECT seq FROM postroom.log WHERE name >= n.name ORDER BY name, position LIMIT 1)) = 'command'
 ), work AS (
-    SELECT seq, name, version, subscriber, handler, state,
+    SELECT seq, name, version, subscriber, handler, {shown_state} AS state,
         (SELECT {since} FROM postroom.messages m WHERE m.seq = d.seq) AS since
     FROM postroom.deliveries d
     UNION ALL
@@ -100,16 +118,19 @@ FROM (SELECT seq, name, since FROM work WHERE state <> 'dead' ORDER BY since, se
 -- name: handlers
 SELECT subscriber, false FROM postroom.routing_cursors WHERE subscriber <> ''
 UNION
-SELECT handler, true FROM postroom.paused_handlers;
+SELECT handler, true FROM postroom.paused_handlers
+WHERE handler NOT IN (SELECT model FROM postroom.read_model_checkpoints);
 
 -- name: served
 SELECT DISTINCT name, subscriber FROM ({live_capabilities}) AS a WHERE runs;
 
 -- name: workers
 SELECT id, app, host, pid, concurrency,
-    (SELECT count(*) FROM postroom.deliveries WHERE state = 'running' AND claimed_by = w.id),
+    coalesce(running, 0),
     started_at, expires_at, expires_at > {real_now}
-FROM postroom.worker_leases w ORDER BY started_at, id;
+FROM postroom.worker_leases
+LEFT JOIN (SELECT claimed_by, count(*) AS running FROM ({running}) AS claims GROUP BY 1) AS r ON claimed_by = id
+ORDER BY started_at, id;
 
 -- name: timers
 SELECT count(*), min(due_at) FROM postroom.delayed_messages;
@@ -118,9 +139,11 @@ SELECT count(*), min(due_at) FROM postroom.delayed_messages;
 SELECT NULL;
 
 -- name: oldest_transaction (postgres)
--- A writer in any database of the server holds back the snapshots of this one.
-SELECT greatest(0, extract(epoch FROM {real_now} - least(
-    (SELECT min(xact_start) FROM pg_stat_activity
-    WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'
-        AND (backend_xid IS NOT NULL OR backend_xmin IS NOT NULL AND datname = current_database())),
-    (SELECT min(prepared) FROM pg_prepared_xacts))))::float8;
+-- A writer in any database of the server holds back the snapshots of this one. Of another role's session, one
+-- without pg_read_all_stats sees that it does so, but neither its type nor since when. Then the age is unknown.
+SELECT CASE WHEN count(*) = count(xact_start) THEN greatest(0, extract(epoch FROM {real_now} - least(
+    min(xact_start), (SELECT min(prepared) FROM pg_prepared_xacts))))::float8 END
+FROM pg_stat_activity
+WHERE pid <> pg_backend_pid()
+    AND (backend_type = 'client backend' AND xact_start IS NOT NULL OR backend_type IS NULL AND usesysid IS NOT NULL)
+    AND (backend_xid IS NOT NULL OR backend_xmin IS NOT NULL AND datname = current_database());

@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import asynccontextmanager, suppress
 
 from postroom.admin import Admin
 from postroom.admin.records import TracedMessage, consumer_of, nearest_handled
 from postroom.engine.runtime import Runtime
 from postroom.engine.waiting import is_finished, progress_of
-from postroom.model.errors import Unavailable
+from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage.progress import (
     Progress,
     has_worker,
@@ -40,7 +40,7 @@ class Unhandled:
         self.names: set[str] = set()
 
     async def warn(self) -> None:
-        """Warns once of each name. Call it when the app is idle and its worker is alive."""
+        """Warns once of each name. Call it while the app's worker is alive."""
         with suppress(Unavailable):
             found = await read_unknown_commands(self._runtime.database)
             if new := sorted(found - self.names - self._runtime.wiring.routes.keys()):
@@ -48,6 +48,23 @@ class Unhandled:
                 more = f" And {len(new) - _NAMES_SHOWN:,} more." if len(new) > _NAMES_SHOWN else ""
                 advice = "".join(map(self.advice, new[:_NAMES_SHOWN]))
                 logger.warning("Work is left waiting, as no live worker knows it.%s%s", advice, more)
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        """Looks for such names now and then, for as long as the block runs."""
+
+        async def watch() -> None:
+            while True:
+                await asyncio.sleep(self._runtime.database.timings.unhandled_interval)
+                with suppress(PostroomError):  # the worker reports what is wrong with the database
+                    await self.warn()
+
+        task = asyncio.create_task(watch(), name="postroom unhandled commands")
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
 
     def advice(self, name: str) -> str:
         """The advice for a command or a route that this app lacks."""

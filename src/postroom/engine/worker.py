@@ -19,6 +19,7 @@ from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.model.messages import Command
 from postroom.storage import queue
 from postroom.storage.database import Wakeup
+from postroom.storage.drivers.pool import SIZES
 from postroom.storage.migrations import FORMAT, FormatChanged
 from postroom.storage.progress import is_at_rest
 from postroom.storage.rows import Fenced, WorkerCapability, WorkerProfile
@@ -72,7 +73,7 @@ class Worker:
     def __init__(self, runtime: Runtime, settings: WorkerSettings) -> None:
         self._runtime = runtime
         self._database = runtime.database
-        capabilities = [] if settings.only else list(_capabilities(runtime.wiring, settings.queues))
+        capabilities = [] if settings.only else list(_capabilities(runtime, settings.queues))
         self._profile = WorkerProfile(runtime.wiring.app, settings.concurrency, settings.lease, capabilities)
         self._runs_services = settings.queues is None or "default" in settings.queues
         self._only = settings.only
@@ -223,13 +224,15 @@ class Worker:
         await asyncio.sleep(self._database.timings.worker_error_pause)
 
 
-def _capabilities(wiring: Wiring, queues: tuple[str, ...] | None) -> Iterator[WorkerCapability]:
+def _capabilities(runtime: Runtime, queues: tuple[str, ...] | None) -> Iterator[WorkerCapability]:
+    wiring = runtime.wiring
     for name, handlers in wiring.routes.items():
         cls = wiring.types[name]
         for handler in handlers:
             runs = queues is None or handler.queue in queues
+            handles = SIZES[runtime.database.dialect] if wiring.needs_handle(handler) else None
             for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
-                yield WorkerCapability(name, subscriber, codec_for(cls).version, runs)
+                yield WorkerCapability(name, subscriber, codec_for(cls).version, runs, handles)
 
 
 @contextmanager

@@ -25,6 +25,9 @@ class Timings:
     # How long a delivery is postponed while its handler has too many hanging attempts.
     overrun_delay: float = 1.0
 
+    # Between a worker's looks for commands that no live worker handles.
+    unhandled_interval: float = 3.0
+
     # Between tries at an event that a read model could not apply. It doubles from the first to the longest.
     first_read_model_retry: float = 0.5
     longest_read_model_retry: float = 30.0

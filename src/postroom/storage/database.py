@@ -1,6 +1,7 @@
 """The interface of a store, and the wake-ups by which it tells this process of changes."""
 
 import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -78,6 +79,9 @@ class Database(ABC):
         self.work = Signal()  # there may be something for a worker to do
         self.progress = Signal()  # anything may have changed
         self.appends = 0  # grows whenever there may be new messages
+        # On SQLite, positions jump ahead to this. Nothing tells whether the file is a restored copy, but any
+        # position that was lost in a restore is lower than the microsecond at which it was opened again.
+        self.position_floor = time.time_ns() // 1000
 
     def now(self) -> datetime:
         return self.clock() if self.clock else datetime.now(UTC)

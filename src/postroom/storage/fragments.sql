@@ -29,6 +29,13 @@ CASE WHEN m.due_at > m.created_at THEN m.due_at ELSE m.created_at END
 -- name: log_head
 SELECT coalesce(max(position), 0) FROM postroom.log
 
+-- name: last_drawn (sqlite)
+-- The last position that was given or left out. Pruning may have removed it from the log.
+coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'postroom.log'), 0)
+
+-- name: last_drawn (postgres)
+(SELECT last_value - (NOT is_called)::integer FROM postroom.positions)
+
 -- name: with_logged_names
 WITH RECURSIVE names (name) AS (
     -- One step down the index for each name, however long the log is.

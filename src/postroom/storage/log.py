@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from postroom.model.ancestry import Ancestry, read_ancestry
-from postroom.model.errors import Unavailable
+from postroom.model.errors import NotFound, Unavailable
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.queries import Query, load_queries
@@ -57,15 +57,44 @@ async def read_head(database: Database) -> int:
     return head
 
 
-async def read_log(database: Database, names: Collection[str] | None, after: int) -> LogPage:
+class LogExtent(NamedTuple):
+    """The end of the log, and whether the log still has a place that a reader saw earlier."""
+
+    head: int
+    head_id: str | None  # of the message there
+    server: str  # it changes when PostgreSQL restarts or fails over, after which seqs may be used again
+    intact_to: int | None  # None if it has. Else up to here it is the log that the reader saw; 0 if unknown
+
+
+async def read_extent(database: Database, position: int, id: str | None = None) -> LogExtent:
+    """`id` is that of the message which the reader saw at `position`. One that was pruned is not lost."""
+    [(head, head_id, server, drawn, found, gap_start)] = await database.fetch(
+        SQL["extent"], position=min(position, 2**62)
+    )
+    is_replaced = id is not None and found not in (None, id)
+    return LogExtent(head, head_id, server, 0 if position > max(head, drawn) or is_replaced else gap_start)
+
+
+def lost_position(position: int, intact_to: int) -> NotFound:
+    """The error for a cursor that is not a place in this log."""
+    return NotFound(
+        f"The cursor {position} is past the end of the log, or in a part that the log has lost. It is from "
+        "another database, or from before a restore or a failover. Events that you have read may be gone. "
+        f"To go on and miss none, start again with cursor={intact_to}."
+    )
+
+
+async def read_log(database: Database, names: Collection[str] | None, after: int, head: int) -> LogPage:
     """The next events past a position with one of `names` (None: any), bounded in number and in bytes."""
-    head = await read_head(database)
     if head <= after:
         return LogPage([], after, False)
     if names is not None:
         rows, end = await _read_named(database, SQL["messages"], names, after, head, _NAMED_PAGE)
         return LogPage(list(map(StoredMessage._make, rows)), end, end < head)
-    end = min(head, after + _SPAN)
+    end = head
+    if head - after > _SPAN:  # count from the next position, as a wide gap may come first
+        [(first,)] = await database.fetch(SQL["next_position"], after=after)
+        end = min(head, (first or head) + _SPAN)
     rows = await database.fetch(SQL["all"], after=after, end=end, batch=BATCH, bytes=BATCH_BYTES)
     events = list(map(StoredMessage._make, rows))
     # Characters stand for bytes here, as they do in the stored size.
@@ -105,6 +134,7 @@ class LogSnapshot(NamedTuple):
     """All that had committed at one time: the log up to a position, and what had no position yet."""
 
     position: int
+    server: str  # as in a LogExtent
     edges: list[int]  # where each run of unnumbered seqs starts and stops
 
     def had_committed(self, seq: int) -> bool:
@@ -113,8 +143,8 @@ class LogSnapshot(NamedTuple):
 
 def read_moment(database: Database) -> LogSnapshot:
     """What has committed by now. It blocks the loop, since a read that came later could include more."""
-    [(position, edges)] = database.fetch_blocking(SQL["moment"])
-    return LogSnapshot(position, as_list(edges))
+    [(position, server, edges)] = database.fetch_blocking(SQL["moment"])
+    return LogSnapshot(position, server, as_list(edges))
 
 
 class LogWatcher:
@@ -129,8 +159,8 @@ class LogWatcher:
         self._forced_at = 0.0
         self._is_down = False
 
-    def passing(self, position: int) -> asyncio.Future[None]:
-        """Done once the log goes past `position`, however long an outage lasts. Cancel it to stop waiting."""
+    def moving_from(self, position: int) -> asyncio.Future[None]:
+        """Done once the log ends elsewhere, however long an outage lasts. Cancel it to stop waiting."""
         future = asyncio.get_running_loop().create_future()
         future.add_done_callback(self._forget)
         self._waiting[future] = position
@@ -176,7 +206,7 @@ class LogWatcher:
             return
         self._is_down = False
         for future, position in self._waiting.items():
-            if position < head and not future.done():
+            if position != head and not future.done():
                 future.set_result(None)
 
     async def _number(self) -> None:

@@ -10,6 +10,23 @@ SELECT ancestry FROM postroom.messages WHERE id = :id;
 -- name: head
 {log_head};
 
+-- name: server (sqlite)
+''
+
+-- name: server (postgres)
+extract(epoch FROM pg_postmaster_start_time())::text
+
+-- name: extent
+SELECT head, (SELECT id FROM postroom.messages WHERE seq = (SELECT seq FROM postroom.log WHERE position = head)),
+    {server}, {last_drawn},
+    (SELECT id FROM postroom.messages WHERE seq = (SELECT seq FROM postroom.log WHERE position = :position)),
+    (SELECT CASE WHEN drawn < :position THEN after END FROM postroom.position_gaps
+    WHERE until >= :position ORDER BY until LIMIT 1)
+FROM (SELECT ({log_head}) AS head) AS log_end;
+
+-- name: next_position
+SELECT min(position) FROM postroom.log WHERE position > :after;
+
 -- name: events (sqlite)
 ({names}) AS f CROSS JOIN postroom.log l INDEXED BY postroom.log_by_name CROSS JOIN postroom.messages m
 WHERE l.name = f.name AND {in_range} AND m.seq = l.seq
@@ -54,10 +71,10 @@ SELECT {message} FROM (
 ) AS l JOIN postroom.messages m ON m.seq = l.seq WHERE l.before < :bytes ORDER BY l.position;
 
 -- name: moment (sqlite)
-SELECT coalesce(max(position), 0), '[]' FROM postroom.log;
+SELECT coalesce(max(position), 0), {server}, '[]' FROM postroom.log;
 
 -- name: moment (postgres)
-SELECT coalesce(max(position), 0), (
+SELECT coalesce(max(position), 0), {server}, (
     SELECT json_agg(edge ORDER BY edge)
     FROM unnest((SELECT range_agg(int8range(seq, seq + 1)) FROM postroom.unnumbered_messages)) AS run,
         unnest(ARRAY[lower(run), upper(run)]) AS edge

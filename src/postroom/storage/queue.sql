@@ -26,8 +26,8 @@ strftime('%Y-%m-%d %H:%M:%f000+00:00', 'now', printf('+%.3f seconds', :lease))
 INSERT INTO postroom.worker_leases VALUES (:worker, :app, :host, :pid, :concurrency, :lease, {real_now}, {expiry})
 
 -- name: add_capabilities
-INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs)
-SELECT :worker, name, subscriber, version, runs
+INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs, handles)
+SELECT :worker, name, subscriber, version, runs, handles
 
 -- name: register (sqlite)
 {add_worker};

@@ -451,6 +451,7 @@ class WorkerCapability(NamedTuple):
     subscriber: str
     version: int
     runs: bool  # it claims the deliveries too
+    handles: int | None = None  # how many database handles the worker has, if the handler needs one
 
 
 class WorkerProfile(NamedTuple):

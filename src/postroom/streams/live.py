@@ -16,10 +16,10 @@ from reactivex.disposable import Disposable
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Change
-from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound, Unavailable
+from postroom.model.errors import ConfigurationError, InvalidMessage, Unavailable
 from postroom.model.messages import Event, stored_aliases, stored_name, subclasses
 from postroom.storage.database import BUS_CLOSED
-from postroom.storage.log import LogSnapshot, LogWatcher, read_head, read_log, read_moment
+from postroom.storage.log import LogSnapshot, LogWatcher, lost_position, read_extent, read_log, read_moment
 from postroom.storage.rows import StoredMessage
 from postroom.wiring.catalog import qualified
 
@@ -111,14 +111,15 @@ class LiveStream:
         watcher: LogWatcher,
         selection: EventSelection,
         start: LogSnapshot,
-        unchecked: bool,
     ) -> None:
         self._runtime = runtime
         self._watcher = watcher
         self._selection = selection
         self._start = start
-        self._unchecked = unchecked  # the start is the caller's, and may not be of this log
         self._position = start.position
+        # The end of the log at the last read, with its message's id. Each read checks that it is still there.
+        self._seen: tuple[int, str | None] = (start.position, None)
+        self._head = -1  # where the log ended at the last read, if that went through
         self._page: deque[StoredMessage] = deque()
         self._more = True
         self._lock = asyncio.Lock()
@@ -153,28 +154,30 @@ class LiveStream:
             self._waiting.set_result(None)
 
     async def _read(self) -> None:
+        database = self._runtime.database
         try:
-            if self._unchecked:
-                await self._check_start()
-            page = await read_log(self._runtime.database, self._selection.names(), self._position)
+            extent = await read_extent(database, *self._seen)
+            if extent.intact_to is not None and extent.intact_to < self._position:
+                raise lost_position(self._position, extent.intact_to)
+            page = await read_log(database, self._selection.names(), self._position, extent.head)
         except Unavailable:
             if not self._closed:
-                await asyncio.sleep(self._runtime.database.timings.poll_interval)
-            self._more = self._unchecked  # from here the log watcher reports the outage, and waits it out
+                await asyncio.sleep(database.timings.poll_interval)
+            self._head, self._more = (
+                -1,
+                False,
+            )  # from here the log watcher reports the outage, and waits it out
             return
+        if extent.server != self._start.server:  # new messages may have the seqs that were to be left out
+            self._start = self._start._replace(edges=[])
+        if extent.head >= self._position:
+            self._seen = (extent.head, extent.head_id)
+        self._head = extent.head
         self._page.extend(each for each in page.events if not self._start.had_committed(each.seq))
         self._position, self._more = page.position, page.more
 
-    async def _check_start(self) -> None:
-        if self._position > (head := await read_head(self._runtime.database)):
-            raise NotFound(
-                f"The cursor {self._position} is past the end of the log, at {head}. Is it from another "
-                "database, or from before a restore? cursor=0 reads from the beginning."
-            )
-        self._unchecked = False
-
     async def _wait(self) -> None:
-        self._waiting = self._watcher.passing(self._position)
+        self._waiting = self._watcher.moving_from(self._head)
         await self._waiting
         self._more = True
         self._yielded_at = time.monotonic()
@@ -208,10 +211,10 @@ class LiveStreams:
             )
         if self._closed:
             raise Unavailable(BUS_CLOSED)
-        start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, [])
+        start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, "", [])
 
         def open() -> LiveStream:
-            stream = LiveStream(self._runtime, self._watcher, selection, start, unchecked=bool(cursor))
+            stream = LiveStream(self._runtime, self._watcher, selection, start)
             self._streams.add(stream)
             return stream
 

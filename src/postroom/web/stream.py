@@ -15,7 +15,7 @@ from postroom.model.codec import codec_for
 from postroom.model.envelope import Change
 from postroom.model.errors import PostroomError
 from postroom.model.messages import Event, stored_name
-from postroom.storage.log import read_head
+from postroom.storage.log import lost_position, read_extent, read_head
 from postroom.web.access import Principal
 from postroom.web.disconnects import while_wanted
 from postroom.web.http import Problem, invalid_field
@@ -46,18 +46,20 @@ async def get(bus: Bus, request: Request, principal: Principal) -> Response:
     if not kinds:  # to bus.events, none means all
         raise Problem(404, "No event is exposed.")
     head = await read_head(bus._runtime.database)
-    cursor = _cursor(request, head)
+    cursor = await _cursor(bus, request, head)
     heartbeat = bus._runtime.database.timings.event_stream_heartbeat
     chunks = _chunks(wiring, bus.events(*kinds, cursor=cursor), head if cursor is None else cursor, heartbeat)
     return _EventStream(chunks, headers={"X-Accel-Buffering": "no"})
 
 
-def _cursor(request: Request, head: int) -> int | None:
+async def _cursor(bus: Bus, request: Request, head: int) -> int | None:
     # The header wins over the query, since a browser reconnects to the same URL.
     for name, source in (("Last-Event-ID", request.headers), ("cursor", request.query_params)):
         if text := source.get(name):
-            if not (text.isdecimal() and len(text) < 20 and int(text) <= head):
+            if not (text.isdecimal() and len(text) < 20):
                 raise invalid_field(name, f"It must be a position in this log, from 0 to {head}.")
+            if (intact_to := (await read_extent(bus._runtime.database, int(text))).intact_to) is not None:
+                raise invalid_field(name, str(lost_position(int(text), intact_to)))
             return int(text)
     return None
 

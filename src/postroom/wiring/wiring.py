@@ -111,6 +111,10 @@ class Wiring:
         if mistakes := [text for need in self._needs if (text := need.unsuited(dialect))]:
             raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
 
+    def needs_handle(self, handler: Handler) -> bool:
+        """Whether it asks for a database handle, or one of its methods does."""
+        return any(handler.name in (need.name, need.name.rpartition(".")[0]) for need in self._needs)
+
     def bases(self, handler: Handler, cls: type) -> tuple[type, ...]:
         """The classes in `handler.accepts` through which `cls` reaches it by inheritance: never `cls`."""
         return tuple(base for base in handler.accepts if base in cls.__mro__[1:] and issubclass(base, Event))

@@ -138,7 +138,7 @@ async def copy_between_ticks(bus, url, gate, copy):
 
 
 async def test_g4_a_worker_that_lives_through_a_restore_skips_nothing(clusters, caplog):
-    """As after a failover to a standby that lagged: the log is shorter, and its positions are used again."""
+    """As after a failover to a standby that lagged: the log is shorter, and its seqs are used again."""
     server, app, ran = clusters[0], App("shop"), []
 
     @app.handler

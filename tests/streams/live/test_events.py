@@ -126,11 +126,11 @@ async def test_it_stops_at_an_event_that_it_cannot_read(url):
     async with connect(url) as bus:
         await bus.send_all([Older(1), Newer(2), Older(3)])
         stream = bus.events(Older, cursor=0)
-        assert await numbers(stream, 1) == [1]
+        second = (await anext(stream)).position + 1
         for _ in range(2):
-            with pytest.raises(InvalidMessage, match=r"position 2.*version 2.*cursor=2"):
+            with pytest.raises(InvalidMessage, match=rf"position {second}.*version 2.*cursor={second}"):
                 await anext(stream)
-        assert await numbers(bus.events(Older, cursor=2), 1) == [3]
+        assert await numbers(bus.events(Older, cursor=second), 1) == [3]
 
 
 async def test_all_events_stop_at_one_whose_class_is_not_imported(sqlite_url, spawn):
@@ -145,7 +145,7 @@ async def test_all_events_stop_at_one_whose_class_is_not_imported(sqlite_url, sp
     assert spawn("-c", program, sqlite_url).wait(60) == 0
     async with connect(sqlite_url) as bus:
         stream = bus.events(cursor=0)
-        with pytest.raises(ConfigurationError, match="LiveForeign at position 1 has no event class"):
+        with pytest.raises(ConfigurationError, match=r"LiveForeign at position \d+ has no event class"):
             await anext(stream)
 
         @dataclass
@@ -178,5 +178,5 @@ async def test_mistakes_are_refused_at_the_call(sqlite_url, method):
 
 async def test_a_cursor_from_another_log_is_refused(url):
     async with connect(url) as bus:
-        with pytest.raises(NotFound, match="past the end of the log, at 0"):
+        with pytest.raises(NotFound, match="past the end of the log.*cursor=0"):
             await anext(bus.events(cursor=2**70))

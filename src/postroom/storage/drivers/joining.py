@@ -171,7 +171,8 @@ class SqliteJoiner:
             with _savepoint(caller):
                 _lock(caller)  # again, since autocommit released the first lock at once
                 drive_with(require_format(self._database.path), caller.execute)
-                return drive_with(commit([unit], self._database.now()), caller.execute)
+                steps = commit([unit], self._database.now(), self._database.position_floor)
+                return drive_with(steps, caller.execute)
 
         return await self._retry_while_locked(caller, write)
 

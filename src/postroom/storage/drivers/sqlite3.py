@@ -177,7 +177,9 @@ class SqliteAdapter(Adapter):
 
     async def write(self, unit: Unit) -> None:
         self._reset_factories()
-        await self._do(drive, commit([unit], self._database.now()), self.handle)
+        await self._do(
+            drive, commit([unit], self._database.now(), self._database.position_floor), self.handle
+        )
 
     async def commit(self) -> None:
         await self._do(self.handle.use, sqlite3.Connection.commit, self.handle)

@@ -56,7 +56,8 @@ CREATE INDEX unnumbered_messages_by_writer ON postroom.unnumbered_messages (xid,
 
 -- One random value, drawn anew after each crash or promotion, since those empty an unlogged table.
 CREATE UNLOGGED TABLE postroom.server_epoch (
-    id uuid PRIMARY KEY DEFAULT gen_random_uuid()
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    server text  -- that drew it, since a dump or a copy of the files brings the row along
 );
 
 -- A cache of aggregates' state. Any row may be deleted at any time.
@@ -90,6 +91,14 @@ CREATE TABLE postroom.log (
     name text COLLATE "C" NOT NULL
 );
 CREATE INDEX log_by_name ON postroom.log (name, position);
+
+-- The positions that were left out. Wherever this may be a restored copy, positions jump ahead to the time in
+-- microseconds, and so past all that its lost future gave out. A cursor inside a gap is from that future.
+CREATE TABLE postroom.position_gaps (
+    after bigint NOT NULL,  -- the end of the log before the jump
+    drawn bigint NOT NULL,  -- the last position given by then, which may have been pruned
+    until bigint PRIMARY KEY  -- the last that was left out
+);
 
 -- How far each name is routed. The subscriber is an event's handler, or '' for a command.
 -- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
@@ -221,6 +230,7 @@ CREATE TABLE postroom.worker_capabilities (
     subscriber text COLLATE "C" NOT NULL,
     version integer NOT NULL,
     runs boolean NOT NULL,
+    handles integer,  -- how many database handles the worker has, if this handler needs one
     PRIMARY KEY (worker, name, subscriber)
 );
 

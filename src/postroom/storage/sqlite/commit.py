@@ -24,7 +24,7 @@ from postroom.storage.sqlite.connections import Steps, for_rows, step
 SQL = load_queries(__name__)
 
 
-def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
+def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[frozenset[str]]:
     messages = [message for unit in units for message in unit.messages]
     finishes = [unit.finish for unit in units if unit.finish]
 
@@ -48,6 +48,7 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
     if writes := [write for unit in units if unit.writes for write in unit.repeatable_writes()]:
         yield from _write((yield from _pending(writes)), time_text(now))
     if messages:
+        yield from skip_positions(position_floor)
         yield from _append([m for m in messages if m.id not in stored] if stored else messages, now)
     if cancels := [id for unit in units for id in unit.cancels]:
         yield from for_rows(SQL["cancel"], id=cancels)
@@ -58,6 +59,12 @@ def commit(units: Sequence[Unit], now: datetime) -> Steps[frozenset[str]]:
             )
         yield from _finish(finishes, keyed, now)
     return frozenset(each.id for each in existing if not each.is_ours)
+
+
+def skip_positions(floor: int) -> Steps[None]:
+    """Makes the next position higher than `floor`, and records the gap that this leaves."""
+    if floor and (yield from step(SQL["add_gap"], floor=floor)):
+        yield from step(SQL["skip_positions"], floor=floor)
 
 
 def _pending(writes: list[Write]) -> Steps[list[Write]]:

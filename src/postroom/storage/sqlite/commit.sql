@@ -69,6 +69,15 @@ INSERT INTO postroom.messages (
     ancestry, stream, stream_version, digest, nonce, due_at, sender)
 {values};
 
+-- name: add_gap
+INSERT OR REPLACE INTO postroom.position_gaps
+SELECT drawn, drawn, :floor FROM (SELECT {last_drawn} AS drawn) WHERE drawn < :floor
+RETURNING until;
+
+-- name: skip_positions
+DELETE FROM sqlite_sequence WHERE name = 'postroom.log';
+INSERT INTO sqlite_sequence VALUES ('postroom.log', :floor);
+
 -- name: log_messages
 INSERT INTO postroom.log (seq, name)
 SELECT seq, name FROM postroom.messages

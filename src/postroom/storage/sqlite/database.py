@@ -146,7 +146,11 @@ class SqliteDatabase(Database):
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         sizes = [message.size for unit in units for message in unit.messages]
         brief = max(len(units), len(sizes)) <= _BRIEF and sum(sizes) <= _BRIEF_BYTES
-        duplicates = await self._write(lambda c: drive(commit(units, self.now()), c), brief)
+        duplicates = await self._write(
+            lambda c: drive(commit(units, self.now(), self.position_floor), c), brief
+        )
+        if sizes:  # the jump is durable, so later commits need not check
+            self.position_floor = 0
         self.changed(appended=bool(sizes), work=bool(sizes))
         return duplicates
 
@@ -177,7 +181,9 @@ class SqliteDatabase(Database):
         # seen by a reader, so a tick fires timers only if it is synced.
         synced = not brief or state.watermarks.get("timers_due", True)
         reply = await self._write(
-            lambda c: drive(tick(state, routes, free, idle, self.now(), synced), c), brief, synced
+            lambda c: drive(tick(state, routes, free, idle, self.now(), synced, self.position_floor), c),
+            brief,
+            synced,
         )
         state.frontier, state.watermarks = reply.frontier, reply.watermarks
         if reply.wrote:

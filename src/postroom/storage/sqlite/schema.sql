@@ -67,6 +67,14 @@ CREATE TABLE postroom_log (
 );
 CREATE INDEX postroom_log_by_name ON postroom_log (name);
 
+-- The positions that were left out. Wherever this may be a restored copy, positions jump ahead to the time in
+-- microseconds, and so past all that its lost future gave out. A cursor inside a gap is from that future.
+CREATE TABLE postroom_position_gaps (
+    after INTEGER NOT NULL,  -- the end of the log before the jump
+    drawn INTEGER NOT NULL,  -- the same here; it differs on PostgreSQL
+    until INTEGER PRIMARY KEY  -- the last that was left out
+);
+
 -- How far each name is routed. The subscriber is an event's handler, or '' for a command.
 -- A cursor named `*Name` never moves. It records since when the handler takes that class's subclasses.
 CREATE TABLE postroom_routing_cursors (
@@ -202,6 +210,7 @@ CREATE TABLE postroom_worker_capabilities (
     subscriber TEXT NOT NULL,
     version INTEGER NOT NULL,
     runs INTEGER NOT NULL,
+    handles INTEGER,  -- how many database handles the worker has, if this handler needs one
     PRIMARY KEY (worker, name, subscriber)
 ) WITHOUT ROWID;
 

@@ -32,6 +32,7 @@ from postroom.storage.rows import (
     as_time,
     time_text,
 )
+from postroom.storage.sqlite.commit import skip_positions
 from postroom.storage.sqlite.connections import Steps, as_columns, for_rows, gather, step
 
 SQL = load_queries(__name__)
@@ -141,6 +142,7 @@ def tick(
     idle: bool,
     now: datetime,
     with_timers: bool,
+    position_floor: int,
 ) -> Steps[TickResult]:
     rows = yield from step(SQL["summary"], worker=state.worker)
     if not rows:
@@ -153,6 +155,7 @@ def tick(
         yield from queues.hand_on()
     timers_due = bool(before.next_timer and before.next_timer <= moment)
     if fired := timers_due and with_timers:
+        yield from skip_positions(position_floor)
         yield from step(SQL["fire_timers"], moment=moment)
     if before.next_retry and before.next_retry <= moment:
         yield from _release_due(queues, moment)

@@ -4,6 +4,29 @@
 -- snapshot could see is numbered. Scans start past them, so rows that vacuum may not remove yet cost
 -- nothing. Watermarks are only a short cut: with none, a scan starts at the beginning.
 
+-- Differs after a restart, and in every copy of the database.
+CREATE FUNCTION postroom.server() RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT extract(epoch FROM pg_postmaster_start_time())::text || ' ' || pg_relation_filepath('postroom.server_epoch')
+$$;
+
+-- The server may have lost commits. Positions jump ahead to the time in microseconds, which is past any that
+-- those commits had, since fewer than one is given in a microsecond.
+CREATE FUNCTION postroom.begin_epoch() RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    head bigint := greatest(0, (SELECT max(position) FROM postroom.log), (SELECT max(until) FROM postroom.position_gaps));
+    drawn bigint := greatest(head, (SELECT last_value - (NOT is_called)::integer FROM postroom.positions));
+    floor bigint := extract(epoch FROM clock_timestamp()) * 1000000;
+BEGIN
+    DELETE FROM postroom.server_epoch;
+    INSERT INTO postroom.server_epoch (server) VALUES (postroom.server());
+    IF floor > drawn THEN
+        INSERT INTO postroom.position_gaps VALUES (head, drawn, floor);
+        PERFORM setval('postroom.positions', floor);
+    END IF;
+END $$;
+
 -- The tick's lock. Whoever gives positions or changes key queues or cursors holds it until their transaction ends.
 CREATE FUNCTION postroom.lock() RETURNS void
 LANGUAGE plpgsql AS $$
@@ -16,8 +39,8 @@ BEGIN
         RAISE read_only_sql_transaction USING MESSAGE = 'the server is a standby';
     END IF;
     PERFORM pg_advisory_xact_lock(x'706f7374726f6f6d'::bigint), postroom.be_durable();
-    IF NOT EXISTS (SELECT FROM postroom.server_epoch) THEN
-        INSERT INTO postroom.server_epoch DEFAULT VALUES;
+    IF NOT EXISTS (SELECT FROM postroom.server_epoch WHERE server = postroom.server()) THEN
+        PERFORM postroom.begin_epoch();
     END IF;
 END $$;
 

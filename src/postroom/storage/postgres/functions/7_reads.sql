@@ -35,3 +35,14 @@ BEGIN
     ) AS d ON true
     ORDER BY w.ordinal;
 END $$;
+
+-- The seqs of one name past a position. Only the index by name can serve the row comparison, so no statistics
+-- can make it walk the log.
+CREATE FUNCTION postroom.logged_after(wanted text, after bigint) RETURNS SETOF bigint
+LANGUAGE plpgsql STABLE ROWS 10
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+BEGIN
+    RETURN QUERY SELECT seq FROM postroom.log
+    WHERE (name, position) > (wanted COLLATE "C", after) AND name <= wanted COLLATE "C" ORDER BY name, position;
+END $$;

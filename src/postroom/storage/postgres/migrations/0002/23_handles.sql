@@ -1,0 +1,3 @@
+-- Recording which handlers need a database handle
+
+ALTER TABLE postroom.worker_capabilities ADD COLUMN handles integer;
