@@ -178,5 +178,5 @@ async def test_mistakes_are_refused_at_the_call(sqlite_url, method):
 
 async def test_a_cursor_from_another_log_is_refused(url):
     async with connect(url) as bus:
-        with pytest.raises(NotFound, match="past the end of the log.*cursor=0"):
+        with pytest.raises(NotFound, match=r"past the end of the log.*cursor=0"):
             await anext(bus.events(cursor=2**70))

@@ -149,7 +149,8 @@ async def test_parameters_are_filled_by_type_and_functions_run_in_their_order(ur
             counter.emit(Counted())
         await bus.publish(Booked(1))
         await bus.drain()
-    assert calls == [("Counter/c", 1, 1, "ann"), "Counted", "Booked"]
+        [change] = await bus.streams.history(Counter, "c")
+    assert calls == [("Counter/c", 1, change.position, "ann"), "Counted", "Booked"]
     assert len(threads) == 1
     assert threading.current_thread() not in threads
 
