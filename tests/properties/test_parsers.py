@@ -41,7 +41,7 @@ from postroom.transports import folder as folder_address
 from postroom.transports.amqp import address as amqp_address
 from postroom.transports.amqp.consumer import _incoming
 from postroom.transports.forwarding import read_answer
-from postroom.transports.http import _detail, _pause
+from postroom.transports.http import _detail, _retry_after
 from postroom.transports.listening import IncomingMessage, _groups
 from postroom.wiring.addresses import Addresses
 from tests.properties.desk import EVENT, ORDER, Order, app
@@ -133,7 +133,7 @@ PARSERS = {
         "x://u:p@h?key=1",
     ),
     "duration": (lambda text: Seconds().convert(text, None, None), click.BadParameter, damaged, "1.5h", "90"),
-    "Retry-After": (_pause, (), damaged, "1.5", "Wed, 21 Oct 2015 07:28:00 +0100"),
+    "Retry-After": (_retry_after, (), damaged, "1.5", "Wed, 21 Oct 2015 07:28:00 +0100"),
     "problem document": (lambda text: _detail(bytearray(raw(text))), (), damaged_json, {"detail": "no"}),
     "message": (lambda text: codec_for(Order).parse(raw(text)), InvalidMessage, damaged_json, ORDER),
     "CloudEvent": (lambda text: envelopes(text, {}), InvalidMessage, damaged_json, EVENT),
