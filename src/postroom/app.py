@@ -30,7 +30,7 @@ from postroom.storage.drivers.adapter import Handle
 from postroom.storage.opening import borrow_database, open_database
 from postroom.storage.rows import Clock
 from postroom.transports.schemes import TRANSPORTS
-from postroom.wiring.options import Names
+from postroom.wiring.options import Names, check_names
 from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
@@ -78,27 +78,40 @@ class App(Module):
 
     `serial` gives every delivery a common key: across all workers only one runs at once, in the log's order.
     That costs all parallelism, and a delivery that waits for a retry holds up the rest.
+
+    In a database, each handler, saga, view and projection belongs to the first app that connects with it.
+    `aliases` are this app's former names, oldest first, and it owns what they do.
     """
 
     _timings = DEFAULT_TIMINGS
 
-    def __init__(self, name: str, *, serial: bool = False) -> None:
+    def __init__(self, name: str, *, aliases: Names = (), serial: bool = False) -> None:
         super().__init__(name)
-        self._home = top_level_caller()
+        self._declared.home = top_level_caller()
+        self._aliases = check_names(aliases, "aliases")
         self._serial = serial
         self._included: list[Module] = []
+        self._shared: list[Module] = []
 
-    def include(self, *modules: Module) -> None:
+    def include(self, *modules: Module, shared: bool = False) -> None:
         """Add all that the modules declare, now or before the app connects. Doing so again changes nothing.
 
         An included `App` brings its modules along, but counts as a plain `Module`: its `serial` is ignored,
         and its behaviors wrap only its own handlers.
+
+        `shared` says that another app in the database has the same modules, or had them before. The apps then
+        split the messages of their handlers, and have one state for each saga and read model. Without it, the
+        second app to connect is refused.
         """
+        if not isinstance(shared, bool):
+            raise ConfigurationError(f"shared must be True or False, not {shared!r:.80}.")
         for module in modules:
             if not isinstance(module, Module):
                 raise ConfigurationError(f"include takes Module objects, not {module!r:.80}.")
             self._included.append(module)
             module._is_included = True
+            if shared:
+                self._shared.append(module)
 
     def discover(self, group: str | None = None) -> None:
         """Include the modules that installed packages name in the entry-point `group`, in order of name.
@@ -140,9 +153,10 @@ class App(Module):
         `postgresql://user@host/db`. The default is `$POSTROOM_URL`, or else `sqlite:///<app's name>.db`.
 
         Entering sets up a new database, and records the app's new handlers so that none misses an event from
-        then on. It raises `ConfigurationError` with every mistake in the app, and `Unavailable` if the
-        database cannot be reached. It logs a warning for a saga or a `Module` that is defined in the app's
-        own file and that nothing registers or includes.
+        then on. It raises `ConfigurationError` with every mistake in the app, for a name that another app
+        owns, and for a field that was renamed without a new `version`; and `Unavailable` if the database
+        cannot be reached. It logs a warning for a saga or a `Module` that is defined in the app's own file
+        and that nothing registers or includes.
         """
         return Opening("connect", self._connect(url))
 
@@ -211,9 +225,13 @@ class App(Module):
 
     def _wire(self, overrides: Mapping[Any, object] | None = None) -> Wiring:
         """Checks the app and fixes it as it is now, or raises one ConfigurationError with every mistake."""
-        modules = [module._declared for module in _modules(self, {})]
+        included = _modules(self, {})
+        shared = [each for app in included if isinstance(app, App) for each in app._shared]
+        modules = [module._declared for module in included]
         return Wiring(
             modules + slip_modules(modules),
+            aliases=self._aliases,
+            shared={each._declared for module in shared for each in _modules(module, {})},
             serial=self._serial,
             context=Context,
             new_call=Call,
@@ -228,7 +246,7 @@ class App(Module):
     async def _open(
         self, url: str | None, wiring: Wiring, clock: Clock | None = None
     ) -> AsyncIterator[Runtime]:
-        for omission in _omissions(self._home) if self._home else ():
+        for omission in _omissions(home) if (home := self._declared.home) else ():
             logger.warning("%s", omission)
         async with (
             open_database(self._url(url), clock, self._timings) as database,
@@ -252,7 +270,7 @@ def _omissions(home: str) -> Iterator[str]:
         kind = type(value)  # isinstance would wake a lazy proxy
         if issubclass(kind, type) and value.__module__ == home and is_forgotten_saga(value):
             yield f"The saga {name} is not registered, so it misses every message. Put @app.saga above it."
-        elif kind is Module and value._home == home and _is_forgotten_module(value):
+        elif kind is Module and value._declared.home == home and _is_forgotten_module(value):
             yield (
                 f"No app includes the module {value.name!r}, so what it declares misses every message. "
                 f"Call app.include({name}) before connecting."

@@ -102,7 +102,7 @@ class Module:
 
     def __init__(self, name: str) -> None:
         self._declared = Declarations(check_name(name, f"The name of {type(self).__name__}"))
-        self._home = top_level_caller()
+        self._declared.home = top_level_caller()
         self._is_included = False  # in any app
 
     @property
@@ -157,6 +157,7 @@ class Module:
 
         def register(cls: type[S]) -> type[S]:
             self._declared.handlers.append(SagaDeclaration(cls, checked))
+            self._declared.states.append(cls)
             return cls
 
         return register if cls is _NO_FUNCTION else register(cls)
@@ -167,6 +168,7 @@ class Module:
         Workers of the default queue build it from the start of the log, and then keep it up to date.
         """
         self._declared.services.append(ViewDeclaration(cls))
+        self._declared.states.append(cls)
         return cls
 
     def projection(self, name: str) -> Projection:

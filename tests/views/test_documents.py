@@ -1,5 +1,5 @@
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 
@@ -136,7 +136,19 @@ async def test_find_filters_and_pages_alike_on_every_store(url):
         assert await ids(where={"price": Decimal("1.500")}) == ["B", "b"]
         assert await ids(where={"price": Decimal("1.5"), "colour": Colour.RED}) == ["b"]
         assert await ids(where={"price": 1500}) == ["z1498"]
+        assert await ids(where={"price": "1.500"}) == ["B", "b"]
         assert await ids(where={"colour": "blue"}) == ["B"]
+        for wrong in (
+            {"label": 5},
+            {"label": ["lamp"]},
+            {"price": "a lot"},
+            {"price": None},
+            {"colour": "mauve"},
+            {"day": "31 January"},
+            {"day": datetime(2030, 1, 31)},
+        ):
+            with pytest.raises(InvalidMessage, match=rf"Item\.{next(iter(wrong))}, so nothing could match"):
+                await ids(where=wrong)
         assert (
             await ids(where={"day": "2030-01-31"}) == await ids(where={"day": date(2030, 1, 31)}) == ["é'\""]
         )
@@ -148,6 +160,8 @@ async def test_bad_queries_name_their_cause(sqlite_url):
     async with app_with(Balance).connect(sqlite_url) as bus:
         with pytest.raises(InvalidMessage, match="Did you mean 'total'"):
             await bus.views.find(Balance, where={"totl": 1})
+        with pytest.raises(InvalidMessage, match=r"the str '2' for Balance\.count.* its type, int"):
+            await bus.views.find(Balance, where={"count": "2"})
         with pytest.raises(InvalidMessage, match="limit must be"):
             await bus.views.find(Balance, limit=0)
         with pytest.raises(InvalidMessage, match="id must be a str"):

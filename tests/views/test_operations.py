@@ -135,16 +135,16 @@ async def test_a_batch_in_flight_cannot_land_twice_or_after_a_rebuild(url):
     async with app_with(Balance).connect(url) as bus:
         runtime = bus._runtime
         [service] = runtime.wiring.services
-        codecs, checkpoints = service.codecs(runtime), Checkpoints(runtime.database, service.model)
-        [checkpoint] = await checkpoints.read("worker", codecs)
+        codecs, checkpoints = service.codecs(runtime), Checkpoints(runtime.database, service.model, {})
+        [checkpoint] = await checkpoints.read("worker")
         await service.model.reset(runtime, checkpoint.advance(0))
-        [checkpoint] = await checkpoints.read("worker", codecs)
+        [checkpoint] = await checkpoints.read("worker")
         batch = Batch([(1, 1, "ledger.Booked", 1, '{"account":"a"}', None)], codecs, checkpoint.advance(1))
         await service.model.apply(runtime, batch)
         with pytest.raises(Superseded):
             await service.model.apply(runtime, batch)
         assert await count(bus, Balance) == 1
-        [checkpoint] = await checkpoints.read("worker", codecs)
+        [checkpoint] = await checkpoints.read("worker")
         await bus.admin.rebuild("Balance")
         with pytest.raises(Superseded):
             await service.model.apply(runtime, replace(batch, advance=checkpoint.advance(2)))
@@ -230,18 +230,13 @@ async def test_a_renamed_view_serves_its_former_documents_until_it_is_built(url)
         assert (await count(bus, renamed), (await model_status(bus)).name) == (200, "Tally")
 
 
-async def test_an_old_worker_neither_skips_a_new_event_nor_drops_a_new_field(url):
+async def test_an_old_worker_does_not_drop_a_new_field(url):
     old = counter(name="Balance")
     async with app_with(Balance).run(url) as bus:
         await bus.wait(await bus.publish(Booked("a", 7)), downstream=True)
     async with app_with(old).run(url) as bus:
-        await bus.send_all([Booked("a"), Booked("b"), Closed("b"), Booked("a")])
-        await bus.drain()
+        await bus.wait(await bus.publish(Booked("a")), downstream=True)
         assert await bus.views.get(Balance, "a") == replace(folded([Booked("a", 7)])["a"], count=2)
-        assert "applied ledger.Closed before" in (await model_status(bus)).error
-        await bus.admin.rebuild("Balance")  # the method is gone for good
-        await bus.drain()
-        assert (await count(bus, old), (await model_status(bus)).error) == (3, None)
 
 
 async def test_a_rebuild_overtakes_a_checkpoint_at_an_event_that_is_no_longer_applied(url):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from postroom.engine.registry import release_name
 from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.model.messages import stored_aliases, stored_name, subclasses
 from postroom.storage import queue
@@ -46,6 +47,8 @@ async def forget(database: Database, handler: str, declared: Handler | None, act
         raise Conflict(
             f"Cannot forget {handler!r}: it is in use by the worker with pid {pid} on {host}{others}. {_FIX}"
         )
+    if not declared:
+        await release_name(database, handler, is_read_model=False)
 
 
 def _names(handler: Handler) -> set[str]:

@@ -1,6 +1,7 @@
 -- name: known
 SELECT subscriber FROM postroom.routing_cursors WHERE subscriber <> ''
 UNION SELECT handler FROM postroom.paused_handlers
+UNION SELECT name FROM postroom.handler_owners
 UNION SELECT model FROM postroom.read_model_checkpoints
 UNION SELECT handler FROM postroom.deliveries;
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from postroom.engine.registry import release_name
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.storage import queue
@@ -82,6 +83,7 @@ class ReadModels:
         )
         if not kept:
             await queue.drop_pause(self._database, name)
+            await release_name(self._database, name, is_read_model=True)
         self._database.announce()
         while left := [each.number for each in await self._generations() if each.number in numbers]:
             await delete_retired(self._database, left[0])

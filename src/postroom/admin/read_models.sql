@@ -12,18 +12,23 @@ WHERE model = :model AND version = :version AND state <> 'retired' AND (state <>
 -- name: narrow
 DELETE FROM postroom.read_model_events WHERE model = :model AND version = :version AND :declared AND NOT name IN :names
 
+-- name: widen
+INSERT INTO postroom.read_model_events (model, version, name)
+SELECT :model, :version, name FROM ({names}) AS n WHERE :declared AND :kind = 'projection' ORDER BY name ON CONFLICT DO NOTHING
+
 -- name: begin
 INSERT INTO postroom.read_model_checkpoints (model, version, kind) SELECT :model, :version, :kind
 
 -- name: rebuild (sqlite)
 {give_up};
 {narrow};
+{widen};
 {begin};
 {record};
 
 -- name: rebuild (postgres)
 -- The count makes the update come first. A conflict is another rebuild, begun just now.
-WITH ended AS ({give_up} RETURNING 1), narrowed AS ({narrow}),
+WITH ended AS ({give_up} RETURNING 1), narrowed AS ({narrow}), widened AS ({widen}),
 begun AS ({begin} WHERE (SELECT count(*) FROM ended) >= 0 ON CONFLICT DO NOTHING)
 {record};
 

@@ -12,7 +12,7 @@ from datetime import datetime
 from typing import Any, Protocol, TypeGuard, TypeVar
 
 from postroom.engine.outbox import Outbox
-from postroom.engine.runtime import Runtime
+from postroom.engine.runtime import Runtime, running_projection
 from postroom.engine.slots import Slots
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.drivers.kinds import HandleKind, HandleNeed
@@ -26,8 +26,6 @@ T = TypeVar("T")
 _PROMPT_READ = 0.25
 
 current: contextvars.ContextVar[Attempt | None] = contextvars.ContextVar("postroom attempt", default=None)
-# The name of the projection's function that is running. It is a list, emptied when the call ends.
-_projecting: contextvars.ContextVar[list[str]] = contextvars.ContextVar("postroom projection")
 
 
 # How the user's code ended: the unit of work that it built, marked done, or what it raised.
@@ -216,23 +214,11 @@ class Attempt:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
 
-@contextmanager
-def projecting(name: str) -> Iterator[None]:
-    """Mark a projection's function as running. Tasks that it starts see the mark only until it returns."""
-    running = [name]
-    token = _projecting.set(running)
-    try:
-        yield
-    finally:
-        running.clear()
-        _projecting.reset(token)
-
-
 def refuse_in_handler(operation: str) -> None:
     """Refuse a wait inside a handler or a projection: what it waits for may need the keys that it holds."""
-    if running := _projecting.get(None):
+    if running := running_projection():
         raise ConfigurationError(
-            f"{running[0]} called {operation}, but a projection that waits for messages holds its "
+            f"{running} called {operation}, but a projection that waits for messages holds its "
             "transaction open and can deadlock. Handle the event in a handler, and send with ctx.send."
         )
     attempt = current.get()

@@ -20,12 +20,13 @@ from postroom.telemetry import active_spans
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.handlers import TooManyKeys
 from postroom.wiring.wiring import Wiring
+from postroom.wiring.written import WrittenClasses
 
 
 class Outbox:
     """Messages that are sent together. They inherit from `cause`, the message being handled.
 
-    With a `wiring`, what that app could not route is refused.
+    With a `wiring`, what that app could not route is refused. A store that has no app gives `written`.
     """
 
     __slots__ = (
@@ -37,15 +38,23 @@ class Outbox:
         "_sender",
         "_size",
         "_wiring",
+        "_written",
         "lineage",
         "unit",
     )
 
     def __init__(
-        self, wiring: Wiring | None, now: datetime, cause: Envelope | None = None, sender: str | None = None
+        self,
+        wiring: Wiring | None,
+        now: datetime,
+        cause: Envelope | None = None,
+        sender: str | None = None,
+        *,
+        written: WrittenClasses | None = None,
     ) -> None:
         self.unit = Unit()
         self._wiring = wiring
+        self._written = written
         self._now = now
         self._now_text = time_text(now)
         self._cause = cause
@@ -113,6 +122,8 @@ class Outbox:
     ) -> Envelope:
         if self._wiring:
             _check_routes(self._wiring, message, envelope)
+        elif self._written:
+            self._written.admit(type(message))
 
         delay = seconds(options["delay"], "delay") or None if "delay" in options else None
         at = time_text(options["at"]) if "at" in options else None

@@ -1,8 +1,9 @@
 """What all parts of one connected bus share."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from postroom.engine.outbox import Outbox
@@ -19,6 +20,9 @@ from postroom.threads import Threads
 from postroom.wiring.wiring import Wiring
 
 T = TypeVar("T")
+
+# The name of the projection's function that is running. It is a list, emptied when the call ends.
+_projecting: ContextVar[list[str]] = ContextVar("postroom projection")
 
 
 class Runtime:
@@ -55,11 +59,13 @@ class Runtime:
 
     def outbox(self) -> Outbox:
         """A new outbox, for messages that start a chain."""
+        _refuse_in_projection()
         self.require_own_loop()
         return Outbox(self.wiring, self.database.now())
 
     async def commit(self, unit: Unit, using: Handle = None) -> frozenset[str]:
         """Commit in the caller's transaction, or else in the bus's own. Returns the duplicate ids."""
+        _refuse_in_projection()
         return await (self.committer.commit(unit) if using is None else self.transactions.commit(using, unit))
 
     async def document(self, collection: str, id: str, using: Handle = None) -> StoredDocument | None:
@@ -78,3 +84,29 @@ class Runtime:
             stack.push_async_callback(self.handles.aclose)
             stack.push_async_callback(self.closing.aclose)
             await self.wiring.aclose()  # first, as a provider may still send as it ends
+
+
+@contextmanager
+def projecting(name: str) -> Iterator[None]:
+    """Mark a projection's function as running. Tasks that it starts see the mark only until it returns."""
+    running = [name]
+    token = _projecting.set(running)
+    try:
+        yield
+    finally:
+        running.clear()
+        _projecting.reset(token)
+
+
+def running_projection() -> str | None:
+    """The name of the projection's function that the caller is in, if any."""
+    running = _projecting.get(None)
+    return running[0] if running else None
+
+
+def _refuse_in_projection() -> None:
+    if name := running_projection():
+        raise ConfigurationError(
+            f"{name} wrote through the bus, but a projection runs again at each retry and rebuild, so it "
+            "would do that again. Handle the event in a handler, and send with ctx.send."
+        )

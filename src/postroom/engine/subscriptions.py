@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from postroom.engine.registry import Registry
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, stored_aliases, stored_name
 from postroom.storage.database import Database
@@ -13,7 +14,13 @@ from postroom.wiring.wiring import Wiring
 
 
 async def subscribe_app(database: Database, wiring: Wiring, *, working: bool) -> None:
-    """Add the missing cursors. A handler that looks renamed gets none, and a worker refuses to start."""
+    """Record the app, unless the registry refuses it, and add the missing cursors.
+
+    A handler that looks renamed gets none, and a worker refuses to start.
+    """
+    registry = await Registry.read(database, wiring)
+    if refusals := registry.refusals():
+        raise ConfigurationError("\n".join(refusals))
     successors = {alias: handler.name for handler in wiring.handlers.values() for alias in handler.aliases}
     stored = await read_cursors(database)
     cursors = [each._replace(subscriber=successors.get(each.subscriber, each.subscriber)) for each in stored]
@@ -21,6 +28,7 @@ async def subscribe_app(database: Database, wiring: Wiring, *, working: bool) ->
     if suspected and working:
         raise ConfigurationError("\n".join(suspected.values()))
 
+    await registry.record(database)
     since = {(each.name, each.subscriber): each.since for each in cursors}
     additions = [
         cursor
@@ -70,7 +78,7 @@ def _start(handler: Handler) -> int | None:
 def _suspected_renames(wiring: Wiring, cursors: list[Cursor]) -> Iterator[tuple[str, str]]:
     known = {each.subscriber for each in cursors}
     for gone in cursors:
-        if gone.app == wiring.app and gone.subscriber and gone.subscriber not in wiring.handlers:
+        if gone.app in wiring.app_names and gone.subscriber and gone.subscriber not in wiring.handlers:
             for handler in wiring.routes.get(gone.name, ()):
                 if handler.name not in known:
                     yield (

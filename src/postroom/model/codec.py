@@ -83,6 +83,11 @@ class Codec(Generic[T]):
         """pydantic's description of the class, from which it generates a JSON Schema."""
         return self._schema.root
 
+    @property
+    def field_paths(self) -> dict[str, list[str]]:
+        """The names of its fields, and those of the classes inside it, by path."""
+        return self._schema.field_paths
+
     def encode(self, value: T) -> str:
         """`value` as JSON, or InvalidMessage naming the field.
 

@@ -67,6 +67,31 @@ class Schema:
             return SchemaValidator({**root, "schema": core_schema.list_schema(root["schema"])}, _CORE_CONFIG)
         return SchemaValidator(core_schema.list_schema(root), _CORE_CONFIG)
 
+    @cached_property
+    def field_paths(self) -> dict[str, list[str]]:
+        """The names of the fields at each path: "" for the class itself, "lines." for the classes in `lines`.
+
+        It goes below each class only once, so a recursive one ends.
+        """
+        root = self._resolve_ref(self.root["schema"] if self.root["type"] == "definitions" else self.root)
+        found: dict[str, set[str]] = {}
+        visited: set[tuple[str, int]] = set()
+        expanded: set[object] = set()
+        waiting = [("", root)]
+        for path, node in waiting:
+            if (path, id(node)) in visited:
+                continue
+            visited.add((path, id(node)))
+            if node["type"] not in (*_RECORDS, "typed-dict") or node.get("root_model"):
+                waiting += [(path, child) for child in self._children(node)]
+                continue
+            fields = dict(node["fields"] if node["type"] == "typed-dict" else self._fields(node))
+            found.setdefault(path, set()).update(fields)
+            if (cls := node.get("cls", id(node))) not in expanded:
+                expanded.add(cls)
+                waiting += [(f"{path}{name}.", fields[name]) for name in sorted(fields)]
+        return {path: sorted(names) for path, names in sorted(found.items())}
+
     def _resolve_ref(self, node: Node) -> Node:
         while node["type"] == "definition-ref":
             node = self._definitions[node["schema_ref"]]

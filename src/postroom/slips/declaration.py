@@ -39,6 +39,7 @@ def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
             f"Several activities have the URI or alias {' and '.join(map(repr, shared))}. Give each its own."
         )
     own = Declarations("postroom.slips", intakes={STEP: take_step, UNDO: take_undo, REPLY: take_reply_event})
+    own.is_built_in = True
     own.handlers += [
         _built_in(CancelSlip, _cancel),
         _BuiltIn(

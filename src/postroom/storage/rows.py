@@ -439,6 +439,20 @@ class NewCursor(NamedTuple):
     since: int | None  # None: the end of the log
 
 
+class ClassShape(NamedTuple):
+    name: str
+    app: str  # "" for a saga or a view, which all apps that have it share
+    version: int
+    fields: str  # JSON
+
+
+class FollowedEvent(NamedTuple):
+    name: str
+    methods: int
+    base: str | None
+    has_changed: bool
+
+
 class HandlerRename(NamedTuple):
     former: str
     successor: str

@@ -27,6 +27,7 @@ from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
 from postroom.streams.replay import EventRecorder, Replay, UnknownEvent, decode, find_codec
+from postroom.wiring.written import WrittenClasses
 
 logger = logging.getLogger("postroom")
 T = TypeVar("T")
@@ -34,8 +35,8 @@ T = TypeVar("T")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.5
 
 
-def _own_outbox() -> Outbox:
-    return Outbox(None, datetime.now(UTC))
+def _own_outbox(written: WrittenClasses) -> Outbox:
+    return Outbox(None, datetime.now(UTC), written=written)
 
 
 def _cannot_join(handle: Handle) -> Journal:
@@ -55,12 +56,12 @@ class EventStore:
     def __init__(
         self,
         journal: Journal,
-        outbox: Callable[[], Outbox] = _own_outbox,
+        outbox: Callable[[], Outbox] | None = None,
         join: Callable[[Handle], Journal] = _cannot_join,
     ) -> None:
         self._join = join
         self._journal = journal
-        self._outbox = outbox
+        self._outbox = outbox or partial(_own_outbox, WrittenClasses())
         self._loader = Loader(journal)
         self._observers: dict[object, abc.ObserverBase[Change]] = {}
         self._closed = False

@@ -5,9 +5,11 @@ building until it has caught up, serving until another replaces it, and retired 
 Its number is never used again.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
+
+from pydantic_core import to_json
 
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import Codec
@@ -17,6 +19,7 @@ from postroom.storage.queries import Query, load_queries
 from postroom.wiring.declarations import Consumer
 
 Kind = Literal["view", "projection"]
+Start = Literal["now", "beginning"]
 
 SQL = load_queries(__name__)
 
@@ -72,6 +75,9 @@ class ReadModel(Consumer, Protocol):
     @property
     def aliases(self) -> tuple[str, ...]: ...
 
+    def start(self, event: type) -> Start | None:
+        """From where an event counts that it did not apply before. None: its author has not said."""
+
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         """Makes it empty and ready: once for each generation, before its first batch."""
 
@@ -83,7 +89,7 @@ class Checkpoint(NamedTuple):
     state: Literal["new", "building", "serving", "retired"]
     position: int
     is_current: bool  # of this name and version, and not retired
-    follows_all: bool  # the stored event names include all that this worker applies
+    follows_own: bool  # the events that it follows are settled, and just those that this worker applies
     error: str | None
     is_owned: bool  # by this worker
     is_free: bool
@@ -101,40 +107,27 @@ class Checkpoint(NamedTuple):
 class Checkpoints:
     """Reads and changes the checkpoints of one read model."""
 
-    def __init__(self, database: Database, model: ReadModel) -> None:
+    def __init__(self, database: Database, model: ReadModel, methods: Mapping[str, int]) -> None:
+        """`methods` has a count for each event that the read model applies in this process."""
         self._database = database
         self._name, self._kind = model.name, model.kind
         self._key = {"model": model.name, "version": model.version, "aliases": list(model.aliases)}
+        self._methods = to_json(methods).decode()
 
-    async def join(self, names: Collection[str], worker: str | None) -> None:
-        """Creates a generation if there is none, and adds `names` to the events that it follows.
+    async def add_worker(self, worker: str) -> None:
+        """Registers the worker, and clears the error of a stopped generation."""
+        await self._database.execute(SQL["add_worker"], worker=worker, methods=self._methods, **self._key)
+        await self._database.execute(SQL["remove_dead_workers"], **self._key)
+        await restart(self._database, self._name)
 
-        With `worker`, it also registers that worker, and clears the error of a stopped generation.
-        """
-        database, key = self._database, self._key
-        if worker:
-            for step in ("add_worker", "remove_dead_workers"):
-                await database.execute(SQL[step], worker=worker, **key)
-            await restart(database, self._name)
-        followed = {name for (name,) in await database.fetch(SQL["followed_by_live_generation"], **key)}
-        if not followed or not followed.issuperset(names):
-            await database.execute(SQL["begin"], kind=self._kind, working=bool(worker), **key)
-            await database.execute(SQL["follow"], names=list(names), **key)
+    async def begin(self, *, working: bool) -> None:
+        """Creates a generation if there is none."""
+        await self._database.execute(SQL["begin"], kind=self._kind, working=working, **self._key)
 
-    async def read(self, worker: str, names: Collection[str]) -> list[Checkpoint]:
+    async def read(self, worker: str) -> list[Checkpoint]:
         """The checkpoints of all its generations, oldest first."""
-        rows = await self._database.fetch(SQL["read"], worker=worker, names=list(names), **self._key)
+        rows = await self._database.fetch(SQL["read"], worker=worker, methods=self._methods, **self._key)
         return list(map(Checkpoint._make, rows))
-
-    async def followed(self) -> tuple[list[str], int]:
-        """The names that any worker applies, and the log's head.
-
-        They come from one snapshot, since the head must not pass an event of a name that was added later.
-        """
-        rows = await self._database.fetch(SQL["followed"], **self._key)
-        if not rows:
-            raise Superseded
-        return [name for name, _ in rows], rows[0][1]
 
     async def claim(self, checkpoint: Checkpoint, worker: str) -> bool:
         """Makes the worker the owner.

@@ -1,14 +1,3 @@
--- name: followed_by_live_generation
-SELECT f.name FROM postroom.read_model_events f WHERE f.model = :model AND f.version = :version AND EXISTS (
-    SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.model = f.model AND c.version = f.version AND c.state <> 'retired');
-
--- name: followed
-SELECT name, ({log_head}) FROM postroom.read_model_events WHERE model = :model AND version = :version;
-
--- name: follow
-INSERT INTO postroom.read_model_events SELECT :model, :version, name FROM ({names}) AS n WHERE true ORDER BY name
-ON CONFLICT DO NOTHING;
-
 -- name: begin
 -- Old code that only reads does not bring back a version that a newer one has replaced.
 INSERT INTO postroom.read_model_checkpoints (model, version, kind)
@@ -18,7 +7,7 @@ SELECT :model, :version, :kind WHERE NOT EXISTS (
 ON CONFLICT DO NOTHING;
 
 -- name: add_worker
-INSERT INTO postroom.read_model_workers VALUES (:model, :version, :worker) ON CONFLICT DO NOTHING;
+INSERT INTO postroom.read_model_workers VALUES (:model, :version, :worker, :methods) ON CONFLICT DO NOTHING;
 
 -- name: remove_dead_workers
 DELETE FROM postroom.read_model_workers WHERE model = :model AND worker NOT IN (SELECT id FROM postroom.worker_leases);
@@ -37,9 +26,20 @@ UPDATE postroom.read_model_checkpoints SET error = NULL, owner = NULL WHERE gene
 c.state <> 'retired' AND (c.model IN :aliases OR c.model = :model AND c.version < :version) AND NOT {is_followed}
 AND EXISTS (SELECT 1 FROM postroom.read_model_checkpoints WHERE model = :model AND version = :version AND state = 'serving')
 
+-- name: own_events (sqlite)
+SELECT key, value FROM json_each(:methods)
+
+-- name: own_events (postgres)
+SELECT key, value::integer FROM json_each_text(:methods::json)
+
+-- name: followed_events
+-- One that is not settled matches no worker's.
+SELECT name, CASE WHEN has_changed THEN 0 ELSE methods END FROM postroom.read_model_events
+WHERE model = :model AND version = :version
+
 -- name: read
 SELECT c.generation, c.state, c.position, c.model = :model AND c.version = :version AND c.state <> 'retired',
-    NOT EXISTS ({names} EXCEPT SELECT name FROM postroom.read_model_events WHERE model = :model AND version = :version),
+    NOT EXISTS ({own_events} EXCEPT {followed_events}) AND NOT EXISTS ({followed_events} EXCEPT {own_events}),
     c.error, coalesce(c.owner = :worker, false), {is_free}, {has_work} AND {is_unpaused}, {is_replaced}
 FROM postroom.read_model_checkpoints c WHERE c.model = :model OR c.model IN :aliases ORDER BY c.generation;
 

@@ -13,7 +13,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, PostroomError
 from postroom.model.messages import Event, Message, stored_aliases, stored_name, stored_version
 from postroom.storage.queries import load_queries
-from postroom.views.checkpoints import Advance, Batch, Kind, Superseded
+from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded
 from postroom.views.follower import Follower
 from postroom.views.view import DELETED, ID, View
 from postroom.wiring.declarations import Declarations
@@ -56,6 +56,9 @@ class ViewDocuments:
         self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
         self.signature = Signature(cls)
         self._document_ids = DocumentIds(cls)
+
+    def start(self, event: type) -> Start:
+        return "beginning"
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         if not await runtime.database.execute(advance.query, **advance.parameters):

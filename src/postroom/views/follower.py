@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from postroom.engine.errors import is_interruption, original
@@ -15,6 +16,7 @@ from postroom.storage.database import Wakeup
 from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
 from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, delete_retired
+from postroom.views.followed import FollowedEvents
 
 logger = logging.getLogger("postroom")
 
@@ -36,7 +38,8 @@ class Follower:
         return {name: codec_for(cls) for name, cls in types.items() if issubclass(cls, self.accepts)}
 
     async def join(self, runtime: Runtime, worker: str | None) -> None:
-        await Checkpoints(runtime.database, self.model).join(self.codecs(runtime), worker)
+        followed = FollowedEvents(runtime.database, self.model, self.codecs(runtime))
+        await _join(Checkpoints(runtime.database, self.model, followed.methods), followed, worker)
 
     async def run(self, runtime: Runtime, worker: str) -> None:
         reader = _Reader(runtime, worker, self.model, self.codecs(runtime))
@@ -49,6 +52,17 @@ class Follower:
                     await asyncio.sleep(pause)
                     was_woken = await wakeup.wait(runtime.database.timings.poll_interval)
                     pause = min(pause + _IDLE_PAUSES[0], _IDLE_PAUSES[1]) if was_woken else 0.0
+
+
+async def _join(checkpoints: Checkpoints, followed: FollowedEvents, worker: str | None) -> None:
+    """Gives the read model a generation that follows this process's events, and registers the worker."""
+    stored = await followed.read()
+    changes = await followed.changes(stored, working=bool(worker))
+    if worker:
+        await checkpoints.add_worker(worker)
+    if not stored:
+        await checkpoints.begin(working=bool(worker))
+    await followed.record(stored, changes)
 
 
 class _Stopped(Exception):
@@ -66,7 +80,8 @@ class _Reader:
         self._worker = worker
         self._model = model
         self._codecs = codecs
-        self._checkpoints = Checkpoints(runtime.database, model)
+        self._followed = FollowedEvents(runtime.database, model, codecs)
+        self._checkpoints = Checkpoints(runtime.database, model, self._followed.methods)
         self._retries: dict[int, tuple[float, float]] = {}  # by generation: when, and after what delay
 
     async def step(self) -> bool:
@@ -75,10 +90,13 @@ class _Reader:
         They take turns so that a rebuild does not hold up the generation that is served.
         """
         worked = False
-        checkpoints = await self._checkpoints.read(self._worker, self._codecs)
-        # Another release has dropped the generation, or some of its event names.
-        if not any(each.is_current and each.follows_all for each in checkpoints):
-            await self._checkpoints.join(self._codecs, self._worker)
+        checkpoints = await self._checkpoints.read(self._worker)
+        current = [each for each in checkpoints if each.is_current]
+        if not current:  # another release has dropped the generation
+            await _join(self._checkpoints, self._followed, self._worker)
+        elif not current[0].follows_own:  # a worker of another release has come or gone
+            stored = await self._followed.read()
+            await self._followed.record(stored, await self._followed.changes(stored, working=True))
         for checkpoint in checkpoints:
             if checkpoint.state == "retired":
                 await delete_retired(self._database, checkpoint.generation)
@@ -110,10 +128,16 @@ class _Reader:
                 await self._reset(checkpoint)
                 return
             limit = 1 if checkpoint.error else BATCH
-            names, head = await self._checkpoints.followed()
-            entries, is_last = await read_entries(self._database, names, checkpoint.position, head, limit)
-            if entries:
-                checkpoint = await self._apply(checkpoint, entries)
+            methods, head = await self._followed.read_with_head()
+            entries, is_last = await read_entries(
+                self._database, list(methods), checkpoint.position, head, limit
+            )
+            own = self._before_foreign(entries, methods)
+            if own:
+                checkpoint = await self._apply(checkpoint, own)
+            if len(own) < len(entries):
+                await self._leave(checkpoint, entries[len(own)], methods)
+                return
             if is_last and checkpoint.state == "building":
                 await self._checkpoints.serve(checkpoint)
         except Superseded:
@@ -123,6 +147,21 @@ class _Reader:
             timings = self._database.timings
             delay = min(max(2 * delay, timings.first_read_model_retry), timings.longest_read_model_retry)
             self._retries[checkpoint.generation] = (time.monotonic() + delay, delay)
+
+    def _before_foreign(self, entries: Sequence[LogEntry], methods: Mapping[str, int]) -> Sequence[LogEntry]:
+        """The entries up to the first that this worker does not apply as the read model should."""
+        foreign = {name for name, count in methods.items() if self._followed.methods.get(name) != count}
+        return list(takewhile(lambda entry: entry[2] not in foreign, entries)) if foreign else entries
+
+    async def _leave(self, checkpoint: Checkpoint, entry: LogEntry, methods: Mapping[str, int]) -> None:
+        """Leaves an event to a worker that applies it, or else stops there."""
+        name = entry[2]
+        if await self._followed.hand_over(checkpoint, name, methods[name]):
+            return
+        # The last such worker may have gone just now, and then the next step drops the method.
+        changes = await self._followed.changes(await self._followed.read(), working=True)
+        if methods[name] and name not in self._codecs and all(each.name != name for each in changes):
+            await self._apply(checkpoint, [entry])
 
     async def _reset(self, checkpoint: Checkpoint) -> None:
         try:
@@ -143,8 +182,8 @@ class _Reader:
         try:
             if len(entries) == 1 and name not in self._codecs:
                 raise ConfigurationError(
-                    f"It has applied {name} before, or does on another worker, but not on this one. "
-                    f"If that is meant, build it again: postroom rebuild MODULE:APP {self._model.name}"
+                    f"It has applied {name} before, but no live worker does. Import that class, or restore "
+                    f"its function. If it is gone, run: postroom rebuild MODULE:APP {self._model.name}"
                 )
             await self._model.apply(self._runtime, Batch(entries, self._codecs, checkpoint.advance(position)))
             return checkpoint._replace(position=position, error=None)

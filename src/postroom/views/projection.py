@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
-from postroom.engine.attempt import projecting
 from postroom.engine.errors import is_interruption
-from postroom.engine.runtime import Runtime
+from postroom.engine.runtime import Runtime, projecting
 from postroom.model.envelope import Change, Envelope
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event
@@ -18,15 +17,16 @@ from postroom.storage.drivers.adapter import IdleTimeout
 from postroom.storage.drivers.kinds import HandleKind
 from postroom.storage.drivers.pool import Transaction
 from postroom.storage.log import read_messages
-from postroom.views.checkpoints import Advance, Batch, Kind, Superseded, owner_lease
+from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded, owner_lease
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.injection import Injector
-from postroom.wiring.options import check_name
+from postroom.wiring.options import check_choice, check_name
 from postroom.wiring.signatures import Signature, accepted, name_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_NO_FUNCTION: Any = object()
 _DETAILS: dict[Any, Callable[[Any], object]] = {
     Envelope: attrgetter("envelope"),
     Change: lambda change: change,
@@ -53,21 +53,35 @@ class Projection:
     def __init__(self, name: str) -> None:
         self.name = check_name(name, "The name of a projection")
         """The name under which its checkpoint is stored, and by which operators pause or rebuild it."""
-        self._on: list[Signature] = []
+        self._on: list[tuple[Signature, Start | None]] = []
         self._reset: Signature | None = None
 
     def __repr__(self) -> str:
         return f"Projection({self.name!r})"
 
-    def on(self, function: F, /) -> F:
+    @overload
+    def on(self, function: F, /) -> F: ...
+    @overload
+    def on(self, /, *, start: Literal["now", "beginning"]) -> Callable[[F], F]: ...
+    def on(self, function: Any = _NO_FUNCTION, /, *, start: Start | None = None) -> Any:
         """Register a function for the events that its first parameter names, and return it unchanged.
 
         The other parameters are filled by type: a database handle, the `Envelope`, the `Change` or a provided
         value. Asking for the `Envelope` or the `Change` costs a second read of the events. A call may be
         rolled back and made again, so only its writes through the handle count once.
+
+        `start` is for an event that a projection takes only after it has passed some in the log. With
+        `"beginning"` it is reset and built again, and with `"now"` they are left out. Without either, its
+        workers then refuse to start. A first build and a rebuild always apply the whole log.
         """
-        self._on.append(_signature("on", function))
-        return function
+        if start is not None:
+            check_choice(start, "start", ("now", "beginning"))
+
+        def register(function: F) -> F:
+            self._on.append((_signature("on", function), start))
+            return function
+
+        return register if function is _NO_FUNCTION else register(function)
 
     def reset(self, function: F, /) -> F:
         """Register the function that makes the tables empty and ready, and return it unchanged.
@@ -99,8 +113,16 @@ class ProjectionFunction:
     """An `on` function or, without `takes_event`, a reset. Mistakes go to `injector.mistakes`."""
 
     def __init__(
-        self, owner: str, signature: Signature, module: Declarations, injector: Injector, *, takes_event: bool
+        self,
+        owner: str,
+        signature: Signature,
+        module: Declarations,
+        injector: Injector,
+        *,
+        takes_event: bool,
+        start: Start | None = None,
     ) -> None:
+        self.start = start
         self.name = f"{owner}.{signature.name}"
         self.accepts = accepted(self.name, signature, injector.mistakes) if takes_event else ()
         injector.mistakes.extend(
@@ -153,6 +175,10 @@ class ProjectionTables:
         self.name, self.signature, self.on, self.resets = name, signature, on, resets
         self.accepts = tuple(dict.fromkeys(cls for function in on for cls in function.accepts))
         self._failure: tuple[int, BaseException] | None = None  # the last call's position and error
+
+    def start(self, event: type) -> Start | None:
+        starts = {function.start for function in self.on if issubclass(event, function.accepts)}
+        return "beginning" if "beginning" in starts else None if None in starts else "now"
 
     async def reset(self, runtime: Runtime, advance: Advance) -> None:
         kind, lease = (
@@ -260,7 +286,10 @@ class ProjectionDeclaration:
 
     def service(self, module: Declarations, injector: Injector) -> Follower:
         name, applying, resetting = self.projection.name, self.projection._on, self.projection._reset
-        on = [ProjectionFunction(name, each, module, injector, takes_event=True) for each in applying]
+        on = [
+            ProjectionFunction(name, each, module, injector, takes_event=True, start=start)
+            for each, start in applying
+        ]
         reset = (
             [ProjectionFunction(name, resetting, module, injector, takes_event=False)] if resetting else []
         )
@@ -280,7 +309,7 @@ class ProjectionDeclaration:
                 "`db: psycopg.Connection`."
             )
         return _ProjectionFollower(
-            ProjectionTables(name, applying[0] if applying else Signature(Projection), on, reset)
+            ProjectionTables(name, applying[0][0] if applying else Signature(Projection), on, reset)
         )
 
 

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from pydantic_core import to_json, to_jsonable_python
-
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound, nearest
+from postroom.model.errors import ConfigurationError, NotFound
 from postroom.model.messages import Stored, stored_aliases, stored_name, stored_version
-from postroom.model.values import fields_of
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
+from postroom.views.conditions import conditions_of
 from postroom.wiring.states import check_page
 
 # Kept in an instance's __dict__, where neither a dataclass nor a pydantic model takes them for fields.
@@ -31,7 +29,8 @@ class View(Stored):
 
     Each event counts exactly once. The view stops, visibly, at an event that it cannot apply, and never skips
     one. One worker at a time folds events in batches, and writes each changed document once for a batch. A
-    new class `version` builds it again from the start of the log, beside the old documents.
+    new class `version` builds it again from the start of the log, beside the old documents. So
+    does a method that is added or removed, if the log has its event.
     """
 
     @property
@@ -86,13 +85,14 @@ class Views:
         """Return up to `limit` documents in id order, past the id `cursor`.
 
         With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
-        form, such as "2030-01-31" for a date; an unknown field raises `InvalidMessage`. `where` has no index,
-        so it reads on until it has `limit` documents, through the whole view if need be.
+        form, such as "2030-01-31" for a date. An unknown field, or a value of another type than its field,
+        raises `InvalidMessage`. `where` has no index, so it reads on until it has `limit` documents, through
+        the whole view if need be.
         """
         key = _key(kind)
         cursor = check_page(cursor, limit)
-        where = {} if where is None else where
-        text = _required_text(kind, where)
+        conditions = conditions_of(kind, {} if where is None else where)
+        text = max((each.text for each in conditions), key=len, default="")
         read = self._database.scan if text else self._database.fetch
         found: list[V] = []
         while len(found) < limit:
@@ -100,7 +100,7 @@ class Views:
             rows = await read(SQL["page"], cursor=cursor, text=text, limit=size, **key)
             for row in rows:
                 document = _document(kind, row)
-                if all(_equal(getattr(document, name), value) for name, value in where.items()):
+                if all(each.matches(document) for each in conditions):
                     found.append(document)
                     if len(found) == limit:
                         break
@@ -137,27 +137,3 @@ def _document(kind: type[V], row: Row) -> V:
     document = codec.decode(body, min(version, codec.version))
     document.__dict__.update({ID: id, DELETED: None})
     return document
-
-
-def _required_text(kind: type[View], where: Mapping[str, Any]) -> str:
-    """Checks `where`, and returns a piece of JSON that every match contains."""
-    if not isinstance(where, Mapping):
-        raise InvalidMessage(f"where must map the names of fields to values, not be {where!r:.80}.")
-    defaults = (fields_of(kind()) or {}) if where else {}
-    texts = [""]
-    for name, value in where.items():
-        if name not in defaults:
-            raise InvalidMessage(
-                f"{kind.__name__} has no field {name!r:.80}.{nearest(str(name), defaults)} "
-                f"Its fields are {', '.join(defaults)}."
-            )
-        # Skip a value that equals the default: a document from before the field was added lacks the text.
-        if type(value) is str and value.isprintable() and not _equal(defaults[name], value):
-            texts.append(to_json(value).decode())
-    return max(texts, key=len)
-
-
-def _equal(held: object, wanted: object) -> bool:
-    return held == wanted or (
-        type(held) is not type(wanted) and to_jsonable_python(held, bytes_mode="base64") == wanted
-    )

@@ -73,11 +73,14 @@ class Declarations(InjectionScope):
 
     handlers: list[Declaration] = field(default_factory=list)
     services: list[ServiceDeclaration] = field(default_factory=list)
+    states: list[type] = field(default_factory=list)  # the classes of its sagas and views
     exposed: list[type[Message]] = field(default_factory=list)
     exposed_activities: list[str] = field(default_factory=list)  # by URI
     senders: list[tuple[type[Message] | str, tuple[str, ...]]] = field(default_factory=list)  # where given
     intakes: dict[str, Intake] = field(default_factory=dict)  # by the type of event
     transports: dict[str, Transport] = field(default_factory=dict)  # by prefix
+    home: str | None = None  # the Python module that made it at its top level
+    is_built_in: bool = False  # every app has it
 
 
 @dataclass(frozen=True, slots=True)

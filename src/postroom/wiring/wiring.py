@@ -1,14 +1,15 @@
 """An app as the engine sees it: checked, and fixed at start-up."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from postroom.model.actors import Actor, Forbidden
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, Event, Message, stored_name
+from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name
 from postroom.model.transport import Transport
 from postroom.wiring.addresses import Addresses
 from postroom.wiring.catalog import find_consumers, name_exposed, name_types, order, qualified
@@ -16,6 +17,8 @@ from postroom.wiring.declarations import Consumer, Declarations, Declared, Servi
 from postroom.wiring.handlers import SERIAL_PREFIX, Handler
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import NewCall
+from postroom.wiring.shapes import Shape, messages_in_reach, shapes_of
+from postroom.wiring.written import WrittenClasses
 
 
 class Wiring:
@@ -23,13 +26,16 @@ class Wiring:
 
     Raises one ConfigurationError that lists every mistake. It calls no handler and no factory. `context` is
     the class that handlers ask for, made from an attempt, and `new_call` makes what a behavior gets.
-    `overrides` stand in for providers.
+    `overrides` stand in for providers. `aliases` are the app's former names, oldest first, and `shared` the
+    modules that other apps may have too.
     """
 
     def __init__(
         self,
         modules: Sequence[Declarations],
         *,
+        aliases: Sequence[str],
+        shared: Collection[Declarations],
         serial: bool,
         context: type,
         new_call: NewCall,
@@ -37,6 +43,8 @@ class Wiring:
         transports: Mapping[str, Callable[[], Transport]],
     ) -> None:
         self.app: str = modules[0].name
+        self.app_names = (*aliases, self.app)
+        self.shared = shared
         registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
         self.addresses = Addresses(registered, transports)
         injector = Injector(modules, context, new_call, overrides, self.addresses)
@@ -46,7 +54,7 @@ class Wiring:
             for name, count in Counter(module.name for module in modules).items()
             if count > 1
         )
-        app_keys = (SERIAL_PREFIX + self.app,) if serial else ()
+        app_keys = (SERIAL_PREFIX + self.app_names[0],) if serial else ()  # a rename keeps the order
         declared = [
             Declared(replace(handler, fixed_keys=handler.fixed_keys + app_keys), module, each)
             for module in modules
@@ -55,9 +63,10 @@ class Wiring:
         ]
         self.declared: Sequence[Declared] = declared
         consumers = find_consumers(declared, mistakes)
-        self.services: list[Service] = [
-            each.service(module, injector) for module in modules for each in module.services
+        services = [
+            (each.service(module, injector), module) for module in modules for each in module.services
         ]
+        self.services: list[Service] = [service for service, _ in services]
         everyone: list[Consumer] = [*declared, *self.services]
         self.types: dict[str, type[Message]] = name_types(find_consumers(everyone, mistakes), mistakes)
         self.exposed = name_exposed((cls for m in modules for cls in m.exposed), self.types, mistakes)
@@ -87,6 +96,20 @@ class Wiring:
         self._event_consumers: dict[type, str] = {
             cls: each.name for each in everyone for cls in each.accepts if issubclass(cls, Event)
         }
+        # The names under which progress or state is stored. A service that takes no message stores neither.
+        self.handler_modules: dict[str, Declarations] = {
+            **{
+                name: each.module
+                for each in declared
+                for name in (each.name, *each.handler.aliases)
+                if not each.module.is_built_in
+            },
+            **{each.name: module for each, module in services if each.accepts},
+            **{name: module for module in modules for cls in module.states for name in stored_aliases(cls)},
+        }
+        self._written = WrittenClasses(self.exposed.values())
+        self._modules = modules
+        self._consumers = everyone
         self._app_scope = injector.app_scope
         self._needs = injector.needs
 
@@ -105,6 +128,22 @@ class Wiring:
                 f"{sender.name!r} may not send {name}. Only admins may, and the actors and groups that the "
                 "receiving app names in expose(..., senders=[...])."
             )
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """Those of its sagas and views, and of the messages that it takes or may send."""
+        # A handler on Event itself finds every event in the process, even those of other apps.
+        named = tuple({cls for each in self._consumers for cls in each.accepts} - {Event})
+        taken = [cls for cls in self.types.values() if issubclass(cls, named)]
+        states = [cls for module in self._modules for cls in module.states]
+        classes = dict.fromkeys([*taken, *self.exposed.values()])
+        python_modules = [
+            *(module.home for module in self._modules if module.home),
+            *(each.signature.module for each in self._consumers),
+            *(cls.__module__ for cls in (*classes, *states)),
+        ]
+        names = {name for cls in classes for name in (stored_name(cls), *stored_aliases(cls))}
+        return list(shapes_of([*states, *classes, *messages_in_reach(python_modules, names)]))
 
     def check_handles(self, dialect: str) -> None:
         """Raise ConfigurationError if a handler asks for a database handle that this store cannot give."""
@@ -138,6 +177,7 @@ class Wiring:
                     f"{self._event_consumers[base]}, which takes every {base.__name__}, would miss it. "
                     "Import it before connecting."
                 )
+        self._written.admit(cls)
 
     async def aclose(self) -> None:
         """Finish the values of scope="app" that were made, newest first."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from postroom import Conflict, open_store
+from postroom import App, ConfigurationError, Conflict, open_store
 from postroom.testing import Harness
 from tests.formats.fixtures import Fixtures, locations
 from tests.support.bus import sql
@@ -186,6 +186,19 @@ async def stamps(bus, id):
     slip = await bus.slips.get(id)
     assert slip.document["price"] == "39.90"
     return slip.status, slip.document["stamps"]
+
+
+@pytest.mark.no_schema
+async def test_its_handlers_keep_their_app_and_its_views_are_built_again(url):
+    await FIXTURES.restore(url)
+    other = App("other")
+    other.include(shop())
+    with pytest.raises(ConfigurationError, match="so has the app 'shop'"):
+        async with other.connect(url):
+            pass
+    async with App("monitor").connect(url) as bus:
+        models = (await bus.admin.status()).read_models
+        assert {each.kind: each.rebuilding for each in models} == {"view": True, "projection": False}
 
 
 async def test_a_folder_store_goes_on_with_its_streams(tmp_path):

@@ -176,17 +176,16 @@ async def test_a_failing_reset_stops_it_and_changes_nothing(url):
     assert select(url, "SELECT n FROM ledger") == [(1,)]
 
 
-@pytest.mark.parametrize("kind", ["sqlite3", "sqlite3-async"])
-async def test_on_sqlite_a_write_through_the_bus_raises(kind, sqlite_url):
+async def test_a_write_through_the_bus_raises(kind, kind_url):
     loop = asyncio.get_running_loop()
 
     def after(event, db):
         sending = bus.publish(Booked(1))
         return sending if kind.endswith("async") else asyncio.run_coroutine_threadsafe(sending, loop).result()
 
-    async with build(kind, after).run(sqlite_url) as bus:
+    async with build(kind, after).run(kind_url) as bus:
         await bus.publish(Booked(0))
-        assert "SQLite has one writer" in await eventually(lambda: stopped(sqlite_url))
+        assert "ledger.book wrote through the bus" in await eventually(lambda: stopped(kind_url))
         await bus.publish(Booked(2))
 
 

@@ -243,6 +243,21 @@ CREATE TABLE postroom.paused_handlers (
     handler text COLLATE "C" PRIMARY KEY
 );
 
+-- The app that first connected with each handler, saga, view and projection.
+CREATE TABLE postroom.handler_owners (
+    name text COLLATE "C" PRIMARY KEY,
+    app text NOT NULL
+);
+
+-- The fields that stored classes have had, in the order in which they first connected.
+CREATE TABLE postroom.class_shapes (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text COLLATE "C" NOT NULL,
+    app text NOT NULL,  -- each app may have its own class for a message; '' for a saga or a view
+    version integer NOT NULL,
+    fields text NOT NULL  -- JSON: the names of the fields at each path
+);
+
 -- How far each generation of a view or projection has applied the log.
 CREATE TABLE postroom.read_model_checkpoints (
     generation bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -262,6 +277,9 @@ CREATE TABLE postroom.read_model_events (
     model text COLLATE "C" NOT NULL,
     version integer NOT NULL,
     name text COLLATE "C" NOT NULL,
+    methods integer NOT NULL DEFAULT 1,  -- how many of a view's methods take it; 0 while it is being dropped
+    base text,  -- the base class through which it is applied, if any
+    has_changed boolean NOT NULL DEFAULT false,  -- the log is yet to be checked for such events
     PRIMARY KEY (model, version, name)
 );
 CREATE INDEX read_model_events_by_name ON postroom.read_model_events (name);
@@ -271,6 +289,7 @@ CREATE TABLE postroom.read_model_workers (
     model text COLLATE "C" NOT NULL,
     version integer NOT NULL,
     worker text COLLATE "C" NOT NULL,
+    methods text NOT NULL DEFAULT '{}',  -- JSON: the number for each event that this worker applies
     PRIMARY KEY (model, version, worker)
 );
 

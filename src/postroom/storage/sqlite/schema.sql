@@ -223,6 +223,21 @@ CREATE TABLE postroom_paused_handlers (
     handler TEXT PRIMARY KEY
 ) WITHOUT ROWID;
 
+-- The app that first connected with each handler, saga, view and projection.
+CREATE TABLE postroom_handler_owners (
+    name TEXT PRIMARY KEY,
+    app TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The fields that stored classes have had, in the order in which they first connected.
+CREATE TABLE postroom_class_shapes (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    app TEXT NOT NULL,  -- each app may have its own class for a message; '' for a saga or a view
+    version INTEGER NOT NULL,
+    fields TEXT NOT NULL  -- JSON: the names of the fields at each path
+);
+
 -- How far each generation of a view or projection has applied the log.
 CREATE TABLE postroom_read_model_checkpoints (
     generation INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -242,6 +257,9 @@ CREATE TABLE postroom_read_model_events (
     model TEXT NOT NULL,
     version INTEGER NOT NULL,
     name TEXT NOT NULL,
+    methods INTEGER NOT NULL DEFAULT 1,  -- how many of a view's methods take it; 0 while it is being dropped
+    base TEXT,  -- the base class through which it is applied, if any
+    has_changed INTEGER NOT NULL DEFAULT 0,  -- the log is yet to be checked for such events
     PRIMARY KEY (model, version, name)
 ) WITHOUT ROWID;
 CREATE INDEX postroom_read_model_events_by_name ON postroom_read_model_events (name);
@@ -251,6 +269,7 @@ CREATE TABLE postroom_read_model_workers (
     model TEXT NOT NULL,
     version INTEGER NOT NULL,
     worker TEXT NOT NULL,
+    methods TEXT NOT NULL DEFAULT '{}',  -- JSON: the number for each event that this worker applies
     PRIMARY KEY (model, version, worker)
 ) WITHOUT ROWID;
 
