@@ -148,7 +148,6 @@ class Machine(RuleBasedStateMachine):
             self.claim(slip, actor)
         with conflict_unless(slip.is_open_to(actor)):
             self.bus.worklist.complete(slip.item, Verdict(fine), actor=actor)
-            slip.claimed_by = None
             if fine:
                 slip.stamps.append(slip.ahead.pop(0))
                 slip.travel()
