@@ -1,6 +1,7 @@
 """The Storage protocol, its implementation for folders and buckets, and safe calls to any Storage."""
 
 import asyncio
+import os
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -52,6 +53,7 @@ class ObjectStorage:
         self._container = container
         self._threads = ThreadPoolExecutor(32, "postroom objects")
         self._closed = False
+        self._pid = os.getpid()
 
     async def read(self, stream: str, first_version: int) -> Sequence[bytes]:
         keys = await self._run(self._next_keys, stream, first_version)
@@ -83,7 +85,8 @@ class ObjectStorage:
     async def close(self) -> None:
         """Waits for the calls in flight, so that nothing is written afterwards."""
         self._closed = True
-        await asyncio.to_thread(self._threads.shutdown)
+        if os.getpid() == self._pid:  # a fork has none of the threads
+            await asyncio.to_thread(self._threads.shutdown)
 
     def _next_keys(self, stream: str, first_version: int) -> list[str]:
         keys: list[str] = []
@@ -102,6 +105,10 @@ class ObjectStorage:
     async def _run(self, function: Callable[..., T], *args: Any) -> T:
         if self._closed:
             raise Unavailable("The store is closed. Use it inside its `async with` block.")
+        if os.getpid() != self._pid:
+            raise ConfigurationError(
+                "This store was opened before a fork, by the parent. Open stores only after forking."
+            )
         return await asyncio.get_running_loop().run_in_executor(self._threads, function, *args)
 
 

@@ -1,11 +1,15 @@
 import errno
 import os
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from postroom import ConfigurationError, PostroomError, open_store
+from postroom.storage.objects import folder
 from tests.support.apps.tally import Tally, note, notes
 from tests.support.waiting import eventually
 
@@ -142,3 +146,19 @@ async def test_snapshots_come_back_after_their_folder_is_deleted_under_an_open_s
         shutil.rmtree(snapshots)
         await note(store, "a", *"x" * 10)
     assert list(snapshots.glob("*"))
+
+
+async def test_macos_uses_fsync_only_where_a_full_sync_is_unsupported(folder_url, monkeypatch):
+    fcntl, fsync = Mock(), Mock(wraps=os.fsync)
+    monkeypatch.setattr(folder, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setitem(sys.modules, "fcntl", fcntl)
+    monkeypatch.setattr(os, "fsync", fsync)
+    async with open_store(folder_url) as store:
+        fcntl.fcntl.side_effect = OSError(errno.EIO, "Input/output error")
+        with pytest.raises(PostroomError, match="Input/output error"):
+            await note(store, "a", "lost")
+        assert not fsync.called
+        fcntl.fcntl.side_effect = OSError(errno.ENOTSUP, "Operation not supported")
+        await note(store, "a", "saved")
+        assert fsync.called
+        assert (await store.load(Tally, "a")).notes == ["saved"]

@@ -1,6 +1,8 @@
 """What folders and buckets have in common."""
 
+import os
 import re
+import subprocess
 
 import pytest
 
@@ -45,3 +47,40 @@ async def test_a_closed_store_says_so(folder_url):
         pass
     with pytest.raises(Unavailable, match="closed"):
         await store.load(Tally, "a")
+
+
+FORKING = """
+import asyncio, gc, os, selectors, sys
+from postroom import ConfigurationError, open_store
+from tests.support.apps.tally import Tally, note, notes
+
+def in_child(work):
+    if not (pid := os.fork()):
+        try:
+            print(asyncio.run(work()), flush=True)
+        except ConfigurationError as error:
+            print(error, flush=True)
+        gc.collect()
+        sys.exit()
+    assert os.waitpid(pid, 0)[1] == 0
+
+# Not epoll, which a child shares, and would empty as it exits.
+url, loop = sys.argv[1], asyncio.SelectorEventLoop(selectors.PollSelector())
+opening = open_store(url)
+in_child(lambda: notes("a", url))
+store = loop.run_until_complete(opening.__aenter__())
+loop.run_until_complete(note(store, "a", "before"))
+in_child(lambda: store.load(Tally, "a"))
+in_child(lambda: notes("a", url))
+loop.run_until_complete(note(store, "a", "after"))
+print(loop.run_until_complete(store.load(Tally, "a")).notes)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_after_a_fork_a_store_works_or_is_refused(where, spawn):
+    process = spawn("-c", FORKING, where, stdout=subprocess.PIPE)
+    early, inherited, reopened, parent = process.communicate(timeout=60)[0].splitlines()
+    assert (early, parent, process.returncode) == ("[]", "['before', 'after']", 0)
+    assert "opened before a fork" in inherited
+    assert reopened == "['before']" if where.startswith("file") else '"spawn"' in reopened

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from obstore.exceptions import AlreadyExistsError, BaseError
@@ -26,8 +26,17 @@ class Bucket:
     """Uses obstore's blocking calls, so that no thread of its own needs Python while a process exits."""
 
     parallel_reads = 16
+    # The process that first opened a bucket. obstore starts its threads once, and a fork has none of them.
+    _first_pid: ClassVar[int | None] = None
 
     def __init__(self, url: BucketUrl) -> None:
+        if Bucket._first_pid not in (None, os.getpid()):
+            raise ConfigurationError(
+                f"{url!r} cannot be opened in a process that was forked after its parent opened a bucket, as "
+                "the client does not survive a fork. Open buckets only after forking, or start processes "
+                'with multiprocessing.get_context("spawn").'
+            )
+        Bucket._first_pid = os.getpid()
         self._url = url
         config = dict(url.options)
         # Plain HTTP is used only for an endpoint that says http://.

@@ -1,5 +1,6 @@
 """A local folder whose writes survive a power loss. obstore's own local store never syncs."""
 
+import errno
 import os
 import sys
 import time
@@ -124,9 +125,15 @@ def sync_file(descriptor: int) -> None:
     if sys.platform == "darwin":  # where fsync stops at the drive's cache
         import fcntl
 
-        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-    else:
-        os.fsync(descriptor)
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            # Use fsync only where the file system lacks the call, as SMB does. After a real failure, fsync
+            # could report success for data that is lost.
+            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY):
+                raise
+    os.fsync(descriptor)
 
 
 def sync_folder(path: Path) -> None:
