@@ -1,7 +1,8 @@
 """Messages, state and results as JSON. What would read back as another value or type is refused."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import blake2b
 from typing import Any, Generic, TypeVar
 
@@ -14,55 +15,12 @@ from postroom.model.messages import Stored, result_type, stored_version
 from postroom.model.parsing import parse
 from postroom.model.roundtrip import as_json, check_json, invalid, read, unwritable, write
 from postroom.model.schema import Schema, check_class
-from postroom.model.values import Fault, fields_of, show, unwrap
+from postroom.model.unknown_fields import UnknownFields
+from postroom.model.values import Fault, show
 
 T = TypeVar("T")
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
-
-
-def keep_unknown(value: Any, new: Any, old: Any) -> None:
-    """Copies the fields that the class lacks from the JSON data `old` into `new`, the JSON data of `value`.
-
-    This applies only to dataclasses and models. A key that was removed from a mapping stays removed, and so
-    does an extra of a model that allows extras.
-    """
-    value = unwrap(value)
-    if isinstance(new, list) and isinstance(old, list) and isinstance(value, list | tuple):
-        _keep_in_items(value, new, old)
-    if not (isinstance(new, dict) and isinstance(old, dict)):
-        return
-    if (fields := fields_of(value)) is not None:
-        for name in fields.keys() & new.keys() & old.keys():
-            keep_unknown(fields[name], new[name], old[name])
-        if getattr(value, "__pydantic_extra__", None) is None:
-            new.update({name: held for name, held in old.items() if name not in fields and name not in new})
-    elif isinstance(value, Mapping):
-        for member, key in zip(value.values(), new, strict=False):
-            keep_unknown(member, new[key], old.get(key))
-
-
-def _keep_in_items(items: list[Any] | tuple[Any, ...], new: list[Any], old: list[Any]) -> None:
-    """Applies `keep_unknown` to a list's items, matching each with its old self by its scalar fields.
-
-    An item whose fields have changed is matched by its index, if the list has kept its length and no item has
-    moved.
-    """
-    records = [index for index, data in enumerate(new[: len(items)]) if isinstance(data, dict)]
-    if not records:
-        return
-    names = [name for name, held in new[records[0]].items() if not isinstance(held, dict | list)]
-    old_indexes: dict[bytes, list[int]] = {}
-    for index in reversed(range(len(old))):
-        if isinstance(old[index], dict):
-            old_indexes.setdefault(to_json([old[index].get(name) for name in names]), []).append(index)
-    origins = {}
-    for index in records:
-        if same := old_indexes.get(to_json([new[index].get(name) for name in names])):
-            origins[index] = same.pop()
-    unmoved = len(new) == len(old) and all(index == origin for index, origin in origins.items())
-    for index in records if unmoved else origins:
-        keep_unknown(items[index], new[index], old[origins.get(index, index)])
 
 
 class Codec(Generic[T]):
@@ -100,20 +58,32 @@ class Codec(Generic[T]):
         except Exception as error:
             raise invalid(self._name, error, self._schema.field_names) from error
 
-    def encode_over(self, value: T, stored: str, version: int) -> str:
-        """As `encode`, for state that was decoded from `stored`: the fields that its class lacks are kept.
+    def encode_with(self, value: T, unknown: UnknownFields | None) -> str:
+        """As `encode`, for state that `decode_to_change` gave: the fields that its classes lack are kept.
 
-        So old code loses nothing that newer code wrote. What an upcast removes stays removed.
+        So old code loses nothing that newer code wrote.
         """
         text = self.encode(value)
-        former = stored if version == self.version else self._upcast(stored, version)
+        if unknown is None:
+            return text
+        data = from_json(text)
         try:
-            self._schema.validator.validate_json(former, by_alias=False, by_name=True, extra="forbid")
-        except ValidationError:
-            data = from_json(text)
-            keep_unknown(value, data, from_json(former))
-            return to_json(data).decode()
-        return text
+            unknown.restore(value, data)
+        except Fault as fault:
+            raise invalid(self._name, fault) from fault
+        return to_json(data).decode()
+
+    def decode_to_change(self, text: str, version: int) -> tuple[T, UnknownFields | None]:
+        """As `decode`, with the stored fields that its classes lack. What an upcast removes is not kept."""
+        value = self.decode(text, version)
+        current = text if version == self.version else self._upcast(text, version)
+        with suppress(ValidationError):
+            self._schema.validator.validate_json(current, by_alias=False, by_name=True, extra="forbid")
+            return value, None
+        try:
+            return value, UnknownFields(self._schema, value, from_json(current))
+        except Fault as fault:
+            raise invalid(self._name, fault) from fault
 
     def decode(self, text: str, version: int) -> T:
         """The value stored as `text` at `version`, upcast if that is older. Unknown fields are ignored."""

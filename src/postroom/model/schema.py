@@ -53,6 +53,8 @@ class Schema:
         self.open_fields: set[tuple[type, str]] = set()  # declared with Any or a union
         self.field_names: set[str] = set()
         self.has_sets = False
+        self.has_typed_dicts = False
+        self.has_hooks = False  # validators or __post_init__, which may rearrange what is read
         self._seen: set[int] = set()
         self.is_open = self._inspect(root, label, custom=False)
         # A schema is plain if strict validation and == are enough to prove that a value reads back.
@@ -133,6 +135,8 @@ class Schema:
                 "a name, not a function or a class; a dataclass, not any other object."
             )
         self.has_sets |= kind in ("set", "frozenset")
+        self.has_typed_dicts |= kind == "typed-dict"
+        self.has_hooks |= custom
         if id(node) in self._seen:  # a recursive alias
             return True
         self._seen.add(id(node))
@@ -143,6 +147,9 @@ class Schema:
     def _inspect_record(self, node: Node, *, custom: bool) -> None:
         cls = node["cls"]
         check_class(cls)
+        # A model's "before" validator is between its node and its fields.
+        self.has_hooks |= bool(node.get("post_init") or node.get("custom_init"))
+        self.has_hooks |= node["schema"]["type"].startswith("function")
         for name, field in self._fields(node):
             where = f"{cls.__name__}.{name}"
             self.field_names.add(name)

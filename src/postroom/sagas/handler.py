@@ -104,7 +104,9 @@ class SagaHandler:
 
         codec = codec_for(self._cls)
         version = document.version if document else self._version
-        saga = codec.decode(instance.state, version) if instance.state else self._cls()
+        saga, unknown = (
+            codec.decode_to_change(instance.state, version) if instance.state else (self._cls(), None)
+        )
         attributes = saga.__dict__
         attributes[ID] = target.id
         causes = attempt.envelope._ancestry.instances
@@ -118,7 +120,7 @@ class SagaHandler:
         del attributes[ID]
         completed = attributes.pop(COMPLETED, False)
         require_only_fields(saga)
-        state = codec.encode_over(saga, instance.state, version) if instance.state else codec.encode(saga)
+        state = codec.encode_with(saga, unknown)
         parents = {**causes, **instance.parents} if step.starts else instance.parents
         timeouts = _pending_timeouts([*instance.timeouts, *new_timeouts], attempt, completed)
         data = Instance(state, instance.run, timeouts, parents).text()

@@ -15,6 +15,7 @@ from postroom.model.limits import MAX_BYTES, MAX_DEPTH, too_deep
 from postroom.model.messages import stored_aliases, stored_name
 from postroom.model.roundtrip import invalid, write
 from postroom.model.schema import Schema
+from postroom.model.unknown_fields import UnknownFields
 
 # The messages that carry a document must still have room for a failure.
 MAX_DOCUMENT_BYTES = MAX_BYTES - 128 * 1024
@@ -43,24 +44,32 @@ class SlipDocument:
     def read(self, kind: type) -> Any:
         """A copy as an instance of `kind`, which may be dict."""
         text = to_json(self.data).decode()
+        return from_json(text) if kind is dict else codec_for(kind).decode(text, self._version_for(kind))
+
+    def read_to_change(self, kind: type) -> tuple[Any, UnknownFields | None]:
+        """As `read`, with the fields that `kind` lacks, to pass to `changed_to`."""
         if kind is dict:
-            return from_json(text)
+            return self.read(dict), None
+        return codec_for(kind).decode_to_change(to_json(self.data).decode(), self._version_for(kind))
+
+    def changed_to(self, value: Any, unknown: UnknownFields | None) -> "SlipDocument":
+        """With the fields of `value`, and those that its class lacks."""
+        if isinstance(value, dict):
+            return SlipDocument(_data(_plain(value)), self.kind, self.version)
+        codec = codec_for(type(value))
+        version = codec.version if self._is_a(type(value)) else self.version
+        return SlipDocument(_data(codec.encode_with(value, unknown)), self.kind, version)
+
+    def _version_for(self, kind: type) -> int:
+        """The version at which `kind` reads it. Raises Postpone if that is newer than the class."""
         codec: Codec[Any] = codec_for(kind)
         if not self._is_a(kind):
-            return codec.decode(text, codec.version)
+            return codec.version
         if self.version > codec.version:
             raise Postpone(
                 f"It waits for a worker that knows version {self.version} of {self.kind}.", DEPLOY_DELAY
             )
-        return codec.decode(text, self.version)
-
-    def changed_to(self, value: Any) -> "SlipDocument":
-        """With the fields of `value`, which `read` gave, and those that its class lacks."""
-        if isinstance(value, dict):
-            return SlipDocument(_data(_plain(value)), self.kind, self.version)
-        codec, own = codec_for(type(value)), self._is_a(type(value))
-        text = codec.encode_over(value, to_json(self.data).decode(), self.version if own else codec.version)
-        return SlipDocument(_data(text), self.kind, codec.version if own else self.version)
+        return self.version
 
     def _is_a(self, kind: type) -> bool:
         return self.kind == stored_name(kind) or self.kind in stored_aliases(kind)

@@ -88,7 +88,7 @@ class LocalRoute:
                 raise Reject(f"The answer cannot be taken yet. {self._unread(state.item.form_name)}")
             return ActivityResult(state.document)
         try:
-            document = state.document.read(function.document)
+            document, unknown = state.document.read_to_change(function.document)
         except InvalidMessage as error:
             raise UnreadableDocument(f"The document does not fit {self.uri}. {error}") from error
         leading = (document, self._answer(state)) if task == "answer" else (document,)
@@ -118,7 +118,7 @@ class LocalRoute:
             raise with_advice(PermanentFailure(self._unread(returned.form.__name__)))
         self._require_no_new(document, attributes)
         try:
-            changed = state.document.changed_to(document)
+            changed = state.document.changed_to(document, unknown)
         except InvalidMessage as error:
             raise PermanentFailure(f"{self.uri} left a document that cannot be stored. {error}") from error
         if task == "undo":

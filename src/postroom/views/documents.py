@@ -108,7 +108,9 @@ class ViewDocuments:
             document: View | None = None
             for event in events:
                 if document is None:
-                    document = codec.decode(basis, version) if basis else self._cls()
+                    document, unknown = (
+                        codec.decode_to_change(basis, version) if basis else (self._cls(), None)
+                    )
                     attributes = document.__dict__
                     attributes[ID] = id
                 document_ids[type(event)][1](document, event)
@@ -119,7 +121,7 @@ class ViewDocuments:
                 continue
             del attributes[ID]
             require_only_fields(document)
-            body = codec.encode_over(document, basis, version) if basis else codec.encode(document)
+            body = codec.encode_with(document, unknown)
             if body != before:
                 changed[id] = body
         return to_json(changed).decode(), deleted
