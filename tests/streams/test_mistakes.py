@@ -1,4 +1,7 @@
-from dataclasses import dataclass
+import threading
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import pytest
 from pydantic import BaseModel
@@ -123,3 +126,153 @@ async def test_a_forgotten_applies_is_warned_of_and_helpers_are_not(folder_url, 
         assert (await store.load(Helped, "b")).version == 1
     [warning] = caplog.messages
     assert "Forgetful.spent takes Spent" in warning and "Mark it with @applies" in warning
+
+
+@dataclass
+class Item:
+    sku: str
+    tags: set[str] = field(default_factory=set, compare=False)
+
+
+@dataclass
+class Packed(Event):
+    item: Item
+
+
+@dataclass
+class Crate(Aggregate, snapshot_every=1):
+    items: list[Item] = field(default_factory=list)
+    counts: dict[str, list[int]] = field(default_factory=dict)
+    _skus: list[str] = field(default_factory=list)
+
+    @applies
+    def packed(self, event: Packed) -> None:
+        self.items.append(event.item)
+        self.counts.setdefault(event.item.sku, []).append(self.version)
+        self._skus.append(event.item.sku)
+
+
+IN_PLACE = {
+    r"items ": lambda crate: crate.items.append(Item("x")),
+    r"items\[0\].tags ": lambda crate: crate.items[0].tags.add("x"),
+    r"counts.a ": lambda crate: (crate.counts["a"].clear(), crate.emit(Packed(Item("b")))),
+    r"counts ": lambda crate: (crate.emit(Packed(Item("b"))), crate.counts.pop("a")),
+    r"items\[1\].sku ": lambda crate: (crate.emit(Packed(item := Item("b"))), setattr(item, "sku", "c")),
+    r"_skus .*compare=False": lambda crate: crate._skus.pop(),
+}
+
+
+async def test_a_change_in_place_saves_nothing_and_reaches_no_snapshot(url):
+    app = App("shop")
+
+    @app.handler(retry=Retry(attempts=1))
+    async def spend(command: Spend, ctx: Context) -> None:
+        IN_PLACE[command.how](await ctx.load(Crate, "c"))
+
+    async with app.run(url) as bus:
+        await bus.streams.update(Crate, "c", lambda crate: crate.emit(Packed(Item("a"))))
+        for place, change in IN_PLACE.items():
+            with pytest.raises(Failed, match=f"Crate.{place}"):
+                await bus.call(Spend(place))
+            with pytest.raises(ConfigurationError, match=f"Crate.{place}"):
+                await bus.streams.update(Crate, "c", change)
+        crate = await bus.streams.load(Crate, "c")
+    assert (crate, crate.items[0].tags) == (Crate([Item("a")], {"a": [0]}, ["a"]), set())
+
+
+@pytest.mark.parametrize("field_name", ["listed", "named"])
+async def test_a_change_to_one_of_many_plain_records_is_found(folder_url, field_name):
+    @dataclass
+    class Book(Aggregate):
+        listed: list[Spent] = field(default_factory=lambda: [Spent(0), Spent(1)])
+        named: dict[int, Spent] = field(default_factory=lambda: {0: Spent(0), 1: Spent(1)})
+
+    async with open_store(folder_url) as store:
+        await store.update(Book, "b", lambda book: None)
+        with pytest.raises(ConfigurationError, match=rf"Book.{field_name}\[1\].amount was changed"):
+            await store.update(Book, "b", lambda book: setattr(getattr(book, field_name)[1], "amount", 2))
+
+
+async def test_a_model_is_guarded_too(folder_url):
+    class Purse(BaseModel, Aggregate):
+        amounts: list[int] = []
+
+        @applies
+        def spent(self, event: Spent) -> None:
+            self.amounts.append(event.amount)
+
+    async with open_store(folder_url) as store:
+        await store.update(Purse, "p", lambda purse: purse.emit(Spent(1)))
+        with pytest.raises(ConfigurationError, match=r"Purse.amounts was changed"):
+            await store.update(Purse, "p", lambda purse: purse.amounts.append(2))
+        assert (await store.load(Purse, "p")).amounts == [1]
+
+
+async def test_unusual_state_that_only_events_change_is_accepted(folder_url):
+    @dataclass
+    class Odd(Aggregate):
+        counts: dict[int, int] = field(default_factory=lambda: defaultdict(int))
+        ratios: list[float] = field(default_factory=list)
+        same: list[float] | None = None
+        _memo: dict[int, int] = field(default_factory=dict, compare=False)
+
+        def __post_init__(self):
+            self.lock, self.same = threading.Lock(), self.ratios
+
+        @cached_property
+        def first(self):
+            return self.ratios[0]
+
+        @applies
+        def spent(self, event: Spent) -> None:
+            with self.lock:
+                self.counts[event.amount] += 1
+                self.ratios.append(float("nan"))
+
+    async with open_store(folder_url) as store:
+        for _ in range(2):
+            async with store.edit(Odd, "o") as odd:
+                odd.emit(Spent(1))
+                odd._memo[odd.counts[2]] = odd.first
+        assert (await store.load(Odd, "o")).counts == {1: 2}
+
+
+@pytest.mark.parametrize("name", ["spent", "_on_spent"])
+async def test_an_event_whose_method_lacks_its_mark_is_neither_saved_nor_loaded(url, name):
+    def method(self, event: Spent) -> None:
+        self.left -= event.amount
+
+    app, error = App("shop"), f"Forgetful.{name} takes Spent but is not marked.* @applies"
+    base = type("Base", (Aggregate,), {name: method})
+    forgetful = dataclass(type("Forgetful", (base,), {}, name="Budget"))
+
+    @app.handler(retry=Retry(attempts=1))
+    async def spend(command: Spend, ctx: Context) -> None:
+        (await ctx.load(forgetful, "b")).emit(Spent(1))
+
+    async with app.run(url) as bus:
+        with pytest.raises(Failed, match=error):
+            await bus.call(Spend(""))
+        with pytest.raises(ConfigurationError, match=error):
+            await bus.streams.update(forgetful, "b", lambda each: each.emit(Spent(1)))
+        assert await bus.streams.history(Budget, "b") == []
+        await bus.streams.update(Budget, "b", lambda budget: budget.emit(Spent(1)))
+        with pytest.raises(ConfigurationError, match=error):
+            await bus.streams.load(forgetful, "b")
+
+
+async def test_an_event_may_be_ignored_though_helpers_take_it(folder_url):
+    @dataclass
+    class Ignoring(Aggregate):
+        def record(self, event: Spent) -> None:
+            self._check(event)
+            self._save(event)
+
+        def _check(self, event: Spent) -> None: ...
+
+        def _save(self, event: Spent) -> None:
+            self.emit(event)
+
+    async with open_store(folder_url) as store:
+        await store.update(Ignoring, "i", lambda each: each.record(Spent(1)))
+        assert (await store.load(Ignoring, "i")).version == 1

@@ -137,3 +137,90 @@ async def test_an_on_next_that_does_not_call_its_base_still_counts(folder_url):
             alone.emit(Written("d"))
         for each in alone, await store.load(Alone, "n"):
             assert (each.version, each.seen) == (4, (0, 1, 2, 3))
+
+
+HELPERS = """
+import functools, re
+from fractions import Fraction
+
+FLAT, RATES, SHARE, PATTERN, memo = 1, {"a": [1]}, Fraction(1, 1), re.compile("x"), {}
+
+class Tariff:
+    base = 1
+
+    def __init__(self, extra):
+        self.extra = extra
+
+    @staticmethod
+    def fixed():
+        return 1 + 0
+
+    def price(self):
+        return self.base * self.extra
+
+tariff = Tariff(extra=1)
+
+def inner(n=1):
+    return n
+
+@functools.cache
+def fee():
+    memo["fee"] = inner()
+    return memo["fee"]
+
+def late():
+    return 1 * 1
+
+scaled = functools.partial(lambda by: by, by=1)
+"""
+METER = """
+from dataclasses import dataclass
+import tariffs
+from tariffs import RATES, Tariff, fee, scaled, tariff
+from postroom import Aggregate, applies
+from tests.support.streams import Written
+
+replayed = []
+
+@dataclass
+class Meter(Aggregate, snapshot_every=1):
+    FLAT: int = 0
+
+    @applies
+    def written(self, event: Written):
+        from tariffs import late
+
+        replayed.append(event)
+        self.FLAT = tariffs.FLAT * RATES["a"][0] * int(tariffs.SHARE) * len(tariffs.PATTERN.pattern)
+        self.FLAT *= fee() * Tariff.fixed() * tariff.price() * late() * scaled()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("memo = 1,", "memo = 2,"),
+        ("[1]", "[2]"),
+        ("Fraction(1,", "Fraction(2,"),
+        ('compile("x")', 'compile("xx")'),
+        ("base = 1", "base = 2"),
+        ("1 + 0", "1 + 1"),
+        ("base * self", "base + self"),
+        ("extra=1", "extra=2"),
+        ("n=1", "n=2"),
+        ("1 * 1", "1 * 2"),
+        ("by=1", "by=2"),
+    ],
+)
+async def test_a_change_in_another_module_discards_the_snapshot(folder_url, monkeypatch, old, new):
+    async def load(helpers):
+        monkeypatch.setitem(sys.modules, "tariffs", ModuleType("tariffs"))
+        exec(helpers, vars(sys.modules["tariffs"]))
+        async with release(folder_url, METER) as (module, store):
+            if not (meter := await store.load(module.Meter, "n")).version:
+                await write(store, "x", kind=module.Meter)
+            return meter.FLAT, len(module.replayed)
+
+    await load(HELPERS)
+    assert await load(HELPERS + "\ndef unused(): ...") == (1, 0)
+    assert await load(HELPERS.replace(old, new)) == (2, 1)

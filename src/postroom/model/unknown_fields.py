@@ -41,7 +41,7 @@ class UnknownFields:
 
     def __init__(self, schema: Schema, value: object, data: Any) -> None:
         self._schema = schema
-        self._owner = type(value)
+        self._owner: type = type(value)
         self._holders: list[_Holder] = []
         for part, stored in self._objects(value, data):
             known = self._known_names(part, stored)

@@ -54,13 +54,13 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
     `Context.load` or an `EventStore`. Its stream is called `<name>/<id>`. An instance that you make yourself
     belongs to no stream, so nothing that it emits is saved.
 
-    If other code assigns to a public field in a handler or an edit, the next `emit` or the save raises
-    `ConfigurationError`. A change in place, such as `append` on a list, goes unnoticed and is lost.
+    If other code changes a field in a handler or an edit, also in place, the save raises
+    `ConfigurationError`. So does an event that only a method without its `applies` mark takes.
 
     A load replays the events since the newest snapshot. A store keeps snapshots of recent loads in memory,
     and with the class keyword `snapshot_every` also saves one after so many events. Snapshots are only a
-    cache: a change to the class's code or to its keyword `version` discards them. The keyword `name` sets the
-    stored name, and `aliases` lists former names. A subclass inherits none of the keywords.
+    cache: a change to the code that the class reaches, or to its keyword `version`, discards them. The
+    keyword `name` sets the stored name, and `aliases` lists former names. A subclass inherits no keyword.
     """
 
     def __init_subclass__(

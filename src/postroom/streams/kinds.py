@@ -1,5 +1,6 @@
 """What a store knows of a class of aggregates: its streams, its events, and how to make and feed one."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
@@ -10,10 +11,12 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
+from postroom.streams.code_fingerprint import names_used
 from postroom.streams.snapshots import Fingerprints, StateCodec
+from postroom.telemetry.redaction import with_advice
 from postroom.wiring.catalog import qualified
 from postroom.wiring.folds import folds_of
-from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, takes, unresolved
+from postroom.wiring.signatures import EMPTY, Signature, accepted, alternatives, spelled, takes, unresolved
 from postroom.wiring.states import warn_of_unmarked
 
 
@@ -21,13 +24,13 @@ class StreamKind(ABC):
     """Adapts a class, an Aggregate or any other EventSource, to the store."""
 
     advice: str  # for a stored name that has no class
-    public_fields: Sequence[str] = ()  # only events may change these; a private one may be a cache
     state_codec: StateCodec | None = None
     snapshot_every: int | None = None
     fingerprints: Fingerprints | None = None  # of a class whose snapshots are stored
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
+        self._unmarked: dict[type, str] = {}  # for an event's class, a method that lacks its @applies
         self._names = tuple(dict.fromkeys((stored_name(cls), *stored_aliases(cls))))
 
     def streams(self, id: str) -> list[str]:
@@ -44,6 +47,18 @@ class StreamKind(ABC):
     def is_snapshot_due(self, before: int, after: int) -> bool:
         every = self.snapshot_every
         return every is not None and after // every > before // every
+
+    def require_marked(self, event: type) -> None:
+        """Raises if the event would be ignored only because a method lacks its @applies."""
+        for taken, method in self._unmarked.items():
+            if issubclass(event, taken) and not folds_of(self.cls).method(event):
+                raise with_advice(
+                    ConfigurationError(
+                        f"{self.cls.__name__}.{method} takes {event.__name__} but is not marked, so it "
+                        "would change nothing. Mark it with @applies. If the event is to be ignored, give "
+                        "it an @applies method that does nothing."
+                    )
+                )
 
     @abstractmethod
     def create(self, id: str, stream: str) -> Any: ...
@@ -66,7 +81,6 @@ class _AggregateKind(StreamKind):
         codec_for(cls)
         names: list[str] = [each.name for each in fields(cls)] if is_dataclass(cls) else []
         names = names or list(getattr(cls, "__pydantic_fields__", ()))
-        self.public_fields = [name for name in names if not name.startswith("_")]
         for name in getattr(cls, "__dataclass_fields__", names):
             if name in vars(Aggregate):
                 raise ConfigurationError(
@@ -76,6 +90,7 @@ class _AggregateKind(StreamKind):
         self._is_direct = cls.on_next is Aggregate.on_next
         if self._is_direct:  # an on_next of its own may call any method
             warn_of_unmarked(cls, self._folds.methods, Event, "@applies")
+            self._unmarked = _unmarked_methods(cls)
         self.state_codec = StateCodec(cls)
         self.snapshot_every = vars(cls).get("__snapshot_every__")
         self.fingerprints = Fingerprints(cls) if self.snapshot_every else None
@@ -96,6 +111,8 @@ class _AggregateKind(StreamKind):
         stream_state.applying = True
         if self._is_direct:  # on_next, with its look-ups made once for the page
             methods = {cls: self._folds.method(cls) for cls in classes}
+            for cls in methods if self._unmarked else ():
+                self.require_marked(cls)
             for event in events:
                 if method := methods[type(event)]:
                     method(source, event)
@@ -105,6 +122,26 @@ class _AggregateKind(StreamKind):
                 source.on_next(event)
                 stream_state.version = version  # an override need not call Aggregate.on_next
         stream_state.applying = False
+
+
+def _unmarked_methods(cls: type) -> dict[type, str]:
+    """The methods that look as if they should apply an event, by the class that they take.
+
+    One that emits is a helper. So is a private one that another method calls.
+    """
+    methods = dict(inspect.getmembers_static(cls, inspect.isfunction))
+    uses = {name: names_used(inspect.unwrap(method)) for name, method in methods.items()}
+    emitting = {"emit"}
+    while more := {name for name in uses.keys() - emitting if uses[name] & emitting}:
+        emitting |= more
+    helpers = emitting | {name for used in uses.values() for name in used if name.startswith("_")}
+    return {
+        event: name
+        for name, method in methods.items()
+        if not (name in helpers or name.endswith("__") or hasattr(method, "__applies__"))
+        for event in accepted(name, Signature(method), [], position=1)
+        if issubclass(event, Event) and event is not Event
+    }
 
 
 class _PlainKind(StreamKind):

@@ -15,6 +15,7 @@ from postroom.storage.rows import Unit
 from postroom.streams.aggregate import Aggregate
 from postroom.streams.journal import Snapshot, StreamPage, Watermark
 from postroom.streams.kinds import StreamKind
+from postroom.streams.state_guard import StateGuard
 
 
 class UnknownEvent(ConfigurationError):
@@ -110,35 +111,6 @@ def _decode_together(
     return map(next, map(columns.__getitem__, types))
 
 
-class _FieldGuard:
-    """Detects assignments to an aggregate's fields outside its `applies` methods.
-
-    It keeps references and not copies, so it misses a change in place.
-    """
-
-    __slots__ = ("_aggregate", "_fields", "_values", "_version")
-
-    def __init__(self, aggregate: Aggregate, fields: Sequence[str]) -> None:
-        self._aggregate = aggregate
-        self._fields = fields
-        self.note(aggregate.version)
-
-    def note(self, version: int) -> None:
-        self._values = [getattr(self._aggregate, name, None) for name in self._fields]
-        self._version = version
-
-    def check(self) -> None:
-        aggregate = self._aggregate
-        if aggregate._stream_state.version != self._version:  # the user has passed it history, with on_next
-            return
-        for name, noted in zip(self._fields, self._values, strict=True):
-            if (value := getattr(aggregate, name, None)) is not noted and value != noted:
-                raise ConfigurationError(
-                    f"{type(aggregate).__name__}.{name} was changed outside an @applies method, so the next "
-                    "load would not show it. Emit an event, and change the field only where that is applied."
-                )
-
-
 class EventRecorder:
     """Adds the events that loaded aggregates emit to an outbox.
 
@@ -153,15 +125,15 @@ class EventRecorder:
         self._versions: dict[str, int] = {}
         # Each stream's first refused event. A plain class has already applied it, so no later event is valid.
         self.failures: dict[str, Exception] = {}
-        self._guards: list[_FieldGuard] = []
+        self._guards: list[StateGuard] = []
 
     def follow(self, replay: Replay) -> None:
         source, stream = replay.source, replay.stream
         self._versions.setdefault(stream, replay.version)
         if isinstance(source, Aggregate):
-            guard = _FieldGuard(source, replay.kind.public_fields)
+            guard = StateGuard(source)
             self._guards.append(guard)
-            source._stream_state.saving = partial(self._saving, stream, source, guard)
+            source._stream_state.saving = partial(self._saving, replay, guard)
             return
         is_live = False  # what a ReplaySubject repeats on subscription is history
         source.changes.subscribe(
@@ -170,7 +142,7 @@ class EventRecorder:
         is_live = True
 
     def check_fields(self) -> None:
-        """Raises if a field was assigned outside an `applies` method. Call it before a save."""
+        """Raises if a field was changed outside an `applies` method. Call it before a save."""
         for guard in self._guards:
             guard.check()
 
@@ -180,19 +152,21 @@ class EventRecorder:
         return id
 
     @contextmanager
-    def _saving(self, stream: str, source: Aggregate, guard: _FieldGuard, event: object) -> Iterator[None]:
+    def _saving(self, replay: Replay, guard: StateGuard, event: object) -> Iterator[None]:
         """Adds an emitted event to the outbox before it is applied, and withdraws it if applying fails."""
-        outbox = self._outbox()
-        guard.check()
-        id, version = self._add(stream, event), source._stream_state.version
+        outbox, stream = self._outbox(), replay.stream
+        replay.kind.require_marked(type(event))
+        guard.check_assignments()
+        id, version = self._add(stream, event), replay.source._stream_state.version
+        guard.note_event(event)
         try:
             yield
         except BaseException:
             outbox.withdraw(Unit(messages=[each for each in outbox.unit.messages if each.id == id]))
             self._versions[stream] -= 1
-            guard.note(version)
+            guard.note_fields(version)
             raise
-        guard.note(version + 1)
+        guard.note_fields(version + 1)
 
     def _record(self, replay: Replay, change: object) -> None:
         if replay.stream in self.failures:

@@ -55,7 +55,7 @@ def check_equal_state(ours: Any, copy: Any, seen: set[int]) -> None:
 
 def _pairs(ours: Any, copy: Any) -> Iterable[tuple[object, Any, Any]]:
     kind = type(ours)
-    if (is_dataclass(kind) or isinstance(ours, BaseModel)) and _has_equality(kind):
+    if (is_dataclass(kind) or isinstance(ours, BaseModel)) and has_equality(kind):
         return _pairs(attributes(ours), attributes(copy))
     if kind in _MAPPINGS and getattr(ours, "default_factory", None) is getattr(copy, "default_factory", None):
         for key in ours.keys() - copy.keys():
@@ -86,7 +86,7 @@ def _pairs_to_check(
     return zip(steps, ours, copy, strict=True)
 
 
-def _has_equality(kind: Any) -> bool:
+def has_equality(kind: Any) -> bool:
     """Whether the class defines ==. If not, an object equals only itself, and no copy can stand in for it."""
     return kind.__eq__ is not object.__eq__
 

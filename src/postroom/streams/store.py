@@ -107,7 +107,7 @@ class EventStore:
         It costs one load and one commit, and holds no lock between them. A block that raises, or emits
         nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
         exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
-        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block set a field itself.
+        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block changed a field.
 
         With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
         `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
