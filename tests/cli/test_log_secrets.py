@@ -10,7 +10,7 @@ from tests.support.web import serving
 REPLY = """
 import asyncio, contextlib, logging, sys
 from postroom import Reject
-from postroom.cli.logs import log_to_stderr
+from postroom.cli.output import log_to_stderr
 from postroom.transports import HttpTransport
 
 async def main():

@@ -20,8 +20,8 @@ from postroom.demo.run import Totals
 from postroom.demo.simulation import FAULTS, with_faults
 from tests.demo.output import refusal, totals
 from tests.demo.reports import check_views
-from tests.demo.serial import serial_loop
 from tests.support import eventually
+from tests.support.serial import serial_loop
 
 STOCK = 500
 ORDERS = with_faults(make_up_orders())

@@ -14,7 +14,7 @@ from postroom.demo.messages import Line, PlaceOrder
 from postroom.demo.orders import make_up_orders
 from postroom.demo.run import Totals, read_totals, run_shop, send_orders
 from tests.demo.reports import check_views
-from tests.demo.serial import serial_loop
+from tests.support.serial import serial_loop
 
 
 async def test_three_workers_decide_every_order_as_a_serial_loop_does(url):

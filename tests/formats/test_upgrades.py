@@ -14,11 +14,11 @@ from postroom import ConfigurationError
 from postroom.demo.orders import make_up_orders
 from postroom.storage.migrations import FORMAT
 from postroom.storage.opening import open_as_found
-from tests.demo.serial import serial_loop
 from tests.formats import writers
 from tests.formats.fixtures import Fixtures, contents, schema
 from tests.support import eventually, wait_until
 from tests.support.bus import Job, direct, is_sqlite, sql
+from tests.support.serial import serial_loop
 
 pytestmark = pytest.mark.no_schema
 

@@ -183,7 +183,7 @@ PARSERS = {
         {"stream": "s", "first_version": 1, "events": [STORED]},
     ),
     "manifest": (
-        lambda text: manifest._decode(manifest.Location("here", None), 2, raw(text)),
+        lambda text: manifest._decode(manifest.StoreLocation("here", None), 2, raw(text)),
         ConfigurationError,
         damaged_json,
         {"format": 1, "id": "a", "locations": ["a"]},

@@ -116,7 +116,7 @@ def stored_functions() -> StoredFunctions:
 def load_queries(module: str) -> dict[str, Query]:
     """The queries in the .sql file that lies beside a module and has its name."""
     own, shared = _read(module), _read("postroom.storage.fragments")
-    if clashes := own.keys() & shared.keys():
+    if own is not shared and (clashes := own.keys() & shared.keys()):
         raise ValueError(f"{module} has queries with the names of shared fragments: {sorted(clashes)}.")
     sources = shared | own
     return {name: Query(name, sources) for name in own}

@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from string import Template
 from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
 
@@ -86,7 +87,7 @@ class PostgresJoiner:
     async def read(
         self, caller: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
-        sql = SQL["as_json"].postgres.format(columns=columns, query=query.postgres)
+        sql = Template(SQL["as_json"].postgres).substitute(columns=columns, query=query.postgres)
         return await self._value(caller, sql, parameters)
 
     async def commit(self, caller: DriverConnection, unit: Unit) -> frozenset[str]:
@@ -155,7 +156,7 @@ class SqliteJoiner:
     async def read(
         self, caller: DriverConnection, query: Query, columns: str, parameters: dict[str, Any]
     ) -> str:
-        sql = SQL["as_json"].sqlite[0].format(columns=columns, query=query.sqlite[0])
+        sql = Template(SQL["as_json"].sqlite[0]).substitute(columns=columns, query=query.sqlite[0])
 
         def read() -> str:
             if caller.connection.in_transaction:  # lock first: an unlocked snapshot may fail to write later

@@ -7,7 +7,7 @@ SELECT json_build_array(current_database(), extract(epoch FROM pg_postmaster_sta
 SELECT json_build_array(postroom.commit(:batch::jsonb), pg_current_xact_id()::text)::text;
 
 -- name: as_json (postgres)
-SELECT coalesce(json_agg(json_build_array({columns})), '[]')::text FROM ({query}) AS found ({columns});
+SELECT coalesce(json_agg(json_build_array($columns)), '[]')::text FROM ($query) AS found ($columns);
 
 -- name: ended
 SELECT id FROM unnest(:ids::text[]) AS id WHERE pg_visible_in_snapshot(id::xid8, pg_current_snapshot());
@@ -22,4 +22,4 @@ UPDATE postroom.migrations SET number = number WHERE 0;
 PRAGMA incremental_vacuum(1);
 
 -- name: as_json (sqlite)
-WITH found ({columns}) AS ({query}) SELECT json_group_array(json_array({columns})) FROM found;
+WITH found ($columns) AS ($query) SELECT json_group_array(json_array($columns)) FROM found;
