@@ -12,7 +12,7 @@ from postroom.admin.read_models import declared_models
 from postroom.admin.timeouts import Timeouts, Unhandled
 from postroom.engine.attempt import refuse_in_handler
 from postroom.engine.outbox import Outbox, not_a_message
-from postroom.engine.runtime import Runtime
+from postroom.engine.runtime import Runtime, refuse_in_projection
 from postroom.engine.waiting import called_result, is_finished, outcome_of, progress_of
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration, seconds
@@ -203,6 +203,7 @@ class Bus:
 
         It is then never delivered, and its outcome is `"cancelled"`. It costs one commit.
         """
+        refuse_in_projection()
         self._runtime.require_own_loop()
         id = _id_of(id)
         cancelled = await cancel_if_delayed(self._runtime, id)

@@ -59,13 +59,13 @@ class Runtime:
 
     def outbox(self) -> Outbox:
         """A new outbox, for messages that start a chain."""
-        _refuse_in_projection()
+        refuse_in_projection()
         self.require_own_loop()
         return Outbox(self.wiring, self.database.now())
 
     async def commit(self, unit: Unit, using: Handle = None) -> frozenset[str]:
         """Commit in the caller's transaction, or else in the bus's own. Returns the duplicate ids."""
-        _refuse_in_projection()
+        refuse_in_projection()
         return await (self.committer.commit(unit) if using is None else self.transactions.commit(using, unit))
 
     async def document(self, collection: str, id: str, using: Handle = None) -> StoredDocument | None:
@@ -104,7 +104,8 @@ def running_projection() -> str | None:
     return running[0] if running else None
 
 
-def _refuse_in_projection() -> None:
+def refuse_in_projection() -> None:
+    """Refuse a write through a bus from inside a projection."""
     if name := running_projection():
         raise ConfigurationError(
             f"{name} wrote through the bus, but a projection runs again at each retry and rebuild, so it "

@@ -125,7 +125,7 @@ class Sagas:
             write = document.update("cancelled", instance._replace(timeouts=()).text())
             unit = Unit(cancels=[*instance.timeouts], writes=[write._replace(action="cancel", actor=actor)])
             with suppress(Stale):
-                await self._runtime.committer.commit(unit)
+                await self._runtime.commit(unit)
                 return
         raise NotFound(f"No instance of {names[0]} has the id {id!r}.")
 

@@ -78,8 +78,11 @@ async def test_events_that_it_has_not_passed_need_no_decision_and_are_never_skip
         assert "postroom rebuild" in (await bus.admin.status()).read_models[0].error
 
 
-async def test_a_send_in_its_own_transaction_is_refused(url):
-    app, _ = release(url, effect=lambda db: bus.send(Job(1), using=db))
+@pytest.mark.parametrize(
+    "write", [lambda bus, db: bus.send(Job(1), using=db), lambda bus, db: bus.cancel("timer")]
+)
+async def test_a_send_in_its_own_transaction_and_a_cancel_are_refused(url, write):
+    app, _ = release(url, effect=lambda db: write(bus, db))
     async with app.run(url) as bus:
         await bus.publish(Booked(1))
         await bus.drain()
