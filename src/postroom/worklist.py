@@ -1,6 +1,7 @@
 """The work items of slips that are held for people."""
 
 from collections.abc import Callable, Set
+from functools import partial
 
 from postroom.engine.runtime import Runtime
 from postroom.model.actors import Actor, actor_name
@@ -12,7 +13,16 @@ from postroom.slips.records import WorkItem
 from postroom.slips.requests import check_reason
 from postroom.slips.state import Item, SlipState
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.slips.store import ITEMS, SLIPS, assignee_of, change_slip, find_items, read_state, slip_of
+from postroom.slips.store import (
+    ITEMS,
+    SLIPS,
+    ItemView,
+    assignee_of,
+    change_slip,
+    find_items,
+    read_state,
+    slip_of,
+)
 from postroom.slips.uris import check_uri
 from postroom.storage.drivers.adapter import Handle
 from postroom.wiring.states import check_page
@@ -162,19 +172,43 @@ class Worklist:
 
         return Receipt((await self._act("fail", id, actor, fail)).cause)
 
-    async def _complete_json(self, id: str, source: str | bytes | None, *, actor: str | Actor) -> Receipt:
+    async def _view(self, id: str, visible_to: Actor | None) -> ItemView | None:
+        """As `get`, but also for an item that is closed."""
+        documents = self._runtime.documents
+        if (row := await documents.get(ITEMS, check_text("A work item's id", id))) is None:
+            return None
+        slip, row = await documents.get_all([(SLIPS, slip_of(row)), (ITEMS, id)])  # as of one moment
+        if not (slip and row and _is_among(assignee_of(row), _assignees(None, visible_to))):
+            return None
+        return ItemView.of(row, read_state(slip.data))
+
+    async def _complete_json(
+        self, id: str, source: str | bytes | None, *, actor: str | Actor, submission: str = ""
+    ) -> Receipt:
         """As `complete`, for JSON from outside. Its numbers keep every digit."""
-        return await self._complete(
-            id, lambda form: None if source is None else read_answer(source, form), actor
-        )
+        return await self._complete(id, partial(_read_json, source), actor, submission=submission)
+
+    def _check_json(self, state: SlipState, source: str | None) -> None:
+        """Raise what `_complete_json` would about this answer to a slip's item, and store nothing."""
+        self._check(state, partial(_read_json, source))
+
+    def _check(self, state: SlipState, answer: Callable[[type | None], object]) -> str | None:
+        item, route = state.item, self._local(state.uri)
+        assert item
+        form = route.form(item) if route and item.form else None
+        return check_answer(item, answer(form), form)
 
     async def _complete(
-        self, id: str, answer: Callable[[type | None], object], actor: str | Actor, using: Handle = None
+        self,
+        id: str,
+        answer: Callable[[type | None], object],
+        actor: str | Actor,
+        using: Handle = None,
+        *,
+        submission: str = "",
     ) -> Receipt:
         def complete(machine: SlipStateMachine, item: Item) -> None:
-            route = self._local(machine.state.uri)
-            form = route.form(item) if route and item.form else None
-            item.answer = check_answer(item, answer(form), form)
+            item.answer, item.submission = self._check(machine.state, answer), submission
             machine.record("answered", actor_name(actor), storable(item.answer or ""))
             machine.stop_timer()
             machine.send("answer")
@@ -231,6 +265,10 @@ class Worklist:
             if isinstance(step := handler.new_step(), LocalRouteStep):
                 return step.route
         return None
+
+
+def _read_json(source: str | bytes | None, form: type | None) -> object:
+    return None if source is None else read_answer(source, form)
 
 
 def _assignees(assignee: str | None, visible_to: Actor | None) -> Set[str] | None:

@@ -76,7 +76,7 @@ def test_failing_an_item_and_cancelling_a_slip_undo(depot):
     assert depot("worklist fail", item, "--reason", "lost", "--actor", "ann", "--json").data["failed"] == item
     assert depot("slips cancel", "s2", "--reason", "no").text.startswith("Cancelled. Slip s2 is undoing")
     assert depot.slip("s1")["document"] == depot.slip("s2")["document"] == {"charged": False}
-    assert depot("slips cancel", "s2", "--reason", "no").text == "Nothing changed. Slip s2 has failed.\n"
+    assert depot("slips cancel", "s2", "--reason", "no").text == "Nothing changed. Slip s2 was cancelled.\n"
     page = depot("slips list", "--status", "Failed", "--limit", 1)
     assert "rejected: lost" in page.text and "--cursor s1" in page.err
     assert depot("slips list", "--status", "held").text == "No slips.\n"
@@ -92,7 +92,12 @@ def test_a_route_that_no_worker_knows_waits_visibly_until_it_is_revised(any_depo
     assert depot("slips revise", "s1", "app://depot/charge").err == ""
     assert depot.slip("s1")["status"] == "completed"
     depot.hold("s2")
-    assert depot("slips revise", "s2", "--none").text == "Revised. Slip s2 has completed.\n"
+    seen = len(depot.slip("s2")["history"])
+    assert (
+        "changed since you read it (held at"
+        in depot("slips revise", "s2", "--none", "--seen", seen - 1).refusal
+    )
+    assert depot("slips revise", "s2", "--none", "--seen", seen).text == "Revised. Slip s2 has completed.\n"
 
 
 def test_a_claim_is_ended_and_an_item_reassigned(depot):
@@ -126,7 +131,9 @@ def test_a_stuck_slip_names_its_dead_letter(depot, monkeypatch):
     assert "secret" not in shown + depot("slips show", "s1", "--json").text
     depot("dead discard", letter["id"])
     assert "its slip is stuck here" in depot("trace", "s1").text
-    assert depot("slips cancel", "s1", "--reason", "by hand").text == "Gave up an undo. Slip s1 has failed.\n"
+    assert (
+        depot("slips cancel", "s1", "--reason", "by hand").text == "Gave up an undo. Slip s1 was cancelled.\n"
+    )
 
 
 def test_early_messages_say_what_they_wait_for(depot):

@@ -57,6 +57,28 @@ async def test_revise_during_a_running_step(app, url, remaining, fault, marks):
         assert await ending(bus, receipt) == ("completed", list(marks))
 
 
+async def test_a_revision_applies_only_to_the_record_that_its_author_read(app, url):
+    pick, charge, ship = app.pick(), *app.steps(["charge", "ship"])
+    app.gated = {"charge"}
+    async with app.run(url) as bus:
+        receipt = await bus.slips.start(Parcel(), RoutingSlip([pick, charge, pick, ship]))
+        await bus.drain()
+        early, (item,) = await bus.slips.get(receipt), await bus.worklist.find()
+        await bus.worklist.complete(item.id, Picked("1"), actor="ann")
+        await app.gate.reached_by("charge")
+        with pytest.raises(Conflict, match="answered at app://pick by 'ann', done at app://pick"):
+            await bus.slips.revise(early, [pick, charge, ship])
+        with pytest.raises(Conflict, match="app://charge is running, and would run again"):
+            await bus.slips.revise(await bus.slips.get(receipt), [ship, charge])
+        app.gate.lift()
+        await bus.drain()
+        held = await bus.slips.get(receipt)
+        both = (bus.slips.revise(held, [ship], actor=name) for name in ("ann", "bob"))
+        (refusal,) = filter(None, await asyncio.gather(*both, return_exceptions=True))
+        assert isinstance(refusal, Conflict) and "revised at app://pick by" in str(refusal)
+        assert await ending(bus, receipt) == ("completed", ["pick", "bin 1", "charge", "pick", "ship"])
+
+
 async def test_cancel_does_not_wait_for_a_retry_and_frees_the_keys(app, url):
     slip = RoutingSlip(
         [app.step("a"), app.step("b", retry=Retry(delay=300), even_if_failed=True, keys=["k"])]

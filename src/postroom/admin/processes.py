@@ -37,6 +37,7 @@ from postroom.wiring.wiring import Wiring
 
 SQL = load_queries(__name__)
 UNFINISHED = ("running", "held", "undoing", "stuck")
+CANCELLED = "Cancelled."
 _SAGA_KEY = "postroom:saga:"
 
 STATUSES = (RUNNING, *FINISHED)
@@ -229,7 +230,7 @@ async def cancel_slip(runtime: Runtime, id: str, reason: str, actor: str | None)
     await Slips(runtime).cancel(id, reason=reason, actor=actor)
     after = await read_slip(runtime, id)
     new_actions = {entry.action for entry in after.history[len(before.history) :]}
-    change = "Cancelled." if "cancelled" in new_actions else "Nothing changed."
+    change = CANCELLED if "cancelled" in new_actions else "Nothing changed."
     return after.record(), "Gave up an undo." if "abandoned" in new_actions else change
 
 

@@ -155,8 +155,13 @@ class SyncSlips:
         none of those of `SlipRecord` raises `InvalidMessage`.
         """
 
-    def revise(self, id: Receipt | str, remaining: Iterable[Step], *, actor: str | None = None) -> None:
+    def revise(
+        self, id: SlipRecord | Receipt | str, remaining: Iterable[Step], *, actor: str | None = None
+    ) -> None:
         """Replace all routes that are not completed, and withdraw an open work item.
+
+        Give the `SlipRecord` from which you worked out the routes. If the slip has changed since, `Conflict`
+        then says how, so that no step runs twice and no other revision is lost. An id revises it as it is.
 
         The revision is durable on return. It does not wait for a step that is running, and takes effect when
         that attempt ends. It costs one commit for a slip that is held, and a few for any other.

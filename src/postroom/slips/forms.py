@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from pydantic import TypeAdapter
+from pydantic import NaiveDatetime, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ValidationError
 
@@ -23,7 +23,14 @@ from postroom.model.values import Fault, Path, show, spell
 from postroom.slips.documents import is_record
 from postroom.slips.state import Item
 
-_FORMATS = {"date": date, "date-time": datetime, "time": time, "duration": timedelta, "uuid": UUID}
+_FORMATS = {
+    "date": date,
+    "date-time": datetime,
+    "date-time-local": NaiveDatetime,
+    "time": time,
+    "duration": timedelta,
+    "uuid": UUID,
+}
 _SHOWN = 5
 _MOST_FIELDS = 100
 
@@ -50,6 +57,15 @@ class StrictSchema(GenerateJsonSchema):
             for choice in generated.get("anyOf", ()):
                 if choice.get("type") == "string":
                     choice["format"] = "decimal"
+        return generated
+
+    def enum_schema(self, schema: Any) -> dict[str, Any]:
+        return {**super().enum_schema(schema), "x-enum-varnames": [each.name for each in schema["members"]]}
+
+    def datetime_schema(self, schema: Any) -> dict[str, Any]:
+        generated = super().datetime_schema(schema)
+        if schema.get("tz_constraint") == "naive":
+            generated["format"] = "date-time-local"
         return generated
 
     def sort(self, value: dict[str, Any], parent_key: str | None = None) -> dict[str, Any]:

@@ -61,8 +61,13 @@ class Slips:
         rows = await self._runtime.documents.find(SLIPS, status=status, cursor=cursor, limit=limit)
         return [read_state(row.data).record() for row in rows]
 
-    async def revise(self, id: Receipt | str, remaining: Iterable[Step], *, actor: str | None = None) -> None:
+    async def revise(
+        self, id: SlipRecord | Receipt | str, remaining: Iterable[Step], *, actor: str | None = None
+    ) -> None:
         """Replace all routes that are not completed, and withdraw an open work item.
+
+        Give the `SlipRecord` from which you worked out the routes. If the slip has changed since, `Conflict`
+        then says how, so that no step runs twice and no other revision is lost. An id revises it as it is.
 
         The revision is durable on return. It does not wait for a step that is running, and takes effect when
         that attempt ends. It costs one commit for a slip that is held, and a few for any other.
@@ -72,7 +77,8 @@ class Slips:
         service.
         """
         routes = check_routes(remaining, self._runtime.addresses.schemes)
-        await revise(self._runtime, slip_id(id), routes, _checked(actor))
+        id, seen = (id.id, len(id.history)) if isinstance(id, SlipRecord) else (id, None)
+        await revise(self._runtime, slip_id(id), routes, checked_actor(actor), seen)
 
     async def cancel(self, id: Receipt | str, *, reason: str, actor: str | None = None) -> None:
         """Withdraw an open work item and have the done steps undone, without the error route.
@@ -84,8 +90,8 @@ class Slips:
         failed or is being undone it changes nothing, except that it goes on past an undo whose dead letter
         was discarded.
         """
-        await cancel(self._runtime, slip_id(id), check_reason(reason), _checked(actor))
+        await cancel(self._runtime, slip_id(id), check_reason(reason), checked_actor(actor))
 
 
-def _checked(actor: str | None) -> str | None:
+def checked_actor(actor: str | None) -> str | None:
     return None if actor is None else check_text("actor", actor)

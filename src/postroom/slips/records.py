@@ -170,6 +170,11 @@ class SlipRecord:
     """All that has happened to it, oldest first."""
 
 
+def status_in_words(status: SlipStatus, failure: Failure | None) -> str:
+    """The status for people, to whom a slip that was cancelled has not failed."""
+    return "cancelled" if status == "failed" and failure and failure.kind == "cancelled" else status
+
+
 @dataclass(frozen=True, slots=True)
 class WorkItem:
     """A slip's document that waits for a person. Get one from `Worklist.get` or `Worklist.find`."""

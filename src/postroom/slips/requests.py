@@ -26,6 +26,7 @@ from postroom.storage.documents import insert
 from postroom.storage.progress import may_be_running
 
 WITHDRAWN = "It was withdrawn before its start."
+_CHANGES_SHOWN = 10
 
 
 def start_slip(
@@ -124,9 +125,15 @@ async def cancel_if_delayed(runtime: Runtime, id: str) -> bool | None:
     return True
 
 
-async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | None) -> None:
+async def revise(
+    runtime: Runtime, id: str, routes: list[Route], actor: str | None, seen: int | None = None
+) -> None:
+    """`seen` is the length of the history that the author saw. Every move of a slip adds to that."""
+
     async def ask(machine: SlipStateMachine) -> bool:
         state = machine.state
+        if seen is not None:
+            _require_unchanged(state, seen)
         if state.stage == "ended":
             raise Conflict(f"Cannot revise the slip {id!r}: it has {state.status}. Start a new one.")
         if state.stage == "undo" or (state.request and state.request.routes is None):
@@ -138,6 +145,11 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
                 f"Cannot revise the slip {id!r}: it is a step of another service's. Revise that one."
             )
         remaining = list(map(state.mask, routes))
+        if seen is not None and await _would_repeat(runtime, state, remaining):
+            raise Conflict(
+                f"Cannot revise the slip {id!r}: {state.uri} is running, and would run again later. "
+                "Keep it as the first route, or wait until it has ended."
+            )
         machine.record("revised", actor, " ".join(route.uri for route in remaining))
         state.request = Request(routes=remaining)
         apply_if_held(machine)
@@ -145,6 +157,30 @@ async def revise(runtime: Runtime, id: str, routes: list[Route], actor: str | No
 
     if (await change_slip(runtime, id, actor, ask, "revise")).request:
         await apply_if_idle(runtime, id, actor)
+
+
+def _require_unchanged(state: SlipState, seen: int) -> None:
+    if seen == len(state.history):
+        return
+    changes = [
+        f"{entry.action} at {entry.uri}" + (f" by {entry.actor!r}" if entry.actor else "")
+        for entry in state.history[seen:][:_CHANGES_SHOWN]
+    ]
+    if seen + _CHANGES_SHOWN < len(state.history):
+        changes.append("and more")
+    what = ", ".join(changes) or f"its history has {len(state.history)} entries, not {seen}"
+    raise Conflict(
+        f"Cannot revise the slip {state.id!r}: it has changed since you read it ({what}). Read it again."
+    )
+
+
+async def _would_repeat(runtime: Runtime, state: SlipState, remaining: list[Route]) -> bool:
+    """Whether the routes put off a step that is running. It counts only as the first of them."""
+    uris = [route.uri for route in remaining]
+    is_put_off = state.stage == "forward" and state.uri in uris and uris[0] != state.uri
+    return (
+        is_put_off and state.status == "running" and bool(await may_be_running(runtime.database, state.step))
+    )
 
 
 def apply_if_held(machine: SlipStateMachine) -> None:

@@ -31,8 +31,9 @@ class Item:
     created_at: datetime
     claimed_by: str | None = None
     reason: str | None = None  # for which it was opened again, or declined
-    answer: str | None = None  # JSON
+    answer: str | None = None  # JSON. One that was rejected stays, for its author to correct
     excluded: tuple[str, ...] = ()
+    submission: str = ""  # a digest of the web form that the answer came from, by which a repeat is known
 
 
 @dataclass(frozen=True, slots=True)

@@ -127,7 +127,7 @@ class SlipStateMachine:
     def reopen(self, reason: str) -> None:
         item = self.state.item
         assert item
-        item.reason, item.answer = reason, None
+        item.reason = reason
         self.record("reopened", detail=reason)
         self._open()
 

@@ -14,6 +14,7 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
+from postroom.slips.records import SlipEntry, WorkItem
 from postroom.slips.state import SlipState
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.storage.documents import insert
@@ -41,15 +42,41 @@ class LoadedSlip(NamedTuple):
         writes = [self.row.update(state.status, write_state(state))]
         held = state.item if state.status == "held" else None
         if self.item and self.item.status == "open" and not (held and held.id == self.item.id):
-            writes.append(self.item.update("closed", self.item.data))
+            data = self.item.data
+            if state.item and state.item.id == self.item.id and state.history[-1].action == "answered":
+                data = to_json({**from_json(data), "submission": state.item.submission}).decode()
+            writes.append(self.item.update("closed", data))
         if held:
             found_by = {"uri": state.uri, "assignee": held.assignee, "claimed_by": held.claimed_by}
-            data = to_json({"slip_id": state.id, **found_by}).decode()
+            data = to_json({"slip_id": state.id, "entries": len(state.history), **found_by}).decode()
             if self.item and self.item.id == held.id:
                 writes.append(self.item.update("open", data))
             else:
                 writes.append(insert(ITEMS, held.id, "open", data, self.row.correlation_id))
         return writes
+
+
+class ItemView(NamedTuple):
+    """A work item, open or closed, with its slip."""
+
+    slip: SlipState
+    title: str
+    item: WorkItem | None  # while it is open
+    closed_by: SlipEntry | None = None  # None too for an item that was opened in format 1
+    submission: str = ""  # as in `Item`, if an answer closed it
+
+    @classmethod
+    def of(cls, row: StoredDocument, slip: SlipState) -> "ItemView":
+        """`row` is the item's, and was read together with `slip`."""
+        item, data = slip.work_item(), from_json(row.data)
+        if item and item.id == row.id:
+            return cls(slip, item.title or item.uri, item)
+        # The row has the length of the history when the item was last open, so the next entry closed it.
+        entries = data.get("entries", len(slip.history))
+        before = slip.history[:entries] if "entries" in data else []
+        title = next((each.detail for each in reversed(before) if each.action == "held"), "")
+        closed_by = next(iter(slip.history[entries:]), None)
+        return cls(slip, title or data["uri"], None, closed_by, data.get("submission", ""))
 
 
 @cache

@@ -35,31 +35,46 @@ def _chromium(tmp_path_factory):
 
 
 @pytest.fixture
-def browse(_chromium, prefix):
-    """Gives a page that is signed in as `actor`, unless that is None. Options go to `new_context`.
+def visit(_chromium):
+    """Gives a blank page whose addresses are relative to `base_url`. Options go to `new_context`.
 
     It accepts confirmations, and fails on a script's error, a breach of the CSP or a missing asset.
     """
 
     @asynccontextmanager
-    async def browse(bus, actor="root", **options):
+    async def visit(base_url, **options):
         faults = []
 
         def note(message):
             if "Content Security Policy" in message.text or "/static/" in message.location["url"]:
                 faults.append(message.text)
 
-        async with serving(console(bus, prefix)) as base, async_playwright() as playwright:
+        async with async_playwright() as playwright:
             browser = await playwright.chromium.connect_over_cdp(_chromium)
-            async with await browser.new_context(base_url=f"{base}{prefix}/console/", **options) as context:
+            async with await browser.new_context(base_url=base_url, **options) as context:
                 page = await context.new_page()
                 page.on("pageerror", lambda error: faults.append(error))
                 page.on("console", note)
                 page.on("dialog", lambda dialog: dialog.accept())
-                if actor:
-                    await page.goto("")
-                    await sign_in(page, actor)
                 yield page
         assert not faults
+
+    return visit
+
+
+@pytest.fixture
+def browse(visit, prefix):
+    """Serves a bus's console, and gives a page that is signed in as `actor`, unless that is None."""
+
+    @asynccontextmanager
+    async def browse(bus, actor="root", groups=None, **options):
+        async with (
+            serving(console(bus, prefix, groups=groups)) as base,
+            visit(f"{base}{prefix}/console/", **options) as page,
+        ):
+            if actor:
+                await page.goto("")
+                await sign_in(page, actor)
+            yield page
 
     return browse

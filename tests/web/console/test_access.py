@@ -36,7 +36,7 @@ async def test_a_session_holds_wherever_its_token_does_and_nowhere_else(bus, mon
 
     session = cookie.split(";")[0]
 
-    async def status(path="/console/", cookie=session, **options):
+    async def status(path="/console/slips", cookie=session, **options):
         async with client(bus, None, **options) as other:
             return (await other.get(path, headers={"Cookie": cookie})).status_code
 
@@ -84,7 +84,7 @@ async def test_every_page_is_guarded(bus):
             refused = await nobody.request(page.method, path_of(page))
             assert refused.status_code == 401, page.path
             assert "default-src 'none'" in refused.headers["content-security-policy"]
-            if not page.path.startswith("/worklist"):
+            if page.path != "/" and not page.path.startswith("/worklist"):
                 assert (await ann.request(page.method, path_of(page))).status_code == 403, page.path
 
 

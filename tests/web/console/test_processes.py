@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -151,18 +151,35 @@ async def test_a_slip_is_revised_and_cancelled_in_the_admins_name(bus):
     async with client(bus) as root:
         assert path in (await root.get("/console/slips?status=held")).text
         assert steps((await root.get(path)).text) == ["done", "held", "ahead"]
-        for routes, done, status in [("no uri", 1, 422), ("", 1, 422), ("app://pour", 0, 409)]:
-            refused = await root.post(f"{path}/revise", data={"routes": routes, "done": done})
-            assert refused.status_code == status and f">{routes}</textarea>" in refused.text
+        seen = len((await bus.slips.get(ID)).history)
+        for routes in ("no uri", ""):
+            refused = await root.post(f"{path}/revise", data={"routes": routes, "seen": seen})
+            assert refused.status_code == 422 and f">{routes}</textarea>" in refused.text
         routes = "app://pour One more\r\n\r\napp://serve\r\napp://pours"
-        revised = (await root.post(f"{path}/revise", data={"routes": routes, "done": 1})).text
+        revised = (await root.post(f"{path}/revise", data={"routes": routes, "seen": seen})).text
         assert "One more" in revised and "Did you mean" in revised
+        for stale in ({"seen": seen}, {"seen": "x"}, {}):
+            second = await root.post(f"{path}/revise", data={"routes": "app://spill", **stale})
+            assert second.status_code == 409 and "<pre>app://spill</pre>" in second.text
+            assert "app://pours</textarea>" in second.text
         await bus.drain()
         await root.post(f"{path}/cancel", data={"reason": "Closing time"})
         await bus.drain()
         assert steps((await root.get(path)).text) == ["undone", "undone", "cancelled", "skipped"]
     deeds = [(entry.action, entry.actor) for entry in (await bus.slips.get(ID)).history if entry.actor]
     assert deeds == [("revised", "root"), ("cancelled", "root")]
+
+
+async def test_an_id_of_dots_links_to_its_own_page(bus):
+    counts = {".": 1, "..": 2, "~..": 3, "a/../b": 51}
+    await bus.send_all([TabCharged(id, Decimal(1)) for id, count in counts.items() for _ in range(count)])
+    await bus.drain()
+    async with client(bus) as root:
+        for id, count in counts.items():
+            shown = await root.get("/console/sagas", params={"id": id})
+            assert not {".", ".."} & set(urlsplit(str(shown.url)).path.replace("%2E", ".").split("/"))
+            assert str(2**70 + count) in shown.text
+        assert str(2**70 + 51) in (await root.get(following(shown.text))).text
 
 
 async def test_a_failed_slip_shows_its_failure_as_text_and_to_admins_only(bus):

@@ -23,7 +23,9 @@ async def order(shop, **address):
 
 async def test_picking_and_packing_an_order_on_a_phone(shop, browse):
     await order(shop)
-    async with browse(shop, "ann", viewport={"width": 375, "height": 700}) as page:
+    async with browse(
+        shop, "ann", {"pickers": ["ann"], "packers": ["ann"]}, viewport={"width": 375, "height": 700}
+    ) as page:
         await page.goto("worklist")
         await page.get_by_role("link", name="Pick 2 items for order 7").press("Enter")
         await page.get_by_role("button", name="Claim").press("Enter")

@@ -1,15 +1,22 @@
 """The worklist's pages, over HTTP."""
 
-from dataclasses import dataclass, field
+import asyncio
+import secrets
+from dataclasses import dataclass, field, make_dataclass
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 
 import pytest
 
 from postroom import App, Hold, Reject, RoutingSlip
+from postroom.slips.forms import schema_of
+from postroom.web.console.forms import build_form, write_answer
 from tests.support.timings import set_timings
-from tests.web.console.support import client
+from tests.web.console import support
+
+client = partial(support.client, groups={"checkers": ["ann", "bob"]})
 
 
 class Grade(Enum):
@@ -74,7 +81,11 @@ async def bus(sqlite_url, answers):
 
     @app.activity("app://sweep")
     async def sweep(document: dict) -> Hold:
-        return Hold(title="Sweep")
+        return Hold(title="Sweep", assignee="ann")
+
+    @app.activity("app://approve")
+    async def approve(document: dict) -> Hold:
+        return Hold(title="Approve", assignee="ann", excluded=["ann", "root"])
 
     async with app.run(sqlite_url) as bus:
         yield bus
@@ -129,7 +140,9 @@ async def test_every_kind_of_field_arrives_exactly(bus, answers):
 async def test_errors_stand_beside_their_fields_and_the_input_is_kept(bus, answers):
     path = await hold(bus)
     cases = [
-        ("price", "1,250", "The comma can be read in two ways. Write 1250 or 1.250."),
+        ("price", "1,250", "The comma can be read in two ways. Write 1250 or 1,25."),
+        ("price", "1.234", "The point can be read in two ways. Write 1234 or 1.2340."),
+        ("ratio", "", "Fill this in."),
         ("price", "", "Fill this in."),
         ("count", "2.5", "Enter a whole number"),
         ("grade", "9", "Choose one of these."),
@@ -177,13 +190,77 @@ async def test_a_claim_keeps_others_off_until_it_is_released(bus):
         assert path not in (await bob.get("/console/worklist?mine=on")).text
         refused = await bob.post(path, data=typed(remark="kept"))
         assert refused.status_code == 409
-        assert "ann has claimed this" in refused.text and 'value="kept"' in refused.text
+        assert "ann</bdi> has claimed this" in refused.text and 'value="kept"' in refused.text
         await ann.post(f"{path}/release")
         assert (await bob.post(f"{path}/fail", data={"reason": " "})).status_code == 422
         await bob.post(f"{path}/fail", data={"reason": "Gone"})
     await bus.drain()
     assert (await bus.slips.get("s")).failure.reason == "Gone"
     assert await deeds(bus) == [("claimed", "ann"), ("released", "ann"), ("declined", "bob")]
+
+
+async def test_only_the_same_form_again_counts_as_a_second_tap(bus, answers):
+    path = await hold(bus)
+    async with client(bus, "ann") as ann, client(bus, "bob") as bob:
+        taps = await asyncio.gather(*(ann.post(path, data=typed()) for _ in range(2)))
+        assert all("Answer saved" in each.text for each in taps)
+        changed, late = await ann.post(path, data=typed(count="2")), await bob.post(path, data=typed())
+    assert (changed.status_code, late.status_code) == (409, 409)
+    assert "You</bdi> completed this" in changed.text and "was not saved" in changed.text
+    assert "ann</bdi> completed this" in late.text
+    await bus.drain()
+    assert len(answers) == 1
+
+
+async def test_input_goes_to_nobody_but_its_author(bus):
+    path = await hold(bus)
+    mine = {**typed(remark="private"), "_author": "ann", "_page": path}
+    async with client(bus, "ann") as ann, client(bus, "bob") as bob, client(bus, None) as nobody:
+        resent = await bob.post(path, data=mine)  # as by a reload, after he has signed in on her browser
+        assert resent.status_code == 403 and "private" not in resent.text
+        await nobody.post(path, data=mine)  # as from another site
+        mine["_csrf"] = nobody.cookies["postroom_csrf"]
+        too_long = await nobody.post(path, data={**mine, "reason": secrets.token_hex(4000)})
+        assert "another tab" in too_long.text and "postroom_draft" not in nobody.cookies
+        await ann.post(path, data={**mine, "answer.count": "13", "answer.price": "1.25"})
+        await bus.drain()
+        assert "private" in (await ann.get(path)).text and "private" not in (await bob.get(path)).text
+        assert (await ann.get(path, headers={"Cookie": "postroom_draft=eJwL"})).status_code == 200
+
+
+async def test_an_item_exists_only_for_its_assignee_and_says_who_may_decide(bus):
+    path = await hold(bus, "app://approve")
+    async with client(bus, "ann") as ann, client(bus, "bob") as bob, client(bus, "root") as root:
+        unknown = await bob.get("/console/worklist/none")
+        for hidden in (await bob.get(path), await bob.post(path), await bob.post(f"{path}/claim")):
+            assert (hidden.status_code, hidden.text) == (404, unknown.text)
+        assert "Nothing to do" in (await bob.get("/console/")).text
+        assert "nobody may decide" in (await root.get("/console/worklist")).text
+        for excluded in (ann, root):
+            refused = await excluded.post(path)
+            assert refused.status_code == 409 and "Nobody may decide this" in refused.text
+        assert (await ann.post(f"{path}/reassign", data={"to": "bob"})).status_code == 403
+        assert "You are excluded" in (await root.post(f"{path}/reassign", data={"to": "checkers"})).text
+        await bob.post(f"{path}/claim")
+        assert (await ann.post(f"{path}/release", data={"from": "bob"})).status_code == 409
+        assert (await root.post(f"{path}/release", data={"from": "ann"})).status_code == 409
+        await root.post(f"{path}/reassign", data={"to": "bob"})
+        await bob.post(path)
+        assert (await ann.get(path)).text.count("You have no such work") == 1
+    assert await deeds(bus) == [
+        ("reassigned", "root"),
+        ("claimed", "bob"),
+        ("reassigned", "root"),
+        ("answered", "bob"),
+    ]
+
+
+def test_a_form_shows_names_exactly_and_keeps_a_default_that_it_wrote():
+    fields = [("lamp", int), ("Lamp", int), ("RED_CUP", Grade), ("net_kg", Decimal, Decimal("1.250"))]
+    form = build_form(schema_of(make_dataclass("Count", fields)))
+    assert [each.label for each in form.parts] == ["lamp", "Lamp", "RED_CUP", "Net kg"]
+    assert form.parts[2].choices == {"1": "GOOD", "2": "POOR"}
+    assert write_answer(form) == '{"net_kg":"1.250"}'
 
 
 async def test_work_without_a_form(bus):

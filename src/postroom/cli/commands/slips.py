@@ -34,7 +34,10 @@ from postroom.cli.target import (
 )
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import NotFound
-from postroom.slips.records import SlipRecord, SlipStatus, check_routes
+from postroom.slips.queries import checked_actor
+from postroom.slips.records import SlipRecord, SlipStatus, check_routes, status_in_words
+from postroom.slips.requests import revise as revise_slip
+from postroom.slips.steps import slip_id
 
 
 @click.group()
@@ -63,7 +66,8 @@ def list_(target: Target, status: str | None, limit: int, cursor: str | None, as
         notes = ["no live worker has this route"] if _is_moving(slip) and slip.uri in unknown else []
         if slip.failure:
             notes.append(f"{slip.failure.kind}: {first_line(slip.failure.reason)}")
-        return [slip.id, slip.status, f"{done} of {len(slip.routes)}", slip.uri, "; ".join(notes)]
+        status = status_in_words(slip.status, slip.failure)
+        return [slip.id, status, f"{done} of {len(slip.routes)}", slip.uri, "; ".join(notes)]
 
     print_page(found, limit, as_json, ["Id", "Status", "Done", "At", "Notes"], row, "No slips.")
 
@@ -100,10 +104,10 @@ def show(target: Target, id: str, as_json: bool) -> None:
         )
     say("")
     print_table(
-        ["When", "What", "Route", "Who", "Detail"],
+        ["Entry", "When", "What", "Route", "Who", "Detail"],
         (
-            [moment(each.at), each.action, each.uri, each.actor, without_passwords(each.detail)]
-            for each in slip.history
+            [number, moment(each.at), each.action, each.uri, each.actor, without_passwords(each.detail)]
+            for number, each in enumerate(slip.history, 1)
         ),
     )
 
@@ -125,21 +129,33 @@ def cancel(target: Target, id: str, reason: str, actor: str | None, as_json: boo
 @click.argument("id")
 @click.argument("uris", metavar="[URI]...", nargs=-1)
 @click.option("--none", is_flag=True, help="In place of URIs: drop all routes that are not completed.")
+@click.option(
+    "--seen",
+    type=click.IntRange(1),
+    metavar="ENTRY",
+    help="The last entry of the history that `show` printed. Refuse if the slip has changed since.",
+)
 @actor_option
 @json_option
 def revise(
-    target: Target, id: str, uris: Sequence[str], none: bool, actor: str | None, as_json: bool
+    target: Target,
+    id: str,
+    uris: Sequence[str],
+    none: bool,
+    seen: int | None,
+    actor: str | None,
+    as_json: bool,
 ) -> None:
     """Replace the routes of the slip ID that are not completed."""
     if bool(uris) == none:  # an unset variable must not complete a slip
         raise click.UsageError("Give either the URIs of the remaining routes, or --none.")
     routes = check_routes(uris, target.wiring.addresses.schemes)
 
-    async def act(bus: Bus) -> SlipRecord:
-        await bus.slips.revise(id, routes, actor=actor)
-        return (await read_slip(bus._runtime, id)).record()
+    async def act(runtime: Runtime) -> SlipRecord:
+        await revise_slip(runtime, slip_id(id), routes, checked_actor(actor), seen)
+        return (await read_slip(runtime, id)).record()
 
-    slip = target.with_bus(act)
+    slip = target.with_runtime(act)
     report(f"Revised. {_standing(slip)}", slip, as_json)
     for warning in route_warnings(target.wiring, routes):
         note(warning)
@@ -150,11 +166,10 @@ def _is_moving(slip: SlipRecord) -> bool:
 
 
 def _standing(slip: SlipRecord) -> str:
-    return (
-        f"Slip {slip.id} is {slip.status} at {slip.uri}."
-        if slip.uri
-        else f"Slip {slip.id} has {slip.status}."
-    )
+    status = status_in_words(slip.status, slip.failure)
+    if slip.uri:
+        return f"Slip {slip.id} is {status} at {slip.uri}."
+    return f"Slip {slip.id} {'was' if status == 'cancelled' else 'has'} {status}."
 
 
 async def _waits(runtime: Runtime, id: str) -> list[Wait]:

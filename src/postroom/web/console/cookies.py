@@ -1,4 +1,4 @@
-"""The console's cookies: the session, the proof against forged forms, and a notice for the next page.
+"""The console's cookies: the session, the proof against forged forms, notices for the next page, and a draft.
 
 Their path is the console's and the JSON API reads none of them.
 """
@@ -14,6 +14,8 @@ from postroom.web.http import link
 SESSION = "postroom_session"
 CSRF = "postroom_csrf"
 NOTICE = "postroom_notice"
+WARNING = "postroom_warning"
+DRAFT = "postroom_draft"
 
 
 def read(request: Request, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -17,10 +18,18 @@ Schema = Mapping[str, Any]
 ROOT = "answer"
 MAX_ROWS = 200
 _MAX_DEPTH = 12
-_FORMATS = {"date": "date", "date-time": "datetime-local", "time": "time", "decimal": "decimal"}
+_FORMATS = {
+    "date": "date",
+    "date-time": "datetime-local",
+    "date-time-local": "datetime-local",
+    "time": "time",
+    "decimal": "decimal",
+}
+_UNSET: Any = object()  # no value to begin with, where None is one
 
 _NUMBER = re.compile(r"[+-]?([0-9]{1,500}[.,]?[0-9]{0,500}|[.,][0-9]{1,500})")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WORDS = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
 @dataclass
@@ -34,6 +43,7 @@ class Field:
     schema: Schema
     required: bool
     nullable: bool
+    initial: str = ""  # the text with which the form was first shown
     text: str = ""
     error: str = ""
     choices: dict[str, str] = field(default_factory=dict)  # labels by JSON
@@ -46,6 +56,15 @@ class Field:
         return len(self.parts) < min(int(most), MAX_ROWS)
 
     @property
+    def is_utc(self) -> bool:
+        return self.schema.get("format") == "date-time"
+
+    @property
+    def has_default(self) -> bool:
+        """Whether leaving it out would save a value that the person has seen, and may have cleared."""
+        return bool(self.initial) or self.schema.get("default") is not None
+
+    @property
     def keypad(self) -> str:
         """The input's `inputmode`.
 
@@ -55,6 +74,11 @@ class Field:
             return "text"
         return "numeric" if self.kind == "integer" else "decimal"
 
+    @property
+    def faults(self) -> list[str]:
+        """The names of the fields in it that have an error."""
+        return [each.name for each in self.walk() if each.error]
+
     def walk(self) -> Iterator["Field"]:
         if self.key:
             yield self.key
@@ -63,9 +87,14 @@ class Field:
             yield from part.walk()
 
 
-def build_form(schema: Schema, posted: Mapping[str, str] | None = None) -> Field:
-    """A form with the schema's defaults, or with what was posted and the row that it adds or removes."""
-    return _Builder(schema, posted).field(schema, ROOT, (), "", True, None)
+def build_form(schema: Schema, posted: Mapping[str, str] | None = None, answer: str | None = None) -> Field:
+    """A form with what was posted, and the row that it adds or removes.
+
+    Where nothing was posted it has the earlier `answer`, which is JSON, or else the schema's defaults.
+    """
+    return _Builder(schema, posted).field(
+        schema, ROOT, (), "", True, json.loads(answer) if answer else _UNSET
+    )
 
 
 class _Builder:
@@ -76,23 +105,26 @@ class _Builder:
     def field(self, given: Schema, name: str, path: Path, label: str, required: bool, default: Any) -> Field:
         schema, nullable = self._resolve(given)
         kind = _kind(schema, nullable) if name.count(".") < _MAX_DEPTH else "json"
-        default = schema.get("default") if default is None else default
+        default = schema.get("default") if default is _UNSET else default
         made = Field(name, path, label, kind, schema, required, nullable)
         if kind == "object":
             defaults = default if isinstance(default, dict) else {}
+            labels = _labels(schema["properties"])
             for key, part in schema["properties"].items():
                 needed = key in schema.get("required", ())
                 inner = f"{name}.{quote(key, safe='').replace('.', '%2E')}"
                 made.parts.append(
-                    self.field(part, inner, (*path, key), _label(key, part), needed, defaults.get(key))
+                    self.field(part, inner, (*path, key), labels[key], needed, defaults.get(key, _UNSET))
                 )
         elif kind in ("list", "mapping", "optional"):
             self._add_rows(made, default)
         else:
             if kind == "choice":
                 values = schema.get("enum", [schema["const"]] if "const" in schema else [True, False])
-                made.choices = {json.dumps(each): _choice_label(each) for each in values if each is not None}
-            made.text = self._posted.get(name, _as_text(kind, default))
+                names = schema.get("x-enum-varnames") or map(_choice_label, values)
+                made.choices = {json.dumps(v): n for v, n in zip(values, names, strict=True) if v is not None}
+            made.initial = _as_text(kind, default)
+            made.text = self._posted.get(name, made.initial)
             if kind == "checkbox" and f"{name}:shown" in self._posted:  # an empty box posts nothing
                 made.text = self._posted.get(name, "")
         return made
@@ -109,14 +141,14 @@ class _Builder:
             numbers = [int(each) for each in dict.fromkeys(listed) if each.isdecimal() and len(each) < 9]
         else:
             if group.kind == "list":
-                starts = [("", each) for each in default or [None] * schema.get("minItems", 0)]
+                starts = [("", each) for each in default or [_UNSET] * schema.get("minItems", 0)]
             elif default is not None:
                 starts = list(default.items()) if group.kind == "mapping" else [("", default)]
             numbers = list(range(len(starts)))
         if posted.get("add") == name:
             numbers.append(max(numbers, default=-1) + 1)
         for number in numbers:
-            row, (key, value) = f"{name}.{number}", starts[number] if number < len(starts) else ("", None)
+            row, (key, value) = f"{name}.{number}", starts[number] if number < len(starts) else ("", _UNSET)
             if posted.get("remove") == row or not group.has_room:
                 continue
             place = len(group.parts)
@@ -175,10 +207,20 @@ def _kind(schema: Schema, nullable: bool) -> str:
     return "json"
 
 
+def _labels(properties: Mapping[str, Schema]) -> dict[str, str]:
+    """Each field's label. Those that would read alike, as `lamp` and `Lamp` do, go by their names."""
+    labels = {key: _label(key, schema) for key, schema in properties.items()}
+    uses = Counter(labels.values())
+    return {key: label if uses[label] == 1 else key for key, label in labels.items()}
+
+
 def _label(key: str, schema: Schema) -> str:
+    """The title that its author gave it, or its name. Only a name in lower case is reworded."""
     title: str = schema.get("title", "")
     words = key.replace("_", " ").strip()
-    return title if title and title != words.title() else words.capitalize()
+    if title and title != words.title():
+        return title
+    return words.capitalize() if _WORDS.fullmatch(key) else key
 
 
 def _choice_label(value: object) -> str:
@@ -193,13 +235,14 @@ def _as_text(kind: str, value: Any) -> str:
     if kind == "datetime-local":
         moment = datetime.fromisoformat(value)
         return (moment.astimezone(UTC) if moment.tzinfo else moment).strftime("%Y-%m-%dT%H:%M:%S")
+    if kind in ("number", "decimal"):
+        return f"{Decimal(str(value)):f}"  # without an exponent, which cannot be typed
     return json.dumps(value) if kind in ("choice", "checkbox", "json") else str(value)
 
 
-def write_answer(form: Field) -> str | None:
-    """The form's answer as JSON, or None if a field is invalid. Each such field then has its error."""
-    text = _write(form)
-    return None if any(each.error for each in form.walk()) else text
+def write_answer(form: Field) -> str:
+    """The form's answer as JSON. A field that cannot be read is left out, and gets its error."""
+    return _write(form) or "{}"
 
 
 def place_errors(form: Field, errors: Mapping[str, str]) -> None:
@@ -226,10 +269,10 @@ def _write(field: Field) -> str | None:
             field.error = str(error)
     elif field.nullable:
         return "null"
-    elif field.required:
-        field.error = "Choose one." if field.choices else "Fill this in."
-    elif field.kind == "text" and "default" in field.schema and "format" not in field.schema:
+    elif not field.required and field.has_default and field.kind == "text" and "format" not in field.schema:
         return '""'
+    elif field.required or field.has_default:
+        field.error = "Choose one." if field.choices else "Fill this in."
     return None
 
 
@@ -261,9 +304,11 @@ def _value(field: Field, text: str) -> str:
                 raise ValueError("Choose one of these.")
             return text
         case "integer" | "number" | "decimal":
+            if text != field.initial:
+                _refuse_ambiguous(field.kind, text)
             return _number(field.kind, text)
         case "datetime-local":
-            return json.dumps(f"{text}Z")
+            return json.dumps(f"{text}Z" if field.is_utc else text)
         case "json":
             try:
                 (value,) = items(f"[{text}]")
@@ -273,14 +318,18 @@ def _value(field: Field, text: str) -> str:
     return json.dumps(text.replace("\r\n", "\n"))
 
 
-def _number(kind: str, text: str) -> str:
-    """A typed number as JSON. A comma is a decimal mark, since many phones offer no other.
-
-    One that could also separate thousands is refused.
-    """
+def _refuse_ambiguous(kind: str, text: str) -> None:
+    """Refuse a number whose comma or point could be a decimal mark or separate thousands."""
     if _THOUSANDS.fullmatch(text):
-        other = "" if kind == "integer" else f" or {text.replace(',', '.')}"
-        raise ValueError(f"The comma can be read in two ways. Write {text.replace(',', '')}{other}.")
+        whole, mark, rest = text[:-4], text[-4], text[-3:]
+        fraction = f"{whole}{mark}{rest.rstrip('0')}".rstrip(mark) if rest.endswith("0") else f"{text}0"
+        other = "" if kind == "integer" else f" or {fraction}"
+        name = "comma" if mark == "," else "point"
+        raise ValueError(f"The {name} can be read in two ways. Write {whole}{rest}{other}.")
+
+
+def _number(kind: str, text: str) -> str:
+    """A typed number as JSON. A comma is a decimal mark, since many phones offer no other."""
     number = Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
     if kind == "integer":
         if number is None or not text.lstrip("+-").isdecimal():

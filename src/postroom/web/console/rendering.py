@@ -11,6 +11,8 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from postroom.admin import records
+from postroom.slips.records import status_in_words
+from postroom.slips.state import SlipState
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
@@ -37,6 +39,7 @@ def templates() -> Environment:
         number=number,
         label=label,
         breakable=breakable,
+        slip_status=slip_status,
     )
     return environment
 
@@ -87,6 +90,10 @@ def duration(span: timedelta | float) -> str:
 
 def number(count: int) -> str:
     return f"{count:,}"
+
+
+def slip_status(slip: SlipState) -> str:
+    return status_in_words(slip.status, slip.failure)
 
 
 def breakable(name: str) -> Markup:

@@ -4,6 +4,7 @@ A module of pages exports `routes = [page("/things", show), action("/things/retr
 Templates get `link`, `here`, `principal`, `csrf` and `query`, and macros.html as `ui`.
 """
 
+import re
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from postroom.model.errors import storable
 from postroom.model.limits import MAX_BYTES
 from postroom.web import http
 from postroom.web.access import Access, Principal
-from postroom.web.console import cookies
+from postroom.web.console import cookies, drafts
 from postroom.web.console.sessions import session_owner
 from postroom.web.console.status_cache import StatusCache
 from postroom.web.http import Problem, invalid_field, problem_of, read_body
@@ -33,13 +34,26 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 _MOST_FIELDS = 10_000
+# A browser resolves the segments "." and "..", however they are escaped. So a link puts a "~" before them.
+_DOTS = re.compile(r"~*\.\.?")
+_KEPT = "You were signed out, so nothing was sent. Sign in again, and the form will have what you typed."
+_TOO_LONG = (
+    "You were signed out, so nothing was sent. To keep what you typed, sign in again in another tab, "
+    "and then reload this one."
+)
 
 
 class ConsoleRequest:
     """One request. `form` holds a POST's fields, without the CSRF proof."""
 
     def __init__(
-        self, bus: Bus, access: Access, templates: Environment, status_cache: StatusCache, request: Request
+        self,
+        bus: Bus,
+        access: Access,
+        templates: Environment,
+        status_cache: StatusCache,
+        request: Request,
+        route: str,
     ) -> None:
         self.bus = bus
         self.runtime = bus._runtime  # for what the public API does not offer
@@ -47,10 +61,21 @@ class ConsoleRequest:
         self.status_cache = status_cache
         self.http = request
         self.query = request.query_params
-        self.path = request.path_params
+        self.path: dict[str, str] = {
+            name: value.removeprefix("~") if _DOTS.fullmatch(value) else value
+            for name, value in request.path_params.items()
+        }
         self.form = FormData()
         self.principal: Principal | None = None
         self._templates = templates
+        self._route = route
+        self._draft = drafts.read(request)
+        self._has_taken_draft = False
+
+    @property
+    def posted(self) -> dict[str, str]:
+        """`form`, with the last value of each name."""
+        return {name: str(value) for name, value in self.form.items()}
 
     @property
     def actor(self) -> str:
@@ -71,18 +96,39 @@ class ConsoleRequest:
 
     def link(self, /, *segments: object, **query: object) -> str:
         """`link("messages", id, tab="x")`, under any prefix. Parameters that are None are left out."""
-        path = http.link(self.http, "console", *map(str, segments or [""]))
+        parts = [f"~{each}" if _DOTS.fullmatch(each) else each for each in map(str, segments or [""])]
+        path = http.link(self.http, "console", *parts)
         given = urlencode({name: value for name, value in query.items() if value is not None})
         return f"{path}?{given}" if given else path
 
     def here(self, **changes: object) -> str:
         """This page, with some parameters changed or, by None, left out."""
-        return self.link(*self._segments(), **{**self.query, **changes})
+        parts = self._route.removeprefix("/").split("/")
+        segments = [self.path[each[1:-1].partition(":")[0]] if each[:1] == "{" else each for each in parts]
+        return self.link(*segments, **{**self.query, **changes})
 
-    def render(self, template: str, /, *, status_code: int = 200, **context: object) -> Response:
+    def take_draft(self) -> dict[str, str]:
+        """What this actor had typed on this page when their session ended. It is given once."""
+        page = self._draft.get(drafts.PAGE, "").partition("?")[0]
+        self._has_taken_draft = self._owns_draft() and page == self.here().partition("?")[0]
+        return self._draft if self._has_taken_draft else {}
+
+    def render(
+        self,
+        template: str,
+        /,
+        *,
+        status_code: int = 200,
+        notice: str = "",
+        warning: str = "",
+        **context: object,
+    ) -> Response:
         csrf = cookies.read(self.http, cookies.CSRF) or secrets.token_urlsafe(24)
         # A page that refreshes itself must not take the notice of another tab.
-        notice = "" if "x-refresh" in self.http.headers else cookies.read(self.http, cookies.NOTICE)
+        names = () if "x-refresh" in self.http.headers else (cookies.NOTICE, cookies.WARNING)
+        left = {name: text for name in names if (text := cookies.read(self.http, name))}
+        if self._has_taken_draft:
+            warning = "This is what you had typed. It has not been sent yet."
         html = self._templates.get_template(template).render(
             {"link": self.link, "here": self.here, "query": self.query, **context},
             app_name=self.runtime.wiring.app,
@@ -90,21 +136,31 @@ class ConsoleRequest:
             principal=self.principal,
             signed_in=cookies.SESSION in self.http.cookies,
             csrf=csrf,
-            notice=notice,
+            notice=notice or left.get(cookies.NOTICE),
+            warning=warning or left.get(cookies.WARNING),
         )
         response = HTMLResponse(html.encode(errors="backslashreplace"), status_code)
         if csrf != cookies.read(self.http, cookies.CSRF):
             cookies.write(self.http, response, cookies.CSRF, csrf)
-        if notice:
-            cookies.clear(self.http, response, cookies.NOTICE)
+        for name in left:
+            cookies.clear(self.http, response, name)
         return response
 
-    def redirect(self, to: str, notice: str = "") -> Response:
-        """`to` comes from `link`. The next page shows `notice`, once."""
+    def redirect(self, to: str, notice: str = "", *, warning: str = "") -> Response:
+        """`to` comes from `link`. The next page shows `notice`, as a success, and `warning`, once."""
         response = RedirectResponse(to, 303)
-        if notice:
-            cookies.write(self.http, response, cookies.NOTICE, storable(notice, 300), 60)
+        for name, text in ((cookies.NOTICE, notice), (cookies.WARNING, warning)):
+            if text:
+                cookies.write(self.http, response, name, storable(text, 300), 60)
         return response
+
+    def _owns_draft(self) -> bool:
+        return self._draft.get(drafts.AUTHOR) == self.actor
+
+    def _forget_draft(self, response: Response) -> None:
+        """Delete the draft once its author has it back, and as soon as anyone else uses the browser."""
+        if self._draft and self.principal and (self._has_taken_draft or not self._owns_draft()):
+            cookies.clear(self.http, response, cookies.DRAFT)
 
     def _segments(self) -> list[str]:
         scope = self.http.scope
@@ -125,11 +181,12 @@ class ConsolePage:
 
     def route(self, bus: Bus, access: Access, templates: Environment, status_cache: StatusCache) -> Route:
         async def answer(http_request: Request) -> Response:
-            request = ConsoleRequest(bus, access, templates, status_cache, http_request)
+            request = ConsoleRequest(bus, access, templates, status_cache, http_request, self.path)
             try:
                 response = await self._answer(request)
             except Exception as error:
                 response = _error_page(request, error)
+            request._forget_draft(response)
             response.headers.update(_HEADERS)
             return response
 
@@ -143,7 +200,9 @@ class ConsolePage:
         has_token = session is None and access.has_token(request.http)
         if not self.public:
             if request.principal is None:
-                return ask_for_token(request, request.here() if self.method == "GET" else "")
+                if self.method == "POST":
+                    return await _keep_draft(request)
+                return ask_for_token(request, request.here())
             if self.admin and not request.principal.admin:
                 raise Problem(403, f"This page is for admins, and {request.actor} is not one.")
         if self.method == "GET" and (segments := request._segments())[0] and segments[1:] == [""]:
@@ -153,6 +212,8 @@ class ConsolePage:
             if cookies.is_forged(request.http, dict(fields).get("_csrf", ""), has_token=has_token):
                 raise Problem(403, "The form is out of date or from another site. Reload its page and retry.")
             request.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
+            if not self.public and request.form.get(drafts.AUTHOR, request.actor) != request.actor:
+                raise Problem(403, "Someone else was signed in when this form was opened. Nothing was sent.")
         return await self.view(request)
 
 
@@ -166,9 +227,21 @@ def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
     return ConsolePage("POST", path, view, admin)
 
 
-def ask_for_token(request: ConsoleRequest, then: str, error: str = "") -> Response:
-    response = request.render("sign_in.html", status_code=401, then=then, error=error)
+def ask_for_token(request: ConsoleRequest, then: str, error: str = "", *, warning: str = "") -> Response:
+    response = request.render("sign_in.html", status_code=401, then=then, error=error, warning=warning)
     response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+async def _keep_draft(request: ConsoleRequest) -> Response:
+    """Ask whoever has posted a form to sign in, and keep what they typed. Another site can plant no draft."""
+    fields = dict(await _read_form(request.http))
+    if cookies.is_forged(request.http, fields.pop("_csrf", ""), has_token=False) or drafts.PAGE not in fields:
+        return ask_for_token(request, "")
+    packed = drafts.pack(fields)
+    response = ask_for_token(request, fields[drafts.PAGE], warning=_KEPT if packed else _TOO_LONG)
+    if packed:
+        drafts.keep(request.http, response, packed)
     return response
 
 

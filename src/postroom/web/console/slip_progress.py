@@ -1,5 +1,6 @@
 """The progress of each step of a slip, worked out from its routes and its history."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -71,11 +72,18 @@ def _hook_progress(state: SlipState, route: Route, stage: str, role: str) -> Ste
 
 def _mark_undos(state: SlipState, steps: list[StepProgress]) -> None:
     """Marks the steps that were undone. Undos run newest first, which tells apart two steps at one URI."""
-    left = [step for step in reversed(steps) if step.status != "ahead"]
+    undos = Counter(entry.uri for entry in state.history if entry.action in ("undone", "abandoned"))
+    undos.update(undo.uri for undo in state.undos)
+    done = Counter(step.route.uri for step in steps if step.status == "done")
+    # A step that only began has an undo if its URI has more of them than it has done steps.
+    left = [
+        step
+        for step in reversed(steps)
+        if step.status == "done" or (step.status != "ahead" and undos[step.route.uri] > done[step.route.uri])
+    ]
 
     def take(uri: str) -> StepProgress | None:
-        mine = [step for step in left if step.route.uri == uri]
-        found = next((step for step in mine if step.status == "done"), mine[0] if mine else None)
+        found = next((step for step in left if step.route.uri == uri), None)
         left[:] = [step for step in left if step is not found]
         return found
 
@@ -84,7 +92,7 @@ def _mark_undos(state: SlipState, steps: list[StepProgress]) -> None:
             if entry.action == "abandoned":
                 step.status = "not undone"
             else:
-                step.status, step.undone_at = "undone" if step.status == "done" else step.status, entry.at
+                step.status, step.undone_at = "failed" if step.status == "failed" else "undone", entry.at
     if state.stage == "undo" and (step := take(state.uri)):
         step.status = state.status
         if state.status == "stuck":

@@ -25,6 +25,8 @@ def line_points(values: Sequence[int], top: int) -> str:
 
 
 async def _show(request: ConsoleRequest) -> Response:
+    if request.visible_to:  # not an admin
+        return request.redirect(request.link("worklist"))
     span = request.query.get("span", "1h")
     if span not in _SPANS:
         raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
@@ -44,4 +46,4 @@ async def _show(request: ConsoleRequest) -> Response:
     )
 
 
-routes = [page("/", _show)]
+routes = [page("/", _show, admin=False)]

@@ -1,14 +1,16 @@
 """Slips: where each stands, and cancelling or revising one."""
 
-from itertools import islice
+from collections.abc import Mapping
 from typing import get_args
 
 from starlette.responses import Response
 
-from postroom.admin.processes import cancel_slip, read_slip, route_warnings
+from postroom.admin.processes import CANCELLED, cancel_slip, read_slip, route_warnings
 from postroom.model.errors import Conflict, InvalidMessage
 from postroom.slips.records import Route, SlipStatus, check_routes
+from postroom.slips.requests import revise as revise_slip
 from postroom.slips.state import SlipState
+from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, read_state
 from postroom.storage.rows import as_time
 from postroom.web.console.requests import ConsoleRequest, action, page
@@ -17,6 +19,9 @@ from postroom.wiring.states import check_page
 
 _PAGE = 50
 _STATUSES = get_args(SlipStatus)
+_OUTDATED = (
+    "Nothing was revised: the slip has changed since you opened it. These are its remaining steps now."
+)
 
 
 async def find(request: ConsoleRequest) -> Response:
@@ -37,45 +42,62 @@ async def find(request: ConsoleRequest) -> Response:
 
 
 async def show(request: ConsoleRequest) -> Response:
-    return _render(request, await _state(request))
+    return _render(request, await _state(request), request.take_draft())
 
 
 async def cancel(request: ConsoleRequest) -> Response:
     if not (reason := str(request.form.get("reason", "")).strip()):
-        return _render(request, await _state(request), 422, reason="Say why.")
+        return _render(request, await _state(request), {}, 422, reason="Say why.")
     slip, change = await cancel_slip(request.runtime, request.path["id"], reason, request.actor)
-    return request.redirect(request.link("slips", slip.id), change)
+    page = request.link("slips", slip.id)
+    return request.redirect(page, change) if change == CANCELLED else request.redirect(page, warning=change)
 
 
 async def revise(request: ConsoleRequest) -> Response:
-    state, wiring = await _state(request), request.runtime.wiring
-    lines = [line.split(maxsplit=1) for line in str(request.form.get("routes", "")).splitlines()]
+    id, wiring, posted = slip_id(request.path["id"]), request.runtime.wiring, request.posted
+    lines = [line.split(maxsplit=1) for line in posted.get("routes", "").splitlines()]
     try:
         routes = check_routes([Route(*line) for line in lines if line], wiring.addresses.schemes)
-        if bool(routes) == ("none" in request.form):
+        if bool(routes) == ("none" in posted):
             raise InvalidMessage("Either list the remaining steps, or empty the list and tick the box.")
-        if request.form.get("done") != str(state.done):  # or a completed step would run again
-            raise Conflict("The slip has moved on since you opened it. Check the steps, and send them again.")
-        await request.bus.slips.revise(state.id, routes, actor=request.actor)
+        await revise_slip(request.runtime, id, routes, request.actor, _seen(posted))
     except (InvalidMessage, Conflict) as error:
-        return _render(request, state, 409 if isinstance(error, Conflict) else 422, routes=str(error))
-    notice = " ".join(["Revised.", *islice(route_warnings(wiring, routes), 1)])
-    return request.redirect(request.link("slips", state.id), notice)
+        status = 409 if isinstance(error, Conflict) else 422
+        return _render(request, await _state(request), posted, status, routes=str(error))
+    warning = next(route_warnings(wiring, routes), "")
+    return request.redirect(request.link("slips", id), "Revised.", warning=warning)
 
 
 async def _state(request: ConsoleRequest) -> SlipState:
     return await read_slip(request.runtime, request.path["id"])
 
 
-def _render(request: ConsoleRequest, state: SlipState, status: int = 200, **errors: str) -> Response:
-    remaining = [" ".join([each.uri, *each.description.split()]) for each in state.routes[state.done :]]
+def _seen(posted: Mapping[str, str]) -> int:
+    """How long the slip's history was when the form was first shown. It is never 0."""
+    seen = posted.get("seen", "")
+    return int(seen) if seen.isdecimal() and len(seen) < 10 else 0
+
+
+def _render(
+    request: ConsoleRequest, state: SlipState, typed: Mapping[str, str], status: int = 200, **errors: str
+) -> Response:
+    """Routes that were typed for an earlier state stay out of the form, where one press would send them."""
+    is_outdated = bool(typed) and _seen(typed) != len(state.history)
+    if is_outdated:
+        errors["routes"] = _OUTDATED
+    pending = state.request.routes if state.request else None
+    remaining = state.routes[state.done :] if pending is None else pending
+    current = "\n".join(" ".join([each.uri, *each.description.split()]) for each in remaining)
     return request.render(
         "slip.html",
-        status_code=status,
+        status_code=409 if is_outdated else status,
         slip=state,
         steps=progress_of_steps(state),
         item=state.work_item(),
-        routes=request.form.get("routes", "\n".join(remaining)),
+        seen=len(state.history),
+        routes=current if is_outdated else typed.get("routes", current),
+        outdated=typed.get("routes", "") if is_outdated else None,
+        changes=state.history[_seen(typed) :],
         errors=errors,
     )
 
