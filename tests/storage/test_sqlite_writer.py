@@ -5,15 +5,23 @@ import re
 import sqlite3
 import threading
 from contextlib import closing
+from dataclasses import dataclass
 
 import pytest
 
+from postroom import Event
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.timings import Timings
-from postroom.storage.sqlite.writer import Writer
+from postroom.storage.sqlite.connections import WAL_LIMIT
+from postroom.storage.sqlite.writer import Checkpointer, Writer
 from tests.support import eventually
 from tests.support.bus import Job, keys_of
 from tests.support.timings import set_timings
+
+
+@dataclass
+class Noise(Event):
+    text: str
 
 
 def write(connection):
@@ -112,3 +120,57 @@ async def test_g1_only_a_tick_that_fires_no_timer_goes_without_a_sync(app, sqlit
                 await bus.call(Job(n, ["k"]))
                 await bus.call(Job(n, ["k"]), delay=0.01)
     assert unsynced == {"counters", "routing_cursors", "deliveries", "key_queue", "released_keys"}
+
+
+def is_locked(path):
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as other:
+        try:
+            other.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            return True
+    return False
+
+
+@pytest.mark.parametrize("through", ["the bus", "a handle"])
+async def test_the_file_changes_only_in_a_checkpoint_under_the_write_lock(
+    app, tmp_path, monkeypatch, through
+):
+    """Only a checkpoint writes to the file itself, so the others would show as a change in between."""
+    path, plain_run, seen = tmp_path / "test.db", Checkpointer.run, []
+
+    def run(self):
+        before, was_locked = path.stat().st_size, is_locked(path)
+        plain_run(self)
+        seen.append((before, was_locked and is_locked(path), path.stat().st_size))
+
+    @app.handler
+    def job(command: Job, db: sqlite3.Connection):
+        db.execute("CREATE TABLE IF NOT EXISTS blobs (b)")
+        db.execute("INSERT INTO blobs VALUES (zeroblob(?))", [2 * WAL_LIMIT])
+
+    monkeypatch.setattr(Checkpointer, "run", run)
+    async with app.run(f"sqlite:///{path}") as bus:
+        size = path.stat().st_size
+        for _ in range(3):
+            if through == "a handle":
+                await bus.call(Job())
+            else:
+                await bus.send_all(Noise("x" * (WAL_LIMIT // 10)) for _ in range(20))
+        await bus.publish(Noise(""))
+    for before, was_locked, after in seen:
+        assert (before, was_locked) == (size, True)
+        size = after
+    assert size > 5 * WAL_LIMIT
+
+
+async def test_the_wal_shrinks_after_a_long_reader(writer, tmp_path):
+    wal = tmp_path / "test.db-wal"
+    with closing(sqlite3.connect(tmp_path / "test.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM numbers").fetchall()
+        for _ in range(3):
+            await writer.submit(lambda c: c.execute("INSERT INTO numbers VALUES (zeroblob(?))", [WAL_LIMIT]))
+        assert wal.stat().st_size > 3 * WAL_LIMIT
+    assert not await runs_here(writer)  # a checkpoint would block the loop
+    assert wal.stat().st_size <= WAL_LIMIT
+    assert await runs_here(writer)

@@ -243,7 +243,7 @@ class SqliteAdapter(Adapter):
     def _execute_when_unlocked(self, statement: str) -> None:
         while True:
             try:
-                self.handle.execute(statement)
+                self.handle.execute(statement).fetchall()
                 return
             except sqlite3.Error as error:
                 if self._abandoned or not is_busy(error):

@@ -27,7 +27,17 @@ _OUTAGES = _BUSY | {
     sqlite3.SQLITE_READONLY,
     sqlite3.SQLITE_CANTOPEN,
 }
-SETTINGS = ("synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY", "cache_size = -16000")
+# Bytes of WAL that call for a checkpoint. It is just under SQLite's own 1,000 pages, so that postroom's
+# checkpoint usually comes before an automatic one of the user's connections.
+WAL_LIMIT = 4_000_000
+SETTINGS = (
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "temp_store = MEMORY",
+    "cache_size = -16000",
+    "wal_autocheckpoint = 0",  # the writer's Checkpointer does that
+    f"journal_size_limit = {WAL_LIMIT}",
+)
 
 T = TypeVar("T")
 Steps = Generator[tuple[str, Sequence[Any]], Sequence[Row], T]

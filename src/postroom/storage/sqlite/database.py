@@ -131,7 +131,7 @@ class SqliteDatabase(Database):
             )
 
     async def give_way(self) -> None:
-        """Returns when the writes that this bus has queued are done."""
+        """Returns when the writes that this bus has queued are done, and a checkpoint if one is due."""
         assert self._writer
         await self._writer.submit(lambda connection: None)
 

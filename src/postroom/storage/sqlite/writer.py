@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import math
+import os
 import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from postroom.model.timings import Timings
 from postroom.storage.database import BUS_CLOSED
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Fenced, Refusal
-from postroom.storage.sqlite.connections import SETTINGS, connect, is_busy, run, translate
+from postroom.storage.sqlite.connections import SETTINGS, WAL_LIMIT, connect, is_busy, run, translate
 
 SQL = load_queries(__name__)
 
@@ -57,6 +58,44 @@ class Statistics:
             run(connection, SQL["reload"], {})
 
 
+class Checkpointer:
+    """Copies the WAL into the database, on a connection of its own, while the writer holds the write lock.
+
+    Before SQLite 3.51.3, a checkpoint that overlaps a write can corrupt the file (the "WAL-reset bug"). An
+    automatic one starts after its commit has freed the lock, and even a FULL one goes on without the lock if
+    it cannot get it. The one on closing is safe: it runs only under an exclusive lock on the whole file.
+    """
+
+    def __init__(self, path: str, settings: Sequence[str]) -> None:
+        self._path = path
+        self._wal = f"{os.path.realpath(path)}-wal"
+        self._settings = settings
+        self._connection: sqlite3.Connection | None = None
+
+    def is_due(self) -> bool:
+        """The file's size tells, since the first write after a whole checkpoint cuts it back to the limit."""
+        try:
+            return os.stat(self._wal).st_size > WAL_LIMIT
+        except OSError:
+            return False
+
+    def run(self) -> None:
+        """Copies what no reader still needs. A failure loses nothing, and the next write tries again."""
+        try:
+            if self._connection is None:
+                self._connection = connect(self._path)
+                for setting in self._settings:
+                    self._connection.execute(f"PRAGMA {setting}").fetchall()
+            self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        except sqlite3.Error:
+            self.close()
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+
+
 class _Job(NamedTuple):
     work: Callable[[sqlite3.Connection], Any]
     done: asyncio.Future[Any]
@@ -70,6 +109,8 @@ class Writer:
         self._timings = timings
         self._path = path
         self._is_durable = is_durable
+        self._settings = SETTINGS if is_durable else (*SETTINGS, "synchronous = OFF")
+        self._checkpointer = Checkpointer(path, self._settings)
         self._is_syncing: bool | None = True
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
@@ -121,6 +162,8 @@ class Writer:
         return job.done
 
     def _try_here(self, job: _Job) -> bool:
+        if self._checkpointer.is_due():
+            return False
         if not (self._connection and self._last_queued.done() and self._in_use.acquire(blocking=False)):
             return False
         try:
@@ -145,7 +188,7 @@ class Writer:
         try:
             connection = self._connection = connect(self._path)
             self._execute_when_free(connection, "PRAGMA journal_mode = WAL")
-            for setting in SETTINGS if self._is_durable else (*SETTINGS, "synchronous = OFF"):
+            for setting in self._settings:
                 self._execute_when_free(connection, f"PRAGMA {setting}")
             self._reply([(self._opened, None, None)])
             while not (self._closing.is_set() and self._jobs.empty()):
@@ -153,6 +196,7 @@ class Writer:
         except Exception as error:
             self._reply([(self._opened, None, error)])
         finally:
+            self._checkpointer.close()
             if connection:
                 connection.close()
             self._reply([(self._closed, None, None)])
@@ -188,7 +232,7 @@ class Writer:
         with self._in_use:
             try:
                 self._sync_commits(connection, True)
-                self._execute_when_free(connection, "BEGIN IMMEDIATE")
+                self._begin(connection)
             except sqlite3.Error as error:
                 results: list[_Result] = [(job.done, None, error) for job in jobs]
             else:
@@ -199,6 +243,14 @@ class Writer:
         if time.monotonic() - self._paused_at > _LONGEST_RUN:
             time.sleep(LOCK_PAUSE if self._paused_at else 0)
             self._paused_at = time.monotonic()
+
+    def _begin(self, connection: sqlite3.Connection) -> None:
+        """Takes the write lock, after a checkpoint if one is due. Handles come by here too, in `give_way`."""
+        self._execute_when_free(connection, "BEGIN IMMEDIATE")
+        if self._checkpointer.is_due():
+            self._checkpointer.run()
+            connection.rollback()  # only a transaction that begins after the checkpoint restarts the WAL
+            self._execute_when_free(connection, "BEGIN IMMEDIATE")
 
     def _complete(self, connection: sqlite3.Connection, jobs: list[_Job]) -> list[_Result]:
         """Runs the jobs in the transaction that has begun, and ends it."""
