@@ -17,7 +17,6 @@ from postroom import (
     Retry,
     RoutingSlip,
     Saga,
-    Unavailable,
     starts,
 )
 from tests.support.bus import ONCE, Chore, Job, Ledger, Noted, reaches
@@ -201,6 +200,6 @@ async def test_an_event_that_is_only_returned_is_a_dead_letter(app, sqlite_url):
 
 async def test_a_missing_postgres_database_says_how_to_make_it(app, postgres_url):
     missing = urlsplit(postgres_url)._replace(path="/never_made").geturl()
-    with pytest.raises(Unavailable, match="`createdb never_made`"):
+    with pytest.raises(ConfigurationError, match="`createdb never_made`"):
         async with app.connect(missing):
             pass

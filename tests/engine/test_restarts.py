@@ -5,6 +5,7 @@ from contextlib import aclosing
 from dataclasses import make_dataclass
 
 from postroom import Aggregate, App, Event, RoutingSlip, applies
+from postroom.storage.postgres.connections import Server
 from tests.engine import checkout
 from tests.engine.checkout import PRICE, Checkout, Paid, Placed
 from tests.support import eventually
@@ -89,15 +90,17 @@ async def test_after_a_server_restart_an_idle_worker_looks_at_once_and_listens_a
     def is_listening():
         return sql(cluster.url, "SELECT pid FROM pg_stat_activity WHERE query LIKE 'LISTEN%'")
 
-    sent = asyncio.Event()
+    sent, connect = asyncio.Event(), Server.connect
 
-    async def once_sent(connection):
+    async def once_sent(server):
         """Keeps the worker from listening until the hint is lost."""
-        return await sent.wait()
+        if asyncio.current_task().get_name() == "postroom listener":
+            await sent.wait()
+        return await connect(server)
 
     async with app.run(cluster.url):
         await eventually(is_listening)
-        monkeypatch.setattr("postroom.storage.postgres.notifications.is_direct", once_sent)
+        monkeypatch.setattr(Server, "connect", once_sent)
         await asyncio.to_thread(cluster.stop)
         await asyncio.to_thread(cluster.start)
         async with App("till").connect(cluster.url) as till:

@@ -7,7 +7,9 @@ from itertools import chain
 import psycopg
 import pytest
 
-from postroom import App, ConfigurationError, Context, RoutingSlip
+from postroom import App, ConfigurationError, Conflict, Context, RoutingSlip
+from postroom.storage.postgres.connections import Server
+from postroom.storage.queries import Query
 from tests.support import slips
 from tests.support.apps.ledger import Balance, Booked, app_with, documents, folded
 from tests.support.apps.sql_shop import STYLES, Shop
@@ -166,3 +168,38 @@ async def test_a_stricter_default_isolation_is_refused_and_not_lowered_for_other
         assert in_each_session(pooler, "SHOW default_transaction_isolation") == [[(level,)]] * SIZE
     async with app.run(postgres_url) as bus:  # a session of its own it may change
         assert (await bus.wait(await bus.publish(Noted()))).status == "done"
+
+
+async def test_a_role_is_assumed_in_each_transaction_and_left_in_no_session(app, cluster):
+    """Django's `assume_role` comes as this option."""
+
+    @app.handler(retry=ONCE)
+    def job(command: Job, db: psycopg.Connection):
+        return db.execute("SELECT current_user").fetchone()[0]
+
+    with direct(cluster.url) as admin:
+        admin.execute("CREATE ROLE owner; GRANT CREATE ON DATABASE postgres TO owner")
+    who = Query("it", {"it": {None: "SELECT current_user::text"}})
+    with PgBouncer(cluster.url, SIZE) as pooler:
+        async with app.run(f"{pooler.url}?options=-c%20role%3Downer") as bus:
+            assert (await bus.wait(await bus.send(Job(), id="a"))).result == "owner"
+            with pytest.raises(Conflict):
+                await bus.send(Job(1), id="a")
+            database = bus._runtime.database
+            assert await database.fetch(who) == database.fetch_blocking(who) == [("owner",)]
+        assert in_each_session(pooler, "SELECT current_user") == [[("postgres",)]] * SIZE
+        owners = "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'postroom'"
+        assert in_each_session(pooler, owners)[0] == [("owner",)]
+
+
+async def test_an_option_that_the_pooler_refuses_is_no_outage(app, pooler):
+    with pytest.raises(ConfigurationError, match="unsupported startup parameter"):
+        async with app.connect(f"{pooler.url}?options=-cwork_mem=9MB"):
+            pass
+
+
+async def test_a_pooler_that_names_its_sessions_is_still_a_pooler(postgres_url):
+    with PgBouncer(postgres_url, SIZE, application_name="postroom") as pooler:
+        connection = await Server(pooler.url).connect()
+        await connection.close()
+    assert not connection.is_direct

@@ -43,7 +43,7 @@ def find_program():
 class PgBouncer:
     """It runs inside the `with` block, with at most `size` sessions on the server."""
 
-    def __init__(self, server_url, size):
+    def __init__(self, server_url, size, **parameters):
         import psycopg
 
         self._program = find_program()
@@ -52,7 +52,7 @@ class PgBouncer:
             name, user = info.dbname, info.user
             server = {"host": info.host, "port": info.port, "user": user, "password": info.password}
         [self._port] = free_ports(1)
-        given = " ".join(f"{key}='{value}'" for key, value in server.items() if value)
+        given = " ".join(f"{key}='{value}'" for key, value in (server | parameters).items() if value)
         self._settings = _SETTINGS.format(name=name, server=given, port=self._port, size=size)
         self.url = f"postgresql://{user}@127.0.0.1:{self._port}/{name}"
 

@@ -1,6 +1,5 @@
 """The app and the database that a command acts on, and the options that commands share."""
 
-import asyncio
 import functools
 import os
 import re
@@ -21,6 +20,7 @@ from postroom.cli.output import UNITS, note
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import ConfigurationError, PostroomError, describe
 from postroom.module import Module
+from postroom.storage.loops import run_on_new_loop
 from postroom.storage.urls import parse_url
 from postroom.wiring.wiring import Wiring
 
@@ -104,7 +104,7 @@ class Target:
                 return await work(bus)
 
         made = self.missing_file()
-        result = asyncio.run(connected())
+        result = run_on_new_loop(self.url, connected())
         if made:  # or a mistyped path would look like a healthy, idle bus
             note(f"There was no database at {made}, so a new one was made.")
         return result

@@ -22,6 +22,7 @@ from postroom.cli.output import plain, print_json, without_passwords
 from postroom.cli.processes import Parent, Supervisor
 from postroom.cli.target import json_option
 from postroom.model.errors import Failed
+from postroom.storage.loops import run_on_new_loop
 
 _LEASE = 3  # seconds; short, so that a rerun soon takes over what killed workers held
 
@@ -140,7 +141,7 @@ def demo(
         if serve:
             _serve(url, 8000 if port is None else port, workers, run, as_json=as_json)
         else:
-            asyncio.run(run(url))
+            run_on_new_loop(url, run(url))
 
 
 def _serve(
@@ -169,7 +170,7 @@ def _serve(
         groups = {group: [each for each in STAFF if STAFF[each] == group] for group in STAFF.values()}
         credentials = replace(credentials, tokens=credentials.tokens | staff, groups=groups)
     with bind("127.0.0.1", port) as listener, suppress(asyncio.CancelledError):
-        asyncio.run(serve_app(app, url, listener, credentials, no_worker=True, beside=keep_shop))
+        run_on_new_loop(url, serve_app(app, url, listener, credentials, no_worker=True, beside=keep_shop))
 
 
 def shop_workers(url: str, count: int) -> Supervisor:
@@ -190,7 +191,7 @@ def _work(url: str, parent: Parent) -> None:
     stderr = logging.StreamHandler()
     stderr.setFormatter(_OneLineFormatter())
     logging.basicConfig(handlers=[stderr])
-    asyncio.run(run())
+    run_on_new_loop(url, run())
 
 
 class _OneLineFormatter(logging.Formatter):

@@ -1,11 +1,10 @@
 """`postroom migrate`: brings a database to this release's storage format."""
 
-import asyncio
-
 import click
 
 from postroom.cli.output import note, print_json, report
 from postroom.cli.target import Target, json_option, target_options
+from postroom.storage.loops import run_on_new_loop
 from postroom.storage.migrations import FORMAT, MigrationStep, migration_steps
 from postroom.storage.opening import open_as_found
 from postroom.storage.urls import redact
@@ -21,7 +20,7 @@ def migrate(target: Target, sql: bool, as_json: bool) -> None:
     if sql and target.missing_file():
         found, steps = 0, migration_steps("sqlite", 0)
     else:
-        found, steps = asyncio.run(_migrate(url, apply=not sql))
+        found, steps = run_on_new_loop(url, _migrate(url, apply=not sql))
     formats = {"from": found, "to": FORMAT}
     if not sql:
         change = "was already at" if found == FORMAT else "is now at"

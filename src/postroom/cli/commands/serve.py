@@ -16,6 +16,7 @@ from postroom.cli.processes import stop_signals
 from postroom.cli.target import Target, target_options
 from postroom.model.errors import ConfigurationError, require_extra
 from postroom.slips.remote_wire import ReplyAddresses
+from postroom.storage.loops import run_on_new_loop
 from postroom.storage.urls import full_url
 
 _GRACE = 5  # seconds for open requests at a shutdown
@@ -176,4 +177,4 @@ def serve(target: Target, host: str, port: int, no_worker: bool, log_level: str)
     url = target.url  # imports the app: before a loop runs, and before logging is set up
     log_to_stderr(log_level)
     with bind(host, port) as listener, suppress(asyncio.CancelledError):
-        asyncio.run(serve_app(target.app, url, listener, credentials, no_worker=no_worker))
+        run_on_new_loop(url, serve_app(target.app, url, listener, credentials, no_worker=no_worker))

@@ -10,6 +10,7 @@ import click
 from postroom.cli.output import log, log_level_option, log_to_stderr
 from postroom.cli.processes import Parent, reload, stop_signals, supervise
 from postroom.cli.target import Seconds, Target, target_options
+from postroom.storage.loops import runner_for
 from postroom.storage.migrations import FormatChanged
 from postroom.storage.urls import full_url
 
@@ -29,7 +30,7 @@ class _Work:
     def __call__(self, parent: Parent | None = None) -> None:
         url = self.target.url  # imports the app: before a loop runs, and before logging is set up
         log_to_stderr(self.log_level)
-        with asyncio.Runner() as runner, suppress(asyncio.CancelledError):
+        with runner_for(url) as runner, suppress(asyncio.CancelledError):
             runner.run(self._run(url, parent))
             runner.run(_end_tasks())
 

@@ -236,6 +236,10 @@ class DjangoPostgresAdapter(DjangoAdapter):
         return wrapper.vendor == "postgresql" and _address(wrapper.get_connection_params()) == ours
 
     def _install_guard(self, wrapper: Any) -> None:
+        options = wrapper.settings_dict["OPTIONS"]
+        # Each transaction assumes the bus's role. Django's SET ROLE would stay in a pooler's session.
+        if options.get("assume_role") == self._database.server.role:
+            options.pop("assume_role", None)
         connect = partial(self._connection.connect, self._database.server.conninfo)  # with our keepalives
         wrapper.Database = SimpleNamespace(**{**vars(wrapper.Database), "connect": connect})
 

@@ -4,6 +4,7 @@ Classes are named in strings and looked up among the loaded modules, so no optio
 before the user's code has imported it.
 """
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,6 +53,8 @@ ORM_KINDS = (
     HandleKind(_DJANGO_PROXY, "sqlite", ("def",), ("django:DjangoSqliteAdapter", _SQLITE3)),
     HandleKind(_DJANGO_PROXY, "postgres", ("def",), ("django:DjangoPostgresAdapter", _PSYCOPG)),
 )
+# For `join_transaction_mode`, and for `async_creator`.
+_OLDEST_SQLALCHEMY = {_SESSION: "2.0.0", _ASYNC_SESSION: "2.0.16"}
 
 # The classes that `using=` takes, each with the function that finds its DriverConnection.
 _JOINS = {
@@ -119,8 +122,8 @@ class HandleNeed:
         return next((kind for kind in shared if self._suits(kind, dialect)), None)
 
     def unsuited(self, dialect: str) -> str | None:
-        if self.kind(dialect):
-            return None
+        if suited := self.kind(dialect):
+            return self._outdated(suited)
         for kinds in self.asked:
             if not any(self._suits(kind, dialect) for kind in kinds):
                 fitting = " or ".join(
@@ -137,8 +140,23 @@ class HandleNeed:
             "one handle. Ask for the same kind everywhere."
         )
 
+    def _outdated(self, kind: HandleKind) -> str | None:
+        if not (oldest := _OLDEST_SQLALCHEMY.get(kind.name)):
+            return None
+        found = _loaded("sqlalchemy.__version__")
+        if _release(found) >= _release(oldest):
+            return None
+        return (
+            f"{self.name} asks for a {kind.name}, which as a handle needs SQLAlchemy {oldest} or later. "
+            f"Upgrade it from {found}."
+        )
+
     def _suits(self, kind: HandleKind, dialect: str) -> bool:
         return kind.dialect == dialect and self.style in kind.functions
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def _spelled(kinds: Sequence[HandleKind]) -> str:

@@ -28,6 +28,7 @@ from postroom.storage.drivers.adapter import (
     require_callers_loop,
 )
 from postroom.storage.postgres.commit import decode_reply, encode_batch
+from postroom.storage.postgres.connections import ASSUME_ROLE
 from postroom.storage.postgres.database import SQL as STORE_SQL
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query, load_queries
@@ -121,6 +122,8 @@ class _PsycopgBase(Adapter):
                 raise
             name = self._database.server.name
             raise Unavailable(f"PostgreSQL at {name} is a standby.")._of(name) from error
+        if (role := self._database.server.role) is not None:
+            await self._run(ASSUME_ROLE, {"role": role, "local": True})
         await self.execute(SQL["limit_idling"], {"milliseconds": str(math.ceil(idle_timeout * 1000))})
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:

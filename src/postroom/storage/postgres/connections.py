@@ -3,15 +3,16 @@
 import asyncio
 import math
 import re
+import secrets
 import shlex
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from urllib.parse import unquote
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.conninfo import make_conninfo
 from psycopg.errors import UndefinedFunction, UndefinedTable
 from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
@@ -19,13 +20,15 @@ from psycopg.types.string import TextBinaryLoader
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.database import BUS_CLOSED
+from postroom.storage.loops import require_loop_for_postgres
 from postroom.storage.migrations import FORMAT_TABLE, FormatChanged
+from postroom.storage.postgres.conninfo import parse_conninfo
 from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import Row, StorageError
 from postroom.storage.urls import redact
 
 SQL = load_queries(__name__)
-Connection = psycopg.AsyncConnection[TupleRow]
+ASSUME_ROLE = SQL["assume_role"]
 
 # Without the timeouts, a connection to a host that has vanished hangs for a quarter of an hour or more.
 _DEFAULTS = {
@@ -39,7 +42,16 @@ _DEFAULTS = {
 }
 # Lost connections, deadlocks, exhausted resources, lock timeouts, shutdowns, I/O errors and standbys.
 _OUTAGES = ("08", "40", "53", "55P03", "57", "58", "25006", "25P03", "25P04")
-_NO_DATABASE = re.compile(r'database "(.+)" does not exist$')  # a failure to connect has no SQLSTATE
+# Refusals by libpq, the server or PgBouncer that no waiting mends. A failure to connect has no SQLSTATE.
+_MISTAKE = re.compile(
+    r'(invalid ("?\w+"? value|value for parameter|port number|command-line argument)|could not match \d+'
+    r'|(role|database|certificate file) ".*" does not exist|no such (user|database)|no pg_hba.conf entry'
+    r"|(password|SASL|Peer|Ident) authentication failed|no password supplied|permission denied for database"
+    r'|role ".*" is not permitted to log in|server does not support SSL|certificate verify failed'
+    r'|server certificate for ".*" does not match|unrecognized configuration parameter'
+    r"|unsupported startup parameter).*"
+)
+_NO_DATABASE = re.compile(r'database "(.+)" does not exist$')
 # Seconds that a blocking read may hold up the event loop.
 _BLOCKING_TIMEOUT = 3.0
 
@@ -61,15 +73,19 @@ def lacks_functions(error: BaseException | None) -> bool:
     return isinstance(error, UndefinedFunction) and version in (error.diag.message_primary or "")
 
 
+class Connection(psycopg.AsyncConnection[TupleRow]):
+    is_direct = False  # whether it has a session to itself, with no pooler between
+    local_role: str | None = None  # to assume in each transaction, since its sessions are shared
+
+
 async def run(connection: Connection, query: Query, parameters: dict[str, Any] | None = None) -> list[Row]:
-    cursor = await connection.execute(query.postgres, parameters, binary=True)
+    if connection.local_role is None:
+        cursor = await connection.execute(query.postgres, parameters, binary=True)
+    else:
+        async with connection.pipeline():  # one round trip, and one transaction
+            await connection.execute(ASSUME_ROLE.postgres, {"role": connection.local_role, "local": True})
+            cursor = await connection.execute(query.postgres, parameters, binary=True)
     return list(await cursor.fetchall()) if cursor.rownumber is not None else []
-
-
-async def is_direct(connection: Connection) -> bool:
-    """Whether it has a session to itself, with no pooler between."""
-    cursor = await connection.execute(SQL["is_direct"].postgres, {"pid": connection.info.backend_pid})
-    return await cursor.fetchone() == (True,)
 
 
 class Server:
@@ -77,38 +93,93 @@ class Server:
 
     def __init__(self, url: str) -> None:
         self.name = redact(url)
-        malformed = ConfigurationError(
-            f"{self.name!r} is not a valid PostgreSQL URL. Use postgresql://user:password@host:5432/db, "
-            "with special characters percent-encoded and only the options that libpq knows."
-        )
-        try:
-            given = conninfo_to_dict(url)
-        except (psycopg.Error, ValueError):
-            raise malformed from None  # libpq's message quotes the URL
-        # An unescaped "@" or "/" in a password makes libpq take part of it for the host, port or database.
-        host, port, name = (str(given.get(part, "")) for part in ("host", "port", "dbname"))
-        if "@" in host[1:] or port.strip("0123456789,") or ("@" in name and name not in unquote(self.name)):
-            raise malformed
+        given, self.role = parse_conninfo(url)
         self.conninfo = make_conninfo("", **{**_DEFAULTS, **given, "client_encoding": "utf8"})
+        self._was_reached = False
 
     async def connect(self) -> Connection:
         """A connection in autocommit. It prepares nothing, so it works through a transaction pooler."""
+        require_loop_for_postgres()
         try:
-            connection = await Connection.connect(self.conninfo, autocommit=True, prepare_threshold=None)
+            connection = await self._connect()
         except psycopg.Error as error:
-            raise self.translate(error) from None
+            raise self._connect_error(error) from None
+        self._was_reached = True
         connection.adapters.register_loader("json", TextBinaryLoader)
         return connection
 
     def translate(self, error: psycopg.Error) -> PostroomError:
-        cause = str(error).strip().partition("\n")[0]
         if lacks_format_table(error):
             return FormatChanged.of(self.name)
         if is_outage(error):
-            if missing := _NO_DATABASE.search(cause):
-                cause += f". Check the name, or make it with `createdb {shlex.quote(missing[1])}`."
-            return Unavailable(f"PostgreSQL at {self.name} is unavailable: {cause}")._of(self.name)
-        return StorageError(f"PostgreSQL at {self.name} refused a statement: {cause}")
+            return self._outage(error)
+        return StorageError(f"PostgreSQL at {self.name} refused a statement: {_first_line(error)}")
+
+    def _outage(self, error: psycopg.Error) -> Unavailable:
+        return Unavailable(f"PostgreSQL at {self.name} is unavailable: {_first_line(error)}")._of(self.name)
+
+    def _connect_error(self, error: psycopg.Error) -> PostroomError:
+        """A refusal is a mistake in the URL, unless that has worked before.
+
+        Then it is an outage, as while a password is changed or the database is restored.
+        """
+        if self._was_reached:
+            return self._outage(error)
+        mistake = _MISTAKE.search(str(error))  # the error has a line for each address that was tried
+        if not mistake and is_outage(error):
+            return self.translate(error)
+        cause = mistake[0] if mistake else _first_line(error)
+        missing = _NO_DATABASE.search(cause)
+        fix = f"Check the name, or make it with `createdb {shlex.quote(missing[1])}`." if missing else ""
+        return ConfigurationError(
+            f"Cannot connect to PostgreSQL at {self.name}: {cause}. {fix or 'Check the URL.'}"
+        )
+
+    async def _connect(self) -> Connection:
+        async with AsyncExitStack() as stack:
+            connection = await self._open(stack)
+            [(pid, name)] = await run(connection, SQL["session"])
+            if pid == connection.info.backend_pid:
+                connection.is_direct = True
+            elif name and (proven := await self._open_own_session(name)):
+                await connection.close()
+                connection = proven
+                stack.push_async_callback(connection.close)
+            if connection.is_direct:
+                await run(connection, SQL["prepare"])
+            if self.role is not None:
+                await run(connection, ASSUME_ROLE, {"role": self.role, "local": not connection.is_direct})
+                connection.local_role = None if connection.is_direct else self.role
+            stack.pop_all()
+        return connection
+
+    async def _open_own_session(self, name: str) -> Connection | None:
+        """Tells a proxy that only invents process ids, as Neon's does, from a pooler, which does so too.
+
+        It connects again under a random name. A proxy starts a session with that name. A pooler hands out one
+        that it has, such as that of the first connection, which is idle meanwhile.
+        """
+        async with AsyncExitStack() as stack:
+            random_name = f"postroom {secrets.token_hex(8)}"
+            connection = await self._open(stack, application_name=random_name)
+            [(_, found)] = await run(connection, SQL["session"])
+            if found != random_name:
+                return None
+            await run(connection, SQL["rename"], {"name": name})
+            connection.is_direct = True
+            stack.pop_all()
+        return connection
+
+    async def _open(self, stack: AsyncExitStack, **parameters: Any) -> Connection:
+        connection = await Connection.connect(
+            self.conninfo, autocommit=True, prepare_threshold=None, **parameters
+        )
+        stack.push_async_callback(connection.close)
+        return connection
+
+
+def _first_line(error: psycopg.Error) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 class Pool:
@@ -129,7 +200,7 @@ class Pool:
             raise Unavailable(BUS_CLOSED)
         await self._slots.acquire()
         try:
-            return self._idle.pop() if self._idle else await self._connect()
+            return self._idle.pop() if self._idle else await self._server.connect()
         except BaseException:
             self._slots.release()
             raise
@@ -148,17 +219,6 @@ class Pool:
         self._closed = True
         while self._idle:
             await self._idle.pop().close()
-
-    async def _connect(self) -> Connection:
-        connection = await self._server.connect()
-        try:
-            await connection.execute(SQL["prepare"].postgres, {"pid": connection.info.backend_pid})
-        except BaseException as error:
-            await connection.close()
-            if isinstance(error, psycopg.Error):
-                raise self._server.translate(error) from error
-            raise
-        return connection
 
 
 class ServerClock:
@@ -218,11 +278,18 @@ class BlockingReader:
     def _read(self, sql: str) -> list[Row]:
         if self._connection:
             try:
-                return list(self._connection.execute(sql))
+                return self._execute(self._connection, sql)
             except psycopg.Error:  # an idle connection may have been dropped long ago
                 self._disconnect()
         self._connection = psycopg.connect(self._server.conninfo, autocommit=True, prepare_threshold=None)
-        return list(self._connection.execute(sql))
+        return self._execute(self._connection, sql)
+
+    def _execute(self, connection: psycopg.Connection[TupleRow], sql: str) -> list[Row]:
+        if self._server.role is None:
+            return list(connection.execute(sql))
+        with connection.transaction():
+            connection.execute(ASSUME_ROLE.postgres, {"role": self._server.role, "local": True})
+            return list(connection.execute(sql))
 
     def _disconnect(self) -> None:
         connection, self._connection = self._connection, None

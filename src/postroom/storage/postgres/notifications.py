@@ -8,7 +8,7 @@ from contextlib import suppress
 import psycopg
 
 from postroom.model.errors import PostroomError
-from postroom.storage.postgres.connections import Server, is_direct
+from postroom.storage.postgres.connections import Server
 
 CHANNEL = "postroom"
 # NOTIFY holds a server-wide lock through its commit, so a process sends at most one in this time.
@@ -69,7 +69,7 @@ class Notifications:
                 connection = await self._server.connect()
                 try:
                     # A pooler would keep the LISTEN, and pass notifications to the session's later clients.
-                    if not await is_direct(connection):
+                    if not connection.is_direct:
                         return
                     await connection.execute(f"LISTEN {CHANNEL}")
                     self._on_notification(True)  # for whatever was missed while away

@@ -153,3 +153,13 @@ async def test_a_provider_that_outlives_the_call_cannot_have_one(sqlite_url):
     with pytest.raises(ConfigurationError, match="lasts for one call"):
         async with app.connect(sqlite_url):
             pass
+
+
+async def test_an_sqlalchemy_too_old_for_async_sessions_is_refused_on_connecting(app, url, monkeypatch):
+    @app.handler
+    async def job(command: Job, session: AsyncSession): ...
+
+    monkeypatch.setattr("sqlalchemy.__version__", "2.0.15")
+    with pytest.raises(ConfigurationError, match=r"SQLAlchemy 2\.0\.16 or later\. Upgrade it from 2\.0\.15"):
+        async with app.run(url):
+            pass
