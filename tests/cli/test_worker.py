@@ -142,3 +142,35 @@ def test_ctrl_c_while_a_child_imports_the_app_is_a_clean_stop(kiosk, start, tmp_
     (tmp_path / "importing").rmdir()
     assert process.wait() == 0
     assert "Interrupt" not in log.read_text()
+
+
+FORKING = """
+import multiprocessing, signal, time
+from dataclasses import dataclass
+from postroom import App, Event
+app = App("forking")
+
+@dataclass
+class Forked(Event):
+    pass
+
+@app.handler(start="beginning")
+def fork(event: Forked):
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(600,))
+    child.start()
+    child.terminate()
+    child.join(20)
+    print("The child ended with", child.exitcode, signal.pthread_sigmask(signal.SIG_BLOCK, []), flush=True)
+
+with app.connect_sync("sqlite:///forking.db") as bus:
+    bus.publish(Forked())
+"""
+
+
+def test_a_child_that_a_handler_forks_ends_on_sigterm(spawn, tmp_path):
+    (tmp_path / "forking.py").write_text(FORKING)
+    command = "-m", "postroom", "worker", "forking:app", "--db", "sqlite:///forking.db"
+    worker = spawn(*command, stdout=PIPE, cwd=tmp_path)
+    assert worker.stdout.readline() == f"The child ended with {-signal.SIGTERM} set()\n"
+    worker.terminate()
+    assert worker.wait() == 0

@@ -197,9 +197,10 @@ async def test_a_handlers_transaction_that_a_migration_overtakes_rolls_back(app,
     assert sql(postgres_url, "SELECT * FROM notes") == []
 
 
-def test_the_worker_command_exits_under_a_later_format(sqlite_url, spawn):
-    worker = spawn("-m", "postroom", "worker", "postroom.demo:app", "--db", sqlite_url, stderr=PIPE)
+@pytest.mark.parametrize("options", [(), ("--processes", 2)])
+def test_the_worker_command_exits_under_a_later_format(sqlite_url, spawn, options):
+    worker = spawn("-m", "postroom", "worker", "postroom.demo:app", "--db", sqlite_url, *options, stderr=PIPE)
     assert "is running" in worker.stderr.readline()
     raise_format(sqlite_url)
-    assert "Upgrade postroom" in worker.stderr.read().splitlines()[-1]
+    assert re.search("Upgrade postroom|Install a newer release", worker.stderr.read().splitlines()[-1])
     assert worker.wait() != 0

@@ -10,19 +10,55 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Self
+from typing import Any, Self
 
 import click
 
 from postroom.cli.errors import reported
 from postroom.cli.output import log
 from postroom.model.errors import PostroomError, require_extra
+from postroom.storage.migrations import FormatChanged
 
 _POLL = 0.05
 # Seconds before a restart. The wait doubles while a process keeps ending within `_STEADY` of its start.
 _FIRST_WAIT = 0.1
 _LONGEST_WAIT = 10.0
 _STEADY = 30.0
+_DEFAULT_HANDLERS: dict[int, Any] = {
+    signal.SIGTERM: signal.SIG_DFL,
+    signal.SIGINT: signal.default_int_handler,
+}
+
+
+class ForkSignals:
+    """Gives a forked child the default signal handlers. Ours would only ask a worker that it lacks to stop.
+
+    The signals are blocked across the fork, since Python drops one that a child gets before it is set up.
+    """
+
+    def __init__(self) -> None:
+        self.is_needed = False
+        self._forking = threading.local()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._block, after_in_parent=self._unblock, after_in_child=self._reset)
+
+    def _block(self) -> None:
+        if self.is_needed:
+            self._forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, _DEFAULT_HANDLERS)
+
+    def _unblock(self) -> None:
+        if (mask := vars(self._forking).pop("mask", None)) is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def _reset(self) -> None:
+        if self.is_needed:
+            self.is_needed = False
+            for number, handler in _DEFAULT_HANDLERS.items():
+                signal.signal(number, handler)
+        self._unblock()
+
+
+_fork_signals = ForkSignals()
 
 
 @contextmanager
@@ -42,10 +78,12 @@ def stop_signals(stop: Callable[[], object], abort: Callable[[], object] = lambd
         asked = True
         stop()
 
-    previous = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
+    previous = {number: signal.signal(number, on_signal) for number in _DEFAULT_HANDLERS}
+    was_needed, _fork_signals.is_needed = _fork_signals.is_needed, True
     try:
         yield
     finally:
+        _fork_signals.is_needed = was_needed
         for number, handler in previous.items():
             signal.signal(number, handler)
 
@@ -67,10 +105,13 @@ class Parent:
 
         threading.Thread(target=relay, daemon=True).start()
 
-    def tell(self, failure: str | None) -> None:
-        """Says why this process cannot go on or, with None, that it has started."""
+    def tell(self, failure: str | None, *, is_final: bool = False) -> None:
+        """Says why this process cannot go on or, with None, that it has started.
+
+        A failure `is_final` if no other process of this release could go on either.
+        """
         with suppress(OSError):
-            self._pipe.send(failure)
+            self._pipe.send((failure, is_final))
 
     def _listen(self) -> None:
         # The stop request comes by pipe. Ctrl-C and systemd signal the children too, and two signals abort.
@@ -87,7 +128,7 @@ def _child(work: Callable[[Parent], None], pipe: Connection) -> None:
         try:
             work(parent)
         except PostroomError as error:
-            parent.tell(str(error))
+            parent.tell(str(error), is_final=isinstance(error, FormatChanged))
             raise SystemExit(1) from None
 
 
@@ -115,11 +156,12 @@ class Child:
             theirs.close()
         self._started, self._due = time.monotonic(), None
         self.failure: str | None = None
+        self.is_final = False
 
     def listen(self) -> None:
         with suppress(EOFError, OSError):
             while self._pipe.poll():
-                self.failure = self._pipe.recv()
+                self.failure, self.is_final = self._pipe.recv()
                 self.has_run |= self.failure is None
 
     def has_ended(self) -> bool:
@@ -177,10 +219,11 @@ class Supervisor:
     def replace_ended(self) -> None:
         """Restart the processes that have ended. Call it often.
 
-        It raises if one failed with a PostroomError before any had started, since all would repeat that.
+        It raises if all would repeat a failure: the database has a later format, or one failed with a
+        PostroomError before any had started.
         """
         for child in [child for child in self._children if child.has_ended()]:
-            if child.failure and not any(each.has_run for each in self._children):
+            if child.failure and (child.is_final or not any(each.has_run for each in self._children)):
                 raise click.ClickException(child.failure)
             child.restart_when_due()
 

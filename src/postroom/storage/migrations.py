@@ -24,7 +24,7 @@ OnProgress = Callable[[str], object]
 
 
 class FormatChanged(ConfigurationError):
-    """A write was refused, because the database was migrated after this process connected."""
+    """The database was migrated to a later format, so connections and writes are refused."""
 
     @classmethod
     def of(cls, database: str) -> "FormatChanged":

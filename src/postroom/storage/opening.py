@@ -8,7 +8,7 @@ from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.database import Database
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.drivers.joining import BorrowedDatabase
-from postroom.storage.migrations import FORMAT
+from postroom.storage.migrations import FORMAT, FormatChanged
 from postroom.storage.rows import Clock
 from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.storage.urls import full_url, parse_url, redact
@@ -66,7 +66,7 @@ async def _known_format(database: Database, url: str) -> int:
             "their data. Restore a whole backup. To start afresh, drop them, and postroom sets up new ones."
         )
     if found > FORMAT:
-        raise ConfigurationError(
+        raise FormatChanged(
             f"The database {redact(url)} has storage format {found}, and this release of postroom knows "
             f"up to {FORMAT}. Install a newer release of postroom."
         )
