@@ -7,6 +7,7 @@ import pytest
 
 from tests.django.support import IMPORTS, MIGRATE, WORKER
 from tests.support import wait_until
+from tests.support.pgbouncer import PgBouncer
 
 
 def test_a_kill_between_the_write_and_the_commit_loses_and_doubles_nothing(url, project_on, tmp_path):
@@ -95,3 +96,24 @@ def test_an_unfit_database_is_named_with_the_fix(sqlite_url, project_on, databas
 def test_the_harness_leaves_a_real_database_alone(sqlite_url, project_on):
     source = "from postroom.django.testing import harness\nwith harness(): pass"
     assert "is not Django's test database" in project_on(sqlite_url).python(source, code=1)
+
+
+def test_assume_role_works_behind_pgbouncer(cluster, project_on):
+    with psycopg.connect(cluster.url, autocommit=True) as admin:
+        admin.execute("CREATE ROLE owner; ALTER DATABASE postgres OWNER TO owner")
+    options = {"OPTIONS": {"assume_role": "owner"}}
+    script = """
+from postroom.django import database_url
+with app.run_sync(database_url()) as running:
+    running.call(Write('a'))
+"""
+    direct = project_on(cluster.url)
+    direct.database |= options
+    direct.python(MIGRATE)
+    with PgBouncer(cluster.url, 1) as pooler:
+        project = project_on(pooler.url)
+        project.database |= options
+        project.python(IMPORTS + script)
+        with psycopg.connect(pooler.url) as client:
+            owners = "SELECT DISTINCT tableowner, current_user FROM pg_tables WHERE schemaname = 'postroom'"
+            assert client.execute(owners).fetchall() == [("owner", "postgres")]

@@ -1,4 +1,4 @@
-from django.db import connection, transaction
+from django.db import transaction
 from django.forms import modelform_factory
 from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
@@ -19,7 +19,7 @@ def book(request, show_id):
         return JsonResponse(form.errors, status=400)
     with transaction.atomic():  # the row and the command commit together
         saved = form.save()
-        bus.send(HoldSeats(saved.id), using=connection)
+        bus.send(HoldSeats(saved.id))
     return JsonResponse({"id": saved.id}, status=202)
 
 

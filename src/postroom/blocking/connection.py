@@ -102,6 +102,9 @@ class SyncConnection:
     `url` is called at each connect. `working` says that the bus has a worker. `once` forbids reconnecting,
     for a bus with state that a second connection would lack. `borrow` makes a bus for one call on the
     caller's own SQLite connection, which stands in while this one is opening.
+
+    A framework may set `open_transaction`. It gets the name of each method that is called without `using`,
+    and whether that takes one. It returns the handle of the calling thread's transaction, if any, or raises.
     """
 
     def __init__(
@@ -114,6 +117,7 @@ class SyncConnection:
         once: bool = False,
         timings: Timings = DEFAULT_TIMINGS,
     ) -> None:
+        self.open_transaction: Callable[[str, bool], Handle] = lambda method, can_join: None
         self._timings = timings
         self._open = open
         self._url = url
@@ -130,7 +134,7 @@ class SyncConnection:
         self._resumes = False
         process_hooks.add(self)
 
-    def caller(self, *, using: Handle = None) -> tuple[BlockedThread, Bus]:
+    def caller(self, *, using: Handle = None, in_transaction: bool = False) -> tuple[BlockedThread, Bus]:
         """Connects if need be. The caller counts as a user of its connection until it is released."""
         bus_thread = self._bus_thread
         if (
@@ -144,8 +148,10 @@ class SyncConnection:
                     raise Unavailable(CLOSED)
                 caller = BlockedThread(self._connect())
                 caller.bus_thread.users.add(caller)
+        if in_transaction:
+            caller.note_transaction()
         try:
-            return caller, self._bus(caller, using)
+            return caller, self._bus(caller, using, in_transaction)
         except BaseException:
             caller.release()
             raise
@@ -205,7 +211,7 @@ class SyncConnection:
         self._closed |= self._once and bus_thread is not None
         return bus_thread
 
-    def _bus(self, caller: BlockedThread, using: Handle) -> Bus:
+    def _bus(self, caller: BlockedThread, using: Handle, in_transaction: bool) -> Bus:
         """Waits for the bus to open, or borrows one if opening may be waiting for the caller's own lock."""
         bus_thread, url = caller.bus_thread, self._connected_url
         if bus_thread.opened.done() or not self._is_sqlite or self._is_temporary:
@@ -216,7 +222,7 @@ class SyncConnection:
                     bus_thread.file = os.path.realpath(parse_url(url).target)
                     bus_thread.opened.add_done_callback(_report_late_failure)
                 return caller.run(partial(self._borrow, url, using))
-        elif using is not None or bus_thread.file:
+        elif in_transaction or bus_thread.file:
             _await_opening(bus_thread, self._timings.open_timeout)
         return bus_thread.opened.result()
 
@@ -226,7 +232,7 @@ class SyncConnection:
             process_hooks.require_usable(url)
             self._is_sqlite = parse_url(url).dialect == "sqlite"
             self._is_temporary = url.endswith(":memory:")
-            self._bus_thread = BusThread(partial(self._open, url))
+            self._bus_thread = BusThread(partial(self._open, url), url)
             if self._working:
                 self._bus_thread.owner = self  # a worker goes on though nothing refers to its bus
             else:

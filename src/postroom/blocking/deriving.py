@@ -117,6 +117,7 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
         for kind, adapt in ((Callable, _on_calling_thread), (Iterable, _materialized))
         if any(get_origin(each) is kind for each in alternatives(parameter.annotation))
     }
+    can_join = "using" in signature.parameters
 
     @functools.wraps(function, assigned=("__name__", "__doc__"))
     def method(self: Derived, /, *args: Any, **options: Any) -> Any:
@@ -125,7 +126,15 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
             for name in adapters.keys() & bound.arguments.keys():
                 bound.arguments[name] = adapters[name](bound.arguments[name])
             args, options = bound.args[1:], bound.kwargs
-        caller, bus = self._connection.caller(using=options.get("using"))
+        transaction = options.get("using") if can_join else None
+        if transaction is None:
+            name = f"{self._part}.{function.__name__}" if self._part else function.__name__
+            transaction = self._connection.open_transaction(name, can_join)
+        if can_join:
+            options["using"] = transaction
+        caller, bus = self._connection.caller(
+            using=options.get("using"), in_transaction=transaction is not None
+        )
         caller.owner = self._connection
 
         async def call() -> Any:

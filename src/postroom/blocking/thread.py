@@ -17,6 +17,7 @@ from weakref import WeakSet
 from postroom.bus import Bus
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.drivers.adapter import calling_thread
+from postroom.storage.loops import new_loop
 from postroom.storage.sqlite.database import SqliteDatabase
 from postroom.threads import deliverable
 
@@ -25,6 +26,9 @@ CLOSED = "The bus is closed. Use it inside its `with` block."
 
 # The bus thread on whose behalf the current code runs, as in a handler.
 current_bus_thread: ContextVar["BusThread | None"] = ContextVar("postroom connection", default=None)
+
+# Whether the thread that made the current call has a transaction open.
+is_in_transaction: ContextVar[bool] = ContextVar("postroom caller in transaction", default=False)
 
 T = TypeVar("T")
 
@@ -38,7 +42,7 @@ _SIGNAL_CHECK_INTERVAL = 0.2
 class BusThread:
     """A thread with an event loop that holds one bus open. It starts at once, and cannot be restarted."""
 
-    def __init__(self, open: Opener) -> None:
+    def __init__(self, open: Opener, url: str) -> None:
         self.opened: Future[Bus] = Future()
         self.users: WeakSet[object] = WeakSet()  # calls, blocks and live streams that need it to stay open
         self.owner: object = None  # kept alive for as long as this is
@@ -48,7 +52,7 @@ class BusThread:
         self._lock = threading.RLock()  # a finalizer may call `stop` at any point
         self._ended = False
         self._stopping = asyncio.Event()
-        self._loop = asyncio.new_event_loop()
+        self._loop = new_loop(url)
         # An empty context, or every handler would run in the trace of whoever came first.
         self._task = self._loop.create_task(self._keep_open(open), context=Context())
         self._thread = threading.Thread(target=self._serve, name="postroom bus", daemon=True)
@@ -173,6 +177,9 @@ class BlockedThread:
                 _run_callbacks(callbacks, time.monotonic() + _CANCELLATION_GRACE)
             raise
         return outcome.result()
+
+    def note_transaction(self) -> None:
+        self._context.run(is_in_transaction.set, True)
 
     def release(self) -> None:
         """Stops counting as a user of the bus, so that a fork may close it."""

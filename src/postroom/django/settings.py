@@ -2,16 +2,21 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, Error, connections
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.signals import connection_created
 
 from postroom.app import App
 from postroom.cli.target import load_app
 from postroom.context import Call
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.storage.drivers.django import recycle_connections, url_of
+
+# Django's connections on all threads, by id. Unlike a WeakSet, it can be listed while a thread adds one.
+_connected: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 def database_url() -> str:
@@ -45,13 +50,27 @@ def project_app() -> App:
     app = load_app(app_spec())
     if _reconnect not in app._declared.behaviors:
         app.behavior(_reconnect)
+        connection_created.connect(_note_connection)
     return app
 
 
 async def _reconnect(call: Call, call_next: Callable[[], Awaitable[Any]]) -> Any:
-    """The async ORM runs on a thread of asgiref's, where nothing else would replace a broken connection."""
-    try:
-        return await call_next()
-    except Error:
-        await sync_to_async(recycle_connections)()
-        raise
+    """Replaces a broken connection of the async ORM, whose thread is asgiref's and so gets no upkeep.
+
+    It goes by Django's own record of errors, since a handler may have wrapped or swallowed the exception.
+    """
+    if failed := [each for ref in _connected.valuerefs() if (each := ref()) and each.errors_occurred]:
+        await sync_to_async(_recycle)(failed)
+    return await call_next()
+
+
+def _recycle(failed: list[Any]) -> None:
+    recycle_connections()
+    own = connections.all(initialized_only=True)
+    for each in failed:
+        if each not in own or each.connection is None:
+            _connected.pop(id(each), None)
+
+
+def _note_connection(connection: Any, **_: object) -> None:
+    _connected[id(connection)] = connection

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from postroom.blocking.bus import SyncBus
 from postroom.django.settings import app_spec, database_url, project_app
+from postroom.django.transactions import follow_transactions
 
 
 class SharedBus:
@@ -20,16 +21,22 @@ class SharedBus:
 
     def _for_settings(self) -> SyncBus:
         key = app_spec(), database_url()
+        if known := self._buses.get(key):
+            return known
+        new = project_app().connect_sync(key[1])
+        follow_transactions(new)
         # No lock, which a fork could leave held: the loser of a race has not connected, and is dropped.
-        return self._buses.get(key) or self._buses.setdefault(key, project_app().connect_sync(key[1]))
+        return self._buses.setdefault(key, new)
 
 
 shared = SharedBus()
 bus = cast(SyncBus, shared)
 """The process's `SyncBus` for `POSTROOM_APP` on Django's database. All threads may share it.
 
-It reads the settings when it is used, connects on first use and runs no worker. It needs no `with`. Inside
-`atomic()`, pass `using=connection`, or a message commits ahead of your rows.
+It reads the settings when it is used, connects on first use and runs no worker. It needs no `with`.
+
+Inside `atomic()`, each method that takes `using` joins that transaction by itself. Other writes, and `call`,
+`wait` and `drain`, raise `ConfigurationError` there.
 """
 
 

@@ -13,6 +13,7 @@ from django.db import connections
 
 from postroom.django.settings import database_alias, database_url, project_app
 from postroom.django.shared import disconnect, shared
+from postroom.django.transactions import follow_transactions
 from postroom.model.errors import ConfigurationError
 from postroom.storage.drivers.django import close_connections
 from postroom.storage.queries import load_queries
@@ -48,6 +49,7 @@ def harness(
         opened = stack.enter_context(
             SyncHarness(project_app(), url=url, provide=provide, allow_failures=allow_failures, start=start)
         )
+        follow_transactions(opened)
         stack.callback(setattr, shared, "_stand_in", None)
         shared._stand_in = opened
         yield opened

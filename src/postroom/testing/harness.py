@@ -5,7 +5,7 @@ import functools
 import inspect
 import math
 from collections.abc import AsyncIterator, Callable, Container, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from postroom.admin.timeouts import Unhandled
 from postroom.app import App
+from postroom.blocking.thread import is_in_transaction
 from postroom.bus import Bus
 from postroom.engine.outbox import not_a_message
 from postroom.engine.worker import Worker, WorkerSettings
@@ -50,7 +51,7 @@ def hooked(member: Any, hook: Hook) -> Any:
 
         @functools.wraps(member)
         async def call(*args: Any, **options: Any) -> Any:
-            async with hook():
+            async with _unless_joined(hook, options)():
                 return await member(*args, **options)
 
         return call
@@ -58,9 +59,15 @@ def hooked(member: Any, hook: Hook) -> Any:
     @functools.wraps(member)
     def begin(*args: Any, **options: Any) -> Any:
         result = member(*args, **options)
-        return _block(result, hook) if isinstance(result, AbstractAsyncContextManager) else result
+        is_block = isinstance(result, AbstractAsyncContextManager)
+        return _block(result, _unless_joined(hook, options)) if is_block else result
 
     return begin
+
+
+def _unless_joined(hook: Hook, options: Mapping[str, Any]) -> Hook:
+    """No hook inside the caller's transaction, whose locks may keep the app from coming to rest."""
+    return nullcontext if options.get("using") is not None or is_in_transaction.get() else hook
 
 
 @asynccontextmanager

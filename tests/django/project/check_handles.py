@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from django.db import IntegrityError, connection, transaction
@@ -14,7 +15,9 @@ from postroom import (
     App,
     Command,
     ConfigurationError,
+    Context,
     Failed,
+    Hold,
     Reject,
     Retry,
     RoutingSlip,
@@ -23,6 +26,7 @@ from postroom import (
 )
 from postroom.django import bus, database_url, disconnect, testing
 from postroom.testing import SyncHarness
+from tests.support.bus import Entered, Ledger
 
 app = None
 
@@ -174,15 +178,134 @@ def test_each_harness_starts_empty(transactional_db, time):
     assert texts() == ["a", "echo a"]
 
 
-def test_a_rollback_takes_the_message_with_it(transactional_db):
+@pytest.mark.parametrize("options", [{}, {"using": connection}])
+def test_a_rollback_takes_the_message_with_it(transactional_db, options):
     with testing.harness() as harness:
         with transaction.atomic():
-            bus.send(Write("kept"), using=connection)
+            bus.send(Write("kept"), **options)
             with suppress(KeyError), transaction.atomic():
-                bus.send(Write("undone"), using=connection)
+                bus.send(Write("undone"), **options)
                 raise KeyError
         harness.drain()
     assert texts() == ["kept", "echo kept"]
+
+
+def test_every_write_that_can_join_does(running):
+    new = App("joins")
+
+    @new.activity("app://ask")
+    def ask(document: dict):
+        return Hold()
+
+    def write(through):
+        through.publish(Written("a"))
+        through.send_all([Written("b")])
+        through.slips.start({}, RoutingSlip([ask]))
+        through.worklist.complete(item.id, actor="ann")
+        with through.streams.edit(Ledger, "a") as ledger:
+            ledger.emit(Entered(1))
+
+    def state():
+        harness.drain()
+        items = [each.id for each in bus.worklist.find()]
+        return (
+            len(harness.messages(Written)),
+            len(items),
+            item.id in items,
+            bus.streams.load(Ledger, "a").version,
+        )
+
+    with running(new) as harness:
+        bus.slips.start({}, RoutingSlip([ask]))
+        [item] = bus.worklist.find()
+        for through in bus, harness:
+            with transaction.atomic():
+                write(through)
+                transaction.set_rollback(True)
+        assert state() == (0, 1, True, 0)
+        with transaction.atomic():
+            write(bus)
+        assert state() == (2, 1, False, 1)
+
+
+def test_what_cannot_join_is_refused_at_once_and_reads_go_on(transactional_db):
+    with testing.harness() as harness:
+        receipt = bus.send(Write("a"))
+        with transaction.atomic():
+            add("locks")
+            for wait in (lambda: bus.call(Write("b")), lambda: bus.wait(receipt), bus.drain, harness.drain):
+                with pytest.raises(ConfigurationError, match=r"cannot wait .*non_atomic_requests"):
+                    wait()
+            for write in (
+                lambda: bus.cancel(receipt),
+                lambda: bus.admin.pause("ledger.write"),
+                lambda: bus.worklist.claim("a", actor="ann"),
+                lambda: bus.streams.update(Ledger, "a", print),
+            ):
+                with pytest.raises(ConfigurationError, match=r"cannot join .*on_commit"):
+                    write()
+            assert bus.outcome(receipt).status == "done"
+            transaction.on_commit(partial(bus.call, Write("c")))
+    assert texts() == ["a", "echo a", "locks", "c", "echo c"]
+
+
+def test_the_harness_waits_for_no_handler_inside_a_transaction(transactional_db):
+    with testing.harness() as harness:
+        database = harness._harness._runtime.database
+
+        def news_of_an_earlier_commit(execute, *args):
+            database.appends += 1
+            return execute(*args)
+
+        with transaction.atomic(), connection.execute_wrapper(news_of_an_earlier_commit):
+            add("locks")
+            with bus.streams.edit(Ledger, "a") as ledger:
+                add("in the block")
+                ledger.emit(Entered(1))
+        assert bus.streams.load(Ledger, "a").version == 1
+
+
+def test_a_send_joins_while_autocommit_is_off(transactional_db):
+    with testing.harness() as harness:
+        transaction.set_autocommit(False)
+        try:
+            bus.send(Write("undone"))
+        finally:
+            transaction.rollback()
+            transaction.set_autocommit(True)
+        harness.drain()
+    assert texts() == []
+
+
+def test_a_send_joins_the_transaction_of_a_handler(running):
+    new = App("nested")
+
+    @new.handler(retry=Retry(attempts=2))
+    def handle(command: Run, db: BaseDatabaseWrapper, ctx: Context):
+        bus.publish(Written(str(ctx.attempt)))
+        assert ctx.attempt == 2
+
+    with running(new) as harness:
+        harness.call(Run())
+        assert harness.messages(Written) == [Written("2")]
+
+
+def test_a_projection_cannot_send_through_its_transaction(running):
+    new = App("resends")
+    rows, refusals = new.projection("rows"), []
+
+    @rows.reset
+    def reset(db: BaseDatabaseWrapper): ...
+
+    @rows.on
+    def project(event: Written, db: BaseDatabaseWrapper):
+        with pytest.raises(ConfigurationError) as refusal:
+            bus.publish(Entered(1))
+        refusals.append(refusal)
+
+    with running(new) as harness:
+        harness.publish(Written("a"))
+        assert (len(refusals), harness.messages(Entered)) == (1, [])
 
 
 def test_the_bus_is_on_the_test_database(transactional_db):

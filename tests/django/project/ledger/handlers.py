@@ -3,6 +3,7 @@ import signal
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.db import Error
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from ledger.models import Entry
@@ -52,4 +53,7 @@ def count(command: Count) -> int:
 
 @app.handler(retry=Retry(attempts=2))
 async def count_async(command: CountAsync) -> int:
-    return await Entry.objects.acount()
+    try:
+        return await Entry.objects.acount()
+    except Error:
+        raise RuntimeError("The ledger is away.") from None
