@@ -1,8 +1,12 @@
+from datetime import UTC, datetime
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from postroom import ConfigurationError
+from postroom import ConfigurationError, WorkItem
+from postroom.model.timings import Timings
 from postroom.web import create_app
+from postroom.web.access import Access
 from tests.support.waiting import eventually
 from tests.support.web import TOKENS, WAIT, bearer, client, problem, serving
 from tests.web.shop import Order, app
@@ -83,3 +87,24 @@ async def test_an_outage_is_503_and_names_no_host(cluster):
             return (await ann.post("/commands/Order", json={"price": 1})).status_code == 202
 
         await eventually(accepted)
+
+
+@pytest.mark.parametrize(
+    ("assignee", "excluded", "with_tokens", "with_own_users"),
+    [
+        ("dock", ["ann"], "assignee", "assignee"),
+        ("dock", ["ann", "bob"], "admins", "assignee"),
+        ("ann", ["ann"], "admins", "admins"),
+        ("dokc", ["root"], "nobody", "assignee"),
+        (None, ["root"], "nobody", "nobody"),
+    ],
+)
+def test_who_is_left_to_decide_an_item(assignee, excluded, with_tokens, with_own_users):
+    async def authenticate(request):
+        return None
+
+    item = WorkItem(
+        "i", "s", "app://a", "", {}, None, assignee, None, None, datetime.now(UTC), None, excluded
+    )
+    for own, expected in [(None, with_tokens), (authenticate, with_own_users)]:
+        assert Access(TOKENS, own, ["root"], {"dock": ["ann", "bob"]}, Timings()).deciders(item) == expected
