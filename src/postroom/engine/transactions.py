@@ -112,7 +112,7 @@ class HandlerTransaction:
         except Refusal as refusal:
             raise explain(refusal, unit) from None
         except Unavailable as error:
-            raise self._classify(error) from error.__cause__
+            raise self._classify(error._of(self._attempt.runtime.database.location)) from error.__cause__
         finally:
             if not self.is_open:  # an unclear COMMIT may have gone through
                 self._attempt.runtime.database.announce()
