@@ -123,8 +123,10 @@ async def test_it_stops_at_an_event_that_it_cannot_read(url):
     class Newer(Event, name="live.Grown", version=2):
         n: int
 
-    async with connect(url) as bus:
-        await bus.send_all([Older(1), Newer(2), Older(3)])
+    async with connect(url) as bus, connect(url) as newer:
+        await bus.publish(Older(1))
+        await newer.publish(Newer(2))
+        await bus.publish(Older(3))
         stream = bus.events(Older, cursor=0)
         second = (await anext(stream)).position + 1
         for _ in range(2):
