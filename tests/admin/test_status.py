@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import psycopg
+import pytest
 
 from postroom import App, Command, Retry, View, applies
 from postroom.storage.drivers.pool import SIZES
+from postroom.storage.queries import stored_functions
 from tests.support import eventually
 from tests.support.apps.admin_shop import Noted, Place, Placed, handler_status, reaches
 from tests.support.bus import Job, direct, sql
@@ -221,3 +223,16 @@ async def test_a_worker_warns_once_of_a_command_that_nobody_handles(url, caplog)
         await bus.send_all([Job(), Place("A")])
         await eventually(lambda: "no handler for Place" in caplog.text)
     assert caplog.text.count("no handler for Job") == 1
+
+
+@pytest.mark.parametrize("analysed_at", [0, 5, 5000])
+async def test_a_cursors_lag_is_found_without_walking_the_log(postgres_url, analysed_at):
+    """The statistics are of a log that has only the cursor's name, which then never comes again."""
+    fill = "INSERT INTO postroom.log SELECT n, n, '{}' FROM generate_series({}, {}) AS n"
+    read = stored_functions().versioned("SELECT * FROM postroom.logged_after('Rare', %s)")
+    with direct(postgres_url) as connection, connection.transaction(force_rollback=True):
+        connection.execute(fill.format("Rare", 1, analysed_at) + "; ANALYZE postroom.log")
+        connection.execute(fill.format("Common", 10_000, 30_000))
+        assert len(connection.execute(read, [analysed_at - 2]).fetchall()) == min(analysed_at, 2)
+        [([run],)] = connection.execute(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {read}", [analysed_at])
+    assert run["Plan"]["Shared Hit Blocks"] + run["Plan"]["Shared Read Blocks"] < 20

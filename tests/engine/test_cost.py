@@ -114,7 +114,7 @@ async def test_timers_retries_dead_letters_sagas_and_unknown_commands_add_nothin
         async def start(self, command: kinds[2], ctx: Context):
             ctx.timeout(Noted(), delay=3600)
 
-        @handles
+        @handles(unmatched="skip")
         async def expire(self, event: Noted): ...
 
     async def is_settled():
