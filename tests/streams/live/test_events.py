@@ -128,7 +128,8 @@ async def test_it_stops_at_an_event_that_it_cannot_read(url):
         await newer.publish(Newer(2))
         await bus.publish(Older(3))
         stream = bus.events(Older, cursor=0)
-        second = (await anext(stream)).position + 1
+        first = (await anext(stream)).position
+        second = (await anext(newer.events(Newer, cursor=first))).position
         for _ in range(2):
             with pytest.raises(InvalidMessage, match=rf"position {second}.*version 2.*cursor={second}"):
                 await anext(stream)
