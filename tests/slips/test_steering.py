@@ -68,11 +68,11 @@ async def test_a_revision_applies_only_to_the_record_that_its_author_read(app, u
         await app.gate.reached_by("charge")
         with pytest.raises(Conflict, match="answered at app://pick by 'ann', done at app://pick"):
             await bus.slips.revise(early, [pick, charge, ship])
-        with pytest.raises(Conflict, match="app://charge is running, and would run again"):
-            await bus.slips.revise(await bus.slips.get(receipt), [ship, charge])
+        await bus.slips.revise(await bus.slips.get(receipt), [pick, charge, ship])  # puts off what is running
         app.gate.lift()
         await bus.drain()
         held = await bus.slips.get(receipt)
+        assert [route.uri for route in held.routes] == [pick.uri, charge.uri, pick.uri, ship.uri]
         both = (bus.slips.revise(held, [ship], actor=name) for name in ("ann", "bob"))
         (refusal,) = filter(None, await asyncio.gather(*both, return_exceptions=True))
         assert isinstance(refusal, Conflict) and "revised at app://pick by" in str(refusal)

@@ -145,13 +145,8 @@ async def revise(
                 f"Cannot revise the slip {id!r}: it is a step of another service's. Revise that one."
             )
         remaining = list(map(state.mask, routes))
-        if seen is not None and await _would_repeat(runtime, state, remaining):
-            raise Conflict(
-                f"Cannot revise the slip {id!r}: {state.uri} is running, and would run again later. "
-                "Keep it as the first route, or wait until it has ended."
-            )
         machine.record("revised", actor, " ".join(route.uri for route in remaining))
-        state.request = Request(routes=remaining)
+        state.request = Request(routes=remaining, moved_to=0 if seen is None else _moved_to(state, remaining))
         apply_if_held(machine)
         return True
 
@@ -174,13 +169,15 @@ def _require_unchanged(state: SlipState, seen: int) -> None:
     )
 
 
-async def _would_repeat(runtime: Runtime, state: SlipState, remaining: list[Route]) -> bool:
-    """Whether the routes put off a step that is running. It counts only as the first of them."""
-    uris = [route.uri for route in remaining]
-    is_put_off = state.stage == "forward" and state.uri in uris and uris[0] != state.uri
-    return (
-        is_put_off and state.status == "running" and bool(await may_be_running(runtime.database, state.step))
-    )
+def _moved_to(state: SlipState, remaining: list[Route]) -> int:
+    """The place of the current step among the new routes, or 0 if it is the first or was dropped.
+
+    If they have its URI fewer times than the present routes do, the step was dropped and the rest are others.
+    """
+    if state.stage != "forward":
+        return 0
+    old, new = ([route.uri for route in routes] for routes in (state.routes[state.done :], remaining))
+    return new.index(state.uri) if new.count(state.uri) >= old.count(state.uri) else 0
 
 
 def apply_if_held(machine: SlipStateMachine) -> None:

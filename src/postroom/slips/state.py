@@ -77,6 +77,7 @@ class Request:
 
     reason: str = ""
     routes: list[Route] | None = None  # None cancels
+    moved_to: int = 0  # where among the routes its author has put the current step, if not first
 
 
 @dataclass(slots=True)

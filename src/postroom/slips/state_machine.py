@@ -102,9 +102,9 @@ class SlipStateMachine:
         request, uri, done = state.request, state.uri, state.done
         if state.stage == "forward":
             state.routes[done] = Route(uri, state.routes[done].description, completed_at=self.now)
-            if request and request.routes and request.routes[0].uri == uri:
+            if request and request.routes and request.routes[at := request.moved_to].uri == uri:
                 # Drop this route from a pending revision, whose author saw it as not completed yet.
-                state.request = Request(routes=request.routes[1:])
+                state.request = Request(routes=request.routes[:at] + request.routes[at + 1 :])
         if state.request:
             self.apply_request(uri)
         elif state.stage == "complete":
