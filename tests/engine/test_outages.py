@@ -103,7 +103,7 @@ async def test_a_lost_reply_repeats_no_message_and_no_handler(app, cluster, work
     async with lossy(cluster, losses) as url, app.run(url, lease=3600) as bus:
         sent, claimed, finished = (
             (b'"messages"', b"committed"),
-            (b".tick(", b"[[["),
+            (b".tick_", b"[[["),
             (b"finishes", b"committed"),
         )
         receipts = []
