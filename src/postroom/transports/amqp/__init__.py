@@ -71,6 +71,6 @@ class AmqpListener:
         require_extra("RabbitMQ", "aio_pika", "amqp")
 
     async def run(self, receive: Receive) -> None:
-        from postroom.transports.amqp.consumer import Consumer
+        from postroom.transports.amqp.consumer import QueueConsumer
 
-        await Consumer(self._address, self._rejected, receive).run()
+        await QueueConsumer(self._address, self._rejected, receive).run()

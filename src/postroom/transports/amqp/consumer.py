@@ -33,7 +33,7 @@ _MAX_REDELIVERIES = 15  # by default, a quorum queue drops a message after 20
 _MOVE_PAUSE = 1.0  # seconds after a failed move
 
 
-class Consumer:
+class QueueConsumer:
     """Serves one connection, and raises when that is lost."""
 
     def __init__(self, address: AmqpAddress, rejected: str, receive: Receive) -> None:
