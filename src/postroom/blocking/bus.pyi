@@ -47,7 +47,7 @@ class SyncEventStore:
         It costs one load and one commit, and holds no lock between them. A block that raises, or emits
         nothing, writes nothing. Raises `Conflict` on entry if the stream is not at `expected_version`, and on
         exit if another writer came first. After `Unavailable` on exit the events may have been saved: load
-        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block set a field itself.
+        the stream to see. Raises `ConfigurationError`, and saves nothing, if the block changed a field.
 
         With `using`, a bus's store loads and saves in the caller's transaction, as `Bus.send` does, and
         `observe` is not told. On SQLite that transaction, once begun, holds the write lock from here on.
@@ -104,8 +104,9 @@ class SyncViews:
         """Return up to `limit` documents in id order, past the id `cursor`.
 
         With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
-        form, such as "2030-01-31" for a date; an unknown field raises `InvalidMessage`. `where` has no index,
-        so it reads on until it has `limit` documents, through the whole view if need be.
+        form, such as "2030-01-31" for a date. An unknown field, or a value of another type than its field,
+        raises `InvalidMessage`. `where` has no index, so it reads on until it has `limit` documents, through
+        the whole view if need be.
         """
 
 class SyncSagas:
@@ -463,8 +464,9 @@ class SyncBus:
         reader holds one page of about 8 MiB, and no writer waits for it. `cursor=0` is the start of the log.
         Without a cursor it starts at this call, which blocks for one read to fix that moment.
 
-        Reading raises `NotFound` for a cursor past the end, `InvalidMessage` at an event that its class
-        cannot read, and `ConfigurationError` at one that has no class here.
+        Reading raises `NotFound` at a position that the log lacks, as after a restore. It raises
+        `InvalidMessage` at an event that its class cannot read, and `ConfigurationError` at one that has no
+        class here.
         """
 
     def observe(self, *kinds: type[Event], cursor: int | None = None) -> Observable[Change]:
