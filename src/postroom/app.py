@@ -1,6 +1,5 @@
 """An application: its modules, and the ways to connect it to a database."""
 
-import logging
 import os
 import sys
 import warnings
@@ -30,10 +29,11 @@ from postroom.storage.drivers.adapter import Handle
 from postroom.storage.opening import borrow_database, open_database
 from postroom.storage.rows import Clock
 from postroom.transports.schemes import TRANSPORTS
+from postroom.wiring.handlers import SERIAL_PREFIX
 from postroom.wiring.options import Names, check_names
 from postroom.wiring.wiring import Wiring
 
-logger = logging.getLogger("postroom")
+_OPTIONAL_PARTS = "What is left out on purpose belongs in another file than the App."
 
 
 class Opening:
@@ -89,15 +89,16 @@ class App(Module):
         super().__init__(name)
         self._declared.home = top_level_caller()
         self._aliases = check_names(aliases, "aliases")
-        self._serial = serial
+        if serial:  # the key has the oldest name, so that a rename keeps the order
+            self._declared.keys = (SERIAL_PREFIX + (*self._aliases, self.name)[0],)
         self._included: list[Module] = []
         self._shared: list[Module] = []
 
     def include(self, *modules: Module, shared: bool = False) -> None:
         """Add all that the modules declare, now or before the app connects. Doing so again changes nothing.
 
-        An included `App` brings its modules along, but counts as a plain `Module`: its `serial` is ignored,
-        and its behaviors wrap only its own handlers.
+        An included `App` brings its modules along. Its `serial` and its behaviors still apply to all of its
+        handlers and theirs, and to no others.
 
         `shared` says that another app in the database has the same modules, or had them before. The apps then
         split the messages of their handlers, and have one state for each saga and read model. Without it, the
@@ -154,9 +155,8 @@ class App(Module):
 
         Entering sets up a new database, and records the app's new handlers so that none misses an event from
         then on. It raises `ConfigurationError` with every mistake in the app, for a name that another app
-        owns, and for a field that was renamed without a new `version`; and `Unavailable` if the database
-        cannot be reached. It logs a warning for a saga or a `Module` that is defined in the app's own file
-        and that nothing registers or includes.
+        owns, for a field that was renamed without a new `version`, and for a saga or a `Module` in the app's
+        own file that nothing registers or includes; and `Unavailable` if the database cannot be reached.
         """
         return Opening("connect", self._connect(url))
 
@@ -228,11 +228,16 @@ class App(Module):
         included = _modules(self, {})
         shared = [each for app in included if isinstance(app, App) for each in app._shared]
         modules = [module._declared for module in included]
+        inner = [app for app in included if isinstance(app, App) and app is not self]
+        contents = {app: _modules(app, {self: None}).keys() - {self} for app in inner}
         return Wiring(
             modules + slip_modules(modules),
+            enclosing={
+                module._declared: [app._declared for app in inner if module in contents[app]]
+                for module in included
+            },
             aliases=self._aliases,
             shared={each._declared for module in shared for each in _modules(module, {})},
-            serial=self._serial,
             context=Context,
             new_call=Call,
             overrides=overrides or {},
@@ -246,8 +251,8 @@ class App(Module):
     async def _open(
         self, url: str | None, wiring: Wiring, clock: Clock | None = None
     ) -> AsyncIterator[Runtime]:
-        for omission in _omissions(home) if (home := self._declared.home) else ():
-            logger.warning("%s", omission)
+        if (home := self._declared.home) and (omissions := list(_omissions(home))):
+            raise ConfigurationError("\n".join([*omissions, _OPTIONAL_PARTS]))
         async with (
             open_database(self._url(url), clock, self._timings) as database,
             aclosing(Runtime(database, wiring)) as runtime,
@@ -269,10 +274,10 @@ def _omissions(home: str) -> Iterator[str]:
     for name, value in list(getattr(sys.modules.get(home), "__dict__", {}).items()):
         kind = type(value)  # isinstance would wake a lazy proxy
         if issubclass(kind, type) and value.__module__ == home and is_forgotten_saga(value):
-            yield f"The saga {name} is not registered, so it misses every message. Put @app.saga above it."
+            yield f"The saga {name} is not registered, so it would miss all events. Put @app.saga above it."
         elif kind is Module and value._declared.home == home and _is_forgotten_module(value):
             yield (
-                f"No app includes the module {value.name!r}, so what it declares misses every message. "
+                f"No app includes the module {value.name!r}, so what it declares would never run. "
                 f"Call app.include({name}) before connecting."
             )
 

@@ -254,7 +254,7 @@ class Module:
 
         It is an `async def behavior(call, call_next)` that gets a `Call`, and usually returns `await
         call_next()`. What it returns or raises is the attempt's outcome; the commit comes after it. The first
-        added is outermost, and those of the app that connects go around those of all its modules.
+        added is outermost, and an app's go around those of all its modules.
         """
         if not callable(function):
             raise ConfigurationError(f"behavior takes an async function, not {function!r:.80}.")

@@ -311,6 +311,31 @@ async def test_an_included_app_brings_the_modules_that_it_includes_later(app, sq
     assert seen == [7]
 
 
+async def test_an_included_app_keeps_its_order_and_its_behaviors_for_its_own_modules(app, url):
+    depot, picking, wrapped = App("depot", serial=True), Module("picking"), []
+    for module in app, depot, picking:
+        listen(module, f"{module.name}.keep")
+
+        @module.behavior
+        async def note(call, call_next, name=module.name):
+            wrapped.append((call.handler, name))
+            return await call_next()
+
+    app.include(picking, depot)
+    depot.include(picking, app)
+    async with app.connect(url) as bus:
+        receipt = await bus.publish(Noted(1))
+        await bus.drain()
+        keys = {record.handler: list(record.keys) for record in await bus.admin.trace(receipt)}
+    serial = ["postroom:serial:depot"]
+    assert keys == {"shop.keep": [], "depot.keep": serial, "picking.keep": serial}
+    assert {handler: [name for each, name in wrapped if each == handler] for handler in keys} == {
+        "shop.keep": ["shop"],
+        "depot.keep": ["shop", "depot"],
+        "picking.keep": ["shop", "depot", "picking"],
+    }
+
+
 plugin = Module("plugin")
 
 

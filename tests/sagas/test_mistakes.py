@@ -92,7 +92,7 @@ def test_a_bad_option_raises_where_it_is_written(app, mistake, error):
         mistake(app)
 
 
-async def test_a_forgotten_mark_is_warned_of_and_helpers_are_not(app, sqlite_url, caplog):
+async def test_a_forgotten_mark_is_refused_and_helpers_are_not(app, url, caplog):
     @app.saga
     @dataclass
     class Forgetful(Opened):
@@ -113,7 +113,25 @@ async def test_a_forgotten_mark_is_warned_of_and_helpers_are_not(app, sqlite_url
 
         def taken(self, command: Close) -> None: ...
 
-    async with app.connect(sqlite_url):
-        late, add = caplog.messages
+    with pytest.raises(ConfigurationError) as refusal:
+        async with app.connect(url):
+            pass
+    _, late, add = str(refusal.value).splitlines()
+    assert caplog.messages == []
     assert "Forgetful.overdue takes Late" in late and "Forgetful.add takes Add" in add
     assert "with @starts or @handles" in late
+
+
+async def test_a_public_helper_that_a_step_calls_is_only_warned_of(app, sqlite_url, caplog):
+    @app.saga
+    @dataclass
+    class Helped(Opened):
+        @handles
+        async def close(self, command: Close) -> None:
+            self.note(Late())
+
+        def note(self, event: Late) -> None: ...
+
+    async with app.connect(sqlite_url):
+        [warning] = caplog.messages
+    assert "Helped.note takes Late" in warning

@@ -245,7 +245,7 @@ async def test_mistakes_are_reported_together(sqlite_url):
         applies("account")
 
 
-async def test_a_forgotten_applies_is_warned_of(sqlite_url, caplog):
+async def test_a_forgotten_applies_is_refused(url):
     @dataclass
     class Forgetful(View):
         count: int = 0
@@ -257,6 +257,6 @@ async def test_a_forgotten_applies_is_warned_of(sqlite_url, caplog):
         def erased(self, event: Closed) -> None:
             self.delete()
 
-    async with app_with(Forgetful).connect(sqlite_url):
-        [warning] = caplog.messages
-    assert "Forgetful.erased takes Closed" in warning and "Mark it with @applies" in warning
+    with pytest.raises(ConfigurationError, match=r"Forgetful\.erased takes Closed.*Mark it with @applies"):
+        async with app_with(Forgetful).connect(url):
+            pass

@@ -1,7 +1,11 @@
-"""Connecting warns of what the app's own file defines and nothing registers."""
+"""Connecting refuses what the app's own file defines and nothing registers."""
 
 import importlib
 import sys
+
+import pytest
+
+from postroom import ConfigurationError
 
 PARTS = """
 from dataclasses import dataclass
@@ -48,19 +52,26 @@ def make():
 """
 
 
-async def test_only_what_the_apps_own_file_leaves_out_is_warned_of(tmp_path, monkeypatch, caplog, sqlite_url):
+async def test_only_what_the_apps_own_file_leaves_out_is_refused(tmp_path, monkeypatch, caplog, url):
     (tmp_path / "omitted_parts.py").write_text(PARTS)
     (tmp_path / "omitted_service.py").write_text(SERVICE)
     monkeypatch.syspath_prepend(tmp_path)
     service = importlib.import_module("omitted_service")
     try:
-        async with service.make().connect(sqlite_url):
+        async with service.make().connect(url):
             assert caplog.messages == []
-        async with service.app.connect(sqlite_url):
-            module, saga = caplog.messages
+        with pytest.raises(ConfigurationError) as refusal:
+            async with service.app.connect(url):
+                pass
+        module, saga, otherwise = str(refusal.value).splitlines()
+        service.app.include(service.lonely)
+        service.app.saga(service.Forgotten)
+        async with service.app.connect(url):
+            assert caplog.messages == []
     finally:
         del sys.modules["omitted_parts"], sys.modules["omitted_service"]
     assert "No app includes the module 'lonely'" in module
     assert "app.include(lonely)" in module
     assert "The saga Forgotten is not registered" in saga
     assert "@app.saga" in saga
+    assert "another file" in otherwise

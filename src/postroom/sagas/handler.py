@@ -26,7 +26,7 @@ from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
 from postroom.wiring.signatures import Signature, accepted
-from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
+from postroom.wiring.states import check_marks, check_state, id_text, require_only_fields
 from postroom.wiring.wiring import Wiring
 
 _registered: WeakSet[type] = WeakSet()  # on any module
@@ -292,7 +292,7 @@ class SagaDeclaration:
                 mistakes.extend(check_by(label, step.by, cls))
                 if steps.setdefault(cls, bound) is not bound:
                     mistakes.append(f"{name} takes {cls.__name__} in two methods. Keep one.")
-        warn_of_unmarked(self.cls, steps, Message, "@starts or @handles")
+        mistakes.extend(check_marks(self.cls, steps, Message, "@starts or @handles"))
         return steps
 
 

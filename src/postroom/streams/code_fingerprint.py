@@ -24,6 +24,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from postroom.streams.state_equality import attributes
+from postroom.wiring.signatures import code_objects
 
 _CONSTANTS = (str, bytes, int, float, type(None), Decimal, date, time, timedelta, Enum)
 # Packages that are never described: a release of theirs does not change what a replay gives.
@@ -136,7 +137,7 @@ class _CodeWalk:
             elif hasattr(function, "registry"):  # of singledispatch
                 yield "", function.registry
             return
-        blocks = list(_code_objects(function.__code__))
+        blocks = list(code_objects(function.__code__))
         reached = list(_bound_values(function))
         for block in blocks:
             constants = [
@@ -265,15 +266,3 @@ def _bound_values(function: FunctionType) -> Iterator[_Named]:
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not assigned yet
             yield name, cell.cell_contents
-
-
-def _code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield from _code_objects(each)
-
-
-def names_used(function: Any) -> set[str]:
-    """The globals and attributes that a function's code names."""
-    return {name for block in _code_objects(function.__code__) for name in block.co_names}

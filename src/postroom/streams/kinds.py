@@ -11,12 +11,20 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.code_fingerprint import names_used
 from postroom.streams.snapshots import Fingerprints, StateCodec
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.catalog import qualified
 from postroom.wiring.folds import folds_of
-from postroom.wiring.signatures import EMPTY, Signature, accepted, alternatives, spelled, takes, unresolved
+from postroom.wiring.signatures import (
+    EMPTY,
+    Signature,
+    accepted,
+    alternatives,
+    names_used,
+    spelled,
+    takes,
+    unresolved,
+)
 from postroom.wiring.states import warn_of_unmarked
 
 

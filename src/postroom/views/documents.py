@@ -20,7 +20,7 @@ from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import Fold, check_by, folds_of, picked_by
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature
-from postroom.wiring.states import check_state, id_text, require_only_fields, warn_of_unmarked
+from postroom.wiring.states import check_marks, check_state, id_text, require_only_fields
 
 IdGetter = Callable[[Any], object]
 
@@ -151,5 +151,5 @@ def _mistakes(cls: type[View]) -> Iterator[str]:
         yield f"The view {name} applies no event. Mark a method with @applies."
     for event, method in methods.items():
         yield from check_by(f"{name}.{method.__name__}", picked_by(method), event)
-    warn_of_unmarked(cls, methods, Event, "@applies")
+    yield from check_marks(cls, methods, Event, "@applies")
     yield from check_state(cls, View)

@@ -79,6 +79,7 @@ class Declarations(InjectionScope):
     senders: list[tuple[type[Message] | str, tuple[str, ...]]] = field(default_factory=list)  # where given
     intakes: dict[str, Intake] = field(default_factory=dict)  # by the type of event
     transports: dict[str, Transport] = field(default_factory=dict)  # by prefix
+    keys: tuple[str, ...] = ()  # for all handlers in it and in what it includes: a serial app's
     home: str | None = None  # the Python module that made it at its top level
     is_built_in: bool = False  # every app has it
 

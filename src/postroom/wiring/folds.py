@@ -27,8 +27,8 @@ def applies(method: Any = _NO_METHOD, /, *, by: By | None = None) -> Any:
     load or rebuild, so it must be a plain `def` that only changes the fields, and never refuses. `by` is for
     views: it says which document to change. Without it, that is the one with the emitting aggregate's id.
 
-    A public method that takes an event but lacks this mark gets a warning in the log, when the view's app
-    connects or the aggregate is first loaded.
+    If a public method takes an event but lacks this mark, the view's app cannot connect, and the aggregate
+    can neither emit nor load that event.
     """
 
     def mark(method: F) -> F:

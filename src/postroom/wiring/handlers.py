@@ -49,14 +49,14 @@ class Handler(Generic[S]):
         object.__setattr__(self, "fixed_keys", tuple(dict.fromkeys(map(storable_key, self.fixed_keys))))
 
     def keys_for(self, message: Any, envelope: Envelope) -> tuple[str, ...] | None:
-        """Fixed, then computed keys, then a serial app's key, without repeats. None: no delivery."""
+        """Fixed, then computed keys, then those of serial apps, without repeats. None: no delivery."""
         if self.compute_keys is None:
             return self.fixed_keys
         computed = self.compute_keys(message, envelope)
         if computed is None:
             return None
         fixed = self.fixed_keys
-        serial = fixed[-1:] if fixed and fixed[-1].startswith(SERIAL_PREFIX) else ()
+        serial = [key for key in fixed if key.startswith(SERIAL_PREFIX)] if fixed else ()
         keys = dict.fromkeys(fixed)
         self._collect(computed, keys, MAX_KEYS + len(serial), message)
         for key in serial:

@@ -50,6 +50,7 @@ class Injector:
     def __init__(
         self,
         modules: Sequence[InjectionScope],
+        enclosing: Mapping[InjectionScope, Sequence[InjectionScope]],
         context: type,
         new_call: NewCall,
         overrides: Mapping[Any, object],
@@ -60,6 +61,7 @@ class Injector:
         self.needs: list[HandleNeed] = []  # they can be checked only once the store is known
         self.app_scope = AppScope()
         self._app = modules[0]
+        self._enclosing = enclosing  # the included apps around each module, outermost first
         self._new_call = new_call
         self._context = Supplied(context, context)
         self._given: dict[Any, Source] = {context: self._context}
@@ -92,7 +94,8 @@ class Injector:
                 "ctx.publish or ctx.send to pass messages on."
             )
         self._check_behaviors(behaviors)
-        around = [*self._app.behaviors, *(() if module is self._app else module.behaviors), *behaviors]
+        scopes = dict.fromkeys((self._app, *self._enclosing.get(module, ()), module))
+        around = [*(each for scope in scopes for each in scope.behaviors), *behaviors]
         arguments = self._arguments(name, signature.parameters()[leading:], module)
         invocation = Invocation(
             name, signature, arguments, around, self._context, self.app_scope, self._new_call

@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from types import FrameType, SimpleNamespace, UnionType
+from types import CodeType, FrameType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from postroom.model.annotations import signature_of
@@ -217,3 +217,15 @@ def accepted(
                 "nor an Event. The message comes first, and its class derives from one of the two."
             )
     return tuple(classes)
+
+
+def code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield from code_objects(each)
+
+
+def names_used(function: Any) -> set[str]:
+    """The globals and attributes that a function's code names."""
+    return {name for block in code_objects(function.__code__) for name in block.co_names}

@@ -10,7 +10,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, describe
 from postroom.model.messages import Command, Event
 from postroom.model.values import fields_of
-from postroom.wiring.signatures import Signature, accepted
+from postroom.wiring.signatures import Signature, accepted, names_used
 
 logger = logging.getLogger("postroom")
 
@@ -62,18 +62,33 @@ def check_page(cursor: object, limit: object) -> str:
     return "" if cursor in (None, "") else check_text("cursor", cursor)
 
 
+def check_marks(cls: type, taken: Collection[type], kind: type, marks: str) -> Iterator[str]:
+    """The public methods that lack their mark. One that another method calls only gets a warning."""
+    for name, text in _unmarked(cls, taken, kind, marks):
+        methods = inspect.getmembers_static(cls, inspect.isfunction)
+        if any(other != name and name in names_used(inspect.unwrap(method)) for other, method in methods):
+            logger.warning("%s", text)
+        else:
+            yield text
+
+
 def warn_of_unmarked(cls: type, taken: Collection[type], kind: type, marks: str) -> None:
-    """Warn of each public method that takes a message of `kind` which no marked method has `taken`."""
+    for _, text in _unmarked(cls, taken, kind, marks):
+        logger.warning("%s", text)
+
+
+def _unmarked(cls: type, taken: Collection[type], kind: type, marks: str) -> Iterator[tuple[str, str]]:
+    """Each public method that takes a message of `kind` which no marked method has `taken`, with its fix."""
     for name, method in list(vars(cls).items()):
         if name.startswith("_") or not inspect.isfunction(method):
             continue
         messages = accepted(name, Signature(method), [], position=1)
         if messages and all(_is_untaken(each, taken, kind) for each in messages):
-            logger.warning(
-                "%s.%s takes %s but is not marked, so postroom never calls it. Mark it with %s, or if it is "
-                "a helper call it _%s.",
-                *(cls.__name__, name, messages[0].__name__, marks, name),
+            text = (
+                f"{cls.__name__}.{name} takes {messages[0].__name__} but is not marked, so postroom never "
+                f"calls it. Mark it with {marks}, or if it is a helper call it _{name}."
             )
+            yield name, text
 
 
 def _is_untaken(message: type, taken: Collection[type], kind: type) -> bool:

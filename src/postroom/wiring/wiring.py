@@ -14,8 +14,8 @@ from postroom.model.transport import Transport
 from postroom.wiring.addresses import Addresses
 from postroom.wiring.catalog import find_consumers, name_exposed, name_types, order, qualified
 from postroom.wiring.declarations import Consumer, Declarations, Declared, Service
-from postroom.wiring.handlers import SERIAL_PREFIX, Handler
-from postroom.wiring.injection import Injector
+from postroom.wiring.handlers import Handler
+from postroom.wiring.injection import InjectionScope, Injector
 from postroom.wiring.invocation import NewCall
 from postroom.wiring.shapes import Shape, messages_in_reach, shapes_of
 from postroom.wiring.written import WrittenClasses
@@ -27,7 +27,8 @@ class Wiring:
     Raises one ConfigurationError that lists every mistake. It calls no handler and no factory. `context` is
     the class that handlers ask for, made from an attempt, and `new_call` makes what a behavior gets.
     `overrides` stand in for providers. `aliases` are the app's former names, oldest first, and `shared` the
-    modules that other apps may have too.
+    modules that other apps may have too. `enclosing` has the included apps around each module, outermost
+    first.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Wiring:
         *,
         aliases: Sequence[str],
         shared: Collection[Declarations],
-        serial: bool,
+        enclosing: Mapping[InjectionScope, Sequence[Declarations]],
         context: type,
         new_call: NewCall,
         overrides: Mapping[Any, object],
@@ -47,16 +48,19 @@ class Wiring:
         self.shared = shared
         registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
         self.addresses = Addresses(registered, transports)
-        injector = Injector(modules, context, new_call, overrides, self.addresses)
+        injector = Injector(modules, enclosing, context, new_call, overrides, self.addresses)
         mistakes = injector.mistakes
         mistakes.extend(
             f"{count} modules are called {name!r}. Give each its own name, as their handlers go by it."
             for name, count in Counter(module.name for module in modules).items()
             if count > 1
         )
-        app_keys = (SERIAL_PREFIX + self.app_names[0],) if serial else ()  # a rename keeps the order
+        app_keys = {
+            module: tuple(key for app in (modules[0], *enclosing.get(module, ())) for key in app.keys)
+            for module in modules
+        }
         declared = [
-            Declared(replace(handler, fixed_keys=handler.fixed_keys + app_keys), module, each)
+            Declared(replace(handler, fixed_keys=handler.fixed_keys + app_keys[module]), module, each)
             for module in modules
             for each in module.handlers
             for handler in each.handlers(module, injector)
