@@ -33,7 +33,12 @@ async def test_an_edit_that_raises_or_emits_nothing_writes_nothing(store):
                 notebook.emit(event)
     with pytest.raises(ConfigurationError, match="has ended"):
         notebook.emit(Written("late"))
-    (await store.load(Notebook, "n")).emit(Written("only loaded"))
+    loaded, tried = await store.load(Notebook, "n"), []
+    with pytest.raises(ConfigurationError, match=r"only for reading.* edit or update"):
+        loaded.emit(Written("only loaded"))
+    loaded.changes.subscribe(tried.append)
+    loaded.emit(Written("tried"))
+    assert (loaded.lines, len(tried)) == (["tried"], 1)
     assert await store.history(Notebook, "n") == []
     assert (await store.load(Notebook, "n")).version == 0
 

@@ -127,8 +127,22 @@ async def test_a_rejection_saves_nothing_and_leaves_no_trace_in_later_loads(app,
         await bus.call(Job(1))
         with pytest.raises(Reject):
             await bus.call(Job(2))
-        (await bus.streams.load(Ledger, "l")).emit(Entered(9))  # outside a handler nothing is saved
+        ledger = await bus.streams.load(Ledger, "l")
+        ledger.changes.subscribe()
+        ledger.emit(Entered(9))  # it is only tried
         assert await bus.call(Job(3)) == [1, 3]
+
+
+async def test_an_event_that_nothing_would_save_fails_the_attempt(app, url):
+    @app.handler(retry=ONCE)
+    async def job(command: Job):
+        ledger = await bus.streams.load(Ledger, "l") if command.n else Ledger()
+        ledger.emit(Entered(1))
+
+    async with app.run(url) as bus:
+        for n, origin in enumerate(["was not loaded", "only for reading"]):
+            error = (await bus.wait(await bus.send(Job(n)))).errors["shop.job"]
+            assert origin in error and "ctx.load(Ledger, id)" in error
 
 
 async def test_the_loser_of_a_race_runs_again_on_fresh_state_for_free(app, url, gate):

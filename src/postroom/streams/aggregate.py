@@ -8,10 +8,12 @@ from typing import Any, Protocol, TypeVar
 
 from reactivex import Observable, Subject, abc, operators
 
+from postroom.engine.attempt import current
 from postroom.engine.outbox import not_a_message
 from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event, Stored
+from postroom.telemetry.redaction import with_advice
 from postroom.wiring.folds import folds_of
 from postroom.wiring.options import Names
 
@@ -107,7 +109,9 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
 
         An event that is invalid raises `InvalidMessage`, and one whose `applies` method raises is not saved.
         Raises `ConfigurationError` inside an `applies` method, and once the handler or the edit has ended.
-        After `EventStore.load`, or in an instance that you made yourself, it only applies the event.
+
+        Nothing saves an instance from `EventStore.load`, or one that you made yourself. So the first raises
+        too, and the second does in a handler, unless `changes` has a subscriber.
         """
         if not isinstance(event, Event):
             raise not_a_message("emit takes an Event", event)
@@ -117,6 +121,8 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
                 f"{type(self).__name__} emits {type(event).__name__} while it applies another event, which "
                 "every load would repeat. Emit both from the method that decides."
             )
+        if stream_state.saving is nullcontext:
+            _refuse_unsaved(self, event)
         version = stream_state.version + 1
         with stream_state.saving(event):
             stream_state.applying = True
@@ -140,3 +146,19 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
 
     def on_completed(self) -> None:
         """Do nothing: the history is over, and the aggregate can go on to emit."""
+
+
+def _refuse_unsaved(aggregate: Aggregate, event: Event) -> None:
+    """Raises for an event that no store follows, unless it has a subscriber or may be a unit test's."""
+    stream_state, attempt, name = aggregate._stream_state, current.get(), type(aggregate).__name__
+    if stream_state.subject and stream_state.subject.observers:
+        return
+    if stream_state.stream or (attempt and attempt.is_open):
+        origin = "was loaded only for reading" if stream_state.stream else "was not loaded"
+        raise with_advice(
+            ConfigurationError(
+                f"This {name} {origin}, so its {type(event).__name__} would not be saved. In a handler, get "
+                f"it with ctx.load({name}, id), also for a new id; elsewhere use edit or update. To try a "
+                "change without saving it, subscribe to its `changes` first."
+            )
+        )

@@ -13,7 +13,7 @@ from postroom.storage.database import Database
 from postroom.storage.documents import SharedReads
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import NewMessage, Row, StoredMessage, StreamRange, Unit
+from postroom.storage.rows import NewMessage, Row, StoredMessage, StreamRange, Unit, as_list
 from postroom.streams.journal import START, Snapshot, StreamPage, Watermark
 from postroom.streams.manifest import require_unpartitioned
 
@@ -89,6 +89,10 @@ class DatabaseJournal:
     async def version_at(self, stream: str, moment: datetime) -> int | None:
         rows = await self._database.scan(SQL["version_at"], stream=stream, moment=moment)
         return rows[0][0] if rows else None
+
+    async def sample_events(self) -> Mapping[str, Sequence[str]]:
+        rows = await self._database.fetch(SQL["samples"])
+        return {stream.partition("/")[0]: as_list(events) for stream, events in rows}
 
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         rows = await self._database.fetch(SQL["snapshots"], streams=list(streams))

@@ -24,6 +24,25 @@ WHERE m.stream = :stream ORDER BY m.stream_version;
 SELECT stream_version - 1 FROM postroom.messages
 WHERE stream = :stream AND created_at > :moment ORDER BY stream_version LIMIT 1;
 
+-- name: prefix (sqlite)
+substr(f.stream, 1, instr(f.stream || '/', '/') - 1)
+
+-- name: prefix (postgres)
+split_part(f.stream, '/', 1)
+
+-- name: samples
+-- The first stream of each aggregate, with the names of its first events. '0' follows '/', so one step down the
+-- index passes all of an aggregate's streams.
+WITH RECURSIVE found (stream) AS (
+    SELECT (SELECT min(stream) FROM postroom.messages WHERE stream >= '')
+    UNION ALL
+    SELECT (SELECT min(stream) FROM postroom.messages WHERE stream >= {prefix} || '0')
+    FROM found f WHERE f.stream IS NOT NULL
+)
+SELECT f.stream, (
+    SELECT {list}(DISTINCT m.name) FROM postroom.messages m WHERE m.stream = f.stream AND m.stream_version <= 100)
+FROM found f WHERE f.stream IS NOT NULL;
+
 -- name: snapshots
 SELECT stream, stream_version, event_id, shape, state FROM postroom.aggregate_snapshots WHERE stream IN :streams;
 

@@ -63,6 +63,9 @@ class Journal(Protocol):
     async def version_at(self, stream: str, moment: datetime) -> int | None:
         """The version before the first event that was created after `moment`, or None if none was."""
 
+    async def sample_events(self) -> Mapping[str, Sequence[str]]:
+        """For each name that streams begin with, the names of some of their events. Empty if unknown."""
+
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         """The stored snapshots of these streams. A journal may keep none."""
 
@@ -98,6 +101,10 @@ class PartitionedJournal:
 
     async def version_at(self, stream: str, moment: datetime) -> int | None:
         return await self._partition_of(stream).version_at(stream, moment)
+
+    async def sample_events(self) -> Mapping[str, Sequence[str]]:
+        samples = [await journal.sample_events() for journal in self._journals]
+        return {name: events for sample in samples for name, events in sample.items()}
 
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         found: dict[str, Snapshot] = {}

@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -51,6 +51,10 @@ class StreamKind(ABC):
             f"{self.cls.__name__} {id!r} has two histories, {streams[0]!r} and {streams[1]!r}. "
             "Choose one: give the class that name=, and drop the other from its aliases."
         )
+
+    def former_names(self, samples: Mapping[str, Sequence[str]]) -> list[str]:
+        """The names in `samples` that it may have had: no class has them, and it applies their events."""
+        return []
 
     def is_snapshot_due(self, before: int, after: int) -> bool:
         every = self.snapshot_every
@@ -113,6 +117,15 @@ class _AggregateKind(StreamKind):
 
     def event_class(self, name: str) -> type | None:
         return self._folds.event_class(name)
+
+    def former_names(self, samples: Mapping[str, Sequence[str]]) -> list[str]:
+        names = [name for cls in subclasses(Aggregate) for name in (stored_name(cls), *stored_aliases(cls))]
+        unclaimed = samples.keys() - {name.partition("/")[0] for name in names}
+        return sorted(
+            name
+            for name in unclaimed
+            if any(cls and self._folds.method(cls) for cls in map(self.event_class, samples[name]))
+        )
 
     def push(self, source: Any, events: Iterable[Any], classes: Iterable[type]) -> None:
         stream_state = source._stream_state

@@ -7,10 +7,10 @@ uncommitted, or that was changed without an event.
 import asyncio
 import contextvars
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import aclosing, suppress
 
-from postroom.model.errors import InvalidMessage, PostroomError
+from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError
 from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
@@ -35,6 +35,7 @@ class Loader:
         self._due: dict[tuple[StreamKind, str], None] = {}
         self._writer: asyncio.Task[None] | None = None
         self._warned: set[StreamKind] = set()
+        self._former_names: dict[StreamKind, Sequence[str]] = {}
 
     async def load_all(
         self, kind: StreamKind, ids: Iterable[str], until: int | None = None, *, far_behind: bool = False
@@ -79,7 +80,23 @@ class Loader:
             loaded[id] = replays[used[0]] if used else Replay(kind, id, own[0])
             if used and until is None:
                 self._take_snapshot(id, loaded[id])
+        if until is None and (new := [id for id, replay in loaded.items() if not replay.version]):
+            await self._refuse_renamed(kind, new)
         return loaded
+
+    async def _refuse_renamed(self, kind: StreamKind, ids: Sequence[str]) -> None:
+        """Raises if an id with no events has a history under what looks like the class's former name."""
+        if kind not in self._former_names:
+            self._former_names[kind] = kind.former_names(await self._journal.sample_events())
+        for name in self._former_names[kind]:
+            async with aclosing(self._journal.read({f"{name}/{id}": START for id in ids}, 1)) as pages:
+                async for page in pages:
+                    cls = kind.cls.__name__
+                    raise ConfigurationError(
+                        f"{cls} would load empty, but the stream {page.stream!r} has the same id, and no "
+                        f"aggregate is called {name!r}. If {cls} was renamed, write `class {cls}(Aggregate, "
+                        f"name={name!r})`. If that is another aggregate, import or define its class."
+                    )
 
     def snapshot_soon(self, kind: StreamKind, id: str) -> None:
         """Schedules a snapshot's write in the background, so that no caller waits or fails for a cache."""
@@ -161,6 +178,9 @@ class JoinedLoader(Loader):
         super().__init__(journal)
         self._cache = shared._cache
         self._shared = shared
+
+    async def _refuse_renamed(self, kind: StreamKind, ids: Sequence[str]) -> None:
+        await self._shared._refuse_renamed(kind, ids)
 
     def _take_snapshot(self, id: str, replay: Replay) -> None:
         if replay.kind.is_snapshot_due(replay.base.watermark.version if replay.base else 0, replay.version):

@@ -139,6 +139,9 @@ class StorageJournal:
                         return before
         return None
 
+    async def sample_events(self) -> Mapping[str, Sequence[str]]:
+        return {}  # a Storage cannot list its streams
+
     async def read_snapshots(self, streams: Sequence[str]) -> Mapping[str, Snapshot]:
         if self._snapshots is None:
             return {}

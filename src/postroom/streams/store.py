@@ -71,7 +71,7 @@ class EventStore:
     ) -> A:
         """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        What it emits is not saved. An id with no events gives the defaults, at version 0. Raises `NotFound`
+        It cannot `emit`. An id with no events gives the defaults, at version 0. Raises `NotFound`
         for a version that the stream has not reached. It always reads the end of the stream, and replays the
         events since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
