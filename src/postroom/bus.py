@@ -264,7 +264,7 @@ def _admin_of(runtime: Runtime) -> Admin:
     commands = {
         name: wiring.routes[name][0].name for name, cls in wiring.types.items() if issubclass(cls, Command)
     }
-    return Admin(runtime.database, wiring.handlers, commands, declared_models(runtime))
+    return Admin(runtime, wiring.handlers, commands, declared_models(runtime))
 
 
 def _id_of(id: Receipt | str) -> str:

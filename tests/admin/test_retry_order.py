@@ -57,7 +57,7 @@ async def test_dead_letters_of_one_key_go_on_in_order_and_ahead_of_what_comes_la
     shop.broken.clear()
     await bus.send(Place("D", ["cup"]))
 
-    assert await settle_all(bus._runtime.database, "retry", None) == ([a, b, c], [])
+    assert await settle_all(bus._runtime, "retry", None) == ([a, b, c], [])
     await bus.drain()
 
     assert shop.placed() == ["A", "B", "C", "D"]
@@ -69,7 +69,7 @@ async def test_a_later_dead_letter_that_is_retried_first_passes_the_earlier(shop
     a, b, c = await dead_ids(bus)
     await bus.admin.retry(b)
 
-    retried, [refusal] = await settle_all(bus._runtime.database, "retry", None)
+    retried, [refusal] = await settle_all(bus._runtime, "retry", None)
 
     assert retried == [c]
     assert refusal.startswith(f"Cannot retry delivery {a}: later work on its key 'cup' would commit first")
@@ -101,3 +101,33 @@ async def test_what_runs_after_a_dead_letter_on_the_same_key_is_no_later_work(sh
         await bus.admin.retry(id)
         await bus.drain()
     assert shop.finished == ["charge A", "ship A"]
+
+
+async def test_work_that_passed_while_a_dead_letters_keys_were_unknown_counts_too(url):
+    app, broken, done = App("shop", serial=True), {1, 2, 3}, []
+
+    def keys(command: Job):
+        assert command.n not in broken
+        return keys_of(command)
+
+    @app.handler(keys=keys, hold_keys=True)
+    async def job(command: Job):
+        done.append(command.n)
+
+    async with app.connect(url) as bus:
+        jobs = [Job(0, ["c"]), Job(1, ["a"]), Job(2, ["b"]), Job(3, ["c"]), Job(4, ["a"])]
+        *_, later = await bus.send_all(jobs)
+        a, b, c = await dead_ids(bus)
+        await bus.admin.pause("shop.job")
+        await bus.send(Job(5, ["b"]))
+        await bus.drain()
+        broken.clear()
+        with pytest.raises(Conflict, match=rf"key 'a' has committed: shop\.job on Job '{later.id}'"):
+            await bus.admin.retry(a)
+        retried, [_, refusal] = await settle_all(bus._runtime, "retry", None)
+        assert retried == [c]
+        assert refusal.startswith(f"Cannot retry delivery {b}: later work on its key 'b' would commit first")
+        await bus.admin.retry(a, out_of_order=True)
+        await bus.admin.resume("shop.job")
+        await bus.drain()
+    assert (done[:2], sorted(done[2:])) == ([0, 4], [1, 3, 5])

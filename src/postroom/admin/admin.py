@@ -9,10 +9,10 @@ from postroom.admin.read_models import DeclaredModel, ReadModels
 from postroom.admin.records import DeliveryRecord, TracedMessage
 from postroom.admin.status import Status, read_status
 from postroom.admin.trace import deliveries_of, trace_tree
+from postroom.engine.runtime import Runtime
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage
-from postroom.storage.database import Database
 from postroom.storage.queue import pause_or_resume
 from postroom.views.checkpoints import restart
 from postroom.wiring.handlers import Handler
@@ -28,15 +28,16 @@ class Admin:
 
     def __init__(
         self,
-        database: Database,
+        runtime: Runtime,
         handlers: Mapping[str, Handler],
         commands: Mapping[str, str],
         models: Mapping[str, DeclaredModel],
     ) -> None:
-        self._database = database
+        self._runtime = runtime
+        self._database = runtime.database
         self._handlers = handlers  # this app's, which the database may not have met yet
         self._commands = commands  # the name of each command's handler
-        self._models = ReadModels(database, models)
+        self._models = ReadModels(runtime.database, models)
 
     async def status(self) -> Status:
         """The backlog, dead letters, read models' lag, workers, timers, sagas, slips and unknown names.
@@ -83,7 +84,7 @@ class Admin:
         """
         if not isinstance(out_of_order, bool):
             raise InvalidMessage(f"out_of_order must be True or False, not {out_of_order!r:.80}.")
-        await settle(self._database, "retry", delivery_id, _checked(actor), out_of_order=out_of_order)
+        await settle(self._runtime, "retry", delivery_id, _checked(actor), out_of_order=out_of_order)
 
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
         """End a dead letter for good, in one commit.
@@ -91,7 +92,7 @@ class Admin:
         Its keys are freed, and handlers that run `after` it are skipped.
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
-        await settle(self._database, "discard", delivery_id, _checked(actor))
+        await settle(self._runtime, "discard", delivery_id, _checked(actor))
 
     async def pause(self, handler: str, *, actor: str | None = None) -> None:
         """Start no more of a handler's deliveries, on any worker, until `resume`. Running ones finish.

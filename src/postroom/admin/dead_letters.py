@@ -2,21 +2,27 @@
 
 import json
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from postroom.admin.records import DeliveryRecord
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import LaterWork, Row, StoredMessage, as_list, as_time
+from postroom.wiring.handlers import SERIAL_PREFIX
 from postroom.wiring.states import check_page
+from postroom.wiring.wiring import Wiring
 
 SQL = load_queries(__name__)
 _DELIVERY_ID = re.compile(r"[0-9]{1,18}")  # fits 64 bits
 _WHERE_IDS_ARE = "A delivery's id is the number that `dead_letters` and `postroom dead list` show."
+_HOLD_KEYS = "To make later work wait for a dead letter, give its handler hold_keys=True."
 _BATCH = 100  # a retry holds the tick's lock
 
 
@@ -54,7 +60,7 @@ async def list_dead(
 
 
 async def settle(
-    database: Database,
+    runtime: Runtime,
     action: Literal["retry", "discard"],
     delivery_id: str,
     actor: str | None,
@@ -65,10 +71,10 @@ async def settle(
     id = _number(delivery_id)
     if id is None:
         raise NotFound(f"No delivery has the id {delivery_id!r:.80}. {_WHERE_IDS_ARE}")
-    while not (settled := await _settle_batch(database, action, [id], actor, out_of_order)).ids:
+    while not (settled := await _settle_batch(runtime, action, [id], actor, out_of_order)).ids:
         if settled.refusals:
             raise OutOfOrder(settled.refusals[0])
-        found = await database.scan(SQL["state"], id=id)
+        found = await runtime.database.scan(SQL["state"], id=id)
         if not found:
             raise NotFound(f"No delivery has the id {delivery_id!r}. {_WHERE_IDS_ARE}")
         if (state := found[0][0]) != "dead":  # else it died just now
@@ -87,7 +93,7 @@ async def group_dead(
 
 
 async def settle_all(
-    database: Database,
+    runtime: Runtime,
     action: Literal["retry", "discard"],
     actor: str | None,
     *,
@@ -102,13 +108,14 @@ async def settle_all(
     """
     if actor is not None:
         check_text("actor", actor)
+    database = runtime.database
     if last is None:
         [(last,)] = await database.scan(SQL["last"])
     settled = Settled([], [])
     cursor = 0
     group = {"handler": handler, "error": error, "last": last, "limit": _BATCH}
     while ids := [id for (id,) in await database.scan(SQL["members"], cursor=cursor, **group)]:
-        batch = await _settle_batch(database, action, ids, actor, out_of_order)
+        batch = await _settle_batch(runtime, action, ids, actor, out_of_order)
         settled.ids.extend(batch.ids)
         settled.refusals.extend(batch.refusals)
         cursor = ids[-1]
@@ -116,16 +123,51 @@ async def settle_all(
 
 
 async def _settle_batch(
-    database: Database,
+    runtime: Runtime,
     action: Literal["retry", "discard"],
     ids: list[int],
     actor: str | None,
     out_of_order: bool,
 ) -> Settled:
+    database = runtime.database
     if action == "discard":
         return Settled(list(map(str, await queue.discard(database, ids, actor))), [])
-    retried, refused = await queue.retry(database, ids, actor, out_of_order=out_of_order)
-    return Settled(list(map(str, retried)), list(map(_refusal, refused)))
+    passed = {} if out_of_order else await _passed_without_keys(runtime, ids)
+    rest = [id for id in ids if id not in passed]
+    retried, refused = await queue.retry(database, rest, actor, out_of_order=out_of_order)
+    refusals = [*(f"{_refusal(each)} {_HOLD_KEYS}" for each in refused), *map(_refusal, passed.values())]
+    return Settled(list(map(str, retried)), refusals)
+
+
+async def _passed_without_keys(runtime: Runtime, ids: list[int]) -> dict[int, LaterWork]:
+    """The later work on the keys of those dead letters that stood in no line, as their keys were not known.
+
+    Nothing noted that work as it passed. So if there are such letters, this reads all outcomes.
+    """
+    letters: list[tuple[int, int, str]] = []
+    for id, handler, *columns in await runtime.database.scan(SQL["without_keys"], ids=ids):
+        stored = StoredMessage._make(columns)
+        letters += [(id, stored.seq, key) for key in _keys_now(runtime.wiring, handler, stored)]
+    if not letters:
+        return {}
+    rows = await runtime.database.scan(SQL["last_on_keys"], keys=list({key for _, _, key in letters}))
+    last = {key: (seq, LaterWork(0, key, *work)) for key, seq, *work in rows}
+    return {
+        id: last[key][1]._replace(dead_letter=id)
+        for id, seq, key in letters
+        if key in last and last[key][1].delivery > id and last[key][0] != seq
+    }
+
+
+def _keys_now(wiring: Wiring, name: str, stored: StoredMessage) -> list[str]:
+    """What a handler's keys function gives in this process: nothing if it is not here, or still fails."""
+    handler = wiring.handlers.get(name)
+    if handler and handler.has_keys_function:
+        with suppress(Exception):
+            message = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
+            keys = handler.keys_for(message, stored.envelope()) or ()
+            return [key for key in keys if not key.startswith(SERIAL_PREFIX)]
+    return []
 
 
 def _refusal(later: LaterWork) -> str:
@@ -137,8 +179,7 @@ def _refusal(later: LaterWork) -> str:
     return (
         f"Cannot retry delivery {later.dead_letter}: later work on its key {later.key!r} {cause}. "
         "A retry could overwrite newer data. Discard it or, if the order does no harm, retry it with "
-        "out_of_order=True (--out-of-order). To make later work wait for a dead letter, give its handler "
-        "hold_keys=True."
+        "out_of_order=True (--out-of-order)."
     )
 
 

@@ -30,6 +30,34 @@ FROM (
 WHERE m.seq = d.seq
 ORDER BY d.id;
 
+-- name: without_keys
+SELECT d.id, d.handler, {message}
+FROM postroom.deliveries d CROSS JOIN postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq
+WHERE d.id IN :ids AND d.state = 'dead' AND d.keys IS NULL AND m.seq = d.seq
+ORDER BY d.id;
+
+-- name: each_key (sqlite)
+json_each(w.keys) AS k
+
+-- name: each_key (postgres)
+unnest(w.keys) AS k (value)
+
+-- name: last_on_keys
+-- For each key, the last delivery that is done or in line.
+SELECT key, seq, is_done, id, handler,
+    (SELECT name FROM postroom.messages WHERE seq = ranked.seq), (SELECT m.id FROM postroom.messages m WHERE m.seq = ranked.seq)
+FROM (
+    SELECT k.value AS key, w.seq, w.is_done, w.id, w.handler,
+        row_number() OVER (PARTITION BY k.value ORDER BY w.id DESC) AS place
+    FROM (
+        SELECT delivery AS id, seq, handler, keys, true AS is_done FROM postroom.outcomes WHERE state = 'done'
+        UNION ALL
+        SELECT id, seq, handler, keys, false FROM postroom.deliveries WHERE state <> 'dead'
+    ) AS w CROSS JOIN {each_key}
+    WHERE k.value IN :keys
+) AS ranked
+WHERE place = 1;
+
 -- name: state
 SELECT state FROM postroom.deliveries WHERE id = :id
 UNION ALL

@@ -94,7 +94,7 @@ async def _settle(
     settled, refusals = [], []
     for id in sorted(set(ids), key=lambda id: (len(id), id)):
         try:
-            await settle(bus._runtime.database, action, id, actor, out_of_order=out_of_order)
+            await settle(bus._runtime, action, id, actor, out_of_order=out_of_order)
             settled.append(id)
         except (NotFound, Conflict) as error:
             refusals.append(str(error))
@@ -105,7 +105,7 @@ async def _settle_all(
     bus: Bus, action: _Action, handler: str | None, actor: str | None, out_of_order: bool
 ) -> Settled:
     await bus.admin.dead_letters(handler=handler, limit=1)  # it refuses a mistyped name
-    return await settle_all(bus._runtime.database, action, actor, handler=handler, out_of_order=out_of_order)
+    return await settle_all(bus._runtime, action, actor, handler=handler, out_of_order=out_of_order)
 
 
 def _row(letter: DeliveryRecord) -> list[object]:

@@ -36,12 +36,11 @@ async def change(verb: Literal["retry", "discard"], request: ConsoleRequest) -> 
 
     The group is named in the URL, since a browser rewrites the line breaks in a form's fields.
     """
-    database = request.runtime.database
     handler, error = optional_text(request, "handler"), optional_text(request, "error")
     out_of_order = request.form.get("out_of_order") == "yes"
     if id := request.query.get("id"):
         try:
-            await settle(database, verb, id, request.actor, out_of_order=out_of_order)
+            await settle(request.runtime, verb, id, request.actor, out_of_order=out_of_order)
         except OutOfOrder as refusal:
             return _offer_out_of_order(request, Settled([], [str(refusal)]))
         message = request.query.get("message")
@@ -51,7 +50,13 @@ async def change(verb: Literal["retry", "discard"], request: ConsoleRequest) -> 
     if not handler or (last := optional_number(request, "last")) is None:
         raise Problem(400, f"Say what to {verb}: a delivery's id, or a handler and the last id of its group.")
     settled = await settle_all(
-        database, verb, request.actor, handler=handler, error=error, last=last, out_of_order=out_of_order
+        request.runtime,
+        verb,
+        request.actor,
+        handler=handler,
+        error=error,
+        last=last,
+        out_of_order=out_of_order,
     )
     if settled.refusals:
         return _offer_out_of_order(request, settled)
