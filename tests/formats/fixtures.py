@@ -1,6 +1,5 @@
 """Where the fixtures of each format are, how a test gets a copy of them, and what a database holds."""
 
-import platform
 import re
 import shutil
 from dataclasses import dataclass
@@ -73,14 +72,6 @@ class Fixtures:
     def store(self):
         return self.root / "store"
 
-    @property
-    def python(self):
-        return self.root / "python.txt"
-
-    def is_from_this_python(self):
-        """A snapshot holds a digest of bytecode, so another Python may discard it."""
-        return self.python.read_text().strip() == this_python()
-
     def copy_to(self, url):
         """Fills an empty database with the fixture, in its own format."""
         if is_sqlite(url):
@@ -95,10 +86,6 @@ class Fixtures:
         async with open_as_found(url) as (database, found):
             assert found == self.number
             await database.migrate()
-
-
-def this_python():
-    return f"{platform.python_implementation()} {platform.python_version()}"
 
 
 def locations(folder):

@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 
 from postroom.storage.migrations import FORMAT
-from tests.formats.fixtures import Fixtures, locations, this_python
+from tests.formats.fixtures import Fixtures, locations
 from tests.support.bus import direct, is_sqlite, sql
 from tests.support.postgres import Cluster, find_binaries, temporary_database
 from tests.support.releases import extract_release
@@ -94,7 +94,6 @@ def main(number):
     write_sqlite(work, fixtures.sqlite)
     write_dump(work, fixtures.dump)
     write_store(work, fixtures.store)
-    fixtures.python.write_text(this_python() + "\n")
     require_anonymous(fixtures.root)
     print(f"Wrote {fixtures.root}")
 

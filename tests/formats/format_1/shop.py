@@ -104,7 +104,7 @@ class Expired(Event):
 class Checkout(Saga):
     steps: list[str] = field(default_factory=list)
 
-    @starts(by="order")
+    @starts(by="order", again=False)
     async def ordered(self, event: Ordered, ctx: Context):
         self.steps.append("ordered")
         ctx.send(PrintLabel())

@@ -80,15 +80,16 @@ async def all_is_as_it_was_left(bus, url):
     assert await statuses(bus, "forwarded", "addressed") == ["retrying", "retrying"]
     assert (await bus.views.get(Balance, "ada")).total == 21
     assert sql(url, "SELECT count(*) FROM ledger") == [(7,)]
-    await a_load_starts_from_the_snapshot(bus.streams, 7)
+    await a_load_passes_over_the_old_snapshot(bus.streams, 7)
 
 
-async def a_load_starts_from_the_snapshot(store, version):
+async def a_load_passes_over_the_old_snapshot(store, version):
+    """Format 1 did not record which helpers a snapshot depended on, so none can be trusted."""
     FOLDED.clear()
     history = money(*range(1, version + 1))
     account = await store.load(Account, "ada")
     assert (account.version, repr(account.amounts)) == (version, repr(history))
-    assert list(FOLDED) in ([history[5:]] if FIXTURES.is_from_this_python() else [history[5:], history])
+    assert list(FOLDED) == history
 
 
 async def used_ids_are_known(bus):
@@ -204,7 +205,7 @@ async def test_its_handlers_keep_their_app_and_its_views_are_built_again(url):
 async def test_a_folder_store_goes_on_with_its_streams(tmp_path):
     urls = locations(shutil.copytree(FIXTURES.store, tmp_path / "store"))
     async with open_store(*urls) as store:
-        await a_load_starts_from_the_snapshot(store, 8)
+        await a_load_passes_over_the_old_snapshot(store, 8)
         for id, version in ("ada", 8), ("bob", 1), ("cy", 1), ("Zoë / 1", 1):
             async with store.edit(Account, id, expected_version=version, actor="heir") as account:
                 account.emit(Deposited(*money(9)))

@@ -94,7 +94,7 @@ async def test_committed_events_get_a_snapshot_that_later_edits_start_from(kind,
         )
         applied.clear()
         await write(bus.streams, "x", kind=length, using=caller.handle)
-    assert applied == [11]
+    assert applied == [11, 11]  # to the aggregate, and to the copy that it is checked against
 
 
 async def test_mistakes_are_named(sqlite_url):
