@@ -129,9 +129,9 @@ async def test_loads_share_no_state_and_see_other_writers(store, opener):
     await write(store, *"abcdef")
     for _ in range(2):
         (await lines(store)).append("scribble")
-    async with store.edit(Notebook, "n") as notebook:
-        notebook.lines.append("without an event")
-        notebook.emit(Written("g"))
+    with pytest.raises(ConfigurationError, match="outside an @applies method"):
+        await store.update(Notebook, "n", lambda notebook: notebook.lines.append("without an event"))
+    await write(store, "g")
     async with opener() as other:
         await write(other, "h")
     assert await lines(store) == list("abcdefgh")

@@ -1,6 +1,7 @@
 """An aggregate that was renamed without its former name does not load as empty."""
 
 from dataclasses import dataclass
+from uuid import uuid4
 
 import pytest
 
@@ -49,16 +50,17 @@ def rename(url, old, new):
 async def test_a_history_under_a_name_that_no_class_has_is_not_passed_over(url):
     await fill(url, Label, Labelled())
     await fill(url, Bin, Labelled(), Binned(5))
-    rename(url, "Bin", "OldBin")
+    old = f"Bin{uuid4().hex}"  # the class that takes it below may outlive the test
+    rename(url, "Bin", old)
 
     async with App("shop").connect(url) as bus:
-        with pytest.raises(ConfigurationError, match=r"'OldBin/b'.*class Bin\(Aggregate, name='OldBin'\)"):
+        with pytest.raises(ConfigurationError, match=rf"'{old}/b'.*class Bin\(Aggregate, name='{old}'\)"):
             await bus.streams.update(Bin, "b", lambda bin: bin.emit(Binned(1)))
         assert await bus.streams.history(Bin, "b") == []
         assert (await bus.streams.load(Bin, "new")).version == 0
 
     @dataclass
-    class Kept(Bin, name="OldBin"): ...
+    class Kept(Bin, name=old): ...
 
     async with open_store(url) as store:
         assert (await store.load(Kept, "b")).units == 5
