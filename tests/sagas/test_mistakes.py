@@ -122,7 +122,7 @@ async def test_a_forgotten_mark_is_refused_and_helpers_are_not(app, url, caplog)
     assert "with @starts or @handles" in late
 
 
-async def test_a_public_helper_that_a_step_calls_is_only_warned_of(app, sqlite_url, caplog):
+async def test_a_public_helper_that_a_step_calls_is_no_mistake(app, sqlite_url, caplog):
     @app.saga
     @dataclass
     class Helped(Opened):
@@ -133,5 +133,4 @@ async def test_a_public_helper_that_a_step_calls_is_only_warned_of(app, sqlite_u
         def note(self, event: Late) -> None: ...
 
     async with app.connect(sqlite_url):
-        [warning] = caplog.messages
-    assert "Helped.note takes Late" in warning
+        assert caplog.messages == []

@@ -102,7 +102,7 @@ async def test_a_cache_an_equal_value_and_pushed_history_are_not_changes(folder_
         assert [each.event for each in await store.history(Fragile, "b")] == [Spent(1), Spent(2)]
 
 
-async def test_a_forgotten_applies_is_warned_of_and_helpers_are_not(folder_url, caplog):
+async def test_a_forgotten_applies_is_refused_and_helpers_make_no_noise(folder_url, caplog):
     @dataclass
     class Forgetful(Aggregate):
         left: int = 0
@@ -115,17 +115,17 @@ async def test_a_forgotten_applies_is_warned_of_and_helpers_are_not(folder_url, 
         left: int = 0
 
         def spend(self, amount: int) -> None:
-            self._save(Spent(amount))
+            self.save(Spent(amount))
 
-        def _save(self, event: Spent) -> None:
+        def save(self, event: Spent) -> None:
             self.emit(event)
 
     async with open_store(folder_url) as store:
-        await store.load(Forgetful, "b")
         await store.update(Helped, "b", lambda helped: helped.spend(1))
         assert (await store.load(Helped, "b")).version == 1
-    [warning] = caplog.messages
-    assert "Forgetful.spent takes Spent" in warning and "Mark it with @applies" in warning
+        with pytest.raises(ConfigurationError, match=r"Forgetful.spent takes Spent.* @applies"):
+            await store.update(Forgetful, "b", lambda forgetful: forgetful.emit(Spent(1)))
+    assert caplog.messages == []
 
 
 @dataclass

@@ -25,7 +25,6 @@ from postroom.wiring.signatures import (
     takes,
     unresolved,
 )
-from postroom.wiring.states import warn_of_unmarked
 
 
 class StreamKind(ABC):
@@ -101,7 +100,6 @@ class _AggregateKind(StreamKind):
         self._folds = folds_of(cls)
         self._is_direct = cls.on_next is Aggregate.on_next
         if self._is_direct:  # an on_next of its own may call any method
-            warn_of_unmarked(cls, self._folds.methods, Event, "@applies")
             self._unmarked = _unmarked_methods(cls)
         self.state_codec = StateCodec(cls)
         self.snapshot_every = vars(cls).get("__snapshot_every__")

@@ -1,7 +1,6 @@
 """The rules for a class whose fields are its stored state, and whose instances are picked by an id."""
 
 import inspect
-import logging
 from collections.abc import Collection, Iterator
 from enum import Enum
 
@@ -11,8 +10,6 @@ from postroom.model.errors import ConfigurationError, InvalidMessage, describe
 from postroom.model.messages import Command, Event
 from postroom.model.values import fields_of
 from postroom.wiring.signatures import Signature, accepted, names_used
-
-logger = logging.getLogger("postroom")
 
 
 def check_state(cls: type[object], base: type) -> Iterator[str]:
@@ -63,32 +60,21 @@ def check_page(cursor: object, limit: object) -> str:
 
 
 def check_marks(cls: type, taken: Collection[type], kind: type, marks: str) -> Iterator[str]:
-    """The public methods that lack their mark. One that another method calls only gets a warning."""
-    for name, text in _unmarked(cls, taken, kind, marks):
-        methods = inspect.getmembers_static(cls, inspect.isfunction)
-        if any(other != name and name in names_used(inspect.unwrap(method)) for other, method in methods):
-            logger.warning("%s", text)
-        else:
-            yield text
+    """The mistakes of public methods that lack their mark, though no marked method has `taken` their message.
 
-
-def warn_of_unmarked(cls: type, taken: Collection[type], kind: type, marks: str) -> None:
-    for _, text in _unmarked(cls, taken, kind, marks):
-        logger.warning("%s", text)
-
-
-def _unmarked(cls: type, taken: Collection[type], kind: type, marks: str) -> Iterator[tuple[str, str]]:
-    """Each public method that takes a message of `kind` which no marked method has `taken`, with its fix."""
+    One that another method calls is a helper.
+    """
+    methods = inspect.getmembers_static(cls, inspect.isfunction)
+    called = {used for name, method in methods for used in names_used(inspect.unwrap(method)) - {name}}
     for name, method in list(vars(cls).items()):
-        if name.startswith("_") or not inspect.isfunction(method):
+        if name.startswith("_") or name in called or not inspect.isfunction(method):
             continue
         messages = accepted(name, Signature(method), [], position=1)
         if messages and all(_is_untaken(each, taken, kind) for each in messages):
-            text = (
+            yield (
                 f"{cls.__name__}.{name} takes {messages[0].__name__} but is not marked, so postroom never "
                 f"calls it. Mark it with {marks}, or if it is a helper call it _{name}."
             )
-            yield name, text
 
 
 def _is_untaken(message: type, taken: Collection[type], kind: type) -> bool:
