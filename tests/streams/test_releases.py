@@ -140,7 +140,8 @@ async def test_an_on_next_that_does_not_call_its_base_still_counts(folder_url):
 
 
 HELPERS = """
-import functools, re
+import collections, enum, functools, re, types
+from django.conf import LazySettings
 from fractions import Fraction
 
 FLAT, RATES, SHARE, PATTERN, memo = 1, {"a": [1]}, Fraction(1, 1), re.compile("x"), {}
@@ -172,6 +173,45 @@ def late():
     return 1 * 1
 
 scaled = functools.partial(lambda by: by, by=1)
+
+class Money:
+    def __init__(self, cents):
+        self.cents = cents
+
+    def add(self, cents):
+        return self.cents + cents
+
+    padded = functools.partialmethod(add, 0 + 0)
+
+    @functools.singledispatchmethod
+    def per(self, unit): ...
+
+    @per.register
+    def _(self, unit: int):
+        return 3 - 2
+
+    @per.register
+    def _(self, unit: str): ...
+
+class Tier(enum.Enum):
+    GOLD = {"times": 1}
+
+def remembering():
+    RATES = {}
+    def remember():
+        RATES["last"] = 0
+    return remember
+
+TIP, LONG, remember = Money(cents=1), re.compile("y" * 300 + "z"), remembering()
+RULES = types.SimpleNamespace(queued=collections.deque([lambda: 4 - 3]))
+BY_LAND = collections.defaultdict(lambda: 5 - 4)
+settings = LazySettings()
+settings.configure(VAT=1)
+
+def others():
+    remember()
+    money = TIP.add(0) * Money(1).padded() * TIP.per(0) * Tier.GOLD.value["times"] * settings.VAT
+    return money * (len(LONG.pattern) - 300) * RULES.queued[0]() * BY_LAND.default_factory()
 """
 METER = """
 from dataclasses import dataclass
@@ -192,7 +232,7 @@ class Meter(Aggregate, snapshot_every=1):
 
         replayed.append(event)
         self.FLAT = tariffs.FLAT * RATES["a"][0] * int(tariffs.SHARE) * len(tariffs.PATTERN.pattern)
-        self.FLAT *= fee() * Tariff.fixed() * tariff.price() * late() * scaled()
+        self.FLAT *= fee() * Tariff.fixed() * tariff.price() * late() * scaled() * tariffs.others()
 """
 
 
@@ -210,6 +250,14 @@ class Meter(Aggregate, snapshot_every=1):
         ("n=1", "n=2"),
         ("1 * 1", "1 * 2"),
         ("by=1", "by=2"),
+        ("cents=1", "cents=2"),
+        ("0 + 0", "0 + 1"),
+        ("3 - 2", "3 - 1"),
+        ('"times": 1', '"times": 2'),
+        ('"z"', '"zz"'),
+        ("4 - 3", "4 - 2"),
+        ("5 - 4", "5 - 3"),
+        ("VAT=1", "VAT=2"),
     ],
 )
 async def test_a_change_in_another_module_discards_the_snapshot(folder_url, monkeypatch, old, new):

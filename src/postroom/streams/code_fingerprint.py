@@ -5,20 +5,22 @@ user's modules are left out, so that moving code keeps its snapshots.
 """
 
 import dis
+import re
 import site
 import sys
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, partialmethod, singledispatchmethod
 from hashlib import blake2b
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
 from itertools import pairwise
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from pydantic import BaseModel
@@ -32,6 +34,7 @@ _PLATFORM = frozenset({*sys.stdlib_module_names, "postroom", "pydantic", "pydant
 _MUTATORS = frozenset(
     {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear"}
 )
+_OUTER_ACCESS = ("LOAD_GLOBAL", "LOAD_DEREF", "STORE_GLOBAL", "STORE_DEREF")
 
 _Named = tuple[str, Any]
 
@@ -47,14 +50,16 @@ class _CodeWalk:
         self._package = _package_of(cls.__module__)
         self._description: list[object] = []
         self._seen: dict[int, object] = {}  # the objects are kept, so that no id is used twice
-        self._written: set[str] = set()
+        # Each variable's name and its value's id, since another scope may have a constant of that name. An
+        # attribute has None for the id.
+        self._written: set[tuple[str, int | None]] = set()
 
     def run(self) -> list[object]:
         code: list[_Named] = [("", self._cls)]
         data: list[_Named] = []
         while code or data:  # code first, since it shows which variables to leave out
             name, value = (code or data).pop()
-            if name in self._written and not _is_code(value):
+            if self._written & {(name, id(value)), (name, None)} and not _is_code(value):
                 if self._is_users(type(value).__module__):  # its methods still count
                     code.append(("", type(value)))
                 continue
@@ -86,20 +91,30 @@ class _CodeWalk:
             yield from ((name, value.fget), (name, value.fset))
         elif isinstance(value, cached_property):
             yield name, value.func
-        elif isinstance(value, partial):
+        elif isinstance(value, partial | partialmethod):
             yield from ((name, value.func), ("", value.args), ("", value.keywords))
+        elif isinstance(value, singledispatchmethod):
+            yield name, value.dispatcher
+        elif isinstance(value, re.Pattern):  # its repr is cut short
+            note((name, value.pattern, value.flags))
         elif isinstance(value, MethodType):
             yield from ((name, value.__func__), ("", value.__self__))
-        elif isinstance(value, Mapping | list | tuple | set | frozenset):
+        elif isinstance(value, Mapping | list | tuple | deque | set | frozenset):
             members = sorted(value, key=repr) if isinstance(value, set | frozenset) else list(value)
             note((name, type(value).__name__, len(members)))
             yield from (("", each) for each in members)
             if isinstance(value, Mapping):
                 yield from (("", each) for each in value.values())
+            if isinstance(value, defaultdict):
+                yield "", value.default_factory
             if self._is_users(type(value).__module__):
                 yield "", type(value)
+        elif isinstance(value, SimpleNamespace):
+            yield from attributes(value).items()
         elif self._is_users(type(value).__module__):
             yield "", type(value)
+            if isinstance(value, Enum):
+                yield "", value.value
             yield from (each for each in attributes(value).items() if not _is_special(each[0]))
         elif isinstance(value, staticmethod | classmethod) or hasattr(type(value), "cache_info"):
             yield name, value.__wrapped__
@@ -139,13 +154,14 @@ class _CodeWalk:
             return
         blocks = list(code_objects(function.__code__))
         reached = list(_bound_values(function))
+        variables = function.__globals__ | dict(reached)
         for block in blocks:
             constants = [
                 _constant(each) or repr(each) for each in block.co_consts if type(each) is not CodeType
             ]
             self._description += [name, block.co_code, block.co_names, constants]
             steps = [each for each in dis.get_instructions(block) if each.opname != "EXTENDED_ARG"]
-            self._written.update(_written_names(block, steps))
+            self._written.update(_written_variables(block, steps, variables))
             for index, step in enumerate(steps):
                 if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
                     reached.append((step.argval, function.__globals__[step.argval]))
@@ -165,6 +181,9 @@ class _CodeWalk:
                     if not _is_special(member) and (member in names or "getattr" in names)
                 ]
         yield from reached
+        for _, value in reached:
+            if not (_is_code(value) or self._is_users(type(value).__module__)):
+                yield from _settings_in(value, names)
 
     def _imported(self, function: FunctionType, name: str, level: int, members: Any) -> list[_Named]:
         """The user's modules of an import inside a function, which need not have run yet."""
@@ -191,22 +210,32 @@ class _CodeWalk:
         return package == self._package or not _is_installed(package)
 
 
-def _written_names(block: CodeType, steps: list[dis.Instruction]) -> Iterator[str]:
+def _written_variables(
+    block: CodeType, steps: list[dis.Instruction], variables: Mapping[str, Any]
+) -> Iterator[tuple[str, int | None]]:
     """The outer variables, and the attributes of globals, that the code assigns or changes in place."""
     stored_into = {_start(each) for each in steps if each.opname == "STORE_SUBSCR"} - {None}
     globals_at = {_start(each) for each in steps if each.opname == "LOAD_GLOBAL"} - {None}
     for step, following in pairwise(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and step.argval not in block.co_cellvars:
-            is_call = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
-            is_written = _start(step) in stored_into or (is_call and following.argval in _MUTATORS)
-        elif step.opname == "STORE_ATTR":
-            is_written = _start(step) in globals_at
-        else:
-            is_written = (
-                step.opname in ("STORE_GLOBAL", "STORE_DEREF") and step.argval not in block.co_cellvars
+        if step.opname == "STORE_ATTR" and _start(step) in globals_at:
+            yield step.argval, None
+        elif step.opname in _OUTER_ACCESS and step.argval not in block.co_cellvars:
+            value = variables.get(step.argval)
+            # Only a collection's `add` changes it. That of an amount of money gives a new one.
+            is_filled = (
+                following.opname in ("LOAD_ATTR", "LOAD_METHOD")
+                and following.argval in _MUTATORS
+                and isinstance(value, MutableMapping | MutableSequence | MutableSet)
             )
-        if is_written:
-            yield step.argval
+            if step.opname.startswith("STORE") or _start(step) in stored_into or is_filled:
+                yield step.argval, id(value)
+
+
+def _settings_in(value: object, names: set[str]) -> Iterator[_Named]:
+    """A library's object's attributes that are named as constants, as in Django's `settings.VAT_RATE`."""
+    for name in sorted(filter(str.isupper, names)):
+        with suppress(Exception):  # the name is of something else
+            yield name, getattr(value, name)
 
 
 def _start(step: dis.Instruction) -> tuple[int | None, int] | None:
