@@ -218,6 +218,7 @@ async def test_unusual_state_that_only_events_change_is_accepted(folder_url):
 
         def __post_init__(self):
             self.lock, self.same = threading.Lock(), self.ratios
+            self.methods = {Spent: self.spent}
 
         @cached_property
         def first(self):
@@ -276,3 +277,66 @@ async def test_an_event_may_be_ignored_though_helpers_take_it(folder_url):
     async with open_store(folder_url) as store:
         await store.update(Ignoring, "i", lambda each: each.record(Spent(1)))
         assert (await store.load(Ignoring, "i")).version == 1
+
+
+async def test_a_mark_is_missed_though_the_method_names_a_namesake_of_one_that_emits(folder_url):
+    @dataclass
+    class Amounts(Aggregate):
+        seen: set[int] = field(default_factory=set)
+
+        def add(self, amount: int) -> None:
+            self.emit(Spent(amount))
+
+        def added(self, event: Spent) -> None:
+            self.seen.add(event.amount)
+
+    async with open_store(folder_url) as store:
+        with pytest.raises(ConfigurationError, match=r"Amounts.added takes Spent but is not marked"):
+            await store.update(Amounts, "a", lambda each: each.add(1))
+
+
+async def test_a_method_for_a_base_class_hides_no_missing_mark(folder_url):
+    @dataclass
+    class Counting(Aggregate):
+        events: int = 0
+
+        @applies
+        def count(self, event: Event) -> None:
+            self.events += 1
+
+        def is_empty(self, event: Packed) -> bool:
+            return not event.item.sku
+
+        def spent(self, event: Spent) -> None:
+            self.events += 10
+
+    @dataclass
+    class Delegating(Counting):
+        @applies
+        def count(self, event: Event) -> None:
+            super().spent(event)
+
+    async with open_store(folder_url) as store:
+        await store.update(Counting, "c", lambda each: each.emit(Packed(Item("a"))))
+        await store.update(Delegating, "d", lambda each: each.emit(Spent(1)))
+        with pytest.raises(ConfigurationError, match=r"Counting.spent takes Spent but is not marked"):
+            await store.update(Counting, "c", lambda each: each.emit(Spent(1)))
+
+
+async def test_a_public_attribute_that_is_no_field_is_guarded_too(folder_url):
+    @dataclass
+    class Till(Aggregate):
+        def __post_init__(self):
+            self.amounts = []
+
+        @applies
+        def spent(self, event: Spent) -> None:
+            self.amounts.append(event.amount)
+
+    async with open_store(folder_url) as store:
+        await store.update(Till, "t", lambda till: (till.emit(Spent(1)), setattr(till, "_note", "x")))
+        with pytest.raises(ConfigurationError, match=r"Till.amounts was changed"):
+            await store.update(Till, "t", lambda till: till.amounts.append(2))
+        with pytest.raises(ConfigurationError, match=r"Till.amonts was changed.* call it _amonts"):
+            await store.update(Till, "t", lambda till: setattr(till, "amonts", [2]))
+        assert (await store.load(Till, "t")).amounts == [1]

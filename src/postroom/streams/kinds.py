@@ -4,6 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from typing import Any
 
 from postroom.model.codec import codec_for
@@ -20,7 +21,7 @@ from postroom.wiring.signatures import (
     Signature,
     accepted,
     alternatives,
-    names_used,
+    members_used,
     spelled,
     takes,
     unresolved,
@@ -62,7 +63,7 @@ class StreamKind(ABC):
     def require_marked(self, event: type) -> None:
         """Raises if the event would be ignored only because a method lacks its @applies."""
         for taken, method in self._unmarked.items():
-            if issubclass(event, taken) and not folds_of(self.cls).method(event):
+            if issubclass(event, taken) and not self._is_applied(event, taken, method):
                 raise with_advice(
                     ConfigurationError(
                         f"{self.cls.__name__}.{method} takes {event.__name__} but is not marked, so it "
@@ -70,6 +71,14 @@ class StreamKind(ABC):
                         "it an @applies method that does nothing."
                     )
                 )
+
+    def _is_applied(self, event: type, taken: type, unmarked: str) -> bool:
+        """Whether a marked method applies it. One for a mere base of `taken` must not hide a lost mark."""
+        marked = folds_of(self.cls).methods
+        nearest = next((base for base in event.__mro__ if base in marked), None)
+        if nearest is None or issubclass(nearest, taken):
+            return nearest is not None
+        return _may_be_helper(self.cls, unmarked)
 
     @abstractmethod
     def create(self, id: str, stream: str) -> Any: ...
@@ -149,7 +158,7 @@ def _unmarked_methods(cls: type) -> dict[type, str]:
     One that emits is a helper. So is a private one that another method calls.
     """
     methods = dict(inspect.getmembers_static(cls, inspect.isfunction))
-    uses = {name: names_used(inspect.unwrap(method)) for name, method in methods.items()}
+    uses = {name: members_used(method) for name, method in methods.items()}
     emitting = {"emit"}
     while more := {name for name in uses.keys() - emitting if uses[name] & emitting}:
         emitting |= more
@@ -161,6 +170,17 @@ def _unmarked_methods(cls: type) -> dict[type, str]:
         for event in accepted(name, Signature(method), [], position=1)
         if issubclass(event, Event) and event is not Event
     }
+
+
+@lru_cache(maxsize=1024)
+def _may_be_helper(cls: type, name: str) -> bool:
+    """Whether the method gives a result, or another one may call it."""
+    methods = dict(inspect.getmembers_static(cls, inspect.isfunction))
+    return methods[name].__annotations__.get("return") not in (None, "None") or any(
+        name in members_used(method) or "getattr" in inspect.unwrap(method).__code__.co_names
+        for method in methods.values()
+        if (method.__module__ or "").partition(".")[0] not in ("postroom", "pydantic")
+    )
 
 
 class _PlainKind(StreamKind):

@@ -11,6 +11,7 @@ from enum import Enum
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
+from types import MethodType
 from typing import Any
 from uuid import UUID
 
@@ -69,7 +70,7 @@ class StateGuard:
             with suppress(Exception):  # the aggregate's own method raised too, after the same changes
                 expected.on_next(event)
         self._events.clear()
-        for name in self._fields:
+        for name in (*self._fields, *_other_attributes(aggregate, expected)):
             given = getattr(expected, name, None)
             if given is None and name.startswith("_"):  # it may be a cache
                 continue
@@ -94,7 +95,18 @@ class StateGuard:
         )
         if field.startswith("_"):
             advice += " If it is a cache, declare it with field(compare=False), or use cached_property."
+        elif field not in self._fields:
+            advice += f" If it is no state, call it _{field}."
         return with_advice(ConfigurationError(f"{owner}{spell(path)} {advice}"), f"{owner}.{field} {advice}")
+
+
+def _other_attributes(aggregate: Aggregate, expected: Aggregate) -> list[str]:
+    """The public attributes that are no fields, as from `__post_init__`. A cached_property's is left out."""
+    cls = type(aggregate)
+    names = (vars(aggregate).keys() | vars(expected).keys()).difference(_checked_fields(cls))
+    return sorted(
+        name for name in names if not (name.startswith("_") or hasattr(getattr(cls, name, None), "__get__"))
+    )
 
 
 def _blank(record: Any) -> Any:
@@ -163,6 +175,8 @@ def _difference(ours: Any, given: Any, seen: set[int]) -> Path | None:
     kind = type(ours)
     if kind in _IMMUTABLE or kind is not type(given):
         return None if ours == given or (ours != ours and given != given) else ()  # NaN equals nothing
+    if kind is MethodType:  # that of the copy is bound to the copy
+        return None if ours.__func__ is given.__func__ else ()
     if id(ours) in seen:
         return None
     seen.add(id(ours))
