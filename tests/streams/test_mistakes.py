@@ -340,3 +340,14 @@ async def test_a_public_attribute_that_is_no_field_is_guarded_too(folder_url):
         with pytest.raises(ConfigurationError, match=r"Till.amonts was changed.* call it _amonts"):
             await store.update(Till, "t", lambda till: setattr(till, "amonts", [2]))
         assert (await store.load(Till, "t")).amounts == [1]
+
+
+async def test_two_aggregates_share_streams_only_if_one_asks_for_the_name(url):
+    def budget(**keywords):
+        return dataclass(type("Budget", (Budget,), {"__module__": "marketing"}, **keywords))
+
+    async with App("shop").connect(url) as bus:
+        await bus.streams.update(Budget, "b", lambda each: each.emit(Spent(1)))
+        with pytest.raises(ConfigurationError, match=r"marketing.Budget is stored as 'Budget'.* on purpose"):
+            await bus.streams.load(budget(), "b")
+        assert (await bus.streams.load(budget(name="Budget"), "b")).left == -1

@@ -166,6 +166,11 @@ def stored_name(cls: type) -> str:
     return _stored_as(cls).name or cls.__name__
 
 
+def has_own_name(cls: type) -> bool:
+    """Whether its stored name was given with `name=`."""
+    return _stored_as(cls).name is not None
+
+
 def stored_aliases(cls: type) -> tuple[str, ...]:
     """The former names under which `cls` is still read."""
     return _stored_as(cls).aliases

@@ -11,10 +11,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import aclosing, suppress
 
 from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError
+from postroom.model.messages import has_own_name
+from postroom.streams.aggregate import Aggregate
 from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
 from postroom.streams.snapshots import SnapshotCache, names_in
+from postroom.wiring.written import WrittenClasses
 
 logger = logging.getLogger("postroom")
 
@@ -36,6 +39,7 @@ class Loader:
         self._writer: asyncio.Task[None] | None = None
         self._warned: set[StreamKind] = set()
         self._former_names: dict[StreamKind, Sequence[str]] = {}
+        self._aggregates = WrittenClasses()
 
     async def load_all(
         self, kind: StreamKind, ids: Iterable[str], until: int | None = None, *, far_behind: bool = False
@@ -44,6 +48,10 @@ class Loader:
 
         Stored snapshots are read only for streams that are not in the cache, or for all with `far_behind`.
         """
+        if issubclass(kind.cls, Aggregate) and not has_own_name(kind.cls):
+            self._aggregates.admit(
+                kind.cls, " To share the streams on purpose, give it that name with name=."
+            )
         streams = {id: kind.streams(id) for id in ids}
         owners = {stream: id for id, own in streams.items() for stream in own}
         bases = {s: base for s in owners if (base := self._cache.get(kind.cls, s))}
@@ -177,6 +185,7 @@ class JoinedLoader(Loader):
     def __init__(self, journal: Journal, shared: Loader) -> None:
         super().__init__(journal)
         self._cache = shared._cache
+        self._aggregates = shared._aggregates
         self._shared = shared
 
     async def _refuse_renamed(self, kind: StreamKind, ids: Sequence[str]) -> None:

@@ -17,7 +17,7 @@ class WrittenClasses:
     def __init__(self, known: Iterable[type] = ()) -> None:
         self._by_name = {stored_name(cls): cls for cls in known}
 
-    def admit(self, cls: type) -> None:
+    def admit(self, cls: type, advice: str = "") -> None:
         """Raise ConfigurationError if another class has the stored name of `cls`."""
         name = stored_name(cls)
         first = self._by_name.setdefault(name, cls)
@@ -25,7 +25,7 @@ class WrittenClasses:
             raise ConfigurationError(
                 f"{qualified(cls)} is stored as {name!r}, and so is another class, {qualified(first)}. They "
                 "would be read as each other. Give one another name, as in "
-                f'`class {cls.__name__}(..., name="other.{name}")`.'
+                f'`class {cls.__name__}(..., name="other.{name}")`.{advice}'
             )
 
 
