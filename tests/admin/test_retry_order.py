@@ -131,3 +131,45 @@ async def test_work_that_passed_while_a_dead_letters_keys_were_unknown_counts_to
         await bus.admin.resume("shop.job")
         await bus.drain()
     assert (done[:2], sorted(done[2:])) == ([0, 4], [1, 3, 5])
+
+
+@pytest.mark.parametrize("keys", [[], ["card"]])
+async def test_what_runs_after_dead_letters_keeps_its_place(shop, url, keys):
+    shop.broken |= {"charge A", "charge B"}
+    async with shop.app(charge={"keys": keys}, ship={"keys": ["van"]}).connect(url) as bus:
+        await bus.send_all([Placed("A"), Placed("B")])
+        a, b = await dead_ids(bus)
+        shop.broken.clear()
+        await bus.admin.retry(a)
+        await bus.admin.retry(b)
+        await bus.drain()
+    assert [each for each in shop.finished if "ship" in each] == ["ship A", "ship B"]
+
+
+@pytest.mark.parametrize("cause", ["its line has moved on", "its keys were unknown"])
+async def test_later_work_may_not_pass_what_runs_after_a_dead_letter(url, cause):
+    app, broken, shipped = App("shop", serial=cause == "its line has moved on"), {"A"}, []
+
+    def keys(event: Placed):
+        assert cause != "its keys were unknown" or event.order not in broken
+        return [event.order]
+
+    @app.handler(retry=ONCE, keys=keys)
+    async def charge(event: Placed):
+        assert event.order not in broken
+
+    @app.handler(after=["charge"], keys=["van"])
+    async def ship(event: Placed):
+        shipped.append(event.order)
+
+    async with app.connect(url) as bus:
+        _, later = await bus.send_all([Placed("A"), Placed("B")])
+        [id] = await dead_ids(bus)
+        broken.clear()
+        with pytest.raises(
+            Conflict, match=rf"key 'van' would commit first: shop\.ship on Placed '{later.id}'"
+        ):
+            await bus.admin.retry(id)
+        await bus.admin.retry(id, out_of_order=True)
+        await bus.drain()
+    assert shipped == ["B", "A"]

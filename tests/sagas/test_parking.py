@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import App, Reject, handles, starts
-from tests.sagas.support import Add, Noting, Open, Paid, notes
+from tests.sagas.support import Add, Late, Noting, Open, Paid, notes
 from tests.support.bus import ONCE, Chore, reaches, statuses
 
 
@@ -81,6 +81,27 @@ async def test_an_overdue_message_is_a_dead_letter_that_does_not_block_the_start
         await bus.call(Open())
         await bus.admin.retry(letter.id)
         assert await notes(bus, order) == ["open", "paid"]
+
+
+async def test_what_runs_after_an_overdue_message_keeps_its_place(url):
+    (app, _), seen = shop(wait=0.05), []
+
+    @app.handler(after=["Order"], keys=["mail"])
+    async def follow(event: Paid) -> None:
+        seen.append("follow")
+
+    @app.handler(keys=["mail"])
+    async def later(event: Late) -> None:
+        seen.append("later")
+
+    async with app.run(url) as bus:
+        early, _ = await bus.send_all([Paid(), Late()])
+        letter = await reaches(bus, early, "dead")
+        await bus.call(Open())
+        await bus.drain(timeout=30)
+        await bus.admin.retry(letter.id)
+        await bus.drain(timeout=30)
+    assert seen == ["follow", "later"]
 
 
 async def test_after_waits_for_a_parked_step_and_lends_it_no_key(url):

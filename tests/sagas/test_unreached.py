@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from postroom import App, CommandFailed, ConfigurationError, Context, Reject, handles, starts
+from postroom import App, CommandFailed, ConfigurationError, Conflict, Context, Reject, handles, starts
 from postroom.testing import Harness
 from tests.sagas.support import Close, Late, Noting, Open, Paid, notes
 from tests.support.bus import Chore, statuses
@@ -87,7 +87,7 @@ async def test_an_early_event_follows_a_renamed_saga(url):
         assert await notes(bus, order) == ["placed", "paid"]
 
 
-async def test_an_early_events_dead_letter_names_what_was_skipped_after_it(url, gate):
+async def test_what_runs_after_an_early_event_is_skipped_however_soon_the_start_comes(url, gate):
     app, _ = shop(by="order")
 
     @app.handler(keys=["mail"])
@@ -101,9 +101,40 @@ async def test_an_early_events_dead_letter_names_what_was_skipped_after_it(url, 
         _, early, start = await bus.send_all([Chore(), Paid(), Placed()])
         await bus.wait(start)
         gate.lift()
-        [letter] = await letters(bus)
-        assert "shop.thank" in letter.error
+        await bus.drain()
         assert await statuses(bus, early) == {"Order": "dead", "shop.thank": "skipped"}
+
+
+@pytest.mark.parametrize("serial", [False, True])
+async def test_the_retry_of_an_early_event_runs_what_was_skipped_after_it(url, serial):
+    (app, order), seen = shop(by="order", serial=serial), []
+
+    @app.handler(after=["Order"], keys=lambda event: [event.note] if type(event) is Paid else [])
+    async def thank(event: Paid) -> None:
+        if type(event) is Paid:
+            assert event.note in (await bus.sagas.get(order, event.order)).state.notes
+            seen.append(f"thank {event.order}")
+
+    @app.handler(after=["thank"])
+    async def file(event: Paid) -> None:
+        if type(event) is Paid:
+            seen.append(f"file {event.order}")
+
+    async with app.connect(url) as bus:
+        early, *_ = await bus.send_all([Paid("a", "x"), Paid("b", "y"), Placed("a"), Placed("b")])
+        first, second = await letters(bus)
+        await bus.admin.retry(first.id)
+        await bus.drain(timeout=30)
+        assert seen == ["thank a", "file a"]
+        assert set((await statuses(bus, early)).values()) == {"done"}
+
+        later = await bus.publish(Paid("a", "y"))
+        await bus.drain(timeout=30)
+        with pytest.raises(Conflict, match=rf"key 'y' has committed: shop\.thank on Paid '{later.id}'"):
+            await bus.admin.retry(second.id)
+        await bus.admin.retry(second.id, out_of_order=True)
+        assert await letters(bus) == []
+        assert seen[4:] == ["thank b", "file b"]
 
 
 async def test_pruning_keeps_an_early_event_for_a_day(url):

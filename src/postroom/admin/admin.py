@@ -77,8 +77,8 @@ class Admin:
 
         With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines. There it
         could overwrite newer data. So if later work on one of its handler's keys is done or in line, this
-        raises a `Conflict` that names that work, unless `out_of_order` is true. Retry the dead letters of one
-        key in the order of their ids.
+        raises a `Conflict` that names that work, unless `out_of_order` is true. So it does if later work
+        would pass a handler that runs `after` it. Retry the dead letters of one key in order of their ids.
 
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """

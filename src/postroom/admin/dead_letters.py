@@ -132,19 +132,24 @@ async def _settle_batch(
     database = runtime.database
     if action == "discard":
         return Settled(list(map(str, await queue.discard(database, ids, actor))), [])
-    passed = {} if out_of_order else await _passed_without_keys(runtime, ids)
+    passed = {} if out_of_order else await _passed_unnoted(runtime, ids)
     rest = [id for id in ids if id not in passed]
     retried, refused = await queue.retry(database, rest, actor, out_of_order=out_of_order)
     refusals = [*(f"{_refusal(each)} {_HOLD_KEYS}" for each in refused), *map(_refusal, passed.values())]
     return Settled(list(map(str, retried)), refusals)
 
 
-async def _passed_without_keys(runtime: Runtime, ids: list[int]) -> dict[int, LaterWork]:
-    """The later work on the keys of those dead letters that stood in no line, as their keys were not known.
+async def _passed_unnoted(runtime: Runtime, ids: list[int]) -> dict[int, LaterWork]:
+    """The later work on keys in whose lines a retry's deliveries did not stand.
 
-    Nothing noted that work as it passed. So if there are such letters, this reads all outcomes.
+    Those are the keys of a dead letter that were not known, and of what was skipped along with an early
+    event. Nothing noted that work as it passed. So if there are such keys, this reads all outcomes.
     """
-    letters: list[tuple[int, int, str]] = []
+    letters: list[tuple[int, int, str]] = [
+        (id, seq, key)
+        for id, seq, key in await runtime.database.scan(SQL["followers_keys"], ids=ids)
+        if not key.startswith(SERIAL_PREFIX)
+    ]
     for id, handler, *columns in await runtime.database.scan(SQL["without_keys"], ids=ids):
         stored = StoredMessage._make(columns)
         letters += [(id, stored.seq, key) for key in _keys_now(runtime.wiring, handler, stored)]

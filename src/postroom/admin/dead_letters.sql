@@ -42,6 +42,13 @@ json_each(w.keys) AS k
 -- name: each_key (postgres)
 unnest(w.keys) AS k (value)
 
+-- name: followers_keys
+SELECT w.id, w.seq, k.value
+FROM (
+    SELECT letter.id, o.seq, o.keys FROM postroom.deliveries letter CROSS JOIN postroom.outcomes o
+    WHERE letter.id IN :ids AND letter.state = 'dead' AND {follows_early_letter}
+) AS w CROSS JOIN {each_key};
+
 -- name: last_on_keys
 -- For each key, the last delivery that is done or in line.
 SELECT key, seq, is_done, id, handler,

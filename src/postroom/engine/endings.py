@@ -61,7 +61,7 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
     claim = attempt.claim
     retry = Finish(claim.delivery, attempt.worker, claim.ticket, "retrying", claim.attempts)
     if isinstance(error, Skip):
-        early_error = _early_error(attempt, error) if isinstance(error, Early) else None
+        early_error = storable(error.once_started) if isinstance(error, Early) else None
         return Unit(
             finish=retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
         )
@@ -81,16 +81,6 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
             attempt, retry._replace(state="rejected", attempts=attempt.number, error=reason, code=code)
         )
     return _failed_attempt(attempt, retry, error)
-
-
-def _early_error(attempt: Attempt, early: Early) -> str:
-    """The error of an early event's dead letter. It names the handlers that were skipped along with it."""
-    names, handlers = {attempt.handler.name}, attempt.runtime.wiring.routes[attempt.stored.name]
-    while more := {each.name for each in handlers if not names.isdisjoint(each.after)} - names:
-        names |= more
-    followers = ", ".join(sorted(names - {attempt.handler.name}))
-    note = f" What runs after= it was skipped too, and a retry does not run that: {followers}."
-    return storable(early.once_started + (note if followers else ""))
 
 
 def _failed_attempt(attempt: Attempt, finish: Finish, error: BaseException) -> Unit:

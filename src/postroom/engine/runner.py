@@ -216,6 +216,7 @@ class Runner:
         siblings = await read_siblings(self._runtime.database, attempt.stored.seq, attempt.claim.delivery)
         for name, state, behind in siblings:
             if name in names and state in ("rejected", "skipped", "discarded"):
+                # The retry of an early event finds these by their first words: see follows_early_letter.
                 raise Skip(f"It runs after {name}, whose delivery was {state}.")
             if name in names and state != "done":  # routed apart, as when after= was added by a deploy
                 # If that one waits further back, it may be waiting for this one's keys.

@@ -29,6 +29,11 @@ CASE WHEN m.due_at > m.created_at THEN m.due_at ELSE m.created_at END
 -- name: log_head
 SELECT coalesce(max(position), 0) FROM postroom.log
 
+-- name: follows_early_letter
+-- Whether the dead `letter` is an early event's, and the runner skipped outcome `o` of that event because of after=.
+letter.overdue AND letter.attempts = 0
+    AND o.seq = letter.seq AND o.delivery > letter.id AND o.state = 'skipped' AND o.error LIKE 'It runs after %'
+
 -- name: last_drawn (sqlite)
 -- The last position that was given or left out. Pruning may have removed it from the log.
 coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'postroom.log'), 0)

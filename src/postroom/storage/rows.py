@@ -412,6 +412,7 @@ class DueDelivery(NamedTuple):
     id: int
     place: int
     holds_keys: bool
+    state: str
 
 
 class UnroutedEntry(NamedTuple):

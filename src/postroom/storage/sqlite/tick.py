@@ -94,6 +94,12 @@ class KeyQueues:
         positions = yield from self.join([(each.id, each.keys) for each in moving])
         yield from for_rows(SQL["move"], positions, id=[each.id for each in moving])
 
+    def take_old_place(self, delivery: int) -> Steps[None]:
+        """Puts a delivery back in its keys' queues, at its old place. It still heads its links' queues."""
+        blockers = sum(waits for (waits,) in (yield from step(SQL["add_old_entries"], id=delivery)))
+        ticket = None if blockers else self.draw_ticket()
+        yield from step(SQL["take_old_place"], id=delivery, blockers=blockers, ticket=ticket)
+
     def _wake(self, wakers: dict[int, list[str]]) -> Steps[None]:
         """Gives what is parked on a waker's first key its old place back, which is ahead of all that waits.
 
@@ -188,30 +194,42 @@ def retry(deliveries: Sequence[int], actor: str | None, out_of_order: bool, now:
     queues = KeyQueues(place, ticket)
     result = Retries([], [])
     for id, holds_keys in (yield from step(SQL["dead_letters"], ids=to_json(deliveries).decode())):
+        moves = not (holds_keys or (yield from _is_place_free(id)))
         if not out_of_order:
-            if later := (yield from step(SQL["later_work"], id=id)):
+            if later := (yield from step(SQL["later_work"], id=id, moves=moves)):
                 result.refused.append(LaterWork._make(later[0]))
                 continue
             yield from step(SQL["regain_places"], id=id)
+        yield from step(SQL["restore_followers"], id=id, moment=time_text(now))
         yield from step(SQL["revive"], id=id, actor=actor, moment=time_text(now))
-        if not holds_keys:
+        if moves:
             yield from queues.rejoin(id)
+        elif not holds_keys:
+            yield from queues.take_old_place(id)
         result.retried.append(id)
     yield from step(SQL["save_counters"], place=queues.place, ticket=queues.ticket)
     return result
 
 
+def _is_place_free(delivery: int) -> Steps[bool]:
+    [(is_free,)] = yield from step(SQL["is_place_free"], id=delivery)
+    return bool(is_free)
+
+
 def _release_due(queues: KeyQueues, moment: str) -> Steps[None]:
-    """Makes ready the due deliveries that hold their keys, and sends the others to the back of the queues."""
+    """Makes ready the due deliveries that hold their keys, and puts the others back in their queues."""
     found = yield from gather(SQL["due_deliveries"], moment=moment)
     due = sorted(map(DueDelivery._make, found), key=attrgetter("place"))
     for holds_keys, group in groupby(due, attrgetter("holds_keys")):
-        ids = [each.id for each in group]
         if holds_keys:
+            ids = [each.id for each in group]
             yield from for_rows(SQL["make_ready"], id=ids, ticket=[queues.draw_ticket() for _ in ids])
         else:
-            for id in ids:
-                yield from queues.rejoin(id)
+            for each in group:
+                if each.state == "parked" and (yield from _is_place_free(each.id)):
+                    yield from queues.take_old_place(each.id)
+                else:
+                    yield from queues.rejoin(each.id)
 
 
 def _route(

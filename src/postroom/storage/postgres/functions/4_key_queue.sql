@@ -86,9 +86,66 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Whether a dead or parked delivery can have its old place back, as nothing later is in its keys' queues. What runs
+-- after= it then keeps its place too. A dead letter may be a waker, and would not wake what is parked at a later place.
+CREATE FUNCTION postroom.is_place_free(d postroom.deliveries) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT d.links <> '{}'
+        AND NOT EXISTS (SELECT FROM postroom.key_queue WHERE key = ANY (d.keys) AND place >= d.place)
+        AND (d.state = 'parked'
+            OR NOT EXISTS (SELECT FROM postroom.deliveries WHERE state = 'parked' AND keys[1] = d.keys[1]))
+$$;
+
+-- Puts a delivery back in its keys' queues, at its old place. It still heads those of its links.
+CREATE FUNCTION postroom.take_old_place(d postroom.deliveries) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    blocked integer;
+BEGIN
+    WITH joined AS (
+        INSERT INTO postroom.key_queue
+        SELECT k, d.place, d.id, EXISTS (SELECT FROM postroom.key_queue WHERE key = k)
+        FROM unnest(d.keys) AS k
+        RETURNING waits
+    )
+    SELECT count(*) INTO blocked FROM joined WHERE waits;
+    UPDATE postroom.deliveries
+    SET holds_keys = true, blockers = blocked, resumes_at = NULL, overdue = overdue OR state = 'parked',
+        state = CASE WHEN blocked = 0 THEN 'ready' ELSE 'waiting' END,
+        ticket = CASE WHEN blocked = 0 THEN nextval('postroom.tickets') END
+    WHERE id = d.id;
+END $$;
+
+-- Makes deliveries again of what was skipped because it runs after= an early event's dead letter. They share one
+-- new link with the letter, so they rejoin the queues behind it. Returns the letter's links.
+CREATE FUNCTION postroom.restore_followers(letter postroom.deliveries, moment timestamptz) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    link text[] := ARRAY['postroom:after:' || letter.id];
+BEGIN
+    WITH skipped AS (
+        DELETE FROM postroom.outcomes o  -- as follows_early_letter in fragments.sql
+        WHERE letter.overdue AND letter.attempts = 0
+            AND o.seq = letter.seq AND o.delivery > letter.id AND o.state = 'skipped' AND o.error LIKE 'It runs after %'
+        RETURNING o.delivery, o.handler, o.keys
+    )
+    INSERT INTO postroom.deliveries (
+        id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, created_at)
+    SELECT delivery, letter.seq, letter.name, letter.version, handler, handler, keys, link, delivery, false, 0,
+        'waiting', moment
+    FROM skipped;
+    IF NOT FOUND THEN
+        RETURN letter.links;
+    END IF;
+    UPDATE postroom.deliveries SET links = link WHERE id = letter.id;
+    RETURN link;
+END $$;
+
 -- Later work on a key whose queue has moved past a dead letter: done, or in the queue and so ahead of its retry.
 -- It is one statement, or that work could finish between two looks. What runs after= the letter stays behind it.
-CREATE FUNCTION postroom.later_work(letter postroom.deliveries) RETURNS json
+-- If the letter `moves` to the back, that goes too, so what waits behind it on its own keys is later work as well.
+-- A letter without keys moves once it has computed them.
+CREATE FUNCTION postroom.later_work(letter postroom.deliveries, moves boolean) RETURNS json
 LANGUAGE sql STABLE AS $$
     SELECT {pack LaterWork WITH dead_letter := letter.id} FROM (
         SELECT key, true AS has_committed, later_delivery AS delivery, later_handler AS handler, later_name AS name,
@@ -101,6 +158,14 @@ LANGUAGE sql STABLE AS $$
             LATERAL (SELECT * FROM postroom.deliveries WHERE id = t.delivery LIMIT 1) AS d
         WHERE p.delivery = letter.id AND NOT letter.holds_keys AND d.holds_keys
             AND NOT (d.seq = letter.seq AND d.state = 'waiting' AND d.links <> '{}' AND letter.links <> '{}')
+        UNION ALL
+        SELECT t.key, false, d.id, d.handler, d.name, (SELECT id FROM postroom.messages WHERE seq = d.seq)
+        FROM postroom.deliveries f,
+            LATERAL (
+                SELECT key, delivery FROM postroom.key_queue WHERE key = ANY (f.keys) AND place > f.place OFFSET 0) AS t,
+            LATERAL (SELECT * FROM postroom.deliveries WHERE id = t.delivery LIMIT 1) AS d
+        WHERE (moves OR letter.keys IS NULL) AND letter.links <> '{}' AND f.seq = letter.seq AND f.place > letter.place
+            AND f.state || '' = 'waiting' AND f.links <> '{}' AND t.key NOT LIKE 'postroom:serial:%' AND d.seq <> letter.seq
     ) AS later LIMIT 1
 $$;
 
@@ -113,14 +178,16 @@ SET jit = off SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
     letter postroom.deliveries;
+    moves boolean;
     later json;
     retried bigint[] := '{}';
     refused json[] := '{}';
 BEGIN
     PERFORM postroom.lock();
     FOR letter IN SELECT * FROM postroom.deliveries WHERE id = ANY (ids) AND state = 'dead' ORDER BY id FOR UPDATE LOOP
+        moves := NOT (letter.holds_keys OR postroom.is_place_free(letter));
         IF NOT out_of_order THEN
-            later := postroom.later_work(letter);
+            later := postroom.later_work(letter, moves);
             IF later IS NOT NULL THEN
                 refused := refused || later;
                 CONTINUE;
@@ -129,8 +196,11 @@ BEGIN
         END IF;
         UPDATE postroom.deliveries SET state = 'retrying', resumes_at = moment, attempts = 0, crashes = 0, overdue = false
         WHERE id = letter.id;
-        IF NOT letter.holds_keys THEN
+        IF moves THEN
+            letter.links := postroom.restore_followers(letter, moment);
             PERFORM postroom.rejoin_queues(letter);
+        ELSIF NOT letter.holds_keys THEN
+            PERFORM postroom.take_old_place(letter);
         END IF;
         INSERT INTO postroom.actions (format, action, subject, actor, done_at)
         VALUES (2, 'retry', letter.id, operator, moment);

@@ -34,6 +34,8 @@ BEGIN
         IF d.holds_keys THEN
             UPDATE postroom.deliveries SET state = 'ready', resumes_at = NULL, ticket = nextval('postroom.tickets')
             WHERE id = d.id;
+        ELSIF d.state = 'parked' AND postroom.is_place_free(d) THEN
+            PERFORM postroom.take_old_place(d);
         ELSE
             PERFORM postroom.rejoin_queues(d);
         END IF;
