@@ -98,5 +98,8 @@ async def test_the_stream_has_exposed_events_resumes_and_ends_with_its_reader(bu
         assert json.loads(second["data"])["data"]["amount"] == "2"
         assert await next_block(lines) == {"": "heartbeat", "id": second["id"]}
     await eventually(lambda: (gc.collect(), not bus._live._streams)[1])
-    for cursor in ("999", "-1", "x"):
+    for cursor in ("-1", "x"):
         problem(await ann.get("/events", headers={"Last-Event-ID": cursor}), 422)
+    for offset in (-1000, 1000):  # in the gap before the first position, as after a restore, and past the end
+        refused = await ann.get("/events", headers={"Last-Event-ID": str(int(first["id"]) + offset)})
+        assert "start again with cursor=0" in json.dumps(problem(refused, 422))

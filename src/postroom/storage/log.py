@@ -92,9 +92,9 @@ async def read_log(database: Database, names: Collection[str] | None, after: int
         rows, end = await _read_named(database, SQL["messages"], names, after, head, _NAMED_PAGE)
         return LogPage(list(map(StoredMessage._make, rows)), end, end < head)
     end = head
-    if head - after > _SPAN:  # count from the next position, as a wide gap may come first
-        [(first,)] = await database.fetch(SQL["next_position"], after=after)
-        end = min(head, (first or head) + _SPAN)
+    if head - after > _SPAN:  # count rows, as there may be a wide gap after each
+        [(last,)] = await database.fetch(SQL["span_end"], after=after, span=_SPAN)
+        end = min(head, last or head)
     rows = await database.fetch(SQL["all"], after=after, end=end, batch=BATCH, bytes=BATCH_BYTES)
     events = list(map(StoredMessage._make, rows))
     # Characters stand for bytes here, as they do in the stored size.

@@ -24,8 +24,8 @@ SELECT head, (SELECT id FROM postroom.messages WHERE seq = (SELECT seq FROM post
     WHERE until >= :position ORDER BY until LIMIT 1)
 FROM (SELECT ({log_head}) AS head) AS log_end;
 
--- name: next_position
-SELECT min(position) FROM postroom.log WHERE position > :after;
+-- name: span_end
+SELECT max(position) FROM (SELECT position FROM postroom.log WHERE position > :after ORDER BY position LIMIT :span) AS span;
 
 -- name: events (sqlite)
 ({names}) AS f CROSS JOIN postroom.log l INDEXED BY postroom.log_by_name CROSS JOIN postroom.messages m

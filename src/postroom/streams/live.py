@@ -163,10 +163,8 @@ class LiveStream:
         except Unavailable:
             if not self._closed:
                 await asyncio.sleep(database.timings.poll_interval)
-            self._head, self._more = (
-                -1,
-                False,
-            )  # from here the log watcher reports the outage, and waits it out
+            # From here the log watcher reports the outage, and waits it out.
+            self._head, self._more = -1, False
             return
         if extent.server != self._start.server:  # new messages may have the seqs that were to be left out
             self._start = self._start._replace(edges=[])

@@ -8,6 +8,7 @@ import pytest
 
 from postroom import App, NotFound
 from postroom.admin.history import read_history
+from postroom.storage.log import read_log
 from tests.support.bus import Job, Noted, direct, is_sqlite, sql
 
 
@@ -56,6 +57,16 @@ async def test_a_timer_that_fires_first_after_a_restore_gets_no_lost_position(ur
 
     async with App("shop").run(url) as bus:
         assert (await anext(bus.events(Noted, cursor=kept))).position > lost
+
+
+async def test_a_page_of_the_log_spans_many_gaps(url):
+    for n in range(3):
+        async with App("shop").connect(url) as bus:
+            head = await publish(bus, n)
+        go_back(url, head)
+
+    async with App("shop").connect(url) as bus:
+        assert len((await read_log(bus._runtime.database, None, 0, head)).events) == 3
 
 
 async def test_a_pruned_end_of_the_log_is_not_lost(url):
