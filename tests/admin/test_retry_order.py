@@ -141,6 +141,8 @@ async def test_what_runs_after_dead_letters_keeps_its_place(shop, url, keys):
         a, b = await dead_ids(bus)
         shop.broken.clear()
         await bus.admin.retry(a)
+        await bus.drain()
+        assert shop.finished == ["charge A", "ship A"]
         await bus.admin.retry(b)
         await bus.drain()
     assert [each for each in shop.finished if "ship" in each] == ["ship A", "ship B"]

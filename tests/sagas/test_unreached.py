@@ -12,7 +12,7 @@ from tests.support.bus import Chore, statuses
 
 
 @dataclass
-class Placed(Paid): ...
+class Placed(Paid, name="unreached.Placed"): ...
 
 
 def shop(*, serial=False, aliases=(), starting=(), **handling):
