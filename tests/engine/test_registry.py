@@ -167,6 +167,13 @@ async def test_fields_come_and_go_one_deploy_at_a_time_and_any_can_be_rolled_bac
         await connect(service("shop", with_message, fields), url)
 
 
+async def test_a_rename_after_a_rollback_is_refused(url):
+    for fields in ["a", "b"], ["a"], ["a", "b"]:
+        await connect(service("shop", with_message, fields), url)
+    with pytest.raises(ConfigurationError, match="has lost b and gained c"):
+        await connect(service("shop", with_message, ["a", "c"]), url)
+
+
 @pytest.mark.parametrize(
     ("wrap", "is_model"), [(lambda line: list[line], False), (lambda line: dict[str, line | None], True)]
 )

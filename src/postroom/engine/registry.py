@@ -61,7 +61,8 @@ class Registry:
             rows = await database.execute(SQL["claim"], app=wiring.app, names=names)
             if taken := list(self._taken({row[0]: row[1] for row in rows})):
                 raise ConfigurationError("\n".join(taken))
-        if shapes := [self._row(shape) for shape in self._new_shapes()]:
+        # A known shape is recorded again after a rollback, so that the next change is compared with it.
+        if shapes := [self._row(shape) for shape in wiring.shapes if not self._is_latest(shape)]:
             await database.execute(SQL["record"], shapes=to_json(shapes).decode())
 
     def _taken(self, owners: Mapping[str, str]) -> Iterator[str]:
@@ -86,6 +87,11 @@ class Registry:
             row = self._row(shape)
             if not any(each[2:] == row[2:] and self._is_own(each) for each in self._history(shape, row.name)):
                 yield shape
+
+    def _is_latest(self, shape: Shape) -> bool:
+        row = self._row(shape)
+        own = [each.fields for each in self._history(shape, row.name) if self._is_own(each)]
+        return own[-1:] == [row.fields]
 
     def _rename(self, shape: Shape) -> str | None:
         """Compares a new shape with the app's latest of that version, under its name or else a former one."""

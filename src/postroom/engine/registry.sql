@@ -15,8 +15,18 @@ ON CONFLICT (name) DO UPDATE SET app = o.app RETURNING name, app;
 -- name: shapes (postgres)
 {unpack ClassShape FROM :shapes::jsonb}
 
--- name: record
-INSERT INTO postroom.class_shapes (name, app, version, fields) SELECT name, app, version, fields FROM {shapes} AS s;
+-- name: drop_earlier
+DELETE FROM postroom.class_shapes WHERE (name, app, version, fields) IN (SELECT {fields ClassShape} FROM {shapes} AS s)
+
+-- name: add
+INSERT INTO postroom.class_shapes ({fields ClassShape}) SELECT {fields ClassShape} FROM {shapes} AS s
+
+-- name: record (sqlite)
+{drop_earlier};
+{add};
+
+-- name: record (postgres)
+WITH dropped AS ({drop_earlier}) {add};
 
 -- name: drop_owner
 DELETE FROM postroom.handler_owners WHERE name = :name

@@ -21,7 +21,7 @@ from postroom.wiring.signatures import (
     Signature,
     accepted,
     alternatives,
-    members_used,
+    names_used,
     spelled,
     takes,
     unresolved,
@@ -158,11 +158,11 @@ def _unmarked_methods(cls: type) -> dict[type, str]:
     One that emits is a helper. So is a private one that another method calls.
     """
     methods = dict(inspect.getmembers_static(cls, inspect.isfunction))
-    uses = {name: members_used(method) for name, method in methods.items()}
-    emitting = {"emit"}
-    while more := {name for name in uses.keys() - emitting if uses[name] & emitting}:
-        emitting |= more
-    helpers = emitting | {name for used in uses.values() for name in used if name.startswith("_")}
+    uses = {name: names_used(method) for name, method in methods.items()}
+    private = {name for used in uses.values() for name in used if name.startswith("_")} & uses.keys()
+    # Only private names count as ways to emit: a public one, such as `add`, may well be another object's.
+    ways_to_emit = {"emit", *(name for name in private if "emit" in uses[name])}
+    helpers = private | {name for name, used in uses.items() if used & ways_to_emit}
     return {
         event: name
         for name, method in methods.items()
@@ -177,7 +177,7 @@ def _may_be_helper(cls: type, name: str) -> bool:
     """Whether the method gives a result, or another one may call it."""
     methods = dict(inspect.getmembers_static(cls, inspect.isfunction))
     return methods[name].__annotations__.get("return") not in (None, "None") or any(
-        name in members_used(method) or "getattr" in inspect.unwrap(method).__code__.co_names
+        not names_used(method).isdisjoint((name, "getattr"))
         for method in methods.values()
         if (method.__module__ or "").partition(".")[0] not in ("postroom", "pydantic")
     )

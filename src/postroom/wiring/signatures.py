@@ -1,13 +1,11 @@
 """Reading a user's function: how it must be called, and what its annotations name."""
 
-import dis
 import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from types import CodeType, FrameType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
@@ -228,19 +226,6 @@ def code_objects(code: CodeType) -> Iterator[CodeType]:
             yield from code_objects(each)
 
 
-def members_used(method: Any) -> set[str]:
-    """The names that it looks up on `self`, `super()` or a global. `self.tags.add` gives only "tags"."""
-    code, found = inspect.unwrap(method).__code__, set()
-    for block in code_objects(code):
-        steps = [each for each in dis.get_instructions(block) if each.opname != "EXTENDED_ARG"]
-        for owner, step in pairwise(steps):
-            if "LOAD_FAST" in owner.opname or owner.opname == "LOAD_DEREF":
-                # From Python 3.13 on, one instruction may load two variables.
-                variable = owner.argval[-1] if isinstance(owner.argval, tuple) else owner.argval
-                is_own = variable in code.co_varnames[:1]
-            else:
-                is_super = owner.opname == "CALL" and "super" in block.co_names
-                is_own = is_super or owner.opname == "LOAD_GLOBAL"
-            if step.opname == "LOAD_SUPER_ATTR" or (is_own and step.opname in ("LOAD_ATTR", "LOAD_METHOD")):
-                found.add(step.argval)
-    return found
+def names_used(method: Any) -> set[str]:
+    """The attributes and globals that a function names."""
+    return {name for block in code_objects(inspect.unwrap(method).__code__) for name in block.co_names}

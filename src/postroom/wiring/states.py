@@ -9,7 +9,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, describe
 from postroom.model.messages import Command, Event
 from postroom.model.values import fields_of
-from postroom.wiring.signatures import Signature, accepted, members_used
+from postroom.wiring.signatures import Signature, accepted, names_used
 
 
 def check_state(cls: type[object], base: type) -> Iterator[str]:
@@ -65,7 +65,7 @@ def check_marks(cls: type, taken: Collection[type], kind: type, marks: str) -> I
     One that another method calls is a helper.
     """
     methods = inspect.getmembers_static(cls, inspect.isfunction)
-    called = {used for name, method in methods for used in members_used(method) - {name}}
+    called = {used for name, method in methods for used in names_used(method) - {name}}
     for name, method in list(vars(cls).items()):
         if name.startswith("_") or name in called or not inspect.isfunction(method):
             continue
