@@ -44,15 +44,22 @@ async def test_a_flood_learns_nothing_and_holds_up_no_known_caller_or_other_addr
     assert await status("ann-secret", first) == 200
     flood = [asyncio.create_task(status("guess", first)) for _ in range(55)]
     try:
-        await eventually(lambda: sum(each.done() for each in flood) == 15)
-        assert sorted(each.result() for each in flood if each.done()) == [401] * 10 + [429] * 5
-        assert await status("root-secret", same) == 429  # as a guess, it would be right
+        await eventually(lambda: sum(each.done() for each in flood) == 10)
+        flood.append(asyncio.create_task(status("root-secret", same)))  # as a guess, it would be right
         assert await status("ann-secret", same) == 200
         assert [await status("root-secret", other), await status("guess", other)] == [200, 401]
+        assert [each.result() for each in flood if each.done()] == [401] * 10
     finally:
         for each in flood:
             each.cancel()
         await asyncio.gather(*flood, return_exceptions=True)
+
+
+async def test_a_flood_from_behind_the_same_proxy_does_not_lock_a_newcomer_out(bus):
+    set_timings(bus, throttle_interval=0.01)
+    status = caller(create_app(bus, tokens=TOKENS))
+    *flood, newcomer = await asyncio.gather(*(status("guess") for _ in range(100)), status("ann-secret"))
+    assert (sorted(flood), newcomer) == ([401] * 10 + [429] * 90, 200)
 
 
 async def test_the_hosts_own_bearer_tokens_are_not_failures(bus):

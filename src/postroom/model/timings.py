@@ -49,7 +49,7 @@ class Timings:
     answer_timeout: float = 2.0
     # How long the console reuses its counts while there is much open work.
     status_cache_ttl: float = 5.0
-    # Between checks of tokens from an address that has sent many wrong ones. The right person waits as long.
+    # Between checks of tokens from an address that has sent many wrong ones. Nobody waits for over 40.
     throttle_interval: float = 0.25
     # How long after its last wrong token an address starts afresh.
     throttle_memory: float = 60.0

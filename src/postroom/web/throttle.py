@@ -2,7 +2,8 @@
 
 Refusing only the wrong tokens would slow nobody down, as a right guess would still stand out at once.
 Refusing all would lock out whoever shares the address. So at an address with many failures, tokens wait their
-turn to be checked, except those that have been accepted from it before.
+turn to be checked, except those that have been accepted from it before. The wait has a limit and a right
+token is never refused, so a flood locks nobody out. Each of its guesses holds a connection for that long.
 """
 
 import asyncio
@@ -23,8 +24,9 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 FREE_FAILURES = 10
-_LONGEST_LINE = 40  # turns; it bounds the requests that one address can keep waiting
+_LONGEST_WAIT = 40  # turns
 _MOST_REMEMBERED = 10_000
+_TOO_MANY = "That token is not valid, and too many wrong ones have come from your address."
 
 
 @dataclass(slots=True)
@@ -43,7 +45,7 @@ class Throttle:
         self._accepted: dict[tuple[str, str], None] = {}  # addresses, each with an actor
 
     async def admit(self, request: Request, actor: str | None) -> None:
-        """Count a try of `actor`'s token, or of a wrong one. It may wait, or raise a Problem of 429."""
+        """Count a try of `actor`'s token, or of a wrong one. It may wait, and raise 429 for a wrong one."""
         address = _address(request)
         if actor is None or (address, actor) not in self._accepted:
             now, failures = time.monotonic(), self._failures.get(address)
@@ -58,21 +60,15 @@ class Throttle:
             if is_throttled:
                 await self._wait_turn(failures, now)
                 if actor is None:
-                    raise _too_many("That token is not valid, and too many wrong ones have come")
+                    raise Problem(429, _TOO_MANY, headers={"Retry-After": "1"})
         if actor is not None:
             _remember(self._accepted, (address, actor), None)
 
     async def _wait_turn(self, failures: _Failures, now: float) -> None:
         interval = self._timings.throttle_interval
-        turn = max(now, failures.next_turn) + interval
-        if turn - now > _LONGEST_LINE * interval:
-            raise _too_many("Too many wrong tokens have come")
-        failures.next_turn = turn
-        await asyncio.sleep(turn - now)
-
-
-def _too_many(cause: str) -> Problem:
-    return Problem(429, f"{cause} from your address. Try again in a moment.", headers={"Retry-After": "1"})
+        wait = min(max(0, failures.next_turn - now) + interval, _LONGEST_WAIT * interval)
+        failures.next_turn = now + wait
+        await asyncio.sleep(wait)
 
 
 def _address(request: Request) -> str:
