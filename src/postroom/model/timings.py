@@ -47,6 +47,8 @@ class Timings:
     # How long the console waits for an activity to accept an answer, so that it can show a refusal in the
     # form.
     answer_timeout: float = 2.0
+    # How long a console session lasts after signing in.
+    session_lifetime: int = 12 * 3600
     # How long the console reuses its counts while there is much open work.
     status_cache_ttl: float = 5.0
     # Between checks of tokens from an address that has sent many wrong ones. Nobody waits for over 40.

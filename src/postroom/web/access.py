@@ -59,6 +59,10 @@ class Access:
         self._admins = frozenset(admins)
         self._throttle = Throttle(timings)
 
+    @property
+    def takes_tokens(self) -> bool:
+        return bool(self._digests)
+
     async def sign_in(self, request: Request, secret: str) -> Principal | None:
         """Whose token this is. After many wrong ones it may wait, or raise a Problem of 429."""
         principal = self._owner(secret)

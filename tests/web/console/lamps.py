@@ -8,6 +8,7 @@ from enum import Enum
 
 from pydantic import Field, NaiveDatetime
 from pydantic.dataclasses import dataclass as checked
+from starlette.exceptions import HTTPException
 
 from postroom import Actor, App, Hold, Reject
 from tests.support.timings import set_timings
@@ -76,8 +77,9 @@ class Lamps(App):
 
 
 async def _host_user(request):
-    name = request.cookies.get("host_user")
-    return name and Actor(name, [group for group, members in GROUPS.items() if name in members])
+    if not (name := request.cookies.get("host_user")):
+        raise HTTPException(401, "Sign in first.")
+    return Actor(name, [group for group, members in GROUPS.items() if name in members])
 
 
 def lamps_console(bus, way_in):

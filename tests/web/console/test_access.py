@@ -1,11 +1,12 @@
 import re
-import time
 
 import pytest
 from playwright.async_api import expect
+from starlette.exceptions import HTTPException
 
 from postroom.web.console import _PAGES
 from postroom.web.console.rendering import breakable, duration, exact_json, label, parsed
+from tests.support.timings import set_timings
 from tests.support.web import TOKENS
 from tests.web.console.support import client, sign_in
 from tests.web.shop import app
@@ -27,7 +28,7 @@ async def enter(http, token, **fields):
     return await http.post("/console/sign-in", data=form, follow_redirects=False)
 
 
-async def test_a_session_holds_wherever_its_token_does_and_nowhere_else(bus, monkeypatch):
+async def test_a_session_holds_wherever_its_token_does_and_nowhere_else(bus):
     async with client(bus, None) as http:
         assert (await enter(http, "wrong é")).status_code == 401
         cookie = (await enter(http, " root-secret\n")).headers["set-cookie"]
@@ -46,9 +47,10 @@ async def test_a_session_holds_wherever_its_token_does_and_nowhere_else(bus, mon
     assert await status(tokens={"ann": "a"}, admins=[]) == 401
     assert await status(admins=[]) == 403
     assert await status(cookie="postroom_session=x.%C3%A9") == 401
-    tomorrow = time.time() + 86400
-    monkeypatch.setattr("postroom.web.console.sessions.time.time", lambda: tomorrow)
-    assert await status() == 401
+    set_timings(bus, session_lifetime=0)
+    async with client(bus, None) as http:
+        expired = (await enter(http, "root-secret")).headers["set-cookie"].split(";")[0]
+    assert await status(cookie=expired) == 401
 
 
 async def test_signing_out_ends_every_copy_of_that_session_in_every_process(url):
@@ -110,6 +112,23 @@ async def test_every_post_needs_the_forms_proof(bus):
             assert (await http.post(path, data=proof, headers=neighbour)).status_code == 403, path
         assert (await http.post("/console/sign-out", data=proof)).status_code == 200
         assert (await http.post("/console/sign-out", content=b"a=%ff")).status_code == 400
+
+
+@pytest.mark.parametrize("status", [401, 303])
+async def test_a_hosts_refusal_keeps_what_was_typed_and_asks_for_no_token(bus, status):
+    async def authenticate(request):
+        raise HTTPException(status, "Sign in first.", {"Location": "/login"})
+
+    async with client(bus, None, tokens=None, authenticate=authenticate) as http:
+        http.follow_redirects = False
+        await http.get("/console/")
+        form = {"_csrf": http.cookies["postroom_csrf"], "_author": "root", "_page": "//elsewhere.test/"}
+        refused = await http.post("/console/worklist/x", data=form)
+    assert (refused.status_code, refused.headers["location"]) == (status, "/login")
+    assert "postroom_draft" in refused.cookies
+    assert "Sign in first." in refused.text
+    assert 'name="token"' not in refused.text
+    assert 'href="/console/">Continue' in refused.text
 
 
 @pytest.mark.parametrize("then", ["//elsewhere.test/console/", "/console/../x", "/console/%2e%2e/x"])

@@ -4,12 +4,15 @@ import asyncio
 from contextlib import asynccontextmanager
 from datetime import datetime
 from decimal import Decimal
+from http.cookies import SimpleCookie
 from subprocess import PIPE
 
 import pytest
 from playwright.async_api import expect
 
 from postroom import RoutingSlip
+from postroom.model.timings import DEFAULT_TIMINGS
+from tests.support.timings import set_timings
 from tests.support.web import TOKENS, serving
 from tests.web.console.lamps import PREFIX, Lamps, Order, Pick, Size, lamps_console
 
@@ -73,6 +76,17 @@ async def sign_in(page, actor):
     await enter(page, page.get_by_label("Token"))
 
 
+async def expire_session(bus, console, page, actor):
+    """Gives the browser a session that has run out. It keeps the cookie, so the server must refuse it."""
+    jar = {each["name"]: each for each in await page.context.cookies()}
+    form = {"token": TOKENS[actor], "_csrf": jar["postroom_csrf"]["value"]}
+    set_timings(bus, session_lifetime=0)
+    answer = await page.request.post(f"{console}sign-in", form=form, max_redirects=0)
+    set_timings(bus, session_lifetime=DEFAULT_TIMINGS.session_lifetime)
+    expired = SimpleCookie(answer.headers["set-cookie"])["postroom_session"].value
+    await page.context.add_cookies([{**jar["postroom_session"], "value": expired}])
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
@@ -112,7 +126,7 @@ async def test_what_is_typed_stays_with_its_author_from_the_keyboard_and_without
         await type_into(page, "Weight", "1.000")
         await enter(page, button(page, "Claim"))
         await type_into(page, "Units", "100")
-        await page.context.clear_cookies(name="postroom_session")
+        await expire_session(bus, here, page, "ann")
         await enter(page, units)
         await sign_in(page, "ann")
         await expect(page.get_by_role("alert")).to_contain_text("has not been sent yet")
@@ -149,6 +163,18 @@ async def test_what_is_typed_stays_with_its_author_from_the_keyboard_and_without
         await page.goto(here)
         await enter(page, page.get_by_role("link", name="Mend the address"))
         await expect(page.get_by_text("The carrier knows no such street.")).to_be_visible()
+
+        # Cancelling asks first here too, and going no further cancels nothing.
+        await enter(page, button(page, "Sign out"))
+        await sign_in(page, "root")
+        await page.goto("slips/b")
+        await page.get_by_label("Reason").fill("Sold out")
+        await enter(page, page.get_by_label("Reason"))
+        await expect(page.get_by_role("alert")).to_contain_text("Cancel this slip")
+        assert (await bus.slips.get("b")).status == "held"
+        await enter(page, button(page, "Yes, do it"))
+        await expect(page.get_by_role("heading", level=1)).to_have_text("b cancelled")
+        assert (await bus.slips.get("b")).failure.reason == "Sold out"
 
 
 async def test_people_who_get_in_each_others_way_with_the_hosts_own_sign_in(app, shop, visit):
@@ -189,7 +215,8 @@ async def test_people_who_get_in_each_others_way_with_the_hosts_own_sign_in(app,
         await button(ann, "Complete").click()
         await expect(ann.get_by_role("alert").filter(has_text="nothing was sent")).to_be_visible()
         await become(ann, "ann")
-        await ann.goto(f"{there}worklist/{item}")
+        await ann.get_by_role("link", name="Continue").click()
+        await expect(ann.get_by_label("Bin")).to_have_value("B2")
 
         # The first of two taps has reached the server when the browser drops it for the second.
         async def twice(route):
@@ -227,7 +254,11 @@ async def test_people_who_get_in_each_others_way_with_the_hosts_own_sign_in(app,
         await button(ann, "Complete").click()
         await expect(ann.get_by_role("alert")).to_contain_text("You have no such work")
 
+        # A page that keeps itself up to date is not reloaded over what was typed when the session ends.
         await slip.get_by_label("Reason").fill("Sold out")
+        await office.clear_cookies(name="host_user")
+        await expect(slip.get_by_text("This page is out of date")).to_be_visible()
+        await become(root, "root")
         await button(slip, "Cancel the slip").click()  # a page with no listener dismisses the question
         assert (await bus.slips.get("..")).status == "held"
         slip.once("dialog", lambda dialog: dialog.accept())

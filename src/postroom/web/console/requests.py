@@ -9,10 +9,11 @@ import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from http import HTTPStatus
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from jinja2 import Environment
 from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -34,6 +35,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 _MOST_FIELDS = 10_000
+_QUESTION = "_question"  # the field of a form that asks first. console.js removes it once it has asked
 # A browser resolves the segments "." and "..", however they are escaped. So a link puts a "~" before them.
 _DOTS = re.compile(r"~*\.\.?")
 _KEPT = "You were signed out, so nothing was sent. Sign in again, and the form will have what you typed."
@@ -196,13 +198,18 @@ class ConsolePage:
         access, cookie = request.access, cookies.read(request.http, cookies.SESSION)
         # A session comes first, so that its owner can try no tokens past the throttle.
         session = await session_owner(request.runtime.database, access, cookie)
-        request.principal = session or await access.identify(request.http)
+        try:
+            request.principal = session or await access.identify(request.http)
+        except HTTPException as refusal:  # `authenticate` may raise for a stranger, as a dependency does
+            if self.method == "POST" and not self.public:
+                return await _keep_draft(request, refusal)
+            raise
         has_token = session is None and access.has_token(request.http)
         if not self.public:
             if request.principal is None:
                 if self.method == "POST":
                     return await _keep_draft(request)
-                return ask_for_token(request, request.here())
+                return ask_to_sign_in(request, request.here())
             if self.admin and not request.principal.admin:
                 raise Problem(403, f"This page is for admins, and {request.actor} is not one.")
         if self.method == "GET" and (segments := request._segments())[0] and segments[1:] == [""]:
@@ -214,6 +221,9 @@ class ConsolePage:
             request.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
             if not self.public and request.form.get(drafts.AUTHOR, request.actor) != request.actor:
                 raise Problem(403, "Someone else was signed in when this form was opened. Nothing was sent.")
+            if _QUESTION in request.form:
+                posted = request.posted
+                return request.render("confirm.html", question=posted.pop(_QUESTION), fields=posted)
         return await self.view(request)
 
 
@@ -227,19 +237,35 @@ def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
     return ConsolePage("POST", path, view, admin)
 
 
-def ask_for_token(request: ConsoleRequest, then: str, error: str = "", *, warning: str = "") -> Response:
-    response = request.render("sign_in.html", status_code=401, then=then, error=error, warning=warning)
-    response.headers["WWW-Authenticate"] = "Bearer"
+def within(home: str, address: str) -> str:
+    """`address` if it is at or below `home`, and otherwise `home`."""
+    is_inside = address.startswith(home) and ".." not in unquote(address).replace("\\", "/").split("/")
+    return address if is_inside else home
+
+
+def ask_to_sign_in(
+    request: ConsoleRequest, then: str, refusal: HTTPException | None = None, *, warning: str = ""
+) -> Response:
+    """The sign-in page, which leads on to `then`. It has the status, text and headers of `refusal`."""
+    response = request.render(
+        "sign_in.html",
+        status_code=refusal.status_code if refusal else 401,
+        takes_tokens=request.access.takes_tokens,
+        then=within(request.link(), then),
+        error=refusal.detail if refusal else "",
+        warning=warning,
+    )
+    response.headers.update({"WWW-Authenticate": "Bearer", **((refusal and refusal.headers) or {})})
     return response
 
 
-async def _keep_draft(request: ConsoleRequest) -> Response:
+async def _keep_draft(request: ConsoleRequest, refusal: HTTPException | None = None) -> Response:
     """Ask whoever has posted a form to sign in, and keep what they typed. Another site can plant no draft."""
     fields = dict(await _read_form(request.http))
     if cookies.is_forged(request.http, fields.pop("_csrf", ""), has_token=False) or drafts.PAGE not in fields:
-        return ask_for_token(request, "")
+        return ask_to_sign_in(request, "", refusal)
     packed = drafts.pack(fields)
-    response = ask_for_token(request, fields[drafts.PAGE], warning=_KEPT if packed else _TOO_LONG)
+    response = ask_to_sign_in(request, fields[drafts.PAGE], refusal, warning=_KEPT if packed else _TOO_LONG)
     if packed:
         drafts.keep(request.http, response, packed)
     return response

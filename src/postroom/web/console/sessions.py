@@ -12,11 +12,11 @@ from postroom.storage.queries import load_queries
 from postroom.web.access import Access, Principal
 
 SQL = load_queries(__name__)
-SESSION_SECONDS = 12 * 3600
+_CLOCK_SKEW = 12 * 3600
 
 
-def new_session(access: Access, actor: str) -> str:
-    text = f"{int(time.time()) + SESSION_SECONDS}.{secrets.token_hex(16)}"
+def new_session(access: Access, actor: str, lifetime: int) -> str:
+    text = f"{int(time.time()) + lifetime}.{secrets.token_hex(16)}"
     return f"{text}.{access.sign(actor, text)}"
 
 
@@ -29,8 +29,8 @@ async def session_owner(database: Database, access: Access, session: str) -> Pri
 async def end_session(database: Database, access: Access, session: str) -> None:
     """End it in every process, and so for every copy of the cookie. The actor's other sessions go on."""
     if _signer(access, session):
-        # Rows outlive their cookies by a session's length, since another machine's clock may be behind.
-        long_ago = int(time.time()) - SESSION_SECONDS
+        # Rows outlive their cookies for a while, since another machine's clock may be behind.
+        long_ago = int(time.time()) - _CLOCK_SKEW
         await database.execute(SQL["end"], id=_id(session), expires_at=_expiry(session), long_ago=long_ago)
 
 

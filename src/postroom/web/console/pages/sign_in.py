@@ -1,13 +1,13 @@
 """Signing in with a token, and out again."""
 
-from urllib.parse import unquote
-
 from starlette.responses import Response
 
 from postroom.web.console import cookies
-from postroom.web.console.requests import ConsolePage, ConsoleRequest, ask_for_token
-from postroom.web.console.sessions import SESSION_SECONDS, end_session, new_session
+from postroom.web.console.requests import ConsolePage, ConsoleRequest, ask_to_sign_in, within
+from postroom.web.console.sessions import end_session, new_session
 from postroom.web.http import Problem
+
+_UNKNOWN = "That token is not known here. Check that all of it was copied."
 
 
 def _home(request: ConsoleRequest) -> str:
@@ -24,16 +24,14 @@ async def _sign_in(request: ConsoleRequest) -> Response:
     try:
         principal = request.principal = await request.access.sign_in(request.http, token)
     except Problem as throttled:  # the form stays, for the next try
-        response = request.render("sign_in.html", status_code=429, then=then, error=throttled.detail)
-        response.headers.update(throttled.headers or {})
-        return response
+        return ask_to_sign_in(request, then, throttled)
     if principal is None:
-        return ask_for_token(request, then, "That token is not known here. Check that all of it was copied.")
+        return ask_to_sign_in(request, then, Problem(401, _UNKNOWN))
     home = _home(request)  # only ever onwards to a page of this console that the caller may see
-    is_inside = then.startswith(home) and ".." not in unquote(then).replace("\\", "/").split("/")
-    response = request.redirect(then if is_inside else home)
-    session = new_session(request.access, principal.actor)
-    cookies.write(request.http, response, cookies.SESSION, session, SESSION_SECONDS)
+    response = request.redirect(within(home, then))
+    lifetime = request.runtime.database.timings.session_lifetime
+    session = new_session(request.access, principal.actor, lifetime)
+    cookies.write(request.http, response, cookies.SESSION, session, lifetime)
     return response
 
 

@@ -104,8 +104,8 @@ async def complete(request: ConsoleRequest) -> Response:
     is_checked = await _wait_for_next_step(request, receipt or view.slip.cause)
     if (view := await _read(request)).item:
         return _render(request, view, posted, 422)
-    later = "" if is_checked else " If it is sent back, it returns to this list with your answer."
-    return request.redirect(_worklist(request), f"Answer saved: {storable(view.title, 200)}.{later}")
+    later = "" if is_checked else " (If it is sent back, it returns to this list with your answer.)"
+    return request.redirect(_worklist(request), f"Answer saved: {storable(view.title, 200)}{later}")
 
 
 async def fail(request: ConsoleRequest) -> Response:

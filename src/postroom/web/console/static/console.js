@@ -1,11 +1,15 @@
-// Every page works without this. It asks before a form with data-confirm is sent,
+// Every page works without this. It asks a form's question in place, to save the server's page for that,
 // and keeps the elements that have an id and data-live="SECONDS" up to date.
 "use strict";
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.target.elements._question?.value;
   if (question && !confirm(question)) event.preventDefault();
 });
+document.addEventListener("formdata", (event) => event.formData.delete("_question"), true);
+
+let hasTyped = false;
+document.addEventListener("input", (event) => (hasTyped ||= event.target.form?.method === "post"));
 
 // Changes only the nodes that differ, so that focus, scrolling and what is typed stay as they are.
 function patch(old, fresh) {
@@ -29,7 +33,8 @@ function patch(old, fresh) {
 async function refresh(parts) {
   const options = { headers: { "X-Refresh": "1" }, signal: AbortSignal.timeout(15000) };
   const response = await fetch(location.href, options);
-  if (response.status === 401) return location.reload();
+  // Reloading would lose what was typed. Sending it leads to the sign-in page too, and keeps it.
+  if (response.status === 401 && !hasTyped) return location.reload();
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of parts) {
