@@ -61,6 +61,10 @@ def chromium(program, folder):
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-extensions",
+        # Without a new frame for each page, spare renderers and the browser's own pages, a load costs half.
+        "--disable-back-forward-cache",
+        "--disable-features=RenderDocument,SpareRendererForSitePerProcess,PreloadTopChromeWebUI,"
+        "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         "--remote-debugging-port=0",
         f"--user-data-dir={folder}",
