@@ -24,8 +24,8 @@ asyncio.run(main())
 """
 
 
-async def test_a_reply_address_is_not_logged():
-    async with App("shop").run() as bus, serving(create_app(bus, tokens={"ann": "a"})) as base:
+async def test_a_reply_address_is_not_logged(sqlite_url):
+    async with App("shop").run(sqlite_url) as bus, serving(create_app(bus, tokens={"ann": "a"})) as base:
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-c", REPLY, f"{base}/replies/s3cret", stderr=asyncio.subprocess.PIPE
         )

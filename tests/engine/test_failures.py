@@ -269,7 +269,7 @@ async def test_a_message_that_cannot_be_read_is_a_dead_letter(app, url, options)
         return command.n
 
     async with app.run(url) as bus, App("till").connect(url) as till:
-        bad, good = await till.send(Garbled("one")), await till.send(Job(2))
+        bad, good = await till.send(Garbled("one")), await bus.send(Job(2))
         assert "Cannot read Job" in (await bus.wait(bad)).errors["shop.job"]
         assert (await bus.wait(good)).result == 2
 

@@ -227,8 +227,9 @@ async def test_on_sqlite_a_long_backlog_holds_up_no_sender_and_costs_no_lease(sq
         await asyncio.sleep(0.02)
 
     app = build("sqlite3-async", slowly)
-    async with app.run(sqlite_url, lease=1) as bus, App("other").run(sqlite_url, lease=1) as other:
+    async with app.connect(sqlite_url) as bus:  # first, since encoding so many blocks the loop
         await bus.send_all(map(Booked, range(10_000)))
+    async with app.run(sqlite_url, lease=1) as bus, App("other").run(sqlite_url, lease=1) as other:
         await eventually(lambda: len(seen) > 80)  # longer than a lease
         await bus.publish(Booked(-1))
         await other.publish(Booked(-2))
