@@ -16,6 +16,7 @@ from postroom.blocking.bus import (
     SyncBus,
     SyncEventStore,
     SyncSagas,
+    SyncSchedules,
     SyncSlips,
     SyncViews,
     SyncWorklist,
@@ -42,6 +43,8 @@ from postroom.model.transport import Transport
 from postroom.module import HandlerOptions, Module, RunOptions
 from postroom.sagas.instances import SagaRecord, Sagas
 from postroom.sagas.saga import Saga, handles, starts
+from postroom.schedules.definition import When
+from postroom.schedules.schedules import ScheduleRecord, Schedules
 from postroom.slips.activity import Activity, Hold, Resume
 from postroom.slips.forms import InvalidAnswer
 from postroom.slips.queries import Slips
@@ -119,6 +122,8 @@ __all__ = [
     "Saga",
     "SagaRecord",
     "Sagas",
+    "ScheduleRecord",
+    "Schedules",
     "SendOptions",
     "SlipCompleted",
     "SlipEntry",
@@ -132,6 +137,7 @@ __all__ = [
     "SyncBus",
     "SyncEventStore",
     "SyncSagas",
+    "SyncSchedules",
     "SyncSlips",
     "SyncViews",
     "SyncWorklist",
@@ -141,6 +147,7 @@ __all__ = [
     "UnknownMessages",
     "View",
     "Views",
+    "When",
     "WorkItem",
     "WorkerStatus",
     "Worklist",

@@ -24,6 +24,7 @@ from postroom.model.timings import DEFAULT_TIMINGS
 from postroom.model.transport import Transport, scheme_of, without_secrets
 from postroom.module import Module, top_level_caller
 from postroom.sagas.handler import is_forgotten_saga
+from postroom.schedules.handler import schedule_module
 from postroom.slips.declaration import slip_modules
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.opening import borrow_database, open_database
@@ -230,14 +231,16 @@ class App(Module):
         modules = [module._declared for module in included]
         inner = [app for app in included if isinstance(app, App) and app is not self]
         contents = {app: _modules(app, {self: None}).keys() - {self} for app in inner}
+        shared_modules = {each._declared for module in shared for each in _modules(module, {})}
+        schedules = schedule_module((*self._aliases, self.name), modules, shared_modules)
         return Wiring(
-            modules + slip_modules(modules),
+            [*modules, *slip_modules(modules), schedules],
             enclosing={
                 module._declared: [app._declared for app in inner if module in contents[app]]
                 for module in included
             },
             aliases=self._aliases,
-            shared={each._declared for module in shared for each in _modules(module, {})},
+            shared=shared_modules,
             context=Context,
             new_call=Call,
             overrides=overrides or {},

@@ -20,6 +20,7 @@ from postroom.model.envelope import Change, Outcome, Receipt, SendOptions, check
 from postroom.model.errors import InvalidMessage
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import Sagas
+from postroom.schedules.schedules import Schedules
 from postroom.slips.queries import Slips
 from postroom.slips.requests import cancel_if_delayed
 from postroom.storage.drivers.adapter import Handle
@@ -98,6 +99,8 @@ class Bus:
     """Starts, reads, revises and cancels routing slips."""
     worklist: Worklist
     """Finds and answers the steps of slips that wait for people."""
+    schedules: Schedules
+    """Sets, reads, pauses and triggers schedules."""
     admin: Admin
     """Shows the status, traces and dead letters, and has the operator's controls."""
 
@@ -107,6 +110,7 @@ class Bus:
         self.sagas = Sagas(runtime)
         self.slips = Slips(runtime)
         self.worklist = Worklist(runtime)
+        self.schedules = Schedules(runtime)
         self.admin = admin = _admin_of(runtime)
         self._runtime = runtime
         self._worker = worker

@@ -12,6 +12,8 @@ from postroom.model.messages import Command, Event, Message
 from postroom.model.retry import Retry
 from postroom.sagas.handler import SagaDeclaration
 from postroom.sagas.saga import Saga
+from postroom.schedules.definition import When
+from postroom.schedules.handler import ScheduleDeclaration
 from postroom.slips.activity import Activity, check_activity
 from postroom.slips.local import ActivityDeclaration
 from postroom.transports.forwarding import Forward
@@ -217,6 +219,15 @@ class Module:
         """
         checked = check_options(options, HandlerOptions.__annotations__)
         self._declared.handlers.append(Forward(kind, to, until, checked))
+
+    def schedule(self, name: str, message: Message, **when: Unpack[When]) -> None:
+        """Send a command or an event at each due time, once however many workers run. It takes `When`.
+
+        It begins when a worker of the default queue first has it, and runs while one does. In a rolling
+        deploy the definition of the live worker that started last holds, and a change applies only forwards.
+        Its progress is stored under `name`, which must be unique in the app.
+        """
+        self._declared.handlers.append(ScheduleDeclaration(name, message, when))
 
     def expose(self, *what: type[Message] | Activity, senders: Names | None = None) -> None:
         """Accept these messages and activities from outside. A class of events includes its subclasses.

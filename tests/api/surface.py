@@ -33,7 +33,7 @@ MODULES = [
 # Users get these from postroom, so their constructors are private.
 RECEIVED = {
     *("Activity", "Admin", "Bus", "Context", "EventStore", "Projection", "RunningSlip"),
-    *("Sagas", "Slips", "SyncBus", "Views", "Worklist"),
+    *("Sagas", "Schedules", "ScheduleRecord", "Slips", "SyncBus", "Views", "Worklist"),
     *("DeliveryRecord", "SagaRecord", "SlipEntry", "SlipRecord", "WorkItem"),
     *("HandlerStatus", "ReadModelStatus", "Status", "TimerStatus", "UnknownMessages", "WorkerStatus"),
 }

@@ -21,7 +21,8 @@ def test_status(kiosk):
     kiosk.send(Fail("no"))
     status = kiosk("status", "--json").data
     assert keys(status) == (
-        "backlog dead_letters handlers read_models workers timers unknown sagas slips oldest_transaction_age"
+        "backlog dead_letters handlers read_models workers timers unknown sagas slips oldest_transaction_age "
+        "stalled_schedules"
     )
     assert keys(status["handlers"][0]) == "name states unrouted backlog oldest_age paused has_worker"
     assert keys(status["handlers"][0]["states"]) == "waiting ready running retrying parked dead"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
@@ -10,7 +11,7 @@ from postroom import InvalidMessage
 from postroom.demo import app
 from postroom.demo.bank import Charge
 from postroom.demo.inventory import Stock
-from postroom.demo.messages import Address, CardCharged, Customer, Line, PlaceOrder, Restock
+from postroom.demo.messages import Address, CardCharged, Customer, DayClosed, Line, PlaceOrder, Restock
 from postroom.demo.reports import OrderStatus
 from postroom.demo.simulation import UNCONFIRMED_CARD
 from postroom.testing import Harness
@@ -90,3 +91,9 @@ async def test_a_charge_that_is_confirmed_in_time_is_not_overdue():
         await shop.publish(CardCharged("1", Decimal(6)))
         await shop.advance(60)
         assert (await shop.views.get(OrderStatus, "1")).status == "billed"
+
+
+async def test_the_shop_closes_each_day():
+    async with Harness(app, start=datetime(2030, 1, 1, 9, tzinfo=UTC)) as shop:
+        await shop.advance(2 * 86400)
+    assert [str(each.day) for each in shop.messages(DayClosed)] == ["2030-01-01", "2030-01-02"]

@@ -6,7 +6,7 @@ import pytest
 
 from postroom import Command, Context, Event, Retry, Saga, handles, starts
 from tests.support import eventually
-from tests.support.bus import ONCE, Chore, Entered, Job, Ledger, Noted, direct, is_sqlite, keys_of
+from tests.support.bus import ONCE, Chore, Entered, Job, Ledger, Noted, direct, is_sqlite, keys_of, sql
 
 pytestmark = pytest.mark.no_schema  # the server's counters of a kept table include earlier tests
 
@@ -127,6 +127,29 @@ async def test_timers_retries_dead_letters_sagas_and_unknown_commands_add_nothin
         await bus.send_all(kind() for kind in kinds for _ in range(CROWD))
         await eventually(is_settled, 100, interval=0.3)
     assert 0 < await cost() < alone * LEEWAY
+
+
+async def test_100_000_schedules_that_are_not_due_add_nothing(app, url, cost):
+    alone = await cost()
+    async with app.connect(url) as bus:
+        await bus.schedules.set("first", Chore(), every=86400, missed="all")
+    # Its three rows are copied, since setting each would take minutes.
+    copies = "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 99999)"
+    same = "name, version, kind, size, created_at, due_at, payload"
+    for statement in (
+        f"""{copies} INSERT INTO postroom.messages (id, correlation_id, {same})
+        SELECT id || n, id || n, {same} FROM postroom.messages, copies WHERE due_at IS NOT NULL""",
+        """INSERT INTO postroom.delayed_messages SELECT seq, name, due_at FROM postroom.messages
+        WHERE due_at IS NOT NULL AND seq > (SELECT max(seq) FROM postroom.delayed_messages)""",
+        f"""{copies} INSERT INTO postroom.process_states
+            (collection, id, revision, version, status, correlation_id, updated_at, data)
+        SELECT collection, id || n, n, version, status, correlation_id, updated_at, data
+        FROM postroom.process_states, copies""",
+    ):
+        sql(url, statement)
+    for table in ("delayed_messages", "process_states"):
+        assert sql(url, f"SELECT count(*) FROM postroom.{table}") == [(100_000,)]
+    assert 0 < await cost() < alone * 1.5
 
 
 @pytest.mark.parametrize("url", ["postgres"], indirect=True)

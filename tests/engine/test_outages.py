@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
+from itertools import pairwise
 
 import pytest
 
 from postroom import App, Context, Unavailable
+from tests.support import eventually
 from tests.support.bus import ONCE, Entered, Job, Ledger, entries, keys_of, outlast, writes_locked
 
 
@@ -117,3 +119,17 @@ async def test_a_lost_reply_repeats_no_message_and_no_handler(app, cluster, work
         assert not any(each.duplicate for each in receipts)
         await assert_done_at_the_first_attempt(bus, receipts)
     assert gate.arrived == [0, 1, 2, 3]
+
+
+async def test_a_lost_reply_repeats_no_due_time(app, cluster):
+    due = []
+
+    @app.handler
+    async def job(command: Job, ctx: Context):
+        due.append(ctx.envelope.scheduled_for)
+
+    losses = [(b'"set"', b"committed"), *[(b"scheduled_for", b"committed")] * 2]
+    async with lossy(cluster, losses) as url, app.run(url, lease=3600) as bus:
+        await bus.schedules.set("often", Job(), every=0.2, missed="all")
+        await eventually(lambda: not losses and len(due) >= 4)
+    assert {(b - a).total_seconds() for a, b in pairwise(due)} == {0.2}

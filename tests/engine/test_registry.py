@@ -243,6 +243,7 @@ async def test_connecting_again_reads_the_registry_once_and_writes_nothing(url, 
     calls = []
     async with service("shop", declare).connect(url) as bus:
         store = type(bus._runtime.database)
+    await connect(App("empty"), url)  # its first connection adds the cursor of its schedules
     counted("fetch")
     counted("execute")
     await connect(App("empty"), url)

@@ -187,6 +187,8 @@ COMMANDS = [
     ),
     ("worklist claim", {"--actor": "ann"}, ["ITEM"]),
     ("worklist complete", {"--actor": "ann"}, ["ITEM", '{"price": 1.5}']),
+    ("schedules list", {"--limit": "1", "--cursor": "0"}, []),
+    ("schedules trigger", {"--actor": "ann"}, ["nightly"]),
     ("resume", {"--actor": "ann"}, ["desk.jam"]),
     ("prune", {"--older-than": "30d", "--actor": "ann"}, []),
 ]

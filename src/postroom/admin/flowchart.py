@@ -24,8 +24,6 @@ from postroom.wiring.wiring import Wiring
 Kind = Literal["command", "event", "handler", "saga", "step", "person", "view", "forward"]
 Line = Literal["flow", "failure", "feed"]
 
-_OWN_MODULE = "postroom.slips"
-
 _FAILED = stored_name(CommandFailed)
 _MOST_SUBCLASSES = 3  # past this, one node stands for a base class of events
 
@@ -85,7 +83,7 @@ def parts_of(wiring: Wiring) -> Iterator[Part]:
     A saga gets one node for each step, starting steps first, since one node would have too many edges.
     """
     for declared in wiring.declared:
-        if declared.module.name != _OWN_MODULE:
+        if not declared.module.is_built_in:
             yield from _handler_parts(declared)
     for service in wiring.services:
         if isinstance(service, Follower):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from postroom.admin.processes import count_unfinished
+from postroom.schedules.store import TIMER_PREFIX, read_stalled
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, as_time
@@ -130,6 +131,8 @@ class Status:
     oldest_transaction_age: float | None
     """On PostgreSQL, the seconds that the oldest transaction which holds back vacuum has been open, or 0.
     It is None on SQLite, and while this role may not see the session that has such a transaction."""
+    stalled_schedules: Mapping[str, str]
+    """The schedules that are over a minute behind, up to 100, as `"<app>/<name>"`, each with the reason."""
 
 
 async def read_model_statuses(database: Database) -> list[ReadModelStatus]:
@@ -196,7 +199,7 @@ async def read_status(database: Database, commands: Mapping[str, str]) -> Status
         UnknownMessages(name=name, version=version, count=count, known_version=known)
         for _, name, _, _, version, known, count, _ in sections["unknown"]
     ]
-    [(timers, next_due)] = await database.scan(SQL["timers"])
+    [(timers, next_due)] = await database.scan(SQL["timers"], of_schedules=f"{TIMER_PREFIX}%")
     [(oldest_transaction,)] = await database.fetch(SQL["oldest_transaction"])
     sagas, slips = await count_unfinished(database)
     return Status(
@@ -209,6 +212,7 @@ async def read_status(database: Database, commands: Mapping[str, str]) -> Status
         unknown=sorted(unknown, key=lambda each: (each.name, each.version)),
         sagas=sagas,
         slips=slips,
+        stalled_schedules=await read_stalled(database),
         oldest_transaction_age=oldest_transaction,
     )
 

@@ -133,7 +133,7 @@ LEFT JOIN (SELECT claimed_by, count(*) AS running FROM ({running}) AS claims GRO
 ORDER BY started_at, id;
 
 -- name: timers
-SELECT count(*), min(due_at) FROM postroom.delayed_messages;
+SELECT count(*), min(due_at) FROM postroom.delayed_messages WHERE name NOT LIKE :of_schedules;
 
 -- name: oldest_transaction (sqlite)
 SELECT NULL;

@@ -7,6 +7,7 @@ from postroom.blocking.connection import SyncConnection
 from postroom.blocking.deriving import Derived
 from postroom.bus import Bus
 from postroom.sagas.instances import Sagas
+from postroom.schedules.schedules import Schedules
 from postroom.slips.queries import Slips
 from postroom.streams.store import EventStore
 from postroom.views.view import Views
@@ -33,6 +34,10 @@ class SyncWorklist(Derived, of=Worklist):
     """`Worklist` with blocking methods. Get it as `worklist` of a `SyncBus`."""
 
 
+class SyncSchedules(Derived, of=Schedules):
+    """`Schedules` with blocking methods. Get it as `schedules` of a `SyncBus`."""
+
+
 class SyncAdmin(Derived, of=Admin):
     """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
@@ -56,6 +61,7 @@ class SyncBus(Derived, of=Bus):
         self.sagas = SyncSagas(connection, "sagas")
         self.slips = SyncSlips(connection, "slips")
         self.worklist = SyncWorklist(connection, "worklist")
+        self.schedules = SyncSchedules(connection, "schedules")
         self.admin = SyncAdmin(connection, "admin")
 
     def __enter__(self) -> Self:

@@ -16,6 +16,8 @@ from postroom.model.envelope import Change, Outcome, Receipt, SendOptions
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import S, SagaRecord
 from postroom.sagas.saga import Saga
+from postroom.schedules.definition import When
+from postroom.schedules.schedules import ScheduleRecord
 from postroom.slips.records import RoutingSlip, SlipRecord, Step, WorkItem
 from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import A, EventSource
@@ -28,7 +30,7 @@ class SyncEventStore:
     def load(self, kind: type[A], id: str, *, version: int | None = None, at: datetime | None = None) -> A:
         """Return the aggregate as it is now, or as it was at a `version` or a time.
 
-        What it emits is not saved. An id with no events gives the defaults, at version 0. Raises `NotFound`
+        It cannot `emit`. An id with no events gives the defaults, at version 0. Raises `NotFound`
         for a version that the stream has not reached. It always reads the end of the stream, and replays the
         events since a snapshot, a page at a time. `at` needs a time zone, and costs a scan of the stream.
         """
@@ -244,6 +246,41 @@ class SyncWorklist:
         A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
         """
 
+class SyncSchedules:
+    """`Schedules` with blocking methods. Get it as `schedules` of a `SyncBus`."""
+
+    def set(self, name: str, message: Message, *, using: Handle = None, **when: Unpack[When]) -> None:
+        """Make or change a schedule at run time, such as one for each customer. It takes `When`.
+
+        Setting the same again changes nothing. A change applies to the due times after it, and ends no pause.
+        Raises `InvalidMessage` for a bad message or option, and `Conflict` for a name that is declared. With
+        `using` it joins the caller's transaction, as `Bus.send` does.
+        """
+
+    def get(self, name: str) -> ScheduleRecord | None:
+        """One schedule, by one read. `None` if there is none, as before a worker has had a declared one."""
+
+    def find(self, *, cursor: str | None = None, limit: int = 100) -> list[ScheduleRecord]:
+        """Up to `limit` schedules in the order of their names, past the name `cursor`. It is one read."""
+
+    def delete(self, name: str, *, using: Handle = None, actor: str | None = None) -> None:
+        """Remove a schedule, if there is one. What it has sent goes on.
+
+        Raises `Conflict` while this app or a live worker declares it. `using` is as for `set`.
+        """
+
+    def pause(self, name: str, *, actor: str | None = None) -> None:
+        """Send nothing until `resume`, through any restart or change. What it has sent goes on."""
+
+    def resume(self, name: str, *, actor: str | None = None) -> None:
+        """Go on from the next due time. Those of the pause count as missed, and none is made up."""
+
+    def trigger(self, name: str, *, actor: str | None = None) -> Receipt:
+        """Send its message now, even if it is paused or its last is unfinished. No due time moves.
+
+        The message has the present as its `scheduled_for`, and is the schedule's last from then on.
+        """
+
 class SyncAdmin:
     """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
@@ -275,8 +312,8 @@ class SyncAdmin:
 
         With `hold_keys` it goes on from its place; otherwise it joins the back of its keys' lines. There it
         could overwrite newer data. So if later work on one of its handler's keys is done or in line, this
-        raises a `Conflict` that names that work, unless `out_of_order` is true. Retry the dead letters of one
-        key in the order of their ids.
+        raises a `Conflict` that names that work, unless `out_of_order` is true. So it does if later work
+        would pass a handler that runs `after` it. Retry the dead letters of one key in order of their ids.
 
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
@@ -362,6 +399,8 @@ class SyncBus:
     "Starts, reads, revises and cancels routing slips."
     worklist: SyncWorklist
     "Finds and answers the steps of slips that wait for people."
+    schedules: SyncSchedules
+    "Sets, reads, pauses and triggers schedules."
     admin: SyncAdmin
     "Shows the status, traces and dead letters, and has the operator's controls."
 

@@ -21,6 +21,7 @@ _COMMANDS = {
     "sagas": "sagas",
     "slips": "slips",
     "worklist": "worklist",
+    "schedules": "schedules",
     "pause": "handlers",
     "resume": "handlers",
     "forget": "handlers",

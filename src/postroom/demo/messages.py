@@ -1,6 +1,7 @@
 """All that the shop's domains know of one another: messages, and the document of fulfilment."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
 from postroom import Command, Event, Route, RoutingSlip
@@ -121,6 +122,16 @@ class OrderCancelled(OrderEvent):
 class Restock(Command[None]):
     sku: str
     units: int
+
+
+@dataclass
+class CloseDay(Command[None]):
+    pass
+
+
+@dataclass
+class DayClosed(Event):
+    day: date
 
 
 @dataclass

@@ -121,7 +121,7 @@ class Outbox:
         is_received: bool = False,
     ) -> Envelope:
         if self._wiring:
-            _check_routes(self._wiring, message, envelope)
+            check_routes(self._wiring, message, envelope)
         elif self._written:
             self._written.admit(type(message))
 
@@ -236,7 +236,7 @@ class Outbox:
         return earlier is not None
 
 
-def _check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:
+def check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:
     """Refuse a message that this app would misread, or that has too many keys for one of its handlers."""
     wiring.check_sendable(type(message))
     for handler in wiring.routes.get(envelope.name, ()):

@@ -1,4 +1,4 @@
-"""The sagas among a message's causes. It is stored, and crosses between services, as plain JSON."""
+"""A message's origin, such as the sagas among its causes. It is stored, and travels, as plain JSON."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -21,6 +21,7 @@ class Ancestry(NamedTuple):
     timeout: bool = False
     given: Literal["here", "earlier"] | None = None  # saga_id was an option, of this message or of a cause
     via: list[str] | None = None  # the apps that forwarded this very message, in order
+    scheduled_for: str | None = None  # the due time for which a schedule sent this very message
 
     @property
     def addressee(self) -> str | None:

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import quote, unquote
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Json, ValidationError
 
 from postroom.model.ancestry import Ancestry
 from postroom.model.envelope import Envelope, check_options, check_text
@@ -170,6 +170,13 @@ def _is_time(text: str) -> bool:
     return bool(_TIME.fullmatch(text))
 
 
+_UtcTime = Annotated[
+    str,
+    Field(pattern=r"T[0-9:.]+\+00:00$"),
+    AfterValidator(lambda text: datetime.fromisoformat(text).isoformat()),
+]
+
+
 class _ReceivedAncestry(BaseModel):
     """Validates an Ancestry from another service. It lacks the field that marks a saga's timeout."""
 
@@ -180,6 +187,7 @@ class _ReceivedAncestry(BaseModel):
     to: _Instance | None = None
     given: Literal["here", "earlier"] | None = None
     via: list[_Name] | None = Field(None, max_length=100)
+    scheduled_for: _UtcTime | None = None
 
 
 class _Extensions(BaseModel):

@@ -44,6 +44,12 @@ class Envelope:
     """Those given when sending, over those inherited from its cause."""
     _ancestry: Ancestry = field(default=NO_ANCESTRY, repr=False, compare=False)
 
+    @property
+    def scheduled_for(self) -> datetime | None:
+        """The due time, in UTC, on a message that a schedule sent. What that causes does not inherit it."""
+        due = self._ancestry.scheduled_for
+        return datetime.fromisoformat(due) if due else None
+
 
 class SendOptions(TypedDict, total=False):
     """The keyword options of every way to send. A bad one raises `InvalidMessage`."""

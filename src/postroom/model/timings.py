@@ -27,6 +27,8 @@ class Timings:
 
     # Between a worker's looks for commands that no live worker handles.
     unhandled_interval: float = 3.0
+    # Between looks at whose definitions of the declared schedules hold, in an app that declares any.
+    schedule_interval: float = 3.0
 
     # Between tries at an event that a read model could not apply. It doubles from the first to the longest.
     first_read_model_retry: float = 0.5

@@ -202,6 +202,8 @@ def test_every_write_that_can_join_does(running):
         through.send_all([Written("b")])
         through.slips.start({}, RoutingSlip([ask]))
         through.worklist.complete(item.id, actor="ann")
+        through.schedules.set("new", Written("c"), every=60, missed="skip")
+        through.schedules.delete("old")
         with through.streams.edit(Ledger, "a") as ledger:
             ledger.emit(Entered(1))
 
@@ -213,19 +215,21 @@ def test_every_write_that_can_join_does(running):
             len(items),
             item.id in items,
             bus.streams.load(Ledger, "a").version,
+            [each.name for each in bus.schedules.find()],
         )
 
     with running(new) as harness:
         bus.slips.start({}, RoutingSlip([ask]))
+        bus.schedules.set("old", Written("c"), every=60, missed="skip")
         [item] = bus.worklist.find()
         for through in bus, harness:
             with transaction.atomic():
                 write(through)
                 transaction.set_rollback(True)
-        assert state() == (0, 1, True, 0)
+        assert state() == (0, 1, True, 0, ["old"])
         with transaction.atomic():
             write(bus)
-        assert state() == (2, 1, False, 1)
+        assert state() == (2, 1, False, 1, ["new"])
 
 
 def test_what_cannot_join_is_refused_at_once_and_reads_go_on(transactional_db):
@@ -240,11 +244,13 @@ def test_what_cannot_join_is_refused_at_once_and_reads_go_on(transactional_db):
                 lambda: bus.cancel(receipt),
                 lambda: bus.admin.pause("ledger.write"),
                 lambda: bus.worklist.claim("a", actor="ann"),
+                lambda: bus.schedules.trigger("a"),
                 lambda: bus.streams.update(Ledger, "a", print),
             ):
                 with pytest.raises(ConfigurationError, match=r"cannot join .*on_commit"):
                     write()
             assert bus.outcome(receipt).status == "done"
+            assert (bus.schedules.get("a"), bus.schedules.find()) == (None, [])
             transaction.on_commit(partial(bus.call, Write("c")))
     assert texts() == ["a", "echo a", "locks", "c", "echo c"]
 

@@ -69,6 +69,8 @@ def _summary(found: Status) -> None:
         say(f"Running sagas: {', '.join(f'{count:,} {name}' for name, count in found.sagas.items())}.")
     if found.slips:
         say(f"Slips: {', '.join(f'{count:,} {status}' for status, count in found.slips.items())}.")
+    for name, why in found.stalled_schedules.items():
+        say(f"The schedule {name} is stalled. {why}")
     if found.timers.next_due:
         say(f"The next timer is due at {moment(found.timers.next_due)}.")
     if (found.oldest_transaction_age or 0) >= 1:

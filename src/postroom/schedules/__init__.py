@@ -1,0 +1,1 @@
+"""Schedules: a document for each, and one timer whose handler sends what is due and sets the next."""

@@ -1,0 +1,203 @@
+"""How a schedule is stored: one document, and one timer, which are written together.
+
+A timer is a delayed command. So a schedule that is not due costs what any timer does, which is nothing, and
+the write of its document, which must find it as it was read, commits with the messages that it sends.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, make_dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import TypeAdapter
+
+from postroom.engine.runtime import Runtime
+from postroom.engine.waiting import is_finished
+from postroom.model.ancestry import Ancestry
+from postroom.model.codec import codec_for, digest
+from postroom.model.envelope import new_id
+from postroom.model.errors import utf8_size
+from postroom.model.messages import Command, stored_name
+from postroom.model.random_bits import random_bits
+from postroom.schedules.definition import Definition
+from postroom.schedules.state import GRACE, ScheduleState
+from postroom.storage.database import Database
+from postroom.storage.documents import insert
+from postroom.storage.drivers.adapter import Handle
+from postroom.storage.progress import read_progress
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import NewMessage, Stale, StoredDocument, Unit, as_time, time_text
+from postroom.wiring.handlers import storable_key
+
+SQL = load_queries(__name__)
+SCHEDULES = "schedule"
+TIMER_PREFIX = "postroom.schedules."
+# A running schedule's status is this and its first unserved due time, so the index by status finds late ones.
+_DUE = "due "
+_MOST_STALLED = 100
+
+
+def namespace(app_names: tuple[str, ...]) -> str:
+    """What keeps an app's schedules apart from another's. It has the oldest name, to outlast a rename."""
+    return storable_key(quote(app_names[0], safe=""))
+
+
+@cache
+def timer_class(namespace: str) -> type[Command[None]]:
+    """The command that wakes a schedule. Each app has its own, so only its workers take it."""
+    base = make_dataclass("ScheduleName", [("schedule", str)])
+    cls = type("ScheduleDue", (base, Command), {"__module__": __name__}, name=TIMER_PREFIX + namespace)
+    return dataclass(cls)
+
+
+@cache
+def _adapter() -> TypeAdapter[ScheduleState]:
+    return TypeAdapter(ScheduleState)
+
+
+def read_state(data: str) -> ScheduleState:
+    return _adapter().validate_json(data)
+
+
+def id_prefix(runtime: Runtime) -> str:
+    return f"{namespace(runtime.wiring.app_names)}/"
+
+
+class ScheduleEdit:
+    """One schedule as it was read, and the unit of work that changes it. `state` is None if there is none."""
+
+    def __init__(self, runtime: Runtime, name: str, document: StoredDocument | None) -> None:
+        self.now = runtime.database.now()
+        self.state = read_state(document.data) if document else None
+        self.unit = Unit()
+        self._name = name
+        self._id = id_prefix(runtime) + name
+        self._timer_class = timer_class(namespace(runtime.wiring.app_names))
+        self._document = document
+        self._timer = self.state and self.state.timer
+        self._wakes_at = self.state and self.state.wakes_at
+
+    @classmethod
+    async def read(cls, runtime: Runtime, name: str, using: Handle = None) -> "ScheduleEdit":
+        return cls(runtime, name, await runtime.document(SCHEDULES, id_prefix(runtime) + name, using))
+
+    @property
+    def has_changed(self) -> bool:
+        return self.state != (self._document and read_state(self._document.data))
+
+    def send_due(self, definition: Definition, due: datetime) -> None:
+        """The id is the schedule and the instant, so not even a schedule that is made anew repeats it."""
+        instant = due.isoformat().replace("+00:00", "Z")
+        row = self._message(f"schedule:{storable_key(self._id)}@{instant}", definition, due)
+        self.unit.messages.append(row._replace(digest=digest(row.payload), nonce=random_bits()))
+
+    def send_now(self, definition: Definition, actor: str | None) -> str:
+        row = self._message(new_id(), definition, self.now)
+        self.unit.messages.append(row._replace(actor=actor))
+        return row.id
+
+    def save(self, action: str | None = None, actor: str | None = None, *, new_timer: bool = False) -> Unit:
+        """Adds the write of `state`, and replaces the timer if it is for another time."""
+        state, document = self.state, self._document
+        wakes_at = state.wakes_at if state else None
+        if new_timer or wakes_at != self._wakes_at:
+            if self._timer:
+                self.unit.cancels.append(self._timer)
+            if state:
+                state.timer = self._add_timer(wakes_at) if wakes_at else None
+        if state is None:
+            assert document
+            write = document.delete()
+        else:
+            status = _DUE + time_text(state.blocked_since or state.next_at) if state.next_at else "idle"
+            data = _adapter().dump_json(state).decode()
+            write = (
+                document.update(status, data) if document else insert(SCHEDULES, self._id, status, data, "")
+            )
+        self.unit.writes.append(write._replace(action=action, actor=actor))
+        return self.unit
+
+    def _message(self, id: str, definition: Definition, due: datetime) -> NewMessage:
+        assert self.state
+        self.state.note_sent(id, due, self.now)
+        row = self._first_of_chain(id, definition.message, definition.payload)
+        ancestry = Ancestry(scheduled_for=due.isoformat()).text()
+        return row._replace(version=definition.version, kind=definition.kind, ancestry=ancestry)
+
+    def _add_timer(self, at: datetime) -> str:
+        cls: Any = self._timer_class
+        row = self._first_of_chain(new_id(), stored_name(cls), codec_for(cls).encode(cls(self._name)))
+        self.unit.messages.append(row._replace(at=time_text(at)))
+        return row.id
+
+    def _first_of_chain(self, id: str, name: str, payload: str) -> NewMessage:
+        """A command that inherits nothing. A timer is one too, or its chain would never end or be pruned."""
+        return NewMessage(
+            id=id,
+            name=name,
+            version=1,
+            kind="command",
+            payload=payload,
+            size=utf8_size(payload),
+            created_at=time_text(self.now),
+            actor=None,
+            correlation_id=id,
+            causation_id=None,
+            saga_id=None,
+            headers=None,
+            ancestry=None,
+            stream=None,
+            stream_version=None,
+            digest=None,
+            nonce=None,
+            delay=None,
+            at=None,
+            sender=None,
+        )
+
+
+async def change_schedule(
+    runtime: Runtime, name: str, change: Callable[[ScheduleEdit], Awaitable[None]], using: Handle = None
+) -> ScheduleEdit:
+    """Commits what `change` saves, if anything. It runs again whenever another writer came first."""
+    while True:
+        edit = await ScheduleEdit.read(runtime, name, using)
+        await change(edit)
+        with suppress(Stale):
+            if edit.unit.writes:
+                await runtime.commit(edit.unit, using)
+            return edit
+
+
+async def live_workers(database: Database, own: str = "") -> dict[str, datetime]:
+    """When each started, by id. The caller's `own` counts even if an outage has let its lease run out.
+
+    Read it after the document, so that it has each worker that the document names and that is alive.
+    """
+    return {id: as_time(started) for id, started in await database.fetch(SQL["live_workers"], worker=own)}
+
+
+async def read_stalled(database: Database) -> dict[str, str]:
+    """Why each late schedule of any app is so, by "<app>/<name>". It reads no schedule that is on time."""
+    cutoff = database.now() - GRACE
+    rows = await database.scan(
+        SQL["stalled"], collection=SCHEDULES, first=_DUE, last=_DUE + time_text(cutoff), limit=_MOST_STALLED
+    )
+    states = {id: read_state(data) for id, data in rows}
+    blockers = [each.last_id for each in states.values() if each.blocked_since and each.last_id]
+    progress = await read_progress(database, blockers) if blockers else {}
+    stalled = {}
+    for id, state in states.items():
+        if state.last_id in progress and not is_finished(progress[state.last_id]):
+            why = f"its last message, {state.last_id}, is unfinished"
+        elif state.wakes_at and state.wakes_at < cutoff:
+            why = "no worker of its app's default queue has come to it"
+        else:  # what blocked it has finished since it last looked
+            continue
+        stalled[id] = (
+            f"It was due at {state.blocked_since or state.next_at:%Y-%m-%d %H:%M:%S} UTC, and {why}."
+        )
+    return stalled
