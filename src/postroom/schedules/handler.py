@@ -54,6 +54,10 @@ async def serve(timer: Any, attempt: Attempt) -> None:
         is_busy = await attempt.read(_is_busy(database, state))
         for definition, due in state.take_due(now, is_busy=is_busy):
             edit.send_due(definition, due)
+    if ids := [each.id for each in edit.unit.messages]:
+        # An earlier schedule of this name may have sent one, and other content under its id would be refused.
+        sent = await attempt.read(read_progress(database, ids))
+        edit.unit.messages = [each for each in edit.unit.messages if each.id not in sent]
     saved, unit = edit.save(new_timer=True), attempt.outbox.unit
     unit.messages += saved.messages
     unit.writes += saved.writes

@@ -1,7 +1,7 @@
 """Setting, reading and steering an app's schedules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Unpack
 
@@ -66,11 +66,15 @@ class Schedules:
 
         async def change(edit: ScheduleEdit) -> None:
             await self._refuse_declared(name, edit, "Change it in the code, or set one with another name.")
-            if edit.state is None or edit.state.declarers is not None:
+            if (old := edit.state) is None or old.declarers is not None:
                 edit.state = ScheduleState.starting(definition, edit.now)
+                if old:  # it was declared once: its due times ended with that, but not its pause or record
+                    edit.state = replace(
+                        old, periods=edit.state.periods, declarers=None, blocked_since=None, retry_at=None
+                    )
                 edit.save("set", new_timer=True)
                 return
-            edit.state.redefine(definition, edit.now)
+            old.redefine(definition, edit.now)
             if edit.has_changed:
                 edit.save("set")
 

@@ -4,7 +4,7 @@ A timer is a delayed command. So a schedule that is not due costs what any timer
 the write of its document, which must find it as it was read, commits with the messages that it sends.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, make_dataclass
 from datetime import datetime
@@ -15,7 +15,7 @@ from urllib.parse import quote
 from pydantic import TypeAdapter
 
 from postroom.engine.runtime import Runtime
-from postroom.engine.waiting import is_finished
+from postroom.engine.waiting import is_finished, outcome_of
 from postroom.model.ancestry import Ancestry
 from postroom.model.codec import codec_for, digest
 from postroom.model.envelope import new_id
@@ -27,7 +27,7 @@ from postroom.schedules.state import GRACE, ScheduleState
 from postroom.storage.database import Database
 from postroom.storage.documents import insert
 from postroom.storage.drivers.adapter import Handle
-from postroom.storage.progress import read_progress
+from postroom.storage.progress import Progress, read_progress
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import NewMessage, Stale, StoredDocument, Unit, as_time, time_text
 from postroom.wiring.handlers import storable_key
@@ -187,17 +187,24 @@ async def read_stalled(database: Database) -> dict[str, str]:
         SQL["stalled"], collection=SCHEDULES, first=_DUE, last=_DUE + time_text(cutoff), limit=_MOST_STALLED
     )
     states = {id: read_state(data) for id, data in rows}
-    blockers = [each.last_id for each in states.values() if each.blocked_since and each.last_id]
-    progress = await read_progress(database, blockers) if blockers else {}
-    stalled = {}
-    for id, state in states.items():
-        if state.last_id in progress and not is_finished(progress[state.last_id]):
-            why = f"its last message, {state.last_id}, is unfinished"
-        elif state.wakes_at and state.wakes_at < cutoff:
-            why = "no worker of its app's default queue has come to it"
-        else:  # what blocked it has finished since it last looked
-            continue
-        stalled[id] = (
-            f"It was due at {state.blocked_since or state.next_at:%Y-%m-%d %H:%M:%S} UTC, and {why}."
-        )
-    return stalled
+    ids = [id for each in states.values() for id in (each.timer, each.blocked_since and each.last_id) if id]
+    progress = await read_progress(database, ids) if ids else {}
+    return {
+        id: f"It was due at {state.blocked_since or state.next_at:%Y-%m-%d %H:%M:%S} UTC, and {why}."
+        for id, state in states.items()
+        if (why := _why_late(state, progress, cutoff))
+    }
+
+
+def _why_late(state: ScheduleState, progress: Mapping[str, Progress], cutoff: datetime) -> str | None:
+    """None if what blocked it has finished since it last looked."""
+    timer, last = progress.get(state.timer or ""), progress.get(state.last_id or "")
+    if not timer or timer.stage == "pruned" or (is_finished(timer) and outcome_of(timer).status != "done"):
+        return f"its timer, {state.timer}, failed or was cancelled. Resume the schedule to set a new one"
+    if any(each.state == "retrying" for each in timer.open):
+        return f"its timer, {state.timer}, waits for a retry. Trace it to see why"
+    if last and not is_finished(last):
+        return f"its last message, {state.last_id}, is unfinished"
+    if state.wakes_at and state.wakes_at < cutoff:
+        return "no worker of its app's default queue has come to it"
+    return None
