@@ -68,6 +68,7 @@ from postroom.streams.store import EventStore
 from postroom.views.projection import Projection
 from postroom.views.view import View, Views
 from postroom.wiring.folds import By, applies
+from postroom.wiring.limits import Limit
 from postroom.wiring.options import Keys, Names
 from postroom.worklist import Worklist
 
@@ -102,6 +103,7 @@ __all__ = [
     "InvalidAnswer",
     "InvalidMessage",
     "Keys",
+    "Limit",
     "LogFilter",
     "Message",
     "Module",

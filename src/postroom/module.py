@@ -22,6 +22,8 @@ from postroom.views.documents import ViewDeclaration
 from postroom.views.projection import Projection, ProjectionDeclaration
 from postroom.views.view import View
 from postroom.wiring.declarations import Declarations
+from postroom.wiring.folds import By
+from postroom.wiring.limits import Limit
 from postroom.wiring.options import (
     Keys,
     Names,
@@ -63,6 +65,19 @@ class RunOptions(TypedDict, total=False):
 
     Default: `True` for sagas and forwards, and `False` for all else.
     """
+    priority: int
+    """From -100 to 100. A free slot goes to the highest, which can keep lower ones waiting. Default: 0.
+
+    It never reorders a key's line. A message's own `priority` takes its place.
+    """
+    fair_by: By
+    """A field's name or a quick function of the message, such as for the tenant. Its values take turns.
+
+    So one value's backlog does not delay another's. An activity's reads the document. Messages for which it
+    is `None`, and those of a saga that lack the field, share one value. Default: the oldest runs first.
+    """
+    limits: Sequence[Limit]
+    """The limits that must all have room for a delivery to start. Their `by` is read as `fair_by` is."""
 
 
 class HandlerOptions(RunOptions, total=False):

@@ -8,11 +8,11 @@ from typing import Any
 from postroom.engine.attempt import Attempt, HandlerStep
 from postroom.model.messages import Event, Message
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.handlers import Handler, computed_keys
+from postroom.wiring.handlers import Handler, check_by_fields, computed_keys
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature, accepted
 
-_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "after", "start")
+_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "after", "start", "priority", "fair_by", "limits")
 
 
 class FunctionStep(HandlerStep):
@@ -59,7 +59,7 @@ def function_handler(
         )
     keys = options.get("keys", ())
     invocation = injector.bind(name, signature, module, behaviors=options.get("behaviors", ()))
-    return Handler(
+    handler = Handler(
         name=name,
         aliases=tuple(alias for alias in options.get("aliases", ()) if alias != name),
         accepts=accepts,
@@ -69,3 +69,5 @@ def function_handler(
         has_keys_function=callable(keys),
         **{option: options[option] for option in _AS_GIVEN if option in options},
     )
+    mistakes.extend(check_by_fields(handler, accepts))
+    return handler

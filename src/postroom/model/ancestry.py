@@ -22,6 +22,7 @@ class Ancestry(NamedTuple):
     given: Literal["here", "earlier"] | None = None  # saga_id was an option, of this message or of a cause
     via: list[str] | None = None  # the apps that forwarded this very message, in order
     scheduled_for: str | None = None  # the due time for which a schedule sent this very message
+    priority: int | None = None  # given for this very message, in place of its handlers'
 
     @property
     def addressee(self) -> str | None:
@@ -38,10 +39,11 @@ class Ancestry(NamedTuple):
 
     def data(self) -> dict[str, Any]:
         """`Ancestry(**data)` is its inverse."""
-        return {name: value for name, value in zip(self._fields, self, strict=True) if value}
+        data = {name: value for name, value in zip(self._fields, self, strict=True) if value}
+        return {**data, "priority": 0} if self.priority == 0 else data
 
     def text(self) -> str | None:
-        return to_json(self.data()).decode() if any(self) else None
+        return to_json(self.data()).decode() if any(self) or self.priority == 0 else None
 
 
 NO_ANCESTRY = Ancestry()
@@ -68,6 +70,8 @@ class Lineage(NamedTuple):
         ancestry = self.ancestry
         if self.reply_to and isinstance(message, Reply):
             ancestry = ancestry._replace(to=self.reply_to)
+        if "priority" in options:
+            ancestry = ancestry._replace(priority=int(options["priority"]))
         if "saga_id" in options:
             return options["saga_id"], ancestry._replace(given="here")
         return self.saga_id, ancestry

@@ -9,11 +9,12 @@ from typing import Any, Literal, TypedDict
 
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry
 from postroom.model.durations import Duration, seconds
-from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
+from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, nearest
 from postroom.model.random_bits import random_bits
 
 MAX_ID_LENGTH = 255
 MAX_HEADER_BYTES = 64 * 1024
+MAX_PRIORITY = 100
 # A day inside datetime's range, so that a time can be shown in any zone.
 _EARLIEST = datetime(1, 1, 2, tzinfo=UTC)
 _LATEST = datetime(9999, 12, 31, tzinfo=UTC)
@@ -70,6 +71,8 @@ class SendOptions(TypedDict, total=False):
     """The instance that it is for, in a saga whose step has no `by`."""
     headers: Mapping[str, str]
     """Up to 64 KiB of your own text. All that it causes inherits and stores them again."""
+    priority: int
+    """From -100 to 100, higher first, in place of its handlers' own. What it causes does not inherit this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +130,8 @@ def check_options(options: Mapping[str, Any]) -> None:
             _check_at(value)
         elif name == "headers":
             _check_headers(value)
+        elif name == "priority":
+            check_priority(value, InvalidMessage)
         else:
             known = SendOptions.__annotations__
             raise InvalidMessage(
@@ -134,6 +139,16 @@ def check_options(options: Mapping[str, Any]) -> None:
             )
     if "delay" in options and "at" in options:
         raise InvalidMessage("Give delay or at, not both.")
+
+
+def check_priority(value: object, error: type[PostroomError]) -> int:
+    """`value` as a plain int, if it is a priority. Else `error` is raised."""
+    if isinstance(value, int) and not isinstance(value, bool) and abs(value) <= MAX_PRIORITY:
+        return int(value)
+    raise error(
+        f"priority must be a whole number from -{MAX_PRIORITY} to {MAX_PRIORITY}, not {value!r:.80}. "
+        "Higher runs first."
+    )
 
 
 def _check_characters(field: str, text: str) -> None:

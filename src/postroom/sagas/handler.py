@@ -22,7 +22,7 @@ from postroom.storage.rows import StoredDocument
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_by
-from postroom.wiring.handlers import Handler
+from postroom.wiring.handlers import Handler, check_by_fields
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
 from postroom.wiring.signatures import Signature, accepted
@@ -261,18 +261,21 @@ class SagaDeclaration:
         except PostroomError as error:
             injector.mistakes.append(str(error))
         steps = self._bind(module, injector)
-        handler = SagaHandler(self.cls, steps)
+        saga = SagaHandler(self.cls, steps)
         name, *aliases = names_of(self.cls)
         options = {"hold_keys": True, **self.options}
         options.pop("behaviors", None)
-        yield Handler(
+        handler = Handler(
             name,
             tuple(aliases),
             tuple(steps),
-            partial(SagaStep, handler),
-            compute_keys=handler.keys,
+            partial(SagaStep, saga),
+            compute_keys=saga.keys,
+            may_lack_by_field=True,  # as CommandFailed and the events of slips do
             **options,
         )
+        injector.mistakes.extend(check_by_fields(handler, steps))
+        yield handler
 
     def _bind(
         self, module: Declarations, injector: Injector

@@ -20,12 +20,12 @@ from postroom.slips.state_machine import UndoPolicy
 from postroom.slips.steps import ActivityResult, RouteStep, UnreadableDocument
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.handlers import Handler, computed_keys
+from postroom.wiring.handlers import Handler, check_by_fields, computed_keys
 from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
 from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
 
-_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases")
+_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases", "priority", "fair_by", "limits")
 _RETURNS = (
     "An activity changes its document in place, and returns None, Hold(...) or, on the error route only, "
     "Resume()."
@@ -75,11 +75,18 @@ class LocalRoute:
         self, compute: Callable[[Any, Envelope], Iterable[str]]
     ) -> Callable[[Any, Envelope], Iterable[str]]:
         def of_step(command: StepCommand, envelope: Envelope) -> Iterable[str]:
-            if command.task in ("decline", "deadline"):  # they call no function
-                return ()
-            return compute(command.carried.read(self._functions["run"].document), envelope)
+            document = self.document_of(command)
+            return () if document is None else compute(document, envelope)
 
         return of_step
+
+    @property
+    def document_class(self) -> type:
+        return self._functions["run"].document
+
+    def document_of(self, command: StepCommand) -> Any:
+        """The document that a step carries, or None if the step calls no function."""
+        return None if command.task in ("decline", "deadline") else command.carried.read(self.document_class)
 
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         function = self._functions.get(task)
@@ -177,14 +184,18 @@ class ActivityDeclaration:
         uri, options = self.activity.uri, self.activity._options
         route, keys = LocalRoute(self.activity, module, injector), options["keys"]
         compute = computed_keys(uri, keys, injector.mistakes) if callable(keys) else lambda *_: keys
-        yield Handler(
+        handler = Handler(
             name=uri,
             accepts=(step_class(uri, options["aliases"]),),
             new_step=partial(LocalRouteStep, route),
             compute_keys=route.keys(compute) if keys else None,
             has_keys_function=callable(keys),
+            by_subject=route.document_of,
             **{option: options[option] for option in _AS_GIVEN if option in options},
         )
+        if route.document_class is not dict:
+            injector.mistakes.extend(check_by_fields(handler, [route.document_class]))
+        yield handler
 
 
 def _leading(uri: str, signature: Signature, count: int, mistakes: list[str]) -> list[type]:

@@ -51,15 +51,23 @@ def picked_by(method: Fold) -> By | None:
 def check_by(label: str, by: object, message: type) -> Iterator[str]:
     """The mistakes in the `by` of the method `label`, which takes `message`."""
     if isinstance(by, str):
-        fields = getattr(message, "__dataclass_fields__", getattr(message, "__pydantic_fields__", {}))
-        # A base class may leave the field to its subclasses.
-        if by not in fields and not hasattr(message, by) and not subclasses(message):
+        if lacks_field(message, by):
+            fields = field_names(message)
             yield (
                 f"{label} has by={by!r}, but {message.__name__} has no such field.{nearest(by, fields)} "
                 f"Its fields are {', '.join(fields) or 'none'}."
             )
     elif by is not None and not (callable(by) and takes(by, 1) and not is_async(by)):
         yield f"The `by` of {label} must be a field's name or a `def` of the message, not {by!r:.80}."
+
+
+def field_names(cls: type) -> list[str]:
+    return list(getattr(cls, "__dataclass_fields__", getattr(cls, "__pydantic_fields__", {})))
+
+
+def lacks_field(cls: type, name: str) -> bool:
+    """Whether no instance can have it. A base class may leave a field to its subclasses."""
+    return name not in field_names(cls) and not hasattr(cls, name) and not subclasses(cls)
 
 
 class Folds:

@@ -1,17 +1,20 @@
 """A handler as the engine sees it, and the keys of its deliveries."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, Generic, Literal
 
 from typing_extensions import TypeVar
 
 from postroom.model.envelope import Envelope
-from postroom.model.errors import InvalidMessage, is_text
+from postroom.model.errors import InvalidMessage, is_text, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.messages import Message
 from postroom.model.retry import Retry
+from postroom.wiring.folds import By, field_names, lacks_field
+from postroom.wiring.limits import BY_SEPARATOR, Limit
 from postroom.wiring.signatures import Signature, takes
 
 # The type of a handler's step. Only the engine runs one, so wiring passes it on unseen.
@@ -44,6 +47,12 @@ class Handler(Generic[S]):
     hold_keys: bool = False
     after: tuple[str, ...] = ()
     start: Literal["now", "beginning"] = "now"
+    priority: int = 0
+    fair_by: By | None = None
+    limits: tuple[Limit, ...] = ()
+    # What a `by` reads in place of the message. It gives None for one that runs no user code, and is exempt.
+    by_subject: Callable[[Any], Any] | None = None
+    may_lack_by_field: bool = False  # messages without the field that a `by` names then share one value
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fixed_keys", tuple(dict.fromkeys(map(storable_key, self.fixed_keys))))
@@ -63,6 +72,46 @@ class Handler(Generic[S]):
             del keys[key]
         return (*keys, *serial)
 
+    def fair_value(self, message: Any, envelope: Envelope) -> str:
+        """The value of `fair_by`, or "" without one. It may raise, as it runs user code."""
+        if self.fair_by is None:
+            return ""
+        subject = self.by_subject(message) if self.by_subject else message
+        return "" if subject is None else self._value(self.fair_by, subject, "fair_by")
+
+    def limit_keys(self, message: Any, envelope: Envelope) -> tuple[str, ...]:
+        """The sorted keys under which its limits count this message. It may raise, as it runs user code."""
+        if not self.limits:
+            return ()
+        subject = self.by_subject(message) if self.by_subject else message
+        return () if subject is None else tuple(sorted(self._key(each, subject) for each in self.limits))
+
+    def _key(self, limit: Limit, subject: Any) -> str:
+        if limit.by is None:
+            return limit.name
+        return limit.name + BY_SEPARATOR + self._value(limit.by, subject, f"`by` of the limit {limit.name!r}")
+
+    def _value(self, by: By, subject: Any, option: str) -> str:
+        """What a `by` gives, as text that an index can hold. None is ""."""
+        if not isinstance(by, str):
+            picked = by(subject)
+        elif not isinstance(subject, dict):
+            picked = getattr(subject, by, None) if self.may_lack_by_field else getattr(subject, by)
+        elif by in subject:
+            picked = subject[by]
+        else:
+            raise LookupError(
+                f"The {option} of {self.name} is {by!r}, but the document has no such field."
+                f"{nearest(by, subject)}"
+            )
+        if isinstance(picked, list | set | frozenset | Mapping | Iterator):
+            raise TypeError(
+                f"The {option} of {self.name} gave a {type(picked).__name__}. Give one value, such as an id."
+            )
+        if picked is None:
+            return ""
+        return storable_key(str(picked.value if isinstance(picked, Enum) else picked))
+
     def _collect(self, computed: Iterable[str], keys: dict[str, None], limit: int, message: Any) -> None:
         if isinstance(computed, str | bytes) or not isinstance(computed, Iterable):
             raise _not_keys(self.name, computed)
@@ -79,6 +128,22 @@ class Handler(Generic[S]):
                     f"keys: {type(message).__name__} has more than {MAX_KEYS:,} keys for {self.name}. "
                     "Split the message, or use coarser keys."
                 )
+
+
+def check_by_fields(handler: Handler, classes: Iterable[type]) -> Iterator[str]:
+    """The mistakes of a `fair_by`, or a limit's `by`, that names a field which these classes lack."""
+    named = {"fair_by": handler.fair_by, **{f"the limit {e.name!r} with by": e.by for e in handler.limits}}
+    classes = list(classes)
+    for option, by in named.items():
+        if not isinstance(by, str):
+            continue
+        lacking = [cls for cls in classes if lacks_field(cls, by)]
+        if lacking and (len(lacking) == len(classes) or not handler.may_lack_by_field):
+            fields = field_names(lacking[0])
+            yield (
+                f"{handler.name} has {option}={by!r}, but {lacking[0].__name__} has no such field."
+                f"{nearest(by, fields)} Its fields are {', '.join(fields) or 'none'}."
+            )
 
 
 def computed_keys(

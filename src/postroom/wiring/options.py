@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from postroom.model.durations import Duration, seconds
+from postroom.model.envelope import check_priority
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.retry import Retry
 from postroom.wiring.invocation import AnyBehavior
+from postroom.wiring.limits import Limit, check_by_option
 
 Names = list[str] | tuple[str, ...]
 """A list or a tuple of names. A bare `str` is refused."""
@@ -89,6 +91,15 @@ def _behaviors(value: object, option: str) -> tuple[AnyBehavior, ...]:
     return tuple(value)
 
 
+def _limits(value: object, option: str) -> tuple[Limit, ...]:
+    if not (isinstance(value, Sequence) and all(isinstance(each, Limit) for each in value)) or value == "":
+        raise ConfigurationError(
+            f"{option} must be a list of Limit, not {value!r:.80}. "
+            f"Write {option}=[{value if isinstance(value, Limit) else Limit('bank', rate=20)!r}]."
+        )
+    return tuple(dict.fromkeys(value))
+
+
 def _flag(value: object, option: str) -> bool:
     if not isinstance(value, bool):
         raise ConfigurationError(f"{option} must be True or False, not {value!r:.80}.")
@@ -111,6 +122,9 @@ _CHECKS: Mapping[str, Callable[[Any, str], object]] = {
     "queue": check_name,
     "behaviors": _behaviors,
     "hold_keys": _flag,
+    "priority": lambda value, option: check_priority(value, ConfigurationError),
+    "fair_by": check_by_option,
+    "limits": _limits,
     "keys": _keys,
     "after": check_names,
     "start": lambda value, option: check_choice(value, option, ("now", "beginning")),

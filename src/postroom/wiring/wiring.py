@@ -17,6 +17,7 @@ from postroom.wiring.declarations import Consumer, Declarations, Declared, Servi
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import InjectionScope, Injector
 from postroom.wiring.invocation import NewCall
+from postroom.wiring.limits import Limit, check_definitions
 from postroom.wiring.shapes import Shape, messages_in_reach, shapes_of
 from postroom.wiring.written import WrittenClasses
 
@@ -88,6 +89,9 @@ class Wiring:
             for each in self.services
             if uses[each.name] > 1
         )
+        limits = [(each.name, limit) for each in declared for limit in each.handler.limits]
+        mistakes.extend(check_definitions(limits))
+        self.limits: dict[str, Limit] = {limit.name: limit for _, limit in limits}
         self.handlers: dict[str, Handler] = order(declared, consumers, mistakes)
         if mistakes:
             raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
