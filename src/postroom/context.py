@@ -7,15 +7,18 @@ from datetime import datetime
 from typing import Any, NoReturn, TypeVar, Unpack
 
 from postroom.engine.attempt import Attempt
+from postroom.engine.batches import BatchAttempt
 from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, SendOptions
-from postroom.model.messages import Command, Event
+from postroom.model.errors import ConfigurationError
+from postroom.model.messages import Command, Event, Message
 from postroom.sagas.handler import set_timeout
 from postroom.slips.records import RoutingSlip
 from postroom.slips.requests import start_slip
 from postroom.slips.steps import RunningSlip, cancel_delayed, cancel_slip, running_slip
 from postroom.streams.aggregate import A
 from postroom.streams.store import LoadedAggregates
+from postroom.telemetry.redaction import with_advice
 
 T = TypeVar("T")
 
@@ -32,20 +35,56 @@ class Context:
     `load` methods do I/O, and only `load` and `load_all` are awaited. One attempt may write 200 MiB.
     """
 
-    __slots__ = ("_aggregates", "_attempt")
+    __slots__ = ("_aggregates", "_attempt", "_batch")
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         self._aggregates: LoadedAggregates | None = None
+        self._batch: Context | None = None  # the one whose `of` made it
+
+    def of(self, message: Message) -> "Context":
+        """In a batch handler, one message's context: its envelope, idempotency key and causes.
+
+        Sending and loading go through it, so that replies find their sagas. On the batch's own context
+        they raise `ConfigurationError`, as do `envelope` and `idempotency_key`. All of it commits with the
+        batch. The messages share their aggregates, and an event that one emits has for its cause the message
+        that loaded it last.
+        """
+        batch = self._batch or self
+        if not isinstance(batch._attempt, BatchAttempt):
+            raise with_advice(
+                ConfigurationError(
+                    f"{self._attempt.handler.name} called ctx.of, but has no batch=. Its ctx is that of "
+                    "its one message already."
+                )
+            )
+        own = Context(batch._attempt.of(message))
+        own._batch = batch
+        return own
+
+    def _single(self, member: str) -> Attempt:
+        """The attempt, for a `member` of this class that is about one message."""
+        attempt = self._attempt
+        if type(attempt) is BatchAttempt:
+            raise with_advice(
+                ConfigurationError(
+                    f"{attempt.handler.name} handles a batch, and ctx.{member} is for one message. "
+                    f"Write ctx.of(message).{member}."
+                )
+            )
+        return attempt
 
     @property
     def envelope(self) -> Envelope:
         """The id, actor, causes and headers of the message being handled."""
-        return self._attempt.envelope
+        return self._single("envelope").envelope
 
     @property
     def attempt(self) -> int:
-        """The number of this attempt, from 1. A run after a conflict or an outage keeps the number."""
+        """The number of this attempt, from 1. A run after a conflict or an outage keeps the number.
+
+        For a batch it is the highest of its messages'.
+        """
         return self._attempt.number
 
     @property
@@ -55,7 +94,7 @@ class Context:
         It is the same on every attempt, and different for every delivery. A slip's step gets a new one after
         a `Resume`.
         """
-        handler, stored = self._attempt.handler, self._attempt.stored
+        handler, stored = self._attempt.handler, self._single("idempotency_key").stored
         # A command has one handler, whatever it is called. An event's goes by its first name.
         owner = "" if stored.kind == "command" else (*handler.aliases, handler.name)[0]
         return str(uuid.uuid5(uuid.NAMESPACE_URL, f"postroom:{owner}\0{stored.id}"))
@@ -76,11 +115,11 @@ class Context:
         It is validated and copied now, so `InvalidMessage` is raised here and later changes to it are not
         sent. It inherits the actor, headers and correlation id of the message being handled.
         """
-        return self._attempt.outbox.send(command, options).id
+        return self._single("send").outbox.send(command, options).id
 
     def publish(self, event: Event, **options: Unpack[SendOptions]) -> str:
         """Publish an event with the commit, and return its id. Otherwise it is as `send`."""
-        return self._attempt.outbox.publish(event, options).id
+        return self._single("publish").outbox.publish(event, options).id
 
     def timeout(self, event: Event, *, delay: Duration | None = None, at: datetime | None = None) -> str:
         """In a saga, deliver `event` to this instance alone after `delay` or `at` a time. Returns its id.
@@ -97,19 +136,19 @@ class Context:
         A saga's step withdraws a timeout of its own instance even if that is already in line. An attempt
         that calls it costs one more read.
         """
-        cancel_delayed(self._attempt, id)
+        cancel_delayed(self._single("cancel"), id)
 
     def start_slip(self, document: object, slip: RoutingSlip, **options: Unpack[SendOptions]) -> str:
         """Start a routing slip with the commit, and return its id. See `Slips.start`.
 
         The document and the routes are validated and copied now, so `InvalidMessage` is raised here.
         """
-        attempt = self._attempt
+        attempt = self._single("start_slip")
         return start_slip(attempt.outbox, document, slip, options, attempt.runtime.addresses.schemes)
 
     def cancel_slip(self, id: str, *, reason: str) -> None:
         """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""
-        cancel_slip(self._attempt, id, reason)
+        cancel_slip(self._single("cancel_slip"), id, reason)
 
     def load(self, kind: type[A], id: str, *, check: bool = True) -> Coroutine[Any, Any, A]:
         """Load an aggregate, whose new events are saved with the commit. It takes no lock.
@@ -122,29 +161,34 @@ class Context:
         Loading an id again gives the same object. It costs what `EventStore.load` does, and a copy of the
         state, by which the commit finds a change that no event made.
         """
+        self._single("load")
         return _PendingLoad(self._load(kind, id, check))
 
     def load_all(
         self, kind: type[A], ids: Iterable[str], *, check: bool = True
     ) -> Coroutine[Any, Any, dict[str, A]]:
         """As `load`, for many aggregates of one class, which share their reads. Returns them by id."""
+        self._single("load_all")
         return _PendingLoad(self._load_all(kind, ids, check))
 
     def load_sync(self, kind: type[A], id: str, *, check: bool = True) -> A:
         """As `load`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self._load(kind, id, check), "await ctx.load(...)")
+        return self._single("load_sync").on_loop(self._load(kind, id, check), "await ctx.load(...)")
 
     def load_all_sync(self, kind: type[A], ids: Iterable[str], *, check: bool = True) -> dict[str, A]:
         """As `load_all`, for a `def` handler. In an `async def` it raises `ConfigurationError`."""
-        return self._attempt.on_loop(self._load_all(kind, ids, check), "await ctx.load_all(...)")
+        return self._single("load_all_sync").on_loop(
+            self._load_all(kind, ids, check), "await ctx.load_all(...)"
+        )
 
     async def _load(self, kind: type[A], id: str, check: bool) -> A:
         return (await self._load_all(kind, [id], check))[id]
 
     async def _load_all(self, kind: type[A], ids: Iterable[str], check: bool) -> dict[str, A]:
-        if self._aggregates is None:
-            self._aggregates = LoadedAggregates(self._attempt)
-        return await self._aggregates.load_all(kind, ids, check)
+        owner = self._batch or self
+        if owner._aggregates is None:
+            owner._aggregates = LoadedAggregates(owner._attempt)
+        return await owner._aggregates.load_all(kind, ids, check, self._attempt)
 
 
 class _PendingLoad(Coroutine[Any, Any, T]):
@@ -185,7 +229,7 @@ class Call:
     """What a behavior wraps: one attempt of one handler at one message. It is the first argument."""
 
     message: Any
-    """The command or event; for an activity, the document."""
+    """The command or event; for an activity, the document; for a batch handler, the list."""
     handler: str
     """The handler's name; for a saga, that of the step, as in `"Checkout.paid"`."""
     context: Context

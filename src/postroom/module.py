@@ -105,9 +105,20 @@ class HandlerOptions(RunOptions, total=False):
 
     If an event loses one handler and gains another at once, workers suspect a rename and will not start.
     """
+    batch: int
+    """The most messages for one call and one commit, up to 10,000. The first parameter is then `list[M]`.
+
+    They come in log order, and may share keys. A batch is one start under a limit, and has one priority and
+    one value of `fair_by` and of each limit's `by`. For commands with results, return a list in the same
+    order. A batch that raises, `Reject` included, is split at no cost in attempts, and the parts run in
+    order, until the culprit fails alone. See `Context.of`.
+    """
+    batch_wait: Duration
+    """A batch that is not full starts once its oldest message has waited this long. Default: 0."""
 
 
 _ACTIVITY_OPTIONS = (*RunOptions.__annotations__, "keys", "aliases")
+_FORWARD_OPTIONS = [name for name in HandlerOptions.__annotations__ if name not in ("batch", "batch_wait")]
 
 
 class Module:
@@ -230,9 +241,9 @@ class Module:
         did; commands sent over HTTP do so by default. A computed address costs a command one more commit.
 
         By default the handler is called `"<module's name>.forward.<stored name>"`, retries for about 20
-        minutes, and has `hold_keys=True`.
+        minutes, and has `hold_keys=True`. It takes no `batch`.
         """
-        checked = check_options(options, HandlerOptions.__annotations__)
+        checked = check_options(options, _FORWARD_OPTIONS)
         self._declared.handlers.append(Forward(kind, to, until, checked))
 
     def schedule(self, name: str, message: Message, **when: Unpack[When]) -> None:

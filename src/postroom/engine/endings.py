@@ -24,7 +24,7 @@ NO_RESULT = object()  # returned for a command whose result, of whatever type, i
 def succeeded(attempt: Attempt, message: object, result: object) -> Unit:
     """The attempt's unit, marked done. Raises InvalidMessage if a command's result cannot be stored."""
     if result is not None and isinstance(result, Event) and result is not message:
-        _require_published(attempt, message, result)
+        require_published(attempt, message, result)
     has_result = attempt.stored.kind == "command" and result is not NO_RESULT
     text = encode_result(type(message), result) if has_result else None
     claim, unit = attempt.claim, attempt.unit
@@ -34,7 +34,7 @@ def succeeded(attempt: Attempt, message: object, result: object) -> Unit:
     return unit
 
 
-def _require_published(attempt: Attempt, message: object, event: Event) -> None:
+def require_published(attempt: Attempt, message: object, event: Event) -> None:
     """Fail a handler that returns an event without publishing it, unless that is its command's result."""
     is_command, name = attempt.stored.kind == "command", type(event).__name__
     if is_command and result_type(type(message)) is not Any:

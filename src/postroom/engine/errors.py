@@ -52,6 +52,14 @@ class Park(Postpone):
         super().__init__(reason, delay, releases_keys=True)
 
 
+class Split(Exception):
+    """A batch failed with `error`. Nothing is recorded, and its messages run again in smaller batches."""
+
+    def __init__(self, error: BaseException) -> None:
+        super().__init__()
+        self.error = error
+
+
 class PermanentFailure(Exception):
     """The delivery is a dead letter at once, as no retry would help. Its text is the whole error.
 

@@ -6,13 +6,26 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt, HandlerStep
+from postroom.engine.batches import BatchStep
 from postroom.model.messages import Event, Message
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.handlers import Handler, check_by_fields, computed_keys
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature, accepted
 
-_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "after", "start", "priority", "fair_by", "limits")
+_AS_GIVEN = (
+    "retry",
+    "timeout",
+    "queue",
+    "hold_keys",
+    "after",
+    "start",
+    "priority",
+    "fair_by",
+    "limits",
+    "batch",
+    "batch_wait",
+)
 
 
 class FunctionStep(HandlerStep):
@@ -34,8 +47,10 @@ class HandlerFunction:
 
     def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         name = self.options.get("name") or f"{module.name}.{self.signature.name}"
-        accepts = accepted(name, self.signature, injector.mistakes)
-        yield function_handler(name, accepts, self.signature, self.options, module, injector)
+        is_batch = "batch" in self.options
+        accepts = accepted(name, self.signature, injector.mistakes, is_batch=is_batch)
+        step = BatchStep if is_batch else FunctionStep
+        yield function_handler(name, accepts, self.signature, self.options, module, injector, step)
 
 
 def function_handler(
@@ -45,7 +60,7 @@ def function_handler(
     options: Mapping[str, Any],
     module: Declarations,
     injector: Injector,
-    step: type[FunctionStep] = FunctionStep,
+    step: type[FunctionStep | BatchStep] = FunctionStep,
 ) -> Handler[HandlerStep]:
     mistakes = injector.mistakes
     if accepts and not any(issubclass(cls, Event) for cls in accepts):

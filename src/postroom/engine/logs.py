@@ -2,7 +2,8 @@
 
 import logging
 
-from postroom.engine.attempt import current
+from postroom.engine.attempt import Attempt, current
+from postroom.engine.batches import BatchAttempt
 from postroom.engine.errors import PermanentFailure
 from postroom.model.errors import Failed, InvalidMessage, describe
 from postroom.model.values import Fault
@@ -19,17 +20,22 @@ _QUOTING_PACKAGES = frozenset({"pydantic_core", "sqlalchemy", "psycopg", "psycop
 class LogFilter(logging.Filter):
     """Gives every log record `message_id`, `message_name`, `correlation_id` and `handler`.
 
-    They are those of the running handler, and `None` outside one. A value given in `extra` is kept. Add it to
-    a logging handler that runs on the thread that logs: a `QueueHandler`, and not one of its listener's.
+    They are those of the running handler, and `None` outside one. A batch of several messages has only
+    `handler`. A value given in `extra` is kept. Add it to a logging handler that runs on the thread that
+    logs: a `QueueHandler`, and not one of its listener's.
     """
 
     def filter(self, record: logging.LogRecord) -> bool:
         """Add the four attributes, and keep the record. It does no I/O."""
         attempt = current.get()
-        fields = about(attempt.stored, attempt.handler.name) if attempt else dict.fromkeys(FIELDS)
+        fields = about(_message_of(attempt), attempt.handler.name) if attempt else dict.fromkeys(FIELDS)
         for name, value in fields.items():
             vars(record).setdefault(name, value)
         return True
+
+
+def _message_of(attempt: Attempt) -> StoredMessage | None:
+    return None if isinstance(attempt, BatchAttempt) and len(attempt.members) > 1 else attempt.stored
 
 
 def about(message: StoredMessage | None, handler: str | None) -> dict[str, str | None]:
@@ -49,7 +55,8 @@ def _whereabouts(error: BaseException, record: logging.LogRecord) -> str:
         return ""
     ways = "POSTROOM_LOG_VALUES=1"
     if attempt := current.get():
-        ways = f"`postroom trace MODULE:APP {attempt.stored.id!r}` or {ways}"
+        if message := _message_of(attempt):
+            ways = f"`postroom trace MODULE:APP {message.id!r}` or {ways}"
     elif getattr(record, "handler", None):  # a view or a projection
         ways = f"`postroom status MODULE:APP` or {ways}"
     return f" (the whole error may quote a message, and is withheld; {ways} shows it)"

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from typing import Self
 
 from postroom.engine.attempt import Attempt, AttemptOutcome
-from postroom.engine.errors import Postpone, Skip
+from postroom.engine.batches import BatchAttempt
+from postroom.engine.errors import Postpone, Skip, Split
 from postroom.model.errors import Reject
 from postroom.storage.rows import Finish, Unit
 from postroom.telemetry import active_instruments, active_spans
@@ -28,9 +29,12 @@ class Observation:
             attempt = self._attempt
             attributes = {**self._labels(), "postroom.attempt": attempt.number}
             self._stack = ExitStack()
-            self._span = self._stack.enter_context(
-                self._spans.process(attempt.envelope, attempt.stored.kind, attributes)
-            )
+            if isinstance(attempt, BatchAttempt):
+                messages = [(stored.envelope(), stored.kind) for _, stored in attempt.members]
+                span = self._spans.process_batch(messages, attributes)
+            else:
+                span = self._spans.process(attempt.envelope, attempt.stored.kind, attributes)
+            self._span = self._stack.enter_context(span)
         self._began = time.perf_counter()
         return self
 
@@ -39,12 +43,16 @@ class Observation:
         if not isinstance(outcome, Unit | Reject | Skip | Postpone):
             self._error = outcome
 
-    def __exit__(self, *exception: object) -> None:
-        if self._spans or self._instruments:
-            self._record()
+    def __exit__(self, kind: object, raised: BaseException | None, traceback: object) -> None:
+        if not (self._spans or self._instruments):
+            return
+        if isinstance(raised, Split):
+            self._error = None if isinstance(raised.error, Reject | Postpone) else raised.error
+            self._record("split")
+        else:
+            self._record(self._outcome())
 
-    def _record(self) -> None:
-        outcome = self._outcome()
+    def _record(self, outcome: str) -> None:
         ending: Attributes = {"postroom.outcome": outcome}
         if self._error is not None:
             ending["error.type"] = type_name(self._error)

@@ -1,5 +1,6 @@
 """Checks messages and gathers them into a unit of work."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -36,6 +37,7 @@ class Outbox:
         "_now",
         "_now_text",
         "_sender",
+        "_shared",
         "_size",
         "_wiring",
         "_written",
@@ -60,10 +62,18 @@ class Outbox:
         self._cause = cause
         self._sender = sender
         self._size = 0
+        self._shared: Outbox | None = None  # the one that it was made from, which counts the size
         self._cancelled: set[str] = set()
         self._digests: dict[str, tuple[str, str]] = {}
         # A step may replace it, for the messages that it sends from then on.
         self.lineage = Lineage.caused_by(cause.saga_id, cause._ancestry) if cause else NO_LINEAGE
+
+    def caused_by(self, cause: Envelope) -> "Outbox":
+        """An outbox that adds to the same unit, and whose messages inherit from `cause`."""
+        other = copy.copy(self)
+        other._shared, other._cause = self, cause
+        other.lineage = Lineage.caused_by(cause.saga_id, cause._ancestry)
+        return other
 
     def send(self, command: object, options: Mapping[str, Any]) -> Envelope:
         if not isinstance(command, Command):
@@ -171,11 +181,12 @@ class Outbox:
 
     def _count(self, size: int, id: str | None = None) -> None:
         """Refuses now what the commit would, so that an endless sender does not fill the memory first."""
-        if self._size + size > MAX_COMMIT_BYTES:
+        counter = self._shared or self
+        if counter._size + size > MAX_COMMIT_BYTES:
             if id:
                 self._digests.pop(id, None)
             raise too_much()
-        self._size += size
+        counter._size += size
 
     def cancel(self, id: str) -> None:
         self.unit.cancels.append(check_text("id", id))
@@ -196,11 +207,11 @@ class Outbox:
         unit = self.unit
         ids, revisions = {each.id for each in added.messages}, {each.revision for each in added.writes}
         unit.messages[:] = [each for each in unit.messages if each.id not in ids]
-        self._size -= sum(map(message_size, added.messages))
+        (self._shared or self)._size -= sum(map(message_size, added.messages))
         unit.writes[:] = [each for each in unit.writes if each.revision not in revisions]
         for id in added.cancels:
             unit.cancels.remove(id)
-        self._cancelled = set(unit.cancels)
+        self._cancelled.intersection_update(unit.cancels)
         for id in ids:
             self._digests.pop(id, None)
 

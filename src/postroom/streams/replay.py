@@ -114,10 +114,10 @@ def _decode_together(
 class EventRecorder:
     """Adds the events that loaded aggregates emit to an outbox.
 
-    `outbox` is called for each event, and raises once it is too late to save one.
+    `outbox` is called with the stream of each event, and raises once it is too late to save one.
     """
 
-    def __init__(self, outbox: Callable[[], Outbox], options: dict[str, str]) -> None:
+    def __init__(self, outbox: Callable[[str], Outbox], options: dict[str, str]) -> None:
         self._outbox = outbox
         self._options = options
         # Each stream's last version. It is counted here and not read from the user's objects, since a gap or
@@ -147,14 +147,14 @@ class EventRecorder:
             guard.check()
 
     def _add(self, stream: str, event: object) -> str:
-        id = self._outbox().add(event, self._options, stream, self._versions[stream] + 1).id
+        id = self._outbox(stream).add(event, self._options, stream, self._versions[stream] + 1).id
         self._versions[stream] += 1
         return id
 
     @contextmanager
     def _saving(self, replay: Replay, guard: StateGuard, event: object) -> Iterator[None]:
         """Adds an emitted event to the outbox before it is applied, and withdraws it if applying fails."""
-        outbox, stream = self._outbox(), replay.stream
+        outbox, stream = self._outbox(replay.stream), replay.stream
         replay.kind.require_marked(type(event))
         guard.check_assignments()
         id, version = self._add(stream, event), replay.source._stream_state.version

@@ -125,7 +125,7 @@ class EventStore:
             )
         outbox, is_open = self._outbox(), True
 
-        def open_outbox() -> Outbox:
+        def open_outbox(stream: str) -> Outbox:
             if not is_open:
                 raise ConfigurationError(
                     f"This edit of {kind.__name__} {id!r} has ended, so the event would not be saved. "
@@ -263,16 +263,20 @@ def bus_store(runtime: Runtime) -> EventStore:
 
 
 class LoadedAggregates:
-    """The aggregates of one attempt. Each is loaded once, and what it emits goes to the attempt's outbox."""
+    """The aggregates of one attempt. Each is loaded once, and what it emits goes to the attempt's outbox.
+
+    The messages of a batch share them. An event's cause is then the message that loaded its aggregate last.
+    """
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         self._loader = attempt.runtime.part(bus_store)._loader
-        self._recorder = EventRecorder(lambda: attempt.outbox, {})
+        causes = self._causes = dict[str, Attempt]()  # by stream
+        self._recorder = EventRecorder(lambda stream: causes.get(stream, attempt).outbox, {})
         self._loaded: dict[tuple[type, str], Replay] = {}
         attempt.final_checks.append(self._recorder.check_fields)
 
-    async def load_all(self, kind: type[A], ids: Iterable[str], check: bool) -> dict[str, A]:
+    async def load_all(self, kind: type[A], ids: Iterable[str], check: bool, cause: Attempt) -> dict[str, A]:
         if isinstance(ids, str):
             raise InvalidMessage(f"ids must be a list of ids, not the str {ids!r:.80}. Write [{ids!r:.80}].")
         wanted = list(ids)
@@ -286,6 +290,8 @@ class LoadedAggregates:
                 if (kind, id) not in self._loaded:  # a concurrent load may have come first
                     self._recorder.follow(replay)
                     self._loaded[kind, id] = replay
+        if cause is not self._attempt:
+            self._causes.update((self._loaded[kind, id].stream, cause) for id in wanted)
         if check:
             for id in wanted:
                 self._depend_on(id, self._loaded[kind, id])

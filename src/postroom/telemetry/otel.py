@@ -1,7 +1,7 @@
 """The OpenTelemetry instruments and spans. A span's context travels in a message's headers."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
 from opentelemetry import context, metrics, trace
@@ -75,8 +75,7 @@ class Spans:
         _W3C.inject(headers, trace.set_span_in_context(span))
         return headers
 
-    @contextmanager
-    def process(self, envelope: Envelope, kind: str, attributes: Attributes) -> Iterator[Span]:
+    def process(self, envelope: Envelope, kind: str, attributes: Attributes) -> AbstractContextManager[Span]:
         """The current span of an attempt. Whatever span its worker was started in is left out."""
         parent = _W3C.extract(envelope.headers, context.Context())
         creation = trace.get_current_span(parent).get_span_context()
@@ -87,12 +86,20 @@ class Spans:
             {**attributes, **_identity(envelope, kind)},
             [Link(creation)] if creation.is_valid else [],
         )
-        token = context.attach(trace.set_span_in_context(span, parent))
-        try:
-            yield span
-        finally:
-            context.detach(token)
-            span.end()
+        return _as_current(span, parent)
+
+    def process_batch(
+        self, messages: Sequence[tuple[Envelope, str]], attributes: Attributes
+    ) -> AbstractContextManager[Span]:
+        """The current span of a batch. It begins a trace, and links to each (envelope, kind) in its own."""
+        root, links = context.Context(), []
+        for envelope, kind in messages:
+            creation = trace.get_current_span(_W3C.extract(envelope.headers, root)).get_span_context()
+            if creation.is_valid:
+                links.append(Link(creation, _identity(envelope, kind)))
+        attributes = {**attributes, "messaging.batch.message_count": len(messages)}
+        name = f"process {messages[0][0].name}"
+        return _as_current(self._tracer.start_span(name, root, SpanKind.CONSUMER, attributes, links), root)
 
     def fail(self, span: Span, error: BaseException) -> None:
         """Marks the span as failed.
@@ -109,6 +116,16 @@ class Spans:
             span.add_event(
                 "exception", {"exception.type": type_name(error), "exception.stacktrace": outline(error)}
             )
+
+
+@contextmanager
+def _as_current(span: Span, parent: context.Context) -> Iterator[Span]:
+    token = context.attach(trace.set_span_in_context(span, parent))
+    try:
+        yield span
+    finally:
+        context.detach(token)
+        span.end()
 
 
 def _identity(envelope: Envelope, kind: str) -> Attributes:

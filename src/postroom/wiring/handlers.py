@@ -47,6 +47,8 @@ class Handler(Generic[S]):
     hold_keys: bool = False
     after: tuple[str, ...] = ()
     start: Literal["now", "beginning"] = "now"
+    batch: int | None = None  # the most messages for one call, if its step takes a list of them
+    batch_wait: float = 0
     priority: int = 0
     fair_by: By | None = None
     limits: tuple[Limit, ...] = ()

@@ -18,6 +18,8 @@ Keys = Names | Callable[[Any], Iterable[str]]
 """Fixed keys, or a quick function of the message alone that returns up to 10,000 of them."""
 
 MAX_NAME_LENGTH = 255
+MAX_BATCH = 10_000
+_MAX_BATCH_WAIT = 366 * 86400
 
 
 def check_options(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
@@ -27,6 +29,8 @@ def check_options(options: Mapping[str, Any], known: Collection[str]) -> dict[st
             raise ConfigurationError(
                 f"There is no option {option!r}.{nearest(option, known)} The options are {', '.join(known)}."
             )
+    if "batch_wait" in options and "batch" not in options:
+        raise ConfigurationError("batch_wait is how long a batch waits to fill. Give batch= too.")
     return {option: _CHECKS[option](value, option) for option, value in options.items()}
 
 
@@ -100,6 +104,21 @@ def _limits(value: object, option: str) -> tuple[Limit, ...]:
     return tuple(dict.fromkeys(value))
 
 
+def _batch(value: object, option: str) -> int:
+    if type(value) is not int or not 1 <= value <= MAX_BATCH:
+        raise ConfigurationError(
+            f"{option} must be a whole number from 1 to {MAX_BATCH:,}, not {value!r:.80}."
+        )
+    return value
+
+
+def _batch_wait(value: Duration, option: str) -> float:
+    length = seconds(value, option)
+    if length > _MAX_BATCH_WAIT:
+        raise ConfigurationError(f"{option} must be at most 366 days, not {length:g} s.")
+    return length
+
+
 def _flag(value: object, option: str) -> bool:
     if not isinstance(value, bool):
         raise ConfigurationError(f"{option} must be True or False, not {value!r:.80}.")
@@ -130,4 +149,6 @@ _CHECKS: Mapping[str, Callable[[Any, str], object]] = {
     "start": lambda value, option: check_choice(value, option, ("now", "beginning")),
     "name": check_name,
     "aliases": check_names,
+    "batch": _batch,
+    "batch_wait": _batch_wait,
 }

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from types import CodeType, FrameType, SimpleNamespace, UnionType
@@ -185,11 +185,12 @@ def unresolved(owner: str, parameter: Parameter) -> str:
 
 
 def accepted(
-    name: str, signature: Signature, mistakes: list[str], *, position: int = 0
+    name: str, signature: Signature, mistakes: list[str], *, position: int = 0, is_batch: bool = False
 ) -> tuple[type[Message], ...]:
-    """The message classes that the parameter at `position` names."""
+    """The message classes that the parameter at `position` names: for a batch, as the items of a list."""
     parameters = signature.parameters()[position:]
-    example = f"as in `def {signature.name}({'self, ' if position else ''}command: PlaceOrder)`"
+    sample = "commands: list[PlaceOrder]" if is_batch else "command: PlaceOrder"
+    example = f"as in `def {signature.name}({'self, ' if position else ''}{sample})`"
     if not parameters or not parameters[0].positional:
         mistakes.append(f"{name} has no positional parameter for the message. Add one, {example}.")
         return ()
@@ -206,8 +207,20 @@ def accepted(
     if first.error:
         mistakes.append(unresolved(name, first))
         return ()
+    items = _items(first.annotation)
+    if is_batch and items is None:
+        mistakes.append(
+            f"{name} has batch=, so its parameter {first.name!r} must be a list of messages, {example}."
+        )
+        return ()
+    if items is not None and not is_batch:
+        mistakes.append(
+            f"Parameter {first.name!r} of {name} is a list, which only a batch handler gets. Name one "
+            "message's class, or register the function with handler(batch=100)."
+        )
+        return ()
     classes: dict[type[Message], None] = {}
-    for member in alternatives(first.annotation):
+    for member in alternatives(first.annotation if items is None else items):
         cls = get_origin(member) or member
         if isinstance(cls, type) and issubclass(cls, Command | Event):
             classes[cls] = None
@@ -217,6 +230,13 @@ def accepted(
                 "nor an Event. The message comes first, and its class derives from one of the two."
             )
     return tuple(classes)
+
+
+def _items(annotation: Any) -> Any:
+    """The M of `list[M]` or `Sequence[M]`, or None."""
+    first, *others = alternatives(annotation)
+    is_list = not others and get_origin(first) in (list, Sequence) and len(get_args(first)) == 1
+    return get_args(first)[0] if is_list else None
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:

@@ -1,0 +1,155 @@
+"""One call of a batch handler: its attempt, that of each message in it, and its step."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from postroom.engine.attempt import Attempt, AttemptTransaction, HandlerStep
+from postroom.engine.endings import NO_RESULT, require_published
+from postroom.engine.outbox import Outbox
+from postroom.engine.runtime import Runtime
+from postroom.engine.slots import Slots
+from postroom.model.codec import encode_result
+from postroom.model.errors import ConfigurationError, InvalidMessage
+from postroom.model.messages import Event
+from postroom.storage.drivers.kinds import HandleKind
+from postroom.storage.rows import Claim, Finish, StoredMessage, Unit
+from postroom.telemetry.redaction import with_advice
+from postroom.wiring.handlers import Handler
+
+T = TypeVar("T")
+
+
+class Member(NamedTuple):
+    """One delivery of a run."""
+
+    claim: Claim
+    stored: StoredMessage
+
+
+class BatchAttempt(Attempt):
+    """An attempt at several deliveries, which commit together. Its `claim` and `stored` are the first's."""
+
+    __slots__ = ("_indexes", "_own", "members", "messages")
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        handler: Handler[HandlerStep],
+        members: Sequence[Member],
+        messages: Sequence[Any],
+        worker: str,
+        slots: Slots,
+        reserve: Callable[[Attempt, HandleKind], Awaitable[AttemptTransaction]],
+    ) -> None:
+        claim, stored = members[0]
+        keyed = any(member.claim.keyed for member in members)
+        super().__init__(runtime, handler, claim._replace(keyed=keyed), stored, worker, slots, reserve)
+        self.members = members
+        self.messages = messages
+        # By identity, since two messages of a batch may be equal.
+        self._indexes = {id(message): index for index, message in enumerate(messages)}
+        self._own: dict[int, MemberAttempt] = {}
+
+    @property
+    def number(self) -> int:
+        return max(member.claim.attempts for member in self.members) + 1
+
+    def of(self, message: object) -> MemberAttempt:
+        index = self._indexes.get(id(message))
+        if index is None:
+            raise with_advice(
+                ConfigurationError(
+                    f"{self.handler.name} called ctx.of with a {type(message).__name__} that is not in its "
+                    "batch. Pass an item of the list that it was given, and not a copy."
+                )
+            )
+        return self.at(index)
+
+    def at(self, index: int) -> MemberAttempt:
+        return self._own.get(index) or self._own.setdefault(index, MemberAttempt(self, self.members[index]))
+
+
+class MemberAttempt(Attempt):
+    """One message's share of a batch's attempt. What it sends has that message for its cause."""
+
+    __slots__ = ("batch",)
+
+    def __init__(self, batch: BatchAttempt, member: Member) -> None:
+        self.batch = batch
+        self.runtime, self.handler, self.step = batch.runtime, batch.handler, batch.step
+        self.claim, self.stored = member
+        self.worker, self.now, self.final_checks = batch.worker, batch.now, batch.final_checks
+        self.envelope = member.stored.envelope()
+        self._loop = batch._loop
+        self._outbox = None
+
+    @property
+    def outbox(self) -> Outbox:
+        shared = self.batch.outbox  # raises once the attempt has ended
+        if self._outbox is None:
+            self._outbox = shared.caused_by(self.envelope)
+        return self._outbox
+
+    @property
+    def unit(self) -> Unit:
+        return self.batch.unit
+
+    async def read(self, reading: Awaitable[T]) -> T:
+        return await self.batch.read(reading)
+
+
+class BatchStep(HandlerStep):
+    """Calls `function(messages, attempt)`, and ends all their deliveries in one unit of work."""
+
+    def __init__(self, function: Callable[[Any, Attempt], Awaitable[Any]]) -> None:
+        self._function = function
+        self._finishes: list[Finish] = []
+
+    async def run(self, message: Sequence[Any], attempt: Attempt) -> object:
+        assert isinstance(attempt, BatchAttempt)
+        attempt.outbox  # noqa: B018 - made here, as two threads of the handler's could each make one
+        returned = await self._function(list(message), attempt)
+        self._finishes = [
+            Finish(claim.delivery, attempt.worker, claim.ticket, "done", claim.attempts + 1, result=result)
+            for (claim, _), result in zip(attempt.members, _results(attempt, returned), strict=True)
+        ]
+        return NO_RESULT
+
+
+def _results(attempt: BatchAttempt, returned: object) -> list[str | None]:
+    """Each message's result as JSON. Raises unless there is a fit one for every command."""
+    count = len(attempt.members)
+    values = returned if isinstance(returned, list | tuple) else [returned] * count
+    is_aligned = len(values) == count
+    for index, value in enumerate(values):
+        if isinstance(value, Event) and id(value) not in attempt._indexes:
+            at = index if is_aligned else 0
+            require_published(attempt.at(at), attempt.messages[at], value)
+    kinds = [stored.kind for _, stored in attempt.members]
+    if "command" not in kinds:
+        return [None] * count
+    if not is_aligned or (returned is not None and values is not returned):
+        raise _no_results(attempt, returned)
+    try:
+        return [
+            encode_result(type(message), value) if kind == "command" else None
+            for kind, message, value in zip(kinds, attempt.messages, values, strict=True)
+        ]
+    except InvalidMessage:
+        if returned is None:
+            raise _no_results(attempt, returned) from None
+        raise
+
+
+def _no_results(attempt: BatchAttempt, returned: object) -> InvalidMessage:
+    given = "None" if returned is None else f"a {type(returned).__name__}"
+    if isinstance(returned, list | tuple):
+        given += f" of {len(returned):,}"
+    return with_advice(
+        InvalidMessage(
+            f"{attempt.handler.name} returned {given} for a batch of {len(attempt.members):,}. "
+            "Return a list with one result for each command, in the same order."
+        )
+    )
