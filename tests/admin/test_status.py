@@ -66,7 +66,15 @@ async def test_deliveries_are_counted_by_state(shop, url):
         gate.set()
 
     billing, sales, shipping = status.handlers
-    assert sales.states == {"waiting": 1, "ready": 0, "running": 1, "retrying": 1, "parked": 0, "dead": 0}
+    assert sales.states == {
+        "waiting": 1,
+        "ready": 0,
+        "running": 1,
+        "retrying": 1,
+        "deferred": 0,
+        "parked": 0,
+        "dead": 0,
+    }
     assert (billing.states["dead"], billing.backlog, billing.oldest_age) == (1, 0, None)
     assert (shipping.states["waiting"], shipping.backlog) == (1, 1)
     assert (status.backlog, status.dead_letters, status.unknown) == (4, 1, [])

@@ -25,7 +25,7 @@ def test_status(kiosk):
         "stalled_schedules"
     )
     assert keys(status["handlers"][0]) == "name states unrouted backlog oldest_age paused has_worker"
-    assert keys(status["handlers"][0]["states"]) == "waiting ready running retrying parked dead"
+    assert keys(status["handlers"][0]["states"]) == "waiting ready running retrying deferred parked dead"
     assert keys(status["timers"]) == "count next_due"
     assert keys(status["unknown"][0]) == "name version count known_version"
 

@@ -21,7 +21,7 @@ MAX_COUNTED = 1000  # of one line
 _MAX_FOLLOWED = 200
 _MAX_CAUSES = 10
 # The first most needs an operator.
-_BY_URGENCY = ("dead", "retrying", "parked", "ready", "running", "waiting")
+_BY_URGENCY = ("dead", "retrying", "deferred", "parked", "ready", "running", "waiting")
 FIELDS = ("id", "correlation", "name", "actor", "key")
 RECENT = 10_000  # messages whose finished deliveries a search by key reads
 

@@ -13,12 +13,33 @@ from postroom.model.errors import nearest
 from postroom.slips.state import Task
 
 DeliveryStatus = Literal[
-    "waiting", "ready", "running", "retrying", "parked", "done", "rejected", "skipped", "dead", "discarded"
+    "waiting",
+    "ready",
+    "running",
+    "retrying",
+    "deferred",
+    "parked",
+    "done",
+    "rejected",
+    "skipped",
+    "dead",
+    "discarded",
 ]
 # "logged" is routed by every handler that it has, if any; "delayed" is a timer that has not fired.
 MessageStatus = Literal["logged", "unrouted", "delayed", "cancelled", "pruned"]
 WaitReason = Literal[
-    "key", "after", "retry", "parked", "paused", "unknown", "timer", "routing", "dead", "person", "stuck"
+    "key",
+    "after",
+    "retry",
+    "deferral",
+    "parked",
+    "paused",
+    "unknown",
+    "timer",
+    "routing",
+    "dead",
+    "person",
+    "stuck",
 ]
 
 
@@ -34,12 +55,12 @@ class DeliveryRecord:
     message: Mapping[str, Any]
     """The message's fields as JSON data, as they were stored and not upcast."""
     status: DeliveryStatus
-    """It is unfinished while `waiting`, `ready`, `running`, `retrying` or `parked`, and a dead letter while
-    `dead`. It ends as `done`, `rejected`, `skipped` or `discarded`."""
+    """It is unfinished while `waiting`, `ready`, `running`, `retrying`, `deferred` or `parked`, and a dead
+    letter while `dead`. It ends as `done`, `rejected`, `skipped` or `discarded`."""
     attempts: int
     """The attempts that it has used. `Admin.retry` sets them back to 0."""
     error: str | None
-    """Its last error, or why it was rejected or skipped."""
+    """Its last error, or why it was deferred, rejected or skipped."""
     keys: Sequence[str]
     """It runs after the earlier deliveries that have any of these keys."""
     blocked_by: Sequence[str]

@@ -13,7 +13,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, as_time
 
 SQL = load_queries(__name__)
-_STATES = ("waiting", "ready", "running", "retrying", "parked", "dead")
+_STATES = ("waiting", "ready", "running", "retrying", "deferred", "parked", "dead")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,7 +24,8 @@ class HandlerStatus:
     """What `Admin.pause` takes: a handler's full name, a saga's stored name or an activity's URI."""
     states: Mapping[str, int]
     """Its deliveries by `DeliveryRecord.status`. The keys `waiting`, `ready`, `running`, `retrying`,
-    `parked` and `dead` are always there. One that waits for a slot or a database handle counts as `ready`."""
+    `deferred`, `parked` and `dead` are always there. One that waits for a slot or a database handle counts
+    as `ready`."""
     unrouted: int
     """Messages for it that no worker has made a delivery of yet."""
     backlog: int

@@ -25,7 +25,7 @@ _NAMES_SHOWN = 10
 
 _SHOWN = 3
 _DIAGNOSIS_TIMEOUT = 2.0  # seconds to find the reasons in, as the database itself may be the reason
-_UNFINISHED = ("waiting", "ready", "running", "retrying", "parked")
+_UNFINISHED = ("waiting", "ready", "running", "retrying", "deferred", "parked")
 _NO_WORKER = (
     " The database {} has no worker: start one with `postroom worker`, open the bus with app.run, or call "
     "bus.drain."
@@ -163,6 +163,8 @@ def _reasons(message: TracedMessage) -> Iterator[str]:
         if record.status in _UNFINISHED:
             waits = "".join(f", {wait.text}" for wait in delivery.waits[:_SHOWN])
             cause = f", after {record.error:.500}" if record.status == "retrying" and record.error else ""
+            if record.status == "deferred":
+                cause = f", with the reason: {record.error:.500}"
             yield f"{name} is {record.status} for {record.handler}{waits}{cause}"
 
 

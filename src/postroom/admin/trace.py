@@ -32,6 +32,7 @@ class UnfinishedDelivery(NamedTuple):
     subscriber: str
     due_at: str | None
     holds_keys: bool
+    overdue: bool
     lines: Any  # [key, whether after= made it, [id, handler, state] of the one ahead]
 
 
@@ -75,6 +76,9 @@ class Waits:
         elif delivery.state == "parked":
             latest = f", and is a dead letter if that has not happened by {moment(due_at)}" if due_at else ""
             yield Wait("parked", f"is parked until its saga starts{latest}", until=due_at)
+        elif due_at and delivery.state == "deferred":
+            what = "gives up" if delivery.overdue else "runs again"
+            yield Wait("deferral", f"{what} at {moment(due_at)}", until=due_at)
         elif due_at:
             yield Wait("retry", f"is tried again at {moment(due_at)}", until=due_at)
         if handler in self.paused:

@@ -28,7 +28,7 @@ SELECT
     m.due_at IS NOT NULL,
     (SELECT {list}(subscriber) FROM ({unrouted_subscribers}) AS behind),
     (SELECT {list}({tuple}(
-        d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.resumes_at, d.holds_keys,
+        d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.resumes_at, d.holds_keys, d.overdue,
         CASE WHEN d.state = 'waiting' THEN ({ahead}) END))
     FROM postroom.deliveries d WHERE d.seq = m.seq),
     (SELECT {list}({tuple}(o.delivery, o.handler, o.state, o.attempts, o.error, o.keys))

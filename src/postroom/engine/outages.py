@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from postroom.engine.attempt import Attempt
+from postroom.engine.deferrals import RetryLater
 from postroom.engine.errors import ungrouped
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Unavailable
@@ -33,11 +34,11 @@ class OutageCounts:
 
 @contextmanager
 def transport_errors() -> Iterator[None]:
-    """Goes around a call of a transport, so that a Reject or an Unavailable counts inside a group too."""
+    """Goes around a call of a transport, so that a rejection or a setback counts inside a group too."""
     try:
         yield
     except BaseExceptionGroup as group:
-        if (error := ungrouped(group, lambda each: isinstance(each, Unavailable))) is group:
+        if (error := ungrouped(group, lambda each: isinstance(each, Unavailable | RetryLater))) is group:
             raise
         raise error from error.__cause__
 

@@ -19,8 +19,9 @@ class Transport(Protocol):
     async def send(self, address: str, body: bytes, headers: Mapping[str, str]) -> bytes | None:
         """Return once the other side has the message for good: with its answer, if there is one already.
 
-        Raise `Reject` if no retry would help, `Unavailable` to be called again at no cost, or anything else
-        to fail the attempt. It is called at least once for each message, and for many messages at a time.
+        Raise `Reject` if no retry would help, `Unavailable` to be called again at no cost, `RetryLater` to
+        say when, or anything else to fail the attempt. It is called at least once for each message, and for
+        many messages at a time.
         """
 
 

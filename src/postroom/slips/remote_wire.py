@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 from pydantic_core import from_json, to_json
 
 from postroom.engine.attempt import Attempt
+from postroom.engine.deferrals import RetryLater
 from postroom.engine.errors import PermanentFailure, Postpone, explain
 from postroom.engine.outages import back_off, transport_errors
 from postroom.engine.runtime import Runtime
@@ -212,6 +213,9 @@ async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attrib
         failure: Exception
         if isinstance(error, Unavailable):  # as when a broker is away
             failure = Postpone(reason, back_off(attempt, error, reason), releases_keys=True)
+        elif isinstance(error, RetryLater):
+            reason = scrubbed(error.reason, address, *hidden)
+            failure = RetryLater(error.delay, reason, limit=error.limit, give_up=error.give_up)
         elif code in _MAY_HAVE_RUN:
             failure = PermanentFailure(reason)
         elif isinstance(error, Reject):

@@ -6,7 +6,7 @@ Each answer is from one snapshot, so it misses no work that moves from one table
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -31,6 +31,11 @@ class Progress:
     open: list[OpenDelivery]
     ended: list[EndedDelivery]
     caused: list["Progress"] = field(default_factory=list)  # only what has anything left to do
+
+
+class Deferral(NamedTuple):
+    age: float  # seconds since the first
+    reason: str  # of the last
 
 
 async def read_progress(database: Database, ids: Collection[str]) -> dict[str, Progress]:
@@ -86,6 +91,15 @@ async def may_be_running(database: Database, id: str | None) -> bool | None:
     """Whether a command's delivery runs, or was cut off while it ran. None if it has no delivery."""
     rows = await database.fetch(SQL["may_be_running"], id=id)
     return bool(rows[0][0]) if rows else None
+
+
+async def read_deferral(database: Database, delivery: int) -> Deferral | None:
+    """None if the delivery has not been deferred since it began, or since an operator retried it."""
+    rows = await database.fetch(SQL["deferral"], delivery=delivery)
+    if not rows:
+        return None
+    [(first, now, reason)] = rows
+    return Deferral((as_time(now) - as_time(first)).total_seconds(), reason or "")
 
 
 async def read_failed(database: Database, state: Literal["dead", "retrying"]) -> list[FailedDelivery]:

@@ -148,6 +148,9 @@ WHERE l.position = (SELECT min(position) FROM postroom.log WHERE name = capable.
 SELECT state = 'running' OR crashes > 0 FROM postroom.deliveries
 WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
 
+-- name: deferral
+SELECT deferred_at, {now}, error FROM postroom.deliveries WHERE id = :delivery AND deferred_at IS NOT NULL;
+
 -- name: next_due
 SELECT (SELECT min(due_at) FROM postroom.delayed_messages),
     (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),

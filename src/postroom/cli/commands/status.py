@@ -78,8 +78,8 @@ def _summary(found: Status) -> None:
 
 
 def _handler_row(handler: HandlerStatus) -> list[object]:
-    parked = handler.states["parked"]
-    notes = {f"{parked:,} parked": parked, "paused": handler.paused, "no worker": not handler.has_worker}
+    counts = {f"{handler.states[state]:,} {state}": handler.states[state] for state in ("deferred", "parked")}
+    notes = {**counts, "paused": handler.paused, "no worker": not handler.has_worker}
     return [
         handler.name,
         handler.backlog,

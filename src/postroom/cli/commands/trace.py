@@ -12,7 +12,14 @@ from postroom.cli.output import fields, plain, print_json, without_passwords
 from postroom.cli.target import Target, json_option, target_options
 from postroom.engine.runtime import Runtime
 
-_COLOURS = {"done": "green", "running": "cyan", "dead": "red", "rejected": "magenta", "retrying": "yellow"}
+_COLOURS = {
+    "done": "green",
+    "running": "cyan",
+    "dead": "red",
+    "rejected": "magenta",
+    "retrying": "yellow",
+    "deferred": "yellow",
+}
 _DEEPEST_INDENT = 12  # a chain may be thousands long
 
 
