@@ -9,19 +9,19 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
+from postroom.engine.batches import BatchAttempt
 from postroom.engine.endings import failed, root_cause, succeeded
-from postroom.engine.errors import PermanentFailure, Postpone, Skip, is_closing
+from postroom.engine.errors import Split, is_closing
 from postroom.engine.observation import Observation
 from postroom.engine.overruns import Overruns
+from postroom.engine.preparation import check_predecessors, prepare
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
 from postroom.engine.transactions import TransactionPool
-from postroom.model.codec import codec_for
-from postroom.model.errors import Conflict, Reject, describe
+from postroom.model.errors import Conflict, Reject
 from postroom.storage.progress import read_siblings
 from postroom.storage.rows import (
     FINAL_STATES,
-    SUSPECT,
     Claim,
     Fenced,
     Stale,
@@ -35,23 +35,22 @@ from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
 
-_LONGEST_CONFLICT_PAUSE = 0.25
+FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE = 0.001, 0.25
 # Stale reads in a row that use no attempt. One of two writers always wins, but a reader can lose for ever.
 _FREE_STALE_READS = 20
 _STALE_READ_ADVICE = (
     f"That has happened over {_FREE_STALE_READS} times in a row. Give this handler and the writers the same "
     "keys=, or use ctx.load(..., check=False) if a stale read will do."
 )
-_KEYS_ADVICE = 'Its keys function failed. It must return a list of str, such as [f"order:{message.id}"].'
 
 
 class Runner:
     def __init__(self, runtime: Runtime, worker: str, slots: Slots, lease: float) -> None:
-        self._runtime = runtime
-        self._worker = worker
-        self._slots = slots
-        self._reserve = TransactionPool(lease).reserve
-        self._overruns = runtime.part(Overruns)
+        self.runtime = runtime
+        self.worker = worker
+        self.slots = slots
+        self.reserve = TransactionPool(lease).reserve
+        self.overruns = runtime.part(Overruns)
         self._by_subscriber = {
             name: handler
             for handler in runtime.wiring.handlers.values()
@@ -63,49 +62,55 @@ class Runner:
         self.heartbeat: asyncio.Task[None] | None = None  # renews the lease, and ends before the deliveries
 
     def handler_of(self, claim: Claim, stored: StoredMessage) -> Handler[HandlerStep]:
-        return self._by_subscriber.get(claim.subscriber) or self._runtime.wiring.routes[stored.name][0]
+        return self._by_subscriber.get(claim.subscriber) or self.runtime.wiring.routes[stored.name][0]
 
     async def deliver(self, claim: Claim, stored: StoredMessage) -> bool:
         """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick."""
         handler = self.handler_of(claim, stored)
-        pause = 0.001
-        stale_reads = 0
-        if claim.attempts and (claim.delivery, claim.attempts) in self._starved:
-            self._starved.remove((claim.delivery, claim.attempts))
-            stale_reads = _FREE_STALE_READS
+        pause = FIRST_CONFLICT_PAUSE
+        stale_reads = self.stale_reads_before(claim) if claim.attempts else 0
         while True:
-            taken_at = await self._slots.take(claim.ticket)
-            attempt = Attempt(self._runtime, handler, claim, stored, self._worker, self._slots, self._reserve)
+            taken_at = await self.slots.take(claim.ticket)
+            attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
             try:
                 with Observation(attempt) as observation:
                     try:
-                        outcome = await self._run(attempt, partial(self._on_hang, claim, taken_at))
+                        outcome = await self.run(attempt, partial(self._on_hang, claim, taken_at))
                     finally:
                         if claim.ticket not in self.hanging:
-                            self._slots.free(taken_at)
+                            self.slots.free(taken_at)
                     if attempt.thread:
-                        self._overruns.add(attempt, attempt.thread)
-                    if _must_wait_for_thread(attempt):
-                        await self._wait_for_thread(attempt)
-                    return await self._finish(attempt, outcome, observation, stale_reads)
+                        self.overruns.add(attempt, attempt.thread)
+                    if must_wait_for_thread(attempt):
+                        await self.wait_for_thread(attempt)
+                    unit = await self.finish(attempt, outcome, observation, stale_reads)
+                    assert unit.finish
+                    return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
             except Stale as conflict:
                 stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
                 await asyncio.sleep(pause * random.random())
-                pause = min(pause * 2, _LONGEST_CONFLICT_PAUSE)
-                self._slots.reserve(claim.ticket)
+                pause = min(pause * 2, LONGEST_CONFLICT_PAUSE)
+                self.slots.reserve(claim.ticket)
             except Fenced:
                 logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
                 return False
             finally:
                 self.hanging.discard(claim.ticket)
 
+    def stale_reads_before(self, claim: Claim) -> int:
+        """How many stale reads in a row a delivery begins with. A retry after too many gets no free ones."""
+        if (claim.delivery, claim.attempts) not in self._starved:
+            return 0
+        self._starved.remove((claim.delivery, claim.attempts))
+        return _FREE_STALE_READS
+
     def _on_hang(self, claim: Claim, taken_at: float) -> None:
         self.hanging.add(claim.ticket)
-        self._slots.free(taken_at)
+        self.slots.free(taken_at)
 
-    async def _finish(
+    async def finish(
         self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation, stale_reads: int
-    ) -> bool:
+    ) -> Unit:
         """Commit the outcome or, if that cannot be stored, the error that says why."""
         try:
             unit = await _commit(attempt, outcome)
@@ -116,7 +121,7 @@ class Runner:
             unit = await _commit(attempt, outcome)
             if attempt.number < attempt.handler.retry.attempts:
                 self._starved.add((attempt.claim.delivery, attempt.number))
-        except (Stale, Fenced):
+        except (Stale, Fenced, Split):
             raise
         except Exception as error:
             unit, outcome = await _commit(attempt, error), error
@@ -125,15 +130,20 @@ class Runner:
                 await attempt.transaction.end()
         assert unit.finish
         observation.committed(unit.finish, outcome)
-        return attempt.claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
+        return unit
 
-    async def _run(self, attempt: Attempt, on_hang: Callable[[], None]) -> AttemptOutcome:
+    async def run(self, attempt: Attempt, on_hang: Callable[[], None]) -> AttemptOutcome:
         """Run the step. Its error is returned, and only an interruption is raised."""
         current.set(attempt)
         try:
-            message = self._prepare(attempt)
-            if attempt.handler.after:
-                await self._check_predecessors(attempt)
+            if type(attempt) is BatchAttempt:  # its messages are prepared and checked already
+                message: Any = attempt.messages
+            else:
+                handler, claim, stored = attempt.handler, attempt.claim, attempt.stored
+                message = prepare(self.runtime.wiring, handler, claim, stored)
+                if handler.after:
+                    siblings = await read_siblings(self.runtime.database, stored.seq, claim.delivery)
+                    check_predecessors(handler, self.runtime.wiring.handlers, siblings)
             if attempt.handler.timeout is None:
                 result = await attempt.step.run(message, attempt)
             else:
@@ -148,7 +158,7 @@ class Runner:
             if attempt.transaction and not is_closing(error):
                 await attempt.transaction.end()
             if isinstance(error, KeyboardInterrupt) or is_closing(error) or self._is_interrupted():
-                if _must_wait_for_thread(attempt):
+                if must_wait_for_thread(attempt):
                     self.left_running.add(attempt.handler.name)
                 raise
             return root_cause(attempt, error)
@@ -157,10 +167,10 @@ class Runner:
 
     async def _run_in_time(self, message: Any, attempt: Attempt, on_hang: Callable[[], None]) -> Any:
         handler = attempt.handler
-        self._overruns.require_room(handler.name)
+        self.overruns.require_room(handler.name)
         deadline = attempt.deadline = asyncio.timeout(handler.timeout)
         try:
-            async with self._overruns.watching(attempt, on_hang), deadline:
+            async with self.overruns.watching(attempt, on_hang), deadline:
                 result = await attempt.step.run(message, attempt)
             if deadline.expired():  # it swallowed its cancellation
                 raise TimeoutError
@@ -182,53 +192,12 @@ class Runner:
         assert self.heartbeat
         return self.heartbeat.done() or self.heartbeat.cancelling() > 0
 
-    def _prepare(self, attempt: Attempt) -> Any:
-        """Decode the message. Raises if the delivery kills its workers, or was routed without its keys."""
-        handler, claim, stored = attempt.handler, attempt.claim, attempt.stored
-        if claim.crashes > SUSPECT and claim.attempts >= handler.retry.attempts:
-            raise PermanentFailure(
-                f"Its worker died or froze {claim.crashes} times while running it, and the last "
-                f"{claim.crashes - SUSPECT} with nothing else running."
-            )
-        try:
-            message = codec_for(self._runtime.wiring.types[stored.name]).decode(
-                stored.payload, stored.version
-            )
-            if claim.routed:
-                return message
-            keys = handler.keys_for(message, attempt.envelope)
-        except (Postpone, PermanentFailure):
-            raise
-        except Exception as error:
-            failure = PermanentFailure(describe(error))
-            # A TypeError comes from the keys function, as decoding raises only InvalidMessage.
-            if isinstance(error, TypeError) and handler.has_keys_function:
-                with_advice(failure, _KEYS_ADVICE)
-            raise failure from error
-        if keys is None:
-            raise Skip("It does not concern this handler.")
-        raise Postpone("Its keys could not be computed at first.", 0, releases_keys=True, keys=keys)
-
-    async def _check_predecessors(self, attempt: Attempt) -> None:
-        """Skip or postpone the delivery unless the handlers that it runs after= have done theirs."""
-        predecessors: list[Handler] = [self._by_subscriber[name] for name in attempt.handler.after]
-        names = {name for first in predecessors for name in (first.name, *first.aliases)}
-        siblings = await read_siblings(self._runtime.database, attempt.stored.seq, attempt.claim.delivery)
-        for name, state, behind in siblings:
-            if name in names and state in ("rejected", "skipped", "discarded"):
-                # The retry of an early event finds these by their first words: see follows_early_letter.
-                raise Skip(f"It runs after {name}, whose delivery was {state}.")
-            if name in names and state != "done":  # routed apart, as when after= was added by a deploy
-                # If that one waits further back, it may be waiting for this one's keys.
-                reason = f"It runs after {name}, which has not finished."
-                raise Postpone(reason, 0 if behind else 1, releases_keys=behind)
-
-    async def _wait_for_thread(self, attempt: Attempt) -> None:
+    async def wait_for_thread(self, attempt: Attempt) -> None:
         """Keep the delivery, and so its keys, until its timed-out thread ends. A thread cannot be stopped."""
         assert attempt.thread
         self.hanging.add(attempt.claim.ticket)
         try:
-            await self._overruns.report(attempt, "Its keys stay held until its thread ends.")
+            await self.overruns.report(attempt, "Its keys stay held until its thread ends.")
             await asyncio.gather(asyncio.wrap_future(attempt.thread), return_exceptions=True)
         finally:
             if not attempt.thread.done():
@@ -257,6 +226,6 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
                 raise
 
 
-def _must_wait_for_thread(attempt: Attempt) -> bool:
+def must_wait_for_thread(attempt: Attempt) -> bool:
     """Whether a thread that was given up could overlap the work that follows this delivery."""
     return bool(attempt.thread and (attempt.claim.keyed or attempt.step.waits_for_thread))
