@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postroom import Context
+from postroom import Command, Context
 from postroom.schedules.definition import Recurrence
 from postroom.testing import Harness, SyncHarness
 from tests.support.bus import Job, Noted, sql
@@ -39,7 +39,7 @@ async def test_each_due_time_sends_the_first_of_a_new_chain(app, url):
         assert (harness.now, seen) == (START, [])
         await harness.advance(3.5 * HOUR)
         record, status = await harness.schedules.get("hourly"), await harness.admin.status()
-    assert harness.messages(Job) == [Job(7)] * 3
+    assert harness.messages(Command) == [Job(7)] * 3
     assert [(each.scheduled_for, now) for each, now in seen] == [(at(n), at(n)) for n in (1, 2, 3)]
     assert all((each.correlation_id, each.causation_id) == (each.id, None) for each, _ in seen)
     assert caused == [None] * 3

@@ -6,9 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from postroom import App, ConfigurationError, Conflict, InvalidMessage, Module, NotFound
-from postroom.engine.errors import PermanentFailure
 from postroom.model.cloudevents import envelope_of, event_of
-from postroom.schedules.state import ScheduleState
 from postroom.testing import Harness
 from tests.support.bus import Job, Noted, direct, sql
 
@@ -82,30 +80,6 @@ async def test_one_made_anew_by_a_clock_that_is_behind_passes_over_what_was_sent
             await harness.schedules.delete("a")
         assert harness.messages(Job) == [Job(n)]
     assert [(each.scheduled_for - START) / HOUR for each in ran] == [1, 2]
-
-
-@pytest.mark.parametrize("ending", ["cancelled", "dead", "discarded", "pruned"])
-async def test_status_names_a_lost_timer_and_resume_sets_a_new_one(app, url, ran, ending, monkeypatch):
-    def fail(*args, **options):
-        raise PermanentFailure("No.")
-
-    async with Harness(app, url=url, start=START, allow_failures=True) as harness:
-        await harness.schedules.set("a", Job(), **HOURLY)
-        [(timer,)] = sql(url, "SELECT id FROM postroom.messages")
-        if ending == "cancelled":
-            assert await harness.cancel(timer)
-        with monkeypatch.context() as patch:
-            patch.setattr(ScheduleState, "take_due", fail)
-            await harness.advance(1.5 * HOUR)
-        if ending in ("discarded", "pruned"):
-            await harness.admin.discard((await harness.admin.dead_letters())[0].id)
-        if ending == "pruned":
-            assert await harness.admin.prune(older_than=0) > 0
-        [why] = (await harness.admin.status()).stalled_schedules.values()
-        assert f"its timer, {timer}, failed or was cancelled. Resume" in why
-        await harness.schedules.resume("a")
-        assert (await harness.admin.status()).stalled_schedules == {}
-    assert [each.scheduled_for for each in ran] == [START + HOUR]
 
 
 async def test_rivals_leave_one_timer(app, url):

@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from postroom import App, Conflict
+from postroom.schedules.stalls import LostTimers
 from postroom.testing import Harness
 from tests.schedules import ticker
 from tests.support import eventually
@@ -90,5 +91,5 @@ async def test_a_declared_schedule_runs_only_while_a_worker_has_it(url):
         assert await bus.schedules.find() == []
 
 
-def test_an_app_that_declares_none_runs_nothing_for_schedules():
-    assert release()._wire().services == []
+def test_an_app_that_declares_none_only_looks_for_lost_timers():
+    assert [type(each) for each in release()._wire().services] == [LostTimers]

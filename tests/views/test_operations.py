@@ -134,7 +134,7 @@ async def test_old_documents_are_served_and_kept_up_until_a_rebuild_has_caught_u
 async def test_a_batch_in_flight_cannot_land_twice_or_after_a_rebuild(url):
     async with app_with(Balance).connect(url) as bus:
         runtime = bus._runtime
-        [service] = runtime.wiring.services
+        [service] = [each for each in runtime.wiring.services if each.name == "Balance"]
         codecs, checkpoints = service.codecs(runtime), Checkpoints(runtime.database, service.model, {})
         [checkpoint] = await checkpoints.read("worker")
         await service.model.reset(runtime, checkpoint.advance(0))

@@ -35,6 +35,7 @@ def samples_of(status: Status) -> Iterator[Sample]:
         yield Sample(conventions.STOPPED, int(bool(model.error)), labels)
     yield Sample(conventions.UNKNOWN, sum(each.count for each in status.unknown), {})
     yield Sample(conventions.TIMERS, status.timers.count, {})
+    yield Sample(conventions.STALLED, len(status.stalled_schedules), {})
     yield Sample(conventions.WORKERS, sum(worker.alive for worker in status.workers), {})
     for saga, count in status.sagas.items():
         yield Sample(conventions.SAGAS, count, {"postroom.saga": saga})

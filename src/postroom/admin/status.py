@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Literal
 
 from postroom.admin.processes import count_unfinished
-from postroom.schedules.store import TIMER_PREFIX, read_stalled
+from postroom.schedules.stalls import read_stalled
+from postroom.schedules.store import TIMER_PREFIX
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, as_time

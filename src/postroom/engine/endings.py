@@ -5,6 +5,7 @@ from typing import Any
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import Early, Park, PermanentFailure, Postpone, Skip, advised, explain, ungrouped
+from postroom.engine.notices import with_notice
 from postroom.engine.outages import back_off
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import encode_result
@@ -31,7 +32,7 @@ def succeeded(attempt: Attempt, message: object, result: object) -> Unit:
     unit.finish = Finish(
         claim.delivery, attempt.worker, claim.ticket, "done", attempt.number, result=text, wake=attempt.wakes
     )
-    return unit
+    return with_notice(attempt, unit)
 
 
 def require_published(attempt: Attempt, message: object, event: Event) -> None:
@@ -62,9 +63,8 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
     retry = Finish(claim.delivery, attempt.worker, claim.ticket, "retrying", claim.attempts)
     if isinstance(error, Skip):
         early_error = storable(error.once_started) if isinstance(error, Early) else None
-        return Unit(
-            finish=retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
-        )
+        skipped = retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
+        return with_notice(attempt, Unit(finish=skipped))
     if isinstance(error, Postpone):
         later = retry._replace(
             state="parked" if isinstance(error, Park) else "retrying",
@@ -117,4 +117,4 @@ def _final_unit(attempt: Attempt, finish: Finish) -> Unit:
             CommandFailed(stored.id, stored.name, "rejected" if rejected else "failed", reason, code), {}
         )
     outbox.unit.finish = finish
-    return outbox.unit
+    return with_notice(attempt, outbox.unit)

@@ -23,6 +23,7 @@ class Ancestry(NamedTuple):
     via: list[str] | None = None  # the apps that forwarded this very message, in order
     scheduled_for: str | None = None  # the due time for which a schedule sent this very message
     priority: int | None = None  # given for this very message, in place of its handlers'
+    notice: list[str] | None = None  # the name and payload of a command to send when a delivery of it ends
 
     @property
     def addressee(self) -> str | None:

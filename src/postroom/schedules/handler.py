@@ -4,21 +4,20 @@ import asyncio
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt, HandlerStep
-from postroom.engine.errors import Skip
 from postroom.engine.functions import FunctionStep
 from postroom.engine.outbox import check_routes
 from postroom.engine.runtime import Runtime
-from postroom.engine.waiting import is_finished
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry
 from postroom.schedules.definition import Definition, check_schedule_name, define
+from postroom.schedules.stalls import LostTimers, is_blocked
 from postroom.schedules.state import Declarer, ScheduleState
 from postroom.schedules.store import (
     ScheduleEdit,
@@ -27,33 +26,39 @@ from postroom.schedules.store import (
     namespace,
     timer_class,
 )
-from postroom.storage.database import Database, Wakeup
+from postroom.storage.database import Database
 from postroom.storage.progress import read_progress
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature
 
-_LONG_RETRY = Retry(300, factor=2)  # about a day: nothing else would wake the schedule
-# How long after sending a message the handler waits for it, so that it catches up at the message's own pace.
-_BRIEF_WAIT = timedelta(seconds=1)
+_LONG_RETRY = Retry(300, factor=2)  # about a day
 
 
-async def serve(timer: Any, attempt: Attempt) -> None:
-    """Send what is due, advance the schedule and set its next timer, all in the delivery's commit."""
+async def serve(command: Any, attempt: Attempt) -> None:
+    """Send what is due, advance the schedule and set its next timer, all in the delivery's commit.
+
+    It never waits for the last message, which may need its slot. That message's end, or a timer, wakes it.
+    """
     database = attempt.runtime.database
-    edit = await attempt.read(ScheduleEdit.read(attempt.runtime, timer.schedule))
+    edit = await attempt.read(ScheduleEdit.read(attempt.runtime, command.schedule))
     state = edit.state
-    if state is None or state.timer != attempt.envelope.id:
-        raise Skip("The schedule was changed, paused or deleted after this timer was due.")
-    assert state.wakes_at
-    edit.now = now = max(edit.now, state.wakes_at)  # the database's clock, which fired it, may be ahead
+    if state is None or state.wakes_at is None:
+        return
+    # The clock that fired the timer, or that of the last message's sender, may be ahead of this one.
+    if state.timer == attempt.envelope.id:
+        edit.now = max(edit.now, state.wakes_at)
+    elif state.last_id == command.ended and state.last_sent_at:
+        edit.now = max(edit.now, state.last_sent_at)
+    else:  # the schedule has moved on since this was sent
+        return
     if state.declarers is not None:
-        state.follow_declarers(await attempt.read(live_workers(database, attempt.worker)), now)
+        state.follow_declarers(await attempt.read(live_workers(database, attempt.worker)), edit.now)
     if state.next_at:
-        is_busy = await attempt.read(_is_busy(database, state))
-        for definition, due in state.take_due(now, is_busy=is_busy):
-            edit.send_due(definition, due)
+        taken = state.take_due(edit.now, is_busy=await attempt.read(is_blocked(database, state)))
+        for each in taken:
+            edit.send_due(*each, is_awaited=each is taken[-1] and state.awaits_last(edit.now))
     if ids := [each.id for each in edit.unit.messages]:
         # An earlier schedule of this name may have sent one, and other content under its id would be refused.
         sent = await attempt.read(read_progress(database, ids))
@@ -61,21 +66,8 @@ async def serve(timer: Any, attempt: Attempt) -> None:
     saved, unit = edit.save(new_timer=True), attempt.outbox.unit
     unit.messages += saved.messages
     unit.writes += saved.writes
-
-
-async def _is_busy(database: Database, state: ScheduleState) -> bool:
-    """Whether the last message is unfinished, if that matters. One that was pruned had finished."""
-    id, sent_at = state.last_id, state.last_sent_at
-    if not (id and sent_at) or all(period.definition.overlap for period in state.periods):
-        return False
-    with database.progress.notifying(Wakeup()) as wakeup:
-        while (progress := (await read_progress(database, [id])).get(id)) and not is_finished(progress):
-            is_running = any(each.state == "running" for each in progress.open)
-            is_recent = database.now() - sent_at < _BRIEF_WAIT
-            if not (is_running and is_recent) or state.periods[0].definition.missed == "skip":
-                return True
-            await wakeup.wait(database.timings.poll_interval)
-    return False
+    if command.ended:
+        unit.cancels += saved.cancels
 
 
 def check_sendable(runtime: Runtime, message: Message) -> None:
@@ -186,6 +178,7 @@ def schedule_module(
     ]
     own = Declarations("postroom.schedules", is_built_in=True)
     own.handlers.append(_TimerDeclaration(timer_class(namespace(app_names)), mistakes))
+    own.services.append(LostTimers(Signature(serve)))
     if declared:
         own.services.append(DeclaredSchedules([each for _, each in declared]))
     return own

@@ -118,7 +118,7 @@ class Schedules:
 
         def resume(edit: ScheduleEdit, state: ScheduleState) -> None:
             state.resume(edit.now)
-            edit.save("resume", actor, new_timer=True)  # also mends one whose timer an operator discarded
+            edit.save("resume", actor, new_timer=True)  # the old one may be lost, or wait for a retry
 
         await self._steer(name, actor, resume)
 

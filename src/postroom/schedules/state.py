@@ -120,8 +120,6 @@ class ScheduleState:
                 if definition.missed == "skip":
                     self._drop_through(now)
                     continue
-                pause = min(max((now - self.blocked_since) / 8, _SHORTEST_PAUSE), _LONGEST_PAUSE)
-                self.retry_at = min(now + pause, definition.recurrence.after(now, due))
                 break
             if definition.missed != "all":
                 due, passed = definition.recurrence.latest(due, min(now, period.until or now))
@@ -133,7 +131,19 @@ class ScheduleState:
             else:
                 taken.append((definition, due))
                 size, self.blocked_since = size + len(definition.payload), None
+        if self.blocked_since:
+            # One that skips looks again too, so that it stops counting as blocked before its next due time.
+            pause = min(max((now - self.blocked_since) / 8, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+            following = period.next_at
+            if following <= now:
+                following = period.definition.recurrence.after(now, following)
+            self.retry_at = min(now + pause, following)
         return taken
+
+    def awaits_last(self, now: datetime) -> bool:
+        """Whether a due time has come that must wait for the last message to finish."""
+        period = self.periods[0]
+        return period.next_at <= now and not period.definition.overlap
 
     def _drop_through(self, now: datetime) -> None:
         """Counts as missed all that the first period has up to `now`."""

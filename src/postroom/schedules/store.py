@@ -4,7 +4,7 @@ A timer is a delayed command. So a schedule that is not due costs what any timer
 the write of its document, which must find it as it was read, commits with the messages that it sends.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, make_dataclass
 from datetime import datetime
@@ -14,20 +14,18 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
+from postroom.engine.notices import first_of_chain
 from postroom.engine.runtime import Runtime
-from postroom.engine.waiting import is_finished, outcome_of
 from postroom.model.ancestry import Ancestry
 from postroom.model.codec import codec_for, digest
 from postroom.model.envelope import new_id
-from postroom.model.errors import utf8_size
 from postroom.model.messages import Command, stored_name
 from postroom.model.random_bits import random_bits
 from postroom.schedules.definition import Definition
-from postroom.schedules.state import GRACE, ScheduleState
+from postroom.schedules.state import ScheduleState
 from postroom.storage.database import Database
 from postroom.storage.documents import insert
 from postroom.storage.drivers.adapter import Handle
-from postroom.storage.progress import Progress, read_progress
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import NewMessage, Stale, StoredDocument, Unit, as_time, time_text
 from postroom.wiring.handlers import storable_key
@@ -36,8 +34,7 @@ SQL = load_queries(__name__)
 SCHEDULES = "schedule"
 TIMER_PREFIX = "postroom.schedules."
 # A running schedule's status is this and its first unserved due time, so the index by status finds late ones.
-_DUE = "due "
-_MOST_STALLED = 100
+DUE = "due "
 
 
 def namespace(app_names: tuple[str, ...]) -> str:
@@ -47,8 +44,11 @@ def namespace(app_names: tuple[str, ...]) -> str:
 
 @cache
 def timer_class(namespace: str) -> type[Command[None]]:
-    """The command that wakes a schedule. Each app has its own, so only its workers take it."""
-    base = make_dataclass("ScheduleName", [("schedule", str)])
+    """The command that wakes a schedule. Each app has its own, so only its workers take it.
+
+    As the notice that one of the schedule's messages has ended, it has that message's id as `ended`.
+    """
+    base = make_dataclass("ScheduleName", [("schedule", str), ("ended", str, "")])
     cls = type("ScheduleDue", (base, Command), {"__module__": __name__}, name=TIMER_PREFIX + namespace)
     return dataclass(cls)
 
@@ -76,6 +76,7 @@ class ScheduleEdit:
         self._name = name
         self._id = id_prefix(runtime) + name
         self._timer_class = timer_class(namespace(runtime.wiring.app_names))
+        self._routes = runtime.wiring.routes
         self._document = document
         self._timer = self.state and self.state.timer
         self._wakes_at = self.state and self.state.wakes_at
@@ -88,10 +89,14 @@ class ScheduleEdit:
     def has_changed(self) -> bool:
         return self.state != (self._document and read_state(self._document.data))
 
-    def send_due(self, definition: Definition, due: datetime) -> None:
-        """The id is the schedule and the instant, so not even a schedule that is made anew repeats it."""
+    def send_due(self, definition: Definition, due: datetime, *, is_awaited: bool) -> None:
+        """The id is the schedule and the instant, so not even a schedule that is made anew repeats it.
+
+        If the next due time waits for this message already, its end wakes the schedule.
+        """
         instant = due.isoformat().replace("+00:00", "Z")
-        row = self._message(f"schedule:{storable_key(self._id)}@{instant}", definition, due)
+        id = f"schedule:{storable_key(self._id)}@{instant}"
+        row = self._message(id, definition, due, [*self._wake_up(id)] if is_awaited else None)
         self.unit.messages.append(row._replace(digest=digest(row.payload), nonce=random_bits()))
 
     def send_now(self, definition: Definition, actor: str | None) -> str:
@@ -112,7 +117,7 @@ class ScheduleEdit:
             assert document
             write = document.delete()
         else:
-            status = _DUE + time_text(state.blocked_since or state.next_at) if state.next_at else "idle"
+            status = DUE + time_text(state.blocked_since or state.next_at) if state.next_at else "idle"
             data = _adapter().dump_json(state).decode()
             write = (
                 document.update(status, data) if document else insert(SCHEDULES, self._id, status, data, "")
@@ -120,43 +125,31 @@ class ScheduleEdit:
         self.unit.writes.append(write._replace(action=action, actor=actor))
         return self.unit
 
-    def _message(self, id: str, definition: Definition, due: datetime) -> NewMessage:
+    def _message(
+        self, id: str, definition: Definition, due: datetime, notice: list[str] | None = None
+    ) -> NewMessage:
         assert self.state
         self.state.note_sent(id, due, self.now)
-        row = self._first_of_chain(id, definition.message, definition.payload)
-        ancestry = Ancestry(scheduled_for=due.isoformat()).text()
+        row = first_of_chain(id, definition.message, definition.payload, self.now)
+        ancestry = Ancestry(scheduled_for=due.isoformat(), notice=notice).text()
         return row._replace(version=definition.version, kind=definition.kind, ancestry=ancestry)
 
     def _add_timer(self, at: datetime) -> str:
-        cls: Any = self._timer_class
-        row = self._first_of_chain(new_id(), stored_name(cls), codec_for(cls).encode(cls(self._name)))
-        self.unit.messages.append(row._replace(at=time_text(at)))
+        """It has no cause, or its chain would never end or be pruned.
+
+        It is as urgent as the message's handlers, so that it passes any backlog that they would.
+        """
+        assert self.state
+        handlers = self._routes.get(self.state.periods[0].definition.message, ())
+        priority = max((each.priority for each in handlers if each.priority > 0), default=None)
+        row = first_of_chain(new_id(), *self._wake_up(), self.now)
+        self.unit.messages.append(row._replace(at=time_text(at), ancestry=Ancestry(priority=priority).text()))
         return row.id
 
-    def _first_of_chain(self, id: str, name: str, payload: str) -> NewMessage:
-        """A command that inherits nothing. A timer is one too, or its chain would never end or be pruned."""
-        return NewMessage(
-            id=id,
-            name=name,
-            version=1,
-            kind="command",
-            payload=payload,
-            size=utf8_size(payload),
-            created_at=time_text(self.now),
-            actor=None,
-            correlation_id=id,
-            causation_id=None,
-            saga_id=None,
-            headers=None,
-            ancestry=None,
-            stream=None,
-            stream_version=None,
-            digest=None,
-            nonce=None,
-            delay=None,
-            at=None,
-            sender=None,
-        )
+    def _wake_up(self, ended: str = "") -> tuple[str, str]:
+        """The name and the payload of the command that wakes this schedule."""
+        cls: Any = self._timer_class
+        return stored_name(cls), codec_for(cls).encode(cls(self._name, ended))
 
 
 async def change_schedule(
@@ -178,33 +171,3 @@ async def live_workers(database: Database, own: str = "") -> dict[str, datetime]
     Read it after the document, so that it has each worker that the document names and that is alive.
     """
     return {id: as_time(started) for id, started in await database.fetch(SQL["live_workers"], worker=own)}
-
-
-async def read_stalled(database: Database) -> dict[str, str]:
-    """Why each late schedule of any app is so, by "<app>/<name>". It reads no schedule that is on time."""
-    cutoff = database.now() - GRACE
-    rows = await database.scan(
-        SQL["stalled"], collection=SCHEDULES, first=_DUE, last=_DUE + time_text(cutoff), limit=_MOST_STALLED
-    )
-    states = {id: read_state(data) for id, data in rows}
-    ids = [id for each in states.values() for id in (each.timer, each.blocked_since and each.last_id) if id]
-    progress = await read_progress(database, ids) if ids else {}
-    return {
-        id: f"It was due at {state.blocked_since or state.next_at:%Y-%m-%d %H:%M:%S} UTC, and {why}."
-        for id, state in states.items()
-        if (why := _why_late(state, progress, cutoff))
-    }
-
-
-def _why_late(state: ScheduleState, progress: Mapping[str, Progress], cutoff: datetime) -> str | None:
-    """None if what blocked it has finished since it last looked."""
-    timer, last = progress.get(state.timer or ""), progress.get(state.last_id or "")
-    if not timer or timer.stage == "pruned" or (is_finished(timer) and outcome_of(timer).status != "done"):
-        return f"its timer, {state.timer}, failed or was cancelled. Resume the schedule to set a new one"
-    if any(each.state == "retrying" for each in timer.open):
-        return f"its timer, {state.timer}, waits for a retry. Trace it to see why"
-    if last and not is_finished(last):
-        return f"its last message, {state.last_id}, is unfinished"
-    if state.wakes_at and state.wakes_at < cutoff:
-        return "no worker of its app's default queue has come to it"
-    return None

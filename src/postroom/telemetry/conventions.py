@@ -36,11 +36,25 @@ LAG_AGE = Gauge("postroom.read_model.age", "s", "Age of the oldest event that it
 STOPPED = Gauge("postroom.read_model.stopped", "", "1 while a view or projection is stopped by an error")
 UNKNOWN = Gauge("postroom.unknown", "{message}", "Messages that no live worker knows")
 TIMERS = Gauge("postroom.timers", "{message}", "Delayed messages that are not due yet")
+STALLED = Gauge("postroom.schedules.stalled", "{schedule}", "Schedules over a minute behind, up to 100")
 WORKERS = Gauge("postroom.workers", "{worker}", "Live workers")
 SAGAS = Gauge("postroom.sagas", "{instance}", "Running instances of a saga")
 SLIPS = Gauge("postroom.slips", "{slip}", "Unfinished routing slips")
 
-GAUGES = (BACKLOG, BACKLOG_AGE, DEAD_LETTERS, LAG, LAG_AGE, STOPPED, UNKNOWN, TIMERS, WORKERS, SAGAS, SLIPS)
+GAUGES = (
+    BACKLOG,
+    BACKLOG_AGE,
+    DEAD_LETTERS,
+    LAG,
+    LAG_AGE,
+    STOPPED,
+    UNKNOWN,
+    TIMERS,
+    STALLED,
+    WORKERS,
+    SAGAS,
+    SLIPS,
+)
 
 # One list for the process, as OpenTelemetry keeps only the first gauge of a name, with its callback.
 sources: list[Callable[[Gauge], list[Sample]]] = []

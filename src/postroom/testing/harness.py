@@ -22,6 +22,7 @@ from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
+from postroom.schedules.store import TIMER_PREFIX
 from postroom.storage.database import Database
 from postroom.storage.log import read_head
 from postroom.storage.queries import load_queries
@@ -89,7 +90,7 @@ class _HookedPart:
 
 
 class Transcript:
-    """A copy in memory of the log since `position`, without the events whose ids are in `history`."""
+    """A copy in memory of the log since `position`, without schedules' timers or the ids in `history`."""
 
     def __init__(self, database: Database, position: int, history: Container[str]) -> None:
         self._database = database
@@ -100,7 +101,11 @@ class Transcript:
     async def catch_up(self) -> None:
         if rows := await self._database.fetch(SQL["log_after"], after=self._position):
             self._position = rows[-1][0]
-            self._messages += [m for m in map(StoredMessage._make, rows) if m.id not in self._history]
+            self._messages += [
+                each
+                for each in map(StoredMessage._make, rows)
+                if each.id not in self._history and not each.name.startswith(TIMER_PREFIX)
+            ]
 
     def of_kind(self, kind: type[M], handled: Mapping[str, type]) -> list[M]:
         """The messages of this class and its subclasses.
