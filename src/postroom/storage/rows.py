@@ -257,6 +257,10 @@ class PlannedDelivery(NamedTuple):
     handler: str | None  # None: move the cursor, and make no delivery
     keys: tuple[str, ...] | None  # None: they could not be computed
     links: tuple[str, ...]
+    lane: int = 0  # the same for all deliveries that agree in handler, message class and the fields below
+    priority: int = 0
+    fair: int = 0  # a hash of its `fair_by` value
+    limits: tuple[str, ...] | None = None  # the keys of its limits
 
 
 class Claim(NamedTuple):

@@ -134,7 +134,11 @@ CREATE TABLE postroom.deliveries (
     attempts integer NOT NULL DEFAULT 0,
     crashes integer NOT NULL DEFAULT 0,
     error text,
-    created_at timestamptz NOT NULL
+    created_at timestamptz NOT NULL,
+    lane bigint NOT NULL DEFAULT 0,  -- shared by those that agree in handler, message class and the columns below
+    priority integer NOT NULL DEFAULT 0,
+    fair bigint NOT NULL DEFAULT 0,  -- a hash of its fair_by value
+    limits text[] COLLATE "C"  -- the keys of its limits
 );
 CREATE INDEX deliveries_by_message ON postroom.deliveries (seq);
 CREATE INDEX deliveries_ready ON postroom.deliveries (ticket) WHERE state = 'ready';

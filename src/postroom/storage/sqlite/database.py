@@ -38,7 +38,8 @@ from postroom.storage.sqlite.connections import (
     step,
     translate,
 )
-from postroom.storage.sqlite.tick import retry, tick
+from postroom.storage.sqlite.key_queue import retry
+from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.writer import Statistics, Writer
 
 SQL = load_queries(__name__)

@@ -114,7 +114,11 @@ CREATE TABLE postroom_deliveries (
     error TEXT,
     created_at TEXT NOT NULL,
     links TEXT NOT NULL,  -- the keys that after= adds
-    keys TEXT  -- NULL if they could not be computed
+    keys TEXT,  -- NULL if they could not be computed
+    lane INTEGER NOT NULL DEFAULT 0,  -- shared by those that agree in handler, message class and the columns below
+    priority INTEGER NOT NULL DEFAULT 0,
+    fair INTEGER NOT NULL DEFAULT 0,  -- a hash of its fair_by value
+    limits TEXT  -- the keys of its limits
 );
 CREATE INDEX postroom_deliveries_by_message ON postroom_deliveries (seq);
 CREATE INDEX postroom_deliveries_ready ON postroom_deliveries (ticket) WHERE state = 'ready';

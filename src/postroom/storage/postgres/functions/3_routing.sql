@@ -132,7 +132,8 @@ BEGIN
         FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
         WHERE c.name = last.name AND c.subscriber = last.subscriber
     ), made AS (
-        SELECT nextval('postroom.places') AS id, seq, name, version::integer, subscriber, handler, keys, links
+        SELECT nextval('postroom.places') AS id, seq, name, version::integer, subscriber, handler, keys, links,
+            lane, priority, fair, limits
         FROM (SELECT * FROM due WHERE handler IS NOT NULL ORDER BY position, ordinal) AS ordered
     ), joined AS (
         INSERT INTO postroom.key_queue
@@ -145,13 +146,14 @@ BEGIN
         SELECT *, count(*) OVER (PARTITION BY id) - 1 AS blockers FROM (
             SELECT * FROM made
             UNION ALL
-            SELECT delivery, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM joined WHERE waits
+            SELECT delivery, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM joined WHERE waits
         ) AS both_kinds
     )
     INSERT INTO postroom.deliveries (
-        id, seq, name, version, subscriber, handler, keys, links, place, blockers, state, ticket, created_at)
+        id, seq, name, version, subscriber, handler, keys, links, place, blockers, state, ticket, created_at,
+        lane, priority, fair, limits)
     SELECT id, seq, name, version, subscriber, handler, keys, links, id, blockers,
         CASE WHEN blockers = 0 THEN 'ready' ELSE 'waiting' END,
-        CASE WHEN blockers = 0 THEN nextval('postroom.tickets') END, moment
+        CASE WHEN blockers = 0 THEN nextval('postroom.tickets') END, moment, lane, priority, fair, limits
     FROM (SELECT * FROM counted WHERE seq IS NOT NULL ORDER BY id) AS ordered;
 END $$;

@@ -130,9 +130,9 @@ BEGIN
         RETURNING o.delivery, o.handler, o.keys
     )
     INSERT INTO postroom.deliveries (
-        id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, created_at)
+        id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, created_at, lane)
     SELECT delivery, letter.seq, letter.name, letter.version, handler, handler, keys, link, delivery, false, 0,
-        'waiting', moment
+        'waiting', moment, -delivery
     FROM skipped;
     IF NOT FOUND THEN
         RETURN letter.links;
