@@ -138,6 +138,8 @@ class Finish(NamedTuple):
     )
     keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
     loses_place: bool = False  # later work on its keys may pass this dead letter, and is noted for its retry
+    lane: int | None = None  # with `limits`, for a delivery that was routed without some of them
+    limits: tuple[str, ...] | None = None
 
 
 class Write(NamedTuple):

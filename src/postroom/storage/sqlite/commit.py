@@ -127,4 +127,6 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
         failed = [f for f in kept if f.traceback]
         yield from for_rows(SQL["record_failures"], failed, moment=[moment] * len(failed))
         keys = [None if f.keys is None else to_json(f.keys).decode() for f in kept]
-        yield from for_rows(SQL["keep"], kept, resumes_at=[_later(now, f.delay) for f in kept], keys=keys)
+        limits = [None if f.limits is None else to_json(f.limits).decode() for f in kept]
+        resumes_at = [_later(now, f.delay) for f in kept]
+        yield from for_rows(SQL["keep"], kept, resumes_at=resumes_at, keys=keys, limits=limits)

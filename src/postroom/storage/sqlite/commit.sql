@@ -116,9 +116,9 @@ WHERE d.id = given.delivery AND json_extract(o.keys, '$[0]') = json_extract(d.ke
 -- name: report_early
 INSERT INTO postroom.deliveries (
     id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, ticket, overdue,
-    error, created_at)
+    error, created_at, lane)
 SELECT o.delivery, o.seq, m.name, m.version, CASE m.kind WHEN 'event' THEN given.handler ELSE '' END, given.handler,
-    o.keys, '[]', o.delivery, 0, 0, 'dead', 0, 1, o.early_error, given.moment
+    o.keys, '[]', o.delivery, 0, 0, 'dead', 0, 1, o.early_error, given.moment, -o.delivery
 FROM {rows} CROSS JOIN postroom.outcomes o CROSS JOIN postroom.messages m
 WHERE o.seq = given.seq AND o.delivery = given.delivery AND m.seq = o.seq;
 
@@ -149,7 +149,8 @@ DELETE FROM postroom.deliveries WHERE id IN :ids;
 -- name: keep
 UPDATE postroom.deliveries
 SET state = given.state, attempts = given.attempts, error = given.error, holds_keys = NOT given.releases_keys,
-    resumes_at = given.resumes_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0
+    resumes_at = given.resumes_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0,
+    lane = coalesce(given.lane, lane), limits = coalesce(given.limits, limits)
 FROM {rows} WHERE id = given.delivery;
 
 -- name: record_failures

@@ -83,9 +83,9 @@ BEGIN
     )
     INSERT INTO postroom.deliveries (
         id, seq, name, version, subscriber, handler, keys, links, place, holds_keys, blockers, state, ticket, overdue,
-        error, created_at)
+        error, created_at, lane)
     SELECT delivery, seq, m.name, m.version, CASE m.kind WHEN 'event' THEN handler ELSE '' END, handler, keys, '{}',
-        delivery, false, 0, 'dead', 0, true, early_error, moment
+        delivery, false, 0, 'dead', 0, true, early_error, moment, -delivery
     FROM early e, LATERAL (SELECT name, version, kind FROM postroom.messages WHERE seq = e.seq LIMIT 1) AS m;
 END $$;
 
@@ -109,7 +109,7 @@ BEGIN
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
             holds_keys = NOT f.releases_keys, resumes_at = moment + make_interval(secs => f.delay),
-            keys = coalesce(f.keys, d.keys)
+            keys = coalesce(f.keys, d.keys), lane = coalesce(f.lane, d.lane), limits = coalesce(f.limits, d.limits)
         FROM f
         WHERE NOT f.final AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
