@@ -4,6 +4,7 @@ import logging
 from collections import OrderedDict
 from collections.abc import Sequence
 
+from postroom.engine.lanes import lane_of, needs_message
 from postroom.engine.logs import about
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
@@ -98,7 +99,7 @@ class Router:
             keys: tuple[str, ...] | None = handler.fixed_keys
             if addressee is not None and addressee not in (handler.name, *handler.aliases):
                 name = None
-            elif handler.compute_keys:
+            elif handler.compute_keys or needs_message(handler):
                 try:
                     if message is None:
                         message = codec_for(self._wiring.types[stored.name]).decode(
@@ -110,9 +111,10 @@ class Router:
                 except KeyboardInterrupt:
                     raise
                 except BaseException:  # route it without keys; its attempt fails the same way
-                    keys = None
+                    keys = None if handler.compute_keys else keys
             subscriber = "" if stored.kind == "command" else handler.name
-            routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, ()))
+            lane = lane_of(handler, stored, message, envelope) if name else ()
+            routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, (), *lane))
         return _with_links(routes, handlers) if len(handlers) > 1 else routes
 
 
