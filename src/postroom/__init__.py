@@ -23,6 +23,7 @@ from postroom.blocking.bus import (
 )
 from postroom.bus import Bus
 from postroom.context import Behavior, Call, Context
+from postroom.engine.deferrals import RetryLater
 from postroom.engine.logs import LogFilter
 from postroom.model.actors import Actor
 from postroom.model.durations import Duration
@@ -117,6 +118,7 @@ __all__ = [
     "Reject",
     "Resume",
     "Retry",
+    "RetryLater",
     "Route",
     "RoutingSlip",
     "RunOptions",

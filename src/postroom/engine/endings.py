@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 from postroom.engine.attempt import Attempt
+from postroom.engine.deferrals import Defer, RetryLater
 from postroom.engine.errors import Early, Park, PermanentFailure, Postpone, Skip, advised, explain, ungrouped
 from postroom.engine.notices import with_notice
 from postroom.engine.outages import back_off
@@ -54,7 +55,9 @@ def root_cause(attempt: Attempt, error: BaseException) -> BaseException:
     """The error to record. An outage that a TaskGroup or an `except` wrapped is unwrapped, to stay free."""
     if attempt.read_error is not None:
         return attempt.read_error
-    return advised(ungrouped(error, lambda each: isinstance(each, Postpone) or attempt.is_outage(each)))
+    return advised(
+        ungrouped(error, lambda each: isinstance(each, Postpone | RetryLater) or attempt.is_outage(each))
+    )
 
 
 def failed(attempt: Attempt, error: BaseException) -> Unit:
@@ -65,6 +68,9 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
         early_error = storable(error.once_started) if isinstance(error, Early) else None
         skipped = retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
         return with_notice(attempt, Unit(finish=skipped))
+    if isinstance(error, Defer):
+        deferred = retry._replace(state="deferred", error=storable(str(error)), delay=error.delay)
+        return Unit(finish=deferred._replace(overdue=error.is_last))
     if isinstance(error, Postpone):
         later = retry._replace(
             state="parked" if isinstance(error, Park) else "retrying",

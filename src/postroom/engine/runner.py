@@ -10,6 +10,7 @@ from typing import Any
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
+from postroom.engine.deferrals import RetryLater, deferral, require_time_left
 from postroom.engine.endings import failed, root_cause, succeeded
 from postroom.engine.errors import Split, is_closing
 from postroom.engine.observation import Observation
@@ -141,6 +142,8 @@ class Runner:
             else:
                 handler, claim, stored = attempt.handler, attempt.claim, attempt.stored
                 message = prepare(self.runtime.wiring, handler, claim, stored)
+                if claim.overdue:
+                    await require_time_left(attempt)
                 if handler.after:
                     siblings = await read_siblings(self.runtime.database, stored.seq, claim.delivery)
                     check_predecessors(handler, self.runtime.wiring.handlers, siblings)
@@ -161,9 +164,10 @@ class Runner:
                 if must_wait_for_thread(attempt):
                     self.left_running.add(attempt.handler.name)
                 raise
-            return root_cause(attempt, error)
+            cause = root_cause(attempt, error)
         finally:
             attempt.is_open = False
+        return await deferral(attempt, cause) if isinstance(cause, RetryLater) else cause
 
     async def _run_in_time(self, message: Any, attempt: Attempt, on_hang: Callable[[], None]) -> Any:
         handler = attempt.handler

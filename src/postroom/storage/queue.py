@@ -181,7 +181,7 @@ async def withdraw(database: Database, id: str) -> None:
 
 
 async def hurry(database: Database, id: str) -> None:
-    """Makes a message's retrying or dead deliveries due now."""
+    """Makes a message's retrying, deferred or dead deliveries due now."""
     await database.execute(SQL["hurry"], id=id)
     database.announce()
 

@@ -171,7 +171,7 @@ seq = (SELECT seq FROM postroom.messages WHERE id = :id)
 
 -- name: hurry
 UPDATE postroom.deliveries SET state = 'retrying', resumes_at = {now}
-WHERE {of_message} AND state IN ('retrying', 'dead') RETURNING id;
+WHERE {of_message} AND state IN ('retrying', 'deferred', 'dead') RETURNING id;
 
 -- name: unrouted
 SELECT m.seq FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.id = :id AND EXISTS ({unrouted_subscribers})

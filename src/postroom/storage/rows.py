@@ -124,13 +124,13 @@ class Finish(NamedTuple):
     delivery: int
     worker: str
     ticket: int
-    state: Literal["done", "rejected", "skipped", "retrying", "parked", "dead"]
+    state: Literal["done", "rejected", "skipped", "retrying", "deferred", "parked", "dead"]
     attempts: int
     error: str | None = None
     code: str | None = None
     result: str | None = None
     traceback: str | None = None
-    delay: float | None = None  # until a retrying or parked delivery goes on
+    delay: float | None = None  # until a retrying, deferred or parked delivery goes on
     releases_keys: bool = False  # an unfinished delivery gives up its keys, and later joins at the back
     wake: bool = False  # what is parked on its first key takes its place, and what came early there is dead
     early_error: str | None = (
@@ -138,6 +138,7 @@ class Finish(NamedTuple):
     )
     keys: tuple[str, ...] | None = None  # for a delivery that was routed without any
     loses_place: bool = False  # later work on its keys may pass this dead letter, and is noted for its retry
+    overdue: bool | None = None  # for a deferred delivery: whether it gives up after its delay
     lane: int | None = None  # with `limits`, for a delivery that was routed without some of them
     limits: tuple[str, ...] | None = None
 

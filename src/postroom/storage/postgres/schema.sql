@@ -126,11 +126,11 @@ CREATE TABLE postroom.deliveries (
     place bigint NOT NULL,  -- the same in the queue of every key, so no cycle can form
     holds_keys boolean NOT NULL DEFAULT true,  -- false once it has released its keys
     blockers integer NOT NULL,  -- the key queues that it does not head yet
-    state text NOT NULL,  -- waiting, ready, running, retrying, parked or dead
+    state text NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
     ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by text COLLATE "C",
     resumes_at timestamptz,
-    overdue boolean NOT NULL DEFAULT false,  -- it came early, and was not parked when its key was woken, if ever
+    overdue boolean NOT NULL DEFAULT false,  -- it came early and no waker found it parked, or its deferrals are over
     attempts integer NOT NULL DEFAULT 0,
     crashes integer NOT NULL DEFAULT 0,
     error text,
@@ -138,7 +138,8 @@ CREATE TABLE postroom.deliveries (
     lane bigint NOT NULL DEFAULT 0,  -- shared by those that agree in handler, message class and the columns below
     priority integer NOT NULL DEFAULT 0,
     fair bigint NOT NULL DEFAULT 0,  -- a hash of its fair_by value
-    limits text[] COLLATE "C"  -- the keys of its limits
+    limits text[] COLLATE "C",  -- the keys of its limits
+    deferred_at timestamptz  -- its first RetryLater, from which give_up counts
 );
 CREATE INDEX deliveries_by_message ON postroom.deliveries (seq);
 CREATE INDEX deliveries_ready ON postroom.deliveries (ticket) WHERE state = 'ready';

@@ -129,4 +129,6 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
         keys = [None if f.keys is None else to_json(f.keys).decode() for f in kept]
         limits = [None if f.limits is None else to_json(f.limits).decode() for f in kept]
         resumes_at = [_later(now, f.delay) for f in kept]
-        yield from for_rows(SQL["keep"], kept, resumes_at=resumes_at, keys=keys, limits=limits)
+        yield from for_rows(
+            SQL["keep"], kept, moment=[moment] * len(kept), resumes_at=resumes_at, keys=keys, limits=limits
+        )

@@ -150,6 +150,8 @@ DELETE FROM postroom.deliveries WHERE id IN :ids;
 UPDATE postroom.deliveries
 SET state = given.state, attempts = given.attempts, error = given.error, holds_keys = NOT given.releases_keys,
     resumes_at = given.resumes_at, keys = coalesce(given.keys, keys), claimed_by = NULL, crashes = 0,
+    overdue = coalesce(given.overdue, overdue), deferred_at = CASE given.state
+        WHEN 'deferred' THEN coalesce(deferred_at, given.moment) WHEN 'retrying' THEN deferred_at END,
     lane = coalesce(given.lane, lane), limits = coalesce(given.limits, limits)
 FROM {rows} WHERE id = given.delivery;
 

@@ -104,11 +104,11 @@ CREATE TABLE postroom_deliveries (
     place INTEGER NOT NULL,  -- the same in the queue of every key, so no cycle can form
     holds_keys INTEGER NOT NULL DEFAULT 1,  -- 0 once it has released its keys
     blockers INTEGER NOT NULL,  -- the key queues that it does not head yet
-    state TEXT NOT NULL,  -- waiting, ready, running, retrying, parked or dead
+    state TEXT NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
     ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
     claimed_by TEXT,
     resumes_at TEXT,
-    overdue INTEGER NOT NULL DEFAULT 0,  -- it came early, and was not parked when its key was woken, if ever
+    overdue INTEGER NOT NULL DEFAULT 0,  -- it came early and no waker found it parked, or its deferrals are over
     attempts INTEGER NOT NULL DEFAULT 0,
     crashes INTEGER NOT NULL DEFAULT 0,
     error TEXT,
@@ -118,7 +118,8 @@ CREATE TABLE postroom_deliveries (
     lane INTEGER NOT NULL DEFAULT 0,  -- shared by those that agree in handler, message class and the columns below
     priority INTEGER NOT NULL DEFAULT 0,
     fair INTEGER NOT NULL DEFAULT 0,  -- a hash of its fair_by value
-    limits TEXT  -- the keys of its limits
+    limits TEXT,  -- the keys of its limits
+    deferred_at TEXT  -- its first RetryLater, from which give_up counts
 );
 CREATE INDEX postroom_deliveries_by_message ON postroom_deliveries (seq);
 CREATE INDEX postroom_deliveries_ready ON postroom_deliveries (ticket) WHERE state = 'ready';

@@ -108,6 +108,8 @@ BEGIN
     ), kept AS (
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
+            overdue = coalesce(f.overdue, d.overdue), deferred_at = CASE f.state
+                WHEN 'deferred' THEN coalesce(d.deferred_at, moment) WHEN 'retrying' THEN d.deferred_at END,
             holds_keys = NOT f.releases_keys, resumes_at = moment + make_interval(secs => f.delay),
             keys = coalesce(f.keys, d.keys), lane = coalesce(f.lane, d.lane), limits = coalesce(f.limits, d.limits)
         FROM f

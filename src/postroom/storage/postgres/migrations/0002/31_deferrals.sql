@@ -1,0 +1,2 @@
+-- Adding the time of a first deferral
+ALTER TABLE postroom.deliveries ADD COLUMN deferred_at timestamptz;
