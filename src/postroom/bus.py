@@ -11,12 +11,13 @@ from postroom.admin import Admin
 from postroom.admin.read_models import declared_models
 from postroom.admin.timeouts import Timeouts, Unhandled
 from postroom.engine.attempt import refuse_in_handler
-from postroom.engine.outbox import Outbox, not_a_message
+from postroom.engine.cancellation import abort, cancel_named, end_replaced
+from postroom.engine.outbox import Outbox, not_a_message, require_one_target
 from postroom.engine.runtime import Runtime, refuse_in_projection
-from postroom.engine.waiting import called_result, is_finished, outcome_of, progress_of
+from postroom.engine.waiting import called_result, has_outcome, outcome_of, progress_of
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration, seconds
-from postroom.model.envelope import Change, Outcome, Receipt, SendOptions, check_text
+from postroom.model.envelope import Change, Outcome, Receipt, SendOptions, check_options, check_text
 from postroom.model.errors import InvalidMessage
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import Sagas
@@ -39,10 +40,14 @@ __all__ = ["Bus"]
 
 
 async def send_all(
-    runtime: Runtime, messages: Iterable[Message], ids: Iterable[str] | None, using: Handle, actor: str | None
+    runtime: Runtime,
+    messages: Iterable[Message],
+    ids: Iterable[str] | None,
+    using: Handle,
+    options: Mapping[str, Any],
 ) -> list[Receipt]:
     outbox = runtime.outbox()
-    common = {} if actor is None else {"actor": actor}
+    common = _common_options(options)
     sent = []
     for index, (message, id) in enumerate(_paired(messages, ids)):
         try:
@@ -57,6 +62,16 @@ async def send_all(
         receipts.append(Receipt(id, id in seen))
         seen.add(id)
     return receipts
+
+
+def _common_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    if "id" in options:
+        raise InvalidMessage("send_all takes no id, as each message needs its own. Give ids.")
+    if "timer" in options or "timer_cap" in options:
+        raise InvalidMessage("send_all takes no timer, as its messages would replace one another. Use send.")
+    common = {name: value for name, value in options.items() if (name, value) != ("actor", None)}
+    check_options(common)
+    return common
 
 
 def _paired(messages: Iterable[Message], ids: Iterable[str] | None) -> Iterable[tuple[Message, str]]:
@@ -146,14 +161,15 @@ class Bus:
         *,
         ids: Iterable[str] | None = None,
         using: Handle = None,
-        actor: str | None = None,
+        **options: Unpack[SendOptions],
     ) -> list[Receipt]:
         """Store commands and events in one commit: all or none, in the order given.
 
-        `ids` has an idempotency key for each message. It returns a receipt for each, and raises as `send`
-        does. All are in memory at once, up to 200 MiB.
+        `ids` has an idempotency key for each message. The `SendOptions`, which may be neither `id` nor
+        `timer`, apply to every one. It returns a receipt for each, and raises as `send` does. All are in
+        memory at once, up to 200 MiB.
         """
-        return await send_all(self._runtime, messages, ids, using, actor)
+        return await send_all(self._runtime, messages, ids, using, options)
 
     async def receive(
         self, body: bytes, headers: Mapping[str, str], *, actor: str | None = None
@@ -172,7 +188,7 @@ class Bus:
         Raises `NotFound` if the id is unknown, or its outcome was pruned.
         """
         progress = await self._progress(_id_of(id), False)
-        return outcome_of(progress) if is_finished(progress) else None
+        return outcome_of(progress) if has_outcome(progress) else None
 
     async def wait(self, id: Receipt | str, *, downstream: bool = False, timeout: Duration = 30) -> Outcome:
         """A message's outcome, once every handler has finished it or made it a dead letter.
@@ -202,16 +218,36 @@ class Bus:
         result: R = called_result(type(command), receipt.id, progress)
         return result
 
-    async def cancel(self, id: Receipt | str) -> bool:
+    async def cancel(self, id: Receipt | str | None = None, *, timer: str | None = None) -> bool:
         """Withdraw a delayed message or slip that is not due yet, for good. Returns whether there was one.
 
-        It is then never delivered, and its outcome is `"cancelled"`. It costs one commit.
+        It is then never delivered, and its outcome is `"cancelled"`. It costs one commit. With `timer` in
+        place of the id, it withdraws the command of that name that has not started, due or not.
         """
         refuse_in_projection()
         self._runtime.require_own_loop()
+        require_one_target(id, timer)
+        if id is None:
+            return await cancel_named(self._runtime.database, check_text("timer", timer))
         id = _id_of(id)
         cancelled = await cancel_if_delayed(self._runtime, id)
         return await cancel_timer(self._runtime.database, id) if cancelled is None else cancelled
+
+    async def abort(self, id: Receipt | str, *, reason: str = "", actor: str | None = None) -> bool:
+        """End an unfinished command, wherever it is. Returns False if it had ended, also as a dead letter.
+
+        After True, nothing of it commits, and its outcome is `"cancelled"`. A running `async def` is
+        cancelled within about a second, and a `def` sees `Context.aborted`. Its keys pass on only when its
+        code has stopped or its lease has run out. Then `CommandFailed` follows, with `reason` and the code
+        `"aborted"`. It costs a read and a commit, and `actor` is recorded as the operator.
+
+        Raises `NotFound` for an unknown id, `InvalidMessage` for an event, and `Conflict` for a slip's step
+        or a schedule's timer.
+        """
+        refuse_in_projection()
+        self._runtime.require_own_loop()
+        operator = None if actor is None else check_text("actor", actor)
+        return await abort(self._runtime.database, _id_of(id), reason, operator)
 
     async def drain(self, *, timeout: Duration = math.inf) -> None:
         """Run handlers in this process until nothing can go on by itself. It suits scripts and tests.
@@ -257,7 +293,10 @@ class Bus:
         await self._runtime.part(Unhandled).warn()
 
     async def _store(self, outbox: Outbox, id: str, using: Handle) -> Receipt:
-        return Receipt(id, id in await self._runtime.commit(outbox.unit, using))
+        duplicates = await self._runtime.commit(outbox.unit, using)
+        if using is None and any(each.timer for each in outbox.unit.terms):
+            await end_replaced(self._runtime.database)
+        return Receipt(id, id in duplicates)
 
     async def _progress(self, id: str, downstream: bool) -> Progress:
         return await progress_of(self._runtime.database, id, downstream=downstream)

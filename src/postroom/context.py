@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar, Unpack
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.batches import BatchAttempt
+from postroom.engine.outbox import require_one_target
 from postroom.model.durations import Duration
 from postroom.model.envelope import Envelope, SendOptions
 from postroom.model.errors import ConfigurationError
@@ -105,6 +106,15 @@ class Context:
         return self._attempt.now
 
     @property
+    def aborted(self) -> bool:
+        """Whether this attempt was aborted, so that nothing of it can commit. Reading it costs nothing.
+
+        A thread cannot be cancelled, so a long `def` handler polls it and returns. It is true within about
+        a second of `Bus.abort`. In a batch it is true if any of the messages was aborted.
+        """
+        return (self._batch or self)._attempt.is_aborted
+
+    @property
     def slip(self) -> RunningSlip:
         """In an activity, the slip that it is a step of. Anywhere else it raises `ConfigurationError`."""
         return running_slip(self._attempt)
@@ -130,13 +140,21 @@ class Context:
         when = {name: value for name, value in (("delay", delay), ("at", at)) if value is not None}
         return set_timeout(self._attempt, event, when)
 
-    def cancel(self, id: str) -> None:
+    def cancel(self, id: str | None = None, *, timer: str | None = None) -> None:
         """Withdraw a delayed message or slip with the commit, unless it is due by then, or unknown.
 
         A saga's step withdraws a timeout of its own instance even if that is already in line. An attempt
-        that calls it costs one more read.
+        that gives an id costs one more read.
+
+        With `timer` in place of the id, it withdraws the command of that name that has not started, due
+        or not. One that this attempt sends afterwards stays.
         """
-        cancel_delayed(self._single("cancel"), id)
+        attempt = self._single("cancel")
+        require_one_target(id, timer)
+        if id is not None:
+            cancel_delayed(attempt, id)
+        if timer is not None:
+            attempt.outbox.cancel_timer(timer)
 
     def start_slip(self, document: object, slip: RoutingSlip, **options: Unpack[SendOptions]) -> str:
         """Start a routing slip with the commit, and return its id. See `Slips.start`.

@@ -91,8 +91,9 @@ def _call(name, function, skip=0):
         if each.kind is each.VAR_POSITIONAL:
             yield f"{name}(*args)"
         elif each.kind is each.VAR_KEYWORD:
-            for variant in (function, *typing.get_overloads(function)):
-                for options in typing.get_args(variant.__annotations__.get(each.name)):  # of Unpack[...]
+            overloads = [variant.__annotations__.get(each.name) for variant in typing.get_overloads(function)]
+            for annotation in (each.annotation, *overloads):
+                for options in typing.get_args(annotation):  # of Unpack[...]
                     yield from (f"{name}({key}=)" for key in inspect.get_annotations(options))
         else:
             yield from _choices(f"{name}({each.name})", each.annotation)

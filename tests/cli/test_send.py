@@ -30,6 +30,31 @@ def test_a_delayed_message_is_a_timer(kiosk):
     assert kiosk.status().timers.count == 1
 
 
+def test_a_named_timer_replaces_the_last_and_is_due_by_its_cap(kiosk):
+    args = "Sell", '{"item": "tea"}', "--timer", "sale", "--delay", "1h"
+    assert kiosk("send", *args, "--id", "first").code == 0
+    assert kiosk("send", *args, "--id", "second", "--timer-cap", "0", "--priority", "-5").code == 0
+    kiosk.drain()
+    assert [kiosk.outcome(id) for id in ("first", "second")] == ["cancelled", "done"]
+
+
+def test_the_options_apply_to_every_line_of_a_file(kiosk):
+    assert kiosk("send", "Sell", "--file", "-", "--delay", "1h", stdin=FIELDS.encode()).code == 0
+    ids = kiosk("send", "Sell", "--file", "-", "--expires", "0", "--json", stdin=FIELDS.encode()).data["ids"]
+    kiosk.drain()
+    assert [kiosk.outcome(id) for id in ids] == ["cancelled"] * 2
+    assert kiosk.status().timers.count == 2
+
+
+def test_abort_ends_a_command_once_and_the_trace_says_why(kiosk):
+    assert kiosk("send", "Sell", '{"item": "tea"}', "--id", "s1").code == 0
+    assert kiosk("abort", "s1", "--reason", "wrong till", "--json").data == {"id": "s1", "aborted": True}
+    assert "already ended" in kiosk("abort", "s1").text
+    assert "s2" in kiosk("abort", "s2").refusal
+    trace = kiosk("trace", "s1").text
+    assert "(command, cancelled" in trace and "| wrong till" in trace and "CommandFailed" in trace
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
@@ -42,7 +67,10 @@ def test_a_delayed_message_is_a_timer(kiosk):
         ([], "NAME and its JSON"),
         (["Sell", "-"], "--file -"),
         (["Sell", "{}", "--file", "-"], "do not go with --file"),
-        (["--file", "-", "--delay", "1"], "do not go with --file"),
+        (["--file", "-", "--timer", "t"], "do not go with --file"),
+        (["Sell", '{"item": "a"}', "--timer-cap", "1"], "Give timer too"),
+        (["Sell", '{"item": "a"}', "--priority", "101"], "from -100 to 100"),
+        (["Swept", "{}", "--expires", "1"], "is an event"),
         (["--file", "absent.jsonl"], "does not exist"),
     ],
 )

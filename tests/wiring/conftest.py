@@ -12,6 +12,7 @@ class Attempt:
     """All that calling user code needs of an attempt, without a store."""
 
     envelope = None
+    start_check = None
 
     def __init__(self, threads):
         self.threads = threads

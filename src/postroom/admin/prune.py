@@ -121,6 +121,7 @@ async def prune(database: Database, older_than: float, actor: str | None) -> int
     async for candidates in _chains(database, cutoff, last or 0):
         for seqs in _batches(await prunable_messages(candidates)):
             removed += await queue.prune(database, seqs, cutoff)
+    await queue.prune_timers(database)
     return removed
 
 

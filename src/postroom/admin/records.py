@@ -24,6 +24,7 @@ DeliveryStatus = Literal[
     "skipped",
     "dead",
     "discarded",
+    "cancelled",
 ]
 # "logged" is routed by every handler that it has, if any; "delayed" is a timer that has not fired.
 MessageStatus = Literal["logged", "unrouted", "delayed", "cancelled", "pruned"]
@@ -40,6 +41,7 @@ WaitReason = Literal[
     "dead",
     "person",
     "stuck",
+    "abort",
 ]
 
 
@@ -56,11 +58,11 @@ class DeliveryRecord:
     """The message's fields as JSON data, as they were stored and not upcast."""
     status: DeliveryStatus
     """It is unfinished while `waiting`, `ready`, `running`, `retrying`, `deferred` or `parked`, and a dead
-    letter while `dead`. It ends as `done`, `rejected`, `skipped` or `discarded`."""
+    letter while `dead`. It ends as `done`, `rejected`, `skipped`, `discarded` or `cancelled`."""
     attempts: int
     """The attempts that it has used. `Admin.retry` sets them back to 0."""
     error: str | None
-    """Its last error, or why it was deferred, rejected or skipped."""
+    """Its last error, or why it was deferred, rejected, skipped or cancelled."""
     keys: Sequence[str]
     """It runs after the earlier deliveries that have any of these keys."""
     blocked_by: Sequence[str]
@@ -109,6 +111,7 @@ class TracedMessage:
     deliveries: Sequence[TracedDelivery]
     caused: Sequence["TracedMessage"]
     step: SlipStep | None
+    cancellation: str | None  # the reason, if it was cancelled before it had a delivery
 
     def walk(self) -> Iterator[tuple[int, "TracedMessage"]]:
         """(depth, message) for this one and all below it, depth first. A chain may be of any length."""

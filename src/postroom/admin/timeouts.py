@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from postroom.admin import Admin
 from postroom.admin.records import TracedMessage, consumer_of, nearest_handled
 from postroom.engine.runtime import Runtime
-from postroom.engine.waiting import is_finished, progress_of
+from postroom.engine.waiting import has_outcome, is_finished, progress_of
 from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage.progress import (
     Progress,
@@ -94,7 +94,8 @@ class Timeouts:
                 return await self._runtime.waiter.wait(id, downstream=downstream)
         try:
             async with asyncio.timeout(_DIAGNOSIS_TIMEOUT):
-                if is_finished(last := await progress_of(self._runtime.database, id, downstream=downstream)):
+                last = await progress_of(self._runtime.database, id, downstream=downstream)
+                if is_finished(last) if downstream else has_outcome(last):
                     return last
                 why = await self._why_unfinished(await self._awaited(id, downstream), downstream)
         except (Unavailable, TimeoutError) as error:
@@ -160,7 +161,7 @@ def _reasons(message: TracedMessage) -> Iterator[str]:
         yield f"{name} waits, as {wait.text}" if wait.reason == "unknown" else f"{name} {wait.text}"
     for delivery in message.deliveries:
         record = delivery.record
-        if record.status in _UNFINISHED:
+        if record.status in _UNFINISHED or (record.status == "cancelled" and delivery.waits):
             waits = "".join(f", {wait.text}" for wait in delivery.waits[:_SHOWN])
             cause = f", after {record.error:.500}" if record.status == "retrying" and record.error else ""
             if record.status == "deferred":

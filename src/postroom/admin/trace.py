@@ -20,6 +20,7 @@ from postroom.storage.rows import Row, StoredMessage, as_list, as_time
 from postroom.wiring.wiring import Wiring
 
 SQL = load_queries(__name__)
+_STOPPING = Wait("abort", "keeps its keys until its code has stopped, or its worker's lease has run out")
 
 
 class UnfinishedDelivery(NamedTuple):
@@ -214,11 +215,14 @@ def _traced(
 
     envelope = message.envelope()
     content = json.loads(message.payload or "{}")
-    found: list[tuple[Row, list[Wait]]] = [(row, []) for row in as_list(finished)]
-    found += [
-        (row, [*waits.for_delivery(message, row)])
-        for row in map(UnfinishedDelivery._make, as_list(unfinished))
+    ended = {row[0]: row for row in as_list(finished)}
+    cancellation = ended.pop(0)[4] if 0 in ended else None
+    pending = {row.id: row for row in map(UnfinishedDelivery._make, as_list(unfinished))}
+    # An aborted delivery has its outcome at once, and stays until its code has stopped.
+    found: list[tuple[Row, list[Wait]]] = [
+        (row, [_STOPPING] if pending.pop(id, None) else []) for id, row in ended.items()
     ]
+    found += [(row, [*waits.for_delivery(message, row)]) for row in pending.values()]
     deliveries = []
     for (id, handler, state, attempts, error, keys, *_), own in sorted(found, key=lambda each: each[0][0]):
         blocked_by = sorted({wait.delivery_id for wait in own if wait.delivery_id}, key=int)
@@ -245,4 +249,5 @@ def _traced(
         deliveries,
         caused,
         step_of(envelope, content),
+        cancellation,
     )

@@ -438,12 +438,13 @@ class SyncBus:
         *,
         ids: Iterable[str] | None = None,
         using: Handle = None,
-        actor: str | None = None,
+        **options: Unpack[SendOptions],
     ) -> list[Receipt]:
         """Store commands and events in one commit: all or none, in the order given.
 
-        `ids` has an idempotency key for each message. It returns a receipt for each, and raises as `send`
-        does. All are in memory at once, up to 200 MiB.
+        `ids` has an idempotency key for each message. The `SendOptions`, which may be neither `id` nor
+        `timer`, apply to every one. It returns a receipt for each, and raises as `send` does. All are in
+        memory at once, up to 200 MiB.
         """
 
     def receive(self, body: bytes, headers: Mapping[str, str], *, actor: str | None = None) -> list[Receipt]:
@@ -479,10 +480,23 @@ class SyncBus:
         goes on: give an `id`, and the same call again waits for it and sends nothing new.
         """
 
-    def cancel(self, id: Receipt | str) -> bool:
+    def cancel(self, id: Receipt | str | None = None, *, timer: str | None = None) -> bool:
         """Withdraw a delayed message or slip that is not due yet, for good. Returns whether there was one.
 
-        It is then never delivered, and its outcome is `"cancelled"`. It costs one commit.
+        It is then never delivered, and its outcome is `"cancelled"`. It costs one commit. With `timer` in
+        place of the id, it withdraws the command of that name that has not started, due or not.
+        """
+
+    def abort(self, id: Receipt | str, *, reason: str = "", actor: str | None = None) -> bool:
+        """End an unfinished command, wherever it is. Returns False if it had ended, also as a dead letter.
+
+        After True, nothing of it commits, and its outcome is `"cancelled"`. A running `async def` is
+        cancelled within about a second, and a `def` sees `Context.aborted`. Its keys pass on only when its
+        code has stopped or its lease has run out. Then `CommandFailed` follows, with `reason` and the code
+        `"aborted"`. It costs a read and a commit, and `actor` is recorded as the operator.
+
+        Raises `NotFound` for an unknown id, `InvalidMessage` for an event, and `Conflict` for a slip's step
+        or a schedule's timer.
         """
 
     def drain(self, *, timeout: Duration = ...) -> None:

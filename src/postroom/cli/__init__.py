@@ -14,6 +14,7 @@ _COMMANDS = {
     "worker": "worker",
     "serve": "serve",
     "send": "send",
+    "abort": "abort",
     "status": "status",
     "trace": "trace",
     "graph": "graph",

@@ -85,12 +85,14 @@ class Attempt:
         "envelope",
         "final_checks",
         "handler",
+        "is_aborted",
         "is_open",
         "now",
         "read_error",
         "reads",
         "runtime",
         "slots",
+        "start_check",
         "step",
         "stored",
         "thread",
@@ -119,6 +121,8 @@ class Attempt:
         self.envelope = stored.envelope()
         self.now: datetime = runtime.database.now()
         self.is_open = True  # until the user's code has returned
+        self.is_aborted = False  # it is known that it can commit nothing
+        self.start_check: Callable[[], Awaitable[None]] | None = None  # raises if its command may not start
         self.transaction: AttemptTransaction | None = None
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running

@@ -1,5 +1,6 @@
 """Checks messages and gathers them into a unit of work."""
 
+import builtins
 import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,12 +12,12 @@ from pydantic_core import to_json
 from postroom.model.ancestry import NO_LINEAGE, Lineage
 from postroom.model.codec import codec_for, digest
 from postroom.model.durations import seconds
-from postroom.model.envelope import Envelope, check_options, check_text, new_id
+from postroom.model.envelope import START_TERMS, Envelope, check_options, check_text, new_id
 from postroom.model.errors import Conflict, InvalidMessage, utf8_size
 from postroom.model.messages import Command, Event, stored_name
 from postroom.model.random_bits import random_bits
 from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, message_size, too_much
-from postroom.storage.rows import NewMessage, Unit, time_text
+from postroom.storage.rows import NewMessage, StartTerms, Unit, time_text
 from postroom.telemetry import active_spans
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.handlers import TooManyKeys
@@ -102,6 +103,8 @@ class Outbox:
         """
         if options:
             check_options(options)
+            if isinstance(message, Event):
+                refuse_terms(options, f"{type(message).__name__} is an event")
         cls = type(message)
         codec = codec_for(cls)
         payload = to_json(message).decode() if is_validated else codec.encode(message)
@@ -177,6 +180,8 @@ class Outbox:
         )
         self._count(message_size(row), envelope.id)
         self.unit.messages.append(row)
+        if envelope._ancestry.has_terms:
+            self.unit.terms.append(_terms(envelope.id, options))
         return envelope
 
     def _count(self, size: int, id: str | None = None) -> None:
@@ -192,16 +197,20 @@ class Outbox:
         self.unit.cancels.append(check_text("id", id))
         self._cancelled.add(id)
 
+    def cancel_timer(self, name: str) -> None:
+        self.unit.terms.append(StartTerms(None, check_text("timer", name)))
+
     @contextmanager
     def recording(self, added: Unit) -> Iterator[None]:
         """Fills `added` with what the block adds."""
         unit = self.unit
         messages, cancels, writes = len(unit.messages), len(unit.cancels), len(unit.writes)
+        terms = len(unit.terms)
         try:
             yield
         finally:
             added.messages, added.cancels = unit.messages[messages:], unit.cancels[cancels:]
-            added.writes = unit.writes[writes:]
+            added.writes, added.terms = unit.writes[writes:], unit.terms[terms:]
 
     def withdraw(self, added: Unit) -> None:
         unit = self.unit
@@ -209,6 +218,8 @@ class Outbox:
         unit.messages[:] = [each for each in unit.messages if each.id not in ids]
         (self._shared or self)._size -= sum(map(message_size, added.messages))
         unit.writes[:] = [each for each in unit.writes if each.revision not in revisions]
+        undone = set(map(builtins.id, added.terms))  # two cancels of one timer are equal
+        unit.terms[:] = [each for each in unit.terms if builtins.id(each) not in undone]
         for id in added.cancels:
             unit.cancels.remove(id)
         self._cancelled.intersection_update(unit.cancels)
@@ -245,6 +256,26 @@ class Outbox:
             )
         self._digests[envelope.id] = (envelope.name, content)
         return earlier is not None
+
+
+def _terms(id: str, options: Mapping[str, Any]) -> StartTerms:
+    cap = seconds(options["timer_cap"], "timer_cap") if "timer_cap" in options else None
+    terms, expires = StartTerms(id, options.get("timer"), cap), options.get("expires")
+    if isinstance(expires, datetime):
+        return terms._replace(expires_at=time_text(expires))
+    return terms if expires is None else terms._replace(expires_in=seconds(expires, "expires"))
+
+
+def refuse_terms(options: Mapping[str, Any], why: str) -> None:
+    """Refuse the options that only a command can have."""
+    for option in START_TERMS:
+        if option in options:
+            raise InvalidMessage(f"{option} is for a command, and {why}.")
+
+
+def require_one_target(id: object, timer: object) -> None:
+    if (id is None) == (timer is None):
+        raise InvalidMessage("Give cancel either a message's id or timer=, the name of a timer.")
 
 
 def check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:

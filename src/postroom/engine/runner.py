@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from postroom.engine.aborts import Aborts
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
 from postroom.engine.deferrals import RetryLater, deferral, require_time_left
@@ -52,6 +53,7 @@ class Runner:
         self.slots = slots
         self.reserve = TransactionPool(lease).reserve
         self.overruns = runtime.part(Overruns)
+        self.aborts = Aborts(runtime.database, worker)
         self._by_subscriber = {
             name: handler
             for handler in runtime.wiring.handlers.values()
@@ -94,6 +96,7 @@ class Runner:
                 self.slots.reserve(claim.ticket)
             except Fenced:
                 logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
+                await self.aborts.release([claim])
                 return False
             finally:
                 self.hanging.discard(claim.ticket)
@@ -114,6 +117,8 @@ class Runner:
     ) -> Unit:
         """Commit the outcome or, if that cannot be stored, the error that says why."""
         try:
+            if attempt.is_aborted:
+                raise Fenced("The command was cancelled.")
             unit = await _commit(attempt, outcome)
         except StaleRead as conflict:
             if stale_reads < _FREE_STALE_READS:
@@ -137,6 +142,7 @@ class Runner:
         """Run the step. Its error is returned, and only an interruption is raised."""
         current.set(attempt)
         try:
+            self.aborts.enter(attempt)
             if type(attempt) is BatchAttempt:  # its messages are prepared and checked already
                 message: Any = attempt.messages
             else:
@@ -158,6 +164,7 @@ class Runner:
                     await pending
             return succeeded(attempt, message, result)
         except BaseException as error:
+            self.aborts.running[attempt] = None  # an abort must not cut the rollback short
             if attempt.transaction and not is_closing(error):
                 await attempt.transaction.end()
             if isinstance(error, KeyboardInterrupt) or is_closing(error) or self._is_interrupted():
@@ -167,6 +174,7 @@ class Runner:
             cause = root_cause(attempt, error)
         finally:
             attempt.is_open = False
+            del self.aborts.running[attempt]
         return await deferral(attempt, cause) if isinstance(cause, RetryLater) else cause
 
     async def _run_in_time(self, message: Any, attempt: Attempt, on_hang: Callable[[], None]) -> Any:
@@ -197,13 +205,16 @@ class Runner:
         return self.heartbeat.done() or self.heartbeat.cancelling() > 0
 
     async def wait_for_thread(self, attempt: Attempt) -> None:
-        """Keep the delivery, and so its keys, until its timed-out thread ends. A thread cannot be stopped."""
+        """Keep the delivery, and so its keys, until its timed-out or aborted thread ends."""
         assert attempt.thread
         self.hanging.add(attempt.claim.ticket)
+        self.aborts.running[attempt] = None
         try:
-            await self.overruns.report(attempt, "Its keys stay held until its thread ends.")
+            if not attempt.is_aborted:
+                await self.overruns.report(attempt, "Its keys stay held until its thread ends.")
             await asyncio.gather(asyncio.wrap_future(attempt.thread), return_exceptions=True)
         finally:
+            del self.aborts.running[attempt]
             if not attempt.thread.done():
                 self.left_running.add(attempt.handler.name)
 
@@ -232,4 +243,6 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
 
 def must_wait_for_thread(attempt: Attempt) -> bool:
     """Whether a thread that was given up could overlap the work that follows this delivery."""
-    return bool(attempt.thread and (attempt.claim.keyed or attempt.step.waits_for_thread))
+    return bool(
+        attempt.thread and (attempt.claim.keyed or attempt.step.waits_for_thread or attempt.is_aborted)
+    )

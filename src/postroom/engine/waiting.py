@@ -13,7 +13,7 @@ from postroom.model.envelope import Outcome
 from postroom.model.errors import Failed, NotFound, Reject, Unavailable
 from postroom.storage.database import BUS_CLOSED, Database, Wakeup
 from postroom.storage.progress import Progress, read_downstream, read_progress
-from postroom.storage.rows import OpenDelivery
+from postroom.storage.rows import EndedDelivery, OpenDelivery
 
 
 async def progress_of(database: Database, id: str, *, downstream: bool) -> Progress:
@@ -41,6 +41,15 @@ def is_finished(progress: Progress) -> bool:
     )
 
 
+def has_outcome(progress: Progress) -> bool:
+    """Whether a message's outcome is settled. An aborted command's is before its code has stopped."""
+    return is_finished(progress) or cancellation_of(progress) is not None
+
+
+def cancellation_of(progress: Progress) -> EndedDelivery | None:
+    return next((each for each in progress.ended if each.state == "cancelled"), None)
+
+
 def _unfinished(progress: Progress) -> Iterator[OpenDelivery]:
     """The deliveries that can still go on: all but dead letters, and those that run after= one."""
     stuck: set[str] = set()
@@ -53,7 +62,7 @@ def _unfinished(progress: Progress) -> Iterator[OpenDelivery]:
 
 def outcome_of(progress: Progress) -> Outcome:
     """The outcome of a finished message."""
-    if progress.stage == "cancelled":
+    if progress.stage == "cancelled" or cancellation_of(progress):
         return Outcome("cancelled")
     failures = {each.handler: each.error or "" for each in progress.open if each.state == "dead"}
     failures |= {each.handler: each.error or "" for each in progress.ended if each.state == "discarded"}
@@ -73,6 +82,8 @@ def called_result(command: type, id: str, progress: Progress) -> Any:
     outcome = outcome_of(progress)
     if outcome.status == "rejected":
         raise Reject(progress.ended[0].error or "", code=progress.ended[0].code or "")
+    if cancellation := cancellation_of(progress):
+        raise Failed(f"{command.__name__} {id!r} was cancelled ({cancellation.code}): {cancellation.error}")
     if outcome.status != "done":
         causes = "".join(f" in {handler}: {error}" for handler, error in outcome.errors.items())
         ending = f"failed{causes}" if outcome.status == "failed" else "was cancelled."
@@ -134,10 +145,11 @@ class Waiter:
         if not asked:
             return
         found = await (read_downstream if downstream else read_progress)(self._database, set(asked.values()))
+        is_over = is_finished if downstream else has_outcome
         for future, id in asked.items():
             if not future.done():
                 try:
-                    if is_finished(progress := require(id, found.get(id))):
+                    if is_over(progress := require(id, found.get(id))):
                         future.set_result(progress)
                 except NotFound as error:
                     future.set_exception(error)

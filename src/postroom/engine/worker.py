@@ -168,6 +168,7 @@ class Worker:
             asyncio.create_task(self._keep_running(service, lease.id), name=f"postroom {service.name}")
             for service in (self._services if self._runs_services else ())
         ]
+        cancelling = asyncio.create_task(lease.runner.aborts.watch(), name="postroom cancellations")
         try:
             with self._database.work.notifying(lease.wakeup):
                 await self._keep_ticking(lease, heartbeat)
@@ -175,7 +176,7 @@ class Worker:
             if self._stopping and lease.held:
                 await asyncio.wait(lease.held.values())
         finally:
-            tasks = [heartbeat, *services, *lease.held.values()]
+            tasks = [heartbeat, cancelling, *services, *lease.held.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=self._database.timings.shutdown_timeout)

@@ -23,6 +23,7 @@ class Ancestry(NamedTuple):
     via: list[str] | None = None  # the apps that forwarded this very message, in order
     scheduled_for: str | None = None  # the due time for which a schedule sent this very message
     priority: int | None = None  # given for this very message, in place of its handlers'
+    has_terms: bool = False  # it was sent with timer= or expires=, so a worker must ask before it starts
     notice: list[str] | None = None  # the name and payload of a command to send when a delivery of it ends
 
     @property
@@ -73,6 +74,8 @@ class Lineage(NamedTuple):
             ancestry = ancestry._replace(to=self.reply_to)
         if "priority" in options:
             ancestry = ancestry._replace(priority=int(options["priority"]))
+        if "timer" in options or "expires" in options:
+            ancestry = ancestry._replace(has_terms=True)
         if "saga_id" in options:
             return options["saga_id"], ancestry._replace(given="here")
         return self.saga_id, ancestry

@@ -73,6 +73,24 @@ class SendOptions(TypedDict, total=False):
     """Up to 64 KiB of your own text. All that it causes inherits and stores them again."""
     priority: int
     """From -100 to 100, higher first, in place of its handlers' own. What it causes does not inherit this."""
+    timer: str
+    """Names a delayed command, in up to 255 characters. Names are one namespace for the whole database.
+
+    It atomically replaces the command of that name that has not started, due or not, whose outcome is then
+    `"cancelled"`. So it moves a deadline, and it debounces. It costs one more write when the command starts.
+    """
+    timer_cap: Duration
+    """With `timer`: it is due this long after the first of those that replaced one another, at the latest."""
+    expires: Duration | datetime
+    """A command that has not started by then never does. A duration counts from the send, not the due time.
+
+    Its outcome is `"cancelled"`, and `CommandFailed` follows with the code `"expired"`. It costs one more
+    write when the command starts.
+    """
+
+
+# The options that can end a command before it starts.
+START_TERMS = ("timer", "expires")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +111,7 @@ class Outcome:
     """The worst among its handlers.
 
     `"failed"` means a dead letter, so a retry by an operator can still change it. `"cancelled"` means that it
-    was withdrawn before it was due.
+    was withdrawn, replaced or aborted, or that it expired.
     """
     result: Any = None
     """What a command's handler returned, as JSON data. `Bus.call` gives it as its declared type."""
@@ -122,12 +140,12 @@ def check_text(field: str, value: object) -> str:
 def check_options(options: Mapping[str, Any]) -> None:
     """Raise InvalidMessage, naming the option, unless `options` are valid SendOptions."""
     for name, value in options.items():
-        if name in ("id", "actor", "saga_id"):
+        if name in ("id", "actor", "saga_id", "timer"):
             check_text(name, value)
-        elif name == "delay":
-            _check_delay(value)
-        elif name == "at":
-            _check_at(value)
+        elif name == "at" or (name == "expires" and isinstance(value, datetime)):
+            _check_time(name, value)
+        elif name in ("delay", "timer_cap", "expires"):
+            _check_duration(name, value)
         elif name == "headers":
             _check_headers(value)
         elif name == "priority":
@@ -139,6 +157,8 @@ def check_options(options: Mapping[str, Any]) -> None:
             )
     if "delay" in options and "at" in options:
         raise InvalidMessage("Give delay or at, not both.")
+    if "timer_cap" in options and "timer" not in options:
+        raise InvalidMessage("timer_cap bounds the wait of a named timer. Give timer too, or remove it.")
 
 
 def check_priority(value: object, error: type[PostroomError]) -> int:
@@ -161,22 +181,22 @@ def _check_characters(field: str, text: str) -> None:
             raise InvalidMessage(f"{field} has a lone surrogate, so it is not text: {text!r:.80}.") from None
 
 
-def _check_delay(delay: Duration) -> None:
+def _check_duration(option: str, duration: Duration) -> None:
     try:
-        length = seconds(delay, "delay")
+        length = seconds(duration, option)
     except ConfigurationError as error:
         raise InvalidMessage(str(error)) from None
     if time.time() + length > _LATEST.timestamp():
-        raise InvalidMessage(f"delay must end before the year 9999 does, and {length:g} seconds do not.")
+        raise InvalidMessage(f"{option} must end before the year 9999 does, and {length:g} seconds do not.")
 
 
-def _check_at(at: object) -> None:
+def _check_time(option: str, at: object) -> None:
     if not isinstance(at, datetime):
-        raise InvalidMessage(f"at must be a datetime, not {type(at).__name__}.")
+        raise InvalidMessage(f"{option} must be a datetime, not {type(at).__name__}.")
     if at.utcoffset() is None:
-        raise InvalidMessage(f"at must have a time zone, and {at} has none. Add tzinfo=datetime.UTC.")
+        raise InvalidMessage(f"{option} must have a time zone, and {at} has none. Add tzinfo=datetime.UTC.")
     if not _EARLIEST <= at <= _LATEST:
-        raise InvalidMessage(f"at must be from {_EARLIEST.date()} to {_LATEST.date()}, not {at}.")
+        raise InvalidMessage(f"{option} must be from {_EARLIEST.date()} to {_LATEST.date()}, not {at}.")
 
 
 def _check_headers(headers: object) -> None:

@@ -141,6 +141,8 @@ class Event(Message):
 class CommandFailed(Event, Reply):
     """Reports a command's rejection, or its end as a dead letter. It commits together with that outcome.
 
+    A command that was aborted or has expired is reported as rejected, once its keys have passed on.
+
     Handle it like any event. A saga's step without `by` gets only those of commands that its instance sent.
     """
 
@@ -153,7 +155,7 @@ class CommandFailed(Event, Reply):
     reason: str
     """That of the `Reject`, or the error of a dead letter."""
     code: str = ""
-    """That of the `Reject`, or empty."""
+    """That of the `Reject`, `"aborted"`, `"expired"`, or empty."""
 
 
 def _stored_as(cls: type) -> _StoredAs:

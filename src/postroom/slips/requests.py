@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from postroom.engine.outbox import Outbox
+from postroom.engine.outbox import Outbox, refuse_terms
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import digest
 from postroom.model.durations import seconds
@@ -43,6 +43,7 @@ def start_slip(
             f"A slip starts with a document and a RoutingSlip, not a {type(slip).__name__}. "
             "Write RoutingSlip([first, second])."
         )
+    refuse_terms(options, "this is a slip. Start it from the handler of such a command, or use Slips.cancel")
     routes = check_routes(slip.routes, schemes)
     on_error, on_complete = (
         each and check_routes([each], schemes)[0] for each in (slip.on_error, slip.on_complete)

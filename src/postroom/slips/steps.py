@@ -144,7 +144,9 @@ class RouteStep(HandlerStep):
         machine = SlipStateMachine(loaded.state, Outbox(None, now, attempt.envelope), now)
         unit, own = self.move(machine, command.task, attempt, outcome), machine.outbox.unit
         writes = unit.writes + loaded.writes()
-        return Unit(unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes)
+        return Unit(
+            unit.messages + own.messages, unit.cancels + own.cancels, unit.finish, writes, terms=unit.terms
+        )
 
     async def reload(self, attempt: Attempt) -> bool:
         """If the slip has changed, only its move is made again. If not, an aggregate has: the work reruns."""

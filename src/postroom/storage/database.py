@@ -12,7 +12,21 @@ from postroom.model.errors import Unavailable
 from postroom.model.timings import Timings
 from postroom.storage.migrations import MigrationStep, OnProgress, migration_steps
 from postroom.storage.queries import Query
-from postroom.storage.rows import Clock, PlannedDelivery, PollState, Retries, Row, StoredMessage, Tick, Unit
+from postroom.storage.rows import (
+    Cancellation,
+    CancelVerdict,
+    Claim,
+    Clock,
+    NewMessage,
+    PlannedDelivery,
+    PollState,
+    RefusedStart,
+    Retries,
+    Row,
+    StoredMessage,
+    Tick,
+    Unit,
+)
 from postroom.storage.urls import Dialect
 
 BUS_CLOSED = "The bus is closed. Use it inside its `async with` block."
@@ -78,6 +92,7 @@ class Database(ABC):
         self.clock = clock  # a test's clock, which replaces the database's for all but leases
         self.work = Signal()  # there may be something for a worker to do
         self.progress = Signal()  # anything may have changed
+        self.cancellations = Signal()  # there may be a command to end, or an attempt to abort
         self.appends = 0  # grows whenever there may be new messages
         # On SQLite, positions jump ahead to this. Nothing tells whether the file is a restored copy, but any
         # position that was lost in a restore is lower than the microsecond at which it was opened again.
@@ -148,6 +163,16 @@ class Database(ABC):
     @abstractmethod
     async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
         """Implements `queue.retry`."""
+
+    @abstractmethod
+    async def start_commands(self, worker: str, claims: Sequence[Claim]) -> list[RefusedStart]:
+        """Implements `queue.start_commands`."""
+
+    @abstractmethod
+    async def cancel_commands(
+        self, cancellations: Sequence[Cancellation], reports: Sequence[Sequence[NewMessage]]
+    ) -> list[CancelVerdict]:
+        """Implements `queue.cancel_commands`."""
 
     @abstractmethod
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:

@@ -91,6 +91,16 @@ k.value = ANY (d.links)
 postroom.key_queue t CROSS JOIN postroom.deliveries b
 WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.holds_keys OR {is_link})
 
+-- name: next_cancellation
+-- When the next command is to be ended, or a running one is to stop.
+(SELECT min(due_at) FROM (
+    SELECT min(due_at) AS due_at FROM postroom.cancellations
+    UNION ALL
+    SELECT min(expires_at) FROM postroom.unstarted_commands WHERE expires_at IS NOT NULL) AS each_kind)
+
+-- name: any_cancellation
+coalesce({next_cancellation} <= {now}, false)
+
 -- name: dropped_cursor
 -- The cursors that go when :handler is forgotten but for the names :kept. The marker `*Name` goes or stays with its class.
 subscriber = :handler AND NOT (name IN :kept OR ltrim(name, '*') IN :kept)

@@ -75,7 +75,10 @@ async def is_at_rest(database: Database, worker: str, *, retries: bool) -> bool:
 
     Without `retries`, those that are not due yet do not count.
     """
-    return bool((await database.fetch(SQL["at_rest"], worker=worker, retries=retries))[0][0])
+    [(is_resting, any_cancellation)] = await database.fetch(SQL["at_rest"], worker=worker, retries=retries)
+    if any_cancellation:  # the caller need not wait for a heartbeat to find it
+        database.cancellations.fire()
+    return bool(is_resting)
 
 
 async def read_unknown_commands(database: Database) -> set[str]:
@@ -107,9 +110,9 @@ async def read_failed(database: Database, state: Literal["dead", "retrying"]) ->
 
 
 async def read_next_due(database: Database) -> tuple[datetime | None, bool]:
-    """When the next timer or delivery is due, and whether any delivery waits for a retry."""
-    [(timer, delivery, is_retrying)] = await database.fetch(SQL["next_due"])
-    return min(map(as_time, filter(None, (timer, delivery))), default=None), bool(is_retrying)
+    """When the next timer, expiry or delivery is due, and whether any delivery waits for a retry."""
+    [(*times, is_retrying)] = await database.fetch(SQL["next_due"])
+    return min(map(as_time, filter(None, times)), default=None), bool(is_retrying)
 
 
 async def read_cursors(database: Database) -> list[Cursor]:

@@ -93,6 +93,7 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
     OR EXISTS (
         SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND {has_work})
     OR EXISTS (SELECT 1 FROM postroom.released_keys)
+    OR {any_cancellation}
     OR EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE due_at <= {now})
     OR EXISTS (SELECT 1 FROM postroom.deliveries d WHERE state = 'ready' AND {runnable})
     OR EXISTS (
@@ -104,7 +105,8 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
             SELECT m.version FROM postroom.messages m WHERE m.seq = (
                 SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > (
                     SELECT min(c.position) FROM postroom.worker_cursors c WHERE c.worker = f.worker AND c.name = f.name)
-                ORDER BY l.name, l.position LIMIT 1))));
+                ORDER BY l.name, l.position LIMIT 1)))),
+    {any_cancellation};
 
 -- name: unknown_commands
 {with_logged_names}
@@ -152,7 +154,7 @@ WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
 SELECT deferred_at, {now}, error FROM postroom.deliveries WHERE id = :delivery AND deferred_at IS NOT NULL;
 
 -- name: next_due
-SELECT (SELECT min(due_at) FROM postroom.delayed_messages),
+SELECT (SELECT min(due_at) FROM postroom.delayed_messages), {next_cancellation},
     (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
     EXISTS (SELECT 1 FROM postroom.deliveries WHERE resumes_at IS NOT NULL AND state = 'retrying');
 

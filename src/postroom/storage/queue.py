@@ -17,11 +17,16 @@ from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
     BATCH,
+    Cancellation,
+    CancelVerdict,
+    Claim,
     Fenced,
     HandlerRename,
     NewCursor,
+    NewMessage,
     PlannedDelivery,
     PollState,
+    RefusedStart,
     Retries,
     Row,
     Tick,
@@ -75,10 +80,15 @@ async def register(database: Database, worker: str, profile: WorkerProfile) -> N
 
 
 async def renew(database: Database, worker: str, lease: float) -> float | None:
-    """Extends a lease, or raises Fenced. Returns the shortest of the other leases that have run out."""
+    """Extends a lease, or raises Fenced. Returns the shortest of the other leases that have run out.
+
+    It also looks for cancellations that are due, so that an app which has none pays no statement for them.
+    """
     rows = await database.execute(SQL["renew"], worker=worker, lease=lease)
     if not rows:
         raise Fenced("The worker has lost its lease.")
+    if rows[0][1]:
+        database.cancellations.fire()
     shortest: float | None = rows[0][0]
     return shortest
 
@@ -94,6 +104,13 @@ async def reap(database: Database, longest: float) -> int:
 async def release(database: Database, worker: str, kept: Collection[int] = ()) -> None:
     """Puts back a worker's claims, but for those `kept`. It uses up no attempt."""
     _announce_any(database, await database.execute(SQL["release"], worker=worker, kept=list(kept)))
+
+
+async def release_tickets(database: Database, worker: str, tickets: Collection[int]) -> None:
+    """Puts back these claims of a worker, aborted or not, once their code has stopped."""
+    _announce_any(
+        database, await database.execute(SQL["release_tickets"], worker=worker, tickets=list(tickets))
+    )
 
 
 async def annotate(database: Database, worker: str, delivery: int, ticket: int, note: str) -> None:
@@ -173,6 +190,29 @@ async def cancel_timer(database: Database, id: str) -> bool:
     return _announce_any(database, await database.execute(SQL["cancel_timer"], id=id))
 
 
+async def start_commands(database: Database, worker: str, claims: Sequence[Claim]) -> list[RefusedStart]:
+    """Records that claimed commands start, so that they can no longer expire or be replaced.
+
+    If any may not start, it returns those and records nothing.
+    """
+    return await database.start_commands(worker, claims)
+
+
+async def cancel_commands(
+    database: Database, cancellations: Sequence[Cancellation], reports: Sequence[Sequence[NewMessage]]
+) -> list[CancelVerdict]:
+    """Ends commands wherever they stand, under the tick's lock, and returns a verdict for each.
+
+    Each has a list of `reports`, which are appended in the write that releases its keys.
+    """
+    verdicts = await database.cancel_commands(cancellations, reports)
+    if "ended" in verdicts or "stopping" in verdicts:
+        database.announce()
+    if "stopping" in verdicts:
+        database.cancellations.fire()
+    return verdicts
+
+
 async def withdraw(database: Database, id: str) -> None:
     """Cancels a message that is not routed yet. It wakes nobody."""
     # On PostgreSQL a tick may have numbered it since the statement's snapshot, so look again.
@@ -200,6 +240,12 @@ async def prune(database: Database, seqs: Sequence[int], cutoff: datetime) -> in
 async def prune_lost_places(database: Database) -> None:
     """Removes the notes on dead letters that have since ended. Those of one that is still open stay."""
     await database.execute(SQL["prune_lost_places"])
+
+
+async def prune_timers(database: Database) -> None:
+    """Removes the terms and names of pruned commands that never started, such as those cancelled by id."""
+    await database.execute(SQL["prune_terms"])
+    await database.execute(SQL["prune_timer_names"])
 
 
 def _announce_any(database: Database, changed: list[Row]) -> bool:

@@ -41,11 +41,12 @@ WITH added AS ({add_worker})
 state = 'running' AND NOT EXISTS (SELECT 1 FROM postroom.worker_leases w WHERE w.id = claimed_by)
 
 -- name: renew
--- Also gives the shortest lease that has run out, which is 0 for claims whose worker is gone already.
+-- Also gives the shortest lease that has run out, which is 0 for claims whose worker is gone already,
+-- and whether a cancellation is due.
 UPDATE postroom.worker_leases SET expires_at = {expiry} WHERE id = :worker
 RETURNING CASE WHEN EXISTS (SELECT 1 FROM postroom.deliveries WHERE {orphaned}) THEN 0 ELSE (
     SELECT min(other.lease) FROM postroom.worker_leases other WHERE other.expires_at < {real_now} AND other.id <> :worker
-) END;
+) END, {any_cancellation};
 
 -- name: expired
 SELECT id FROM postroom.worker_leases WHERE expires_at < {real_now} AND lease <= :longest
@@ -67,7 +68,8 @@ WITH gone AS (DELETE FROM postroom.worker_leases WHERE id = :worker)
 DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 
 -- name: put_back
-UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, resumes_at = {now}
+-- One that was aborted never resumes. Its cancellation is due from now on.
+UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, resumes_at = CASE WHEN ticket >= 0 THEN {now} END
 
 -- name: recover
 -- Puts back the claims whose worker is gone. Only a suspect uses up an attempt, since only it ran alone.
@@ -80,6 +82,10 @@ RETURNING id;
 WHERE id IN (
     SELECT id FROM postroom.deliveries WHERE state = 'running' AND claimed_by = :worker AND NOT id IN :kept {skip_locked})
 RETURNING id;
+
+-- name: release_tickets
+-- It skips no locked row, as a second abort may be looking at one.
+{put_back} WHERE state = 'running' AND claimed_by = :worker AND abs(ticket) IN :tickets RETURNING id;
 
 -- name: annotate
 UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by = :worker AND ticket = :ticket;
@@ -148,7 +154,7 @@ NOT EXISTS (SELECT 1 FROM temp.postroom.users)
 CREATE TEMP TABLE IF NOT EXISTS postroom.users (host, pid);
 DELETE FROM temp.postroom.users;
 INSERT INTO temp.postroom.users {users};
-INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
+INSERT OR IGNORE INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
 SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), {now}
 FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
 INSERT INTO postroom.released_keys (place, keys)
@@ -237,3 +243,13 @@ SELECT count(*) FROM (SELECT 1 FROM outcomes UNION ALL TABLE commands UNION ALL 
 
 -- name: prune_lost_places
 DELETE FROM postroom.lost_places AS p WHERE NOT EXISTS (SELECT 1 FROM postroom.deliveries WHERE id = p.delivery);
+
+-- name: prune_terms
+DELETE FROM postroom.unstarted_commands WHERE seq IN (
+    SELECT seq FROM postroom.unstarted_commands u
+    WHERE NOT EXISTS (SELECT 1 FROM postroom.messages WHERE seq = u.seq AND payload IS NOT NULL) {skip_locked});
+
+-- name: prune_timer_names
+DELETE FROM postroom.named_timers WHERE name IN (
+    SELECT name FROM postroom.named_timers n
+    WHERE NOT EXISTS (SELECT 1 FROM postroom.unstarted_commands WHERE seq = n.seq) {skip_locked});

@@ -28,6 +28,8 @@ SUSPECT = 2
 BATCH = 500
 # Payload bytes after which a read stops.
 BATCH_BYTES = 8 * 1024 * 1024
+# Seconds that a timer which has waited out its cap is given to start, before a later one may replace it.
+START_GRACE = 1
 # Characters of a message's digest that stand for its content. Any more are its delay or time, as given.
 DIGEST_LENGTH = 32
 # Seconds by which a due time may be before, or after, a message's creation plus its delay. They apply only
@@ -171,6 +173,16 @@ class StreamRead(NamedTuple):
         return f"{self.stream}@{self.version}"
 
 
+class StartTerms(NamedTuple):
+    """What may end the new command `id` before it starts. Without an id, it only cancels the timer."""
+
+    id: str | None
+    timer: str | None
+    timer_cap: float | None = None
+    expires_in: float | None = None
+    expires_at: str | None = None
+
+
 @dataclass(slots=True)
 class Unit:
     """A unit of work: rows that commit together or not at all."""
@@ -180,6 +192,7 @@ class Unit:
     finish: Finish | None = None
     writes: list[Write] = field(default_factory=list)  # at most one for each document
     reads: Sequence[StreamRead] = ()  # only with a Finish, whose claim tells a repeat from a conflict
+    terms: list[StartTerms] = field(default_factory=list)  # in the order given
 
     def repeatable_writes(self) -> list[Write]:
         """The writes, with `written_with` set so that a repeated commit skips them.
@@ -308,6 +321,41 @@ class TickReply(NamedTuple):
     next_due: float | None
     wrote: bool
     watermarks: dict[str, Any]
+
+
+# Cancellations
+
+# "withdrawn": its timer was replaced or cancelled. "stopped": it was aborted as it ran, and runs no more.
+CancelCause = Literal["aborted", "expired", "withdrawn", "stopped"]
+# "stopping": it can commit nothing, and keeps its keys until its code has stopped. "late": it had ended, or
+# had started where only an abort could end it. "busy": it cannot be ended yet.
+CancelVerdict = Literal["ended", "stopping", "late", "busy"]
+
+
+class Cancellation(NamedTuple):
+    seq: int
+    cause: CancelCause
+    reason: str
+    actor: str | None
+
+
+class RefusedStart(NamedTuple):
+    seq: int
+    cause: CancelCause | None  # None: its claim is gone
+
+
+class NamedTimer(NamedTuple):
+    seq: int
+    since: str
+    is_starting: bool
+
+
+class CommandStanding(NamedTuple):
+    state: str | None  # of its delivery
+    is_unstarted: bool
+    is_stopping: bool
+    has_outcome: bool
+    is_unrouted: bool
 
 
 # Dead letters

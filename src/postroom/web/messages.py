@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.bus import Bus
-from postroom.engine.waiting import is_finished, outcome_of, progress_of, result_of
+from postroom.engine.waiting import cancellation_of, has_outcome, outcome_of, progress_of, result_of
 from postroom.model.cloudevents import BATCH, MAX_BODY, STRUCTURED, media_type
 from postroom.model.codec import codec_for
 from postroom.model.envelope import MAX_ID_LENGTH, Receipt, check_text
@@ -45,7 +45,7 @@ async def get_message(bus: Bus, request: Request, principal: Principal) -> Respo
     if not await _may_see(bus, principal, id):  # as for an unknown id, so that ids cannot be probed
         raise Problem(404, f"No message of yours has the id {id!r}.")
     progress = await _wait(bus, request, id) or await progress_of(bus._runtime.database, id, downstream=False)
-    if is_finished(progress):
+    if has_outcome(progress):
         return _outcome(id, progress, principal)
     return json_response({"id": id, "status": "pending"}, 202)
 
@@ -59,7 +59,7 @@ async def acknowledge(bus: Bus, request: Request, principal: Principal, receipt:
     ):
         raise Problem(403, f"Another actor sent the message {receipt.id!r}, and its outcome is theirs.")
     progress = await _wait(bus, request, receipt.id)
-    if progress and is_finished(progress):
+    if progress and has_outcome(progress):
         response = _outcome(receipt.id, progress, principal)
     else:
         response = json_response(receipt, 202)
@@ -103,6 +103,8 @@ def _outcome(id: str, progress: Progress, principal: Principal) -> Response:
     if outcome.status == "rejected":
         first = next(iter(rejections.values()))
         body |= {"reason": first.error or "", "code": first.code or ""}
+    elif cancellation := cancellation_of(progress):
+        body |= {"reason": cancellation.error or "", "code": cancellation.code or ""}
     # The stored text goes out as it is, so that no number is rounded on the way.
     result = result_of(progress) if outcome.status == "done" else None
     return Response(with_member(body, "result", result or "null"), media_type="application/json")

@@ -41,6 +41,8 @@ class CallTransaction(Protocol):
 class CallScope(Protocol):
     """What a call needs of the attempt that it is part of. The Context is built from it too."""
 
+    start_check: Callable[[], Awaitable[None]] | None  # awaited last before any code of the user's
+
     async def in_thread(self, function: Callable[..., Any], *args: Any) -> Any: ...
 
     async def reserve_transaction(self, need: HandleNeed) -> CallTransaction: ...
@@ -90,7 +92,7 @@ class Invocation:
 
     def run_with(self, leading: tuple[Any, ...], message: Any, scope: CallScope) -> Awaitable[Any]:
         """Call the function with `leading` as its first arguments. Behaviors see `message`."""
-        if not self._direct:
+        if not self._direct or scope.start_check:
             return self._run_with(leading, message, scope)
         if self.supplied:
             return self._function(*leading, self.supplied[0].build(scope))  # type: ignore[no-any-return]
@@ -100,6 +102,8 @@ class Invocation:
         values = self._values(scope)
         if self.need:
             return await self._run_in_transaction(leading, message, values, scope)
+        if scope.start_check:
+            await scope.start_check()
         if not self._behaviors:
             return await self._provide(leading, values, scope.in_thread)
         return await self._through_behaviors(
@@ -136,6 +140,8 @@ class Invocation:
             if source.provider.scope == "app":
                 values[source] = await self._app_scope.get(source, values)
         transaction = await scope.reserve_transaction(self.need)
+        if scope.start_check:
+            await scope.start_check()
         call = partial(transaction.call, partial(self._provide_with, leading, values))
         return await transaction.around(lambda: self._through_behaviors(message, values, call))
 

@@ -136,7 +136,13 @@ def _named(line: str, catalog: Catalog) -> MessageEntry:
     metavar="ID",
     help="Makes sending again safe. With --file, the n-th message gets ID:n unless it has its own.",
 )
-@click.option("--delay", type=Seconds(), help="Hold one message back this long, such as 15m.")
+@click.option("--delay", type=Seconds(), help="Hold it back this long, such as 15m.")
+@click.option(
+    "--priority", type=int, metavar="N", help="From -100 to 100, higher first, in place of the handler's."
+)
+@click.option("--timer", metavar="NAME", help="Replace the command of this timer name that has not started.")
+@click.option("--timer-cap", type=Seconds(), help="The longest that replacements may put the timer off.")
+@click.option("--expires", type=Seconds(), help="Cancel the command if it has not started within this long.")
 @actor_option
 @json_option
 def send(
@@ -151,8 +157,10 @@ def send(
     """
     options = {option: value for option, value in given.items() if value is not None}
     if path is not None:
-        if data is not None or "delay" in options:
-            raise click.UsageError("JSON and --delay are for one message, and do not go with --file.")
+        if data is not None or "timer" in options or "timer_cap" in options:
+            raise click.UsageError(
+                "JSON, --timer and --timer-cap are for one message, and do not go with --file."
+            )
         _send_file(target, name, path, options, as_json)
     elif (last := data or name) and (last == "-" or os.path.isfile(last)):
         raise click.UsageError(f"To send the lines of a file, write --file {last}.")

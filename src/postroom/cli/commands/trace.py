@@ -72,6 +72,8 @@ def _message_lines(message: TracedMessage, depth: int, sagas: Sequence[str]) -> 
     yield click.style(plain(envelope.name), bold=True) + plain(f" {envelope.id} ({', '.join(facts)})")
     if sagas:
         yield "    to reach one, give the saga's step a by= that finds the id, or publish with saga_id="
+    for line in message.cancellation.split("\n") if message.cancellation else ():
+        yield f"    | {plain(line)}"
     for wait in message.waits:
         yield f"    {plain(wait.text)}"
     for delivery in message.deliveries:

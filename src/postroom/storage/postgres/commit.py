@@ -20,6 +20,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "reads": [read for unit in units for read in unit.reads],
         "finishes": [unit.finish for unit in units if unit.finish],
         "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
+        "terms": [each for unit in units for each in unit.terms],
         "cancels": [id for unit in units for id in unit.cancels],
     }
     return to_json({name: part for name, part in parts.items() if part}).decode()

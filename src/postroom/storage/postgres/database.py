@@ -31,6 +31,8 @@ from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import (
     BATCH,
     BATCH_BYTES,
+    Cancellation,
+    CancelVerdict,
     Claim,
     Clock,
     Fenced,
@@ -39,6 +41,7 @@ from postroom.storage.rows import (
     PlannedDelivery,
     PollState,
     Refusal,
+    RefusedStart,
     Retries,
     Row,
     StorageError,
@@ -279,6 +282,17 @@ class PostgresDatabase(Database):
         [(reply,)] = await self.execute(SQL["retry"], ids=deliveries, actor=actor, out_of_order=out_of_order)
         retried, refused = from_json(reply)
         return Retries(retried, list(map(LaterWork._make, refused)))
+
+    async def start_commands(self, worker: str, claims: Sequence[Claim]) -> list[RefusedStart]:
+        rows = await self.execute(SQL["start_commands"], worker=worker, claims=to_json(claims).decode())
+        return list(map(RefusedStart._make, rows))
+
+    async def cancel_commands(
+        self, cancellations: Sequence[Cancellation], reports: Sequence[Sequence[NewMessage]]
+    ) -> list[CancelVerdict]:
+        batch, messages = to_json(cancellations).decode(), to_json(reports).decode()
+        [(verdicts,)] = await self.execute(SQL["cancel_commands"], batch=batch, reports=messages)
+        return list(verdicts)
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         try:

@@ -35,3 +35,9 @@ SELECT pg_notify(:channel, :sender);
 
 -- name: retry
 SELECT postroom.retry(:ids::bigint[], :out_of_order, :actor, {now});
+
+-- name: start_commands
+SELECT * FROM postroom.start_commands(:worker, :claims::jsonb, {now});
+
+-- name: cancel_commands
+SELECT postroom.cancel_commands(:batch::jsonb, :reports::jsonb, {now});

@@ -83,6 +83,30 @@ CREATE TABLE postroom.delayed_messages (
 );
 CREATE INDEX delayed_messages_by_time ON postroom.delayed_messages (due_at, (seq + 0));  -- so that no search by seq takes it
 
+-- Commands with timer= or expires= that have not started. A worker removes the row just before it runs one.
+CREATE TABLE postroom.unstarted_commands (
+    seq bigint PRIMARY KEY,
+    timer text COLLATE "C",
+    expires_at timestamptz
+);
+CREATE INDEX unstarted_commands_by_expiry ON postroom.unstarted_commands (expires_at) WHERE expires_at IS NOT NULL;
+
+-- The last command that was sent with each timer's name.
+CREATE TABLE postroom.named_timers (
+    name text COLLATE "C" PRIMARY KEY,
+    seq bigint NOT NULL,
+    since timestamptz NOT NULL  -- when the first of those that replaced one another was sent
+) WITH (fillfactor = 50);
+
+-- Commands that a worker is to end.
+CREATE TABLE postroom.cancellations (
+    seq bigint NOT NULL,
+    cause text NOT NULL,  -- withdrawn: it lost its timer's name; stopped: it was aborted as it ran
+    due_at timestamptz NOT NULL,
+    PRIMARY KEY (seq, cause)
+);
+CREATE INDEX cancellations_by_time ON postroom.cancellations (due_at);
+
 -- The one order of all messages. Positions are drawn under the tick's lock, so they commit in order.
 CREATE SEQUENCE postroom.positions;
 CREATE TABLE postroom.log (
@@ -127,7 +151,7 @@ CREATE TABLE postroom.deliveries (
     holds_keys boolean NOT NULL DEFAULT true,  -- false once it has released its keys
     blockers integer NOT NULL,  -- the key queues that it does not head yet
     state text NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
-    ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
+    ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token; negated by an abort
     claimed_by text COLLATE "C",
     resumes_at timestamptz,
     overdue boolean NOT NULL DEFAULT false,  -- it came early and no waker found it parked, or its deferrals are over
@@ -178,12 +202,12 @@ CREATE TABLE postroom.lost_places (
 );
 CREATE INDEX lost_places_open ON postroom.lost_places (key) WHERE later_delivery IS NULL;
 
--- Finished deliveries.
+-- Finished deliveries. A command that was cancelled before it had one has a row for the delivery 0.
 CREATE TABLE postroom.outcomes (
     seq bigint NOT NULL,
     delivery bigint NOT NULL,
     handler text COLLATE "C" NOT NULL,
-    state text NOT NULL,  -- done, rejected, skipped or discarded
+    state text NOT NULL,  -- done, rejected, skipped, discarded or cancelled
     attempts integer NOT NULL,
     keys text[] COLLATE "C",
     error text,

@@ -20,6 +20,7 @@ from postroom.storage.rows import (
     time_text,
 )
 from postroom.storage.sqlite.connections import Steps, for_rows, step
+from postroom.storage.sqlite.timers import set_terms
 
 SQL = load_queries(__name__)
 
@@ -50,6 +51,8 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
     if messages:
         yield from skip_positions(position_floor)
         yield from _append([m for m in messages if m.id not in stored] if stored else messages, now)
+    if terms := [each for unit in units for each in unit.terms if each.id not in stored]:
+        yield from set_terms(terms, now)
     if cancels := [id for unit in units for id in unit.cancels]:
         yield from for_rows(SQL["cancel"], id=cancels)
     if finishes:

@@ -17,15 +17,21 @@ from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import (
     BATCH,
     BATCH_BYTES,
+    Cancellation,
+    CancelVerdict,
+    Claim,
     Clock,
+    NewMessage,
     PlannedDelivery,
     PollState,
+    RefusedStart,
     Retries,
     Row,
     StoredMessage,
     Tick,
     Unit,
 )
+from postroom.storage.sqlite.cancellation import cancel_commands
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import (
     Steps,
@@ -40,6 +46,7 @@ from postroom.storage.sqlite.connections import (
 )
 from postroom.storage.sqlite.key_queue import retry
 from postroom.storage.sqlite.tick import tick
+from postroom.storage.sqlite.timers import start_commands
 from postroom.storage.sqlite.writer import Statistics, Writer
 
 SQL = load_queries(__name__)
@@ -193,6 +200,18 @@ class SqliteDatabase(Database):
 
     async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
         return await self._write(lambda c: drive(retry(deliveries, actor, out_of_order, self.now()), c))
+
+    async def start_commands(self, worker: str, claims: Sequence[Claim]) -> list[RefusedStart]:
+        return await self._write(
+            lambda c: drive(start_commands(worker, claims, self.now()), c), len(claims) == 1
+        )
+
+    async def cancel_commands(
+        self, cancellations: Sequence[Cancellation], reports: Sequence[Sequence[NewMessage]]
+    ) -> list[CancelVerdict]:
+        return await self._write(
+            lambda c: drive(cancel_commands(cancellations, reports, self.now(), self.position_floor), c)
+        )
 
     async def fetch(self, query: Query, /, **parameters: Any) -> list[Row]:
         await asyncio.sleep(0)  # a caller that polls in a loop must not starve the worker

@@ -59,6 +59,31 @@ CREATE TABLE postroom_delayed_messages (
 );
 CREATE INDEX postroom_delayed_messages_by_time ON postroom_delayed_messages (due_at);
 
+-- Commands with timer= or expires= that have not started. A worker removes the row just before it runs one.
+CREATE TABLE postroom_unstarted_commands (
+    seq INTEGER PRIMARY KEY,
+    timer TEXT,
+    expires_at TEXT
+);
+CREATE INDEX postroom_unstarted_commands_by_expiry ON postroom_unstarted_commands (expires_at)
+WHERE expires_at IS NOT NULL;
+
+-- The last command that was sent with each timer's name.
+CREATE TABLE postroom_named_timers (
+    name TEXT PRIMARY KEY,
+    seq INTEGER NOT NULL,
+    since TEXT NOT NULL  -- when the first of those that replaced one another was sent
+) WITHOUT ROWID;
+
+-- Commands that a worker is to end.
+CREATE TABLE postroom_cancellations (
+    seq INTEGER NOT NULL,
+    cause TEXT NOT NULL,  -- withdrawn: it lost its timer's name; stopped: it was aborted as it ran
+    due_at TEXT NOT NULL,
+    PRIMARY KEY (seq, cause)
+) WITHOUT ROWID;
+CREATE INDEX postroom_cancellations_by_time ON postroom_cancellations (due_at);
+
 -- The one order of all messages. With one writer, insert order is commit order.
 CREATE TABLE postroom_log (
     position INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -105,7 +130,7 @@ CREATE TABLE postroom_deliveries (
     holds_keys INTEGER NOT NULL DEFAULT 1,  -- 0 once it has released its keys
     blockers INTEGER NOT NULL,  -- the key queues that it does not head yet
     state TEXT NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
-    ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token
+    ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token; negated by an abort
     claimed_by TEXT,
     resumes_at TEXT,
     overdue INTEGER NOT NULL DEFAULT 0,  -- it came early and no waker found it parked, or its deferrals are over
@@ -157,12 +182,12 @@ CREATE TABLE postroom_lost_places (
 ) WITHOUT ROWID;
 CREATE INDEX postroom_lost_places_open ON postroom_lost_places (key) WHERE later_delivery IS NULL;
 
--- Finished deliveries.
+-- Finished deliveries. A command that was cancelled before it had one has a row for the delivery 0.
 CREATE TABLE postroom_outcomes (
     seq INTEGER NOT NULL,
     delivery INTEGER NOT NULL,
     handler TEXT NOT NULL,
-    state TEXT NOT NULL,  -- done, rejected, skipped or discarded
+    state TEXT NOT NULL,  -- done, rejected, skipped, discarded or cancelled
     attempts INTEGER NOT NULL,
     finished_at TEXT NOT NULL,
     error TEXT,

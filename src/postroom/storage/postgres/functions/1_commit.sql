@@ -268,6 +268,9 @@ BEGIN
     IF batch ? 'messages' THEN
         SELECT * INTO seqs, present, subjects FROM postroom.append(batch->'messages', moment);
     END IF;
+    IF batch ? 'terms' THEN
+        PERFORM postroom.set_terms(batch->'terms', present, moment);
+    END IF;
     IF batch ? 'writes' THEN
         PERFORM postroom.write(batch->'writes', present, moment);
     END IF;

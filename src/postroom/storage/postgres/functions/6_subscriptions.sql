@@ -60,7 +60,7 @@ BEGIN
     )
     INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
     SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), moment
-    FROM ended;
+    FROM ended ON CONFLICT DO NOTHING;  -- one that was aborted has its outcome
     DELETE FROM postroom.routing_cursors
     WHERE subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept);
     DELETE FROM postroom.paused_handlers WHERE handler = former AND whole;

@@ -1,0 +1,92 @@
+"""A worker's part in cancellations: it checks a command's terms at its start, and stops what was aborted."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.batches import BatchAttempt
+from postroom.engine.cancellation import Cancelled, cancel_all, sweep
+from postroom.model.ancestry import read_ancestry
+from postroom.model.errors import PostroomError, Unavailable
+from postroom.storage import queue
+from postroom.storage.cancellations import read_aborted_claims
+from postroom.storage.database import Database, Wakeup
+from postroom.storage.rows import Claim, Fenced, StoredMessage
+
+logger = logging.getLogger("postroom")
+
+
+class Aborts:
+    """Those of one lease. It runs no statement until the heartbeat finds a cancellation that is due."""
+
+    def __init__(self, database: Database, worker: str) -> None:
+        self._database = database
+        self._worker = worker
+        self._tickets: set[int] = set()  # of the claims that are known to be aborted
+        # The attempts whose code may be running, each with its task while that can be cancelled.
+        self.running: dict[Attempt, asyncio.Task[Any] | None] = {}
+
+    def enter(self, attempt: Attempt) -> None:
+        """Call it in the attempt's task, before its step. Raises Fenced if it is aborted already."""
+        self.running[attempt] = asyncio.current_task()
+        if self._tickets and self._is_aborted(attempt):
+            attempt.is_aborted = True
+            raise Fenced("The command was aborted.")
+        if attempt.stored.ancestry or type(attempt) is BatchAttempt:
+            unchecked = [each for each in _members(attempt) if read_ancestry(each[1].ancestry).has_terms]
+            if unchecked:
+                attempt.start_check = partial(self._start, attempt, unchecked)
+
+    async def watch(self) -> None:
+        """Stops this worker's aborted attempts, and ends any app's commands whose cancellation is due."""
+        with self._database.cancellations.notifying(Wakeup()) as wakeup:
+            while True:
+                if not await wakeup.wait(3600):
+                    continue
+                try:
+                    await self._stop_aborted()
+                    if await sweep(self._database):
+                        wakeup.notify()
+                except Unavailable:  # the worker reports it, and the next heartbeat leads here again
+                    continue
+                except Exception:
+                    logger.exception("Commands that were aborted or have expired could not be ended.")
+
+    async def _stop_aborted(self) -> None:
+        self._tickets = await read_aborted_claims(self._database, self._worker)
+        for attempt, task in self.running.items() if self._tickets else ():
+            if not attempt.is_aborted and self._is_aborted(attempt):
+                attempt.is_aborted = True
+                if task:
+                    task.cancel()
+
+    def _is_aborted(self, attempt: Attempt) -> bool:
+        return any(claim.ticket in self._tickets for claim, _ in _members(attempt))
+
+    async def _start(self, attempt: Attempt, members: Sequence[tuple[Claim, StoredMessage]]) -> None:
+        """Records that the commands start. If one may not, it ends that one and raises Fenced."""
+        claims = [claim for claim, _ in members]
+        refused = dict(await attempt.read(queue.start_commands(self._database, self._worker, claims)))
+        if not refused:
+            return
+        attempt.is_aborted = True
+        if ending := [
+            Cancelled(stored, cause) for _, stored in members if (cause := refused.get(stored.seq))
+        ]:
+            with suppress(PostroomError):  # they stay due
+                await cancel_all(self._database, ending)
+        raise Fenced("The command was cancelled before its start.")
+
+    async def release(self, claims: Sequence[Claim]) -> None:
+        """Gives up claims whose commit was fenced, once their code has stopped. The aborted ones then end."""
+        with suppress(PostroomError):  # the worker releases them when it next compares its claims
+            await queue.release_tickets(self._database, self._worker, [claim.ticket for claim in claims])
+        self._database.cancellations.fire()
+
+
+def _members(attempt: Attempt) -> Sequence[tuple[Claim, StoredMessage]]:
+    return attempt.members if isinstance(attempt, BatchAttempt) else [(attempt.claim, attempt.stored)]

@@ -1,0 +1,32 @@
+"""Reads of the commands that are to be cancelled. `queue.cancel_commands` ends them."""
+
+from postroom.storage.database import Database
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import CancelCause, StoredMessage
+
+SQL = load_queries(__name__)
+
+
+async def read_message(database: Database, id: str) -> StoredMessage | None:
+    """Without its payload, as are all messages here."""
+    rows = await database.fetch(SQL["by_id"], id=id)
+    return StoredMessage._make(rows[0]) if rows else None
+
+
+async def read_timer(database: Database, name: str) -> StoredMessage | None:
+    """The last command that was sent with this timer's name, unless that is known to have started."""
+    rows = await database.fetch(SQL["by_timer"], timer=name)
+    return StoredMessage._make(rows[0]) if rows else None
+
+
+async def read_due(
+    database: Database, limit: int, *, only_withdrawn: bool = False
+) -> list[tuple[StoredMessage, CancelCause, str | None]]:
+    """The commands that can be ended now, each with the cause, and with the reason if it was aborted."""
+    rows = await database.fetch(SQL["withdrawn" if only_withdrawn else "due"], limit=limit)
+    return [(StoredMessage._make(columns), cause, reason) for cause, reason, *columns in rows]
+
+
+async def read_aborted_claims(database: Database, worker: str) -> set[int]:
+    """The tickets under which a worker claimed the deliveries that were aborted since."""
+    return {ticket for (ticket,) in await database.fetch(SQL["aborted_claims"], worker=worker)}

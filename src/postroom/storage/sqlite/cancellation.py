@@ -1,0 +1,59 @@
+"""Ends commands wherever they stand. It must do what PostgreSQL's functions in 9_cancellation.sql do."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import Cancellation, CancelVerdict, CommandStanding, NewMessage, Unit, time_text
+from postroom.storage.sqlite.commit import commit
+from postroom.storage.sqlite.connections import Steps, step
+from postroom.storage.sqlite.timers import drop_terms
+
+SQL = load_queries(__name__)
+
+
+def cancel_commands(
+    cancellations: Sequence[Cancellation],
+    reports: Sequence[Sequence[NewMessage]],
+    now: datetime,
+    position_floor: int,
+) -> Steps[list[CancelVerdict]]:
+    """As `queue.cancel_commands`."""
+    moment = time_text(now)
+    verdicts: list[CancelVerdict] = []
+    reported: list[NewMessage] = []
+    for each, messages in zip(cancellations, reports, strict=True):
+        verdict = yield from _cancel(each, moment)
+        verdicts.append(verdict)
+        if verdict == "busy":
+            continue
+        yield from drop_terms(each.seq)
+        yield from step(SQL["drop_request"], seq=each.seq, cause=each.cause)
+        if verdict == "ended":
+            reported += messages
+        if each.cause == "aborted" and verdict != "late":
+            yield from step(SQL["record_abort"], seq=each.seq, actor=each.actor, moment=moment)
+    if reported:
+        yield from commit([Unit(reported)], now, position_floor)
+    return verdicts
+
+
+def _cancel(cancellation: Cancellation, moment: str) -> Steps[CancelVerdict]:
+    seq, cause = cancellation.seq, cancellation.cause
+    command = CommandStanding._make((yield from step(SQL["standing"], seq=seq))[0])
+    if cause == "stopped":
+        if command.state == "running" or not command.is_stopping:
+            return "busy" if command.is_stopping else "late"
+        yield from step(SQL["remove_delivery"], seq=seq)
+        return "ended"
+    if command.has_outcome or command.state == "dead" or not (command.is_unstarted or cause == "aborted"):
+        return "late"
+    if not (command.state or command.is_unrouted):
+        return "late"
+
+    yield from step(SQL["record"], seq=seq, reason=cancellation.reason, cause=cause, moment=moment)
+    if command.state == "running" and not command.is_unstarted:
+        yield from step(SQL["fence"], seq=seq, moment=moment)
+        return "stopping"
+    yield from step(SQL["remove_delivery" if command.state else "remove_unrouted"], seq=seq, moment=moment)
+    return "ended"

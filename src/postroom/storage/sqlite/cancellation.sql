@@ -1,0 +1,39 @@
+-- name: standing
+SELECT {fields CommandStanding WITH
+    state := (SELECT state FROM postroom.deliveries WHERE seq = :seq),
+    is_unstarted := EXISTS (SELECT 1 FROM postroom.unstarted_commands WHERE seq = :seq),
+    is_stopping := EXISTS (SELECT 1 FROM postroom.cancellations WHERE seq = :seq AND cause = 'stopped'),
+    has_outcome := EXISTS (SELECT 1 FROM postroom.outcomes WHERE seq = :seq),
+    is_unrouted := EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE seq = :seq) OR EXISTS (
+        SELECT 1 FROM postroom.log l WHERE seq = :seq AND position > coalesce(
+            (SELECT position FROM postroom.routing_cursors WHERE name = l.name AND subscriber = ''), 0))};
+
+-- name: record
+INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, code, finished_at)
+SELECT :seq, coalesce(d.id, 0), coalesce(d.handler, ''), 'cancelled', coalesce(d.attempts, 0), d.keys, :reason, :cause,
+    :moment
+FROM (SELECT 1) LEFT JOIN postroom.deliveries d ON d.seq = :seq;
+
+-- name: fence
+-- The changed ticket fences its commit. It stays claimed, and so keeps its keys and its limits.
+UPDATE postroom.deliveries SET ticket = -ticket WHERE seq = :seq;
+INSERT INTO postroom.cancellations VALUES (:seq, 'stopped', :moment);
+
+-- name: remove_delivery
+INSERT INTO postroom.released_keys (place, keys)
+SELECT place, keys FROM postroom.deliveries WHERE seq = :seq AND holds_keys AND keys <> '[]';
+DELETE FROM postroom.deliveries WHERE seq = :seq;
+DELETE FROM postroom.process_states
+WHERE collection = 'forward' AND id = (SELECT id FROM postroom.messages WHERE seq = :seq);
+
+-- name: remove_unrouted
+DELETE FROM postroom.delayed_messages WHERE seq = :seq;
+DELETE FROM postroom.log WHERE seq = :seq;
+UPDATE postroom.messages SET due_at = :moment WHERE seq = :seq AND due_at IS NULL;
+
+-- name: drop_request
+DELETE FROM postroom.cancellations WHERE seq = :seq AND cause = :cause;
+
+-- name: record_abort
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'abort', id, :actor, :moment FROM postroom.messages WHERE seq = :seq;
