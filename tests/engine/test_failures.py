@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from postroom import App, Command, Context, Reject, Retry
+from postroom import App, Command, Conflict, Context, Reject, Retry
 from tests.support import eventually
 from tests.support.bus import (
     ONCE,
@@ -251,7 +251,9 @@ async def test_a_routing_error_is_a_dead_letter_that_takes_its_keys_when_retried
         assert "KeyError" in dead.error
 
         keys[0] = ["k"]
-        await bus.admin.retry(dead.id)
+        with pytest.raises(Conflict, match="later work on its key 'k'"):
+            await bus.admin.retry(dead.id)
+        await bus.admin.retry(dead.id, out_of_order=True)
         assert list((await reaches(bus, missing, "waiting")).keys) == ["k"]
         gate.lift()
         assert (await bus.wait(missing)).status == "done"

@@ -247,5 +247,6 @@ def code_objects(code: CodeType) -> Iterator[CodeType]:
 
 
 def names_used(method: Any) -> set[str]:
-    """The attributes and globals that a function names."""
-    return {name for block in code_objects(inspect.unwrap(method).__code__) for name in block.co_names}
+    """The attributes and globals that a function names. One that wraps a built-in names none."""
+    code = getattr(inspect.unwrap(method), "__code__", None)
+    return {name for block in code_objects(code) for name in block.co_names} if code else set()
