@@ -31,7 +31,7 @@ class Stocktake(Command):
     keys: list[str]
 
 
-@pytest.mark.parametrize("ending", ["cancelled", "dead", "discarded", "pruned"])
+@pytest.mark.parametrize("ending", ["cancelled", "aborted", "dead", "discarded", "pruned"])
 async def test_status_names_a_lost_timer_and_a_restart_sets_a_new_one(app, url, ran, ending, monkeypatch):
     def fail(*args, **options):
         raise PermanentFailure("No.")
@@ -41,6 +41,8 @@ async def test_status_names_a_lost_timer_and_a_restart_sets_a_new_one(app, url, 
         [(timer,)] = sql(url, "SELECT id FROM postroom.messages")
         if ending == "cancelled":
             assert await harness.cancel(timer)
+        if ending == "aborted":
+            assert await harness.abort(timer)
         with monkeypatch.context() as patch:
             patch.setattr(ScheduleState, "take_due", fail)
             await harness.advance(1.5 * HOUR)
