@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from postroom.engine.attempt import Attempt, AttemptTransaction, HandlerStep
-from postroom.engine.endings import NO_RESULT, require_published
+from postroom.engine.attempt import Attempt, AttemptOutcome, AttemptTransaction, HandlerStep
+from postroom.engine.endings import NO_RESULT, failed, require_published
+from postroom.engine.errors import Postpone, Split
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
@@ -116,6 +117,36 @@ class BatchStep(HandlerStep):
             for (claim, _), result in zip(attempt.members, _results(attempt, returned), strict=True)
         ]
         return NO_RESULT
+
+    async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
+        """Raises Split for an error that may be the fault of one message among several."""
+        assert isinstance(attempt, BatchAttempt)
+        if isinstance(outcome, Unit):
+            outcome.finish, *outcome.other_finishes = self._finishes
+            return outcome
+        if len(attempt.members) == 1:
+            return outcome
+        if not is_setback(attempt, outcome):
+            raise Split(outcome)
+        return _put_off(attempt, outcome)
+
+
+def is_setback(attempt: Attempt, error: BaseException) -> bool:
+    """Whether an error is no message's fault, so that a smaller batch would meet it too."""
+    # A read postpones when one aggregate is too new for this worker.
+    return attempt.is_outage(error) or (isinstance(error, Postpone) and error is not attempt.read_error)
+
+
+def _put_off(attempt: BatchAttempt, setback: BaseException) -> Unit:
+    """The unit that has the whole batch run again later, and at one time, so that it stays together."""
+    unit = failed(attempt, setback)
+    first = unit.finish
+    assert first
+    unit.other_finishes = [
+        first._replace(delivery=claim.delivery, ticket=claim.ticket, attempts=claim.attempts)
+        for claim, _ in attempt.members[1:]
+    ]
+    return unit
 
 
 def _results(attempt: BatchAttempt, returned: object) -> list[str | None]:

@@ -31,6 +31,8 @@ def measure(unit: Unit) -> int:
         size += ROW_BYTES + utf8_size(write.data or "")
     if unit.finish and unit.finish.result:
         size += utf8_size(unit.finish.result)
+    for finish in unit.other_finishes:
+        size += ROW_BYTES + utf8_size(finish.result or "")
     if size > MAX_COMMIT_BYTES:
         raise too_much()
     return size

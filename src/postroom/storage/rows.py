@@ -193,6 +193,11 @@ class Unit:
     writes: list[Write] = field(default_factory=list)  # at most one for each document
     reads: Sequence[StreamRead] = ()  # only with a Finish, whose claim tells a repeat from a conflict
     terms: list[StartTerms] = field(default_factory=list)  # in the order given
+    other_finishes: Sequence[Finish] = ()  # those that commit with `finish`, for the rest of a run
+
+    @property
+    def finishes(self) -> Sequence[Finish]:
+        return (self.finish, *self.other_finishes) if self.finish else ()
 
     def repeatable_writes(self) -> list[Write]:
         """The writes, with `written_with` set so that a repeated commit skips them.
@@ -206,7 +211,7 @@ class Unit:
 
     def is_named(self, subjects: frozenset[str]) -> bool:
         """Whether a refusal with these subjects is about this unit."""
-        if self.finish and str(self.finish.delivery) in subjects:
+        if any(str(finish.delivery) in subjects for finish in self.finishes):
             return True
         if any(str(write.revision) in subjects for write in self.writes):
             return True
@@ -437,7 +442,8 @@ class QueueHead(NamedTuple):
     key: str
     place: int
     delivery: int
-    blockers: int | None  # None: the delivery has ended
+    blockers: int | None  # None: the delivery does not wait, as it has ended or was claimed with a run
+    lane: int | None
 
 
 class QueuePosition(NamedTuple):
@@ -468,6 +474,8 @@ class DueDelivery(NamedTuple):
     place: int
     holds_keys: bool
     state: str
+    blockers: int  # counted anew
+    lane: int
 
 
 class UnroutedEntry(NamedTuple):

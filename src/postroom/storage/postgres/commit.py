@@ -18,7 +18,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "messages": messages,
         "streams": [StreamVersion(m.stream, m.stream_version, m.id) for m in messages if m.stream],
         "reads": [read for unit in units for read in unit.reads],
-        "finishes": [unit.finish for unit in units if unit.finish],
+        "finishes": [finish for unit in units for finish in unit.finishes],
         "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
         "terms": [each for unit in units for each in unit.terms],
         "cancels": [id for unit in units for id in unit.cancels],

@@ -27,7 +27,7 @@ SQL = load_queries(__name__)
 
 def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[frozenset[str]]:
     messages = [message for unit in units for message in unit.messages]
-    finishes = [unit.finish for unit in units if unit.finish]
+    finishes = [finish for unit in units for finish in unit.finishes]
 
     held = list(map(HeldClaim._make, (yield from for_rows(SQL["claims"], finishes))))
     keyed = {claim.delivery: claim.keyed for claim in held}

@@ -32,6 +32,7 @@ class KeyQueues:
     def __init__(self, place: int, ticket: int) -> None:
         self.place = place
         self.ticket = ticket
+        self.advanced: set[int] = set()  # the lanes of the deliveries that have gained a key or come due
 
     def draw_ticket(self) -> int:
         self.ticket += 1
@@ -117,7 +118,8 @@ class KeyQueues:
         yield from for_rows(SQL["promote"], heads)
         blockers: dict[int, int] = {}
         for head in sorted(heads, key=attrgetter("place")):
-            if head.blockers is not None:
+            if head.blockers is not None and head.lane is not None:
+                self.advanced.add(head.lane)
                 blockers[head.delivery] = blockers.get(head.delivery, head.blockers) - 1
         tickets = [None if left else self.draw_ticket() for left in blockers.values()]
         yield from for_rows(SQL["unblock"], id=list(blockers), blockers=[*blockers.values()], ticket=tickets)
@@ -156,13 +158,15 @@ def _is_place_free(delivery: int) -> Steps[bool]:
 
 
 def release_due(queues: KeyQueues, moment: str) -> Steps[None]:
-    """Makes ready the due deliveries that hold their keys, and puts the others back in their queues."""
+    """Resumes the due deliveries that hold their keys, and puts the others back in their queues."""
     found = yield from gather(SQL["due_deliveries"], moment=moment)
     due = sorted(map(DueDelivery._make, found), key=attrgetter("place"))
+    queues.advanced.update(each.lane for each in due)
     for holds_keys, group in groupby(due, attrgetter("holds_keys")):
         if holds_keys:
-            ids = [each.id for each in group]
-            yield from for_rows(SQL["make_ready"], id=ids, ticket=[queues.draw_ticket() for _ in ids])
+            holders = list(group)
+            tickets = [None if each.blockers else queues.draw_ticket() for each in holders]
+            yield from for_rows(SQL["resume"], holders, ticket=tickets)
         else:
             for each in group:
                 if each.state == "parked" and (yield from _is_place_free(each.id)):

@@ -24,8 +24,8 @@ WHERE (key, place) IN (SELECT CAST(given.key AS TEXT), CAST(given.place AS INTEG
 
 -- name: new_heads
 -- The first entry of each of these keys, if it is still marked as waiting.
-SELECT json_group_array({pack QueueHead FROM t WITH blockers := d.blockers})
-FROM {rows} CROSS JOIN postroom.key_queue t LEFT JOIN postroom.deliveries d ON d.id = t.delivery
+SELECT json_group_array({pack QueueHead FROM t WITH blockers := d.blockers, lane := d.lane})
+FROM {rows} CROSS JOIN postroom.key_queue t LEFT JOIN postroom.deliveries d ON d.id = t.delivery AND d.state = 'waiting'
 WHERE t.key = given.key AND t.place = (SELECT min(place) FROM postroom.key_queue WHERE key = given.key) AND t.waits;
 
 -- name: promote
@@ -55,11 +55,19 @@ SET place = given.place, blockers = given.blockers, state = given.state, ticket 
 FROM {rows} WHERE id = given.id;
 
 -- name: due_deliveries
+-- One that was claimed with a run still has the blockers that it had then, so they are counted anew.
 SELECT json_group_array({pack DueDelivery})
-FROM (SELECT {fields DueDelivery} FROM postroom.deliveries WHERE resumes_at <= :moment ORDER BY resumes_at LIMIT {BATCH});
+FROM (
+    SELECT {fields DueDelivery WITH blockers := CASE WHEN blockers = 0 THEN 0 ELSE (
+        SELECT count(*) FROM json_each(d.keys) AS k CROSS JOIN postroom.key_queue t
+        WHERE t.key = k.value AND t.place = d.place AND t.waits) END AS blockers}
+    FROM postroom.deliveries d WHERE resumes_at <= :moment ORDER BY resumes_at LIMIT {BATCH});
 
--- name: make_ready
-UPDATE postroom.deliveries SET state = 'ready', resumes_at = NULL, ticket = given.ticket FROM {rows} WHERE id = given.id;
+-- name: resume
+UPDATE postroom.deliveries
+SET state = CASE WHEN given.blockers = 0 THEN 'ready' ELSE 'waiting' END, blockers = given.blockers, resumes_at = NULL,
+    ticket = given.ticket
+FROM {rows} WHERE id = given.id;
 
 -- name: counters
 SELECT place, ticket FROM postroom.counters;

@@ -1,6 +1,7 @@
 -- Each key's queue. These functions run under the tick's lock.
 
--- Removes entries from their queues, and makes ready whatever then heads all of its own.
+-- Removes entries from their queues, and makes ready whatever then heads all of its own. It leaves alone a
+-- delivery that was claimed with a run, whose row a handler's transaction may hold.
 CREATE FUNCTION postroom.leave_queues(leaving postroom.released_keys[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -30,7 +31,7 @@ BEGIN
     SET blockers = d.blockers - g.gained,
         state = CASE WHEN d.blockers = g.gained THEN 'ready' ELSE d.state END,
         ticket = CASE WHEN d.blockers = g.gained THEN nextval('postroom.tickets') END
-    FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place;
+    FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place AND d.state = 'waiting';
 END $$;
 
 -- Puts the deliveries that were parked on a key back in its queue, at their old places, which are ahead of
