@@ -8,7 +8,7 @@ import postroom
 PACKAGE = Path(postroom.__file__).parent
 TABLES = (
     "messages|log|unnumbered_messages|delayed_messages|routing_cursors|deliveries|key_queue|released_keys"
-    "|outcomes|failures|worker_leases|worker_capabilities|paused_handlers"
+    "|outcomes|failures|worker_leases|worker_capabilities|paused_handlers|routed_ahead"
 )
 WRITE = re.compile(
     rf"\b(?:INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM|TRUNCATE)\s+postroom[._](?:{TABLES})\b", re.IGNORECASE

@@ -50,7 +50,7 @@ SELECT m.correlation_id, m.seq,
     OR coalesce({last_outcome} > :cutoff, false)
     OR (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) > 0
     OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
-    OR EXISTS ({unrouted_subscribers})
+    OR EXISTS ({trailing_subscribers})
 FROM (
     SELECT seq FROM postroom.messages WHERE id IN :chains AND correlation_id = id AND causation_id IS NULL
     UNION ALL

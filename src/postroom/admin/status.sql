@@ -75,7 +75,8 @@ END
         (SELECT {since} FROM postroom.messages m WHERE m.seq = d.seq) AS since
     FROM postroom.deliveries d
     UNION ALL
-    SELECT seq, name, version, subscriber, subscriber, 'unrouted', since FROM ({unrouted}) AS unrouted
+    SELECT seq, name, version, subscriber, subscriber, 'unrouted', since FROM ({unrouted}) AS u
+    WHERE NOT EXISTS (SELECT 1 FROM postroom.routed_ahead a WHERE a.seq = u.seq AND a.subscriber = u.subscriber)
 )
 
 -- name: work

@@ -233,7 +233,9 @@ def _capabilities(runtime: Runtime, queues: tuple[str, ...] | None) -> Iterator[
             runs = queues is None or handler.queue in queues
             handles = SIZES[runtime.database.dialect] if wiring.needs_handle(handler) else None
             for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
-                yield WorkerCapability(name, subscriber, codec_for(cls).version, runs, handles)
+                yield WorkerCapability(
+                    name, subscriber, codec_for(cls).version, runs, handles, handler.has_keys
+                )
 
 
 @contextmanager

@@ -63,13 +63,18 @@ SELECT a.* FROM postroom.worker_leases w JOIN postroom.worker_capabilities a ON 
 -- Whether message `m`, with its log row `l` if any, is on its way to the log.
 (l.position IS NULL AND m.due_at IS NULL AND m.payload IS NOT NULL)
 
--- name: unrouted_subscribers
--- The subscribers that have yet to route message `m`. A command waits even where there is no cursor.
+-- name: trailing_subscribers
+-- The subscribers whose cursors have yet to pass message `m`. A command waits even where there is no cursor.
 SELECT c.subscriber FROM postroom.routing_cursors c
 WHERE m.kind = 'event' AND c.name = m.name AND c.subscriber <> '' AND (c.position < l.position OR {unnumbered})
 UNION ALL
 SELECT '' WHERE m.kind = 'command' AND ({unnumbered} OR l.position > coalesce(
     (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = m.name AND c.subscriber = ''), 0))
+
+-- name: unrouted_subscribers
+-- Those of them that have not routed it ahead either.
+SELECT subscriber FROM ({trailing_subscribers}) AS t
+WHERE (SELECT 1 FROM postroom.routed_ahead WHERE seq = m.seq AND subscriber = t.subscriber) IS NULL
 
 -- name: keys_and_links (sqlite)
 -- The keys and links of delivery `d`, as one list.

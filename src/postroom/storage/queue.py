@@ -54,7 +54,11 @@ async def tick(
 
     Only an `idle` worker gets a suspect. Raises Fenced if the worker has lost its lease.
     """
-    return await database.tick(state, routes, free, idle)
+    frontier = state.frontier
+    done = await database.tick(state, routes, free, idle)
+    state.is_behind = done.unrouted
+    state.in_backlog = done.unrouted and state.frontier - frontier >= BATCH
+    return done
 
 
 async def number(database: Database, watermarks: str, *, unless_workers: bool) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ INSERT INTO postroom.routing_cursors
 SELECT name, successor, position, since, :app FROM postroom.routing_cursors, {renamed} WHERE subscriber = former
 ON CONFLICT (name, subscriber) DO UPDATE SET position = max(position, excluded.position);
 DELETE FROM postroom.routing_cursors WHERE subscriber IN (SELECT former FROM {renamed});
+UPDATE OR REPLACE postroom.routed_ahead SET subscriber = successor FROM {renamed} WHERE subscriber = former;
 UPDATE OR REPLACE postroom.paused_handlers SET handler = successor FROM {renamed} WHERE handler = former;
 UPDATE postroom.deliveries SET handler = successor, subscriber = CASE WHEN subscriber = '' THEN '' ELSE successor END
 FROM {renamed} WHERE :renames <> '[]' AND handler = former;
@@ -26,8 +27,8 @@ strftime('%Y-%m-%d %H:%M:%f000+00:00', 'now', printf('+%.3f seconds', :lease))
 INSERT INTO postroom.worker_leases VALUES (:worker, :app, :host, :pid, :concurrency, :lease, {real_now}, {expiry})
 
 -- name: add_capabilities
-INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs, handles)
-SELECT :worker, name, subscriber, version, runs, handles
+INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs, handles, keyed)
+SELECT :worker, name, subscriber, version, runs, handles, keyed
 
 -- name: register (sqlite)
 {add_worker};
@@ -162,6 +163,7 @@ SELECT place, {keys_and_links} FROM postroom.deliveries d
 WHERE {dropped_delivery} AND {unused} AND {keys_and_links} <> '[]';
 DELETE FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
 DELETE FROM postroom.routing_cursors WHERE {dropped_cursor} AND {unused};
+DELETE FROM postroom.routed_ahead WHERE {dropped_cursor} AND {unused};
 DELETE FROM postroom.paused_handlers WHERE handler = :handler AND :whole AND {unused};
 INSERT INTO postroom.actions (format, action, subject, actor, done_at) SELECT 2, 'forget', :handler, :actor, {now} WHERE {unused};
 SELECT host, pid FROM temp.postroom.users;
@@ -215,6 +217,7 @@ INSERT INTO postroom.pruned_outcomes SELECT seq, delivery, handler, state FROM p
 WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT command) AND state <> 'done';
 DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.routed_ahead WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
 DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND NOT named);
 UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
@@ -229,6 +232,8 @@ WITH idle AS ({idle}), outcomes AS (
     SELECT * FROM outcomes WHERE state <> 'done' AND seq IN (SELECT seq FROM idle WHERE NOT command)
 ), failures AS (
     DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
+), ahead AS (
+    DELETE FROM postroom.routed_ahead WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
 ), positions AS (
     DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command))
 ), commands AS (

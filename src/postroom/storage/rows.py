@@ -24,8 +24,12 @@ FINAL_STATES = frozenset({"done", "rejected", "skipped"})
 
 # Crashes after which a delivery runs alone, so that a further crash can be blamed on it.
 SUSPECT = 2
-# Messages that one tick numbers and routes. It bounds the time under the lock.
+# Messages that one tick routes in order. It bounds the time under the lock.
 BATCH = 500
+# Messages that one tick numbers on PostgreSQL. It outruns the routing, since timers and readers wait for it.
+NUMBERING_BATCH = 5000
+# How many of a name's last messages with a priority of their own are checked for one that is unrouted.
+PRIORITY_PROBES = 100
 # Payload bytes after which a read stops.
 BATCH_BYTES = 8 * 1024 * 1024
 # Seconds that a timer which has waited out its cap is given to start, before a later one may replace it.
@@ -282,6 +286,7 @@ class PlannedDelivery(NamedTuple):
     priority: int = 0
     fair: int = 0  # a hash of its `fair_by` value
     limits: tuple[str, ...] | None = None  # the keys of its limits
+    ahead: bool = False  # it is routed even if the tick does not reach its message
 
 
 class Claim(NamedTuple):
@@ -306,6 +311,8 @@ class PollState:
     frontier: int = 0  # all that it knows is routed up to this position
     stalled: dict[str, int] = field(default_factory=dict)  # names that it cannot route past a position
     watermarks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
+    is_behind: bool = False  # its last tick left messages to route
+    in_backlog: bool = False  # and that although it passed a whole batch
 
 
 class Tick(NamedTuple):
@@ -485,6 +492,55 @@ class UnroutedEntry(NamedTuple):
     seq: int
     name: str
     subscribers: list[str]  # those of the worker's cursors that have not passed it
+    ahead: list[str] | None  # those for which it was routed ahead
+
+
+class PendingRoute(NamedTuple):
+    """A message that a cursor has not passed, and that was not routed ahead of it."""
+
+    position: int
+    seq: int
+    name: str
+    subscriber: str
+
+
+# Unrouted backlogs
+
+
+class BacklogSummary(NamedTuple):
+    head: int  # the end of the log
+    last_seq: int  # this and `writers` are only for PostgreSQL
+    writers: list[str] | None  # the open transactions that may yet add a message, or a position
+    foreign_cursors: list[Row] | None  # (name, subscriber), where only other workers know the keys
+    names: list[Row] | None
+
+
+class NameBacklog(NamedTuple):
+    """A name that has messages past a worker's frontier."""
+
+    name: str
+    last_position: int  # 0 if none of them has a position
+    last_seq: int  # of those without one, or 0
+    has_priorities: bool  # one that is unrouted was sent with its own
+
+
+class BacklogRange(NamedTuple):
+    """What one cursor has yet to route: the log past `position`, and the unnumbered past `seq`."""
+
+    name: str
+    subscriber: str
+    position: int
+    seq: int
+    is_own: bool
+
+
+class BacklogEntry(NamedTuple):
+    position: int | None
+    seq: int
+    name: str
+    size: int
+    is_own: bool  # it is unrouted for a cursor of this worker
+    is_foreign: bool  # and for a foreign one
 
 
 # Subscriptions and leases
@@ -530,6 +586,7 @@ class WorkerCapability(NamedTuple):
     version: int
     runs: bool  # it claims the deliveries too
     handles: int | None = None  # how many database handles the worker has, if the handler needs one
+    keyed: bool = True  # its deliveries may have keys
 
 
 class WorkerProfile(NamedTuple):

@@ -59,6 +59,10 @@ class Handler(Generic[S]):
     def __post_init__(self) -> None:
         object.__setattr__(self, "fixed_keys", tuple(dict.fromkeys(map(storable_key, self.fixed_keys))))
 
+    @property
+    def has_keys(self) -> bool:
+        return bool(self.fixed_keys or self.compute_keys)
+
     def keys_for(self, message: Any, envelope: Envelope) -> tuple[str, ...] | None:
         """Fixed, then computed keys, then those of serial apps, without repeats. None: no delivery."""
         if self.compute_keys is None:

@@ -44,6 +44,8 @@ CREATE INDEX messages_by_cause ON postroom.messages (causation_id, seq) WHERE ca
 CREATE INDEX messages_by_chain ON postroom.messages (correlation_id, seq) WHERE causation_id IS NOT NULL;
 -- What handlers send inherits its actor, and is found through its chain.
 CREATE INDEX messages_by_actor ON postroom.messages (actor, seq) WHERE actor IS NOT NULL AND causation_id IS NULL;
+-- Tells a worker whether the messages of a backlog differ in priority.
+CREATE INDEX messages_with_priority ON postroom.messages (name, seq) WHERE ancestry::text LIKE '%"priority":%';
 CREATE UNIQUE INDEX messages_by_stream ON postroom.messages (stream, stream_version) WHERE stream IS NOT NULL;
 
 -- Messages that have no position yet. `xid` lets a tick skip the rows that an earlier one saw.
@@ -53,6 +55,7 @@ CREATE TABLE postroom.unnumbered_messages (
     xid xid8 NOT NULL DEFAULT pg_current_xact_id()
 );
 CREATE INDEX unnumbered_messages_by_writer ON postroom.unnumbered_messages (xid, seq);
+CREATE INDEX unnumbered_messages_by_name ON postroom.unnumbered_messages (name, seq);
 
 -- One random value, drawn anew after each crash or promotion, since those empty an unlogged table.
 CREATE UNLOGGED TABLE postroom.server_epoch (
@@ -134,6 +137,15 @@ CREATE TABLE postroom.routing_cursors (
     app text NOT NULL,
     PRIMARY KEY (name, subscriber)
 ) WITH (fillfactor = 50);
+
+-- Messages that were routed ahead of a cursor, past a backlog. The cursor removes a row as it passes, and makes no
+-- second delivery.
+CREATE TABLE postroom.routed_ahead (
+    seq bigint NOT NULL,
+    subscriber text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    PRIMARY KEY (seq, subscriber)
+);
 
 -- Unfinished work: one message for one handler.
 CREATE SEQUENCE postroom.places;
@@ -260,6 +272,7 @@ CREATE TABLE postroom.worker_capabilities (
     version integer NOT NULL,
     runs boolean NOT NULL,
     handles integer,  -- how many database handles the worker has, if this handler needs one
+    keyed boolean NOT NULL DEFAULT true,  -- its deliveries may have keys
     PRIMARY KEY (worker, name, subscriber)
 );
 

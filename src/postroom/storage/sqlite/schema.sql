@@ -33,6 +33,8 @@ CREATE INDEX postroom_messages_by_cause ON postroom_messages (causation_id) WHER
 CREATE INDEX postroom_messages_by_chain ON postroom_messages (correlation_id) WHERE causation_id IS NOT NULL;
 -- What handlers send inherits its actor, and is found through its chain.
 CREATE INDEX postroom_messages_by_actor ON postroom_messages (actor) WHERE actor IS NOT NULL AND causation_id IS NULL;
+-- Tells a worker whether the messages of a backlog differ in priority.
+CREATE INDEX postroom_messages_with_priority ON postroom_messages (name) WHERE instr(ancestry, '"priority":');
 CREATE UNIQUE INDEX postroom_messages_by_stream ON postroom_messages (stream, stream_version)
 WHERE stream IS NOT NULL;
 
@@ -109,6 +111,15 @@ CREATE TABLE postroom_routing_cursors (
     since INTEGER NOT NULL,  -- where it joined the log
     app TEXT NOT NULL,
     PRIMARY KEY (name, subscriber)
+) WITHOUT ROWID;
+
+-- Messages that were routed ahead of a cursor, past a backlog. The cursor removes a row as it passes, and makes no
+-- second delivery.
+CREATE TABLE postroom_routed_ahead (
+    seq INTEGER NOT NULL,
+    subscriber TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (seq, subscriber)
 ) WITHOUT ROWID;
 
 -- The last place and ticket that were drawn.
@@ -241,6 +252,7 @@ CREATE TABLE postroom_worker_capabilities (
     version INTEGER NOT NULL,
     runs INTEGER NOT NULL,
     handles INTEGER,  -- how many database handles the worker has, if this handler needs one
+    keyed INTEGER NOT NULL DEFAULT 1,  -- its deliveries may have keys
     PRIMARY KEY (worker, name, subscriber)
 ) WITHOUT ROWID;
 

@@ -83,8 +83,8 @@ BEGIN
             AND capable.version >= (SELECT version FROM postroom.messages WHERE seq = next.seq));
 END $$;
 
--- Routes from the frontier up to the first message that the worker has made no routes for, and returns
--- the new frontier.
+-- Routes from the frontier up to the first message that the worker has made no routes for, and then what is marked
+-- `ahead`, numbered or not. Returns the new frontier.
 CREATE FUNCTION postroom.route(
     me text, INOUT frontier bigint, stalled text[], batch integer, routes jsonb, moment timestamptz,
     OUT more boolean)
@@ -111,30 +111,42 @@ BEGIN
         frontier := greatest(first, stop - 1);
         more := false;
     END IF;
-    IF frontier = first OR planned = '{}' THEN
+    IF planned = '{}' THEN
         RETURN;
     END IF;
 
     WITH reached AS (
-        SELECT l.position, l.name, r.*
+        SELECT l.position, l.name, l.is_passed, r.*
         FROM {unpack PlannedDelivery FROM routes} AS r
-        CROSS JOIN LATERAL (SELECT * FROM postroom.log WHERE seq = r.seq LIMIT 1) AS l
-        WHERE l.position <= frontier
+        CROSS JOIN LATERAL (
+            SELECT position, name, position <= frontier AS is_passed FROM postroom.log WHERE seq = r.seq
+            UNION ALL
+            SELECT NULL, name, false FROM postroom.unnumbered_messages WHERE seq = r.seq
+            LIMIT 1
+        ) AS l
+        WHERE l.is_passed OR r.ahead
     ), passed AS MATERIALIZED (
         -- Once for each cursor, as in peek.
         SELECT jsonb_object_agg(ARRAY[name, subscriber]::text, (
             SELECT c.position FROM postroom.routing_cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
         FROM (SELECT DISTINCT name, subscriber FROM reached) AS used
     ), due AS (
-        SELECT * FROM reached WHERE position > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
+        SELECT *, (SELECT ctid FROM postroom.routed_ahead WHERE seq = r.seq AND subscriber = r.subscriber) AS record
+        FROM reached r
+        WHERE coalesce(position, 9223372036854775807) > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
+    ), caught_up AS (
+        DELETE FROM postroom.routed_ahead
+        WHERE ctid = ANY (ARRAY(SELECT record FROM due WHERE is_passed AND record IS NOT NULL))
+    ), gone_ahead AS (
+        INSERT INTO postroom.routed_ahead SELECT seq, subscriber, name FROM due WHERE NOT is_passed AND record IS NULL
     ), advanced AS (
         UPDATE postroom.routing_cursors c SET position = last.position
-        FROM (SELECT name, subscriber, max(position) AS position FROM due GROUP BY 1, 2) AS last
+        FROM (SELECT name, subscriber, max(position) AS position FROM due WHERE is_passed GROUP BY 1, 2) AS last
         WHERE c.name = last.name AND c.subscriber = last.subscriber
     ), made AS (
         SELECT nextval('postroom.places') AS id, seq, name, version::integer, subscriber, handler, keys, links,
             lane, priority, fair, limits
-        FROM (SELECT * FROM due WHERE handler IS NOT NULL ORDER BY position, ordinal) AS ordered
+        FROM (SELECT * FROM due WHERE handler IS NOT NULL AND record IS NULL ORDER BY position, seq, ordinal) AS ordered
     ), joined AS (
         INSERT INTO postroom.key_queue
         SELECT k, id, id, row_number() OVER (PARTITION BY k ORDER BY id) > 1

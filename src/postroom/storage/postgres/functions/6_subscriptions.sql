@@ -13,6 +13,8 @@ BEGIN
         WITH old AS (DELETE FROM postroom.routing_cursors WHERE subscriber = former RETURNING *)
         INSERT INTO postroom.routing_cursors AS c SELECT name, current, position, since, app_name FROM old
         ON CONFLICT (name, subscriber) DO UPDATE SET position = greatest(c.position, excluded.position);
+        WITH old AS (DELETE FROM postroom.routed_ahead WHERE subscriber = former RETURNING *)
+        INSERT INTO postroom.routed_ahead SELECT seq, current, name FROM old ON CONFLICT DO NOTHING;
         WITH old AS (DELETE FROM postroom.paused_handlers WHERE handler = former RETURNING 1)
         INSERT INTO postroom.paused_handlers SELECT current FROM old ON CONFLICT DO NOTHING;
         UPDATE postroom.deliveries
@@ -63,6 +65,7 @@ BEGIN
     FROM ended ON CONFLICT DO NOTHING;  -- one that was aborted has its outcome
     DELETE FROM postroom.routing_cursors
     WHERE subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept);
+    DELETE FROM postroom.routed_ahead WHERE subscriber = former AND name <> ALL (kept);
     DELETE FROM postroom.paused_handlers WHERE handler = former AND whole;
     INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'forget', former, operator, moment);
 END $$;
