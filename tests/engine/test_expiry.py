@@ -1,11 +1,13 @@
 """expires=, and the sending options of send_all."""
 
+import asyncio
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 import pytest
 
-from postroom import App, Command, CommandFailed, Context, Failed, Retry, Saga, handles, starts
+from postroom import App, Command, CommandFailed, Context, Failed, Retry, RetryLater, Saga, handles, starts
+from postroom.storage import queue
 from postroom.testing import Harness
 from tests.support.bus import Chore, Job, Noted, keys_of, reaches, sql
 
@@ -104,6 +106,46 @@ async def test_it_reaches_the_saga_that_sent_it_and_ends_one_that_is_parked(app,
         await reaches(bus, await bus.send(Begin(1)), "parked")
         await bus.advance(10)
         assert [each.state.codes for each in await bus.sagas.find(Trip)] == [["expired"]]
+
+
+async def test_commands_that_start_together_share_a_write_and_only_the_expired_are_refused(
+    app, url, ran, monkeypatch
+):
+    writes, start_commands = [], queue.start_commands
+
+    def counted(database, worker, claims):
+        writes.append(len(claims))
+        return start_commands(database, worker, claims)
+
+    monkeypatch.setattr(queue, "start_commands", counted)
+    async with app.connect(url) as bus:
+        receipts = await asyncio.gather(*(bus.send(Job(n), expires=n % 2 * 60) for n in range(40)))
+    async with app.run(url) as bus:
+        assert [(await bus.wait(each)).status for each in receipts] == ["cancelled", "done"] * 20
+    assert sorted(ran) == list(range(1, 40, 2))
+    assert len(writes) < 20
+
+
+async def test_one_that_has_started_does_not_expire_while_it_is_deferred_and_can_be_aborted(app, url):
+    @app.handler(keys=["k"])
+    async def job(command: Job):
+        if command.n:
+            raise RetryLater(3600)
+
+    async with Harness(app, url=url) as bus:
+        first, second = await bus.send(Job(1), expires=10), await bus.send(Job(0))
+        await bus.advance(20)
+        assert await bus.outcome(first) is None
+        assert await bus.abort(first)
+        assert (await bus.outcome(second)).status == "done"
+
+
+async def test_the_expiry_of_a_command_that_is_gone_holds_nothing_up(app, url):
+    async with Harness(app, url=url) as bus:
+        await bus.cancel(await bus.send(Chore(), delay=5, expires=10))
+        sql(url, "DELETE FROM postroom.messages")  # as after a prune that was cut short
+        await bus.advance(10)
+    assert sql(url, "SELECT * FROM postroom.unstarted_commands") == []
 
 
 async def test_another_apps_worker_ends_more_than_a_batch(app, url, caplog):

@@ -24,6 +24,9 @@ GROWING = {
     "key_queue",
     "released_keys",
     "process_states",
+    "unstarted_commands",
+    "named_timers",
+    "cancellations",
 }
 # What a search of an index must name, if that is more than its first column.
 NARROWED_BY = {
@@ -119,6 +122,11 @@ async def work(app, url):
         await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
         await bus.send(Start(0), id="z")
         await bus.send_all(Start(n) for n in range(100, 200))
+        for delay in (60, 0, 0):
+            await bus.send(Start(2), timer="t", timer_cap=0, delay=delay, expires=60)
+        await bus.send(Start(3), expires=0)
+        await bus.abort(await bus.send(Start(4), delay=60))
+        await bus.abort(await bus.send(Early(5)))
         await bus.drain()
 
 

@@ -32,6 +32,18 @@ async def test_a_command_is_stored_and_its_outcome_is_for_its_sender_or_an_admin
         assert (await ann.get("/a b/v1/openapi.json")).json()["servers"] == [{"url": "/a%20b/v1"}]
 
 
+async def test_an_aborted_command_is_cancelled_with_its_reason(sqlite_url):
+    async with (
+        app.connect(sqlite_url) as bus,
+        serving(create_app(bus, tokens=TOKENS)) as base,
+        client(base, "ann") as ann,
+    ):
+        sent = await ann.post("/commands/Order", json={"price": 2})
+        assert await bus.abort(sent.json()["id"], reason="sold out")
+        body = (await ann.get(sent.headers["location"])).json()
+        assert (body["status"], body["code"], body["reason"]) == ("cancelled", "aborted", "sold out")
+
+
 async def test_numbers_are_exact_both_ways(ann):
     body = '{"price": 0.12345678901234567890123456789012, "lines": [{"sku": "A", "count": N}]}'
     body = body.replace("N", str(2**80 + 1))

@@ -15,9 +15,11 @@ from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage import queue
 from postroom.storage.cancellations import read_aborted_claims
 from postroom.storage.database import Database, Wakeup
-from postroom.storage.rows import Claim, Fenced, StoredMessage
+from postroom.storage.rows import CancelCause, Claim, Fenced, StoredMessage
 
 logger = logging.getLogger("postroom")
+
+Refusals = dict[int, CancelCause | None]  # by seq
 
 
 class Aborts:
@@ -26,6 +28,8 @@ class Aborts:
     def __init__(self, database: Database, worker: str) -> None:
         self._database = database
         self._worker = worker
+        self._starting: dict[tuple[Claim, ...], Refusals | None] = {}  # None until the store has answered
+        self._recording = asyncio.Lock()
         self._tickets: set[int] = set()  # of the claims that are known to be aborted
         # The attempts whose code may be running, each with its task while that can be cancelled.
         self.running: dict[Attempt, asyncio.Task[Any] | None] = {}
@@ -69,17 +73,35 @@ class Aborts:
 
     async def _start(self, attempt: Attempt, members: Sequence[tuple[Claim, StoredMessage]]) -> None:
         """Records that the commands start. If one may not, it ends that one and raises Fenced."""
-        claims = [claim for claim, _ in members]
-        refused = dict(await attempt.read(queue.start_commands(self._database, self._worker, claims)))
+        refused = await attempt.read(self._record_start(tuple(claim for claim, _ in members)))
         if not refused:
             return
         attempt.is_aborted = True
         if ending := [
-            Cancelled(stored, cause) for _, stored in members if (cause := refused.get(stored.seq))
+            Cancelled(stored.seq, stored, cause)
+            for _, stored in members
+            if (cause := refused.get(stored.seq))
         ]:
             with suppress(PostroomError):  # they stay due
                 await cancel_all(self._database, ending)
         raise Fenced("The command was cancelled before its start.")
+
+    async def _record_start(self, claims: tuple[Claim, ...]) -> Refusals:
+        """Attempts that start together share a write, which whichever of them comes first makes."""
+        self._starting[claims] = None
+        try:
+            async with self._recording:
+                while (answer := self._starting[claims]) is None:
+                    group = [each for each, known in self._starting.items() if known is None]
+                    asked = [claim for each in group for claim in each]
+                    refused = dict(await queue.start_commands(self._database, self._worker, asked))
+                    for each in self._starting.keys() & group:
+                        own = {claim.seq: refused[claim.seq] for claim in each if claim.seq in refused}
+                        if own or not refused:  # a refusal records nothing, so the others ask again
+                            self._starting[each] = own
+            return answer
+        finally:
+            del self._starting[claims]
 
     async def release(self, claims: Sequence[Claim]) -> None:
         """Gives up claims whose commit was fenced, once their code has stopped. The aborted ones then end."""

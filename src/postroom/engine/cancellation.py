@@ -28,7 +28,8 @@ _REASONS = {
 class Cancelled(NamedTuple):
     """A command that is to end. Without a reason, it gets that of its cause."""
 
-    command: StoredMessage
+    seq: int
+    command: StoredMessage | None  # None: it has ended and was pruned, and only its request is left
     cause: CancelCause
     reason: str | None = None
     actor: str | None = None
@@ -37,11 +38,11 @@ class Cancelled(NamedTuple):
 async def cancel_all(database: Database, commands: Sequence[Cancelled]) -> list[CancelVerdict]:
     """Ends them in one write, with CommandFailed for each that was aborted or has expired."""
     rows, reports = [], []
-    for command, cause, given, actor in commands:
+    for seq, command, cause, given, actor in commands:
         code = "aborted" if cause == "stopped" else cause
         reason = given or _REASONS[code]
-        rows.append(Cancellation(command.seq, cause, reason, actor))
-        reports.append(_reports(database, command, reason, code))
+        rows.append(Cancellation(seq, cause, reason, actor))
+        reports.append(_reports(database, command, reason, code) if command else [])
     return await queue.cancel_commands(database, rows, reports)
 
 
@@ -81,7 +82,7 @@ async def abort(database: Database, id: str, reason: object, actor: str | None) 
     if command is None:
         raise NotFound(f"No message has the id {id!r}.")
     _require_abortable(command)
-    return await _cancel(database, Cancelled(command, "aborted", storable(reason), actor))
+    return await _cancel(database, Cancelled(command.seq, command, "aborted", storable(reason), actor))
 
 
 def _require_abortable(message: StoredMessage) -> None:
@@ -107,7 +108,7 @@ async def cancel_named(database: Database, timer: str) -> bool:
     tried = None
     # A sender may replace the command between the read and the write, and then its successor is the one.
     while (command := await read_timer(database, timer)) and command.seq != tried:
-        if await _cancel(database, Cancelled(command, "withdrawn")):
+        if await _cancel(database, Cancelled(command.seq, command, "withdrawn")):
             return True
         tried = command.seq
     return False

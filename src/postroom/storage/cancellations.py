@@ -21,10 +21,13 @@ async def read_timer(database: Database, name: str) -> StoredMessage | None:
 
 async def read_due(
     database: Database, limit: int, *, only_withdrawn: bool = False
-) -> list[tuple[StoredMessage, CancelCause, str | None]]:
-    """The commands that can be ended now, each with the cause, and with the reason if it was aborted."""
+) -> list[tuple[int, StoredMessage | None, CancelCause, str | None]]:
+    """What can be ended now: the seq, the command unless it was pruned, the cause, and an abort's reason."""
     rows = await database.fetch(SQL["withdrawn" if only_withdrawn else "due"], limit=limit)
-    return [(StoredMessage._make(columns), cause, reason) for cause, reason, *columns in rows]
+    return [
+        (seq, StoredMessage._make(columns) if is_stored else None, cause, reason)
+        for seq, cause, is_stored, reason, *columns in rows
+    ]
 
 
 async def read_aborted_claims(database: Database, worker: str) -> set[int]:

@@ -8,14 +8,15 @@ SELECT {envelope} FROM postroom.messages m WHERE id = :id;
 SELECT {envelope} FROM postroom.messages m WHERE seq = (SELECT seq FROM postroom.named_timers WHERE name = :timer);
 
 -- name: with_message (sqlite)
-CROSS JOIN postroom.messages m ON m.seq = c.seq
+LEFT JOIN postroom.messages m ON m.seq = c.seq
 
 -- name: with_message (postgres)
-CROSS JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = c.seq LIMIT 1) AS m
+LEFT JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = c.seq LIMIT 1) AS m ON true
 
 -- name: due
 -- An aborted delivery that is still claimed is not due: its code may be running.
-SELECT c.cause, (SELECT error FROM postroom.outcomes WHERE seq = c.seq AND c.cause = 'stopped'), {envelope}
+SELECT c.seq, c.cause, m.id IS NOT NULL,
+    (SELECT error FROM postroom.outcomes WHERE seq = c.seq AND c.cause = 'stopped'), {envelope}
 FROM (
     SELECT * FROM (
         SELECT seq, cause FROM postroom.cancellations c
@@ -28,10 +29,10 @@ FROM (
         SELECT seq, 'expired' FROM postroom.unstarted_commands WHERE expires_at <= {now} ORDER BY expires_at LIMIT :limit
     ) AS expired
 ) AS c {with_message}
-ORDER BY m.seq;
+ORDER BY c.seq;
 
 -- name: withdrawn
-SELECT c.cause, NULL, {envelope}
+SELECT c.seq, c.cause, m.id IS NOT NULL, NULL, {envelope}
 FROM (
     SELECT seq, cause FROM postroom.cancellations WHERE due_at <= {now} AND cause = 'withdrawn'
     ORDER BY due_at DESC LIMIT :limit
