@@ -143,6 +143,11 @@ class Attempt:
         return self.claim.attempts + 1
 
     @property
+    def deliveries(self) -> list[int]:
+        """The ids of those that it ends."""
+        return [self.claim.delivery]
+
+    @property
     def outbox(self) -> Outbox:
         if not self.is_open:
             raise ConfigurationError(

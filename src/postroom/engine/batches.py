@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, AttemptTransaction, HandlerStep
+from postroom.engine.deferrals import Defer
 from postroom.engine.endings import NO_RESULT, failed, require_published
 from postroom.engine.errors import Postpone, Split
 from postroom.engine.outbox import Outbox
@@ -56,6 +57,10 @@ class BatchAttempt(Attempt):
     @property
     def number(self) -> int:
         return max(member.claim.attempts for member in self.members) + 1
+
+    @property
+    def deliveries(self) -> list[int]:
+        return [member.claim.delivery for member in self.members]
 
     def of(self, message: object) -> MemberAttempt:
         index = self._indexes.get(id(message))
@@ -140,8 +145,11 @@ def is_setback(attempt: Attempt, error: BaseException) -> bool:
 def _put_off(attempt: BatchAttempt, setback: BaseException) -> Unit:
     """The unit that has the whole batch run again later, and at one time, so that it stays together."""
     unit = failed(attempt, setback)
-    first = unit.finish
-    assert first
+    if isinstance(setback, Defer):  # each has its own time to give up
+        others = (failed(attempt.at(index), setback) for index in range(1, len(attempt.members)))
+        unit.other_finishes = [finish for other in others for finish in other.finishes]
+        return unit
+    [first] = unit.finishes
     unit.other_finishes = [
         first._replace(delivery=claim.delivery, ticket=claim.ticket, attempts=claim.attempts)
         for claim, _ in attempt.members[1:]
@@ -175,9 +183,9 @@ def _results(attempt: BatchAttempt, returned: object) -> list[str | None]:
 
 
 def _no_results(attempt: BatchAttempt, returned: object) -> InvalidMessage:
-    given = "None" if returned is None else f"a {type(returned).__name__}"
+    given = "None" if returned is None else f"one {type(returned).__name__}"
     if isinstance(returned, list | tuple):
-        given += f" of {len(returned):,}"
+        given = f"a list of {len(returned):,}"
     return with_advice(
         InvalidMessage(
             f"{attempt.handler.name} returned {given} for a batch of {len(attempt.members):,}. "

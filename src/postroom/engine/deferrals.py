@@ -1,8 +1,7 @@
 """`RetryLater`: a handler puts its delivery off, until it succeeds or its time to give up has come."""
 
 import asyncio
-import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -11,7 +10,8 @@ from postroom.engine.errors import PermanentFailure, Postpone
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
-from postroom.storage.progress import read_deferral
+from postroom.storage.database import Database
+from postroom.storage.progress import read_deferrals
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.limits import BY_SEPARATOR, Limit
 
@@ -66,36 +66,48 @@ class RetryLater(PostroomError):
 
 
 class Defer(Postpone):
-    """What a RetryLater comes to. If it `is_last`, the delivery is overdue after `delay`, and gives up."""
+    """What a RetryLater comes to.
 
-    def __init__(self, reason: str, delay: float, *, is_last: bool) -> None:
+    `time_left` is for the deliveries whose time runs out within `delay`. They are then overdue, and give up.
+    """
+
+    def __init__(self, reason: str, delay: float, time_left: Mapping[int, float]) -> None:
         super().__init__(reason, delay)
-        self.is_last = is_last
+        self.time_left = time_left
 
 
-async def deferral(attempt: Attempt, request: RetryLater) -> Exception:
+async def deferral(attempt: Attempt, request: RetryLater, deliveries: Sequence[int]) -> Exception:
     """Close the request's limit, and return the error that ends the attempt: a Defer, or a failure."""
     database = attempt.runtime.database
     try:
         if request.limit is not None:
             _limit_key(attempt, request.limit)
-        left = math.inf
+        time_left: dict[int, float] = {}
         if request.give_up is not None:
-            earlier = await _through_outages(
-                attempt, partial(read_deferral, database, attempt.claim.delivery)
-            )
-            left = request.give_up - (earlier.age if earlier else 0)
-        if left <= 0:
+            earlier = await _through_outages(attempt, partial(read_deferrals, database, deliveries))
+            for id in deliveries:
+                if (
+                    left := request.give_up - (earlier[id].age if id in earlier else 0)
+                ) < request.delay or left <= 0:
+                    time_left[id] = max(left, 0)
+        if len(deliveries) == 1 and 0 in time_left.values():
             raise _given_up(str(request)) from request
-        return Defer(str(request), min(request.delay, left), is_last=request.delay > left)
+        return Defer(str(request), request.delay, time_left)
     except Exception as error:
         return error
 
 
 async def require_time_left(attempt: Attempt) -> None:
     """Fail an overdue delivery if what has run out is its time to be deferred."""
-    if earlier := await attempt.read(read_deferral(attempt.runtime.database, attempt.claim.delivery)):
-        raise _given_up(earlier.reason)
+    for failure in (
+        await attempt.read(given_up(attempt.runtime.database, [attempt.claim.delivery]))
+    ).values():
+        raise failure
+
+
+async def given_up(database: Database, overdue: Sequence[int]) -> dict[int, PermanentFailure]:
+    """The failure of each of these deliveries whose time to be deferred has run out."""
+    return {id: _given_up(each.reason) for id, each in (await read_deferrals(database, overdue)).items()}
 
 
 def _given_up(reason: str) -> PermanentFailure:

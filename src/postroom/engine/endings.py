@@ -69,8 +69,9 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
         skipped = retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
         return with_notice(attempt, Unit(finish=skipped))
     if isinstance(error, Defer):
-        deferred = retry._replace(state="deferred", error=storable(str(error)), delay=error.delay)
-        return Unit(finish=deferred._replace(overdue=error.is_last))
+        deferred = retry._replace(state="deferred", error=storable(str(error)))
+        delay = error.time_left.get(claim.delivery, error.delay)
+        return Unit(finish=deferred._replace(delay=delay, overdue=claim.delivery in error.time_left))
     if isinstance(error, Postpone):
         later = retry._replace(
             state="parked" if isinstance(error, Park) else "retrying",

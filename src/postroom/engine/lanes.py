@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from postroom.model.envelope import Envelope
 from postroom.model.errors import describe
-from postroom.storage.rows import StoredMessage
+from postroom.storage.rows import LANE_BITS, StoredMessage
 from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
@@ -45,7 +45,7 @@ def lane_of(handler: Handler, stored: StoredMessage, message: Any, envelope: Env
                     *(handler.name, stored.name, stored.id, describe(error)),
                 )
     own = handler.priority if priority is None else priority
-    return _lane(handler.name, stored.name, stored.version, own, value, limits)
+    return _lane(handler.name, stored.name, stored.version, own, value, limits, handler.batch is not None)
 
 
 def with_limits(lane: int, limits: tuple[str, ...]) -> int:
@@ -54,8 +54,12 @@ def with_limits(lane: int, limits: tuple[str, ...]) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _lane(handler: str, name: str, version: int, priority: int, value: str, limits: tuple[str, ...]) -> Lane:
+def _lane(
+    handler: str, name: str, version: int, priority: int, value: str, limits: tuple[str, ...], has_kin: bool
+) -> Lane:
     id = _digest(handler, name, version, priority, value, limits)
+    if has_kin:  # lanes that differ only in the message's class may share a run, and are found side by side
+        id = (_digest(handler, priority, value, limits) >> LANE_BITS << LANE_BITS) | id % (1 << LANE_BITS)
     return Lane(id, priority, _digest(value) if value else 0, limits or None)
 
 

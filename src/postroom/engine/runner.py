@@ -175,7 +175,7 @@ class Runner:
         finally:
             attempt.is_open = False
             del self.aborts.running[attempt]
-        return await deferral(attempt, cause) if isinstance(cause, RetryLater) else cause
+        return await deferral(attempt, cause, attempt.deliveries) if isinstance(cause, RetryLater) else cause
 
     async def _run_in_time(self, message: Any, attempt: Attempt, on_hang: Callable[[], None]) -> Any:
         handler = attempt.handler

@@ -96,13 +96,12 @@ async def may_be_running(database: Database, id: str | None) -> bool | None:
     return bool(rows[0][0]) if rows else None
 
 
-async def read_deferral(database: Database, delivery: int) -> Deferral | None:
-    """None if the delivery has not been deferred since it began, or since an operator retried it."""
-    rows = await database.fetch(SQL["deferral"], delivery=delivery)
-    if not rows:
-        return None
-    [(first, now, reason)] = rows
-    return Deferral((as_time(now) - as_time(first)).total_seconds(), reason or "")
+async def read_deferrals(database: Database, deliveries: Collection[int]) -> dict[int, Deferral]:
+    """Of those that have been deferred since they began, or since an operator retried them."""
+    return {
+        id: Deferral((as_time(now) - as_time(first)).total_seconds(), reason or "")
+        for id, first, now, reason in await database.fetch(SQL["deferrals"], ids=list(deliveries))
+    }
 
 
 async def read_failed(database: Database, state: Literal["dead", "retrying"]) -> list[FailedDelivery]:

@@ -150,8 +150,8 @@ WHERE l.position = (SELECT min(position) FROM postroom.log WHERE name = capable.
 SELECT state = 'running' OR crashes > 0 FROM postroom.deliveries
 WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
 
--- name: deferral
-SELECT deferred_at, {now}, error FROM postroom.deliveries WHERE id = :delivery AND deferred_at IS NOT NULL;
+-- name: deferrals
+SELECT id, deferred_at, {now}, error FROM postroom.deliveries WHERE id IN :ids AND deferred_at IS NOT NULL;
 
 -- name: next_due
 SELECT (SELECT min(due_at) FROM postroom.delayed_messages), {next_cancellation},

@@ -30,6 +30,10 @@ BATCH = 500
 NUMBERING_BATCH = 5000
 # How many of a name's last messages with a priority of their own are checked for one that is unrouted.
 PRIORITY_PROBES = 100
+# The most deliveries in a run, and the rounds after which the search for its waiters stops.
+MAX_RUN, RUN_ROUNDS = 10_000, 100
+# The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.
+LANE_BITS = 30
 # Payload bytes after which a read stops.
 BATCH_BYTES = 8 * 1024 * 1024
 # Seconds that a timer which has waited out its cap is given to start, before a later one may replace it.
@@ -333,6 +337,38 @@ class TickReply(NamedTuple):
     next_due: float | None
     wrote: bool
     watermarks: dict[str, Any]
+
+
+# Runs
+
+
+class RunTerms(NamedTuple):
+    """How a worker claims the runs of one handler."""
+
+    size: int
+    wait: int  # microseconds for which a smaller run waits to fill
+    versions: dict[str, int]  # the newest that it can read, of each message name that the handler takes
+
+
+class RunCandidate(NamedTuple):
+    id: int
+    place: int
+    keys: list[str]
+    ahead: list[int]  # the place just before it, in each queue that it does not head
+    created_at: str
+
+
+class RunMember(NamedTuple):
+    """The fields of a Claim in which the deliveries of a run differ."""
+
+    delivery: int
+    seq: int
+    subscriber: str
+    attempts: int
+    crashes: int
+    routed: bool
+    keyed: bool
+    overdue: bool
 
 
 # Cancellations

@@ -9,6 +9,7 @@ from postroom.model.envelope import check_priority
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.retry import Retry
+from postroom.storage.rows import MAX_RUN
 from postroom.wiring.invocation import AnyBehavior
 from postroom.wiring.limits import Limit, check_by_option
 
@@ -18,7 +19,6 @@ Keys = Names | Callable[[Any], Iterable[str]]
 """Fixed keys, or a quick function of the message alone that returns up to 10,000 of them."""
 
 MAX_NAME_LENGTH = 255
-MAX_BATCH = 10_000
 _MAX_BATCH_WAIT = 366 * 86400
 
 
@@ -105,10 +105,8 @@ def _limits(value: object, option: str) -> tuple[Limit, ...]:
 
 
 def _batch(value: object, option: str) -> int:
-    if type(value) is not int or not 1 <= value <= MAX_BATCH:
-        raise ConfigurationError(
-            f"{option} must be a whole number from 1 to {MAX_BATCH:,}, not {value!r:.80}."
-        )
+    if type(value) is not int or not 1 <= value <= MAX_RUN:
+        raise ConfigurationError(f"{option} must be a whole number from 1 to {MAX_RUN:,}, not {value!r:.80}.")
     return value
 
 
