@@ -57,7 +57,7 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
         return Conflict(
             f"The id {named[0].id!r} was already used for a message with other content, or with another "
             "delay or time. Give each message its own id, and change nothing when you send one again. To "
-            "move a timer, cancel it and send one with a new id."
+            "move a timer, name it with timer=, and send the next with a new id."
         )
     if refusal.reason == "stale":
         if streams := [read.stream for read in unit.reads if read.subject in refusal.subjects]:
