@@ -9,10 +9,13 @@ from itertools import count
 import pytest
 
 from postroom.storage import queue
+from postroom.storage.backlog import read_backlog, read_newest, read_oldest
+from postroom.storage.log import read_messages
 from postroom.storage.opening import open_database
 from postroom.storage.queries import Query
 from postroom.storage.rows import (
     SUSPECT,
+    BacklogRange,
     Finish,
     NewCursor,
     NewMessage,
@@ -29,7 +32,7 @@ from postroom.storage.rows import (
 
 STEPS = 300  # and more, until all of CASES have come up
 STATES = {"waiting", "ready", "running", "retrying", "parked", "dead"}
-CASES = STATES | {"woken", "early", "rejoined", "suspect", "retry", "discard"}
+CASES = STATES | {"woken", "early", "rejoined", "suspect", "retry", "discard", "ahead"}
 KEYS = "abcde"
 # The event's `ship` runs after= its `bill`.
 CURSORS = [("Job", ""), ("Placed", "bill"), ("Placed", "ship")]
@@ -43,6 +46,7 @@ TABLES = {
     "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
     "failures": "delivery, ticket, attempt, error, traceback",
     "log": "row_number() OVER (ORDER BY position), seq",  # each store has its own jumps
+    "routed_ahead": "seq, subscriber, name",
     "routing_cursors": "name, subscriber, (SELECT seq FROM postroom.log l WHERE l.position = t.position)",
 }
 # Each store has its own type for lists and times.
@@ -103,6 +107,20 @@ class Store:
             free = 0
             if not tick.unrouted:
                 return claims
+
+    async def backlog(self, worker):
+        """What is unrouted, without the positions that PostgreSQL may not have given yet."""
+        state = self.states[worker]
+        ranges = [BacklogRange(*cursor, state.frontier, 0, cursor[1] != "ship") for cursor in CURSORS]
+        names = sorted(each.name for each in (await read_backlog(self.database, state)).names)
+        oldest = await read_oldest(self.database, ranges, per_range=3, most=5)
+        newest = await read_newest(self.database, ranges, 2)
+        return names, [each[1:] for each in oldest], [each[1:] for each in newest]
+
+    async def route_ahead(self, worker, seqs):
+        messages = await read_messages(self.database, seqs)
+        routes = [route._replace(ahead=True) for message in messages for route in plan(message)]
+        await queue.tick(self.database, self.states[worker], routes, 0, True)
 
     async def reap(self, worker):
         await self.database.execute(EXPIRE, past=datetime(2000, 1, 1, tzinfo=UTC), worker=worker)
@@ -205,6 +223,22 @@ class Scenario:
         idle = not self.claims[worker]
         self.claims[worker] += await self.both(lambda store: store.poll(worker, free, idle))
 
+    async def route_ahead(self):
+        """Workers route some messages past the first, also the same ones, and then one routes the rest."""
+        await self.poll()  # or a store might release a timer in an earlier tick than the other
+        await self.send()
+        await self.send()
+        for worker in self.claims:
+            _, oldest, _ = await self.both(lambda store, worker=worker: store.backlog(worker))
+            seqs = [seq for seq, *_ in oldest[1:] if self.chance.random() < 0.6]
+            for each in (worker, self.chance.choice(list(self.claims))):
+                await self.both(lambda store, each=each, seqs=seqs: store.route_ahead(each, seqs))
+            await self.compare("key_queue")
+        if await self.both(lambda store: store.read("routed_ahead")):
+            self.seen.add("ahead")
+        await self.poll()
+        assert not await self.both(lambda store: store.read("routed_ahead"))
+
     async def finish(self):
         units = []
         for worker, claims in self.claims.items():
@@ -258,7 +292,7 @@ class Scenario:
         await self.start_worker(["", "bill"])
         await self.start_worker(["", "bill", "ship"])
         steps = {self.send: 5, self.poll: 14, self.finish: 10, self.wait: 3, self.settle_dead: 3}
-        steps |= {self.pause: 1, self.crash: 1}
+        steps |= {self.pause: 1, self.crash: 1, self.route_ahead: 1}
         for number, step in enumerate(self.chance.choices(list(steps), list(steps.values()), k=10 * STEPS)):
             if number >= STEPS and self.seen >= CASES:
                 break
