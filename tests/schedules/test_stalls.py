@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postroom import App, Command, Context
+from postroom import App, Command, Conflict, Context
 from postroom.admin.metrics import samples_of
 from postroom.engine.errors import PermanentFailure
 from postroom.schedules import stalls
@@ -31,7 +31,7 @@ class Stocktake(Command):
     keys: list[str]
 
 
-@pytest.mark.parametrize("ending", ["cancelled", "aborted", "dead", "discarded", "pruned"])
+@pytest.mark.parametrize("ending", ["cancelled", "dead", "discarded", "pruned"])
 async def test_status_names_a_lost_timer_and_a_restart_sets_a_new_one(app, url, ran, ending, monkeypatch):
     def fail(*args, **options):
         raise PermanentFailure("No.")
@@ -39,10 +39,10 @@ async def test_status_names_a_lost_timer_and_a_restart_sets_a_new_one(app, url, 
     async with Harness(app, url=url, start=START, allow_failures=True) as harness:
         await harness.schedules.set("a", Job(), **HOURLY)
         [(timer,)] = sql(url, "SELECT id FROM postroom.messages")
+        with pytest.raises(Conflict, match="timer of a schedule"):
+            await harness.abort(timer)
         if ending == "cancelled":
             assert await harness.cancel(timer)
-        if ending == "aborted":
-            assert await harness.abort(timer)
         with monkeypatch.context() as patch:
             patch.setattr(ScheduleState, "take_due", fail)
             await harness.advance(1.5 * HOUR)

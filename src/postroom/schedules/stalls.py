@@ -115,7 +115,7 @@ async def _why_late(
 
 
 class LostTimers:
-    """The service that replaces the timers which were cancelled, aborted or discarded, or are dead letters.
+    """The service that replaces the timers which were cancelled or discarded, or are dead letters.
 
     It looks only at schedules that are due, so with none it costs one look-up in an index.
     """
