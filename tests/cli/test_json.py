@@ -36,7 +36,7 @@ def test_a_dead_letter_and_its_trace(kiosk):
     [letter] = kiosk("dead list", "--json").data
     assert set(letter) == {*DELIVERY.split(), "envelope", "message"}
     message = kiosk("trace", id, "--json").data[0]
-    assert keys(message) == "depth envelope kind version status position waits deliveries step"
+    assert keys(message) == "depth envelope kind version status position waits deliveries step cancellation"
     assert keys(message["envelope"]) == keys(letter["envelope"]) == ENVELOPE
     assert keys(message["deliveries"][0]) == f"{DELIVERY} waits"
     assert keys(message["deliveries"][0]["waits"][0]) == WAIT
