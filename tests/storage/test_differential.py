@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -16,7 +17,9 @@ from postroom.storage.queries import Query
 from postroom.storage.rows import (
     SUSPECT,
     BacklogRange,
+    Demand,
     Finish,
+    LimitBounds,
     NewCursor,
     NewMessage,
     PlannedDelivery,
@@ -37,7 +40,21 @@ KEYS = "abcde"
 # The event's `ship` runs after= its `bill`.
 CURSORS = [("Job", ""), ("Placed", "bill"), ("Placed", "ship")]
 HANDLERS = ["job", "bill", "ship"]
+LIMITS = [LimitBounds("one", 1, 0), LimitBounds("two", 2, 0), LimitBounds("paced", None, 400_000)]
+# The priority, fair_by value and limits of jobs.
+LANES = [
+    (0, 0, None),
+    (0, 0, None),
+    (0, 1, None),
+    (0, 2, None),
+    (1, 0, None),
+    (-1, 0, None),
+    (0, 0, ("one",)),
+]
+LANES += [(0, 1, ("one", "two")), (1, 2, ("two",)), (0, 2, ("paced", "two")), (0, 0, ("paced\ta",))]
 TABLES = {
+    "lanes": "id, handler, priority, fair, head, turn, waits_for, woken_by, keeps",
+    "limits": "key, closed_until, pace, due_at - closed_until",
     "deliveries": "id, seq, handler, keys, links, place, holds_keys, blockers, state, ticket, "
     "claimed_by, resumes_at, overdue, attempts, crashes, error",
     "lost_places": "delivery, key, later_delivery, later_handler, later_name, later_message",
@@ -73,11 +90,12 @@ EXPIRE = query("UPDATE postroom.worker_leases SET expires_at = :past WHERE id = 
 def plan(message):
     keys = tuple(json.loads(message.payload))
     if message.name == "Job":
-        return [PlannedDelivery(message.seq, 1, "", "job", keys, ())]
+        kind = int(message.id[1:]) % len(LANES)
+        return [PlannedDelivery(message.seq, 1, "", "job", keys, (), 10 + kind, *LANES[kind])]
     links = (f"after:{message.id}",)
     return [
-        PlannedDelivery(message.seq, 1, "bill", "bill", keys[:1], links),
-        PlannedDelivery(message.seq, 1, "ship", "ship", keys, links),
+        PlannedDelivery(message.seq, 1, "bill", "bill", keys[:1], links, 1),
+        PlannedDelivery(message.seq, 1, "ship", "ship", keys, links, 2),
     ]
 
 
@@ -87,8 +105,11 @@ class Store:
     states: dict = field(default_factory=dict)
 
     async def register(self, worker, subscribers):
-        capabilities = [WorkerCapability(name, each, 1, each in subscribers) for name, each in CURSORS]
-        await queue.register(self.database, worker, WorkerProfile("shop", 9, 3600, capabilities))
+        capabilities = [
+            WorkerCapability(name, each, 1, each in subscribers, handler=each or "job")
+            for name, each in CURSORS
+        ]
+        await queue.register(self.database, worker, WorkerProfile("shop", 9, 3600, capabilities, LIMITS))
         self.states[worker] = PollState(worker)
 
     async def commit(self, units):
@@ -97,14 +118,14 @@ class Store:
         except Refusal as refusal:
             return refusal.reason, refusal.subjects
 
-    async def poll(self, worker, free, idle):
+    async def poll(self, worker, demand):
         """Claims in one tick, and goes on until all is routed: a store may take more ticks over a timer."""
         state, claims = self.states[worker], []
         while True:
             routes = [route for message in await self.database.peek(state) for route in plan(message)]
-            tick = await queue.tick(self.database, state, routes, free, idle)
+            tick = await queue.tick(self.database, state, routes, demand)
             claims += tick.claims
-            free = 0
+            demand = demand._replace(free=0)
             if not tick.unrouted:
                 return claims
 
@@ -120,7 +141,7 @@ class Store:
     async def route_ahead(self, worker, seqs):
         messages = await read_messages(self.database, seqs)
         routes = [route._replace(ahead=True) for message in messages for route in plan(message)]
-        await queue.tick(self.database, self.states[worker], routes, 0, True)
+        await queue.tick(self.database, self.states[worker], routes, Demand(0, True, 0))
 
     async def reap(self, worker):
         await self.database.execute(EXPIRE, past=datetime(2000, 1, 1, tzinfo=UTC), worker=worker)
@@ -220,8 +241,10 @@ class Scenario:
 
     async def poll(self, worker=None, free=None):
         worker, free = worker or self.chance.choice(list(self.claims)), free or self.chance.randint(0, 5)
-        idle = not self.claims[worker]
-        self.claims[worker] += await self.both(lambda store: store.poll(worker, free, idle))
+        held = Counter(claim.handler for claim in self.claims[worker])
+        quick, spare = self.chance.sample(HANDLERS, 2), self.chance.randint(0, 5)
+        demand = Demand(free, not held, spare, held, quick, self.chance.random() < 0.5, 500_000)
+        self.claims[worker] += await self.both(lambda store: store.poll(worker, demand))
 
     async def route_ahead(self):
         """Workers route some messages past the first, also the same ones, and then one routes the rest."""
@@ -233,7 +256,7 @@ class Scenario:
             seqs = [seq for seq, *_ in oldest[1:] if self.chance.random() < 0.6]
             for each in (worker, self.chance.choice(list(self.claims))):
                 await self.both(lambda store, each=each, seqs=seqs: store.route_ahead(each, seqs))
-            await self.compare("key_queue")
+            await self.compare("key_queue", "lanes", "limits")
         if await self.both(lambda store: store.read("routed_ahead")):
             self.seen.add("ahead")
         await self.poll()

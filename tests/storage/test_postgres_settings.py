@@ -13,7 +13,15 @@ from postroom.storage import queue as workers
 from postroom.storage.opening import open_database
 from postroom.storage.postgres.database import PostgresDatabase
 from postroom.storage.queries import Query, stored_functions
-from postroom.storage.rows import Finish, PlannedDelivery, PollState, Unit, WorkerCapability, WorkerProfile
+from postroom.storage.rows import (
+    Demand,
+    Finish,
+    PlannedDelivery,
+    PollState,
+    Unit,
+    WorkerCapability,
+    WorkerProfile,
+)
 from tests.support import eventually, wait_until
 from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, direct, entries
 
@@ -135,7 +143,7 @@ async def test_forget_sees_what_the_tick_before_it_did(app, postgres_url, change
                 " SELECT 'w', name, subscriber, 1, true FROM postroom.routing_cursors;"
                 + stored_functions().versioned(
                     "SELECT postroom.route('w', 0, '{}', 9,"
-                    ' \'[[1, 1, "shop.note", "shop.note", [], []]]\', now())'
+                    ' \'[[1, 1, "shop.note", "shop.note", [], [], 1, 0, 0, null, false]]\', now())'
                 )
             )
             if change == "a worker":
@@ -171,7 +179,7 @@ async def test_no_turn_is_lost_when_a_crash_makes_the_server_reuse_transaction_i
         with direct(cluster.url) as connection:
             connection.execute("INSERT INTO postroom.routing_cursors VALUES ('Job', '', 0, 0, 'shop')")
             routes = [PlannedDelivery(seq, 1, "", "shop.job", ("k",), ()) for seq in (1, 2)]
-            [first] = (await database.tick(session, routes, 9, True)).claims
+            [first] = (await database.tick(session, routes, Demand(9, True, 9))).claims
             [(wal_writer,)] = connection.execute(
                 "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'"
             )
@@ -179,13 +187,13 @@ async def test_no_turn_is_lost_when_a_crash_makes_the_server_reuse_transaction_i
             try:
                 for _ in range(50):  # these commits write nothing, so they wait for no flush
                     connection.execute("SELECT pg_current_xact_id()")
-                await database.tick(session, [], 9, False)
+                await database.tick(session, [], Demand(9, False, 9))
             finally:
                 os.kill(wal_writer, signal.SIGKILL)
     wait_until(is_up)
     async with open_database(cluster.url) as database:
         await database.commit([Unit(finish=Finish(first.delivery, "w", first.ticket, "done", 1))])
-        assert [claim.seq for claim in (await database.tick(session, [], 9, True)).claims] == [2]
+        assert [claim.seq for claim in (await database.tick(session, [], Demand(9, True, 9))).claims] == [2]
 
 
 def stopped_at_rest(connection, pid):

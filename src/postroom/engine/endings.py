@@ -5,7 +5,17 @@ from typing import Any
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.deferrals import Defer, RetryLater
-from postroom.engine.errors import Early, Park, PermanentFailure, Postpone, Skip, advised, explain, ungrouped
+from postroom.engine.errors import (
+    Early,
+    LacksLimits,
+    Park,
+    PermanentFailure,
+    Postpone,
+    Skip,
+    advised,
+    explain,
+    ungrouped,
+)
 from postroom.engine.notices import with_notice
 from postroom.engine.outages import back_off
 from postroom.engine.outbox import Outbox
@@ -78,6 +88,8 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
             error=storable(str(error)),
             delay=error.delay,
         )
+        if isinstance(error, LacksLimits):
+            later = later._replace(lane=error.lane, limits=error.limits)
         return Unit(finish=later._replace(releases_keys=error.releases_keys, keys=error.keys))
     if attempt.is_outage(error):
         reason = describe(error)

@@ -45,6 +45,15 @@ class Postpone(Exception):
         self.keys = keys
 
 
+class LacksLimits(Postpone):
+    """The delivery was routed without some of its handler's limits, and moves to a lane that has them."""
+
+    def __init__(self, lane: int, limits: tuple[str, ...]) -> None:
+        super().__init__("It was routed before its handler had its limits.", 0)
+        self.lane = lane
+        self.limits = limits
+
+
 class Park(Postpone):
     """The delivery releases its keys until an attempt with its first key `wakes` it, or it is overdue."""
 

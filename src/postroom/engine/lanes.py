@@ -5,10 +5,12 @@ import logging
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from postroom.engine.errors import LacksLimits
 from postroom.model.envelope import Envelope
 from postroom.model.errors import describe
-from postroom.storage.rows import LANE_BITS, StoredMessage
+from postroom.storage.rows import LANE_BITS, Claim, StoredMessage
 from postroom.wiring.handlers import Handler
+from postroom.wiring.limits import BY_SEPARATOR
 
 logger = logging.getLogger("postroom")
 
@@ -48,9 +50,18 @@ def lane_of(handler: Handler, stored: StoredMessage, message: Any, envelope: Env
     return _lane(handler.name, stored.name, stored.version, own, value, limits, handler.batch is not None)
 
 
-def with_limits(lane: int, limits: tuple[str, ...]) -> int:
-    """The lane to which a delivery moves once it is known to be under these limits."""
-    return _digest(lane, limits)
+def require_limits(handler: Handler, claim: Claim, message: Any, stored: StoredMessage) -> None:
+    """Raises LacksLimits if the claim was not admitted under all of the handler's limits, as after a deploy.
+
+    Only names are compared, so a `by` that gives another value each time cannot keep the delivery moving.
+    """
+    had = {key.partition(BY_SEPARATOR)[:2] for key in claim.limits or ()}
+    if all((limit.name, "" if limit.by is None else BY_SEPARATOR) in had for limit in handler.limits):
+        return
+    if keys := handler.limit_keys(message, stored.envelope()):
+        # Those of another release stay, or two releases would hand the delivery back and forth.
+        limits = tuple(sorted({*keys, *(claim.limits or ())}))
+        raise LacksLimits(_digest(claim.lane, limits), limits)
 
 
 @lru_cache(maxsize=4096)

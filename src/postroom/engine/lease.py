@@ -4,15 +4,16 @@ import asyncio
 import logging
 import time
 
+from postroom.engine.pacing import Pacer
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner
 from postroom.engine.runtime import Runtime
-from postroom.engine.slots import HORIZON, Slots
+from postroom.engine.slots import HORIZON, Slots, in_turns
 from postroom.model.envelope import new_id
 from postroom.model.errors import PostroomError
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
-from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage
+from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage, WorkerProfile
 
 logger = logging.getLogger("postroom")
 
@@ -54,14 +55,19 @@ async def keep_lease(database: Database, worker: str, lease: float) -> None:
 class WorkerLease:
     """The claims that a worker holds under one id, and the ticks that get it more."""
 
-    def __init__(self, runtime: Runtime, concurrency: int, lease: float) -> None:
+    def __init__(self, runtime: Runtime, profile: WorkerProfile, pacer: Pacer) -> None:
         self.id = new_id()
         self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
         self.wakeup = Wakeup()  # there may be work
         self._urgent = Wakeup()  # there is work of its own making, or it is to stop
         self._delay = 0.0
-        self._slots = Slots(concurrency, self._on_free)
-        self.runner = Runner(runtime, self.id, self._slots, lease)
+        self._pacer = pacer
+        # postroom's own handlers do not count: with one handler of the user's, they only serve that one.
+        own = {
+            each.handler for each in profile.capabilities if each.runs
+        } & runtime.wiring.handler_modules.keys()
+        self._slots = Slots(profile.concurrency, self._on_free, pacer, shared=len(own) > 1)
+        self.runner = Runner(runtime, self.id, self._slots, profile.lease)
         self._database = runtime.database
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
@@ -100,8 +106,11 @@ class WorkerLease:
             self._delay = 0
 
     def drop_queued(self) -> None:
-        """Gives up the claims that have not started. They are released before the next tick."""
-        for ticket in list(self._slots.queued):
+        """Gives up the claims that wait to start. They are released before the next tick."""
+        self._drop([*self._slots.queued, *self._slots.paced])
+
+    def _drop(self, tickets: list[int]) -> None:
+        for ticket in tickets:
             self._slots.withdraw(ticket)
             self.held.pop(ticket).cancel()
             del self._claims[ticket]
@@ -127,7 +136,7 @@ class WorkerLease:
             await self._router.locate()
             self._located_at = now
         if self._slots.is_stuck():
-            self.drop_queued()
+            self._drop(list(self._slots.queued))
         if now - self._reconciled_at >= _RECONCILE_INTERVAL:
             await queue.release(self._database, self.id, [claim.delivery for claim in self._claims.values()])
             self._reconciled_at = now
@@ -135,7 +144,9 @@ class WorkerLease:
     async def _route_and_claim(self) -> float:
         appends = self._database.appends
         routes = await self._router.plan() if appends != self._seen_appends else []
-        tick = await queue.tick(self._database, self._poll, routes, self._free(), not self._active())
+        demand = self._slots.demand(self._free(), idle=not self._active())
+        tick = await queue.tick(self._database, self._poll, routes, demand)
+        self._pacer.read_clock(tick.now)
         self._seen_appends = None if tick.unrouted else appends
         if tick.server_restarted:
             self._router.forget()
@@ -144,8 +155,8 @@ class WorkerLease:
         if was_busy and not (self.is_busy or tick.claims):
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)
-        for claim in tick.claims:
-            self._slots.reserve(claim.ticket)
+        for claim in in_turns(tick.claims):
+            self._slots.reserve(claim)
             self._claims[claim.ticket] = claim
             stored = messages[claim.seq]
             name = self.runner.handler_of(claim, stored).name
@@ -183,7 +194,7 @@ class WorkerLease:
         finally:
             self.held.pop(claim.ticket, None)
             self._claims.pop(claim.ticket, None)
-            if leaves_work or self._unclaimed:
+            if leaves_work or self._unclaimed or claim.limits:
                 self.tick_now()
             if not self.held:
                 self._database.progress.fire()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from postroom.engine.errors import PermanentFailure, Postpone, Skip
+from postroom.engine.lanes import require_limits
 from postroom.model.codec import codec_for
 from postroom.model.errors import describe
 from postroom.storage.rows import SUSPECT, Claim, StoredMessage
@@ -15,7 +16,7 @@ _KEYS_ADVICE = 'Its keys function failed. It must return a list of str, such as 
 
 
 def prepare(wiring: Wiring, handler: Handler, claim: Claim, stored: StoredMessage) -> Any:
-    """Decode the message. Raises if the delivery kills its workers, or was routed without its keys."""
+    """Decode the message. Raises if the delivery kills its workers, or lacks its keys or its limits."""
     if claim.crashes > SUSPECT and claim.attempts >= handler.retry.attempts:
         raise PermanentFailure(
             f"Its worker died or froze {claim.crashes} times while running it, and the last "
@@ -24,6 +25,8 @@ def prepare(wiring: Wiring, handler: Handler, claim: Claim, stored: StoredMessag
     try:
         message = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
         if claim.routed:
+            if handler.limits:
+                require_limits(handler, claim, message, stored)
             return message
         keys = handler.keys_for(message, stored.envelope())
     except (Postpone, PermanentFailure):
@@ -31,7 +34,7 @@ def prepare(wiring: Wiring, handler: Handler, claim: Claim, stored: StoredMessag
     except Exception as error:
         failure = PermanentFailure(describe(error))
         # A TypeError comes from the keys function, as decoding raises only InvalidMessage.
-        if isinstance(error, TypeError) and handler.has_keys_function:
+        if isinstance(error, TypeError) and handler.has_keys_function and not claim.routed:
             with_advice(failure, _KEYS_ADVICE)
         raise failure from error
     if keys is None:

@@ -72,16 +72,15 @@ class Runner:
         handler = self.handler_of(claim, stored)
         pause = FIRST_CONFLICT_PAUSE
         stale_reads = self.stale_reads_before(claim) if claim.attempts else 0
+        await self.slots.take(claim)
         while True:
-            taken_at = await self.slots.take(claim.ticket)
             attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
             try:
                 with Observation(attempt) as observation:
                     try:
-                        outcome = await self.run(attempt, partial(self._on_hang, claim, taken_at))
+                        outcome = await self.run(attempt, partial(self._on_hang, claim))
                     finally:
-                        if claim.ticket not in self.hanging:
-                            self.slots.free(taken_at)
+                        self.slots.free(claim)
                     if attempt.thread:
                         self.overruns.add(attempt, attempt.thread)
                     if must_wait_for_thread(attempt):
@@ -93,13 +92,13 @@ class Runner:
                 stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
                 await asyncio.sleep(pause * random.random())
                 pause = min(pause * 2, LONGEST_CONFLICT_PAUSE)
-                self.slots.reserve(claim.ticket)
             except Fenced:
                 logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
                 await self.aborts.release([claim])
                 return False
             finally:
                 self.hanging.discard(claim.ticket)
+            await self.slots.take_again(claim)
 
     def stale_reads_before(self, claim: Claim) -> int:
         """How many stale reads in a row a delivery begins with. A retry after too many gets no free ones."""
@@ -108,9 +107,9 @@ class Runner:
         self._starved.remove((claim.delivery, claim.attempts))
         return _FREE_STALE_READS
 
-    def _on_hang(self, claim: Claim, taken_at: float) -> None:
+    def _on_hang(self, claim: Claim) -> None:
         self.hanging.add(claim.ticket)
-        self.slots.free(taken_at)
+        self.slots.free(claim)
 
     async def finish(
         self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation, stale_reads: int

@@ -16,7 +16,7 @@ from postroom.engine.observation import Observation
 from postroom.engine.preparation import check_predecessors, prepare
 from postroom.engine.runner import FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE, Runner, must_wait_for_thread
 from postroom.model.errors import Reject
-from postroom.storage.rows import FINAL_STATES, Finish, Stale, StaleRead, Unit
+from postroom.storage.rows import FINAL_STATES, Claim, Finish, Stale, StaleRead, Unit
 from postroom.storage.runs import read_keys, read_siblings_of
 from postroom.telemetry.redaction import type_name
 from postroom.wiring.handlers import Handler
@@ -40,24 +40,24 @@ class Run:
         self,
         runner: Runner,
         handler: Handler[HandlerStep],
-        ticket: int,
+        head: Claim,
         on_commit: Callable[[], None],
     ) -> None:
         self._runner = runner
         self._database = runner.runtime.database
         self._handler = handler
-        self._ticket = ticket
+        self._head = head
         self._on_commit = on_commit
         self._parts: deque[Part] = deque()
         self._errors: dict[int, Exception] = {}  # of the members that must end without a call
         self._keys: dict[int, list[str]] | None = None
-        self._taken_at: float | None = None
+        self._has_slot = True
         self._calls = 0
         self._has_split = False
 
     async def deliver(self, members: Part) -> None:
         """Raises Fenced if a member is no longer this worker's. The others are then still claimed."""
-        self._taken_at = await self._runner.slots.take(self._ticket)
+        await self._runner.slots.take(self._head)
         try:
             if overdue := [claim.delivery for claim, _ in members if claim.overdue]:
                 self._errors.update(await given_up(self._database, overdue))
@@ -70,7 +70,7 @@ class Run:
                     self._on_commit()
         finally:
             self._free_slot()
-            self._runner.hanging.discard(self._ticket)
+            self._runner.hanging.discard(self._head.ticket)
 
     async def _without_skipped(self, members: Part) -> Part:
         """Checks after= for all in one read, and ends those to skip, so that they do not cut the batch."""
@@ -132,10 +132,12 @@ class Run:
 
     async def _call(self, part: Part, messages: Sequence[Any], stale_reads: int) -> Unit:
         runner = self._runner
-        if self._taken_at is None:
-            runner.hanging.discard(self._ticket)
-            runner.slots.reserve(self._ticket)
-            self._taken_at = await runner.slots.take(self._ticket)
+        if self._calls and self._head.starts_at is not None:  # each call is a start under a rate
+            self._free_slot()
+        if not self._has_slot:
+            runner.hanging.discard(self._head.ticket)
+            await runner.slots.take_again(self._head)
+            self._has_slot = True
         self._calls += 1
         attempt = self._attempt(part, messages)
         with Observation(attempt) as observation:
@@ -211,10 +213,9 @@ class Run:
             await self._runner.runtime.committer.commit(unit, math.inf)
 
     def _on_hang(self) -> None:
-        self._runner.hanging.add(self._ticket)
+        self._runner.hanging.add(self._head.ticket)
         self._free_slot()
 
     def _free_slot(self) -> None:
-        if self._taken_at is not None:
-            self._runner.slots.free(self._taken_at)
-            self._taken_at = None
+        self._runner.slots.free(self._head)
+        self._has_slot = False

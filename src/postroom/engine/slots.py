@@ -1,77 +1,234 @@
-"""How many handlers run at once, and how many deliveries a worker claims for them."""
+"""Which of a worker's claims run at once, and how many it asks a tick for."""
 
 import asyncio
+import heapq
 import time
-from collections.abc import AsyncIterator, Callable
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from itertools import count
 
-from postroom.storage.rows import BATCH
+from postroom.engine.pacing import Pacer
+from postroom.storage.rows import BATCH, SHARE, Claim, Demand
 
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.
 HORIZON = 0.1
 _QUICK = 0.01
 
+# Ranks of waiters, ahead of every priority: one that released its slot, and one that a limit has admitted.
+_RESUMING, _ADMITTED = -2000, -1000
+
+
+def in_turns(claims: Sequence[Claim]) -> Sequence[Claim]:
+    """A tick's claims in the order in which they are to start."""
+    if len({(claim.handler, claim.priority, claim.fair) for claim in claims}) < 2:
+        return claims
+    return sorted(_interleave(_interleave(claims, by_value=True), by_value=False), key=_rank)
+
+
+def _interleave(claims: Sequence[Claim], *, by_value: bool) -> list[Claim]:
+    """The first of each handler, or of each handler's value, then the second of each, and so on."""
+    seen: Counter[tuple[str, int, int]] = Counter()
+
+    def turn(claim: Claim) -> int:
+        group = claim.handler, claim.priority, claim.fair if by_value else 0
+        seen[group] += 1
+        return seen[group]
+
+    return sorted(claims, key=turn)
+
+
+def _rank(claim: Claim) -> int:
+    return _ADMITTED if claim.limits else -claim.priority
+
+
+class _Waiters:
+    """One handler's claims that wait for a slot: by rank, then `fair_by` values in turn, then the oldest."""
+
+    def __init__(self) -> None:
+        self.heap: list[tuple[int, int, int, Claim, asyncio.Future[None]]] = []
+        self._numbers = count()
+        self._turn = 0
+        self._turns: dict[int, int] = {}
+
+    def add(self, rank: int, claim: Claim, granted: asyncio.Future[None]) -> None:
+        turn = self._turns[claim.fair] = max(self._turn, self._turns.get(claim.fair, 0) + 1)
+        heapq.heappush(self.heap, (rank, turn, next(self._numbers), claim, granted))
+
+    def pop(self) -> tuple[Claim, asyncio.Future[None]]:
+        _, self._turn, _, claim, granted = heapq.heappop(self.heap)
+        return claim, granted
+
 
 class Slots:
-    def __init__(self, concurrency: int, on_free: Callable[[], None]) -> None:
-        self._wanted = 0  # claims whose handlers have not returned; a commit needs no slot
+    """If they are `shared` by several handlers, each leaves one free for every SHARE that it has."""
+
+    def __init__(self, concurrency: int, on_free: Callable[[], None], pacer: Pacer, *, shared: bool) -> None:
         self.queued: dict[int, float] = {}  # since when each ticket has waited for a slot
+        self.paced: set[int] = set()  # the tickets that wait for a further start under a limit
         self._concurrency = concurrency
         self._on_free = on_free
-        self._semaphore = asyncio.Semaphore(concurrency)
+        self._pacer = pacer
+        self._shared = shared
+        self._wanted: dict[int, str] = {}  # by ticket, until the handler returns; a commit needs no slot
+        self._taken_at: dict[int, float] = {}
+        self._running: Counter[str] = Counter()
+        self._waiters: dict[str, _Waiters] = {}  # in the order of their turns
         self._released = 0
         self._quick = self._quick_before = 0
+        # By handler, the quick ends less the slow ones.
+        self._balance: Counter[str] = Counter()
+        self._balance_before: Counter[str] = Counter()
         self._counted_since = time.monotonic()
 
-    def reserve(self, ticket: int) -> None:
-        self._wanted += 1
-        self.queued[ticket] = time.monotonic()
+    def reserve(self, claim: Claim) -> None:
+        self._wanted[claim.ticket] = claim.handler
+        self.queued[claim.ticket] = time.monotonic()
 
     def withdraw(self, ticket: int) -> None:
-        self._wanted -= 1
-        del self.queued[ticket]
+        self._wanted.pop(ticket, None)
+        self.queued.pop(ticket, None)
 
-    async def take(self, ticket: int) -> float:
-        await self._semaphore.acquire()
-        del self.queued[ticket]
-        return time.monotonic()
+    async def take(self, claim: Claim) -> None:
+        """Wait for a slot for a reserved claim, and for the start that its limits have booked."""
+        if claim.starts_at is None:
+            await self._take(claim)
+        elif not await self._take_at(claim, self._pacer.local_time(claim.starts_at), 0):
+            await self.take_again(claim)
 
-    def free(self, taken_at: float) -> None:
-        self._semaphore.release()
-        self._wanted -= 1
-        self._quick += time.monotonic() - taken_at < _QUICK
-        self._on_free()
+    async def take_again(self, claim: Claim) -> None:
+        """Wait for a slot to call the handler once more. That is a start of its own under the limits."""
+        if not claim.limits:
+            self.reserve(claim)
+            await self._take(claim)
+            return
+        for width in self._pacer.widths(claim):
+            self.paced.add(claim.ticket)
+            try:
+                start = await self._pacer.book(claim, width)
+                await asyncio.sleep(start - time.monotonic() - HORIZON / 2)
+            finally:
+                self.paced.discard(claim.ticket)
+            self.reserve(claim)
+            if await self._take_at(claim, start, width):
+                return
+
+    def free(self, claim: Claim) -> None:
+        """Give the slot back, if the claim still has one."""
+        if (taken_at := self._give_back(claim)) is not None:
+            if time.monotonic() - taken_at < _QUICK and not claim.limits:
+                self._quick += 1
+                self._balance[claim.handler] += 1
+            else:
+                self._balance[claim.handler] -= 1
 
     def can_release(self) -> bool:
         """Whether another handler may release its slot. Too many such claims would stop the claiming."""
         return self._released < self._concurrency
 
     @asynccontextmanager
-    async def released(self) -> AsyncIterator[None]:
+    async def released(self, claim: Claim) -> AsyncIterator[None]:
         """Free the slot of a running handler for as long as it waits, and then take one again."""
-        self._semaphore.release()
-        self._wanted -= 1
-        self._on_free()
+        taken_at = self._give_back(claim)
         self._released += 1
         try:
             yield
         finally:
             self._released -= 1
-            self._wanted += 1
-            await self._semaphore.acquire()
+            if taken_at is not None:
+                self._wanted[claim.ticket] = claim.handler
+                await self._wait(claim, _RESUMING)
+                self._taken_at[claim.ticket] = taken_at
 
     def is_stuck(self) -> bool:
         """Whether what was claimed ahead waits behind handlers that turned out to be slow."""
         oldest = next(iter(self.queued.values()), None)
-        return oldest is not None and self._semaphore.locked() and time.monotonic() - oldest > HORIZON
+        return oldest is not None and bool(self._waiters) and time.monotonic() - oldest > HORIZON
 
     def room(self, held: int) -> int:
         """How many more to claim, beside the `held` that are not committed yet."""
         now = time.monotonic()
         if (age := now - self._counted_since) > HORIZON:
-            self._quick_before = self._quick if age < 3 * HORIZON else 0
-            self._quick, self._counted_since = 0, now
+            is_recent = age < 3 * HORIZON
+            self._quick_before = self._quick if is_recent else 0
+            self._balance_before = self._balance if is_recent else Counter()
+            self._quick, self._balance, self._counted_since = 0, Counter(), now
         limit = max(self._concurrency, min(max(self._quick, self._quick_before), BATCH))
         # The second bound keeps claims from running ahead of commits that cannot keep up.
-        return max(min(limit - self._wanted, 3 * limit - held), 0)
+        return max(min(limit - len(self._wanted), 3 * limit - held), 0)
+
+    def demand(self, free: int, *, idle: bool) -> Demand:
+        balance, before = self._balance, self._balance_before
+        quick = [name for name in {*balance, *before} if balance[name] + before[name] > 0]
+        held = Counter(self._wanted.values())
+        for name in quick:
+            del held[name]
+        spare = max(self._concurrency - held.total(), 0)
+        return Demand(free, idle, spare, held, quick, self._shared, self._pacer.lookahead)
+
+    async def _take(self, claim: Claim) -> None:
+        if not self._waiters and self._may_start(claim.handler):
+            self._start(claim)
+        else:
+            await self._wait(claim, _rank(claim))
+        del self.queued[claim.ticket]
+
+    async def _take_at(self, claim: Claim, start: float, width: float) -> bool:
+        """Take a slot at a booked time. False, and no slot, if it got one too late to keep to the rate."""
+        await asyncio.sleep(start - time.monotonic())
+        await self._take(claim)
+        if self._pacer.is_in_time(claim, start + width):
+            return True
+        self._give_back(claim)
+        return False
+
+    async def _wait(self, claim: Claim, rank: int) -> None:
+        granted = asyncio.get_running_loop().create_future()
+        if claim.handler not in self._waiters:
+            self._waiters[claim.handler] = _Waiters()
+        self._waiters[claim.handler].add(rank, claim, granted)
+        self._grant()
+        try:
+            await granted
+        except asyncio.CancelledError:
+            self._give_back(claim)
+            self._wanted.pop(claim.ticket, None)
+            raise
+
+    def _may_start(self, handler: str) -> bool:
+        left = self._concurrency - len(self._taken_at) - 1
+        return left >= 0 and (not self._shared or self._running[handler] <= SHARE * left)
+
+    def _start(self, claim: Claim) -> None:
+        self._taken_at[claim.ticket] = time.monotonic()
+        self._running[claim.handler] += 1
+
+    def _give_back(self, claim: Claim) -> float | None:
+        """Returns when the slot was taken, or None if the claim has none."""
+        taken_at = self._taken_at.pop(claim.ticket, None)
+        if taken_at is not None:
+            self._running[claim.handler] -= 1
+            self._wanted.pop(claim.ticket, None)
+            if self._waiters:
+                self._grant()
+            self._on_free()
+        return taken_at
+
+    def _grant(self) -> None:
+        """Give the free slots to the waiters of the best rank, and among those to handlers in turn."""
+        while len(self._taken_at) < self._concurrency:
+            chosen, best = None, None
+            for handler, waiters in self._waiters.items():
+                rank = waiters.heap[0][0]
+                if (best is None or rank < best) and (rank == _RESUMING or self._may_start(handler)):
+                    chosen, best = handler, rank
+            if chosen is None:
+                return
+            waiters = self._waiters.pop(chosen)
+            claim, granted = waiters.pop()
+            if waiters.heap:
+                self._waiters[chosen] = waiters
+            if not granted.cancelled():
+                self._start(claim)
+                granted.set_result(None)

@@ -36,7 +36,7 @@ class TransactionPool:
             attempt.transaction = reserved
             return reserved
         with attempt.clock_stopped():
-            async with attempt.slots.released():
+            async with attempt.slots.released(attempt.claim):
                 try:
                     async with asyncio.timeout(_HANDLE_WAIT):
                         await turns.acquire()

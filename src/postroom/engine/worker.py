@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple, Self
 
 from postroom.engine.lease import WorkerLease, keep_lease
+from postroom.engine.pacing import Pacer
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
 from postroom.model.codec import codec_for
@@ -74,7 +75,11 @@ class Worker:
         self._runtime = runtime
         self._database = runtime.database
         capabilities = [] if settings.only else list(_capabilities(runtime, settings.queues))
-        self._profile = WorkerProfile(runtime.wiring.app, settings.concurrency, settings.lease, capabilities)
+        limits = [each for handler in runtime.wiring.handlers.values() for each in handler.limits]
+        self._pacer = Pacer(self._database, limits)
+        self._profile = WorkerProfile(
+            runtime.wiring.app, settings.concurrency, settings.lease, capabilities, self._pacer.bounds
+        )
         self._runs_services = settings.queues is None or "default" in settings.queues
         self._only = settings.only
         self._services = [each for each in runtime.wiring.services if settings.only in (None, each.name)]
@@ -127,7 +132,7 @@ class Worker:
                 await wakeup.wait(self._database.timings.poll_interval)
 
     async def _begin_lease(self) -> None:
-        lease = WorkerLease(self._runtime, self._profile.concurrency, self._profile.lease)
+        lease = WorkerLease(self._runtime, self._profile, self._pacer)
         await subscribe_app(self._database, self._runtime.wiring, working=not self._only)
         await queue.register(self._database, lease.id, self._profile)
         for service in self._services:
@@ -234,7 +239,7 @@ def _capabilities(runtime: Runtime, queues: tuple[str, ...] | None) -> Iterator[
             handles = SIZES[runtime.database.dialect] if wiring.needs_handle(handler) else None
             for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
                 yield WorkerCapability(
-                    name, subscriber, codec_for(cls).version, runs, handles, handler.has_keys
+                    name, subscriber, codec_for(cls).version, runs, handles, handler.has_keys, handler.name
                 )
 
 

@@ -17,6 +17,7 @@ from postroom.storage.rows import (
     CancelVerdict,
     Claim,
     Clock,
+    Demand,
     NewMessage,
     PlannedDelivery,
     PollState,
@@ -157,7 +158,7 @@ class Database(ABC):
         """
 
     @abstractmethod
-    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], demand: Demand) -> Tick:
         """Implements `queue.tick`."""
 
     @abstractmethod

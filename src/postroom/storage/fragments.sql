@@ -160,3 +160,15 @@ c.state <> 'retired' AND NOT EXISTS (
 ) AND ({is_followed} OR NOT EXISTS (
     SELECT 1 FROM postroom.read_model_workers r JOIN postroom.worker_leases w ON w.id = r.worker
     WHERE r.model = c.model AND w.expires_at > {real_now}))
+
+-- name: now_in_microseconds (sqlite)
+(strftime('%s', substr({now}, 1, 19)) * 1000000 + substr({now}, 21, 6))
+
+-- name: now_in_microseconds (postgres)
+(extract(epoch FROM {now}) * 1000000)::bigint
+
+-- name: limit_bounds (sqlite)
+-- By name, the strictest concurrency and pace that any worker has, or 0.
+SELECT name, coalesce(min(concurrency), 0) AS concurrency, max(pace) AS pace FROM {unpack LimitBounds FROM (
+    SELECT json_group_array(json(bound.value)) FROM postroom.worker_leases w, json_each(w.limits) AS bound)}
+GROUP BY name

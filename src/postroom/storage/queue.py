@@ -20,6 +20,7 @@ from postroom.storage.rows import (
     Cancellation,
     CancelVerdict,
     Claim,
+    Demand,
     Fenced,
     HandlerRename,
     NewCursor,
@@ -48,14 +49,11 @@ async def commit(database: Database, units: Sequence[Unit]) -> frozenset[str]:
 
 
 async def tick(
-    database: Database, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool
+    database: Database, state: PollState, routes: Sequence[PlannedDelivery], demand: Demand
 ) -> Tick:
-    """Hands released keys on, releases what is due, routes, and claims up to `free` deliveries.
-
-    Only an `idle` worker gets a suspect. Raises Fenced if the worker has lost its lease.
-    """
+    """Hands released keys on, releases what is due, routes and claims. Raises Fenced if the lease is lost."""
     frontier = state.frontier
-    done = await database.tick(state, routes, free, idle)
+    done = await database.tick(state, routes, demand)
     state.is_behind = done.unrouted
     state.in_backlog = done.unrouted and state.frontier - frontier >= BATCH
     return done
@@ -77,7 +75,10 @@ async def number(database: Database, watermarks: str, *, unless_workers: bool) -
 
 async def register(database: Database, worker: str, profile: WorkerProfile) -> None:
     """Starts a worker's lease."""
-    fields = profile._asdict() | {"capabilities": to_json(profile.capabilities).decode()}
+    fields = profile._asdict() | {
+        "capabilities": to_json(profile.capabilities).decode(),
+        "limits": to_json(profile.limits).decode(),
+    }
     await database.execute(
         SQL["register"], worker=worker, host=socket.gethostname(), pid=os.getpid(), **fields
     )
@@ -126,6 +127,23 @@ async def retire(database: Database, worker: str) -> None:
     """Puts back a worker's claims, and ends its lease."""
     await release(database, worker)
     await database.execute(SQL["remove"], worker=worker)
+
+
+# Limits
+
+
+async def book_start(database: Database, keys: Sequence[str], width: int) -> tuple[int, int]:
+    """Books one more start for a claim under these limits, for any moment within `width`.
+
+    Returns the first such moment, and the database's time. All three are in microseconds.
+    """
+    [(first, now)] = await database.execute(SQL["book_start"], keys=keys, width=width)
+    return first, now
+
+
+async def close_limit(database: Database, key: str, seconds: float) -> None:
+    """Nothing more is admitted under this key of a limit for so long."""
+    await database.execute(SQL["close_limit"], key=key, span=round(seconds * 1_000_000))
 
 
 # Handlers

@@ -10,6 +10,8 @@ UPDATE OR REPLACE postroom.routed_ahead SET subscriber = successor FROM {renamed
 UPDATE OR REPLACE postroom.paused_handlers SET handler = successor FROM {renamed} WHERE handler = former;
 UPDATE postroom.deliveries SET handler = successor, subscriber = CASE WHEN subscriber = '' THEN '' ELSE successor END
 FROM {renamed} WHERE :renames <> '[]' AND handler = former;
+UPDATE postroom.lanes SET handler = successor, subscriber = CASE WHEN subscriber = '' THEN '' ELSE successor END
+FROM {renamed} WHERE :renames <> '[]' AND handler = former;
 INSERT OR IGNORE INTO postroom.routing_cursors
 SELECT name, subscriber, start, start, :app FROM (
     SELECT name, subscriber, coalesce(since, ({log_head})) AS start FROM {unpack NewCursor FROM :additions});
@@ -24,11 +26,18 @@ strftime('%Y-%m-%d %H:%M:%f000+00:00', 'now', printf('+%.3f seconds', :lease))
 {real_now} + make_interval(secs => :lease)
 
 -- name: add_worker
-INSERT INTO postroom.worker_leases VALUES (:worker, :app, :host, :pid, :concurrency, :lease, {real_now}, {expiry})
+INSERT INTO postroom.worker_leases (id, app, host, pid, concurrency, lease, started_at, expires_at, limits)
+VALUES (:worker, :app, :host, :pid, :concurrency, :lease, {real_now}, {expiry}, {given_limits})
+
+-- name: given_limits (sqlite)
+:limits
+
+-- name: given_limits (postgres)
+:limits::jsonb
 
 -- name: add_capabilities
-INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs, handles, keyed)
-SELECT :worker, name, subscriber, version, runs, handles, keyed
+INSERT INTO postroom.worker_capabilities (worker, name, subscriber, version, runs, handles, keyed, handler_name)
+SELECT :worker, name, subscriber, version, runs, handles, keyed, handler
 
 -- name: register (sqlite)
 {add_worker};
@@ -90,6 +99,28 @@ RETURNING id;
 
 -- name: annotate
 UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by = :worker AND ticket = :ticket;
+
+-- name: book_start (sqlite)
+INSERT OR REPLACE INTO postroom.limits (key, closed_until, pace, due_at)
+SELECT k.value, first + :width + b.pace, b.pace, first + :width + b.pace
+FROM json_each(:keys) AS k, ({limit_bounds}) AS b, (
+    SELECT max(coalesce(max(closed_until), 0), {now_in_microseconds}) AS first FROM postroom.limits WHERE key IN :keys)
+WHERE b.pace > 0 AND b.name = substr(k.value, 1, instr(k.value || char(9), char(9)) - 1);
+SELECT max(coalesce(max(closed_until - pace - CASE WHEN pace THEN :width ELSE 0 END), 0), {now_in_microseconds}),
+    {now_in_microseconds}
+FROM postroom.limits WHERE key IN :keys;
+
+-- name: book_start (postgres)
+SELECT * FROM postroom.book_start(:keys::text[], :width::bigint, :now::timestamptz);
+
+-- name: close_limit (sqlite)
+INSERT INTO postroom.limits (key, closed_until, pace, due_at)
+VALUES (:key, {now_in_microseconds} + :span, 0, {now_in_microseconds} + :span)
+ON CONFLICT (key) DO UPDATE SET closed_until = excluded.closed_until, pace = 0, due_at = excluded.due_at
+WHERE closed_until < excluded.closed_until;
+
+-- name: close_limit (postgres)
+SELECT postroom.close_limit(:key, {now_in_microseconds} + :span::bigint) IS NULL;
 
 -- name: discard (sqlite)
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
@@ -162,6 +193,7 @@ INSERT INTO postroom.released_keys (place, keys)
 SELECT place, {keys_and_links} FROM postroom.deliveries d
 WHERE {dropped_delivery} AND {unused} AND {keys_and_links} <> '[]';
 DELETE FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
+DELETE FROM postroom.lanes WHERE {dropped_delivery} AND {unused};
 DELETE FROM postroom.routing_cursors WHERE {dropped_cursor} AND {unused};
 DELETE FROM postroom.routed_ahead WHERE {dropped_cursor} AND {unused};
 DELETE FROM postroom.paused_handlers WHERE handler = :handler AND :whole AND {unused};

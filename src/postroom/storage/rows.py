@@ -5,9 +5,9 @@ here. So a field may be added or moved without touching the SQL that does not us
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
@@ -34,6 +34,12 @@ PRIORITY_PROBES = 100
 MAX_RUN, RUN_ROUNDS = 10_000, 100
 # The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.
 LANE_BITS = 30
+# Lanes that one tick serves, and limits that it looks at.
+VISITS = 128
+# A handler leaves one of a worker's slots to the others for every so many that it has.
+SHARE = 16
+# Microseconds for which a limit keeps its room for the lanes that it has opened, which others may run.
+OFFER = 250_000
 # Payload bytes after which a read stops.
 BATCH_BYTES = 8 * 1024 * 1024
 # Seconds that a timer which has waited out its cap is given to start, before a later one may replace it.
@@ -52,6 +58,16 @@ def time_text(moment: datetime) -> str:
 
 def as_time(stored: str | datetime) -> datetime:
     return datetime.fromisoformat(stored) if isinstance(stored, str) else stored.astimezone(UTC)
+
+
+def microseconds(moment: datetime) -> int:
+    """Since 1970. The times of limits are kept so, as they are calculated with."""
+    return (moment - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
+
+
+def slot_share(spare: int, held: int, *, shared: bool) -> int:
+    """How many of the `spare` slots a handler may take that has `held` already."""
+    return max((SHARE * spare - held + 1) // (SHARE + 1), 0) if shared else spare
 
 
 def as_list(stored: str | list[Any] | None) -> list[Any]:
@@ -305,6 +321,24 @@ class Claim(NamedTuple):
     routed: bool  # its keys are known
     keyed: bool  # it holds keys, so others may be waiting for it
     overdue: bool
+    handler: str
+    lane: int
+    priority: int
+    fair: int
+    limits: Sequence[str] | None
+    starts_at: int | None  # the database's time that a rate limit has booked for it, in microseconds
+
+
+class Demand(NamedTuple):
+    """What a worker asks of a tick."""
+
+    free: int  # the most to claim, with what it claims ahead
+    idle: bool  # it runs nothing, so it may be given a suspect
+    spare: int  # the most to claim for handlers that are not quick: the slots that those do not have
+    held: Mapping[str, int] = {}  # how many each of those has
+    quick: Sequence[str] = ()  # the handlers that it claims ahead for
+    shared: bool = False  # no handler may have all slots
+    lookahead: int = 0  # microseconds ahead that starts under a rate limit are booked
 
 
 @dataclass(slots=True)
@@ -324,6 +358,7 @@ class Tick(NamedTuple):
     unrouted: bool  # more messages await routing
     unclaimed: bool  # more deliveries may be ready for this worker
     next_due: float | None  # seconds until the next timer or retry
+    now: int  # the database's time, in microseconds
     server_restarted: bool = False  # it may have lost commits, so a seq may now mean another message
 
 
@@ -335,6 +370,7 @@ class TickReply(NamedTuple):
     unrouted: bool
     unclaimed: bool
     next_due: float | None
+    now: int
     wrote: bool
     watermarks: dict[str, Any]
 
@@ -462,8 +498,20 @@ class QueueSummary(NamedTuple):
     any_released: bool
     next_timer: str | None
     next_retry: str | None
-    paused: str
+    any_open_lane: bool
+    any_limit: bool
     head: int | None
+
+
+class OpenLane(NamedTuple):
+    id: int
+    handler: str
+    fair: int
+    limits: list[str] | None
+    head: int
+    turn: int
+    woken_by: str | None
+    keeps: bool
 
 
 class ReleasedKeys(NamedTuple):
@@ -623,6 +671,13 @@ class WorkerCapability(NamedTuple):
     runs: bool  # it claims the deliveries too
     handles: int | None = None  # how many database handles the worker has, if the handler needs one
     keyed: bool = True  # its deliveries may have keys
+    handler: str | None = None
+
+
+class LimitBounds(NamedTuple):
+    name: str
+    concurrency: int | None
+    pace: int  # microseconds from one start to the next; 0 without a rate
 
 
 class WorkerProfile(NamedTuple):
@@ -630,6 +685,7 @@ class WorkerProfile(NamedTuple):
     concurrency: int
     lease: float
     capabilities: Sequence[WorkerCapability]
+    limits: Sequence[LimitBounds] = ()
 
 
 # Reads

@@ -209,7 +209,7 @@ async def _send(attempt: Attempt, address: str, waits: bool) -> bytes | None:
                 headers = {**HEADERS, "prefer": "wait=0"} if waits else HEADERS
                 return await transport.send(address, body, headers)
             wait = int(min(_WAIT, (attempt.handler.timeout or 2 * _WAIT) / 2))
-            async with slots.released():
+            async with slots.released(attempt.claim):
                 return await transport.send(address, body, {**HEADERS, "prefer": f"wait={wait}"})
     except Unavailable as error:  # the other side's outage uses no attempt
         raise Postpone(str(error), back_off(attempt, error, str(error))) from None

@@ -35,6 +35,7 @@ from postroom.storage.rows import (
     CancelVerdict,
     Claim,
     Clock,
+    Demand,
     Fenced,
     LaterWork,
     NewMessage,
@@ -247,14 +248,13 @@ class PostgresDatabase(Database):
         self._recent.skip(messages)
         return messages
 
-    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], demand: Demand) -> Tick:
         request = {
             "worker": state.worker,
             "frontier": state.frontier,
             "stalled": list(state.stalled),
             "batch": BATCH,
-            "free": free,
-            "idle": idle,
+            "demand": demand._asdict(),
             "now": self.clock and time_text(self.clock()),
         }
         [(reply,)] = await self.execute(
@@ -276,7 +276,7 @@ class PostgresDatabase(Database):
             self.progress.fire()
             self._notifications.send(appended=False)
         claims = list(map(Claim._make, row.claims or ()))
-        return Tick(claims, row.unrouted, row.unclaimed, row.next_due, restarted)
+        return Tick(claims, row.unrouted, row.unclaimed, row.next_due, row.now, restarted)
 
     async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
         [(reply,)] = await self.execute(SQL["retry"], ids=deliveries, actor=actor, out_of_order=out_of_order)

@@ -180,9 +180,40 @@ CREATE TABLE postroom.deliveries (
 CREATE INDEX deliveries_by_message ON postroom.deliveries (seq);
 CREATE INDEX deliveries_ready ON postroom.deliveries (ticket) WHERE state = 'ready';
 CREATE INDEX deliveries_running ON postroom.deliveries (claimed_by) WHERE state = 'running';
+CREATE INDEX deliveries_by_lane ON postroom.deliveries (lane, ticket) WHERE state = 'ready';
+CREATE INDEX deliveries_limited ON postroom.deliveries (claimed_by) WHERE state = 'running' AND limits IS NOT NULL;
 CREATE INDEX deliveries_due ON postroom.deliveries (resumes_at) WHERE resumes_at IS NOT NULL;
 CREATE INDEX deliveries_parked ON postroom.deliveries ((keys[1])) WHERE state = 'parked';
 CREATE INDEX deliveries_dead ON postroom.deliveries (id) WHERE state = 'dead';
+
+-- Ready deliveries that ticks have left unclaimed, one row for each lane. It changes only under the tick's lock.
+CREATE TABLE postroom.lanes (
+    id bigint PRIMARY KEY,
+    name text COLLATE "C" NOT NULL,
+    version integer NOT NULL,
+    subscriber text COLLATE "C" NOT NULL,
+    handler text COLLATE "C" NOT NULL,
+    priority integer NOT NULL,
+    fair bigint NOT NULL,
+    limits text[] COLLATE "C",
+    head bigint NOT NULL,  -- no ready delivery in it has an earlier ticket
+    turn bigint NOT NULL,  -- its place among those that wait for a limit
+    waits_for text COLLATE "C",  -- the key of the limit that has closed it
+    woken_by text COLLATE "C",  -- the key of the limit that has just opened it
+    keeps boolean NOT NULL DEFAULT false  -- it was passed over, so its other limits keep room for it
+);
+CREATE INDEX lanes_open ON postroom.lanes (priority, handler, fair, head) WHERE waits_for IS NULL;
+CREATE INDEX lanes_waiting ON postroom.lanes (waits_for, priority DESC, turn) WHERE waits_for IS NOT NULL;
+CREATE INDEX lanes_keeping ON postroom.lanes (waits_for) WHERE keeps;
+
+-- The limits that are closed for a time, or that lanes wait for. Times are microseconds since 1970.
+CREATE TABLE postroom.limits (
+    key text COLLATE "C" PRIMARY KEY,  -- its name, and after a tab the value of its `by`
+    closed_until bigint NOT NULL,
+    pace bigint NOT NULL,  -- how long after the last start that is; 0 if RetryLater has closed it
+    due_at bigint NOT NULL  -- when a tick next looks at the lanes that wait
+);
+CREATE INDEX limits_due ON postroom.limits (due_at, key);
 
 -- Each key's queue. It changes only under the tick's lock, so no wake-up is lost.
 CREATE TABLE postroom.key_queue (
@@ -261,7 +292,8 @@ CREATE TABLE postroom.worker_leases (
     concurrency integer NOT NULL,
     lease double precision NOT NULL,  -- seconds
     started_at timestamptz NOT NULL,
-    expires_at timestamptz NOT NULL
+    expires_at timestamptz NOT NULL,
+    limits jsonb NOT NULL DEFAULT '[]'  -- the bounds that it has for each limit
 );
 
 -- What each worker knows. It routes all of it, and claims what it `runs`.
@@ -272,9 +304,11 @@ CREATE TABLE postroom.worker_capabilities (
     version integer NOT NULL,
     runs boolean NOT NULL,
     handles integer,  -- how many database handles the worker has, if this handler needs one
+    handler_name text COLLATE "C",
     keyed boolean NOT NULL DEFAULT true,  -- its deliveries may have keys
     PRIMARY KEY (worker, name, subscriber)
 );
+CREATE INDEX worker_capabilities_by_handler ON postroom.worker_capabilities (handler_name, worker) WHERE handler_name IS NOT NULL;
 
 -- The cursors that each worker moves.
 CREATE VIEW postroom.worker_cursors AS

@@ -1,33 +1,175 @@
-"""Chooses the deliveries that a tick gives to its worker, on SQLite."""
+"""Chooses the deliveries that a tick gives to its worker. It must do what PostgreSQL's `claim` does.
 
-from operator import attrgetter
+Ready deliveries stand in lanes. A slot goes to the highest priority, then to handlers in turn, then to a
+handler's `fair_by` values in turn, then to the oldest. A lane that waits for a limit is not looked at.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any
 
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
-    SUSPECT,
-    Claim,
-)
+from postroom.storage.rows import SUSPECT, VISITS, Claim, Demand, OpenLane, slot_share
 from postroom.storage.sqlite.connections import Steps, gather, step
+from postroom.storage.sqlite.key_queue import KeyQueues
+from postroom.storage.sqlite.limits import Limits
 
 SQL = load_queries(__name__)
 
 
-def claim(worker: str, passed: int, free: int, idle: bool) -> Steps[tuple[list[Claim], bool]]:
-    """Claims the oldest ready deliveries past the ticket `passed`, and tells whether there may be more.
+class Claims:
+    """One tick's choice. `turns` is whom the worker served last: a handler, and each handler's value."""
 
-    A suspect goes only to an idle worker, alone.
-    """
-    if not free:
-        return [], True
-    ready = yield from gather(SQL["ready"], passed=passed, worker=worker, free=free)
-    claims = sorted(map(Claim._make, ready), key=attrgetter("ticket"))
-    suspect = next((index for index, claim in enumerate(claims) if claim.crashes >= SUSPECT), None)
-    if suspect is not None:
-        claims = claims[: 1 if suspect == 0 and idle else suspect]
-    if claims:
-        yield from step(
-            SQL["claim"], worker=worker, ids=to_json([claim.delivery for claim in claims]).decode()
+    def __init__(
+        self, worker: str, demand: Demand, turns: dict[str, Any], queues: KeyQueues, limits: Limits
+    ) -> None:
+        self.chosen: list[Claim] = []
+        self.more = False  # a lane that the worker can run may still be open
+        self._worker = worker
+        self._demand = demand
+        self._free, self._spare, self._held = demand.free, demand.spare, dict(demand.held)
+        self._visits = VISITS
+        self._last_handler: str = turns.get("handler", "")
+        self._last_values: dict[str, int] = dict(turns.get("values", {}))
+        self._queues = queues
+        self._limits = limits
+
+    @property
+    def turns(self) -> dict[str, Any]:
+        return {"handler": self._last_handler, "values": self._last_values}
+
+    def make(self, passed: int, *, any_waiting: bool) -> Steps[None]:
+        """Claims, and leaves a lane for each delivery past the ticket `passed` that stays ready."""
+        if any_waiting or not (yield from self._take_all(passed)):
+            yield from self._limits.read_bounds()
+            yield from step(SQL["add_lanes"], passed=passed)
+            if self._free:
+                yield from self._limits.open_lanes()
+                yield from self._take_turns()
+            else:
+                self.more = True
+            yield from self._limits.read_next_due()
+        self.chosen.sort(key=attrgetter("ticket"))
+        if self.chosen:
+            ids = to_json([claim.delivery for claim in self.chosen]).decode()
+            yield from step(SQL["claim"], worker=self._worker, ids=ids)
+
+    def _take_all(self, passed: int) -> Steps[bool]:
+        """Takes all that is newly ready if it fits and needs no choice. Then no lane is ever written."""
+        demand = self._demand
+        found = yield from gather(
+            SQL["newly_ready"], worker=self._worker, passed=passed, most=demand.free + 1
         )
-    return claims, len(ready) == free or suspect is not None
+        if len(found) > demand.free or None in found:
+            return False
+        claims = list(map(Claim._make, found))
+        slow = sum(claim.handler not in demand.quick for claim in claims)
+        if slow > slot_share(demand.spare, sum(demand.held.values()), shared=demand.shared):
+            return False
+        self.chosen = claims
+        return True
+
+    def _take_turns(self) -> Steps[None]:
+        groups = yield from gather(SQL["open_handlers"], worker=self._worker)
+        for priority, level in groupby(sorted(groups, key=itemgetter(0), reverse=True), itemgetter(0)):
+            handlers = sorted(
+                (each for _, each in level), key=lambda each: (each <= self._last_handler, each)
+            )
+            is_held_back = False
+            while handlers:
+                count, free, spare = len(handlers), self._free, min(self._free, self._spare)
+                for handler in list(handlers):
+                    if self._is_full():
+                        return
+                    quota = self._quota(handler, -(-free // count), -(-spare // count))
+                    if not quota:
+                        self.more = is_held_back = True
+                    if not (quota and (yield from self._serve_handler(priority, handler, quota))):
+                        handlers.remove(handler)
+            # What is claimed ahead of a lower priority would take the next slot that comes free.
+            if is_held_back and not self._spare:
+                return
+
+    def _is_full(self) -> bool:
+        if not (self._free and self._visits > 0):
+            self.more = True
+            self._limits.again |= bool(self._free)
+            return True
+        return False
+
+    def _quota(self, handler: str, of_free: int, of_spare: int) -> int:
+        """How many the handler may take in this turn, given its equal part of what there is."""
+        if handler in self._demand.quick:
+            return min(of_free, self._free)
+        share = slot_share(self._spare, self._held.get(handler, 0), shared=self._demand.shared)
+        return min(of_spare, self._free, share)
+
+    def _serve_handler(self, priority: int, handler: str, quota: int) -> Steps[bool]:
+        """Shares `quota` among the handler's next `fair_by` values. False: it has no open lane."""
+        group = {"worker": self._worker, "priority": priority, "handler": handler}
+        last, most = self._last_values.get(handler, 0), min(quota, self._visits)
+        values = yield from gather(SQL["next_values"], last=last, most=most, **group)
+        for value in values:
+            part = quota // len(values)
+            found = yield from gather(SQL["value_lanes"], fair=value, most=min(part, VISITS), **group)
+            yield from self._serve_value(sorted(map(OpenLane._make, found), key=attrgetter("head")), part)
+            if not self._free:
+                break
+        return bool(values)
+
+    def _serve_value(self, lanes: Sequence[OpenLane], quota: int) -> Steps[None]:
+        """Takes the oldest of the lanes of one value. Those with limits are served whole, oldest first."""
+        newest = None
+        if len(lanes) > 1 and not any(lane.limits for lane in lanes):
+            ids = to_json([lane.id for lane in lanes]).decode()
+            [(newest,)] = yield from step(SQL["newest_of_oldest"], ids=ids, most=quota)
+        for lane in lanes:
+            if quota > 0 and self._free:
+                quota -= yield from self._serve_lane(lane, quota, newest)
+
+    def _serve_lane(self, lane: OpenLane, quota: int, newest: int | None) -> Steps[int]:
+        """Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane."""
+        self._visits -= 1
+        if lane.limits:
+            room = yield from self._limits.room(lane.limits, is_keeper=bool(lane.keeps))
+            quota = min(quota, room.starts)
+        found = yield from gather(SQL["in_lane"], lane=lane.id, head=lane.head, most=quota + 1)
+        ready = sorted(map(Claim._make, found), key=attrgetter("ticket"))
+        wanted = [claim for claim in ready[:quota] if newest is None or claim.ticket <= newest]
+        taken = self._before_suspect(wanted)
+        self._count(lane, len(taken), stops=any(claim.crashes >= SUSPECT for claim in wanted))
+        if lane.limits and taken:
+            starts = yield from self._limits.book(lane.limits, room, len(taken))
+            taken = [claim._replace(starts_at=start) for claim, start in zip(taken, starts, strict=True)]
+        self.chosen += taken
+
+        head = ready[len(taken)].ticket if len(ready) > len(taken) else None
+        if head is None:
+            yield from step(SQL["remove_lane"], lane=lane.id)
+        elif lane.limits:
+            yield from self._limits.settle(lane, head, self._queues.draw_ticket() if taken else None)
+        elif head != lane.head:
+            yield from step(SQL["move_head"], lane=lane.id, head=head)
+        if lane.woken_by:
+            yield from self._limits.look_again(lane.woken_by)
+        return len(taken)
+
+    def _before_suspect(self, wanted: list[Claim]) -> list[Claim]:
+        """A suspect goes only to an idle worker, alone."""
+        for index, claim in enumerate(wanted):
+            if claim.crashes >= SUSPECT:
+                return wanted[: index or int(self._demand.idle and not self.chosen)]
+        return wanted
+
+    def _count(self, lane: OpenLane, taken: int, *, stops: bool) -> None:
+        """At a suspect it `stops`, and the turn stays there until the worker has ended all else."""
+        self._free = 0 if stops else self._free - taken
+        if taken and lane.handler not in self._demand.quick:
+            self._spare -= taken
+            self._held[lane.handler] = self._held.get(lane.handler, 0) + taken
+        if taken and not stops:
+            self._last_handler = lane.handler
+            self._last_values[lane.handler] = lane.fair

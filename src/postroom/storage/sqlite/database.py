@@ -21,6 +21,7 @@ from postroom.storage.rows import (
     CancelVerdict,
     Claim,
     Clock,
+    Demand,
     NewMessage,
     PlannedDelivery,
     PollState,
@@ -183,13 +184,13 @@ class SqliteDatabase(Database):
 
         return await self._read(read)
 
-    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], free: int, idle: bool) -> Tick:
-        brief = idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
+    async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], demand: Demand) -> Tick:
+        brief = demand.idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
         # After a power cut, routing and claiming are simply done again. But a timer's position may have been
         # seen by a reader, so a tick fires timers only if it is synced.
         synced = not brief or state.watermarks.get("timers_due", True)
         reply = await self._write(
-            lambda c: drive(tick(state, routes, free, idle, self.now(), synced, self.position_floor), c),
+            lambda c: drive(tick(state, routes, demand, self.now(), synced, self.position_floor), c),
             brief,
             synced,
         )

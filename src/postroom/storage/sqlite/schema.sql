@@ -160,10 +160,41 @@ CREATE TABLE postroom_deliveries (
 CREATE INDEX postroom_deliveries_by_message ON postroom_deliveries (seq);
 CREATE INDEX postroom_deliveries_ready ON postroom_deliveries (ticket) WHERE state = 'ready';
 CREATE INDEX postroom_deliveries_running ON postroom_deliveries (claimed_by) WHERE state = 'running';
+CREATE INDEX postroom_deliveries_by_lane ON postroom_deliveries (lane, ticket) WHERE state = 'ready';
+CREATE INDEX postroom_deliveries_limited ON postroom_deliveries (claimed_by) WHERE state = 'running' AND limits IS NOT NULL;
 CREATE INDEX postroom_deliveries_due ON postroom_deliveries (resumes_at) WHERE resumes_at IS NOT NULL;
 CREATE INDEX postroom_deliveries_parked ON postroom_deliveries (json_extract(keys, '$[0]'))
 WHERE state = 'parked';
 CREATE INDEX postroom_deliveries_dead ON postroom_deliveries (id) WHERE state = 'dead';
+
+-- Ready deliveries that ticks have left unclaimed, one row for each lane. It changes only under the tick's lock.
+CREATE TABLE postroom_lanes (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    subscriber TEXT NOT NULL,
+    handler TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    fair INTEGER NOT NULL,
+    limits TEXT,
+    head INTEGER NOT NULL,  -- no ready delivery in it has an earlier ticket
+    turn INTEGER NOT NULL,  -- its place among those that wait for a limit
+    waits_for TEXT,  -- the key of the limit that has closed it
+    woken_by TEXT,  -- the key of the limit that has just opened it
+    keeps INTEGER NOT NULL DEFAULT 0  -- it was passed over, so its other limits keep room for it
+);
+CREATE INDEX postroom_lanes_open ON postroom_lanes (priority, handler, fair, head) WHERE waits_for IS NULL;
+CREATE INDEX postroom_lanes_waiting ON postroom_lanes (waits_for, priority DESC, turn) WHERE waits_for IS NOT NULL;
+CREATE INDEX postroom_lanes_keeping ON postroom_lanes (waits_for) WHERE keeps;
+
+-- The limits that are closed for a time, or that lanes wait for. Times are microseconds since 1970.
+CREATE TABLE postroom_limits (
+    key TEXT PRIMARY KEY,  -- its name, and after a tab the value of its `by`
+    closed_until INTEGER NOT NULL,
+    pace INTEGER NOT NULL,  -- how long after the last start that is; 0 if RetryLater has closed it
+    due_at INTEGER NOT NULL  -- when a tick next looks at the lanes that wait
+) WITHOUT ROWID;
+CREATE INDEX postroom_limits_due ON postroom_limits (due_at, key);
 
 -- Each key's queue. It changes only under the tick's lock, so no wake-up is lost.
 CREATE TABLE postroom_key_queue (
@@ -241,7 +272,8 @@ CREATE TABLE postroom_worker_leases (
     concurrency INTEGER NOT NULL,
     lease REAL NOT NULL,  -- seconds
     started_at TEXT NOT NULL,
-    expires_at TEXT NOT NULL
+    expires_at TEXT NOT NULL,
+    limits TEXT NOT NULL DEFAULT '[]'  -- the bounds that it has for each limit
 ) WITHOUT ROWID;
 
 -- What each worker knows. It routes all of it, and claims what it `runs`.
@@ -252,9 +284,11 @@ CREATE TABLE postroom_worker_capabilities (
     version INTEGER NOT NULL,
     runs INTEGER NOT NULL,
     handles INTEGER,  -- how many database handles the worker has, if this handler needs one
+    handler_name TEXT,
     keyed INTEGER NOT NULL DEFAULT 1,  -- its deliveries may have keys
     PRIMARY KEY (worker, name, subscriber)
 ) WITHOUT ROWID;
+CREATE INDEX postroom_worker_capabilities_by_handler ON postroom_worker_capabilities (handler_name, worker) WHERE handler_name IS NOT NULL;
 
 -- The cursors that each worker moves.
 CREATE VIEW postroom_worker_cursors AS

@@ -6,18 +6,21 @@ from typing import Any, NamedTuple
 
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
+    Demand,
     Fenced,
     PlannedDelivery,
     PollState,
     QueueSummary,
     Tick,
     as_time,
+    microseconds,
     time_text,
 )
-from postroom.storage.sqlite.claims import claim
+from postroom.storage.sqlite.claims import Claims
 from postroom.storage.sqlite.commit import skip_positions
 from postroom.storage.sqlite.connections import Steps, step
 from postroom.storage.sqlite.key_queue import KeyQueues, release_due
+from postroom.storage.sqlite.limits import Limits
 from postroom.storage.sqlite.routing import route_log
 
 SQL = load_queries(__name__)
@@ -35,8 +38,7 @@ class TickResult(NamedTuple):
 def tick(
     state: PollState,
     routes: Sequence[PlannedDelivery],
-    free: int,
-    idle: bool,
+    demand: Demand,
     now: datetime,
     with_timers: bool,
     position_floor: int,
@@ -59,17 +61,26 @@ def tick(
     frontier, unrouted = state.frontier, False
     if (before.head or 0) > frontier:
         frontier, unrouted = yield from route_log(state, routes, queues, moment)
+    marks = state.watermarks
+    limits = Limits(microseconds(now), demand.lookahead, marks.get("bounds"), any_stored=before.any_limit)
+    claims = Claims(state.worker, demand, marks.get("turns", {}), queues, limits)
+    yield from claims.make(marks.get("passed", 0), any_waiting=before.any_open_lane or before.any_limit)
     if (queues.place, queues.ticket) != (before.place, before.ticket):
         yield from queues.save()
 
-    # Scan from the start when the pauses have changed, to find what was skipped while its handler was paused.
-    passed = state.watermarks["passed"] if state.watermarks.get("paused") == before.paused else 0
-    claims, unclaimed = yield from claim(state.worker, passed, free, idle)
-    if claims or not unclaimed:
-        passed = claims[-1].ticket if unclaimed else queues.ticket
-
-    due = min(filter(None, (before.next_timer, before.next_retry)), default=None)
-    next_due = (as_time(due) - now).total_seconds() if due else None
-    wrote = bool(before.any_released or fired or claims or frontier > state.frontier)
-    watermarks = {"passed": passed, "paused": before.paused, "timers_due": timers_due}
-    return TickResult(Tick(claims, unrouted or timers_due, unclaimed, next_due), frontier, watermarks, wrote)
+    waits = [(as_time(due) - now).total_seconds() for due in (before.next_timer, before.next_retry) if due]
+    if limits.next_due is not None:
+        waits.append(limits.next_due)
+    wrote = bool(
+        before.any_released or fired or claims.chosen or limits.has_opened or frontier > state.frontier
+    )
+    marks = {
+        "passed": queues.ticket,
+        "turns": claims.turns,
+        "bounds": limits.bounds,
+        "timers_due": timers_due,
+    }
+    tick = Tick(
+        claims.chosen, unrouted or timers_due, claims.more, min(waits, default=None), microseconds(now)
+    )
+    return TickResult(tick, frontier, marks, wrote)

@@ -4,7 +4,8 @@ SELECT {fields QueueSummary WITH
     any_released := EXISTS (SELECT 1 FROM postroom.released_keys),
     next_timer := (SELECT min(due_at) FROM postroom.delayed_messages),
     next_retry := (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
-    paused := (SELECT json_group_array(handler) FROM postroom.paused_handlers),
+    any_open_lane := EXISTS (SELECT 1 FROM postroom.lanes INDEXED BY postroom.lanes_open WHERE waits_for IS NULL),
+    any_limit := EXISTS (SELECT 1 FROM postroom.limits),
     head := (SELECT max(position) FROM postroom.log)}
 FROM postroom.counters WHERE EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker);
 

@@ -1,40 +1,336 @@
--- Chooses the deliveries that a tick gives to its worker.
+-- Chooses the deliveries that a tick gives to its worker. It must do what sqlite/claims.py does.
+--
+-- Ready deliveries stand in lanes. A slot goes to the highest priority, then to handlers in turn, then to a handler's
+-- fair_by values in turn, then to the oldest. A lane that waits for a limit is not looked at.
 
--- Claims the oldest ready deliveries that the worker can run, past the ticket `passed`. A suspect,
--- whose workers keep dying, goes only to an idle worker, alone.
-CREATE FUNCTION postroom.claim(
-    me text, free integer, idle boolean, paused text[], INOUT passed bigint, OUT claims json, OUT more boolean)
+-- As slot_share in rows.py.
+CREATE FUNCTION postroom.slot_share(spare integer, held integer, shared boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN shared THEN greatest(({SHARE} * spare - held + 1) / ({SHARE} + 1), 0) ELSE spare END
+$$;
+
+-- The newest version that a worker runs, or null.
+CREATE FUNCTION postroom.runs(me text, message text, own_subscriber text) RETURNS SETOF integer
+LANGUAGE sql STABLE AS $$
+    SELECT version FROM postroom.worker_capabilities WHERE worker = me AND name = message AND subscriber = own_subscriber AND runs
+$$;
+
+-- All that is newly ready if it fits and needs no choice, or else null. Then no lane is ever written.
+CREATE FUNCTION postroom.all_that_fits(me text, demand jsonb, paused text[], passed bigint) RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    free integer := demand->'free';
+    quick jsonb := demand->'quick';
+    ids bigint[];
+    slow integer;
+    is_simple boolean;
+BEGIN
+    SELECT coalesce(array_agg(id), '{}'), count(*) FILTER (WHERE NOT quick ? handler), bool_and((
+        limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused)
+        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true)
+    INTO ids, slow, is_simple
+    FROM (SELECT * FROM postroom.deliveries WHERE state = 'ready' AND ticket > passed ORDER BY ticket LIMIT free + 1) AS d;
+    IF NOT is_simple OR cardinality(ids) > free THEN
+        RETURN NULL;
+    END IF;
+    IF slow > 0 AND slow > postroom.slot_share((demand->'spare')::integer, (
+        SELECT coalesce(sum(value::integer), 0)::integer FROM jsonb_each(demand->'held')), (demand->'shared')::boolean)
+    THEN
+        RETURN NULL;
+    END IF;
+    RETURN ids;
+END $$;
+
+-- Gives a lane to each ready delivery past the ticket `passed`. A new lane stands behind those that already wait for one
+-- of its limits.
+CREATE FUNCTION postroom.add_lanes(passed bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO postroom.lanes (id, name, version, subscriber, handler, priority, fair, limits, head, turn, waits_for)
+    SELECT lane, name, version, subscriber, handler, priority, fair, limits, ticket, ticket, (
+        SELECT min(k) FROM unnest(new.limits) AS k
+        WHERE (SELECT true FROM postroom.lanes WHERE waits_for = k ORDER BY priority DESC, turn LIMIT 1))
+    FROM (
+        SELECT DISTINCT ON (lane) * FROM (
+            SELECT lane, name, version, subscriber, handler, priority, fair, limits, ticket FROM postroom.deliveries
+            WHERE state = 'ready' AND ticket > passed ORDER BY ticket OFFSET 0
+        ) AS ready ORDER BY lane, ticket
+    ) AS new
+    ON CONFLICT DO NOTHING;
+END $$;
+
+-- The handlers that have an open lane and that the worker runs, by priority. It reads one lane of each.
+CREATE FUNCTION postroom.open_handlers(me text, paused text[]) RETURNS TABLE (priority integer, handlers text[])
+LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE firsts AS (
+        (SELECT * FROM postroom.lanes WHERE waits_for IS NULL ORDER BY priority, handler LIMIT 1)
+        UNION ALL
+        SELECT next.* FROM firsts l, LATERAL (
+            SELECT * FROM postroom.lanes WHERE waits_for IS NULL AND (priority, handler) > (l.priority, l.handler)
+            ORDER BY priority, handler LIMIT 1) AS next
+    )
+    SELECT priority, array_agg(handler) FROM firsts l
+    WHERE handler <> ALL (paused) AND (
+        (SELECT * FROM postroom.runs(me, l.name, l.subscriber)) IS NOT NULL
+        OR (SELECT true FROM postroom.worker_capabilities WHERE worker = me AND handler_name = l.handler AND runs LIMIT 1))
+    GROUP BY priority ORDER BY priority DESC;
+END $$;
+
+-- The fair_by values that have an open lane: those after `last`, and then from the first again.
+CREATE FUNCTION postroom.next_values(me text, level integer, own text, last bigint, most integer) RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    found_values bigint[] := '{}';
+    after bigint := last;
+    has_wrapped boolean := false;
+BEGIN
+    WHILE cardinality(found_values) < most LOOP
+        SELECT fair INTO after FROM postroom.lanes d
+        WHERE waits_for IS NULL AND priority = level AND handler = own AND fair > after
+            AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
+        ORDER BY fair LIMIT 1;
+        EXIT WHEN has_wrapped AND (after IS NULL OR after > last);
+        IF after IS NULL THEN
+            has_wrapped := true;
+            after := -1;
+        ELSE
+            found_values := found_values || after;
+        END IF;
+    END LOOP;
+    RETURN found_values;
+END $$;
+
+-- Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane. A suspect is taken only by a
+-- worker that is `alone`, and the claiming `stops` at it.
+CREATE FUNCTION postroom.serve_lane(
+    l postroom.lanes, quota integer, newest bigint, alone boolean, INOUT known jsonb,
+    OUT taken bigint[], OUT starts bigint[], OUT stops boolean, OUT again boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
-    ids bigint[];
+    room record;
     tickets bigint[];
+    wanted integer;
     suspect integer;
+    k text;
 BEGIN
-    SELECT array_agg(id), array_agg(ticket), array_position(array_agg(crashes >= {SUSPECT}), true)
-    INTO ids, tickets, suspect
-    FROM (
-        SELECT id, ticket, crashes FROM postroom.deliveries d
-        WHERE state = 'ready' AND ticket > passed AND handler <> ALL (paused) AND version <= (
-            SELECT version FROM postroom.worker_capabilities
-            WHERE worker = me AND name = d.name AND subscriber = d.subscriber AND runs)
-        ORDER BY ticket LIMIT free
-    ) AS ready;
-    more := coalesce(cardinality(ids), 0) = free OR suspect IS NOT NULL;
-    IF suspect IS NOT NULL THEN
-        ids := ids[:CASE WHEN suspect = 1 AND idle THEN 1 ELSE suspect - 1 END];
+    again := false;
+    IF l.limits IS NOT NULL THEN
+        room := postroom.limit_room(l.limits, l.keeps, known);
+        quota := least(quota, room.starts);
     END IF;
-    IF more THEN
-        passed := coalesce(tickets[cardinality(ids)], passed);
-    ELSE
-        SELECT last_value - (NOT is_called)::integer INTO passed FROM postroom.tickets;
+    SELECT coalesce(array_agg(id), '{}'), array_agg(ticket),
+        least(count(*) FILTER (WHERE (ticket > newest) IS NOT true), quota),
+        array_position(array_agg(crashes >= {SUSPECT}), true)
+    INTO taken, tickets, wanted, suspect
+    FROM (
+        -- With ANY the order needs the index by lane. The one by ticket would walk all lanes.
+        SELECT id, ticket, crashes FROM postroom.deliveries
+        WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
+        ORDER BY lane, ticket LIMIT quota + 1
+    ) AS ready;
+    stops := coalesce(suspect <= wanted, false);
+    IF stops THEN
+        wanted := CASE WHEN suspect = 1 AND alone THEN 1 ELSE suspect - 1 END;
+    END IF;
+    taken := taken[:wanted];
+    starts := array_fill(NULL::bigint, ARRAY[wanted]);
+    IF l.limits IS NOT NULL AND wanted > 0 THEN
+        FOREACH k IN ARRAY l.limits LOOP
+            known := jsonb_set(known, ARRAY['used', k], to_jsonb(coalesce((known->'used'->k)::integer, 0) + wanted));
+        END LOOP;
+        IF room.first IS NOT NULL THEN
+            starts := ARRAY(SELECT room.first + n * room.pace FROM generate_series(0, wanted - 1) AS n);
+            PERFORM postroom.book(l.limits, starts[wanted], known->'bounds', (known->'lookahead')::bigint / 2);
+        END IF;
+    END IF;
+
+    IF tickets[wanted + 1] IS NULL THEN
+        DELETE FROM postroom.lanes WHERE id = l.id;
+    ELSIF l.limits IS NOT NULL THEN
+        again := postroom.settle(l, tickets[wanted + 1], wanted > 0, known);
+    ELSIF tickets[wanted + 1] <> l.head THEN
+        UPDATE postroom.lanes SET head = tickets[wanted + 1] WHERE id = l.id;
+    END IF;
+    IF l.woken_by IS NOT NULL THEN
+        again := postroom.look_again(l.woken_by, known) OR again;
+    END IF;
+END $$;
+
+-- The first open lanes of one value. If none has limits, `newest` is the last ticket among the `most` oldest in them.
+CREATE FUNCTION postroom.value_lanes(
+    me text, level integer, own text, value bigint, most integer, OUT lanes postroom.lanes[], OUT newest bigint)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    lanes := ARRAY(
+        SELECT d FROM postroom.lanes d
+        WHERE waits_for IS NULL AND priority = level AND handler = own AND fair = value
+            AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
+        ORDER BY head LIMIT least(most, {VISITS}));
+    IF cardinality(lanes) > 1 THEN
+        SELECT max(ticket) INTO newest FROM (
+            SELECT ticket FROM unnest(lanes) AS l, LATERAL (
+                SELECT ticket FROM postroom.deliveries
+                WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head ORDER BY lane, ticket LIMIT most) AS d
+            WHERE NOT EXISTS (SELECT FROM unnest(lanes) AS other WHERE other.limits IS NOT NULL)
+            ORDER BY ticket LIMIT most
+        ) AS oldest;
+    END IF;
+END $$;
+
+-- Serves the open lanes in turn. `turns` is whom the worker served last: a handler, and each handler's value. `more`: a
+-- lane that it can run may still be open. `again`: another tick would find more to do at once.
+CREATE FUNCTION postroom.take_turns(
+    me text, demand jsonb, paused text[], known jsonb, INOUT turns jsonb,
+    OUT ids bigint[], OUT starts bigint[], OUT more boolean, OUT again boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+    free integer := demand->'free';
+    spare integer := demand->'spare';
+    held jsonb := demand->'held';
+    visits integer := {VISITS};
+    level record;
+    handlers text[];
+    own text;
+    is_quick boolean;
+    is_held_back boolean;
+    of_free integer;
+    of_spare integer;
+    quota integer;
+    part integer;
+    fair_values bigint[];
+    value bigint;
+    of_value record;
+    l postroom.lanes;
+    served record;
+    taken integer;
+BEGIN
+    more := false;
+    again := false;
+    FOR level IN SELECT * FROM postroom.open_handlers(me, paused) LOOP
+        handlers := ARRAY(
+            SELECT h FROM unnest(level.handlers) AS h ORDER BY h COLLATE "C" <= turns->>'handler', h COLLATE "C");
+        is_held_back := false;
+        WHILE handlers <> '{}' LOOP
+            of_free := ceil(free::float8 / cardinality(handlers));
+            of_spare := ceil(least(free, spare)::float8 / cardinality(handlers));
+            FOREACH own IN ARRAY handlers LOOP
+                IF free = 0 OR visits <= 0 THEN
+                    more := true;
+                    again := again OR free > 0;
+                    RETURN;
+                END IF;
+                is_quick := demand->'quick' ? own;
+                quota := CASE WHEN is_quick THEN least(of_free, free) ELSE least(
+                    of_spare, free, postroom.slot_share(spare, coalesce((held->own)::integer, 0), (demand->'shared')::boolean))
+                END;
+                IF quota = 0 THEN
+                    more := true;
+                    is_held_back := true;
+                    fair_values := '{}';
+                ELSE
+                    fair_values := postroom.next_values(
+                        me, level.priority, own, coalesce((turns->'values'->own)::bigint, 0), least(quota, visits));
+                END IF;
+                IF fair_values = '{}' THEN
+                    handlers := array_remove(handlers, own);
+                END IF;
+
+                FOREACH value IN ARRAY fair_values LOOP
+                    EXIT WHEN free = 0;
+                    part := quota / cardinality(fair_values);
+                    of_value := postroom.value_lanes(me, level.priority, own, value, part);
+                    FOREACH l IN ARRAY of_value.lanes LOOP
+                        EXIT WHEN part = 0 OR free = 0;
+                        served := postroom.serve_lane(
+                            l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', known);
+                        taken := cardinality(served.taken);
+                        known := served.known;
+                        ids := ids || served.taken;
+                        starts := starts || served.starts;
+                        again := again OR served.again;
+                        visits := visits - 1;
+                        part := part - taken;
+                        -- At a suspect the turn stays where it is, until the worker has ended all else.
+                        free := CASE WHEN served.stops THEN 0 ELSE free - taken END;
+                        IF taken > 0 AND NOT is_quick THEN
+                            spare := spare - taken;
+                            held := held || jsonb_build_object(own, coalesce((held->own)::integer, 0) + taken);
+                        END IF;
+                        IF taken > 0 AND NOT served.stops THEN
+                            turns := jsonb_build_object(
+                                'handler', own, 'values', (turns->'values') || jsonb_build_object(own, value));
+                        END IF;
+                    END LOOP;
+                END LOOP;
+            END LOOP;
+        END LOOP;
+        -- What is claimed ahead of a lower priority would take the next slot that comes free.
+        EXIT WHEN is_held_back AND spare = 0;
+    END LOOP;
+END $$;
+
+-- Claims, and leaves a lane for each ready delivery past the ticket in `marks` that it does not claim. `next_due` is when
+-- a limit next needs a tick.
+CREATE FUNCTION postroom.claim(
+    me text, demand jsonb, paused text[], now bigint, INOUT marks jsonb,
+    OUT claims json, OUT more boolean, OUT next_due bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    passed bigint := coalesce(marks->'passed', '0');
+    turns jsonb := coalesce(marks->'turns', '{"handler": "", "values": {}}');
+    bounds jsonb := marks->'bounds';
+    known jsonb;
+    any_open boolean;
+    again boolean := false;
+    ids bigint[];
+    starts bigint[];
+    served record;
+BEGIN
+    more := false;
+    SELECT (SELECT true FROM postroom.lanes WHERE waits_for IS NULL ORDER BY priority, handler LIMIT 1),
+        (SELECT due_at FROM postroom.limits ORDER BY due_at LIMIT 1)
+    INTO any_open, next_due;
+    IF any_open IS NULL AND next_due IS NULL THEN
+        ids := postroom.all_that_fits(me, demand, paused, passed);
+    END IF;
+
+    IF ids IS NULL THEN
+        bounds := postroom.limit_bounds();
+        IF next_due IS NOT NULL AND bounds IS DISTINCT FROM marks->'bounds' THEN
+            PERFORM postroom.speed_up(bounds);
+        END IF;
+        PERFORM postroom.add_lanes(passed);
+        more := true;
+        IF (demand->'free')::integer > 0 THEN
+            known := jsonb_build_object('now', now, 'lookahead', demand->'lookahead', 'bounds', bounds, 'used', '{}'::jsonb);
+            IF bounds <> '{}' THEN
+                known := postroom.with_use(known);
+            END IF;
+            IF next_due IS NOT NULL THEN
+                again := postroom.open_lanes(known, paused);
+            END IF;
+            served := postroom.take_turns(me, demand, paused, known, turns);
+            ids := served.ids;
+            starts := served.starts;
+            turns := served.turns;
+            more := served.more;
+            again := again OR served.again;
+        END IF;
+        next_due := CASE WHEN again THEN now ELSE (SELECT due_at FROM postroom.limits WHERE due_at > now ORDER BY due_at LIMIT 1) END;
     END IF;
 
     IF ids <> '{}' THEN
         WITH claimed AS (
             UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
-        SELECT json_agg(
-            {pack Claim WITH delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}'} ORDER BY ticket)
+        SELECT json_agg({pack Claim WITH
+            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}',
+            starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket)
         INTO claims FROM claimed;
     END IF;
+    SELECT last_value - (NOT is_called)::integer INTO passed FROM postroom.tickets;
+    marks := jsonb_build_object('passed', passed, 'turns', turns, 'bounds', bounds);
 END $$;

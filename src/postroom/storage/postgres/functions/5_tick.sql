@@ -1,4 +1,4 @@
--- A worker's tick, which calls the functions for numbering, routing and key queues.
+-- A worker's tick, which calls the functions for numbering, routing, key queues and claims.
 
 CREATE FUNCTION postroom.next_due() RETURNS timestamptz
 LANGUAGE plpgsql AS $$
@@ -58,7 +58,8 @@ DECLARE
     head jsonb;
     seen pg_snapshot;
     floor bigint := 0;
-    passed bigint := 0;
+    claim_marks jsonb := '{}';
+    claimed_at bigint;
     moment timestamptz;
     snapshot pg_snapshot;
     paused text[];
@@ -79,8 +80,7 @@ BEGIN
     IF watermarks->>'epoch' = epoch THEN
         seen := watermarks->>'seen';
         floor := watermarks->'floor';
-        -- Scan from the start when the pauses have changed, to find what was skipped while its handler was paused.
-        passed := CASE WHEN watermarks->'paused' = to_jsonb(paused) THEN (watermarks->'passed')::bigint ELSE 0 END;
+        claim_marks := coalesce(watermarks->'claims', '{}');
     ELSIF watermarks ? 'epoch' THEN
         -- The server has restarted. It may have lost commits, in a restore or a failover to a standby that lagged.
         IF postroom.is_lost(watermarks->'head') THEN
@@ -111,7 +111,8 @@ BEGIN
         next_due := postroom.next_due();
     END IF;
     routing := postroom.route(me, frontier, stalled, batch, routes, moment);
-    claiming := postroom.claim(me, (request->'free')::integer, (request->'idle')::boolean, paused, passed);
+    claimed_at := postroom.microseconds(coalesce((request->>'now')::timestamptz, clock_timestamp()));
+    claiming := postroom.claim(me, request->'demand', paused, claimed_at, claim_marks);
     SELECT jsonb_build_object('position', position, 'id', (SELECT id FROM postroom.messages WHERE seq = l.seq)) INTO head
     FROM postroom.log l ORDER BY position DESC LIMIT 1;
 
@@ -120,9 +121,9 @@ BEGIN
         frontier := routing.frontier,
         unrouted := routing.more OR numbering.numbered >= batch,
         unclaimed := claiming.more,
-        next_due := extract(epoch FROM next_due - moment),
+        next_due := least(extract(epoch FROM next_due - moment), (claiming.next_due - claimed_at) / 1e6),
+        now := postroom.microseconds(clock_timestamp()),
         wrote := pg_current_xact_id_if_assigned() IS NOT NULL,
         watermarks := json_build_object(
-            'epoch', epoch, 'seen', snapshot, 'floor', numbering.floor, 'passed', claiming.passed,
-            'paused', paused, 'head', head)};
+            'epoch', epoch, 'seen', snapshot, 'floor', numbering.floor, 'claims', claiming.marks, 'head', head)};
 END $$;

@@ -20,6 +20,8 @@ BEGIN
         UPDATE postroom.deliveries
         SET handler = current, subscriber = CASE WHEN subscriber = '' THEN '' ELSE current END
         WHERE id IN (SELECT id FROM postroom.deliveries WHERE handler = former FOR UPDATE SKIP LOCKED);
+        UPDATE postroom.lanes SET handler = current, subscriber = CASE WHEN subscriber = '' THEN '' ELSE current END
+        WHERE handler = former;
     END LOOP;
 
     IF EXISTS (SELECT FROM {unpack NewCursor FROM additions} AS a WHERE since IS NULL) THEN
@@ -66,6 +68,8 @@ BEGIN
     DELETE FROM postroom.routing_cursors
     WHERE subscriber = former AND name <> ALL (kept) AND ltrim(name, '*') <> ALL (kept);
     DELETE FROM postroom.routed_ahead WHERE subscriber = former AND name <> ALL (kept);
+    DELETE FROM postroom.lanes l WHERE handler = former AND name <> ALL (kept)
+        AND NOT EXISTS (SELECT FROM postroom.deliveries WHERE state = 'ready' AND lane = l.id);
     DELETE FROM postroom.paused_handlers WHERE handler = former AND whole;
     INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'forget', former, operator, moment);
 END $$;
