@@ -31,16 +31,18 @@ from postroom.storage.rows import (
 )
 from postroom.wiring.handlers import Handler
 
-# Messages that each kind of search adds to a tick. One with many keys counts as several.
-_MOST_AHEAD = BATCH // 2
-# Messages that a scan reads at once, and how often it does so between two ticks while it finds nothing.
+# Messages that each kind of search adds to a tick. They cost more than those in order, so bulk work has few.
+_MOST_AHEAD = BATCH // 4
+# Messages that a scan reads at once at most, and how often it does so between two ticks while it finds nothing.
 _PAGE, _PAGES = 1000, 5
-# Messages that a scan takes for one handler until it has caught up. The handler's lanes share them.
+# Messages that a scan takes for one handler and priority, whose lanes share them, until it has caught up.
 _ALLOWANCE = 2000
 # Keys and lanes that a scan remembers, at about 70 bytes each. It then waits for the front.
 _MOST_HELD = 1_000_000
 # How many of a name's newest messages are read, and how many of those only show which lanes go further back.
 _NEWEST, _CONTEXT = 250, 50
+# Names whose newest messages are read between two ticks, by each scan.
+_NEWEST_NAMES = 4
 
 Routes = Sequence[PlannedDelivery]
 # A lane as a search tells it. A route that makes no delivery has the lane 0, whatever its handler.
@@ -71,9 +73,11 @@ class BacklogScan:
         self.foreign = foreign
         self.position = self._start = frontier
         self.seq = 0  # how far it has read what has no position
+        self.page = _PAGE
+        self.passed_handlers: set[str] = set()  # those with a lane that it takes no more of
         self._passed = 0
         self._held: set[int] = set()  # hashes of keys and lanes; a collision only makes a message wait
-        self._taken: defaultdict[str | None, Counter[LaneId]] = defaultdict(Counter)  # by handler
+        self._taken: defaultdict[tuple[str | None, int], Counter[LaneId]] = defaultdict(Counter)
 
     @property
     def is_full(self) -> bool:
@@ -81,7 +85,8 @@ class BacklogScan:
 
     def is_stale(self, frontier: int) -> bool:
         """Whether so much is routed that it pays to start again, and so to let go of keys that are free."""
-        return bool(self._passed) and frontier - self._start > max(self._passed, 10 * _PAGE)
+        worth = self._passed if self.is_full else 4 * max(self._passed, _PAGES * _PAGE)
+        return bool(self._passed) and frontier - self._start > worth
 
     def is_behind(self, name: NameBacklog) -> bool:
         return name.name in self.names and (name.last_position > self.position or name.last_seq > self.seq)
@@ -95,10 +100,11 @@ class BacklogScan:
         if routes[0].seq in front.routes or any(self._has_room(route, front) for route in routes):
             if self._held.isdisjoint(keys):
                 for route in routes:
-                    self._taken[route.handler][_lane_id(route)] += 1
+                    self._taken[route.handler, route.priority][_lane_id(route)] += 1
                 return True
         else:
             self._held.update([hash(_lane_id(route)) for route in routes])
+            self.passed_handlers.update([route.handler or route.subscriber for route in routes])
         self._held.update(keys)
         self._passed += 1
         return False
@@ -122,8 +128,8 @@ class BacklogScan:
         lane = _lane_id(route)
         if lane in front.crowded_lanes or self.has_passed(lane):
             return False
-        taken = self._taken[route.handler]
-        return taken[lane] * len(taken) < _ALLOWANCE
+        taken = self._taken[route.handler, route.priority]
+        return (taken[lane] or 1) * len(taken) < _ALLOWANCE
 
 
 class SettledSeq:
@@ -176,30 +182,30 @@ class Lookahead:
         front = Front(planned)
         names = [each for each in backlog.names if each.name not in self._poll.stalled]
         varied = self._by_content | {each.name for each in names if each.has_priorities}
-        wanted = [each for each in names if each.name in varied or not self._is_served(each.name, front)]
-
-        unplain = varied | self._keyed
-        await self._take_oldest([each for each in wanted if each.name not in unplain], backlog, front)
-        for scan in (
+        scans = [
             self._scan(False, varied - self._keyed - self._poll.stalled.keys(), frozenset()),
             self._scan(True, self._keyed, backlog.foreign),
-        ):
-            goes_on = True
-            for page in range(_PAGES):
-                if not (goes_on and any(map(scan.is_behind, wanted))):
-                    break
-                # Stop once there is something to route, or may be, since that waits for the tick.
-                if page and (front.ahead.keys() - front.routes.keys() or self._database.appends != appends):
-                    break
-                goes_on = await self._read_page(scan, backlog, front)
-                if not page:
+        ]
+        crowded = front.busy_handlers.union(*(scan.passed_handlers for scan in scans))
+        wanted = [each for each in names if each.name in varied or not self._has_only(each.name, crowded)]
+
+        scanned = varied | self._keyed
+        await self._take_oldest([each for each in wanted if each.name not in scanned], backlog, front)
+        for page in range(_PAGES):
+            behind = [scan for scan in scans if any(map(scan.is_behind, wanted))]
+            scans = [scan for scan in behind if await self._read_page(scan, backlog, front)]
+            if not page:
+                for scan in behind:
                     await self._take_newest(list(filter(scan.is_behind, wanted)), scan, front)
+            # Stop once there is something to route, or may be, since that waits for the tick.
+            if front.ahead.keys() - front.routes.keys() or self._database.appends != appends:
+                break
 
         in_order = [route for route in planned if route.seq not in front.ahead]
         return in_order + [route._replace(ahead=True) for found in front.ahead.values() for route in found]
 
-    def _is_served(self, name: str, front: Front) -> bool:
-        return all(handler.name in front.busy_handlers for handler in self._wiring.routes[name])
+    def _has_only(self, name: str, handlers: set[str]) -> bool:
+        return all(handler.name in handlers for handler in self._wiring.routes[name])
 
     def _scan(self, keyed: bool, names: set[str], foreign: frozenset[tuple[str, str]]) -> BacklogScan:
         """The scan so far, or a new one if that was for other names or beside other workers."""
@@ -246,14 +252,18 @@ class Lookahead:
         position = max(scan.position, self._poll.frontier)
         ranges = [each for name in scan.names for each in self._ranges(name, position, scan.seq)]
         ranges += [BacklogRange(*cursor, position, scan.seq, is_own=False) for cursor in scan.foreign]
-        settled = self._settled.seq
-        entries = await read_oldest(self._database, ranges, per_range=_PAGE, most=_PAGE, until=settled)
+        settled, page = self._settled.seq, scan.page
+        scan.page = min(2 * page, _PAGE)
+        entries = await read_oldest(self._database, ranges, per_range=page, most=page, until=settled)
         # Only another worker knows the keys of a foreign entry, so the scan waits until that has routed it.
         known = next((index + 1 for index, entry in enumerate(entries) if entry.is_foreign), len(entries))
         planned = await self._plan_entries(entries[:known], front)
         room = _MOST_AHEAD
-        for entry, routes in planned:
-            if room <= 0 or scan.is_full or routes is None or entry.name in self._poll.stalled:
+        for index, (entry, routes) in enumerate(planned):
+            if room <= 0:
+                scan.page = index  # the rest was read in vain
+                return False
+            if scan.is_full or routes is None or entry.name in self._poll.stalled:
                 return False
             if routes and entry.name in scan.names:
                 if scan.takes(routes, front):
@@ -267,7 +277,7 @@ class Lookahead:
             if entry.is_foreign:
                 return False
             scan.move_to(entry, backlog.head)
-        if len(planned) == len(entries) < _PAGE:
+        if len(planned) == len(entries) < page:
             scan.catch_up(backlog.head, settled)
             return False
         return True
@@ -276,8 +286,9 @@ class Lookahead:
         """Take what was sent last, if it has no keys and its lane has nothing older in sight."""
         lasts = {each.name: each.last_seq or each.last_position for each in names}
         changed = [name for name, last in lasts.items() if self._newest.get(name) != last]
+        changed.sort(key=lambda name: self._newest.get(name, 0))  # those that have waited longest
         floor = self._poll.watermarks.get("floor", 0)
-        for name in changed[:_PAGES]:
+        for name in changed[:_NEWEST_NAMES]:
             self._newest[name] = lasts[name]
             entries = await read_newest(self._database, self._ranges(name, scan.position, floor), _NEWEST)
             if len(fitting := _within_bytes(entries[::-1])[::-1]) < len(entries):
