@@ -33,7 +33,7 @@ from postroom.wiring.handlers import Handler
 
 # Messages that each kind of search adds to a tick. They cost more than those in order, so bulk work has few.
 _MOST_AHEAD = BATCH // 4
-# Messages that a scan reads at once at most, and how often it does so between two ticks while it finds nothing.
+# The most that a scan reads at once, and how often it does so between two ticks while it finds nothing.
 _PAGE, _PAGES = 1000, 5
 # Messages that a scan takes for one handler and priority, whose lanes share them, until it has caught up.
 _ALLOWANCE = 2000

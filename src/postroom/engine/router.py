@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from postroom.engine.lanes import lane_of, needs_message
 from postroom.engine.logs import about
+from postroom.engine.lookahead import Lookahead
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.storage.committer import ROW_BYTES
 from postroom.storage.log import read_messages
 from postroom.storage.progress import left_to_others, unrouted
-from postroom.storage.rows import Claim, PlannedDelivery, PollState, StoredMessage
+from postroom.storage.rows import BATCH, BATCH_BYTES, Claim, PlannedDelivery, PollState, StoredMessage
 from postroom.wiring.handlers import Handler, storable_key
 
 logger = logging.getLogger("postroom")
@@ -25,12 +26,14 @@ _KEPT_BYTES = 4 * 1024 * 1024
 
 class Router:
     def __init__(self, runtime: Runtime, poll: PollState) -> None:
+        self._runtime = runtime
         self._database = runtime.database
         self._wiring = runtime.wiring
         self._poll = poll
         self._versions = {name: codec_for(cls).version for name, cls in runtime.wiring.types.items()}
         self._read: OrderedDict[int, StoredMessage] = OrderedDict()  # by seq: routed, and not yet claimed
         self._size = 0
+        self._lookahead: Lookahead | None = None  # while there is a backlog
 
     async def locate(self) -> None:
         """Moves the frontier to the first message to route, and frees the names that others have moved on."""
@@ -39,9 +42,16 @@ class Router:
         poll.stalled = {name: at for name, at in poll.stalled.items() if firsts.get(name) == at}
         frontier = min((at - 1 for name, at in firsts.items() if name not in poll.stalled), default=head)
         awaited = await left_to_others(self._database, poll)
-        poll.frontier = min(frontier, awaited - 1) if awaited else frontier
+        frontier = min(frontier, awaited - 1) if awaited else frontier
+        if frontier < poll.frontier:  # it has not seen what lies between
+            self._lookahead = None
+        poll.frontier = frontier
 
     async def plan(self) -> list[PlannedDelivery]:
+        """The routes of the next messages, and in a backlog also of those that need not wait for it.
+
+        Give them to a tick, or else call `forget`.
+        """
         messages = await self._database.peek(self._poll)
         while self._size > _KEPT_BYTES:
             self._size -= _size_of(self._read.popitem(last=False)[1])
@@ -63,10 +73,16 @@ class Router:
                 keys += len(route.keys or ())
             if keys >= _MOST_KEYS:
                 break
+        is_full = len(messages) >= BATCH or sum(map(_size_of, messages)) >= BATCH_BYTES or keys >= _MOST_KEYS
+        if is_full or self._poll.in_backlog:
+            self._lookahead = self._lookahead or Lookahead(self._runtime, self._poll, self._readable_routes)
+            return await self._lookahead.plan(routes)
         return routes
 
     async def messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
         """The claims' messages by seq: from memory if this worker has just routed them, else by one read."""
+        if not self._poll.is_behind:
+            self._lookahead = None
         seqs = {claim.seq for claim in claims}
         found = {seq: self._read.pop(seq) for seq in seqs if seq in self._read}
         self._size -= sum(map(_size_of, found.values()))
@@ -77,6 +93,10 @@ class Router:
     def forget(self) -> None:
         self._read.clear()
         self._size = 0
+        self._lookahead = None
+
+    def _readable_routes(self, stored: StoredMessage) -> list[PlannedDelivery] | None:
+        return None if stored.version > self._versions[stored.name] else self._routes(stored)
 
     def _stall(self, stored: StoredMessage, position: int) -> None:
         self._poll.stalled[stored.name] = position

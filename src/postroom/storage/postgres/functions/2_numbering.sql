@@ -82,12 +82,15 @@ LANGUAGE plpgsql AS $$
 BEGIN
     WITH taken AS (
         DELETE FROM postroom.unnumbered_messages
-        WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch))) RETURNING seq, name
+        WHERE ctid = ANY (ARRAY(SELECT address FROM postroom.unnumbered(seen, floor, batch) ORDER BY seq LIMIT batch))
+        RETURNING seq, name
     ), logged AS (
         INSERT INTO postroom.log
         SELECT nextval('postroom.positions'), seq, name FROM (SELECT * FROM taken ORDER BY seq) AS ordered
     )
-    SELECT greatest(floor, max(seq)), count(*) INTO floor, numbered FROM taken;
+    -- A full batch may have left some that committed late, so the watermark goes back to where it ended.
+    SELECT CASE WHEN count(*) = batch THEN max(seq) ELSE greatest(floor, max(seq)) END, count(*)
+    INTO floor, numbered FROM taken;
 END $$;
 
 -- Numbers all that has committed, and returns the last position.

@@ -101,13 +101,11 @@ BEGIN
         PERFORM postroom.leave_queues(released);
     END IF;
 
-    numbering := postroom.number(seen, floor, batch);
+    numbering := postroom.number(seen, floor, {NUMBERING_BATCH});
     next_due := postroom.next_due();
     IF next_due <= moment THEN
-        -- A timer joins the log behind all that was sent before it was due.
-        PERFORM postroom.release_due(moment, batch, numbering.numbered < batch OR NOT EXISTS (
-            SELECT FROM (SELECT seq FROM postroom.unnumbered_messages WHERE seq > numbering.floor ORDER BY seq LIMIT 1) AS a
-            WHERE (SELECT created_at FROM postroom.messages WHERE seq = a.seq) <= next_due));
+        -- A timer joins the log behind all that has committed, since some of that may have been routed ahead.
+        PERFORM postroom.release_due(moment, batch, numbering.numbered < {NUMBERING_BATCH});
         next_due := postroom.next_due();
     END IF;
     routing := postroom.route(me, frontier, stalled, batch, routes, moment);
@@ -119,7 +117,7 @@ BEGIN
     RETURN {pack TickReply WITH
         claims := claiming.claims,
         frontier := routing.frontier,
-        unrouted := routing.more OR numbering.numbered >= batch,
+        unrouted := routing.more OR numbering.numbered >= {NUMBERING_BATCH},
         unclaimed := claiming.more,
         next_due := least(extract(epoch FROM next_due - moment), (claiming.next_due - claimed_at) / 1e6),
         now := postroom.microseconds(clock_timestamp()),
