@@ -116,11 +116,14 @@ async def test_a_read_that_waits_does_not_run_down_the_timeout(app, postgres_url
         await outlast(2.3)
         user.execute("COMMIT")
 
-    async with app.connect(postgres_url) as bus:
-        receipts = [await bus.send(Chore()), await bus.slips.start({}, RoutingSlip([step]))]
     with direct(postgres_url) as user:
-        user.execute("BEGIN; LOCK TABLE postroom.process_states")
         async with app.run(postgres_url) as bus:
+            for name in ("Process", "app://step"):
+                await bus.admin.pause(name)
+            receipts = [await bus.send(Chore()), await bus.slips.start({}, RoutingSlip([step]))]
+            user.execute("BEGIN; LOCK TABLE postroom.process_states")
+            for name in ("Process", "app://step"):
+                await bus.admin.resume(name)
             await keep_waiting()
             assert await endings(bus, receipts) == ["done", "done"]
             receipt = await bus.send(Job())
