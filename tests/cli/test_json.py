@@ -9,7 +9,7 @@ from tests.support.apps.depot import Open
 
 ENVELOPE = "id name created_at actor correlation_id causation_id saga_id headers"
 DELIVERY = "id handler status attempts error keys blocked_by"
-WAIT = "reason text key delivery_id handler until"
+WAIT = "reason text key delivery_id handler until limit"
 SLIP = "id status document routes failure uri history"
 
 
@@ -24,7 +24,7 @@ def test_status(kiosk):
         "backlog dead_letters handlers read_models workers timers unknown sagas slips oldest_transaction_age "
         "stalled_schedules"
     )
-    assert keys(status["handlers"][0]) == "name states unrouted backlog oldest_age paused has_worker"
+    assert keys(status["handlers"][0]) == "name states limited filling unrouted backlog oldest_age paused has_worker"
     assert keys(status["handlers"][0]["states"]) == "waiting ready running retrying deferred parked dead"
     assert keys(status["timers"]) == "count next_due"
     assert keys(status["unknown"][0]) == "name version count known_version"

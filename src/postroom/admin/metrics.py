@@ -28,6 +28,10 @@ def samples_of(status: Status) -> Iterator[Sample]:
         yield Sample(conventions.BACKLOG, handler.backlog, labels)
         yield Sample(conventions.BACKLOG_AGE, handler.oldest_age or 0.0, labels)
         yield Sample(conventions.DEAD_LETTERS, handler.states["dead"], labels)
+        yield Sample(conventions.DEFERRED, handler.states["deferred"], labels)
+        yield Sample(conventions.FILLING, handler.filling, labels)
+        for limit, count in handler.limited.items():
+            yield Sample(conventions.LIMITED, count, {**labels, "postroom.limit": limit})
     for model in status.read_models:
         labels = {"postroom.read_model": model.name, "postroom.version": str(model.version)}
         yield Sample(conventions.LAG, model.lag, labels)

@@ -33,6 +33,8 @@ WaitReason = Literal[
     "after",
     "retry",
     "deferral",
+    "limit",
+    "batch",
     "parked",
     "paused",
     "unknown",
@@ -79,6 +81,7 @@ class Wait:
     delivery_id: str | None = None  # the one directly ahead
     handler: str | None = None
     until: datetime | None = None
+    limit: str | None = None  # its name
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from postroom.admin.lanes import FILLING, count_waiters, describe_waiters
 from postroom.admin.processes import count_unfinished
 from postroom.schedules.stalls import read_stalled
 from postroom.schedules.store import TIMER_PREFIX
@@ -27,6 +28,10 @@ class HandlerStatus:
     """Its deliveries by `DeliveryRecord.status`. The keys `waiting`, `ready`, `running`, `retrying`,
     `deferred`, `parked` and `dead` are always there. One that waits for a slot or a database handle counts
     as `ready`."""
+    limited: Mapping[str, int]
+    """Those of the `ready` that wait for a limit, by the name of the one that stops them now."""
+    filling: int
+    """Those of the `ready` that wait for their batch to fill."""
     unrouted: int
     """Messages for it that no worker has made a delivery of yet."""
     backlog: int
@@ -36,6 +41,12 @@ class HandlerStatus:
     paused: bool
     has_worker: bool
     """Whether a live worker runs it."""
+
+
+def waits_of(handler: HandlerStatus) -> list[str]:
+    """In words, how many of its deliveries are deferred, or wait for each limit or for a batch."""
+    deferred = [f"{count:,} deferred"] if (count := handler.states["deferred"]) else []
+    return deferred + describe_waiters({**handler.limited, FILLING: handler.filling})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -166,6 +177,7 @@ async def read_model_statuses(database: Database) -> list[ReadModelStatus]:
 @dataclass
 class _HandlerCounts:
     counts: Counter[str] = field(default_factory=Counter)
+    waiters: Counter[str] = field(default_factory=Counter)  # in closed lanes
     times: list[datetime] = field(default_factory=list)
     paused: bool = False
     has_worker: bool = False
@@ -174,6 +186,8 @@ class _HandlerCounts:
         return HandlerStatus(
             name=name,
             states={state: self.counts[state] for state in _STATES},
+            limited={name: count for name, count in sorted(self.waiters.items()) if name != FILLING},
+            filling=self.waiters[FILLING],
             unrouted=self.counts["unrouted"],
             backlog=self.counts.total() - self.counts["dead"],
             # A sender's clock may be ahead of the database's.
@@ -236,6 +250,9 @@ async def _count_by_handler(
             entry.has_worker |= (name, subscriber) in served
             if state != "dead":
                 entry.times.append(as_time(since))
+    if any(each.counts["ready"] for each in by_handler.values()):
+        for handler, waiters in (await count_waiters(database)).items():
+            by_handler[handler].waiters = waiters
     return by_handler
 
 

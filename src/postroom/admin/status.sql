@@ -58,7 +58,7 @@ SELECT id, claimed_by FROM (
 -- What only waits for its turn in a worker is ready: a claim that cannot run yet, or one that is due again.
 CASE
     WHEN state = 'running' AND id NOT IN (SELECT id FROM ({running}) AS running) THEN 'ready'
-    WHEN state = 'retrying' AND holds_keys AND resumes_at <= {now} THEN 'ready'
+    WHEN state IN ('retrying', 'deferred') AND holds_keys AND resumes_at <= {now} THEN 'ready'
     ELSE state
 END
 

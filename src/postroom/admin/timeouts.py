@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 
 from postroom.admin import Admin
 from postroom.admin.records import TracedMessage, consumer_of, nearest_handled
+from postroom.admin.status import HandlerStatus, waits_of
 from postroom.engine.runtime import Runtime
 from postroom.engine.waiting import has_outcome, is_finished, progress_of
 from postroom.model.errors import PostroomError, Unavailable
@@ -137,7 +138,7 @@ class Timeouts:
 
     async def _work_left(self) -> str:
         status = await self._admin.status()
-        left = [f"{each.backlog} for {each.name}" for each in status.handlers if each.backlog]
+        left = [_describe_backlog(each) for each in status.handlers if each.backlog]
         lags = ((each.name, max(each.lag, each.rebuild_lag or 0)) for each in status.read_models)
         left += [f"{lag} for {name}" for name, lag in lags if lag]
         return _listed(left or ["it was just ending"])
@@ -167,6 +168,11 @@ def _reasons(message: TracedMessage) -> Iterator[str]:
             if record.status == "deferred":
                 cause = f", with the reason: {record.error:.500}"
             yield f"{name} is {record.status} for {record.handler}{waits}{cause}"
+
+
+def _describe_backlog(handler: HandlerStatus) -> str:
+    waits = ", ".join(waits_of(handler))
+    return f"{handler.backlog} for {handler.name}{waits and f' ({waits})'}"
 
 
 def _describe_lag(model: LaggingReadModel) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from postroom.admin.lanes import lane_waits
 from postroom.admin.processes import slip_waits, step_of
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait, moment
 from postroom.model.codec import codec_for
@@ -34,6 +35,7 @@ class UnfinishedDelivery(NamedTuple):
     due_at: str | None
     holds_keys: bool
     overdue: bool
+    lane: Any  # a ClosedLane, if it is ready and stands in one
     lines: Any  # [key, whether after= made it, [id, handler, state] of the one ahead]
 
 
@@ -82,6 +84,7 @@ class Waits:
             yield Wait("deferral", f"{what} at {moment(due_at)}", until=due_at)
         elif due_at:
             yield Wait("retry", f"is tried again at {moment(due_at)}", until=due_at)
+        yield from lane_waits(delivery.lane)
         if handler in self.paused:
             yield Wait("paused", f"{handler} is paused", handler=handler)
         if text := self._missing_capability(message, delivery.subscriber):

@@ -11,6 +11,11 @@ SELECT {list}({tuple}(k.value, k.link, (
     FROM {queued_ahead} ORDER BY t.place DESC LIMIT 1)))
 FROM ({queued_keys}) AS k
 
+-- name: closed_lane
+SELECT {tuple}(lane.waits_for, own.closed_until, own.pace)
+FROM postroom.lanes lane LEFT JOIN postroom.limits own ON own.key = lane.waits_for AND own.closed_until > {now_in_microseconds}
+WHERE lane.id = d.lane AND lane.waits_for IS NOT NULL
+
 -- name: tree
 WITH RECURSIVE tree (seq, id) AS (
     SELECT seq, id FROM postroom.messages WHERE id = :id
@@ -29,6 +34,7 @@ SELECT
     (SELECT {list}(subscriber) FROM ({unrouted_subscribers}) AS behind),
     (SELECT {list}({tuple}(
         d.id, d.handler, d.state, d.attempts, d.error, d.keys, d.subscriber, d.resumes_at, d.holds_keys, d.overdue,
+        CASE WHEN d.state = 'ready' THEN ({closed_lane}) END,
         CASE WHEN d.state = 'waiting' THEN ({ahead}) END))
     FROM postroom.deliveries d WHERE d.seq = m.seq),
     (SELECT {list}({tuple}(o.delivery, o.handler, o.state, o.attempts, o.error, o.keys))

@@ -502,8 +502,9 @@ class SyncBus:
     def drain(self, *, timeout: Duration = ...) -> None:
         """Run handlers in this process until nothing can go on by itself. It suits scripts and tests.
 
-        It waits out retries and other workers. It leaves timers, people, dead letters, stopped read models,
-        parked, paused and unknown work, and what those block. A bus without a worker has one for the call.
+        It waits out retries, limits, `batch_wait` and other workers. It leaves timers, people, dead letters,
+        stopped read models, deferred, parked, paused and unknown work, and what those block, as by a limit
+        that a `RetryLater` has closed. A bus without a worker has one for the call.
         It logs a warning, once for each name, of commands and routes that no live worker knows.
 
         After `timeout` (default: none) it raises `TimeoutError`, which says what is left. Inside a handler or

@@ -1,6 +1,7 @@
 """`RetryLater`: a handler puts its delivery off, until it succeeds or its time to give up has come."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
@@ -10,10 +11,13 @@ from postroom.engine.errors import PermanentFailure, Postpone
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
+from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.progress import read_deferrals
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.limits import BY_SEPARATOR, Limit
+
+logger = logging.getLogger("postroom")
 
 T = TypeVar("T")
 
@@ -81,7 +85,7 @@ async def deferral(attempt: Attempt, request: RetryLater, deliveries: Sequence[i
     database = attempt.runtime.database
     try:
         if request.limit is not None:
-            _limit_key(attempt, request.limit)
+            await _close(attempt, request.limit, request.delay)
         time_left: dict[int, float] = {}
         if request.give_up is not None:
             earlier = await _through_outages(attempt, partial(read_deferrals, database, deliveries))
@@ -112,6 +116,13 @@ async def given_up(database: Database, overdue: Sequence[int]) -> dict[int, Perm
 
 def _given_up(reason: str) -> PermanentFailure:
     return with_advice(PermanentFailure(f"{_GIVE_UP_ADVICE} The last reason: {reason}"), _GIVE_UP_ADVICE)
+
+
+async def _close(attempt: Attempt, limit: Limit, delay: float) -> None:
+    key = _limit_key(attempt, limit)
+    await _through_outages(attempt, partial(queue.close_limit, attempt.runtime.database, key, delay))
+    scope = "" if limit.by is None else ", for one value of its `by`"  # which is a message's data
+    logger.warning("%s has closed the limit %r for %g s%s", attempt.handler.name, limit.name, delay, scope)
 
 
 def _limit_key(attempt: Attempt, limit: Limit) -> str:

@@ -75,6 +75,12 @@ class WorkerLease:
         self._unrouted = False
         self._claimed = False  # in the last tick
         self._unclaimed = False
+        self._found_nothing = False  # in the last tick, and it has not been woken since
+        self.claims_made = 0
+        # Under a test clock, someone waits to hear that closed lanes can open only once time has moved on.
+        self._reports_settling = runtime.database.clock is not None and any(
+            each.limits or each.batch for each in runtime.wiring.handlers.values()
+        )
         self._seen_appends: int | None = None
         self._located_at: float | None = None
         self._reconciled_at = time.monotonic()
@@ -82,6 +88,11 @@ class WorkerLease:
     @property
     def is_busy(self) -> bool:
         return bool(self.held) or self._unclaimed or self._unrouted
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a tick has seen all that this worker knows to have happened, and could start nothing."""
+        return self._found_nothing and not self.wakeup.is_notified
 
     @property
     def left_running(self) -> set[str]:
@@ -96,7 +107,9 @@ class WorkerLease:
         """Wait until the next tick is due: at a wake-up, or after `pause` seconds."""
         began = time.monotonic()
         shortest, longest = _COALESCING_DELAYS
-        is_soon = await self.wakeup.wait(pause) and time.monotonic() - began < shortest
+        if is_woken := await self.wakeup.wait(pause):
+            self._found_nothing = False
+        is_soon = is_woken and time.monotonic() - began < shortest
         # Do not delay if the last claims have just ended: their sender probably sends one at a time.
         is_stream = is_soon and bool(self.held or not self._claimed)
         self._delay = min(max(2 * self._delay, shortest), longest) if is_stream else 0
@@ -152,7 +165,10 @@ class WorkerLease:
             self._router.forget()
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
-        if was_busy and not (self.is_busy or tick.claims):
+        self.claims_made += len(tick.claims)
+        is_idle = not (self.is_busy or tick.claims)
+        self._found_nothing = is_idle and tick.next_due != 0
+        if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)
         for claim in in_turns(tick.claims):

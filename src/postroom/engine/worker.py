@@ -116,7 +116,10 @@ class Worker:
                     )
 
     async def until_at_rest(self, *, retries: bool = True) -> None:
-        """Wait until no work can go on by itself. Without `retries`, those not yet due are not waited for."""
+        """Wait until no work can go on by itself.
+
+        Without `retries` it does not wait for time to pass: for a retry, a rate limit or a batch to fill.
+        """
         with self._database.progress.notifying(Wakeup()) as wakeup:
             while True:
                 if self.outdated.is_set():
@@ -126,10 +129,19 @@ class Worker:
                         "The worker has stopped. Use the bus inside its `async with` block."
                     )
                 with suppress(Unavailable):
-                    lease = self._lease
-                    if not lease.is_busy and await is_at_rest(self._database, lease.id, retries=retries):
+                    if await self._is_at_rest(self._lease, retries):
                         return
                 await wakeup.wait(self._database.timings.poll_interval)
+
+    async def _is_at_rest(self, lease: WorkerLease, retries: bool) -> bool:
+        # Only a tick can tell that a closed lane has no room. So such lanes count as resting just after one
+        # that started nothing.
+        claims_made, trusts_lanes = lease.claims_made, lease.is_settled and not retries
+        return (
+            not lease.is_busy
+            and await is_at_rest(self._database, lease.id, retries=retries, trusts_lanes=trusts_lanes)
+            and not (trusts_lanes and lease.claims_made != claims_made)
+        )
 
     async def _begin_lease(self) -> None:
         lease = WorkerLease(self._runtime, self._profile, self._pacer)

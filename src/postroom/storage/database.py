@@ -44,6 +44,10 @@ class Wakeup:
         self._notified = True
         self._wake()
 
+    @property
+    def is_notified(self) -> bool:
+        return self._notified
+
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
             self._waiter.set_result(None)

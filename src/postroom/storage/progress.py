@@ -5,7 +5,7 @@ Each answer is from one snapshot, so it misses no work that moves from one table
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from postroom.storage.database import Database
@@ -31,6 +31,12 @@ class Progress:
     open: list[OpenDelivery]
     ended: list[EndedDelivery]
     caused: list["Progress"] = field(default_factory=list)  # only what has anything left to do
+
+
+class NextDue(NamedTuple):
+    at: datetime | None  # of the next timer, expiry, delivery or opening of a lane
+    is_retrying: bool  # some delivery waits for a retry
+    is_paced: bool  # some delivery waits for a rate limit, or for its batch to fill
 
 
 class Deferral(NamedTuple):
@@ -70,12 +76,15 @@ async def read_siblings(database: Database, seq: int, delivery: int) -> list[tup
     return [(handler, state, bool(is_later)) for handler, state, is_later in rows]
 
 
-async def is_at_rest(database: Database, worker: str, *, retries: bool) -> bool:
+async def is_at_rest(database: Database, worker: str, *, retries: bool, trusts_lanes: bool) -> bool:
     """Whether `worker` is alive, and neither it nor any other has anything that can go on by itself.
 
-    Without `retries`, those that are not due yet do not count.
+    Without `retries`, those that are not due yet do not count. With `trusts_lanes`, nor does what stands in
+    a closed lane. What waits for a limit that a deferral has closed never counts.
     """
-    [(is_resting, any_cancellation)] = await database.fetch(SQL["at_rest"], worker=worker, retries=retries)
+    [(is_resting, any_cancellation)] = await database.fetch(
+        SQL["at_rest"], worker=worker, retries=retries, trusts_lanes=trusts_lanes
+    )
     if any_cancellation:  # the caller need not wait for a heartbeat to find it
         database.cancellations.fire()
     return bool(is_resting)
@@ -108,10 +117,20 @@ async def read_failed(database: Database, state: Literal["dead", "retrying"]) ->
     return list(map(FailedDelivery._make, await database.fetch(SQL[state])))
 
 
-async def read_next_due(database: Database) -> tuple[datetime | None, bool]:
-    """When the next timer, expiry or delivery is due, and whether any delivery waits for a retry."""
-    [(*times, is_retrying)] = await database.fetch(SQL["next_due"])
-    return min(map(as_time, filter(None, times)), default=None), bool(is_retrying)
+async def read_next_due(database: Database) -> NextDue:
+    [(*times, opening, is_retrying, is_paced)] = await database.fetch(SQL["next_due"])
+    due = [*map(as_time, filter(None, times)), *([from_microseconds(opening)] if opening else ())]
+    return NextDue(min(due, default=None), bool(is_retrying), bool(is_paced))
+
+
+async def count_deliveries(database: Database) -> int:
+    count: int = (await database.scan(SQL["count"]))[0][0]
+    return count
+
+
+def from_microseconds(stored: int) -> datetime:
+    """A time of the table `limits`."""
+    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=stored)
 
 
 async def read_cursors(database: Database) -> list[Cursor]:

@@ -85,6 +85,18 @@ EXISTS (SELECT FROM postroom.unnumbered_messages)
 d.handler NOT IN (SELECT handler FROM postroom.paused_handlers) AND EXISTS (
     SELECT 1 FROM capable a WHERE a.runs AND a.name = d.name AND a.subscriber = d.subscriber AND a.version >= d.version)
 
+-- name: limit_keys (sqlite)
+json_each(d.limits) AS k
+
+-- name: limit_keys (postgres)
+unnest(d.limits) AS k (value)
+
+-- name: is_not_deferred
+-- Whether no deferral has closed a limit of the delivery or lane `d`.
+(d.limits IS NULL OR NOT EXISTS (
+    SELECT 1 FROM {limit_keys}
+    WHERE (SELECT pace = 0 AND closed_until > {now_in_microseconds} FROM postroom.limits WHERE key = k.value)))
+
 -- name: at_rest
 WITH capable AS ({live_capabilities})
 SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expires_at > {real_now}) AND NOT (
@@ -95,7 +107,9 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
     OR EXISTS (SELECT 1 FROM postroom.released_keys)
     OR {any_cancellation}
     OR EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE due_at <= {now})
-    OR EXISTS (SELECT 1 FROM postroom.deliveries d WHERE state = 'ready' AND {runnable})
+    OR CASE WHEN :trusts_lanes AND EXISTS (SELECT 1 FROM postroom.lanes WHERE waits_for IS NOT NULL)
+        THEN EXISTS (SELECT 1 FROM postroom.lanes d WHERE waits_for IS NULL AND {runnable})
+        ELSE EXISTS (SELECT 1 FROM postroom.deliveries d WHERE state = 'ready' AND {runnable} AND {is_not_deferred}) END
     OR EXISTS (
         SELECT 1 FROM postroom.deliveries d
         WHERE resumes_at IS NOT NULL AND (resumes_at <= {now} OR :retries AND state = 'retrying' AND {runnable}))
@@ -153,10 +167,22 @@ WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id);
 -- name: deferrals
 SELECT id, deferred_at, {now}, error FROM postroom.deliveries WHERE id IN :ids AND deferred_at IS NOT NULL;
 
+-- name: count
+SELECT count(*) FROM postroom.deliveries;
+
 -- name: next_due
+WITH capable AS ({live_capabilities})
 SELECT (SELECT min(due_at) FROM postroom.delayed_messages), {next_cancellation},
     (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
-    EXISTS (SELECT 1 FROM postroom.deliveries WHERE resumes_at IS NOT NULL AND state = 'retrying');
+    (SELECT due_at FROM postroom.limits t
+    WHERE due_at > {now_in_microseconds} AND EXISTS (SELECT 1 FROM postroom.lanes WHERE waits_for = t.key)
+    ORDER BY due_at LIMIT 1),
+    EXISTS (SELECT 1 FROM postroom.deliveries WHERE resumes_at IS NOT NULL AND state = 'retrying'),
+    -- A lane whose deliveries were all cancelled stays until it is opened.
+    EXISTS (
+        SELECT 1 FROM postroom.lanes d
+        WHERE waits_for IS NOT NULL AND {runnable} AND {is_not_deferred}
+            AND EXISTS (SELECT 1 FROM postroom.deliveries WHERE state = 'ready' AND lane = d.id));
 
 -- name: failed
 SELECT {fields FailedDelivery FROM d WITH

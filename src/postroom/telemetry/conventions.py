@@ -30,6 +30,9 @@ class Sample(NamedTuple):
 
 BACKLOG = Gauge("postroom.backlog", "{message}", "Unfinished deliveries and unrouted messages of a handler")
 BACKLOG_AGE = Gauge("postroom.backlog.age", "s", "Age of the oldest of a handler's backlog")
+LIMITED = Gauge("postroom.backlog.limited", "{message}", "Deliveries that wait for a limit")
+DEFERRED = Gauge("postroom.backlog.deferred", "{message}", "Deliveries that a RetryLater has put off")
+FILLING = Gauge("postroom.backlog.filling", "{message}", "Deliveries that wait for their batch to fill")
 DEAD_LETTERS = Gauge("postroom.dead_letters", "{message}", "Dead letters that wait for an operator")
 LAG = Gauge("postroom.read_model.lag", "{event}", "Events that a view or projection does not show yet")
 LAG_AGE = Gauge("postroom.read_model.age", "s", "Age of the oldest event that it does not show yet")
@@ -44,6 +47,9 @@ SLIPS = Gauge("postroom.slips", "{slip}", "Unfinished routing slips")
 GAUGES = (
     BACKLOG,
     BACKLOG_AGE,
+    LIMITED,
+    DEFERRED,
+    FILLING,
     DEAD_LETTERS,
     LAG,
     LAG_AGE,

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
+from postroom.admin.lanes import count_waiters, describe_waiters
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Failed
 from postroom.storage.progress import read_failed
@@ -83,9 +84,13 @@ class Failures:
 
     async def endless(self) -> Failed:
         rows = await read_failed(self._database, "retrying")
+        waiters = await count_waiters(self._database)
+        reports = [_describe(row, "is still retrying") for row in rows]
+        reports += [f"In {name}, {', '.join(describe_waiters(each))}." for name, each in waiters.items()]
+        cause = "retries" if not waiters else "limits, batches or retries"
         return _failed(
-            [_describe(row, "is still retrying") for row in rows],
-            f"The app does not come to rest: retries have moved the clock {MAX_JUMPS:,} times in one call.",
+            reports,
+            f"The app does not come to rest: {cause} have moved the clock {MAX_JUMPS:,} times in one call.",
         )
 
 

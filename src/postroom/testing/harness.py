@@ -135,9 +135,9 @@ class Harness(Bus):
     A command or an `app://` route that the app has no handler for stays waiting, with a warning in the log.
     A `call` or `wait` that depends on one raises `TimeoutError` at once.
 
-    The clock begins at `start` (default: the present), and moves only by `advance` and by the backoff of
-    retries, which has no jitter here. Timers that come due during a backoff fire, as they would in
-    production.
+    The clock begins at `start` (default: the present), and moves only by `advance`, by the backoff of
+    retries, which has no jitter here, and while work waits for a rate limit or for its batch to fill. Timers
+    that come due meanwhile fire, as they would in production. A `RetryLater` is a timer.
     """
 
     def __init__(
@@ -227,7 +227,7 @@ class Harness(Bus):
         """Move the clock on. Timers fire in order, each at its own time, also those set on the way.
 
         The app comes to rest between them, so the cost follows their number and not the duration. The clock
-        ends later than asked if a retry is still waiting then.
+        ends later than asked if a retry, a rate limit or a batch is still waiting then.
         """
         await self._run(seconds(duration, "duration"))
 

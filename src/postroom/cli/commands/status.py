@@ -5,7 +5,7 @@ from collections.abc import Collection
 import click
 
 from postroom.admin.records import consumer_of, counted, moment, nearest_handled
-from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages
+from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages, waits_of
 from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target, json_option, target_options
 
@@ -78,14 +78,14 @@ def _summary(found: Status) -> None:
 
 
 def _handler_row(handler: HandlerStatus) -> list[object]:
-    counts = {f"{handler.states[state]:,} {state}": handler.states[state] for state in ("deferred", "parked")}
-    notes = {**counts, "paused": handler.paused, "no worker": not handler.has_worker}
+    parked = handler.states["parked"]
+    notes = {f"{parked:,} parked": parked, "paused": handler.paused, "no worker": not handler.has_worker}
     return [
         handler.name,
         handler.backlog,
         None if handler.oldest_age is None else length(handler.oldest_age),
         *(handler.states[state] for state in ("running", "retrying", "dead")),
-        ", ".join(text for text, applies in notes.items() if applies),
+        ", ".join([*waits_of(handler), *(text for text, applies in notes.items() if applies)]),
     ]
 
 

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from postroom.admin.history import latest_actions
+from postroom.admin.status import waits_of
 from postroom.web.console.requests import ConsoleRequest, action, optional_number, page
 
 _PAGE = 20
@@ -16,6 +17,7 @@ async def show(request: ConsoleRequest) -> Response:
     return request.render(
         "handlers.html",
         handlers=[each for each in status.handlers if only in (None, each.name) and each.name not in names],
+        waits_of=waits_of,
         models=models,
         only=only,
         actions=actions[:_PAGE],
