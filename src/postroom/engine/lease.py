@@ -4,16 +4,21 @@ import asyncio
 import logging
 import time
 
+from postroom.engine.attempt import HandlerStep
+from postroom.engine.batches import Member
 from postroom.engine.pacing import Pacer
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner
+from postroom.engine.runs import Run, run_terms
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import HORIZON, Slots, in_turns
 from postroom.model.envelope import new_id
-from postroom.model.errors import PostroomError
+from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage, WorkerProfile
+from postroom.storage.runs import read_run
+from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
 
@@ -72,6 +77,7 @@ class WorkerLease:
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
         self._claims: dict[int, Claim] = {}
+        self._run_terms = run_terms(runtime.wiring, profile.capabilities)
         self._unrouted = False
         self._claimed = False  # in the last tick
         self._unclaimed = False
@@ -151,13 +157,14 @@ class WorkerLease:
         if self._slots.is_stuck():
             self._drop(list(self._slots.queued))
         if now - self._reconciled_at >= _RECONCILE_INTERVAL:
-            await queue.release(self._database, self.id, [claim.delivery for claim in self._claims.values()])
+            kept = [id for claim in self._claims.values() for id in claim.run or (claim.delivery,)]
+            await queue.release(self._database, self.id, kept)
             self._reconciled_at = now
 
     async def _route_and_claim(self) -> float:
         appends = self._database.appends
         routes = await self._router.plan() if appends != self._seen_appends else []
-        demand = self._slots.demand(self._free(), idle=not self._active())
+        demand = self._slots.demand(self._free(), self._run_terms, idle=not self._active())
         tick = await queue.tick(self._database, self._poll, routes, demand)
         self._pacer.read_clock(tick.now)
         self._seen_appends = None if tick.unrouted else appends
@@ -172,11 +179,16 @@ class WorkerLease:
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)
         for claim in in_turns(tick.claims):
-            self._slots.reserve(claim)
-            self._claims[claim.ticket] = claim
             stored = messages[claim.seq]
-            name = self.runner.handler_of(claim, stored).name
-            self.held[claim.ticket] = asyncio.create_task(self._deliver(claim, stored), name=name)
+            handler = self.runner.handler_of(claim, stored)
+            if handler.batch:
+                self._slots.expect(claim)
+            else:
+                self._slots.reserve(claim)
+            self._claims[claim.ticket] = claim
+            self.held[claim.ticket] = asyncio.create_task(
+                self._deliver(claim, stored, handler), name=handler.name
+            )
         if tick.unrouted:
             return 0
         longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
@@ -199,10 +211,13 @@ class WorkerLease:
         if self._unclaimed and not self._slots.queued:
             self.tick_now()
 
-    async def _deliver(self, claim: Claim, stored: StoredMessage) -> None:
+    async def _deliver(self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep]) -> None:
         leaves_work = False
         try:
-            leaves_work = await self.runner.deliver(claim, stored)
+            if handler.batch:
+                await self._deliver_run(claim, stored, handler)
+            else:
+                leaves_work = await self.runner.deliver(claim, stored)
         except Exception:
             logger.exception(
                 "The end of %s %r could not be recorded. It will run again.", stored.name, stored.id
@@ -214,3 +229,26 @@ class WorkerLease:
                 self.tick_now()
             if not self.held:
                 self._database.progress.fire()
+
+    async def _deliver_run(self, head: Claim, stored: StoredMessage, handler: Handler[HandlerStep]) -> None:
+        """If a member is aborted, or a read meets an outage, what has not ended goes back at no cost."""
+        head = head._replace(run=head.run or [head.delivery])  # a suspect is claimed alone
+        try:
+            members = await self._read_members(head, stored)
+            self._slots.reserve(head)
+            await Run(self.runner, handler, head, self.tick_now).deliver(members)
+        except (Fenced, Unavailable) as error:
+            logger.info("%s gives back the rest of a batch: %s", handler.name, error)
+            await self.runner.aborts.release([head])
+        finally:
+            self._slots.withdraw(head.ticket)
+            self.tick_now()
+
+    async def _read_members(self, head: Claim, stored: StoredMessage) -> list[Member]:
+        assert head.run
+        if len(head.run) == 1:
+            return [Member(head, stored)]
+        claims = await read_run(self._database, self.id, head, head.run)
+        messages = await self._router.messages([claim for claim in claims if claim.seq != stored.seq])
+        messages[stored.seq] = stored
+        return [Member(claim, messages[claim.seq]) for claim in claims]

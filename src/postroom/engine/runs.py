@@ -5,7 +5,7 @@ import logging
 import math
 import random
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from postroom.engine.attempt import AttemptOutcome, HandlerStep
@@ -16,10 +16,20 @@ from postroom.engine.observation import Observation
 from postroom.engine.preparation import check_predecessors, prepare
 from postroom.engine.runner import FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE, Runner, must_wait_for_thread
 from postroom.model.errors import Reject
-from postroom.storage.rows import FINAL_STATES, Claim, Finish, Stale, StaleRead, Unit
+from postroom.storage.rows import (
+    FINAL_STATES,
+    Claim,
+    Finish,
+    RunTerms,
+    Stale,
+    StaleRead,
+    Unit,
+    WorkerCapability,
+)
 from postroom.storage.runs import read_keys, read_siblings_of
 from postroom.telemetry.redaction import type_name
 from postroom.wiring.handlers import Handler
+from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
 
@@ -27,6 +37,17 @@ logger = logging.getLogger("postroom")
 _CONFLICTS = 3
 
 Part = Sequence[Member]
+
+
+def run_terms(wiring: Wiring, capabilities: Iterable[WorkerCapability]) -> dict[str, RunTerms]:
+    """What a worker asks of its ticks for each batch handler that it runs."""
+    terms: dict[str, RunTerms] = {}
+    for capability in capabilities:
+        handler = wiring.handlers.get(capability.handler or "")
+        if handler and handler.batch and capability.runs:
+            own = RunTerms(handler.batch, round(handler.batch_wait * 1_000_000), {})
+            terms.setdefault(handler.name, own).versions[capability.name] = capability.version
+    return terms
 
 
 class Run:

@@ -4,12 +4,12 @@ import asyncio
 import heapq
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from itertools import count
 
 from postroom.engine.pacing import Pacer
-from postroom.storage.rows import BATCH, SHARE, Claim, Demand
+from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
 
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.
@@ -82,6 +82,10 @@ class Slots:
         self._balance_before: Counter[str] = Counter()
         self._counted_since = time.monotonic()
 
+    def expect(self, claim: Claim) -> None:
+        """Count a claim that will want a slot, and does not wait for one yet."""
+        self._wanted[claim.ticket] = claim.handler
+
     def reserve(self, claim: Claim) -> None:
         self._wanted[claim.ticket] = claim.handler
         self.queued[claim.ticket] = time.monotonic()
@@ -117,7 +121,7 @@ class Slots:
     def free(self, claim: Claim) -> None:
         """Give the slot back, if the claim still has one."""
         if (taken_at := self._give_back(claim)) is not None:
-            if time.monotonic() - taken_at < _QUICK and not claim.limits:
+            if time.monotonic() - taken_at < _QUICK and not (claim.limits or claim.run):
                 self._quick += 1
                 self._balance[claim.handler] += 1
             else:
@@ -158,14 +162,14 @@ class Slots:
         # The second bound keeps claims from running ahead of commits that cannot keep up.
         return max(min(limit - len(self._wanted), 3 * limit - held), 0)
 
-    def demand(self, free: int, *, idle: bool) -> Demand:
+    def demand(self, free: int, runs: Mapping[str, RunTerms], *, idle: bool) -> Demand:
         balance, before = self._balance, self._balance_before
         quick = [name for name in {*balance, *before} if balance[name] + before[name] > 0]
         held = Counter(self._wanted.values())
         for name in quick:
             del held[name]
         spare = max(self._concurrency - held.total(), 0)
-        return Demand(free, idle, spare, held, quick, self._shared, self._pacer.lookahead)
+        return Demand(free, idle, spare, held, quick, self._shared, self._pacer.lookahead, runs)
 
     async def _take(self, claim: Claim) -> None:
         if not self._waiters and self._may_start(claim.handler):

@@ -32,6 +32,8 @@ NUMBERING_BATCH = 5000
 PRIORITY_PROBES = 100
 # The most deliveries in a run, and the rounds after which the search for its waiters stops.
 MAX_RUN, RUN_ROUNDS = 10_000, 100
+# Deliveries of a run that count as one visit to a lane. It bounds a tick's time and its reply.
+PER_VISIT = 8
 # The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.
 LANE_BITS = 30
 # Lanes that one tick serves, and limits that it looks at.
@@ -327,6 +329,16 @@ class Claim(NamedTuple):
     fair: int
     limits: Sequence[str] | None
     starts_at: int | None  # the database's time that a rate limit has booked for it, in microseconds
+    run: Sequence[int] | None = None  # all the deliveries that have its ticket, if it was claimed as a run
+
+
+@dataclass(frozen=True, slots=True)
+class RunTerms:
+    """How a worker claims the runs of one handler. It travels as an object."""
+
+    size: int
+    wait: int  # microseconds for which a smaller run waits to fill
+    versions: dict[str, int]  # the newest that it can read, of each message name that the handler takes
 
 
 class Demand(NamedTuple):
@@ -339,6 +351,7 @@ class Demand(NamedTuple):
     quick: Sequence[str] = ()  # the handlers that it claims ahead for
     shared: bool = False  # no handler may have all slots
     lookahead: int = 0  # microseconds ahead that starts under a rate limit are booked
+    runs: Mapping[str, RunTerms] = {}  # of the handlers that it claims runs for
 
 
 @dataclass(slots=True)
@@ -376,14 +389,6 @@ class TickReply(NamedTuple):
 
 
 # Runs
-
-
-class RunTerms(NamedTuple):
-    """How a worker claims the runs of one handler."""
-
-    size: int
-    wait: int  # microseconds for which a smaller run waits to fill
-    versions: dict[str, int]  # the newest that it can read, of each message name that the handler takes
 
 
 class RunCandidate(NamedTuple):
@@ -505,6 +510,7 @@ class QueueSummary(NamedTuple):
 
 class OpenLane(NamedTuple):
     id: int
+    name: str
     handler: str
     fair: int
     limits: list[str] | None

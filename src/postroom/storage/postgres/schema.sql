@@ -211,7 +211,8 @@ CREATE TABLE postroom.limits (
     key text COLLATE "C" PRIMARY KEY,  -- its name, and after a tab the value of its `by`
     closed_until bigint NOT NULL,
     pace bigint NOT NULL,  -- how long after the last start that is; 0 if RetryLater has closed it
-    due_at bigint NOT NULL  -- when a tick next looks at the lanes that wait
+    due_at bigint NOT NULL,  -- when a tick next looks at the lanes that wait
+    lacks integer  -- only for a batch, whose key has no name: the deliveries that would fill it
 );
 CREATE INDEX limits_due ON postroom.limits (due_at, key);
 

@@ -12,10 +12,22 @@ from typing import Any
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import SUSPECT, VISITS, Claim, Demand, OpenLane, slot_share
+from postroom.storage.rows import (
+    PER_VISIT,
+    SUSPECT,
+    VISITS,
+    Claim,
+    Demand,
+    OpenLane,
+    RunTerms,
+    as_time,
+    microseconds,
+    slot_share,
+)
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits
+from postroom.storage.sqlite.runs import claim_run, find_run, is_batch_key, wait_to_fill
 
 SQL = load_queries(__name__)
 
@@ -66,6 +78,8 @@ class Claims:
         if len(found) > demand.free or None in found:
             return False
         claims = list(map(Claim._make, found))
+        if demand.runs and any(claim.handler in demand.runs for claim in claims):
+            return False
         slow = sum(claim.handler not in demand.quick for claim in claims)
         if slow > slot_share(demand.spare, sum(demand.held.values()), shared=demand.shared):
             return False
@@ -132,6 +146,15 @@ class Claims:
 
     def _serve_lane(self, lane: OpenLane, quota: int, newest: int | None) -> Steps[int]:
         """Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane."""
+        terms = self._demand.runs.get(lane.handler)
+        if terms and lane.name not in terms.versions:  # a deploy has given the command to another handler
+            terms = None
+        if terms:
+            if self._visits <= 0:
+                return 0
+            quota, newest = 1, None
+        if is_batch_key(lane.woken_by):
+            lane = lane._replace(woken_by=None)
         self._visits -= 1
         if lane.limits:
             room = yield from self._limits.room(lane.limits, is_keeper=bool(lane.keeps))
@@ -140,7 +163,16 @@ class Claims:
         ready = sorted(map(Claim._make, found), key=attrgetter("ticket"))
         wanted = [claim for claim in ready[:quota] if newest is None or claim.ticket <= newest]
         taken = self._before_suspect(wanted)
-        self._count(lane, len(taken), stops=any(claim.crashes >= SUSPECT for claim in wanted))
+        stops = any(claim.crashes >= SUSPECT for claim in wanted)
+        if terms and taken and not stops:
+            run = yield from self._take_run(lane, taken[0], terms)
+            if run is None:
+                if lane.woken_by:
+                    yield from self._limits.look_again(lane.woken_by)
+                return 0
+            found = yield from gather(SQL["in_lane"], lane=lane.id, head=lane.head, most=1)
+            taken, ready = [run], [run, *map(Claim._make, found)]
+        self._count(lane, len(taken), stops=stops)
         if lane.limits and taken:
             starts = yield from self._limits.book(lane.limits, room, len(taken))
             taken = [claim._replace(starts_at=start) for claim, start in zip(taken, starts, strict=True)]
@@ -156,6 +188,20 @@ class Claims:
         if lane.woken_by:
             yield from self._limits.look_again(lane.woken_by)
         return len(taken)
+
+    def _take_run(self, lane: OpenLane, first: Claim, terms: RunTerms) -> Steps[Claim | None]:
+        """Claims a run that has `first` in it. None: the lane is closed, to wait for more."""
+        run = yield from find_run(lane.id, first.delivery, terms)
+        self._visits -= len(run) // PER_VISIT
+        if terms.wait and len(run) < terms.size:
+            until = microseconds(as_time(min(each.created_at for each in run))) + terms.wait
+            if until > self._limits.now:
+                yield from wait_to_fill(lane.id, terms.size - len(run), self._limits.now, until)
+                self._limits.any_stored = True
+                return None
+        ids, ticket = sorted(each.id for each in run), self._queues.draw_ticket()
+        yield from claim_run(lane.id, ids, self._worker, ticket)
+        return first._replace(ticket=ticket, run=ids)
 
     def _before_suspect(self, wanted: list[Claim]) -> list[Claim]:
         """A suspect goes only to an idle worker, alone."""

@@ -36,58 +36,56 @@ class Limits:
         self.again = False  # another tick would find more to do at once
         self.has_opened = False
         self.next_due: float | None = None  # seconds until a limit needs a tick
-        self._now = now
+        self.now = now
         self._lookahead = lookahead
-        self._any_stored = any_stored
+        self.any_stored = any_stored
         self._used: dict[str, int] = {}
         self._kept: dict[str, int | None] = {}  # by key: until when its keeper waits for a rate, if it does
 
     def read_bounds(self) -> Steps[None]:
         """Also brings forward what was booked at a slower pace than now holds."""
         before, self.bounds = self.bounds, {name: each for name, *each in (yield from gather(SQL["bounds"]))}
-        if self._any_stored and self.bounds != before:
+        if self.any_stored and self.bounds != before:
             yield from step(SQL["speed_up"], bounds=to_json(self.bounds).decode())
 
     def read_next_due(self) -> Steps[None]:
         if self.again:
             self.next_due = 0
-        elif self._any_stored or self.bounds:
-            [(due_at,)] = yield from step(SQL["next_due"], now=self._now)
-            self.next_due = due_at and (due_at - self._now) / 1_000_000
+        elif self.any_stored or self.bounds:
+            [(due_at,)] = yield from step(SQL["next_due"], now=self.now)
+            self.next_due = due_at and (due_at - self.now) / 1_000_000
 
     def open_lanes(self) -> Steps[None]:
         """Opens as many of the lanes that wait for each limit as it has room for."""
         if self.bounds:
             self._used = dict((yield from gather(SQL["used"])))
             yield from self._read_keepers()
-        if not self._any_stored:
+        if not self.any_stored:
             return
         full = [key for key, used in self._used.items() if 0 < self._bound(key)[0] <= used]
-        due = yield from gather(SQL["due"], now=self._now, full=to_json(full).decode())
+        due = yield from gather(SQL["due"], now=self.now, full=to_json(full).decode())
         self.again |= len(due) == VISITS
         for key in due:
             if starts := (yield from self.room([key], is_keeper=False)).starts:
                 opened = yield from step(SQL["open"], key=key, most=min(starts, VISITS))
                 self.has_opened |= bool(opened)
                 if any(has_worker for (has_worker,) in opened):
-                    yield from step(SQL["postpone"], key=key, due_at=self._now + OFFER)
+                    yield from step(SQL["postpone"], key=key, due_at=self.now + OFFER)
                 elif opened:
                     self.again = True
                 else:
-                    yield from step(SQL["retire"], key=key, now=self._now)
+                    yield from step(SQL["retire"], key=key, now=self.now)
 
     def room(self, keys: Sequence[str], *, is_keeper: bool) -> Steps[Room]:
         """`is_keeper`: the lane may use the room that is kept."""
         found = yield from gather(SQL["states"], keys=to_json(keys).decode())
-        horizon = self._now + self._lookahead
-        starts, first, paces, blockers, contested = BATCH, self._now, [], [], []
+        horizon = self.now + self._lookahead
+        starts, first, paces, blockers, contested = BATCH, self.now, [], [], []
         for key, closed_until, has_waiters in found:
             concurrency, pace = self._bound(key)
             is_kept = key in self._kept and not is_keeper
             own = max(concurrency - self._used.get(key, 0) - is_kept, 0) if concurrency else BATCH
-            if closed_until > horizon or (
-                is_kept and (self._kept[key] or self._now + pace) < self._now + pace
-            ):
+            if closed_until > horizon or (is_kept and (self._kept[key] or self.now + pace) < self.now + pace):
                 own = 0
             if not own:
                 blockers.append((-max(closed_until, horizon), key))
@@ -101,7 +99,7 @@ class Limits:
             starts = min(starts, 1 if len(paces) > 1 else (horizon - first) // paces[0] + 1)
         return Room(
             starts,
-            first if paces or first > self._now else None,
+            first if paces or first > self.now else None,
             max(paces, default=0),
             min(blockers)[1] if blockers else None,
             min(contested, default=None),
@@ -148,10 +146,10 @@ class Limits:
     def _read_keepers(self) -> Steps[None]:
         """A keeper keeps room in its other limits, unless RetryLater has closed the one that it waits for."""
         for keys, waits_for, closed_until in (yield from gather(SQL["keepers"])):
-            if closed_until <= self._now + self._lookahead + self._bound(waits_for)[1]:
+            if closed_until <= self.now + self._lookahead + self._bound(waits_for)[1]:
                 for key in keys:
                     if key != waits_for:
-                        times = [self._kept.get(key), closed_until if closed_until > self._now else None]
+                        times = [self._kept.get(key), closed_until if closed_until > self.now else None]
                         self._kept[key] = min(filter(None, times), default=None)
 
     def _bound(self, key: str) -> Sequence[int]:

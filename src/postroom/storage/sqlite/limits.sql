@@ -11,8 +11,9 @@ FROM (SELECT key AS name, json_extract(value, '$[1]') AS faster FROM json_each(:
 WHERE pace > bound.faster AND bound.name = substr(key, 1, instr(key || char(9), char(9)) - 1);
 
 -- name: used
+-- A run has one ticket, and counts once. An abort negates a ticket.
 SELECT json_group_array(json_array(key, used)) FROM (
-    SELECT k.value AS key, count(*) AS used
+    SELECT k.value AS key, count(DISTINCT abs(d.ticket)) AS used
     FROM postroom.deliveries d INDEXED BY postroom.deliveries_limited CROSS JOIN json_each(d.limits) AS k
     WHERE d.state = 'running' AND d.limits IS NOT NULL GROUP BY k.value);
 

@@ -192,7 +192,8 @@ CREATE TABLE postroom_limits (
     key TEXT PRIMARY KEY,  -- its name, and after a tab the value of its `by`
     closed_until INTEGER NOT NULL,
     pace INTEGER NOT NULL,  -- how long after the last start that is; 0 if RetryLater has closed it
-    due_at INTEGER NOT NULL  -- when a tick next looks at the lanes that wait
+    due_at INTEGER NOT NULL,  -- when a tick next looks at the lanes that wait
+    lacks INTEGER  -- only for a batch, whose key has no name: the deliveries that would fill it
 ) WITHOUT ROWID;
 CREATE INDEX postroom_limits_due ON postroom_limits (due_at, key);
 

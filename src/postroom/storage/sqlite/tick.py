@@ -22,6 +22,7 @@ from postroom.storage.sqlite.connections import Steps, step
 from postroom.storage.sqlite.key_queue import KeyQueues, release_due
 from postroom.storage.sqlite.limits import Limits
 from postroom.storage.sqlite.routing import route_log
+from postroom.storage.sqlite.runs import note_arrivals
 
 SQL = load_queries(__name__)
 
@@ -61,6 +62,8 @@ def tick(
     frontier, unrouted = state.frontier, False
     if (before.head or 0) > frontier:
         frontier, unrouted = yield from route_log(state, routes, queues, moment)
+    if before.any_limit:
+        yield from note_arrivals((each.lane for each in routes if each.handler), queues.advanced)
     marks = state.watermarks
     limits = Limits(microseconds(now), demand.lookahead, marks.get("bounds"), any_stored=before.any_limit)
     claims = Claims(state.worker, demand, marks.get("turns", {}), queues, limits)

@@ -1,12 +1,13 @@
 -- Each key's queue. These functions run under the tick's lock.
 
 -- Removes entries from their queues, and makes ready whatever then heads all of its own. It leaves alone a
--- delivery that was claimed with a run, whose row a handler's transaction may hold.
-CREATE FUNCTION postroom.leave_queues(leaving postroom.released_keys[]) RETURNS void
+-- delivery that was claimed with a run, whose row a handler's transaction may hold. Returns the lanes of those that gained.
+CREATE FUNCTION postroom.leave_queues(leaving postroom.released_keys[]) RETURNS bigint[]
 LANGUAGE plpgsql AS $$
 DECLARE
     headless text[];
     floors bigint[];
+    advanced bigint[];
 BEGIN
     WITH entry AS MATERIALIZED (
         SELECT unnest(keys) AS key, place, wake FROM unnest(leaving)
@@ -26,12 +27,16 @@ BEGIN
         RETURNING t.delivery, t.place
     ), gains AS (
         SELECT delivery, place, count(*) AS gained FROM promoted GROUP BY place, delivery ORDER BY place
+    ), unblocked AS (
+        UPDATE postroom.deliveries d
+        SET blockers = d.blockers - g.gained,
+            state = CASE WHEN d.blockers = g.gained THEN 'ready' ELSE d.state END,
+            ticket = CASE WHEN d.blockers = g.gained THEN nextval('postroom.tickets') END
+        FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place AND d.state = 'waiting'
+        RETURNING d.lane
     )
-    UPDATE postroom.deliveries d
-    SET blockers = d.blockers - g.gained,
-        state = CASE WHEN d.blockers = g.gained THEN 'ready' ELSE d.state END,
-        ticket = CASE WHEN d.blockers = g.gained THEN nextval('postroom.tickets') END
-    FROM gains g WHERE d.id = ANY (ARRAY[g.delivery]) AND d.place = g.place AND d.state = 'waiting';
+    SELECT array_agg(lane) INTO advanced FROM unblocked;
+    RETURN advanced;
 END $$;
 
 -- Puts the deliveries that were parked on a key back in its queue, at their old places, which are ahead of

@@ -45,7 +45,8 @@ BEGIN
     RETURN known || jsonb_build_object(
         'used', (
             SELECT coalesce(jsonb_object_agg(key, used), '{}') FROM (
-                SELECT key, count(*) AS used FROM postroom.deliveries d, unnest(d.limits) AS key
+                -- A run has one ticket, and counts once. An abort negates a ticket.
+                SELECT key, count(DISTINCT abs(d.ticket)) AS used FROM postroom.deliveries d, unnest(d.limits) AS key
                 WHERE d.state = 'running' AND d.limits IS NOT NULL GROUP BY key
             ) AS counted),
         'kept', (

@@ -26,7 +26,7 @@ DECLARE
     is_simple boolean;
 BEGIN
     SELECT coalesce(array_agg(id), '{}'), count(*) FILTER (WHERE NOT quick ? handler), bool_and((
-        limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused)
+        limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused) AND NOT demand->'runs' ? handler
         AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true)
     INTO ids, slow, is_simple
     FROM (SELECT * FROM postroom.deliveries WHERE state = 'ready' AND ticket > passed ORDER BY ticket LIMIT free + 1) AS d;
@@ -104,10 +104,11 @@ BEGIN
 END $$;
 
 -- Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane. A suspect is taken only by a
--- worker that is `alone`, and the claiming `stops` at it.
+-- worker that is `alone`, and the claiming `stops` at it. With `terms`, which are RunTerms, it takes one `run` and gives
+-- only its first as taken. `seen` is the size of that run, also if it is left to fill.
 CREATE FUNCTION postroom.serve_lane(
-    l postroom.lanes, quota integer, newest bigint, alone boolean, INOUT known jsonb,
-    OUT taken bigint[], OUT starts bigint[], OUT stops boolean, OUT again boolean)
+    me text, l postroom.lanes, quota integer, newest bigint, alone boolean, terms jsonb, INOUT known jsonb,
+    OUT taken bigint[], OUT starts bigint[], OUT stops boolean, OUT again boolean, OUT run bigint[], OUT seen integer)
 LANGUAGE plpgsql AS $$
 DECLARE
     room record;
@@ -117,6 +118,14 @@ DECLARE
     k text;
 BEGIN
     again := false;
+    seen := 0;
+    IF terms IS NOT NULL THEN
+        quota := 1;
+        newest := NULL;
+    END IF;
+    IF starts_with(l.woken_by, E'\t') THEN  -- a batch's key
+        l.woken_by := NULL;
+    END IF;
     IF l.limits IS NOT NULL THEN
         room := postroom.limit_room(l.limits, l.keeps, known);
         quota := least(quota, room.starts);
@@ -136,6 +145,19 @@ BEGIN
         wanted := CASE WHEN suspect = 1 AND alone THEN 1 ELSE suspect - 1 END;
     END IF;
     taken := taken[:wanted];
+    IF terms IS NOT NULL AND wanted > 0 AND NOT stops THEN
+        SELECT * INTO run, seen FROM postroom.take_run(me, l, taken[1], terms, (known->'now')::bigint);
+        IF run IS NULL THEN
+            taken := '{}';
+            IF l.woken_by IS NOT NULL THEN
+                again := postroom.look_again(l.woken_by, known);
+            END IF;
+            RETURN;
+        END IF;
+        tickets[2] := (
+            SELECT ticket FROM postroom.deliveries WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
+            ORDER BY lane, ticket LIMIT 1);
+    END IF;
     starts := array_fill(NULL::bigint, ARRAY[wanted]);
     IF l.limits IS NOT NULL AND wanted > 0 THEN
         FOREACH k IN ARRAY l.limits LOOP
@@ -181,10 +203,11 @@ BEGIN
 END $$;
 
 -- Serves the open lanes in turn. `turns` is whom the worker served last: a handler, and each handler's value. `more`: a
--- lane that it can run may still be open. `again`: another tick would find more to do at once.
+-- lane that it can run may still be open. `again`: another tick would find more to do at once. `runs` has the deliveries
+-- of each run, by its first.
 CREATE FUNCTION postroom.take_turns(
     me text, demand jsonb, paused text[], known jsonb, INOUT turns jsonb,
-    OUT ids bigint[], OUT starts bigint[], OUT more boolean, OUT again boolean)
+    OUT ids bigint[], OUT starts bigint[], OUT runs jsonb, OUT more boolean, OUT again boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     free integer := demand->'free';
@@ -206,6 +229,7 @@ DECLARE
     l postroom.lanes;
     served record;
     taken integer;
+    terms jsonb;
 BEGIN
     more := false;
     again := false;
@@ -244,14 +268,20 @@ BEGIN
                     of_value := postroom.value_lanes(me, level.priority, own, value, part);
                     FOREACH l IN ARRAY of_value.lanes LOOP
                         EXIT WHEN part = 0 OR free = 0;
+                        -- A deploy may have given the command to another handler.
+                        terms := CASE WHEN demand->'runs'->own->'versions' ? l.name THEN demand->'runs'->own END;
+                        CONTINUE WHEN terms IS NOT NULL AND visits <= 0;
                         served := postroom.serve_lane(
-                            l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', known);
+                            me, l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', terms, known);
+                        IF served.run IS NOT NULL THEN
+                            runs := coalesce(runs, '{}') || jsonb_build_object(served.taken[1], served.run);
+                        END IF;
                         taken := cardinality(served.taken);
                         known := served.known;
                         ids := ids || served.taken;
                         starts := starts || served.starts;
                         again := again OR served.again;
-                        visits := visits - 1;
+                        visits := visits - 1 - served.seen / {PER_VISIT};
                         part := part - taken;
                         -- At a suspect the turn stays where it is, until the worker has ended all else.
                         free := CASE WHEN served.stops THEN 0 ELSE free - taken END;
@@ -273,9 +303,9 @@ BEGIN
 END $$;
 
 -- Claims, and leaves a lane for each ready delivery past the ticket in `marks` that it does not claim. `next_due` is when
--- a limit next needs a tick.
+-- a limit next needs a tick. `routes` and `advanced` tell which batches may have filled.
 CREATE FUNCTION postroom.claim(
-    me text, demand jsonb, paused text[], now bigint, INOUT marks jsonb,
+    me text, demand jsonb, paused text[], now bigint, routes jsonb, advanced bigint[], INOUT marks jsonb,
     OUT claims json, OUT more boolean, OUT next_due bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -287,6 +317,7 @@ DECLARE
     again boolean := false;
     ids bigint[];
     starts bigint[];
+    runs jsonb;
     served record;
 BEGIN
     more := false;
@@ -302,6 +333,9 @@ BEGIN
         IF next_due IS NOT NULL AND bounds IS DISTINCT FROM marks->'bounds' THEN
             PERFORM postroom.speed_up(bounds);
         END IF;
+        IF next_due IS NOT NULL AND (routes <> '[]' OR advanced <> '{}') THEN
+            PERFORM postroom.note_arrivals(routes, advanced);
+        END IF;
         PERFORM postroom.add_lanes(passed);
         more := true;
         IF (demand->'free')::integer > 0 THEN
@@ -315,6 +349,7 @@ BEGIN
             served := postroom.take_turns(me, demand, paused, known, turns);
             ids := served.ids;
             starts := served.starts;
+            runs := served.runs;
             turns := served.turns;
             more := served.more;
             again := again OR served.again;
@@ -327,7 +362,7 @@ BEGIN
             UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
         SELECT json_agg({pack Claim WITH
-            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}',
+            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}', run := runs->id::text,
             starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket)
         INTO claims FROM claimed;
     END IF;

@@ -9,11 +9,12 @@ BEGIN
 END $$;
 
 -- Appends the timers, and puts back the deliveries, whose time has come. Rows that a commit holds are
--- left for the next tick: this one must not wait.
-CREATE FUNCTION postroom.release_due(moment timestamptz, batch integer, with_timers boolean) RETURNS void
+-- left for the next tick: this one must not wait. Returns the deliveries' lanes.
+CREATE FUNCTION postroom.release_due(moment timestamptz, batch integer, with_timers boolean) RETURNS bigint[]
 LANGUAGE plpgsql AS $$
 DECLARE
     d postroom.deliveries;
+    advanced bigint[];
 BEGIN
     IF with_timers THEN
         WITH fired AS (
@@ -31,8 +32,14 @@ BEGIN
             ORDER BY resumes_at LIMIT batch FOR UPDATE SKIP LOCKED
         ) AS due ORDER BY place
     LOOP
+        advanced := array_append(advanced, d.lane);
         IF d.holds_keys THEN
-            UPDATE postroom.deliveries SET state = 'ready', resumes_at = NULL, ticket = nextval('postroom.tickets')
+            IF d.blockers > 0 THEN  -- it was claimed with a run, and these are the blockers that it had then
+                d.blockers := (SELECT count(*) FROM postroom.key_queue WHERE key = ANY (d.keys) AND place = d.place AND waits);
+            END IF;
+            UPDATE postroom.deliveries
+            SET resumes_at = NULL, blockers = d.blockers, state = CASE WHEN d.blockers = 0 THEN 'ready' ELSE 'waiting' END,
+                ticket = CASE WHEN d.blockers = 0 THEN nextval('postroom.tickets') END
             WHERE id = d.id;
         ELSIF d.state = 'parked' AND postroom.is_place_free(d) THEN
             PERFORM postroom.take_old_place(d);
@@ -40,6 +47,7 @@ BEGIN
             PERFORM postroom.rejoin_queues(d);
         END IF;
     END LOOP;
+    RETURN advanced;
 END $$;
 
 -- Hands released keys on, numbers, releases what is due, routes and claims, under one short lock. It is one
@@ -64,6 +72,7 @@ DECLARE
     snapshot pg_snapshot;
     paused text[];
     released postroom.released_keys[];
+    advanced bigint[];
     numbering record;
     routing record;
     claiming record;
@@ -98,19 +107,19 @@ BEGIN
     SELECT array_agg(v) INTO released FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
     IF released IS NOT NULL THEN
         PERFORM postroom.wake_parked(v) FROM unnest(released) AS v WHERE v.wake;
-        PERFORM postroom.leave_queues(released);
+        advanced := postroom.leave_queues(released);
     END IF;
 
     numbering := postroom.number(seen, floor, {NUMBERING_BATCH});
     next_due := postroom.next_due();
     IF next_due <= moment THEN
         -- A timer joins the log behind all that has committed, since some of that may have been routed ahead.
-        PERFORM postroom.release_due(moment, batch, numbering.numbered < {NUMBERING_BATCH});
+        advanced := advanced || postroom.release_due(moment, batch, numbering.numbered < {NUMBERING_BATCH});
         next_due := postroom.next_due();
     END IF;
     routing := postroom.route(me, frontier, stalled, batch, routes, moment);
     claimed_at := postroom.microseconds(coalesce((request->>'now')::timestamptz, clock_timestamp()));
-    claiming := postroom.claim(me, request->'demand', paused, claimed_at, claim_marks);
+    claiming := postroom.claim(me, request->'demand', paused, claimed_at, routes, advanced, claim_marks);
     SELECT jsonb_build_object('position', position, 'id', (SELECT id FROM postroom.messages WHERE seq = l.seq)) INTO head
     FROM postroom.log l ORDER BY position DESC LIMIT 1;
 

@@ -35,7 +35,8 @@ CREATE TABLE postroom.limits (
     key text COLLATE "C" PRIMARY KEY,
     closed_until bigint NOT NULL,
     pace bigint NOT NULL,
-    due_at bigint NOT NULL
+    due_at bigint NOT NULL,
+    lacks integer
 );
 CREATE INDEX limits_due ON postroom.limits (due_at, key);
 

@@ -34,7 +34,8 @@ CREATE TABLE postroom_limits (
     key TEXT PRIMARY KEY,
     closed_until INTEGER NOT NULL,
     pace INTEGER NOT NULL,
-    due_at INTEGER NOT NULL
+    due_at INTEGER NOT NULL,
+    lacks INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX postroom_limits_due ON postroom_limits (due_at, key);
 
