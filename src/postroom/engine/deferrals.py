@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from typing import TypeVar
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import PermanentFailure, Postpone
+from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
@@ -22,6 +25,7 @@ logger = logging.getLogger("postroom")
 T = TypeVar("T")
 
 _LONGEST_DELAY = 100 * 365 * 86400  # keeps every due time within what the databases can store
+_REMEMBERED = 10.0  # seconds, by when a claim has started or was given back
 _GIVE_UP_ADVICE = "It was deferred for as long as its RetryLater's give_up allows."
 
 
@@ -80,6 +84,26 @@ class Defer(Postpone):
         self.time_left = time_left
 
 
+class JustClosed:
+    """The keys of the limits that this bus has just closed, under which it may have claims from before."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._now = runtime.database.now
+        self._until: OrderedDict[str, datetime] = OrderedDict()
+
+    def add(self, key: str, delay: float) -> None:
+        now = self._now()
+        while self._until and next(iter(self._until.values())) <= now:
+            self._until.popitem(last=False)
+        self._until[key] = max(self._until.pop(key, now), now + timedelta(seconds=min(delay, _REMEMBERED)))
+
+    def require_open(self, keys: Sequence[str]) -> None:
+        """Send a claim back to its lane if it was admitted before one of its limits was closed."""
+        for key in keys:
+            if key in self._until and self._until[key] > self._now():
+                raise Postpone("A deferral closed its limit before it could start.", 0)
+
+
 async def deferral(attempt: Attempt, request: RetryLater, deliveries: Sequence[int]) -> Exception:
     """Close the request's limit, and return the error that ends the attempt: a Defer, or a failure."""
     database = attempt.runtime.database
@@ -120,6 +144,7 @@ def _given_up(reason: str) -> PermanentFailure:
 
 async def _close(attempt: Attempt, limit: Limit, delay: float) -> None:
     key = _limit_key(attempt, limit)
+    attempt.runtime.part(JustClosed).add(key, delay)
     await _through_outages(attempt, partial(queue.close_limit, attempt.runtime.database, key, delay))
     scope = "" if limit.by is None else ", for one value of its `by`"  # which is a message's data
     logger.warning("%s has closed the limit %r for %g s%s", attempt.handler.name, limit.name, delay, scope)

@@ -11,7 +11,7 @@ from typing import Any
 from postroom.engine.aborts import Aborts
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
-from postroom.engine.deferrals import RetryLater, deferral, require_time_left
+from postroom.engine.deferrals import JustClosed, RetryLater, deferral, require_time_left
 from postroom.engine.endings import failed, root_cause, succeeded
 from postroom.engine.errors import Split, is_closing
 from postroom.engine.observation import Observation
@@ -152,6 +152,8 @@ class Runner:
                 if handler.after:
                     siblings = await read_siblings(self.runtime.database, stored.seq, claim.delivery)
                     check_predecessors(handler, self.runtime.wiring.handlers, siblings)
+            if attempt.claim.limits:
+                self.runtime.part(JustClosed).require_open(attempt.claim.limits)
             if attempt.handler.timeout is None:
                 result = await attempt.step.run(message, attempt)
             else:
@@ -210,7 +212,8 @@ class Runner:
         self.aborts.running[attempt] = None
         try:
             if not attempt.is_aborted:
-                await self.overruns.report(attempt, "Its keys stay held until its thread ends.")
+                held = "keys and its place under its limits" if _is_counted(attempt) else "keys"
+                await self.overruns.report(attempt, f"Its {held} stay held until its thread ends.")
             await asyncio.gather(asyncio.wrap_future(attempt.thread), return_exceptions=True)
         finally:
             del self.aborts.running[attempt]
@@ -242,6 +245,11 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
 
 def must_wait_for_thread(attempt: Attempt) -> bool:
     """Whether a thread that was given up could overlap the work that follows this delivery."""
-    return bool(
-        attempt.thread and (attempt.claim.keyed or attempt.step.waits_for_thread or attempt.is_aborted)
+    return bool(attempt.thread) and (
+        attempt.claim.keyed or attempt.step.waits_for_thread or attempt.is_aborted or _is_counted(attempt)
     )
+
+
+def _is_counted(attempt: Attempt) -> bool:
+    """Whether it has a place under a limit's concurrency."""
+    return any(limit.concurrency for limit in attempt.handler.limits)
