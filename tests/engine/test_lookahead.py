@@ -194,7 +194,7 @@ async def test_a_small_lane_in_the_middle_is_found_and_taken_oldest_first(url):
     async with stepped(shop(fair_by="tenant"), url) as worker:
         sent = await worker.bus.send_all([*[Mail()] * BACKLOG, *[Mail("b")] * 260, *[Mail()] * BATCH])
         lane = sent[BACKLOG:-BATCH]
-        await worker.tick(3)
+        await worker.tick(BACKLOG // BATCH)  # the routing in order has just come to the lane
         assert worker.routed(*lane) == lane
 
 

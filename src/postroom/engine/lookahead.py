@@ -34,7 +34,8 @@ from postroom.wiring.handlers import Handler
 # Messages that each kind of search adds to a tick. They cost more than those in order, so bulk work has few.
 _MOST_AHEAD = BATCH // 4
 # The most that a scan reads at once, and how often it does so between two ticks while it finds nothing.
-_PAGE, _PAGES = 1000, 5
+# One without keys is in no hurry, since its newest messages are found anyway.
+_PAGE, _PAGES, _PAGES_WITHOUT_KEYS = 1000, 5, 2
 # Messages that a scan takes for one handler and priority, whose lanes share them, until it has caught up.
 _ALLOWANCE = 2000
 # Keys and lanes that a scan remembers, at about 70 bytes each. It then waits for the front.
@@ -55,10 +56,15 @@ class Front:
     def __init__(self, routes: Routes) -> None:
         self.routes: dict[int, Routes] = {seq: list(same) for seq, same in groupby(routes, attrgetter("seq"))}
         self.ahead: dict[int, Routes] = {}
+        self.known: dict[int, Routes | None] = dict(self.routes)  # all that was planned for this tick
         handlers = Counter(route.handler or route.subscriber for route in routes)
         lanes = Counter(map(_lane_id, routes))
         self.busy_handlers = {name for name, count in handlers.items() if count >= BATCH // 10}
         self.crowded_lanes = {lane for lane, count in lanes.items() if count >= BATCH // 2}
+
+    @property
+    def has_more(self) -> bool:
+        return not self.ahead.keys() <= self.routes.keys()
 
 
 class BacklogScan:
@@ -68,12 +74,14 @@ class BacklogScan:
     has left its keys in `_held`. So a scan must be dropped unless a tick routes all that it took.
     """
 
-    def __init__(self, names: Collection[str], foreign: Collection[tuple[str, str]], frontier: int) -> None:
+    def __init__(
+        self, names: Collection[str], foreign: Collection[tuple[str, str]], frontier: int, pages: int
+    ) -> None:
         self.names = set(names)
         self.foreign = foreign
         self.position = self._start = frontier
         self.seq = 0  # how far it has read what has no position
-        self.page = _PAGE
+        self.page, self.pages = _PAGE, pages
         self.passed_handlers: set[str] = set()  # those with a lane that it takes no more of
         self._passed = 0
         self._held: set[int] = set()  # hashes of keys and lanes; a collision only makes a message wait
@@ -90,6 +98,10 @@ class BacklogScan:
 
     def is_behind(self, name: NameBacklog) -> bool:
         return name.name in self.names and (name.last_position > self.position or name.last_seq > self.seq)
+
+    def unless_judged(self, entry: BacklogEntry) -> BacklogEntry:
+        """The entry, with nothing to route if the scan met it before it had a position."""
+        return entry._replace(is_own=False) if entry.seq <= self.seq and not entry.was_delayed else entry
 
     def has_passed(self, lane: LaneId) -> bool:
         return hash(lane) in self._held
@@ -170,16 +182,39 @@ class Lookahead:
         self._keyed = {name for name, handlers in routes.items() if any(each.has_keys for each in handlers)}
         self._by_content = {name for name, handlers in routes.items() if any(map(_has_by, handlers))}
         self._settled = SettledSeq()
+        self._has_rested = False
         self._plain: dict[str, tuple[int, int]] = {}  # by name, the position and seq up to which all is taken
         self._newest: dict[str, int] = {}  # by name, its last message when its newest were read
         self._scans: dict[bool, tuple[object, BacklogScan]] = {}  # by whether it has keys, with its premises
 
     async def plan(self, planned: Routes) -> list[PlannedDelivery]:
         """The front's routes, and those of the messages that may be routed ahead."""
+        front = Front(planned)
         appends = self._database.appends
+        backlog, scans, wanted = await self._search_edges(front)
+        # What was found waits for the tick, so the scans rest, though never twice in a row.
+        self._has_rested = front.has_more and not self._has_rested
+        for page in range(0 if self._has_rested else _PAGES):
+            scans = [
+                scan
+                for scan in scans
+                if page < scan.pages
+                and any(map(scan.is_behind, wanted))
+                and await self._read_page(scan, backlog, front)
+            ]
+            if front.has_more or not scans:
+                break
+            if self._database.appends != appends:  # what has just been sent need not wait for another tick
+                await self._search_edges(front)
+                break
+
+        in_order = [route for route in planned if route.seq not in front.ahead]
+        return in_order + [route._replace(ahead=True) for found in front.ahead.values() for route in found]
+
+    async def _search_edges(self, front: Front) -> tuple[Backlog, list[BacklogScan], list[NameBacklog]]:
+        """Take what needs no scan. Returns the backlog, the scans, and the names to scan for."""
         backlog = await read_backlog(self._database, self._poll)
         self._settled.update(backlog)
-        front = Front(planned)
         names = [each for each in backlog.names if each.name not in self._poll.stalled]
         varied = self._by_content | {each.name for each in names if each.has_priorities}
         scans = [
@@ -191,18 +226,9 @@ class Lookahead:
 
         scanned = varied | self._keyed
         await self._take_oldest([each for each in wanted if each.name not in scanned], backlog, front)
-        for page in range(_PAGES):
-            behind = [scan for scan in scans if any(map(scan.is_behind, wanted))]
-            scans = [scan for scan in behind if await self._read_page(scan, backlog, front)]
-            if not page:
-                for scan in behind:
-                    await self._take_newest(list(filter(scan.is_behind, wanted)), scan, front)
-            # Stop once there is something to route, or may be, since that waits for the tick.
-            if front.ahead.keys() - front.routes.keys() or self._database.appends != appends:
-                break
-
-        in_order = [route for route in planned if route.seq not in front.ahead]
-        return in_order + [route._replace(ahead=True) for found in front.ahead.values() for route in found]
+        for scan in scans:
+            await self._take_newest(list(filter(scan.is_behind, wanted)), scan, front)
+        return backlog, scans, wanted
 
     def _has_only(self, name: str, handlers: set[str]) -> bool:
         return all(handler.name in handlers for handler in self._wiring.routes[name])
@@ -211,7 +237,7 @@ class Lookahead:
         """The scan so far, or a new one if that was for other names or beside other workers."""
         premises, scan = self._scans.get(keyed, (None, None))
         if scan is None or premises != (names, foreign) or scan.is_stale(self._poll.frontier):
-            scan = BacklogScan(names, foreign, self._poll.frontier)
+            scan = BacklogScan(names, foreign, self._poll.frontier, _PAGES if keyed else _PAGES_WITHOUT_KEYS)
             self._scans[keyed] = (names, foreign), scan
         return scan
 
@@ -257,7 +283,7 @@ class Lookahead:
         entries = await read_oldest(self._database, ranges, per_range=page, most=page, until=settled)
         # Only another worker knows the keys of a foreign entry, so the scan waits until that has routed it.
         known = next((index + 1 for index, entry in enumerate(entries) if entry.is_foreign), len(entries))
-        planned = await self._plan_entries(entries[:known], front)
+        planned = await self._plan_entries([scan.unless_judged(each) for each in entries[:known]], front)
         room = _MOST_AHEAD
         for index, (entry, routes) in enumerate(planned):
             if room <= 0:
@@ -311,7 +337,7 @@ class Lookahead:
     ) -> list[tuple[BacklogEntry, Routes | None]]:
         """The routes of as many entries as one read may hold. One with nothing to route has an empty list."""
         entries = _within_bytes(entries)
-        found: dict[int, Routes | None] = dict(front.routes)
+        found = front.known
         if seqs := [entry.seq for entry in entries if entry.is_own and entry.seq not in found]:
             found |= {each.seq: self._routes_of(each) for each in await read_messages(self._database, seqs)}
         return [(entry, found.get(entry.seq, ()) if entry.is_own else ()) for entry in entries]

@@ -39,21 +39,21 @@ EXISTS (SELECT 1 FROM postroom.routed_ahead WHERE seq = l.seq AND subscriber = c
 
 -- name: oldest (sqlite)
 SELECT json_group_array({pack BacklogEntry FROM l WITH
-    is_own := is_own, is_foreign := is_foreign, size := (SELECT size FROM postroom.messages WHERE seq = l.seq)})
+    is_own := is_own, is_foreign := is_foreign, size := m.size, was_delayed := m.due_at IS NOT NULL})
 FROM (
     SELECT found.value AS position, max(r.is_own) AS is_own, NOT min(r.is_own) AS is_foreign
     FROM {ranges} CROSS JOIN json_each((
         SELECT json_group_array(position)
         FROM (SELECT position FROM {in_range} AND NOT {is_ahead} ORDER BY position LIMIT :per_range))) AS found
     GROUP BY 1 ORDER BY 1 LIMIT :most
-) AS page CROSS JOIN postroom.log l WHERE l.position = page.position;
+) AS page CROSS JOIN postroom.log l CROSS JOIN postroom.messages m WHERE l.position = page.position AND m.seq = l.seq;
 
 -- name: oldest (postgres)
 SELECT postroom.backlog_oldest(:ranges::jsonb, :per_range::integer, :most::integer, :until::bigint);
 
 -- name: newest (sqlite)
-SELECT json_group_array({pack BacklogEntry WITH
-    is_foreign := 0, size := (SELECT size FROM postroom.messages WHERE seq = page.seq)})
+SELECT json_group_array({pack BacklogEntry FROM page WITH
+    is_foreign := 0, size := m.size, was_delayed := m.due_at IS NOT NULL})
 FROM (
     SELECT l.position, l.seq, l.name, max(NOT {is_ahead}) AS is_own
     FROM {ranges} CROSS JOIN json_each((
@@ -61,7 +61,7 @@ FROM (
         FROM (SELECT position FROM {in_range} ORDER BY position DESC LIMIT :count))) AS found
     CROSS JOIN postroom.log l WHERE l.position = found.value
     GROUP BY 1 ORDER BY 1
-) AS page;
+) AS page CROSS JOIN postroom.messages m WHERE m.seq = page.seq;
 
 -- name: newest (postgres)
 SELECT postroom.backlog_newest(:ranges::jsonb, :count::integer);

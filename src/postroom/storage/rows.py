@@ -27,7 +27,7 @@ SUSPECT = 2
 # Messages that one tick routes in order. It bounds the time under the lock.
 BATCH = 500
 # Messages that one tick numbers on PostgreSQL. It outruns the routing, since timers and readers wait for it.
-NUMBERING_BATCH = 5000
+NUMBERING_BATCH = 2500
 # How many of a name's last messages with a priority of their own are checked for one that is unrouted.
 PRIORITY_PROBES = 100
 # The most deliveries in a run, and the rounds after which the search for its waiters stops.
@@ -629,6 +629,7 @@ class BacklogEntry(NamedTuple):
     seq: int
     name: str
     size: int
+    was_delayed: bool  # so it joined the log out of the order of seqs
     is_own: bool  # it is unrouted for a cursor of this worker
     is_foreign: bool  # and for a foreign one
 

@@ -65,7 +65,7 @@ AS $$
 BEGIN
     RETURN (
         SELECT coalesce(json_agg(
-            {pack BacklogEntry WITH size := (SELECT size FROM postroom.messages WHERE seq = page.seq)}
+            {pack BacklogEntry WITH was_delayed := due_at IS NOT NULL}
             ORDER BY position, seq), '[]')
         FROM (
             SELECT found.position, found.seq, c.name, bool_or(r.is_own) AS is_own, bool_or(NOT r.is_own) AS is_foreign
@@ -85,7 +85,7 @@ BEGIN
                 LIMIT per_range
             ) AS found
             GROUP BY 1, 2, 3 ORDER BY 1, 2 LIMIT most
-        ) AS page);
+        ) AS page, LATERAL (SELECT size, due_at FROM postroom.messages WHERE seq = page.seq LIMIT 1) AS m);
 END $$;
 
 -- The last messages of each range, as BacklogEntry rows.
@@ -97,7 +97,7 @@ AS $$
 BEGIN
     RETURN (
         SELECT coalesce(json_agg(
-            {pack BacklogEntry WITH is_foreign := false, size := (SELECT size FROM postroom.messages WHERE seq = page.seq)}
+            {pack BacklogEntry WITH is_foreign := false, was_delayed := due_at IS NOT NULL}
             ORDER BY position, seq), '[]')
         FROM (
             SELECT found.position, found.seq, c.name, bool_or(
@@ -115,5 +115,5 @@ BEGIN
                 LIMIT per_range
             ) AS found
             GROUP BY 1, 2, 3
-        ) AS page);
+        ) AS page, LATERAL (SELECT size, due_at FROM postroom.messages WHERE seq = page.seq LIMIT 1) AS m);
 END $$;
