@@ -33,6 +33,7 @@ class Limits:
         self, now: int, lookahead: int, bounds: dict[str, list[int]] | None, *, any_stored: bool
     ) -> None:
         self.bounds = bounds or {}  # by name: the concurrency or 0, and the pace or 0
+        self._last_read = bounds
         self.again = False  # another tick would find more to do at once
         self.has_opened = False
         self.next_due: float | None = None  # seconds until a limit needs a tick
@@ -44,8 +45,8 @@ class Limits:
 
     def read_bounds(self) -> Steps[None]:
         """Also brings forward what was booked at a slower pace than now holds."""
-        before, self.bounds = self.bounds, {name: each for name, *each in (yield from gather(SQL["bounds"]))}
-        if self.any_stored and self.bounds != before:
+        self.bounds = {name: each for name, *each in (yield from gather(SQL["bounds"]))}
+        if self.any_stored and self.bounds != self._last_read:
             yield from step(SQL["speed_up"], bounds=to_json(self.bounds).decode())
 
     def read_next_due(self) -> Steps[None]:

@@ -9,6 +9,12 @@ UPDATE postroom.limits
 SET closed_until = closed_until - pace + bound.faster, due_at = due_at - pace + bound.faster, pace = bound.faster
 FROM (SELECT key AS name, json_extract(value, '$[1]') AS faster FROM json_each(:bounds)) AS bound
 WHERE pace > bound.faster AND bound.name = substr(key, 1, instr(key || char(9), char(9)) - 1);
+-- A limit that no worker has may be that of an app which is restarting. It is gone if one runs what waits for it.
+UPDATE postroom.limits SET closed_until = 0, due_at = 0, pace = 0
+WHERE pace > 0 AND substr(key, 1, instr(key || char(9), char(9)) - 1) NOT IN (SELECT b.key FROM json_each(:bounds) AS b)
+    AND EXISTS (
+        SELECT 1 FROM postroom.lanes l CROSS JOIN postroom.worker_capabilities a
+        WHERE l.waits_for = postroom.limits.key AND a.name = l.name AND a.subscriber = l.subscriber AND a.runs);
 
 -- name: used
 -- A run has one ticket, and counts once. An abort negates a ticket.

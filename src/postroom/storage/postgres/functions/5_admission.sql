@@ -33,6 +33,11 @@ BEGIN
     SET closed_until = closed_until - pace + postroom.limit_pace(bounds, key),
         due_at = due_at - pace + postroom.limit_pace(bounds, key), pace = postroom.limit_pace(bounds, key)
     WHERE bounds ? split_part(key, E'\t', 1) AND pace > postroom.limit_pace(bounds, key);
+    -- A limit that no worker has may be that of an app which is restarting. It is gone if one runs what waits for it.
+    UPDATE postroom.limits t SET closed_until = 0, due_at = 0, pace = 0
+    WHERE pace > 0 AND NOT bounds ? split_part(key, E'\t', 1) AND (
+        SELECT true FROM postroom.lanes l JOIN postroom.worker_capabilities a USING (name, subscriber)
+        WHERE l.waits_for = t.key AND a.runs LIMIT 1);
 END $$;
 
 -- Adds `used` and `kept`. A keeper keeps room in its other limits, unless RetryLater has closed the one that it waits
