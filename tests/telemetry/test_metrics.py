@@ -1,6 +1,7 @@
 import asyncio
 
 from postroom import Admin, Unavailable
+from tests.support.apps import busy
 from tests.support.apps.desk import Paid, Pay, app
 from tests.support.waiting import eventually
 
@@ -30,6 +31,14 @@ async def test_gauges_follow_the_backlog_and_counters_the_attempts(url, collect)
         if point.attributes["messaging.destination.name"] == "Pay" and point.sum > 0
     } == {"done": 1, "retrying": 1, "dead": 1, "rejected": 1}
     assert "postroom.backlog" not in collect()
+
+
+async def test_gauges_count_what_is_deferred_and_what_waits_for_each_limit(sqlite_url, collect):
+    await busy.stall(sqlite_url)
+    async with busy.app.connect(sqlite_url):
+        points = await asyncio.to_thread(collect)
+    assert by(points["postroom.backlog.limited"], "postroom.limit") == {"bank": 2}
+    assert by(points["postroom.backlog.deferred"]) == {"busy.job": 1}
 
 
 async def test_the_status_is_read_once_for_a_collection_and_never_without(sqlite_url, collect, monkeypatch):
