@@ -6,7 +6,19 @@ from datetime import timedelta
 
 import pytest
 
-from postroom import App, Command, CommandFailed, Context, Failed, Retry, RetryLater, Saga, handles, starts
+from postroom import (
+    App,
+    Command,
+    CommandFailed,
+    Context,
+    Failed,
+    Limit,
+    Retry,
+    RetryLater,
+    Saga,
+    handles,
+    starts,
+)
 from postroom.storage import queue
 from postroom.testing import Harness
 from tests.support.bus import Chore, Job, Noted, keys_of, reaches, sql
@@ -52,6 +64,19 @@ async def test_it_ends_wherever_it_waits_and_not_before_its_time(app, url, ran, 
         await bus.advance(100)
         assert (ran, len(bus.messages(CommandFailed))) == ([4], 4)
         assert (await bus.admin.status()).backlog == 0
+
+
+@pytest.mark.parametrize("batch", [False, True])
+async def test_commands_with_terms_start_under_a_limit(app, url, batch):
+    async def one(command: Job): ...
+
+    async def many(commands: list[Job]): ...
+
+    options = {"batch": 5} if batch else {}
+    app.handler(limits=[Limit("pool", concurrency=2)], **options)(many if batch else one)
+    async with Harness(app, url=url) as bus:
+        receipts = [*await bus.send_all(map(Job, range(3)), expires=10), await bus.send(Job(3), timer="t")]
+        assert [(await bus.outcome(each)).status for each in receipts] == ["done"] * 4
 
 
 async def test_a_busy_worker_ends_one_behind_a_key_and_hands_its_other_keys_on(app, url, ran, gate):

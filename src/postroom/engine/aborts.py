@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -22,13 +23,19 @@ logger = logging.getLogger("postroom")
 Refusals = dict[int, CancelCause | None]  # by seq
 
 
+@dataclass(eq=False, slots=True)
+class _Start:
+    claims: Sequence[Claim]
+    refusals: Refusals | None = None  # until the store has answered
+
+
 class Aborts:
     """Those of one lease. It runs no statement until the heartbeat finds a cancellation that is due."""
 
     def __init__(self, database: Database, worker: str) -> None:
         self._database = database
         self._worker = worker
-        self._starting: dict[tuple[Claim, ...], Refusals | None] = {}  # None until the store has answered
+        self._starting: list[_Start] = []
         self._recording = asyncio.Lock()
         self._tickets: set[int] = set()  # of the claims that are known to be aborted
         # The attempts whose code may be running, each with its task while that can be cancelled.
@@ -73,7 +80,7 @@ class Aborts:
 
     async def _start(self, attempt: Attempt, members: Sequence[tuple[Claim, StoredMessage]]) -> None:
         """Records that the commands start. If one may not, it ends that one and raises Fenced."""
-        refused = await attempt.read(self._record_start(tuple(claim for claim, _ in members)))
+        refused = await attempt.read(self._record_start([claim for claim, _ in members]))
         if not refused:
             return
         attempt.is_aborted = True
@@ -86,22 +93,23 @@ class Aborts:
                 await cancel_all(self._database, ending)
         raise Fenced("The command was cancelled before its start.")
 
-    async def _record_start(self, claims: tuple[Claim, ...]) -> Refusals:
+    async def _record_start(self, claims: Sequence[Claim]) -> Refusals:
         """Attempts that start together share a write, which whichever of them comes first makes."""
-        self._starting[claims] = None
+        start = _Start(claims)
+        self._starting.append(start)
         try:
             async with self._recording:
-                while (answer := self._starting[claims]) is None:
-                    group = [each for each, known in self._starting.items() if known is None]
-                    asked = [claim for each in group for claim in each]
+                while start.refusals is None:
+                    group = [each for each in self._starting if each.refusals is None]
+                    asked = [claim for each in group for claim in each.claims]
                     refused = dict(await queue.start_commands(self._database, self._worker, asked))
-                    for each in self._starting.keys() & group:
-                        own = {claim.seq: refused[claim.seq] for claim in each if claim.seq in refused}
+                    for each in group:
+                        own = {claim.seq: refused[claim.seq] for claim in each.claims if claim.seq in refused}
                         if own or not refused:  # a refusal records nothing, so the others ask again
-                            self._starting[each] = own
-            return answer
+                            each.refusals = own
+            return start.refusals
         finally:
-            del self._starting[claims]
+            self._starting.remove(start)
 
     async def release(self, claims: Sequence[Claim]) -> None:
         """Gives up claims whose commit was fenced, once their code has stopped. The aborted ones then end."""
