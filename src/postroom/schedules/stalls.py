@@ -13,7 +13,7 @@ from postroom.model.messages import Message
 from postroom.schedules.state import GRACE, ScheduleState
 from postroom.schedules.store import DUE, SCHEDULES, ScheduleEdit, change_schedule, id_prefix, read_state
 from postroom.storage.database import Database
-from postroom.storage.progress import Progress, read_progress
+from postroom.storage.progress import Progress, is_behind_dead_letters, read_progress
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import time_text
 from postroom.wiring.signatures import Signature
@@ -39,8 +39,7 @@ async def _why_blocked(database: Database, state: ScheduleState, last: Progress 
         return None
     if last.stage == "routed" and all(each.state in ("waiting", "dead") for each in last.open):
         # Its keys keep the next message behind it, so the two cannot overlap.
-        [(is_stuck,)] = await database.fetch(SQL["is_behind_dead_letters"], id=state.last_id)
-        if is_stuck:
+        if await is_behind_dead_letters(database, state.last_id):
             return None
     if not any(each.state == "running" for each in last.open):
         [(name, is_known)] = await database.fetch(SQL["name"], id=state.last_id)

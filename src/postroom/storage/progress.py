@@ -153,3 +153,9 @@ async def left_to_others(database: Database, state: PollState) -> int | None:
     rows = await database.fetch(SQL["left_to_others"], worker=state.worker, stalled=list(state.stalled))
     position: int | None = rows[0][0]
     return position
+
+
+async def is_behind_dead_letters(database: Database, id: str) -> bool:
+    """Whether each open delivery of a message is a dead letter, or waits in line for one."""
+    [(is_stuck,)] = await database.fetch(SQL["is_behind_dead_letters"], id=id)
+    return bool(is_stuck)
