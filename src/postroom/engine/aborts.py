@@ -16,11 +16,15 @@ from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage import queue
 from postroom.storage.cancellations import read_aborted_claims
 from postroom.storage.database import Database, Wakeup
-from postroom.storage.rows import CancelCause, Claim, Fenced, StoredMessage
+from postroom.storage.rows import CancelCause, Claim, Fenced, Stale, StoredMessage
 
 logger = logging.getLogger("postroom")
 
 Refusals = dict[int, CancelCause | None]  # by seq
+
+
+class LateStart(Stale):
+    """The start took so long to record that it has missed its time under a rate. Another is booked."""
 
 
 @dataclass(eq=False, slots=True)
@@ -37,6 +41,7 @@ class Aborts:
         self._worker = worker
         self._starting: list[_Start] = []
         self._recording = asyncio.Lock()
+        self._late: set[tuple[int, int]] = set()  # (ticket, seq) of recorded starts that wait for a new time
         self._tickets: set[int] = set()  # of the claims that are known to be aborted
         # The attempts whose code may be running, each with its task while that can be cancelled.
         self.running: dict[Attempt, asyncio.Task[Any] | None] = {}
@@ -49,6 +54,10 @@ class Aborts:
             raise Fenced("The command was aborted.")
         if attempt.stored.ancestry or type(attempt) is BatchAttempt:
             unchecked = [each for each in _members(attempt) if read_ancestry(each[1].ancestry).has_terms]
+            if self._late:
+                recorded = self._late & {(claim.ticket, claim.seq) for claim, _ in unchecked}
+                unchecked = [each for each in unchecked if (each[0].ticket, each[0].seq) not in recorded]
+                self._late -= recorded
             if unchecked:
                 attempt.start_check = partial(self._start, attempt, unchecked)
 
@@ -80,9 +89,13 @@ class Aborts:
 
     async def _start(self, attempt: Attempt, members: Sequence[tuple[Claim, StoredMessage]]) -> None:
         """Records that the commands start. If one may not, it ends that one and raises Fenced."""
-        refused = await attempt.read(self._record_start([claim for claim, _ in members]))
+        claims = [claim._replace(run=None) for claim, _ in members]  # or each would list all the others
+        refused = await attempt.read(self._record_start(claims))
         if not refused:
-            return
+            if attempt.slots.is_in_time(attempt.claim):
+                return
+            self._late.update((claim.ticket, claim.seq) for claim in claims)
+            raise LateStart("It has missed its start under a rate limit.")
         attempt.is_aborted = True
         if ending := [
             Cancelled(stored.seq, stored, cause)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from postroom.engine.aborts import Aborts
+from postroom.engine.aborts import Aborts, LateStart
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
 from postroom.engine.deferrals import JustClosed, RetryLater, deferral, require_time_left
@@ -118,6 +118,8 @@ class Runner:
         try:
             if attempt.is_aborted:
                 raise Fenced("The command was cancelled.")
+            if isinstance(outcome, LateStart):
+                raise outcome
             unit = await _commit(attempt, outcome)
         except StaleRead as conflict:
             if stale_reads < _FREE_STALE_READS:

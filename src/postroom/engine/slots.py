@@ -73,6 +73,7 @@ class Slots:
         self._shared = shared
         self._wanted: dict[int, str] = {}  # by ticket, until the handler returns; a commit needs no slot
         self._taken_at: dict[int, float] = {}
+        self._booked: dict[int, float] = {}  # by ticket, the end of the span in which it is to start
         self._running: Counter[str] = Counter()
         self._waiters: dict[str, _Waiters] = {}  # in the order of their turns
         self._released = 0
@@ -117,6 +118,11 @@ class Slots:
             self.reserve(claim)
             if await self._take_at(claim, start, width):
                 return
+
+    def is_in_time(self, claim: Claim) -> bool:
+        """Whether a claim that has its slot can still start within the time that its limits have booked."""
+        booked = self._booked.get(claim.ticket)
+        return booked is None or self._pacer.is_in_time(claim, booked)
 
     def free(self, claim: Claim) -> None:
         """Give the slot back, if the claim still has one."""
@@ -183,6 +189,7 @@ class Slots:
         await asyncio.sleep(start - time.monotonic())
         await self._take(claim)
         if self._pacer.is_in_time(claim, start + width):
+            self._booked[claim.ticket] = start + width
             return True
         self._give_back(claim)
         return False
@@ -212,6 +219,7 @@ class Slots:
         """Returns when the slot was taken, or None if the claim has none."""
         taken_at = self._taken_at.pop(claim.ticket, None)
         if taken_at is not None:
+            self._booked.pop(claim.ticket, None)
             self._running[claim.handler] -= 1
             self._wanted.pop(claim.ticket, None)
             if self._waiters:
