@@ -9,7 +9,7 @@ from postroom.engine.batches import Member
 from postroom.engine.pacing import Pacer
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner
-from postroom.engine.runs import Run, run_terms
+from postroom.engine.runs import Run, RunDemand
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import HORIZON, Slots, in_turns
 from postroom.model.envelope import new_id
@@ -77,7 +77,7 @@ class WorkerLease:
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
         self._claims: dict[int, Claim] = {}
-        self._run_terms = run_terms(runtime.wiring, profile.capabilities)
+        self._runs = RunDemand(runtime.wiring, profile)
         self._unrouted = False
         self._claimed = False  # in the last tick
         self._unclaimed = False
@@ -164,7 +164,10 @@ class WorkerLease:
     async def _route_and_claim(self) -> float:
         appends = self._database.appends
         routes = await self._router.plan() if appends != self._seen_appends else []
-        demand = self._slots.demand(self._free(), self._run_terms, idle=not self._active())
+        free = self._free()
+        demand = self._slots.demand(
+            free, self._runs.terms(free, self._claims.values()), idle=not self._active()
+        )
         tick = await queue.tick(self._database, self._poll, routes, demand)
         self._pacer.read_clock(tick.now)
         self._seen_appends = None if tick.unrouted else appends

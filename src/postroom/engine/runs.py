@@ -4,8 +4,10 @@ import asyncio
 import logging
 import math
 import random
-from collections import deque
+import sys
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from postroom.engine.attempt import AttemptOutcome, HandlerStep
@@ -24,7 +26,7 @@ from postroom.storage.rows import (
     Stale,
     StaleRead,
     Unit,
-    WorkerCapability,
+    WorkerProfile,
 )
 from postroom.storage.runs import read_keys, read_siblings_of
 from postroom.telemetry.redaction import type_name
@@ -35,19 +37,34 @@ logger = logging.getLogger("postroom")
 
 # Conflicts in a row after which a batch is split. A large one could lose to small writers for ever.
 _CONFLICTS = 3
+# Runs of one handler that may wait for a database handle, so that a handle which comes free needs no tick.
+_WAITING_RUNS = 2
 
 Part = Sequence[Member]
 
 
-def run_terms(wiring: Wiring, capabilities: Iterable[WorkerCapability]) -> dict[str, RunTerms]:
+class RunDemand:
     """What a worker asks of its ticks for each batch handler that it runs."""
-    terms: dict[str, RunTerms] = {}
-    for capability in capabilities:
-        handler = wiring.handlers.get(capability.handler or "")
-        if handler and handler.batch and capability.runs:
-            own = RunTerms(handler.batch, round(handler.batch_wait * 1_000_000), {})
-            terms.setdefault(handler.name, own).versions[capability.name] = capability.version
-    return terms
+
+    def __init__(self, wiring: Wiring, profile: WorkerProfile) -> None:
+        self._terms: dict[str, RunTerms] = {}
+        for capability in profile.capabilities:
+            handler = wiring.handlers.get(capability.handler or "")
+            if handler and handler.batch and capability.runs:
+                # Runs that no database handle is free for would only wait, and be kept from other workers.
+                most = capability.handles + _WAITING_RUNS if capability.handles else sys.maxsize
+                terms = RunTerms(handler.batch, round(handler.batch_wait * 1_000_000), {}, most)
+                self._terms.setdefault(handler.name, terms).versions[capability.name] = capability.version
+
+    def terms(self, free: int, claims: Iterable[Claim]) -> dict[str, RunTerms]:
+        """For a tick that may claim `free`, beside the `claims` that the worker holds."""
+        if not self._terms:
+            return {}
+        held = Counter(claim.handler for claim in claims if claim.run)
+        return {
+            name: replace(terms, most=max(min(terms.most - held[name], free), 0))
+            for name, terms in self._terms.items()
+        }
 
 
 class Run:

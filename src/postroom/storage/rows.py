@@ -339,6 +339,7 @@ class RunTerms:
     size: int
     wait: int  # microseconds for which a smaller run waits to fill
     versions: dict[str, int]  # the newest that it can read, of each message name that the handler takes
+    most: int  # runs to claim in this tick
 
 
 class Demand(NamedTuple):

@@ -119,6 +119,8 @@ class Claims:
         if handler in self._demand.quick:
             return min(of_free, self._free)
         share = slot_share(self._spare, self._held.get(handler, 0), shared=self._demand.shared)
+        if terms := self._demand.runs.get(handler):
+            share = min(share, terms.most - self._held.get(handler, 0) + self._demand.held.get(handler, 0))
         return min(of_spare, self._free, share)
 
     def _serve_handler(self, priority: int, handler: str, quota: int) -> Steps[bool]:

@@ -248,7 +248,9 @@ BEGIN
                 END IF;
                 is_quick := demand->'quick' ? own;
                 quota := CASE WHEN is_quick THEN least(of_free, free) ELSE least(
-                    of_spare, free, postroom.slot_share(spare, coalesce((held->own)::integer, 0), (demand->'shared')::boolean))
+                    of_spare, free, postroom.slot_share(spare, coalesce((held->own)::integer, 0), (demand->'shared')::boolean),
+                    (demand->'runs'->own->'most')::integer - coalesce((held->own)::integer, 0)
+                        + coalesce((demand->'held'->own)::integer, 0))
                 END;
                 IF quota = 0 THEN
                     more := true;
