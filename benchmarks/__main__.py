@@ -13,7 +13,11 @@ from benchmarks.results import DEFAULT, Results
 from benchmarks.rounds import compete
 from benchmarks.server import postgres_server
 
-GROUPS = {"table": ("peers", "limits"), "itself": ("growth", "workers", "shop")}
+GROUPS = {
+    "table": ("peers", "limits"),
+    "itself": ("growth", "workers", "shop"),
+    "scheduling": ("scheduling", "before"),
+}
 
 
 def main(arguments=None):

@@ -18,6 +18,17 @@ LEAST_THROUGHPUT = 0.5  # while something is held open
 MOST_MEMORY_MB = 150
 MOST_IDLE_PERCENT = 2
 LEAST_SPEEDUP = 3.5  # of 4 workers
+MOST_ROUTED_WAIT_MS = 50  # behind a backlog, at p99
+MOST_FRESH_WAIT_MS = 250  # behind one that was just sent
+LEAST_USE = 0.9  # of a rate limit
+LEAST_BATCH_GAIN = 3  # against a loop that commits each row
+
+# The messages that must not wait for a backlog.
+OVERTAKERS = {
+    "handler": "Another handler",
+    "priority": "A higher priority",
+    "tenant": "Another `fair_by` value",
+}
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,18 @@ WORKLOADS = {
         Workload("scaling", "workers", "4 workers against 1"),
         Workload("orders", "shop", "Orders"),
         Workload("slow_orders", "shop", "Orders, with a 20 ms wait in the reservation"),
+        Workload("routed_backlog", "scheduling", "Behind a routed backlog"),
+        Workload("fresh_backlog", "scheduling", "Behind a backlog that was just sent"),
+        Workload("many_tenants", "scheduling", "10,000 `fair_by` values with work waiting"),
+        Workload("tenant_turns", "scheduling", "The same, for the messages of those values"),
+        Workload("limit_waiters", "scheduling", "100,000 waiting for a limit"),
+        Workload("many_schedules", "scheduling", "100,000 schedules not yet due"),
+        Workload("slow_limit", "scheduling", "A limit of 20 a second"),
+        Workload("fast_limit", "scheduling", "A limit of 1,000 a second"),
+        Workload("batches", "scheduling", "Batches with a SQLAlchemy session"),
+        Workload("plain_sender", "before", "Commands, one sender"),
+        Workload("plain_bulk", "before", "Commands in bulk"),
+        Workload("plain_sagas", "before", "Four-step sagas"),
     )
 }
 

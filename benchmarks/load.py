@@ -82,7 +82,7 @@ def call_in_threads(trial, callers, call):
 async def ping_in_task(trial, send, handled):
     """The handler puts (number, perf_counter()) in the queue `handled`."""
     delays = []
-    for number, pause in _pauses(trial):
+    for number, pause in pauses(trial):
         await asyncio.sleep(pause)
         sent = time.perf_counter()
         await send(number)
@@ -94,7 +94,7 @@ async def ping_in_task(trial, send, handled):
 
 def ping_in_thread(trial, send, handled):
     delays = []
-    for number, pause in _pauses(trial):
+    for number, pause in pauses(trial):
         time.sleep(pause)
         sent = time.perf_counter()
         send(number)
@@ -118,7 +118,7 @@ async def eventually(condition):
             await asyncio.sleep(0.002)
 
 
-def _pauses(trial):
+def pauses(trial):
     """Pauses between sends.
 
     They are uneven, so that the sends do not fall in step with a system's polling.

@@ -3,7 +3,7 @@
 import argparse
 import math
 
-from benchmarks.trial import ORDERS, Trial
+from benchmarks.trial import BEFORE, ORDERS, Trial
 
 
 def add_trial_options(parser, repeats):
@@ -11,10 +11,18 @@ def add_trial_options(parser, repeats):
     parser.add_argument("--scale", type=_positive(float), default=1.0, help="multiplies counts and durations")
     parser.add_argument("--postgres", type=_url, metavar="URL", help="default: a cluster of its own")
     parser.add_argument("--orders", metavar="FOLDER", default=str(ORDERS), help="Online Retail CSV files")
+    parser.add_argument("--before", metavar="COMMIT", default=BEFORE, help=f"default: {BEFORE}")
 
 
 def trial_for(options, store, server):
-    return Trial(store, *server, scale=options.scale, repeats=options.repeats, orders=options.orders)
+    return Trial(
+        store,
+        *server,
+        scale=options.scale,
+        repeats=options.repeats,
+        orders=options.orders,
+        before=options.before,
+    )
 
 
 def _positive(kind):

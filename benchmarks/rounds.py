@@ -15,14 +15,14 @@ def compete(workload, systems, trial):
     entries = {}
     for system in systems:
         tried = [
-            _trial(workload, system, replace(trial, tuning=each))
+            run_trial(workload, system, replace(trial, tuning=each))
             for each in tunings(system, workload.name, trial.store)
         ]
         entries[system] = max(tried, key=_rate)
     for _ in range(0 if workload.repeats_itself else trial.repeats - 1):
         for system, entry in entries.items():
             if "samples" in entry:
-                again = _trial(workload, system, replace(trial, tuning=entry["tuning"]))
+                again = run_trial(workload, system, replace(trial, tuning=entry["tuning"]))
                 entries[system] = _joined(entry, again)
     return entries
 
@@ -38,11 +38,12 @@ def _joined(entry, again):
     return {**entry, "samples": samples}
 
 
-def _trial(workload, system, trial):
+def run_trial(workload, system, trial, environment=None):
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.measure"],
         input=json.dumps({"workload": workload.name, "system": system, "trial": asdict(trial)}),
         cwd=Path(__file__).parents[1],
+        env=environment,
         capture_output=True,
         text=True,
     )

@@ -12,6 +12,7 @@ from benchmarks import sql
 from tests.support.postgres import temporary_database
 
 ORDERS = Path(__file__).resolve().parents[2] / "shared" / "data" / "online-retail"
+BEFORE = "6b13b2a"  # the last commit without schedules, turns, priorities and limits
 TIMEOUT = 300  # seconds, after which a wait has failed
 
 
@@ -37,6 +38,7 @@ class Trial:
     repeats: int = 3  # for the workloads that sample one costly set-up several times
     start_method: str = "spawn"  # of worker processes
     orders: str = str(ORDERS)  # a folder of CSV files
+    before: str = BEFORE  # the commit that plain apps are compared with
     tuning: dict = field(default_factory=dict)  # of a peer
 
     def count(self, full):

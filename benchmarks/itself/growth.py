@@ -29,10 +29,10 @@ FILL_BATCH = 5_000
 async def long_log(trial, url):
     total = trial.count(LOG)
     async with _pair(trial, url) as (small, grown):
-        await _fill(url, ((Noted if number % HANDLED_SHARE else Probe)(number) for number in range(total)))
+        await fill(url, ((Noted if number % HANDLED_SHARE else Probe)(number) for number in range(total)))
         await grown.drain()
         expect("commands handled", sorted(await grown.take_seen()), list(range(0, total, HANDLED_SHARE)))
-        return await _compare(trial, small, grown, probes.senders)
+        return await compare(trial, small, grown, probes.senders)
 
 
 async def backlog(trial, url):
@@ -42,8 +42,8 @@ async def backlog(trial, url):
     async def work_off(side, url, total, repeats):
         async with worker_process(trial, url, make_app, working=False) as worker:
             for _ in range(repeats):
-                await _fill(url, map(Probe, range(total)))
-                _note(samples, side, await worker.ask(probes.work_off, trial, total))
+                await fill(url, map(Probe, range(total)))
+                note(samples, side, await worker.ask(probes.work_off, trial, total))
             return await worker.peak_mb()
 
     with trial.database() as small_url:
@@ -55,9 +55,9 @@ async def backlog(trial, url):
 async def hot_key(trial, url):
     total = trial.count(WAITING)
     async with _pair(trial, url) as (small, grown):
-        await _fill(url, (Hot(number, gate=number == 0) for number in range(1 + total)))
+        await fill(url, (Hot(number, gate=number == 0) for number in range(1 + total)))
         await grown.drain()
-        samples = await _compare(trial, small, grown, probes.senders)
+        samples = await compare(trial, small, grown, probes.senders)
         await _expect_waiting(url, total)
     return samples
 
@@ -71,13 +71,13 @@ async def hot_line(trial, url):
             yield Hot(number, gate=number <= last_gate and number % (stretch + 1) == 0)
 
     async def prepare(small_url):
-        await _fill(small_url, line(0))
+        await fill(small_url, line(0))
 
-    await _fill(url, line(total))
+    await fill(url, line(total))
     async with _pair(trial, url, prepare=prepare) as (small, grown):
         await small.drain()
         await grown.drain()
-        samples = await _compare(trial, small, grown, probes.open_gate, stretch)
+        samples = await compare(trial, small, grown, probes.open_gate, stretch)
         await _expect_waiting(url, total)
     return samples
 
@@ -85,9 +85,9 @@ async def hot_line(trial, url):
 async def waiting_sagas(trial, url):
     total = trial.count(WAITING)
     async with _pair(trial, url) as (small, grown):
-        await _fill(url, (Open(number, waits=True) for number in range(total)))
+        await fill(url, (Open(number, waits=True) for number in range(total)))
         await grown.drain()
-        samples = await _compare(trial, small, grown, probes.senders, Open)
+        samples = await compare(trial, small, grown, probes.senders, Open)
     async with App("bench").connect(url) as bus:
         expect("waiting sagas", await _count_sagas(bus), total)
     return samples
@@ -95,19 +95,19 @@ async def waiting_sagas(trial, url):
 
 async def many_handlers(trial, url):
     async with _pair(trial, url, unrelated=trial.count(HANDLERS)) as (small, grown):
-        return await _compare(trial, small, grown, probes.senders)
+        return await compare(trial, small, grown, probes.senders)
 
 
 async def stale_statistics(trial, url):
     total = trial.count(GROWTH)
     async with _pair(trial, url) as (small, grown):
-        await _fill(url, map(Probe, range(10)))
+        await fill(url, map(Probe, range(10)))
         await grown.drain()
         _analyse_for_good(trial, url)
-        await _fill(url, map(Probe, range(10, 10 + total)))
+        await fill(url, map(Probe, range(10, 10 + total)))
         await grown.drain()
         load.expect_each_once(await grown.take_seen(), 10 + total)
-        return await _compare(trial, small, grown, probes.senders)
+        return await compare(trial, small, grown, probes.senders)
 
 
 async def open_snapshot(trial, url):
@@ -161,24 +161,24 @@ async def _pair(trial, url, unrelated=0, prepare=None):
             yield small, grown
 
 
-async def _compare(trial, small, grown, probe, *args):
+async def compare(trial, small, grown, probe, *args):
     """Probes both databases in turn, after a short round that warms them up."""
     samples = defaultdict(list)
     for worker in small, grown:
         await worker.ask(probe, replace(trial, scale=trial.scale / 5), *args)
     for _ in range(trial.repeats):
         for side, worker in ("small", small), ("grown", grown):
-            _note(samples, side, await worker.ask(probe, trial, *args))
+            note(samples, side, await worker.ask(probe, trial, *args))
     samples["memory_mb"] = await grown.peak_mb()
     return samples
 
 
-def _note(samples, side, figures):
+def note(samples, side, figures):
     samples[f"{side}_us"].append(1e6 / figures["rate"])
     samples[f"{side}_cpu_us"].append(figures["python_us"] + figures.get("server_us", 0))
 
 
-async def _fill(url, messages):
+async def fill(url, messages):
     async with App("bench").connect(url) as bus:
         while batch := list(islice(messages, FILL_BATCH)):
             await bus.send_all(batch)

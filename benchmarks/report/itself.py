@@ -13,8 +13,11 @@ def against_itself(results):
 
 def _growth(results):
     rows = []
-    for title, store, samples in _having(results, "grown_us"):
-        ratio, cpu = _ratio(samples, "grown_us", "small_us"), _ratio(samples, "grown_cpu_us", "small_cpu_us")
+    for title, store, samples in having(results, "grown_us"):
+        ratio, cpu = (
+            ratio_of(samples, "grown_us", "small_us"),
+            ratio_of(samples, "grown_cpu_us", "small_cpu_us"),
+        )
         sides = spread(samples["small_us"]), spread(samples["grown_us"])
         rows.append(
             [title, store, *sides, times(ratio), times(cpu), *_end(samples, ratio < catalog.MOST_COST)]
@@ -25,7 +28,7 @@ def _growth(results):
 
 def _open(results):
     rows = []
-    for title, _, samples in _having(results, "held_rate"):
+    for title, _, samples in having(results, "held_rate"):
         ratio = min(samples["held_rate"]) / median(samples["free_rate"])
         sides = spread(samples["free_rate"]), spread(samples["held_rate"])
         rows.append([title, *sides, times(ratio), *_end(samples, ratio > catalog.LEAST_THROUGHPUT)])
@@ -37,7 +40,7 @@ def _open(results):
 
 def _idle(results):
     rows = []
-    for _, store, samples in _having(results, "cpu_percent"):
+    for _, store, samples in having(results, "cpu_percent"):
         server = spread(samples["server_percent"]) if "server_percent" in samples else ""
         holds = median(samples["cpu_percent"]) < catalog.MOST_IDLE_PERCENT
         rows.append([store, spread(samples["cpu_percent"]), server, *_end(samples, holds)])
@@ -49,8 +52,8 @@ def _idle(results):
 
 def _scaling(results):
     rows = []
-    for _, store, samples in _having(results, "rate_4"):
-        ratio = _ratio(samples, "rate_4", "rate_1")
+    for _, store, samples in having(results, "rate_4"):
+        ratio = ratio_of(samples, "rate_4", "rate_1")
         sides = spread(samples["rate_1"]), spread(samples["rate_4"])
         rows.append([store, *sides, times(ratio), *_end(samples, ratio >= catalog.LEAST_SPEEDUP)])
     header = ("Commands a second", "1 worker", "4 workers", "Ratio", "Worker MB", "Held")
@@ -59,9 +62,9 @@ def _scaling(results):
 
 def _orders(results):
     rows = []
-    for title, store, samples in _having(results, "rate_serial"):
+    for title, store, samples in having(results, "rate_serial"):
         gains = [
-            f"{spread(samples[figure])} ({times(_ratio(samples, figure, 'rate_serial'))})"
+            f"{spread(samples[figure])} ({times(ratio_of(samples, figure, 'rate_serial'))})"
             for figure in ("rate_1", "rate_3")
         ]
         rows.append([title, store, f"{samples['orders'][0]:,}", spread(samples["rate_serial"]), *gains])
@@ -69,7 +72,7 @@ def _orders(results):
     return section("Real orders", header, rows)
 
 
-def _having(results, figure):
+def having(results, figure):
     for workload in WORKLOADS.values():
         for store, store_name in STORES.items():
             entry = results.measured(workload.name, store)
@@ -77,7 +80,7 @@ def _having(results, figure):
                 yield workload.title, store_name, entry["samples"]
 
 
-def _ratio(samples, over, under):
+def ratio_of(samples, over, under):
     return median(samples[over]) / median(samples[under])
 
 

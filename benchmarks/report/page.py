@@ -4,13 +4,15 @@ from benchmarks.catalog import STORES
 from benchmarks.report.chart import chart
 from benchmarks.report.itself import against_itself
 from benchmarks.report.peers import beside_peers, costs
+from benchmarks.report.scheduling import scheduling
 
 BEGIN, END = "<!-- results: written by benchmarks.report -->", "<!-- end of results -->"
 
 
 def tables(results):
     peers = [block for store in STORES for block in beside_peers(results, store)]
-    return "\n\n".join([*peers, *costs(results), *against_itself(results), *_gaps(results), *_runs(results)])
+    own = [*against_itself(results), *scheduling(results)]
+    return "\n\n".join([*peers, *costs(results), *own, *_gaps(results), *_runs(results)])
 
 
 def write(results, page):

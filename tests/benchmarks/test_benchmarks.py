@@ -9,7 +9,7 @@ import pytest
 from benchmarks import load, sql
 from benchmarks.__main__ import main as bench
 from benchmarks.catalog import WORKLOADS
-from benchmarks.itself import growth, shop, workers
+from benchmarks.itself import before, growth, scheduling, shop, workers
 from benchmarks.report.__main__ import main as report
 from benchmarks.report.page import BEGIN, END, tables
 from benchmarks.results import Results
@@ -95,6 +95,28 @@ async def test_throughput_is_measured_with_a_transaction_open(name, postgres_url
 async def test_workers_are_measured_in_their_own_processes(name, sqlite_url, tmp_path):
     figures = await getattr(workers, name)(tiny(sqlite_url), sqlite_url)
     assert float(reported(tmp_path, name, "sqlite", figures)[-2]) > 1  # MB
+
+
+@pytest.mark.parametrize("name", names("scheduling"))
+async def test_a_scheduling_workload_passes_its_own_check_and_gets_a_verdict(name, sqlite_url, tmp_path):
+    figures = await getattr(scheduling, name)(tiny(sqlite_url), sqlite_url)
+    assert reported(tmp_path, name, "sqlite", figures)[-1] in ("yes", "**no**")
+
+
+def test_a_limit_is_judged_by_its_fullest_second_and_by_its_use(tmp_path):
+    assert scheduling.most_in_a_second([0, 0.9, 1, 1.2, 1.8, 3]) == 4
+    for most, rate, verdict in (20, 18, "yes"), (21, 19, "**no**"), (20, 17.9, "**no**"):
+        figures = {"limit": 20, "most": most, "rate": rate}
+        assert reported(tmp_path, "slow_limit", "sqlite", figures)[-1] == verdict
+
+
+def test_an_earlier_commit_is_compared_if_git_has_it(sqlite_url, tmp_path):
+    with pytest.raises(Skipped, match="--before"):
+        before.plain_bulk(replace(tiny(sqlite_url), before="no-such-commit"), sqlite_url)
+    if not (before.ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
+    figures = before.plain_bulk(replace(tiny(sqlite_url), before="HEAD"), sqlite_url)
+    assert reported(tmp_path, "plain_bulk", "sqlite", figures)[-1] in ("yes", "**no**")
 
 
 async def test_orders_are_skipped_without_files_and_checked_with_them(sqlite_url, tmp_path):
