@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from postroom import Aggregate, Context, Event, Module, Reject, applies
+from postroom import Aggregate, Context, Event, Limit, Module, Reject, applies
 from postroom.demo.messages import CardCharged, ChargeCard, ChargePending, OrderCancelled
 from postroom.demo.simulation import DECLINED_CARD, FLAKY_CARD, UNCONFIRMED_CARD
 
 module = Module("bank")
+
+# What the bank allows the shop, for charges and refunds together and however many workers run.
+REQUESTS = Limit("shop.bank", rate=1000)
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Charge(Aggregate):
         self.amount -= event.amount
 
 
-@module.handler
+@module.handler(limits=[REQUESTS])
 async def charge_card(command: ChargeCard, ctx: Context) -> None:
     if command.card == FLAKY_CARD and ctx.attempt == 1:
         raise ConnectionError("the bank did not answer (a simulated fault)")
@@ -43,7 +46,8 @@ async def charge_card(command: ChargeCard, ctx: Context) -> None:
     charge.emit(CardCharged(command.order_id, command.amount))
 
 
-@module.handler
+# When the limit is reached, a customer who is owed money goes before those who have yet to pay.
+@module.handler(limits=[REQUESTS], priority=10)
 async def refund(event: OrderCancelled, ctx: Context) -> None:
     charge = await ctx.load(Charge, event.order_id)
     if charge.amount:
