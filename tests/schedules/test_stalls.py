@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postroom import App, Command, Conflict, Context
+from postroom import App, Command, Conflict, Context, Limit
 from postroom.admin.metrics import samples_of
 from postroom.engine.errors import PermanentFailure
 from postroom.schedules import stalls
@@ -166,3 +166,39 @@ async def test_it_catches_up_at_the_pace_of_messages_that_wait_for_a_slot(app, u
             await bus.drain()
     assert due == [past + n * HOUR for n in range(1, 9)]
     assert sql(url, "SELECT count(*) FROM postroom.delayed_messages") == [(1,)]
+
+
+async def test_schedules_whose_messages_share_a_batch_or_a_limit_all_catch_up(app, url):
+    batches = []
+
+    @app.handler(batch=3, batch_wait=5, limits=[Limit("slow", rate=1, per=2)])
+    async def jobs(commands: list[Job]):
+        batches.append(sorted(each.n for each in commands))
+
+    async with Harness(app, url=url, start=START) as harness:
+        for n in range(3):
+            await harness.schedules.set(str(n), Job(n), **HOURLY)
+    async with Harness(app, url=url, start=START + 4.5 * HOUR) as harness:
+        await harness.advance(30)
+    assert batches == [[0, 1, 2]] * 4
+
+
+async def test_a_timer_passes_the_backlog_that_its_message_would(app, url):
+    order = []
+
+    @app.handler(priority=9)
+    async def urgent(command: FormerJob):
+        order.append("scheduled")
+
+    @app.handler(priority=5)
+    async def bulk(command: Job):
+        order.append("bulk")
+        await asyncio.sleep(0 if "scheduled" in order else 0.02)  # too slow to be claimed ahead
+
+    async with Harness(app, url=url, start=datetime.now(UTC) - 1.5 * HOUR) as harness:
+        await harness.schedules.set("a", FormerJob(), **HOURLY)
+    async with app.connect(url) as bus:
+        await bus.send_all([Job()] * 50)
+    async with app.run(url, concurrency=1) as bus:
+        await bus.drain()
+    assert order.index("scheduled") < 25

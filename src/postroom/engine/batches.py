@@ -9,6 +9,7 @@ from postroom.engine.attempt import Attempt, AttemptOutcome, AttemptTransaction,
 from postroom.engine.deferrals import Defer
 from postroom.engine.endings import NO_RESULT, failed, require_published
 from postroom.engine.errors import Postpone, Split
+from postroom.engine.notices import with_notice
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
@@ -121,6 +122,9 @@ class BatchStep(HandlerStep):
             Finish(claim.delivery, attempt.worker, claim.ticket, "done", claim.attempts + 1, result=result)
             for (claim, _), result in zip(attempt.members, _results(attempt, returned), strict=True)
         ]
+        for index, (_, stored) in enumerate(attempt.members[1:], 1):  # the engine adds the first's notice
+            if stored.ancestry:
+                with_notice(attempt.at(index), attempt.unit)
         return NO_RESULT
 
     async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
