@@ -35,12 +35,11 @@ async def is_blocked(database: Database, state: ScheduleState) -> bool:
 
 async def _why_blocked(database: Database, state: ScheduleState, last: Progress | None) -> str | None:
     """None if the last message has finished, or if only an operator could make it."""
-    if last is None or is_finished(last):  # one that was pruned had finished
+    if not state.last_id or last is None or is_finished(last):  # one that was pruned had finished
         return None
-    if last.stage == "routed" and all(each.state in ("waiting", "dead") for each in last.open):
-        # Its keys keep the next message behind it, so the two cannot overlap.
-        if await is_behind_dead_letters(database, state.last_id):
-            return None
+    is_in_line = last.stage == "routed" and all(each.state in ("waiting", "dead") for each in last.open)
+    if is_in_line and await is_behind_dead_letters(database, state.last_id):
+        return None  # its keys keep the next message behind it, so the two cannot overlap
     if not any(each.state == "running" for each in last.open):
         [(name, is_known)] = await database.fetch(SQL["name"], id=state.last_id)
         if not is_known:
