@@ -22,6 +22,10 @@ INSERT INTO postroom.cancellations VALUES (:seq, 'stopped', :moment);
 -- name: remove_delivery
 INSERT INTO postroom.released_keys (place, keys)
 SELECT place, keys FROM postroom.deliveries WHERE seq = :seq AND holds_keys AND keys <> '[]';
+-- A lane that is left empty must keep no room under its limits from others.
+UPDATE postroom.lanes AS l SET keeps = 0
+WHERE id = (SELECT lane FROM postroom.deliveries WHERE seq = :seq) AND keeps
+    AND NOT EXISTS (SELECT 1 FROM postroom.deliveries WHERE state = 'ready' AND lane = l.id AND seq <> :seq);
 DELETE FROM postroom.deliveries WHERE seq = :seq;
 DELETE FROM postroom.process_states
 WHERE collection = 'forward' AND id = (SELECT id FROM postroom.messages WHERE seq = :seq);

@@ -9,6 +9,10 @@ LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM postroom.deliveries WHERE id = d.id;
     INSERT INTO postroom.released_keys (place, keys) SELECT d.place, d.keys WHERE d.holds_keys AND d.keys <> '{}';
+    -- A lane that is left empty must keep no room under its limits from others.
+    UPDATE postroom.lanes l SET keeps = false WHERE id = d.lane AND keeps IS true AND (
+        SELECT true FROM postroom.deliveries WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
+        ORDER BY lane, ticket LIMIT 1) IS NULL;
     DELETE FROM postroom.process_states
     WHERE collection = 'forward' AND id = (SELECT id FROM postroom.messages WHERE seq = d.seq);
 END $$;
