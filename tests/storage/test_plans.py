@@ -11,7 +11,8 @@ import pytest
 
 from postroom import Command, Context, Retry, Saga, handles, starts
 from postroom.storage.postgres.connections import Server
-from tests.support.bus import Entered, Job, Ledger, Noted, direct, keys_of
+from postroom.storage.rows import BATCH
+from tests.support.bus import Chore, Entered, Job, Ledger, Noted, direct, keys_of
 
 pytestmark = pytest.mark.no_schema  # dead rows of earlier tests would change the plans
 
@@ -27,6 +28,7 @@ GROWING = {
     "unstarted_commands",
     "named_timers",
     "cancellations",
+    "routed_ahead",
 }
 # What a search of an index must name, if that is more than its first column.
 NARROWED_BY = {
@@ -127,6 +129,7 @@ async def work(app, url):
         await bus.send(Start(3), expires=0)
         await bus.abort(await bus.send(Start(4), delay=60))
         await bus.abort(await bus.send(Early(5)))
+        await bus.send_all([*[Chore()] * (2 * BATCH + 1), Start(6)])  # the last is routed ahead
         await bus.drain()
 
 
@@ -144,6 +147,7 @@ async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_u
 
     explained = [json.loads(text[text.index("{") :]) for text in plans if text.startswith("duration")]
     assert len(explained) > 50
+    assert any("per_range" in each["Query Text"] for each in explained)  # it has read a backlog
     wide = {
         (" ".join(each["Query Text"].split())[:60], scan)
         for each in explained
