@@ -315,6 +315,26 @@ async def test_the_harness_is_not_stopped_by_room_that_is_kept_for_a_paced_waite
     assert len(ran) == 12
 
 
+async def test_two_that_keep_room_in_each_others_limit_do_not_deadlock(app, url):
+    paced, single, ran = Limit("paced", concurrency=1, rate=1, per=10), Limit("single", concurrency=1), []
+
+    @app.handler(limits=[single], priority=3)
+    async def chore(command: Chore) -> None: ...
+
+    @app.handler(limits=[paced, single], priority=2)
+    async def charge(command: Charge) -> None:
+        ran.append(command.tenant)
+
+    @app.handler(limits=[paced], priority=1)
+    async def job(command: Job, ctx: Context) -> None:
+        ctx.send(Charge("urgent"), priority=9, delay=1)
+
+    # The first charge waits for `single` and then for `paced`, and the urgent one the other way round.
+    async with Harness(app, url=url) as harness:
+        await harness.send_all([Chore(), Charge("first"), Job()])
+    assert sorted(ran) == ["first", "urgent"]
+
+
 async def test_a_batch_that_is_to_fill_is_named_and_the_harness_moves_its_clock_for_it(app, url):
     @app.handler(batch=10, batch_wait=3600)
     async def jobs(commands: list[Job]) -> None: ...

@@ -5,7 +5,7 @@ and then by turn, and is opened again when there is room for it.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
@@ -67,8 +67,10 @@ class Limits:
         due = yield from gather(SQL["due"], now=self.now, full=to_json(full).decode())
         self.again |= len(due) == VISITS
         for key in due:
-            if starts := (yield from self.room([key], is_keeper=False)).starts:
-                opened = yield from step(SQL["open"], key=key, most=min(starts, VISITS))
+            starts = (yield from self.room([key], is_keeper=False)).starts
+            keeper = None if starts else (yield from self._keeper_with_room(key))
+            if starts or keeper is not None:
+                opened = yield from step(SQL["open"], key=key, most=min(starts, VISITS), keeper=keeper)
                 self.has_opened |= bool(opened)
                 if any(has_worker for (has_worker,) in opened):
                     yield from step(SQL["postpone"], key=key, due_at=self.now + OFFER)
@@ -142,7 +144,18 @@ class Limits:
         """Has a tick look at the limit's queue as soon as time allows a start."""
         yield from step(SQL["look_again"], key=key, early=self._lookahead // 2)
         room = yield from self.room([key], is_keeper=False)
-        self.again |= bool(room.starts and room.contested)
+        if room.contested and (room.starts or (yield from self._keeper_with_room(key)) is not None):
+            self.again = True
+
+    def _keeper_with_room(self, key: str) -> Steps[int | None]:
+        """The first keeper that waits for this limit, if the room that is kept there would let it start.
+
+        Two keepers could otherwise each keep what the other waits for, for ever.
+        """
+        if key not in self._kept or not (yield from self.room([key], is_keeper=True)).starts:
+            return None
+        [(lane,)] = yield from step(SQL["first_keeper"], key=key)
+        return cast(int | None, lane)
 
     def _read_keepers(self) -> Steps[None]:
         """A keeper keeps room in its other limits, unless RetryLater has closed the one that it waits for."""

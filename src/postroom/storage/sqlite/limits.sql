@@ -39,10 +39,17 @@ SELECT json_group_array(json_array(
     EXISTS (SELECT 1 FROM postroom.lanes WHERE waits_for = k.value)))
 FROM json_each(:keys) AS k;
 
+-- name: first_keeper
+SELECT (
+    SELECT id FROM postroom.lanes INDEXED BY postroom.lanes_keeping
+    WHERE keeps AND waits_for = :key ORDER BY priority DESC, turn LIMIT 1);
+
 -- name: open
 -- Tells of each whether some worker may claim from it.
 UPDATE postroom.lanes SET waits_for = NULL, woken_by = :key
-WHERE id IN (SELECT id FROM postroom.lanes WHERE waits_for = :key ORDER BY priority DESC, turn LIMIT :most)
+WHERE id IN (
+    SELECT id FROM (SELECT id FROM postroom.lanes WHERE waits_for = :key ORDER BY priority DESC, turn LIMIT :most)
+    UNION ALL SELECT :keeper)
 RETURNING handler NOT IN postroom.paused_handlers AND EXISTS (
     SELECT 1 FROM postroom.worker_leases w CROSS JOIN postroom.worker_capabilities a
     WHERE a.worker = w.id AND a.name = postroom.lanes.name AND a.subscriber = postroom.lanes.subscriber AND a.runs

@@ -104,6 +104,19 @@ BEGIN
     END IF;
 END $$;
 
+-- The first keeper that waits for this limit, if the room that is kept there would let it start. Two keepers could
+-- otherwise each keep what the other waits for, for ever.
+CREATE FUNCTION postroom.keeper_with_room(k text, known jsonb) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF (known->'kept' ? k) IS NOT true OR (postroom.limit_room(ARRAY[k], true, known)).starts = 0 THEN
+        RETURN NULL;
+    END IF;
+    RETURN (
+        SELECT id FROM (SELECT id, priority, turn FROM postroom.lanes WHERE keeps AND waits_for = k OFFSET 0) AS keepers
+        ORDER BY priority DESC, turn LIMIT 1);
+END $$;
+
 -- Opens as many of the lanes that wait for each limit as it has room for. Returns whether another tick would open more.
 CREATE FUNCTION postroom.open_lanes(known jsonb, paused text[]) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -117,13 +130,15 @@ DECLARE
     again boolean := cardinality(due) = {VISITS};
     k text;
     starts bigint;
+    keeper bigint;
     has_worker boolean;
 BEGIN
     FOREACH k IN ARRAY due LOOP
         starts := (postroom.limit_room(ARRAY[k], false, known)).starts;
-        CONTINUE WHEN starts = 0;
+        keeper := CASE WHEN starts = 0 THEN postroom.keeper_with_room(k, known) END;
+        CONTINUE WHEN starts = 0 AND keeper IS NULL;
         WITH opened AS (
-            UPDATE postroom.lanes SET waits_for = NULL, woken_by = k WHERE id = ANY (ARRAY(
+            UPDATE postroom.lanes SET waits_for = NULL, woken_by = k WHERE id = ANY (keeper || ARRAY(
                 SELECT id FROM postroom.lanes WHERE waits_for = k ORDER BY priority DESC, turn LIMIT least(starts, {VISITS})))
             RETURNING *
         )
@@ -162,7 +177,7 @@ BEGIN
     INSERT INTO postroom.limits AS t (key, closed_until, pace, due_at) VALUES (k, 0, 0, 0)
     ON CONFLICT (key) DO UPDATE SET due_at = t.closed_until - early WHERE t.due_at <> t.closed_until - early;
     room := postroom.limit_room(ARRAY[k], false, known);
-    RETURN room.starts > 0 AND room.contested IS NOT NULL;
+    RETURN room.contested IS NOT NULL AND (room.starts > 0 OR postroom.keeper_with_room(k, known) IS NOT NULL);
 END $$;
 
 -- Closes a lane that has no room. One that was served has a new turn, behind those that wait. Returns as look_again does.
