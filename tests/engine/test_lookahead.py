@@ -157,6 +157,8 @@ async def test_messages_are_routed_before_they_have_positions_and_timers_stay_be
         await worker.tick(2)
         assert set(worker.routed(timer, *sent)) == set(sent)
         assert count(url, "unnumbered_messages") > len(sent)
+        assert [each.status for each in await worker.bus.admin.trace(sent[0])] == ["ready"]
+        assert (await worker.bus.admin.status()).backlog == UNNUMBERED + len(sent)
         await worker.route_all()
     assert_routed_once_and_in_order(url)
 
@@ -293,7 +295,7 @@ async def test_a_chain_finishes_ahead_of_the_backlog_and_is_not_run_again(url):
         assert await bus.admin.prune(older_than=0) == 3
 
 
-async def test_a_command_that_was_routed_ahead_is_aborted_or_replaced_as_any_other(url):
+async def test_a_command_that_was_routed_ahead_is_aborted_as_any_other(url):
     async with stepped(shop(), url) as worker:
         bus = worker.bus
         await bus.send_all([Mail()] * BACKLOG)
