@@ -23,6 +23,11 @@ class Break(NamedTuple):
     signs: dict[str, tuple[str, str]]
     faults: list[str]  # those that bring it out
     patches: dict[str, list[tuple[str, str, str]]]  # by store: file under storage/<store>, old text, new text
+    messages: int = 400
+
+
+def _in_both(file, old, new):
+    return {store: [(file, old, new)] for store in FAULTS}
 
 
 BREAKS = {
@@ -86,6 +91,40 @@ BREAKS = {
             "sqlite": [("commit.sql", "due_at IS NULL ORDER BY seq", "due_at IS NULL ORDER BY seq DESC")],
         },
     ),
+    # A limit admits twice its concurrency.
+    "concurrency": Break(
+        dict.fromkeys(FAULTS, ("limits", "calls at once")),
+        [],
+        _in_both(
+            "../../engine/pacing.py", "limit.concurrency, pace", "2 * (limit.concurrency or 0) or None, pace"
+        ),
+    ),
+    # A limit admits ten times its rate.
+    "rate": Break(
+        dict.fromkeys(FAULTS, ("limits", "starts in")),
+        [],
+        _in_both("../../engine/pacing.py", "limit.concurrency, pace", "limit.concurrency, pace // 10"),
+        messages=2000,  # so that a backlog waits for the rate
+    ),
+    # A command that is replaced, expires or is aborted never passes its keys on.
+    "debounce": Break(
+        dict.fromkeys(FAULTS, ("notices", "went out 0 times")),
+        [],
+        {
+            "postgres": [("functions/9_cancellation.sql", "WHERE d.holds_keys AND", "WHERE false AND")],
+            "sqlite": [("cancellation.sql", "AND holds_keys AND", "AND false AND")],
+        },
+    ),
+    # A schedule drops the due times that passed while it was held up.
+    "due-times": Break(
+        dict.fromkeys(FAULTS, ("schedule", "were lost")),
+        ["roll-back-release", "expire-worker", "pause-handler"] * 2,
+        _in_both(
+            "../../schedules/state.py",
+            'if definition.missed != "all":\n                due,',
+            "if True:\n                due,",
+        ),
+    ),
 }
 
 
@@ -109,7 +148,8 @@ def violations(name, store, seed):
     with tempfile.TemporaryDirectory(prefix="postroom-broken-") as folder:
         broken_copy(name, store, Path(folder))
         command = [sys.executable, "-m", "chaos", "--json", f"--store={store}", f"--seed={seed}"]
-        command += ["--messages=400", f"--faults={len(faults)}", *(f"--only={fault}" for fault in faults)]
+        command += [f"--messages={BREAKS[name].messages}", f"--faults={len(faults)}"]
+        command += [f"--only={fault}" for fault in faults]
         command += [f"--keep={folder}", "--patience=10"]  # a broken bank may never come to rest
         return verdict(command, PYTHONPATH=folder)["violations"]
 

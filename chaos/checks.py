@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
+from chaos.control_checks import limits, notice_order, notices, schedule
 from chaos.evidence import FOLLOWED, NEWER
 
 _WIRE_STEPS = {False: ["reserve", "convert", "deliver"], True: ["reserve", "convert", "revert", "release"]}
@@ -12,8 +13,10 @@ _ENDINGS = {"early": [["paid"]], "never": [["expired"]], "asked": [["paid"], ["e
 def once(found):
     """Each acknowledged message took effect exactly once, and nothing else took any."""
     logged = Counter(message.id for message in found.log)
+    cancelled = {o["id"] for o in found.orders if o.keys() & {"timer", "expires", "abort"}}
     for order in found.orders:
-        if logged[order["id"]] != 1:
+        # A command that is cancelled before it is routed leaves the log, or never joins it.
+        if logged[order["id"]] != 1 and (logged[order["id"]] or order["id"] not in cancelled):
             yield f"{order['id']} is in the log {logged[order['id']]} times"
     for order in found.rolled_back:
         if logged[order["id"]]:
@@ -85,7 +88,8 @@ def processes(found):
 def log_order(found):
     """The log keeps the order of each sender and of each stream."""
     positions = {message.id: message.position for message in found.log}
-    for first, second in pairwise(order for order in found.orders if order["id"] in positions):
+    prompt = (order for order in found.orders if order["id"] in positions and "delay" not in order)
+    for first, second in pairwise(prompt):
         if first["sender"] == second["sender"] and positions[first["id"]] > positions[second["id"]]:
             yield f"{first['id']} was sent before {second['id']}, and is behind it in the log"
     versions = Counter()
@@ -214,7 +218,10 @@ def _account(message):
     return message.stream.removeprefix("Account/")
 
 
-CHECKS = once, processes, log_order, key_order, money, views, gaps, attempts, stuck
+CHECKS = (
+    *(once, processes, log_order, key_order, money, views, gaps),
+    *(limits, notices, notice_order, schedule, attempts, stuck),
+)
 
 
 def check(found):

@@ -9,6 +9,14 @@ FOLLOWED = ("Posted", "Approved", "PaymentEnded")  # by the live reader
 LAST_FOLLOWED = f"SELECT max(position) FROM postroom.log WHERE name IN {FOLLOWED}"
 NEWER = ("Transfer", "Charge")  # the names that need a worker of the new release
 _LAST = "(SELECT max(position) FROM postroom.log l WHERE l.name = {}.name)"
+# Leaves out the schedule's messages, which go on while all else is stuck.
+_ORDERED = "name NOT IN ('Beat', 'Beaten', 'postroom.schedules.bank')"
+PROGRESS = (
+    f"SELECT (SELECT count(*) FROM postroom.deliveries WHERE {_ORDERED}), head,"
+    " (SELECT sum(CASE WHEN position < head THEN position ELSE head END)"
+    " FROM postroom.read_model_checkpoints)"
+    f" FROM (SELECT max(position) AS head FROM postroom.log WHERE {_ORDERED}) AS ordered"
+)
 _UNFINISHED = {
     "deliveries": "postroom.deliveries",
     "turns": "postroom.key_queue",
@@ -35,6 +43,7 @@ class Logged(NamedTuple):
 class Evidence(NamedTuple):
     orders: list  # acknowledged, each sender's in the order sent, with `id` and `sender`
     rolled_back: list
+    aborted: set  # the ids for which abort returned True
     log: list
     outcomes: list  # message id, handler, state; in the order of routing
     entries: list  # book, line, ref, cents, balance; in order
@@ -97,6 +106,7 @@ def gather(store, folder):
     return Evidence(
         orders=orders["acknowledged"],
         rolled_back=orders["rolled back"],
+        aborted={id for path in folder.glob("*.aborted") for id in journal.read(path)},
         log=[Logged(*row[:3], json.loads(row[3]), *row[4:]) for row in log],
         outcomes=store.rows(
             "SELECT id, handler, state FROM postroom.outcomes o JOIN postroom.messages m ON m.seq = o.seq"

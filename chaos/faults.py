@@ -91,6 +91,12 @@ def hold_send(commits, bank, rng):
     return True
 
 
+def pause_handler(bank, rng):
+    handler = rng.choice(["notices.phone", "notices.text", "notices.letters", "notices.beat"])
+    bank.temporary_process(roles.pause, "new", handler).wait()
+    return True
+
+
 def hold_snapshot(bank, rng):
     begin = "BEGIN" if bank.store.name == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
     with suppress(*ERRORS), bank.store.connect() as db:
@@ -171,6 +177,7 @@ _EVERYWHERE = {
     "roll-back-release": roll_back,
     "hold-then-commit": partial(hold_send, True),
     "hold-then-roll-back": partial(hold_send, False),
+    "pause-handler": pause_handler,
     "hold-snapshot": hold_snapshot,
 }
 _STATEMENTS = {"batch": b"postroom.commit_", "commit": b"COMMIT\0", "tick": b"postroom.tick_"}

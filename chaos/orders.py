@@ -2,6 +2,8 @@
 
 import random
 
+from chaos.control_checks import NOTICES
+
 _MIX = {"transfer": 58, "deposit": 24, "post": 5, "charge": 2, "pay": 8, "approve": 1}
 
 
@@ -11,6 +13,8 @@ def batch(seed, sender, number, accounts):
     prefix = f"{sender}.{number}"
     if rng.random() < 0.2:
         return [{"kind": "wire", "ref": f"{prefix}.0", "refused": rng.random() < 0.4}]
+    if rng.random() < 0.2:
+        return _notices(rng, prefix)
     size = rng.choice([1, 4, 12, 40])
     orders = []
     while len(orders) < size:
@@ -25,6 +29,29 @@ def batch(seed, sender, number, accounts):
 
 def message_id(order):
     return f"{order['kind']}:{order['ref']}"
+
+
+def _notices(rng, prefix):
+    """A burst for a few customers. Some notices replace one another, expire, or are aborted."""
+    usual = rng.choice(NOTICES)
+    orders = []
+    for index in range(rng.choice([4, 10, 20])):
+        order = {
+            "kind": rng.choice([usual, usual, *NOTICES]),
+            "ref": f"{prefix}.{index}",
+            "branch": rng.choice(["north", "north", "south"]),
+            "customers": rng.sample([f"c{number}" for number in range(12)], rng.choice([0, 0, 1, 1, 2])),
+            "trouble": rng.choice([""] * 20 + ["flaky", "busy", "throttled"]),
+        }
+        terms = [
+            {"priority": rng.choice([-1, 5])},
+            {"timer": prefix},
+            {"timer": prefix, "delay": 0.05, "timer_cap": 0.2},
+            {"expires": rng.choice([0.05, 0.5])},
+            {"abort": rng.choice([0, 0.02])},  # seconds after the send
+        ]
+        orders.append(order | rng.choice([{}] * 7 + terms))
+    return orders
 
 
 def _fields(kind, rng, accounts):

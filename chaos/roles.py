@@ -7,17 +7,21 @@ import random
 import signal
 import sqlite3
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psycopg
 
 from chaos import orders
-from chaos.bank import accounts, books, new, old, payments, wires
+from chaos.bank import accounts, books, new, notices, old, payments, wires
+from chaos.control_checks import NOTICES
 from chaos.journal import Journal
 from postroom import Unavailable
 
 RELEASES = {"old": old, "new": new}
+_NOTICE_CLASSES = {"phone": notices.Phone, "text": notices.Text, "letter": notices.Letter}
+_SEND_OPTIONS = ("priority", "timer", "timer_cap", "delay", "expires")
 
 
 class Setting(NamedTuple):
@@ -55,7 +59,10 @@ async def work(stop, name, release, setting):
 
 
 async def send(stop, name, release, setting, index):
-    with closing(Journal(setting.folder / f"{name}.sent")) as journal:
+    with (
+        closing(Journal(setting.folder / f"{name}.sent")) as journal,
+        closing(Journal(setting.folder / f"{name}.aborted")) as aborted,
+    ):
         tried = [record for record in journal.earlier if record["is"] == "tried"]
         pending = tried.pop() if journal.earlier and journal.earlier[-1]["is"] == "tried" else None
         if pending:  # an id must be sent again with the same content
@@ -70,9 +77,11 @@ async def send(stop, name, release, setting, index):
                 batch = orders.batch(setting.seed, name, number, max(150, setting.share // 10))
                 if not pending:
                     journal.add({"is": "tried", "release": release, "orders": batch})
-                await _submit(bus, release, batch)
-                if number % 10 == 3:  # a client that missed the answer
-                    await _submit(bus, release, batch)
+                for _ in range(2 if number % 10 == 3 else 1):  # a client that missed the answer
+                    if batch[0]["kind"] in NOTICES:
+                        await _submit_notices(bus, batch, aborted)
+                    else:
+                        await _submit(bus, release, batch)
                 journal.add({"is": "acknowledged"})
                 setting.sent[index] += len(batch)
                 number, pending = number + 1, None
@@ -100,6 +109,25 @@ async def hold(stop, name, release, setting, commits):
             journal.add({"is": "acknowledged" if commits else "rolled back"})
 
 
+async def pause(stop, name, release, setting, handler):
+    async with RELEASES[release].app.connect(setting.url) as bus:
+        await bus.admin.pause(handler)
+        await asyncio.sleep(setting.lease / 2)
+        await bus.admin.resume(handler)
+
+
+async def end_schedule(stop, name, release, setting):
+    """Pauses the schedule once it has caught up, so that the bank can come to rest."""
+    now = datetime.now(UTC)
+    async with RELEASES[release].app.connect(setting.url) as bus:
+        while not stop.is_set():
+            record = await bus.schedules.get("beat")
+            if record.paused or (record.last_at and record.next_at > now):
+                return await bus.schedules.pause("beat")
+            await asyncio.sleep(0.1)
+    return None
+
+
 async def read(stop, name, release, setting):
     async def follow(bus, journal):
         cursor = journal.earlier[-1][0] if journal.earlier else 0
@@ -120,6 +148,17 @@ def _connect(url):
     if url.startswith("sqlite"):
         return sqlite3.connect(url.removeprefix("sqlite:///"))
     return psycopg.connect(url)
+
+
+async def _submit_notices(bus, batch, aborted):
+    for order in batch:
+        id, kind = orders.message_id(order), _NOTICE_CLASSES[order["kind"]]
+        notice = kind(order["ref"], order["branch"], order["customers"], order["trouble"])
+        await bus.send(notice, id=id, **{name: order[name] for name in _SEND_OPTIONS if name in order})
+        if "abort" in order:
+            await asyncio.sleep(order["abort"])
+            if await bus.abort(id):
+                aborted.add(id)
 
 
 async def _submit(bus, release, batch, using=None):

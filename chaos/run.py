@@ -12,6 +12,7 @@ from chaos import checks, evidence, roles
 from chaos.faults import FAULTS
 from chaos.journal import Journal
 from chaos.processes import CONTEXT, TIMEOUT, ManagedProcess
+from chaos.rules import WORKERS
 from chaos.stores import ERRORS, open_store
 
 SENDERS = 2
@@ -37,7 +38,7 @@ class Bank:
         for index in range(SENDERS):
             self.senders.append(self._add(roles.send, f"sender{index}", ["old", "new"][index % 2], index))
         self.readers.append(self._add(roles.read, "reader", "new"))
-        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.worker_leases")) >= 3, TIMEOUT)
+        self.until(lambda: len(self.store.rows("SELECT id FROM postroom.worker_leases")) >= WORKERS, TIMEOUT)
 
     def close(self):
         for member in self.members:
@@ -81,11 +82,7 @@ class Progress:
     def look(self):
         self._looked_at = time.monotonic()
         self._samples.add(evidence.sample(self._store))
-        [state] = self._store.rows(
-            "SELECT (SELECT count(*) FROM postroom.deliveries),"
-            " (SELECT max(position) FROM postroom.log),"
-            " (SELECT sum(position) FROM postroom.read_model_checkpoints)"
-        )
+        [state] = self._store.rows(evidence.PROGRESS)
         if state != self._state:
             self._state, self._moved_at, self.backlog = state, time.monotonic(), state[0]
 
@@ -113,6 +110,8 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
         "seed": seed,
         "acknowledged": len(found.orders),
         "logged": len(found.log),
+        "notices": sum(message.name == "Notified" for message in found.log),
+        "due times": sum(message.name == "Beaten" for message in found.log),
         "latecomers": len(checks.latecomers(found)),
         "faults": struck.total(),
         "leases lost": bank.logs().count("This worker lost its lease"),
@@ -169,9 +168,14 @@ def _wait_until_idle(bank, progress):
     """Waits for all work to finish. No process is restarted, and nothing is retried by hand."""
     setting = bank.setting
     setting.allowed.value = max(setting.allowed.value, setting.share)
+    closer = None
     while not progress.is_stuck():
-        if min(setting.sent) >= setting.allowed.value and not evidence.unfinished(bank.store):
+        if not closer and min(setting.sent) >= setting.allowed.value:
+            closer = bank.temporary_process(roles.end_schedule, "new")
+        if closer and closer.exit_code is not None and not evidence.unfinished(bank.store):
             last = bank.store.rows(evidence.LAST_FOLLOWED)[0][0] or 0
             if max((position for position, _ in evidence.seen(setting.folder)), default=0) >= last:
                 return
         time.sleep(0.5)
+    if closer and closer.exit_code is None:
+        closer.troubles.append("the schedule did not catch up")

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from chaos.bank import accounts, books, payments, wires
+from chaos.bank import accounts, books, notices, payments, wires
 from postroom import App, Command, Context, View, applies
 
 app = App("bank")
 app.include(accounts.module, books.module, payments.module, wires.module)
+app.include(notices.make_module(text_limits=[notices.GATEWAY]))
 
 
 @dataclass

@@ -15,6 +15,8 @@ from tests.support.servers import postgres_binaries
 
 # A run judges for itself when it is stuck, and says why.
 pytestmark = pytest.mark.timeout(900)
+# The breaks that tests/properties/controls also tries, for much less.
+MODELLED = ("concurrency", "rate", "debounce", "due-times")
 
 
 @pytest.fixture(params=list(FAULTS))
@@ -38,16 +40,20 @@ def test_the_guarantees_hold_under_every_kind_of_fault(store, tmp_path):
 
 
 @pytest.mark.parametrize("store", ["sqlite", pytest.param("postgres", marks=pytest.mark.long)], indirect=True)
-@pytest.mark.parametrize("name", list(breaks.BREAKS))
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.long] * (name in MODELLED)) for name in breaks.BREAKS]
+)
 def test_a_break_is_caught(name, store):
     assert breaks.catch(name, store)
 
 
+@pytest.mark.parametrize("dialect", list(FAULTS))
 @pytest.mark.parametrize("name", list(breaks.BREAKS))
-def test_the_breaks_still_apply_to_postgres(name, tmp_path):
-    breaks.broken_copy(name, "postgres", tmp_path)
-    for file, old, _ in breaks.BREAKS[name].patches["postgres"]:
-        assert old not in (tmp_path / "postroom/storage/postgres" / file).read_text()
+def test_the_breaks_still_apply(name, dialect, tmp_path):
+    breaks.broken_copy(name, dialect, tmp_path)
+    for file, _, _ in breaks.BREAKS[name].patches[dialect]:
+        path = f"postroom/storage/{dialect}/{file}"
+        assert (tmp_path / path).read_text() != (breaks.ROOT / "src" / path).read_text()
 
 
 def test_each_check_notices_false_evidence(tmp_path):
@@ -59,6 +65,12 @@ def test_each_check_notices_false_evidence(tmp_path):
         lost = next(message for message in found.log if message.name == name)
         return {"log": [message for message in found.log if message is not lost]}
 
+    def notified(**changes):
+        return {"log": [m._replace(data=m.data | changes) if m.name == "Notified" else m for m in found.log]}
+
+    beat = next(message for message in found.log if message.name == "Beaten")
+    late_beat = beat._replace(data={"due": beat.data["due"] + 1000})
+    notices = {order["id"] for order in found.orders if "customers" in order}
     stray = evidence.Logged(10**9, "x", "WireStep", {"ref": "x", "step": "deliver", "number": 1}, None, None)
     backwards = [message._replace(position=-message.position) for message in found.log]
     for check, forgery in [
@@ -76,6 +88,15 @@ def test_each_check_notices_false_evidence(tmp_path):
         ("views", {"turnover": {book: cents + 1 for book, cents in found.turnover.items()}}),
         ("gaps", {"seen": found.seen[1:]}),
         ("gaps", {"seen": found.seen[::-1]}),
+        ("limits", notified(limits=["lines"], began=0, ended=1)),
+        ("limits", notified(limits=["gateway"], began=0, ended=0)),
+        ("notices", {"aborted": notices}),
+        ("notices", {"log": [message for message in found.log if message.name != "Notified"]}),
+        ("notice order", {"log": backwards}),
+        ("notice order", notified(began=0, ended=1)),
+        ("notice order", notified(call="one")),
+        ("schedule", {"log": [*found.log, beat]}),
+        ("schedule", {"log": [*found.log, late_beat]}),
         ("attempts", {"failures": ["OperationalError: disk I/O error"]}),
         ("stuck", {"unfinished": {"deliveries": 1}}),
     ]:
