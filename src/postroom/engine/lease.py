@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 
 from postroom.engine.attempt import HandlerStep
 from postroom.engine.batches import Member
@@ -81,6 +82,7 @@ class WorkerLease:
         self._unrouted = False
         self._claimed = False  # in the last tick
         self._unclaimed = False
+        self._unaffected: Sequence[str] = ()  # the handlers whose ends make no room for what is unclaimed
         self._found_nothing = False  # in the last tick, and it has not been woken since
         self.claims_made = 0
         # Under a test clock, someone waits to hear that closed lanes can open only once time has moved on.
@@ -175,6 +177,8 @@ class WorkerLease:
             self._router.forget()
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
+        # With room to spare, what is left waits for a slot that a slow handler has.
+        self._unaffected = demand.quick if len(tick.claims) < free else ()
         self.claims_made += len(tick.claims)
         is_idle = not (self.is_busy or tick.claims)
         self._found_nothing = is_idle and tick.next_due != 0
@@ -210,8 +214,11 @@ class WorkerLease:
             return 0
         return self._slots.room(active)
 
-    def _on_free(self) -> None:
-        if self._unclaimed and not self._slots.queued:
+    def _makes_room(self, claim: Claim) -> bool:
+        return self._unclaimed and (claim.handler not in self._unaffected or not self._active())
+
+    def _on_free(self, claim: Claim) -> None:
+        if not self._slots.queued and self._makes_room(claim):
             self.tick_now()
 
     async def _deliver(self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep]) -> None:
@@ -228,7 +235,7 @@ class WorkerLease:
         finally:
             self.held.pop(claim.ticket, None)
             self._claims.pop(claim.ticket, None)
-            if leaves_work or self._unclaimed or claim.limits:
+            if leaves_work or claim.limits or self._makes_room(claim):
                 self.tick_now()
             if not self.held:
                 self._database.progress.fire()

@@ -64,7 +64,9 @@ class _Waiters:
 class Slots:
     """If they are `shared` by several handlers, each leaves one free for every SHARE that it has."""
 
-    def __init__(self, concurrency: int, on_free: Callable[[], None], pacer: Pacer, *, shared: bool) -> None:
+    def __init__(
+        self, concurrency: int, on_free: Callable[[Claim], None], pacer: Pacer, *, shared: bool
+    ) -> None:
         self.queued: dict[int, float] = {}  # since when each ticket has waited for a slot
         self.paced: set[int] = set()  # the tickets that wait for a further start under a limit
         self._concurrency = concurrency
@@ -140,6 +142,7 @@ class Slots:
     @asynccontextmanager
     async def released(self, claim: Claim) -> AsyncIterator[None]:
         """Free the slot of a running handler for as long as it waits, and then take one again."""
+        booked = self._booked.get(claim.ticket)
         taken_at = self._give_back(claim)
         self._released += 1
         try:
@@ -150,6 +153,8 @@ class Slots:
                 self._wanted[claim.ticket] = claim.handler
                 await self._wait(claim, _RESUMING)
                 self._taken_at[claim.ticket] = taken_at
+                if booked is not None:
+                    self._booked[claim.ticket] = booked
 
     def is_stuck(self) -> bool:
         """Whether what was claimed ahead waits behind handlers that turned out to be slow."""
@@ -224,7 +229,7 @@ class Slots:
             self._wanted.pop(claim.ticket, None)
             if self._waiters:
                 self._grant()
-            self._on_free()
+            self._on_free(claim)
         return taken_at
 
     def _grant(self) -> None:

@@ -43,6 +43,8 @@ class TransactionPool:
                 except TimeoutError:
                     raise Postpone("It waits for a database handle.", 0) from None
                 attempt.transaction = reserved
+        if not attempt.slots.is_in_time(attempt.claim):  # those that waited together would start in a burst
+            raise Postpone("It waited for a database handle past the start that its limit gave it.", 0)
         return reserved
 
 
