@@ -104,7 +104,7 @@ BREAKS = {
         dict.fromkeys(FAULTS, ("limits", "starts in")),
         [],
         _in_both("../../engine/pacing.py", "limit.concurrency, pace", "limit.concurrency, pace // 10"),
-        messages=2000,  # so that a backlog waits for the rate
+        messages=1000,  # so that a backlog waits for the rate
     ),
     # A command that is replaced, expires or is aborted never passes its keys on.
     "debounce": Break(

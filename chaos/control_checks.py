@@ -16,13 +16,14 @@ def limits(found):
         for key in each["limits"]:
             calls[key].add((each["began"], each["ended"], each["call"]))
     for key, spans in calls.items():
-        if most := CONCURRENCY.get(key.partition("/")[0]):
+        name = key.partition("/")[0]
+        if most := CONCURRENCY.get(name):
             running = []
             for began, ended, call in sorted(spans):
                 running = [*(end for end in running if end > began), ended]
                 if len(running) > most:
                     yield f"{key} had {len(running)} calls at once when {call} began"
-        if rate := RATE.get(key):
+        if rate := RATE.get(name):
             starts = sorted(began for began, _, _ in spans)
             for index, start in enumerate(starts):
                 # Each worker may have been stopped between one start and its reading of the clock.

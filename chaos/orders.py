@@ -14,7 +14,7 @@ def batch(seed, sender, number, accounts):
     if rng.random() < 0.2:
         return [{"kind": "wire", "ref": f"{prefix}.0", "refused": rng.random() < 0.4}]
     if rng.random() < 0.2:
-        return _notices(rng, prefix)
+        return _notices(rng, prefix, accounts)
     size = rng.choice([1, 4, 12, 40])
     orders = []
     while len(orders) < size:
@@ -31,16 +31,19 @@ def message_id(order):
     return f"{order['kind']}:{order['ref']}"
 
 
-def _notices(rng, prefix):
+def _notices(rng, prefix, accounts):
     """A burst for a few customers. Some notices replace one another, expire, or are aborted."""
     usual = rng.choice(NOTICES)
+    # A longer run has more of both, or one rate would set its length.
+    branches = [f"b{number}" for number in rng.sample(range(accounts // 50), 2)]
+    customers = [f"c{number}" for number in rng.sample(range(accounts // 10), 12)]
     orders = []
     for index in range(rng.choice([4, 10, 20])):
         order = {
             "kind": rng.choice([usual, usual, *NOTICES]),
             "ref": f"{prefix}.{index}",
-            "branch": rng.choice(["north", "north", "south"]),
-            "customers": rng.sample([f"c{number}" for number in range(12)], rng.choice([0, 0, 1, 1, 2])),
+            "branch": rng.choices(branches, [4, 1])[0],
+            "customers": rng.sample(customers, rng.choice([0, 0, 1, 1, 2])),
             "trouble": rng.choice([""] * 20 + ["flaky", "busy", "throttled"]),
         }
         terms = [

@@ -13,7 +13,7 @@ from postroom import Command, Context, Event, Limit, Module, RetryLater
 
 LINES = Limit("lines", concurrency=CONCURRENCY["lines"])
 DESK = Limit("desk", concurrency=CONCURRENCY["desk"], by="branch")
-GATEWAY = Limit("gateway", rate=RATE["gateway"], per=RATE_SPAN)
+GATEWAY = Limit("gateway", rate=RATE["gateway"], per=RATE_SPAN, by="branch")
 _CALL = 0.03  # seconds
 _BUSY = 0.2  # seconds from its send for which a notice is refused, if it is `busy`
 
@@ -69,7 +69,7 @@ async def notify(notices, contexts, limits):
             limit = limits[0] if notice.trouble == "throttled" else None
             raise RetryLater(_BUSY, "planned failure", limit=limit)
     await asyncio.sleep(_CALL)
-    keys = [f"desk/{notices[0].branch}" if limit is DESK else limit.name for limit in limits]
+    keys = [limit.name if limit is LINES else f"{limit.name}/{notices[0].branch}" for limit in limits]
     ended = time.time()
     for notice, ctx in zip(notices, contexts, strict=True):
         ctx.publish(Notified(notice.ref, notices[0].ref, keys, began, ended))
