@@ -25,6 +25,7 @@ from postroom.storage.rows import (
     PlannedDelivery,
     PollState,
     Refusal,
+    RunTerms,
     Unit,
     WorkerCapability,
     WorkerProfile,
@@ -32,6 +33,7 @@ from postroom.storage.rows import (
     as_time,
     time_text,
 )
+from postroom.storage.runs import read_run
 
 STEPS = 300  # and more, until all of CASES have come up
 STATES = {"waiting", "ready", "running", "retrying", "parked", "dead"}
@@ -54,7 +56,7 @@ LANES = [
 LANES += [(0, 1, ("one", "two")), (1, 2, ("two",)), (0, 2, ("paced", "two")), (0, 0, ("paced\ta",))]
 TABLES = {
     "lanes": "id, handler, priority, fair, head, turn, waits_for, woken_by, keeps",
-    "limits": "key, closed_until, pace, due_at - closed_until",
+    "limits": "key, closed_until, pace, due_at - closed_until, lacks",
     "deliveries": "id, seq, handler, keys, links, place, holds_keys, blockers, state, ticket, "
     "claimed_by, resumes_at, overdue, attempts, crashes, error",
     "lost_places": "delivery, key, later_delivery, later_handler, later_name, later_message",
@@ -160,7 +162,9 @@ class Store:
 class Scenario:
     """Chooses each step from the seed and from what both stores have answered so far."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, with_runs):
+        self.with_runs = with_runs
+        self.cases = {"run", "filling", "recounted"} if with_runs else CASES
         self.chance = random.Random(seed)
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.numbers = count(1)
@@ -188,6 +192,8 @@ class Scenario:
                 self.seen.add("rejoined")
             elif was["state"] == "parked" != row["state"]:
                 self.seen.add("woken")
+            if was["state"] == "retrying" and was["blockers"] and row["state"] == "waiting":
+                self.seen.add("recounted")
             if row["error"] == "early":
                 self.seen.add("early")
             if row["crashes"] >= SUSPECT:
@@ -203,6 +209,8 @@ class Scenario:
 
     def message(self):
         id, name = f"m{next(self.numbers)}", self.chance.choice(["Job", "Job", "Placed"])
+        if self.with_runs:  # few lanes, so that neighbours in a line often share one
+            id = f"m{int(id[1:]) * len(LANES) + self.chance.choice([0, 0, 0, 1, 1, 6])}"
         keys = self.chance.sample(KEYS, self.chance.choice([0, 1, 1, 1, 2, 3]))
         payload = json.dumps(sorted(keys, key=lambda key: key not in self.awaited))  # a waker's key is first
         if delay := self.chance.choice([None, None, None, None, 2.0, 5.0]):
@@ -218,7 +226,7 @@ class Scenario:
         failed = {"error": "no", "traceback": "here", "releases_keys": self.chance.random() < 0.5}
         endings = [{"state": "skipped"}, {"state": "done"}, {"state": "rejected"}] * 2
         endings += [{"state": "retrying", "delay": 1.0, **failed}, {"state": "dead", **failed}]
-        if row["keys"] and not row["links"]:
+        if row["keys"] and not (row["links"] or claim.run):
             endings += [
                 {"state": "parked", "delay": delay, "releases_keys": True} for delay in (2.0, 60.0)
             ] * 2
@@ -244,7 +252,22 @@ class Scenario:
         held = Counter(claim.handler for claim in self.claims[worker])
         quick, spare = self.chance.sample(HANDLERS, 2), self.chance.randint(0, 5)
         demand = Demand(free, not held, spare, held, quick, self.chance.random() < 0.5, 500_000)
-        self.claims[worker] += await self.both(lambda store: store.poll(worker, demand))
+        if self.with_runs and self.chance.random() < 0.7:
+            wait, most = self.chance.choice([0, 0, 20_000_000]), self.chance.randint(1, 3)
+            runs = {"job": RunTerms(3, wait, {"Job": 1}, most), "ship": RunTerms(4, 0, {"Placed": 1}, 2)}
+            demand = demand._replace(runs=runs, quick=[each for each in quick if each not in runs])
+        await self.claim(worker, demand)
+
+    async def claim(self, worker, demand):
+        for claim in await self.both(lambda store: store.poll(worker, demand)):
+            members = await self.call(read_run, worker, claim, claim.run) if claim.run else [claim]
+            self.claims[worker] += members
+            if len(members) > 1:
+                self.seen.add("run")
+        if self.with_runs and any(
+            each["lacks"] for each in await self.both(lambda store: store.read("limits"))
+        ):
+            self.seen.add("filling")
 
     async def route_ahead(self):
         """Workers route some messages past the first, also the same ones, and then one routes the rest."""
@@ -310,14 +333,37 @@ class Scenario:
                 assert refusal == ("fenced", {str(lost[0].delivery)})
             await self.start_worker(["", "bill", "ship"])
 
+    async def fill_run(self):
+        """Two waiters fill a run, one after the other, and then it is given back."""
+        worker = next(iter(self.claims))
+        demand = Demand(1, True, 1, runs={"job": RunTerms(3, 20_000_000, {"Job": 1}, 1)})
+        for _ in range(3):
+            id = f"m{next(self.numbers) * len(LANES)}"
+            job = self.message()._replace(id=id, name="Job", kind="command", payload='["a"]', delay=None)
+            await self.both(lambda store, job=job: store.commit([Unit([job])]))
+            await self.claim(worker, demand)
+        await self.give_back(worker)
+
+    async def give_back(self, worker=None):
+        """A worker releases its claims, and a tick puts them back in their lines."""
+        worker = worker or self.chance.choice(list(self.claims))
+        await self.call(queue.release, worker)
+        self.claims[worker] = []
+        await self.compare()
+        await self.both(lambda store: store.poll(worker, Demand(0, False, 0)))
+
     async def run(self):
         await self.call(queue.subscribe, "shop", [], [NewCursor(*cursor, since=0) for cursor in CURSORS])
         await self.start_worker(["", "bill"])
         await self.start_worker(["", "bill", "ship"])
         steps = {self.send: 5, self.poll: 14, self.finish: 10, self.wait: 3, self.settle_dead: 3}
         steps |= {self.pause: 1, self.crash: 1, self.route_ahead: 1}
+        if self.with_runs:
+            steps |= {self.give_back: 2, self.settle_dead: 8, self.crash: 0.5}
+            await self.fill_run()
+            await self.compare()
         for number, step in enumerate(self.chance.choices(list(steps), list(steps.values()), k=10 * STEPS)):
-            if number >= STEPS and self.seen >= CASES:
+            if number >= STEPS and self.seen >= self.cases:
                 break
             await step()
             await self.compare("key_queue")
@@ -325,13 +371,19 @@ class Scenario:
         await self.compare(*TABLES)
 
 
-@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 11))])
-async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_url, seed):
-    scenario = Scenario(seed)
+@pytest.mark.parametrize(
+    ("seed", "with_runs"),
+    [
+        *((1, False), (2, False), (1, True)),
+        *(pytest.param(n, n > 10, marks=pytest.mark.long) for n in range(3, 15)),
+    ],
+)
+async def test_both_stores_give_the_same_claims_and_rows(sqlite_url, postgres_url, seed, with_runs):
+    scenario = Scenario(seed, with_runs)
     async with (
         open_database(sqlite_url, lambda: scenario.now) as sqlite,
         open_database(postgres_url, lambda: scenario.now) as postgres,
     ):
         scenario.stores = [Store(sqlite), Store(postgres)]
         await scenario.run()
-    assert scenario.seen >= CASES
+    assert scenario.seen >= scenario.cases

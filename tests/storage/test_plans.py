@@ -48,6 +48,11 @@ class Start(Command):
 
 
 @dataclass
+class Load(Command):
+    n: int
+
+
+@dataclass
 class Early(Command):
     n: int
 
@@ -87,6 +92,10 @@ def _shop(app, caplog):
         assert command.n >= 0 and ctx.attempt > 1
         (await ctx.load(Ledger, "l")).emit(Entered(command.n))
 
+    @app.handler(batch=3, batch_wait=0.02, keys=["loads"], retry=Retry(2, delay=0.01))
+    async def load(commands: list[Load], ctx: Context):
+        assert commands[0].n or ctx.attempt > 1
+
     @app.saga
     @dataclass
     class Trip(Saga):
@@ -124,6 +133,7 @@ async def work(app, url):
         await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
         await bus.send(Start(0), id="z")
         await bus.send_all(Start(n) for n in range(100, 200))
+        await bus.send_all(map(Load, range(7)))
         for delay in (60, 0, 0):
             await bus.send(Start(2), timer="t", timer_cap=0, delay=delay, expires=60)
         await bus.send(Start(3), expires=0)
