@@ -506,6 +506,7 @@ class QueueSummary(NamedTuple):
     next_retry: str | None
     any_open_lane: bool
     any_limit: bool
+    filling_until: int | None  # when the first batch is due, if lanes wait for nothing but batches
     head: int | None
 
 

@@ -51,18 +51,23 @@ def wait_to_fill(lane: int, lacks: int, now: int, until: int) -> Steps[None]:
     yield from step(SQL["close"], lane=lane, key=_key(lane >> LANE_BITS), lacks=lacks, now=now, until=until)
 
 
-def note_arrivals(routed: Iterable[int], advanced: Iterable[int]) -> Steps[None]:
+def note_arrivals(routed: Iterable[int], advanced: Iterable[int]) -> Steps[bool]:
     """Opens the lanes that may have filled, given those of new deliveries and of those that have advanced.
 
     A new one counts once. One that has gained a key or come due may bring any number of waiters with it.
+    Returns whether it opened any.
     """
     counts = Counter(lane >> LANE_BITS for lane in routed)
     counts.update({lane >> LANE_BITS: MAX_RUN for lane in advanced})
     keys = list(map(_key, counts))
-    if waiting := set((yield from for_rows(SQL["waiting"], key=keys))):
-        arrivals = {key: count for key, count in zip(keys, counts.values(), strict=True) if key in waiting}
-        filled = yield from step(SQL["count_arrivals"], arrivals=to_json(arrivals).decode())
-        yield from _open([key for key, lacks in filled if lacks <= 0])
+    waiting = set((yield from for_rows(SQL["waiting"], key=keys)))
+    if not waiting:
+        return False
+    arrivals = {key: count for key, count in zip(keys, counts.values(), strict=True) if key in waiting}
+    counted = yield from step(SQL["count_arrivals"], arrivals=to_json(arrivals).decode())
+    filled = [key for key, lacks in counted if lacks <= 0]
+    yield from _open(filled)
+    return bool(filled)
 
 
 def is_batch_key(key: str | None) -> bool:

@@ -6,6 +6,8 @@ SELECT {fields QueueSummary WITH
     next_retry := (SELECT min(resumes_at) FROM postroom.deliveries WHERE resumes_at IS NOT NULL),
     any_open_lane := EXISTS (SELECT 1 FROM postroom.lanes INDEXED BY postroom.lanes_open WHERE waits_for IS NULL),
     any_limit := EXISTS (SELECT 1 FROM postroom.limits),
+    -- The keys of batches begin with a tab, and so come before those of limits.
+    filling_until := CASE WHEN (SELECT max(key) FROM postroom.limits) < char(10) THEN (SELECT min(due_at) FROM postroom.limits) END,
     head := (SELECT max(position) FROM postroom.log)}
 FROM postroom.counters WHERE EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker);
 

@@ -316,6 +316,7 @@ DECLARE
     bounds jsonb := marks->'bounds';
     known jsonb;
     any_open boolean;
+    any_waiting boolean := false;
     again boolean := false;
     ids bigint[];
     starts bigint[];
@@ -326,7 +327,13 @@ BEGIN
     SELECT (SELECT true FROM postroom.lanes WHERE waits_for IS NULL ORDER BY priority, handler LIMIT 1),
         (SELECT due_at FROM postroom.limits ORDER BY due_at LIMIT 1)
     INTO any_open, next_due;
-    IF any_open IS NULL AND next_due IS NULL THEN
+    IF next_due IS NOT NULL THEN
+        any_waiting := postroom.note_arrivals(routes, advanced);
+        -- Batches that only wait to fill leave other work its short cut past the lanes. Their keys come first.
+        any_waiting := any_waiting OR next_due <= now
+            OR (SELECT key FROM postroom.limits ORDER BY key DESC LIMIT 1) >= E'\n';
+    END IF;
+    IF any_open IS NULL AND NOT any_waiting THEN
         ids := postroom.all_that_fits(me, demand, paused, passed);
     END IF;
 
@@ -334,9 +341,6 @@ BEGIN
         bounds := postroom.limit_bounds();
         IF next_due IS NOT NULL AND bounds IS DISTINCT FROM marks->'bounds' THEN
             PERFORM postroom.speed_up(bounds);
-        END IF;
-        IF next_due IS NOT NULL AND (routes <> '[]' OR advanced <> '{}') THEN
-            PERFORM postroom.note_arrivals(routes, advanced);
         END IF;
         PERFORM postroom.add_lanes(passed);
         more := true;

@@ -132,14 +132,14 @@ BEGIN
 END $$;
 
 -- Opens the lanes that may have filled. A new delivery counts once. One that has `advanced`, by gaining a key or by
--- coming due, may bring any number of waiters with it.
-CREATE FUNCTION postroom.note_arrivals(routes jsonb, advanced bigint[]) RETURNS void
+-- coming due, may bring any number of waiters with it. Returns whether it opened any.
+CREATE FUNCTION postroom.note_arrivals(routes jsonb, advanced bigint[]) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     filled text[];
 BEGIN
-    IF (SELECT key FROM postroom.limits ORDER BY key LIMIT 1) >= E'\n' THEN  -- no batch waits
-        RETURN;
+    IF routes = '[]' AND coalesce(advanced, '{}') = '{}' OR (SELECT key FROM postroom.limits ORDER BY key LIMIT 1) >= E'\n' THEN
+        RETURN false;  -- nothing has come, or no batch waits
     END IF;
     WITH counted AS (
         UPDATE postroom.limits t SET lacks = t.lacks - arrived.count
@@ -157,4 +157,5 @@ BEGIN
     IF filled IS NOT NULL THEN
         PERFORM postroom.open_batches(filled);
     END IF;
+    RETURN filled IS NOT NULL;
 END $$;
