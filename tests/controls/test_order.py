@@ -1,11 +1,15 @@
 """Who gets a free slot: the highest priority, then handlers in turn, then `fair_by` values in turn."""
 
 import asyncio
+import sqlite3
 from dataclasses import dataclass
 
+import psycopg
 import pytest
 
 from postroom import Command, Context, Event, Retry, RoutingSlip, Saga, starts
+from postroom.engine import transactions
+from postroom.storage.drivers import pool
 from tests.support import eventually
 from tests.support.bus import Chore, Job, keys_of
 
@@ -206,3 +210,35 @@ async def test_a_failing_fair_by_is_logged_and_stops_nothing(app, url, caplog):
     async with app.run(url) as bus:
         assert await bus.call(Job(1)) == 1
     assert "The fair_by of shop.job failed" in caplog.text
+
+
+async def test_a_free_handle_goes_by_priority_and_then_in_turns(app, url, monkeypatch):
+    monkeypatch.setitem(pool.SIZES, "postgres", 1)
+    monkeypatch.setattr(transactions, "_HANDLE_WAIT", 60)
+    connection = psycopg.Connection if url.startswith("postgres") else sqlite3.Connection
+    ran, waiting = [], []
+
+    reserve = transactions.TransactionPool.reserve
+
+    async def noting_reserve(*arguments):
+        waiting.append(arguments)
+        return await reserve(*arguments)
+
+    monkeypatch.setattr(transactions.TransactionPool, "reserve", noting_reserve)
+
+    @app.handler(fair_by="tenant")
+    def mail(command: Mail, db: connection) -> None:
+        ran.append(command.tenant)
+
+    @app.handler
+    def chore(command: Chore, db: connection) -> None:
+        ran.append("chore")
+
+    async with app.run(url) as bus:
+        async with bus._runtime.handles.slots:  # as a running handler would, but without SQLite's write lock
+            sends = [(Mail("big"), 0)] * 4 + [(Mail("small"), 0), (Chore(1), 0), (Mail("urgent"), 1)]
+            for count, (command, priority) in enumerate(sends, 1):
+                await bus.send(command, priority=priority)
+                await eventually(lambda count=count: len(waiting) == count)
+        await bus.drain(timeout=20)
+    assert ran == ["urgent", "big", "chore", "small", "big", "big", "big"]

@@ -1,14 +1,13 @@
 """Which of a worker's claims run at once, and how many it asks a tick for."""
 
 import asyncio
-import heapq
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from itertools import count
 
 from postroom.engine.pacing import Pacer
+from postroom.engine.turns import Turns
 from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
 
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
@@ -43,24 +42,6 @@ def _rank(claim: Claim) -> int:
     return _ADMITTED if claim.limits else -claim.priority
 
 
-class _Waiters:
-    """One handler's claims that wait for a slot: by rank, then `fair_by` values in turn, then the oldest."""
-
-    def __init__(self) -> None:
-        self.heap: list[tuple[int, int, int, Claim, asyncio.Future[None]]] = []
-        self._numbers = count()
-        self._turn = 0
-        self._turns: dict[int, int] = {}
-
-    def add(self, rank: int, claim: Claim, granted: asyncio.Future[None]) -> None:
-        turn = self._turns[claim.fair] = max(self._turn, self._turns.get(claim.fair, 0) + 1)
-        heapq.heappush(self.heap, (rank, turn, next(self._numbers), claim, granted))
-
-    def pop(self) -> tuple[Claim, asyncio.Future[None]]:
-        _, self._turn, _, claim, granted = heapq.heappop(self.heap)
-        return claim, granted
-
-
 class Slots:
     """If they are `shared` by several handlers, each leaves one free for every SHARE that it has."""
 
@@ -77,7 +58,7 @@ class Slots:
         self._taken_at: dict[int, float] = {}
         self._booked: dict[int, float] = {}  # by ticket, the end of the span in which it is to start
         self._running: Counter[str] = Counter()
-        self._waiters: dict[str, _Waiters] = {}  # in the order of their turns
+        self._waiters = Turns()
         self._released = 0
         self._quick = self._quick_before = 0
         # By handler, the quick ends less the slow ones.
@@ -200,14 +181,12 @@ class Slots:
         return False
 
     async def _wait(self, claim: Claim, rank: int) -> None:
-        granted = asyncio.get_running_loop().create_future()
-        if claim.handler not in self._waiters:
-            self._waiters[claim.handler] = _Waiters()
-        self._waiters[claim.handler].add(rank, claim, granted)
+        granted = self._waiters.add(rank, claim)
         self._grant()
         try:
             await granted
         except asyncio.CancelledError:
+            self._waiters.discard(rank, claim, granted)
             self._give_back(claim)
             self._wanted.pop(claim.ticket, None)
             raise
@@ -233,19 +212,8 @@ class Slots:
         return taken_at
 
     def _grant(self) -> None:
-        """Give the free slots to the waiters of the best rank, and among those to handlers in turn."""
-        while len(self._taken_at) < self._concurrency:
-            chosen, best = None, None
-            for handler, waiters in self._waiters.items():
-                rank = waiters.heap[0][0]
-                if (best is None or rank < best) and (rank == _RESUMING or self._may_start(handler)):
-                    chosen, best = handler, rank
-            if chosen is None:
-                return
-            waiters = self._waiters.pop(chosen)
-            claim, granted = waiters.pop()
-            if waiters.heap:
-                self._waiters[chosen] = waiters
-            if not granted.cancelled():
-                self._start(claim)
-                granted.set_result(None)
+        while len(self._taken_at) < self._concurrency and (claim := self._waiters.grant(self._is_eligible)):
+            self._start(claim)
+
+    def _is_eligible(self, rank: int, handler: str) -> bool:
+        return rank == _RESUMING or self._may_start(handler)

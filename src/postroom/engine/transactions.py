@@ -1,18 +1,20 @@
 """The transaction of a handler that has a database handle, from the wait for it to the commit inside it."""
 
 import asyncio
+import contextvars
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import Postpone
+from postroom.engine.turns import Turns
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.committer import explain, measure
 from postroom.storage.drivers.adapter import IdleTimeout, Misuse
 from postroom.storage.drivers.kinds import HandleKind
 from postroom.storage.drivers.pool import Transaction
-from postroom.storage.rows import Refusal, Unit
+from postroom.storage.rows import Claim, Refusal, Unit
 from postroom.wiring.providers import InThread
 
 # Seconds after which a delivery that has no handle yet goes to the back of the ready ones. A worker claims
@@ -26,26 +28,52 @@ class TransactionPool:
     def __init__(self, lease: float) -> None:
         self.lease = lease
         self.timed_out: set[int] = set()  # the deliveries that have lost a transaction by idling
+        self._waiters = Turns()
+        self._dealer: asyncio.Task[None] | None = (
+            None  # gives free handles to the waiters, while there are any
+        )
 
     async def reserve(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
         """Wait for a free handle. The attempt gives up its slot meanwhile, so that it blocks no other."""
-        turns = attempt.runtime.handles.slots
+        free = attempt.runtime.handles.slots
         reserved = HandlerTransaction(self, attempt, kind)
-        if not turns.locked():
-            await turns.acquire()
+        if not (self._waiters or free.locked()):
+            await free.acquire()
             attempt.transaction = reserved
             return reserved
         with attempt.clock_stopped():
             async with attempt.slots.released(attempt.claim):
                 try:
                     async with asyncio.timeout(_HANDLE_WAIT):
-                        await turns.acquire()
+                        await self._wait_for_turn(attempt.claim, free)
                 except TimeoutError:
                     raise Postpone("It waits for a database handle.", 0) from None
                 attempt.transaction = reserved
         if not attempt.slots.is_in_time(attempt.claim):  # those that waited together would start in a burst
             raise Postpone("It waited for a database handle past the start that its limit gave it.", 0)
         return reserved
+
+    async def _wait_for_turn(self, claim: Claim, free: asyncio.Semaphore) -> None:
+        """Acquire `free` in the order in which slots are given."""
+        granted = self._waiters.add(-claim.priority, claim)
+        if self._dealer is None or self._dealer.done():
+            self._dealer = asyncio.create_task(self._deal(free), context=contextvars.Context())
+        try:
+            await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled():
+                free.release()
+            self._waiters.discard(-claim.priority, claim, granted)
+            if self._dealer and not self._waiters:
+                self._dealer.cancel()
+                self._dealer = None
+            raise
+
+    async def _deal(self, free: asyncio.Semaphore) -> None:
+        while self._waiters:
+            await free.acquire()
+            if self._waiters.grant() is None:
+                free.release()
 
 
 class HandlerTransaction:
