@@ -59,7 +59,7 @@ class Slots:
         self._booked: dict[int, float] = {}  # by ticket, the end of the span in which it is to start
         self._running: Counter[str] = Counter()
         self._waiters = Turns()
-        self._released = 0
+        self._released: Counter[str] = Counter()
         self._quick = self._quick_before = 0
         # By handler, the quick ends less the slow ones.
         self._balance: Counter[str] = Counter()
@@ -118,18 +118,18 @@ class Slots:
 
     def can_release(self) -> bool:
         """Whether another handler may release its slot. Too many such claims would stop the claiming."""
-        return self._released < self._concurrency
+        return self._released.total() < self._concurrency
 
     @asynccontextmanager
     async def released(self, claim: Claim) -> AsyncIterator[None]:
         """Free the slot of a running handler for as long as it waits, and then take one again."""
         booked = self._booked.get(claim.ticket)
         taken_at = self._give_back(claim)
-        self._released += 1
+        self._released[claim.handler] += 1
         try:
             yield
         finally:
-            self._released -= 1
+            self._released[claim.handler] -= 1
             if taken_at is not None:
                 self._wanted[claim.ticket] = claim.handler
                 await self._wait(claim, _RESUMING)
@@ -161,6 +161,10 @@ class Slots:
         for name in quick:
             del held[name]
         spare = max(self._concurrency - held.total(), 0)
+        # Each released claim too many takes a slot off the share of the handlers that have such claims. They
+        # would otherwise use up the `room` while they wait for a handle, and leave the others idle slots.
+        if (excess := self._released.total() - self._concurrency) > 0:
+            held.update({name: SHARE * excess for name in +self._released if name not in quick})
         return Demand(free, idle, spare, held, quick, self._shared, self._pacer.lookahead, runs)
 
     async def _take(self, claim: Claim) -> None:
