@@ -17,8 +17,8 @@ from postroom.storage.drivers.pool import Transaction
 from postroom.storage.rows import Claim, Refusal, Unit
 from postroom.wiring.providers import InThread
 
-# Seconds after which a delivery that has no handle yet goes to the back of the ready ones. A worker claims
-# only so many, so a backlog would otherwise keep it from those that need none.
+# Seconds after which a delivery that has no handle yet goes to the back of its lane, where another worker
+# may take it. That also makes room to claim what has come since.
 _HANDLE_WAIT = 1.0
 
 

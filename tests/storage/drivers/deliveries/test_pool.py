@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from postroom import ConfigurationError, Context
+from postroom.engine import transactions
 from postroom.storage.drivers.pool import SIZES
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, on_sqlite, only
 from tests.support.apps.sql_shop import add
@@ -14,7 +15,9 @@ from tests.support.bus import Chore, Entered, Job, Ledger, entries, outlast, wri
 
 @only("driver")
 @on_postgres
-async def test_a_backlog_that_waits_for_handles_does_not_starve_other_handlers(shop):
+@pytest.mark.parametrize("patience", [0.05, 600], ids=["waiters give up", "waiters stay"])
+async def test_a_backlog_that_waits_for_handles_does_not_starve_other_handlers(shop, monkeypatch, patience):
+    monkeypatch.setattr(transactions, "_HANDLE_WAIT", patience)
     go, inside = threading.Event(), []
 
     @shop.handler()
