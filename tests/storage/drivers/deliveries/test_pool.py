@@ -9,6 +9,7 @@ from postroom import ConfigurationError, Context
 from postroom.engine import transactions
 from postroom.storage.drivers.pool import SIZES
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, on_sqlite, only
+from tests.support import eventually
 from tests.support.apps.sql_shop import add
 from tests.support.bus import Chore, Entered, Job, Ledger, entries, outlast, writes_locked
 
@@ -31,9 +32,10 @@ async def test_a_backlog_that_waits_for_handles_does_not_starve_other_handlers(s
         pass
 
     async with shop.app.run(shop.url, concurrency=10) as bus:
-        for n in range(40):
-            await bus.send(Job(n))
-        await bus.call(Chore(), timeout=30)
+        await bus.send_all(Job(n) for n in range(40))
+        await eventually(lambda: len(inside) >= SIZES["postgres"])
+        for _ in range(8):  # with each, a tick may claim more of the backlog
+            await bus.call(Chore(), timeout=20)
         assert len(inside) == SIZES["postgres"]
         go.set()
         await bus.drain(timeout=60)
