@@ -37,8 +37,9 @@ logger = logging.getLogger("postroom")
 
 # Conflicts in a row after which a batch is split. A large one could lose to small writers for ever.
 _CONFLICTS = 3
-# Runs of one handler that may wait for a database handle, so that a handle which comes free needs no tick.
-_WAITING_RUNS = 2
+# Runs of one handler that may wait for a database handle. They are claimed together once none waits, since
+# a tick that claims costs as much as a run's commit.
+_WAITING_RUNS = 4
 
 Part = Sequence[Member]
 
@@ -62,7 +63,9 @@ class RunDemand:
             return {}
         held = Counter(claim.handler for claim in claims if claim.run)
         return {
-            name: replace(terms, most=max(min(terms.most - held[name], free), 0))
+            name: replace(
+                terms, most=min(room, free) if (room := terms.most - held[name]) >= _WAITING_RUNS else 0
+            )
             for name, terms in self._terms.items()
         }
 

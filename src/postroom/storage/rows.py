@@ -401,8 +401,9 @@ class RunCandidate(NamedTuple):
 
 
 class RunMember(NamedTuple):
-    """The fields of a Claim in which the deliveries of a run differ."""
+    """A delivery of a run: its place, and the fields in which its Claim differs from the others'."""
 
+    place: int
     delivery: int
     seq: int
     subscriber: str

@@ -1,6 +1,7 @@
 """What a worker reads about a run: the deliveries that one claim holds."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -8,11 +9,15 @@ from postroom.storage.rows import Claim, RunMember, as_list
 
 SQL = load_queries(__name__)
 
+_place = itemgetter(RunMember._fields.index("place"))
+# From a member and then the head. It is several times quicker than `_replace`.
+_claim_fields = itemgetter(*map((*RunMember._fields, *Claim._fields).index, Claim._fields))
+
 
 async def read_run(database: Database, worker: str, head: Claim, ids: Sequence[int]) -> list[Claim]:
     """A claim for each of the run's deliveries that the worker still has, in the order of their places."""
-    rows = await database.fetch(SQL["members"], ids=list(ids), worker=worker, ticket=head.ticket)
-    return [head._replace(**dict(zip(RunMember._fields, row, strict=True))) for row in rows]
+    [(rows,)] = await database.fetch(SQL["members"], ids=list(ids), worker=worker, ticket=head.ticket)
+    return [Claim._make(_claim_fields((*member, *head))) for member in sorted(as_list(rows), key=_place)]
 
 
 async def read_keys(database: Database, deliveries: Sequence[int]) -> dict[int, list[str]]:

@@ -1,9 +1,8 @@
 -- name: members
 -- An abort has negated the ticket. That delivery is read too, and its fence then has the run given back.
-SELECT {fields RunMember FROM d WITH
-    delivery := d.id, routed := d.keys IS NOT NULL, keyed := coalesce({has_keys}, false)}
-FROM postroom.deliveries d WHERE id IN :ids AND (claimed_by || '') = :worker AND abs(ticket) = :ticket
-ORDER BY place;
+SELECT {list}({pack RunMember FROM d WITH
+    delivery := d.id, routed := d.keys IS NOT NULL, keyed := coalesce({has_keys}, false)})
+FROM postroom.deliveries d WHERE id IN :ids AND (claimed_by || '') = :worker AND abs(ticket) = :ticket;
 
 -- name: has_keys (sqlite)
 coalesce(d.keys, '[]') <> '[]' OR d.links <> '[]'
