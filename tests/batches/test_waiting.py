@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from postroom import Context
+from postroom import App, Context
 from postroom.testing import Harness
 from tests.support import eventually
 from tests.support.bus import Chore, Job, Noted, keys_of, sql
@@ -108,3 +108,46 @@ async def test_each_value_of_fair_by_fills_its_own(app, url):
         await bus.call(Job(1))
         await filling(bus, 2)
     assert calls == [[1, 1]]
+
+
+def release_with(calls, **options):
+    """A release of one app. With no options its handler takes one message."""
+    app = App("deployed")
+    if options:
+
+        @app.handler(name="job", **options)
+        async def many(jobs: list[Job]):
+            calls.append(numbers(jobs))
+    else:
+
+        @app.handler(name="job")
+        async def one(job: Job):
+            calls.append(job.n)
+
+    return app
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({}, [0, 1]), ({"batch": 3}, [[0, 1]]), ({"batch": 2, "batch_wait": HOUR}, [[0, 1]])],
+    ids=["no batch", "no wait", "a smaller batch"],
+)
+async def test_it_does_not_wait_out_the_terms_of_a_release_that_is_gone(url, options, expected):
+    calls = []
+    async with release_with(calls, batch=3, batch_wait=HOUR).run(url) as bus:
+        await bus.send_all(map(Job, range(2)))
+        await filling(bus, 2)
+    async with release_with(calls, **options).run(url):
+        await eventually(lambda: calls == expected)
+
+
+async def test_it_goes_on_waiting_after_a_restart_with_the_same_terms(url):
+    calls = []
+    app = release_with(calls, batch=3, batch_wait=HOUR)
+    async with app.run(url) as bus:
+        await bus.send_all(map(Job, range(2)))
+        await filling(bus, 2)
+    async with app.run(url) as bus:
+        await filling(bus, 2)
+        await bus.call(Job(2))
+    assert calls == [[0, 1, 2]]

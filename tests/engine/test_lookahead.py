@@ -384,3 +384,19 @@ async def test_racing_workers_and_senders_keep_every_line_and_route_everything_o
 async def _has_routed_all(worker, url):
     await worker.route_all()
     return count(url, "deliveries") >= count(url, "messages")
+
+
+async def test_a_named_timer_that_was_routed_ahead_is_replaced_as_any_other(url):
+    async with stepped(shop(), url) as worker:
+        bus = worker.bus
+        await bus.send_all([Mail()] * BACKLOG)
+        former = await bus.send(Job(0, ["k"]), timer="t", delay=0)
+        behind = await bus.send(Job(1, ["k"]))
+        await worker.tick(2)
+        assert len(worker.routed(former, behind)) == 2
+        assert count(url, "routed_ahead")
+        await bus.send(Job(2, ["k"]), timer="t", delay=3600)
+        await worker.route_all()
+    async with shop().run(url, queues=["default"]) as bus:
+        assert [(await bus.wait(each)).status for each in (former, behind)] == ["cancelled", "done"]
+    assert count(url, "routed_ahead") == 0

@@ -61,20 +61,29 @@ RETURNING CASE WHEN EXISTS (SELECT 1 FROM postroom.deliveries WHERE {orphaned}) 
 -- name: expired
 SELECT id FROM postroom.worker_leases WHERE expires_at < {real_now} AND lease <= :longest
 
+-- name: review_batches
+-- Has a tick look again at the batches that wait to fill. The worker whose terms they wait for may be the one that goes.
+-- Their keys start with a tab, so the index finds them.
+UPDATE postroom.limits SET closed_until = 0, due_at = 0
+WHERE key IN (SELECT key FROM postroom.limits WHERE key < '!' AND lacks IS NOT NULL {skip_locked})
+
 -- name: remove_expired (sqlite)
+{review_batches};
 DELETE FROM postroom.worker_leases WHERE id IN ({expired});
 DELETE FROM postroom.worker_capabilities WHERE worker NOT IN (SELECT id FROM postroom.worker_leases);
 
 -- name: remove_expired (postgres)
-WITH gone AS (DELETE FROM postroom.worker_leases WHERE id IN ({expired} {skip_locked}) RETURNING id)
+WITH gone AS (DELETE FROM postroom.worker_leases WHERE id IN ({expired} {skip_locked}) RETURNING id),
+reviewed AS ({review_batches})
 DELETE FROM postroom.worker_capabilities WHERE worker IN (TABLE gone);
 
 -- name: remove (sqlite)
+{review_batches};
 DELETE FROM postroom.worker_leases WHERE id = :worker;
 DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 
 -- name: remove (postgres)
-WITH gone AS (DELETE FROM postroom.worker_leases WHERE id = :worker)
+WITH gone AS (DELETE FROM postroom.worker_leases WHERE id = :worker), reviewed AS ({review_batches})
 DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 
 -- name: put_back
