@@ -400,3 +400,22 @@ async def test_a_named_timer_that_was_routed_ahead_is_replaced_as_any_other(url)
     async with shop().run(url, queues=["default"]) as bus:
         assert [(await bus.wait(each)).status for each in (former, behind)] == ["cancelled", "done"]
     assert count(url, "routed_ahead") == 0
+
+
+async def test_a_batch_is_in_log_order_though_some_of_it_was_routed_ahead(url):
+    app, calls = shop(job=None, keys=keys_of), []
+
+    @app.handler(batch=3, keys=keys_of)
+    async def job(jobs: list[Job]):
+        calls.append([each.n for each in jobs])
+
+    async with stepped(app, url) as worker:
+        await worker.bus.send_all([Mail(keys=["a"])] * (2 * BATCH))
+        mail = await worker.bus.send(Mail(keys=["a", "b"]))
+        jobs = await worker.bus.send_all([Job(0, ["b"]), Job(1, ["c"]), Job(2, ["c"])])
+        await worker.route_all()
+        assert worker.routed(*jobs) == [jobs[1], jobs[2], jobs[0]]
+        assert await worker.bus.abort(mail)
+    async with stepped(app, url, ["default"]) as worker:
+        await worker.tick()
+    assert calls == [[0, 1, 2]]

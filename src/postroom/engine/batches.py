@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,8 +17,11 @@ from postroom.engine.slots import Slots
 from postroom.model.codec import encode_result
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event
+from postroom.storage.database import Database
 from postroom.storage.drivers.kinds import HandleKind
+from postroom.storage.log import read_messages
 from postroom.storage.rows import Claim, Finish, StoredMessage, Unit
+from postroom.storage.runs import read_keys
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.handlers import Handler
 
@@ -29,6 +33,32 @@ class Member(NamedTuple):
 
     claim: Claim
     stored: StoredMessage
+
+
+async def in_log_order(database: Database, members: list[Member]) -> list[Member]:
+    """Sorts members that come by place, which is out of the log's order where some were routed ahead.
+
+    A key's line comes first: a member stays behind those that are ahead of it there.
+    """
+    ranks = {claim.delivery: _log_rank(stored) for claim, stored in members}
+    if list(ranks.values()) == sorted(ranks.values()):
+        return members
+    # One that was read before it had a position may have one by now.
+    unnumbered = [stored.seq for _, stored in members if stored.position is None]
+    fresh = {each.seq: each for each in await read_messages(database, unnumbered)} if unnumbered else {}
+    keyed = [claim.delivery for claim, _ in members if claim.keyed]
+    keys = await read_keys(database, keyed) if keyed else {}
+    tails: dict[str, tuple[float, int]] = {}
+    for claim, stored in members:
+        own = keys.get(claim.delivery, ())
+        ahead = [tails[key] for key in own if key in tails]
+        ranks[claim.delivery] = rank = max([_log_rank(fresh.get(stored.seq, stored)), *ahead])
+        tails.update(dict.fromkeys(own, rank))
+    return sorted(members, key=lambda member: ranks[member.claim.delivery])
+
+
+def _log_rank(stored: StoredMessage) -> tuple[float, int]:
+    return stored.position or math.inf, stored.seq
 
 
 class BatchAttempt(Attempt):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from postroom.engine.attempt import HandlerStep
-from postroom.engine.batches import Member
+from postroom.engine.batches import Member, in_log_order
 from postroom.engine.pacing import Pacer
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner
@@ -261,4 +261,4 @@ class WorkerLease:
         claims = await read_run(self._database, self.id, head, head.run)
         messages = await self._router.messages([claim for claim in claims if claim.seq != stored.seq])
         messages[stored.seq] = stored
-        return [Member(claim, messages[claim.seq]) for claim in claims]
+        return await in_log_order(self._database, [Member(claim, messages[claim.seq]) for claim in claims])
