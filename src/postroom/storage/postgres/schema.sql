@@ -305,8 +305,8 @@ CREATE TABLE postroom.worker_capabilities (
     version integer NOT NULL,
     runs boolean NOT NULL,
     handles integer,  -- how many database handles the worker has, if this handler needs one
-    handler_name text COLLATE "C",
     keyed boolean NOT NULL DEFAULT true,  -- its deliveries may have keys
+    handler_name text COLLATE "C",
     PRIMARY KEY (worker, name, subscriber)
 );
 CREATE INDEX worker_capabilities_by_handler ON postroom.worker_capabilities (handler_name, worker) WHERE handler_name IS NOT NULL;

@@ -285,8 +285,8 @@ CREATE TABLE postroom_worker_capabilities (
     version INTEGER NOT NULL,
     runs INTEGER NOT NULL,
     handles INTEGER,  -- how many database handles the worker has, if this handler needs one
-    handler_name TEXT,
     keyed INTEGER NOT NULL DEFAULT 1,  -- its deliveries may have keys
+    handler_name TEXT,
     PRIMARY KEY (worker, name, subscriber)
 ) WITHOUT ROWID;
 CREATE INDEX postroom_worker_capabilities_by_handler ON postroom_worker_capabilities (handler_name, worker) WHERE handler_name IS NOT NULL;
