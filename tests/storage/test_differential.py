@@ -15,6 +15,7 @@ from postroom.storage.log import read_messages
 from postroom.storage.opening import open_database
 from postroom.storage.queries import Query
 from postroom.storage.rows import (
+    HANDLER_BYTES,
     SUSPECT,
     BacklogRange,
     Demand,
@@ -252,6 +253,9 @@ class Scenario:
         held = Counter(claim.handler for claim in self.claims[worker])
         quick, spare = self.chance.sample(HANDLERS, 2), self.chance.randint(0, 5)
         demand = Demand(free, not held, spare, held, quick, self.chance.random() < 0.5, 500_000)
+        if (spare + free) % 3 == 0:  # so few bytes are left that they end the claiming
+            held_bytes = {each: HANDLER_BYTES - 3 * index for index, each in enumerate(HANDLERS)}
+            demand = demand._replace(spare_bytes=4 * spare - 4, held_bytes=held_bytes)
         if self.with_runs and self.chance.random() < 0.7:
             wait, most = self.chance.choice([0, 0, 20_000_000]), self.chance.randint(1, 3)
             runs = {"job": RunTerms(3, wait, {"Job": 1}, most), "ship": RunTerms(4, 0, {"Placed": 1}, 2)}

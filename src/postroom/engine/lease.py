@@ -31,6 +31,8 @@ _RECONCILE_INTERVAL = 5.0
 # the first value, and doubles up to the second. A tick for each message would cost more than all else.
 _COALESCING_DELAYS = (0.001, 0.008)
 _DELAY_WHEN_FULL = 0.025
+# Payload bytes that a worker claims: so many for each slot, and at least the second figure.
+_SLOT_BYTES, _LEAST_BYTES = 256 * 1024, 16 * 1024 * 1024
 
 
 async def keep_lease(database: Database, worker: str, lease: float) -> None:
@@ -78,6 +80,7 @@ class WorkerLease:
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
         self._claims: dict[int, Claim] = {}
+        self._most_bytes = max(profile.concurrency * _SLOT_BYTES, _LEAST_BYTES)
         self._runs = RunDemand(runtime.wiring, profile)
         self._unrouted = False
         self._claimed = False  # in the last tick
@@ -170,6 +173,9 @@ class WorkerLease:
         demand = self._slots.demand(
             free, self._runs.terms(free, self._claims.values()), idle=not self._active()
         )
+        held_bytes = self._held_bytes()
+        spare_bytes = self._most_bytes - sum(held_bytes.values())
+        demand = demand._replace(spare_bytes=spare_bytes, held_bytes=held_bytes)
         tick = await queue.tick(self._database, self._poll, routes, demand)
         self._pacer.read_clock(tick.now)
         self._seen_appends = None if tick.unrouted else appends
@@ -178,7 +184,8 @@ class WorkerLease:
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
         # With room to spare, what is left waits for a slot that a slow handler has.
-        self._unaffected = demand.quick if len(tick.claims) < free else ()
+        has_room = len(tick.claims) < free and sum(claim.size for claim in tick.claims) < spare_bytes
+        self._unaffected = demand.quick if has_room else ()
         self.claims_made += len(tick.claims)
         is_idle = not (self.is_busy or tick.claims)
         self._found_nothing = is_idle and tick.next_due != 0
@@ -204,6 +211,15 @@ class WorkerLease:
     def _active(self) -> int:
         """Count the running deliveries. Those past their timeout are left out, since they may never end."""
         return len(self.held) - len(self.runner.hanging)
+
+    def _held_bytes(self) -> dict[str, int]:
+        """The payload bytes of each handler's claims, again without those past their timeout."""
+        held: dict[str, int] = {}
+        hanging = self.runner.hanging
+        for claim in self._claims.values():
+            if claim.ticket not in hanging:
+                held[claim.handler] = held.get(claim.handler, 0) + claim.size
+        return held
 
     def _free(self) -> int:
         """How many to claim. It is 0 while one runs that is suspected of killing workers."""

@@ -26,6 +26,10 @@ SELECT unnest(:names::text[]) AS name
 -- When message `m` began to wait.
 CASE WHEN m.due_at > m.created_at THEN m.due_at ELSE m.created_at END
 
+-- name: payload_size (sqlite)
+-- Of the message of delivery `d`.
+coalesce((SELECT size FROM postroom.messages WHERE seq = d.seq), 0)
+
 -- name: log_head
 SELECT coalesce(max(position), 0) FROM postroom.log
 

@@ -42,8 +42,10 @@ VISITS = 128
 SHARE = 16
 # Microseconds for which a limit keeps its room for the lanes that it has opened, which others may run.
 OFFER = 250_000
-# Payload bytes after which a read stops.
+# Payload bytes after which a read stops, and that a run of several deliveries stays within.
 BATCH_BYTES = 8 * 1024 * 1024
+# Payload bytes up to which a handler may claim even if others have used up the worker's.
+HANDLER_BYTES = 1024 * 1024
 # Seconds that a timer which has waited out its cap is given to start, before a later one may replace it.
 START_GRACE = 1
 # Characters of a message's digest that stand for its content. Any more are its delay or time, as given.
@@ -330,6 +332,7 @@ class Claim(NamedTuple):
     limits: Sequence[str] | None
     starts_at: int | None  # the database's time that a rate limit has booked for it, in microseconds
     run: Sequence[int] | None = None  # all the deliveries that have its ticket, if it was claimed as a run
+    size: int = 0  # bytes of its payload, or of all those of its run
 
 
 @dataclass(frozen=True, slots=True)
@@ -353,6 +356,8 @@ class Demand(NamedTuple):
     shared: bool = False  # no handler may have all slots
     lookahead: int = 0  # microseconds ahead that starts under a rate limit are booked
     runs: Mapping[str, RunTerms] = {}  # of the handlers that it claims runs for
+    spare_bytes: int = 2**62  # of payloads. The claim that uses them up is the last, but see HANDLER_BYTES
+    held_bytes: Mapping[str, int] = {}  # how many each handler has
 
 
 @dataclass(slots=True)
@@ -398,6 +403,7 @@ class RunCandidate(NamedTuple):
     keys: list[str]
     ahead: list[int]  # the place just before it, in each queue that it does not head
     created_at: str
+    size: int
 
 
 class RunMember(NamedTuple):

@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
+    HANDLER_BYTES,
     PER_VISIT,
     SUSPECT,
     VISITS,
@@ -27,7 +28,7 @@ from postroom.storage.rows import (
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits
-from postroom.storage.sqlite.runs import claim_run, find_run, is_batch_key, wait_to_fill
+from postroom.storage.sqlite.runs import claim_run, find_run, is_batch_key, wait_to_fill, within_bytes
 
 SQL = load_queries(__name__)
 
@@ -43,6 +44,7 @@ class Claims:
         self._worker = worker
         self._demand = demand
         self._free, self._spare, self._held = demand.free, demand.spare, dict(demand.held)
+        self._spare_bytes, self._held_bytes = demand.spare_bytes, dict(demand.held_bytes)
         self._visits = VISITS
         self._last_handler: str = turns.get("handler", "")
         self._last_values: dict[str, int] = dict(turns.get("values", {}))
@@ -80,6 +82,8 @@ class Claims:
         claims = list(map(Claim._make, found))
         if demand.runs and any(claim.handler in demand.runs for claim in claims):
             return False
+        if claims and sum(claim.size for claim in claims) > demand.spare_bytes:
+            return False
         slow = sum(claim.handler not in demand.quick for claim in claims)
         if slow > slot_share(demand.spare, sum(demand.held.values()), shared=demand.shared):
             return False
@@ -116,12 +120,17 @@ class Claims:
 
     def _quota(self, handler: str, of_free: int, of_spare: int) -> int:
         """How many the handler may take in this turn, given its equal part of what there is."""
+        if self._byte_room(handler) <= 0:
+            return 0
         if handler in self._demand.quick:
             return min(of_free, self._free)
         share = slot_share(self._spare, self._held.get(handler, 0), shared=self._demand.shared)
         if terms := self._demand.runs.get(handler):
             share = min(share, terms.most - self._held.get(handler, 0) + self._demand.held.get(handler, 0))
         return min(of_spare, self._free, share)
+
+    def _byte_room(self, handler: str) -> int:
+        return max(self._spare_bytes, HANDLER_BYTES - self._held_bytes.get(handler, 0))
 
     def _serve_handler(self, priority: int, handler: str, quota: int) -> Steps[bool]:
         """Shares `quota` among the handler's next `fair_by` values. False: it has no open lane."""
@@ -143,7 +152,7 @@ class Claims:
             ids = to_json([lane.id for lane in lanes]).decode()
             [(newest,)] = yield from step(SQL["newest_of_oldest"], ids=ids, most=quota)
         for lane in lanes:
-            if quota > 0 and self._free:
+            if quota > 0 and self._free and self._byte_room(lane.handler) > 0:
                 quota -= yield from self._serve_lane(lane, quota, newest)
 
     def _serve_lane(self, lane: OpenLane, quota: int, newest: int | None) -> Steps[int]:
@@ -163,7 +172,11 @@ class Claims:
             quota = min(quota, room.starts)
         found = yield from gather(SQL["in_lane"], lane=lane.id, head=lane.head, most=quota + 1)
         ready = sorted(map(Claim._make, found), key=attrgetter("ticket"))
-        wanted = [claim for claim in ready[:quota] if newest is None or claim.ticket <= newest]
+        wanted, byte_room = [], self._byte_room(lane.handler)
+        for claim in ready[:quota]:
+            if byte_room > 0 and (newest is None or claim.ticket <= newest):
+                wanted.append(claim)
+                byte_room -= claim.size
         taken = self._before_suspect(wanted)
         stops = any(claim.crashes >= SUSPECT for claim in wanted)
         if terms and taken and not stops:
@@ -174,7 +187,7 @@ class Claims:
                 return 0
             found = yield from gather(SQL["in_lane"], lane=lane.id, head=lane.head, most=1)
             taken, ready = [run], [run, *map(Claim._make, found)]
-        self._count(lane, len(taken), stops=stops)
+        self._count(lane, len(taken), sum(claim.size for claim in taken), stops=stops)
         if lane.limits and taken:
             starts = yield from self._limits.book(lane.limits, room, len(taken))
             taken = [claim._replace(starts_at=start) for claim, start in zip(taken, starts, strict=True)]
@@ -193,9 +206,10 @@ class Claims:
 
     def _take_run(self, lane: OpenLane, first: Claim, terms: RunTerms) -> Steps[Claim | None]:
         """Claims a run that has `first` in it. None: the lane is closed, to wait for more."""
-        run = yield from find_run(lane.id, first.delivery, terms)
-        self._visits -= len(run) // PER_VISIT
-        if terms.wait and len(run) < terms.size:
+        found = yield from find_run(lane.id, first.delivery, terms)
+        self._visits -= len(found) // PER_VISIT
+        run = within_bytes(found, first.delivery)
+        if terms.wait and len(found) == len(run) < terms.size:
             until = microseconds(as_time(min(each.created_at for each in run))) + terms.wait
             if until > self._limits.now:
                 yield from wait_to_fill(lane.id, terms.size - len(run), self._limits.now, until)
@@ -203,7 +217,7 @@ class Claims:
                 return None
         ids, ticket = sorted(each.id for each in run), self._queues.draw_ticket()
         yield from claim_run(lane.id, ids, self._worker, ticket)
-        return first._replace(ticket=ticket, run=ids)
+        return first._replace(ticket=ticket, run=ids, size=sum(each.size for each in run))
 
     def _before_suspect(self, wanted: list[Claim]) -> list[Claim]:
         """A suspect goes only to an idle worker, alone."""
@@ -212,9 +226,11 @@ class Claims:
                 return wanted[: index or int(self._demand.idle and not self.chosen)]
         return wanted
 
-    def _count(self, lane: OpenLane, taken: int, *, stops: bool) -> None:
+    def _count(self, lane: OpenLane, taken: int, size: int, *, stops: bool) -> None:
         """At a suspect it `stops`, and the turn stays there until the worker has ended all else."""
         self._free = 0 if stops else self._free - taken
+        self._spare_bytes -= size
+        self._held_bytes[lane.handler] = self._held_bytes.get(lane.handler, 0) + size
         if taken and lane.handler not in self._demand.quick:
             self._spare -= taken
             self._held[lane.handler] = self._held.get(lane.handler, 0) + taken

@@ -1,7 +1,7 @@
 -- name: as_claim
 {pack Claim FROM d WITH
     delivery := d.id, routed := d.keys IS NOT NULL, keyed := coalesce(d.keys, '[]') <> '[]' OR d.links <> '[]',
-    limits := json(d.limits), starts_at := NULL, run := NULL}
+    limits := json(d.limits), starts_at := NULL, run := NULL, size := {payload_size}}
 
 -- name: is_runnable
 d.version <= (

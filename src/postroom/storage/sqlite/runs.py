@@ -6,12 +6,13 @@ consecutive in each line that it touches, and its deliveries can run in the orde
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from operator import attrgetter
 
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import LANE_BITS, MAX_RUN, RUN_ROUNDS, RunCandidate, RunTerms
+from postroom.storage.rows import BATCH_BYTES, LANE_BITS, MAX_RUN, RUN_ROUNDS, RunCandidate, RunTerms
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 
 SQL = load_queries(__name__)
@@ -38,6 +39,14 @@ def find_run(lane: int, head: int, terms: RunTerms) -> Steps[list[RunCandidate]]
                 added.append(waiter)
         run += added
     return run
+
+
+def within_bytes(run: list[RunCandidate], head: int) -> list[RunCandidate]:
+    """The `head`, and as many of the others as fit with it. They are cut by place, so no line has a gap."""
+    if sum(each.size for each in run) <= BATCH_BYTES:
+        return run
+    run = sorted(run, key=lambda each: (each.id != head, each.place))
+    return run[: sum(total <= BATCH_BYTES for total in accumulate(each.size for each in run)) or 1]
 
 
 def claim_run(lane: int, deliveries: Sequence[int], worker: str, ticket: int) -> Steps[None]:

@@ -16,7 +16,7 @@ WITH kin AS (
 )
 SELECT json_group_array({pack RunCandidate WITH keys := json(coalesce(keys, '[]')), ahead := json_array()})
 FROM (
-    SELECT d.id, d.place, d.keys, d.created_at FROM kin CROSS JOIN postroom.deliveries d
+    SELECT d.id, d.place, d.keys, d.created_at, {payload_size} AS size FROM kin CROSS JOIN postroom.deliveries d
     WHERE d.crashes < {SUSPECT} AND d.id IN (
         SELECT id FROM postroom.deliveries INDEXED BY postroom.deliveries_by_lane
         WHERE state = 'ready' AND lane = kin.id AND ticket >= kin.head ORDER BY ticket LIMIT :most)
@@ -25,7 +25,7 @@ FROM (
 
 -- name: waiters
 -- The next :depth behind each key's tail. `ahead` has the place just before it in each queue that it does not head.
-SELECT json_group_array({pack RunCandidate FROM d WITH keys := json(d.keys), ahead := json((
+SELECT json_group_array({pack RunCandidate FROM d WITH size := {payload_size}, keys := json(d.keys), ahead := json((
     SELECT json_group_array((SELECT max(place) FROM postroom.key_queue WHERE key = own.key AND place < own.place))
     FROM json_each({keys_and_links}) AS k CROSS JOIN postroom.key_queue own
     WHERE own.key = k.value AND own.place = d.place AND own.waits))})

@@ -24,13 +24,14 @@ DECLARE
     ids bigint[];
     slow integer;
     is_simple boolean;
+    bytes bigint;
 BEGIN
     SELECT coalesce(array_agg(id), '{}'), count(*) FILTER (WHERE NOT quick ? handler), bool_and((
         limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused) AND NOT demand->'runs' ? handler
-        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true)
-    INTO ids, slow, is_simple
+        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true), sum((SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq))
+    INTO ids, slow, is_simple, bytes
     FROM (SELECT * FROM postroom.deliveries WHERE state = 'ready' AND ticket > passed ORDER BY ticket LIMIT free + 1) AS d;
-    IF NOT is_simple OR cardinality(ids) > free THEN
+    IF NOT is_simple OR cardinality(ids) > free OR bytes > (demand->'spare_bytes')::bigint THEN
         RETURN NULL;
     END IF;
     IF slow > 0 AND slow > postroom.slot_share((demand->'spare')::integer, (
@@ -105,14 +106,17 @@ END $$;
 
 -- Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane. A suspect is taken only by a
 -- worker that is `alone`, and the claiming `stops` at it. With `terms`, which are RunTerms, it takes one `run` and gives
--- only its first as taken. `seen` is the size of that run, also if it is left to fill.
+-- only its first as taken. `seen` is the size of that run, also if it is left to fill. It takes no more once their `bytes`
+-- have used up the `byte_room`.
 CREATE FUNCTION postroom.serve_lane(
-    me text, l postroom.lanes, quota integer, newest bigint, alone boolean, terms jsonb, INOUT known jsonb,
+    me text, l postroom.lanes, quota integer, newest bigint, alone boolean, terms jsonb, byte_room bigint,
+    INOUT known jsonb, OUT bytes bigint,
     OUT taken bigint[], OUT starts bigint[], OUT stops boolean, OUT again boolean, OUT run bigint[], OUT seen integer)
 LANGUAGE plpgsql AS $$
 DECLARE
     room record;
     tickets bigint[];
+    totals bigint[];
     wanted integer;
     suspect integer;
     k text;
@@ -130,25 +134,29 @@ BEGIN
         room := postroom.limit_room(l.limits, l.keeps, known);
         quota := least(quota, room.starts);
     END IF;
-    SELECT coalesce(array_agg(id), '{}'), array_agg(ticket),
-        least(count(*) FILTER (WHERE (ticket > newest) IS NOT true), quota),
+    SELECT coalesce(array_agg(id), '{}'), array_agg(ticket), array_agg(total),
+        least(count(*) FILTER (WHERE (ticket > newest) IS NOT true AND total - size < byte_room), quota),
         array_position(array_agg(crashes >= {SUSPECT}), true)
-    INTO taken, tickets, wanted, suspect
+    INTO taken, tickets, totals, wanted, suspect
     FROM (
-        -- With ANY the order needs the index by lane. The one by ticket would walk all lanes.
-        SELECT id, ticket, crashes FROM postroom.deliveries
-        WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
-        ORDER BY lane, ticket LIMIT quota + 1
+        SELECT *, sum(size) OVER (ORDER BY ticket) AS total FROM (
+            -- With ANY the order needs the index by lane. The one by ticket would walk all lanes.
+            SELECT id, ticket, crashes, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS size FROM postroom.deliveries d
+            WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
+            ORDER BY lane, ticket LIMIT quota + 1
+        ) AS oldest
     ) AS ready;
     stops := coalesce(suspect <= wanted, false);
     IF stops THEN
         wanted := CASE WHEN suspect = 1 AND alone THEN 1 ELSE suspect - 1 END;
     END IF;
     taken := taken[:wanted];
+    bytes := coalesce(totals[wanted], 0);
     IF terms IS NOT NULL AND wanted > 0 AND NOT stops THEN
-        SELECT * INTO run, seen FROM postroom.take_run(me, l, taken[1], terms, (known->'now')::bigint);
+        SELECT * INTO run, seen, bytes FROM postroom.take_run(me, l, taken[1], terms, (known->'now')::bigint);
         IF run IS NULL THEN
             taken := '{}';
+            bytes := 0;
             IF l.woken_by IS NOT NULL THEN
                 again := postroom.look_again(l.woken_by, known);
             END IF;
@@ -204,7 +212,7 @@ END $$;
 
 -- Serves the open lanes in turn. `turns` is whom the worker served last: a handler, and each handler's value. `more`: a
 -- lane that it can run may still be open. `again`: another tick would find more to do at once. `runs` has the deliveries
--- of each run, by its first.
+-- and the size of each run, by its first.
 CREATE FUNCTION postroom.take_turns(
     me text, demand jsonb, paused text[], known jsonb, INOUT turns jsonb,
     OUT ids bigint[], OUT starts bigint[], OUT runs jsonb, OUT more boolean, OUT again boolean)
@@ -213,6 +221,10 @@ DECLARE
     free integer := demand->'free';
     spare integer := demand->'spare';
     held jsonb := demand->'held';
+    spare_bytes bigint := demand->'spare_bytes';
+    held_bytes jsonb := demand->'held_bytes';
+    own_bytes bigint;
+    byte_room bigint;
     visits integer := {VISITS};
     level record;
     handlers text[];
@@ -247,7 +259,9 @@ BEGIN
                     RETURN;
                 END IF;
                 is_quick := demand->'quick' ? own;
-                quota := CASE WHEN is_quick THEN least(of_free, free) ELSE least(
+                own_bytes := coalesce((held_bytes->own)::bigint, 0);
+                byte_room := greatest(spare_bytes, {HANDLER_BYTES} - own_bytes);
+                quota := CASE WHEN byte_room <= 0 THEN 0 WHEN is_quick THEN least(of_free, free) ELSE least(
                     of_spare, free, postroom.slot_share(spare, coalesce((held->own)::integer, 0), (demand->'shared')::boolean),
                     (demand->'runs'->own->'most')::integer - coalesce((held->own)::integer, 0)
                         + coalesce((demand->'held'->own)::integer, 0))
@@ -269,14 +283,16 @@ BEGIN
                     part := quota / cardinality(fair_values);
                     of_value := postroom.value_lanes(me, level.priority, own, value, part);
                     FOREACH l IN ARRAY of_value.lanes LOOP
-                        EXIT WHEN part = 0 OR free = 0;
+                        EXIT WHEN part = 0 OR free = 0 OR byte_room <= 0;
                         -- A deploy may have given the command to another handler.
                         terms := CASE WHEN demand->'runs'->own->'versions' ? l.name THEN demand->'runs'->own END;
                         CONTINUE WHEN terms IS NOT NULL AND visits <= 0;
                         served := postroom.serve_lane(
-                            me, l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', terms, known);
+                            me, l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', terms,
+                            byte_room, known);
                         IF served.run IS NOT NULL THEN
-                            runs := coalesce(runs, '{}') || jsonb_build_object(served.taken[1], served.run);
+                            runs := coalesce(runs, '{}') || jsonb_build_object(
+                                served.taken[1], jsonb_build_object('ids', served.run, 'size', served.bytes));
                         END IF;
                         taken := cardinality(served.taken);
                         known := served.known;
@@ -285,6 +301,10 @@ BEGIN
                         again := again OR served.again;
                         visits := visits - 1 - served.seen / {PER_VISIT};
                         part := part - taken;
+                        spare_bytes := spare_bytes - served.bytes;
+                        byte_room := byte_room - served.bytes;
+                        own_bytes := own_bytes + served.bytes;
+                        held_bytes := held_bytes || jsonb_build_object(own, own_bytes);
                         -- At a suspect the turn stays where it is, until the worker has ended all else.
                         free := CASE WHEN served.stops THEN 0 ELSE free - taken END;
                         IF taken > 0 AND NOT is_quick THEN
@@ -368,9 +388,10 @@ BEGIN
             UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
         SELECT json_agg({pack Claim WITH
-            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}', run := runs->id::text,
+            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}', run := runs->id::text->'ids',
+            size := coalesce((runs->id::text->'size')::bigint, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)),
             starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket)
-        INTO claims FROM claimed;
+        INTO claims FROM claimed d;
     END IF;
     SELECT last_value - (NOT is_called)::integer INTO passed FROM postroom.tickets;
     marks := jsonb_build_object('passed', passed, 'turns', turns, 'bounds', bounds);

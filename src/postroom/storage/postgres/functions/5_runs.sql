@@ -88,6 +88,16 @@ BEGIN
     END LOOP;
 END $$;
 
+-- The delivery `first`, and as many of the others as fit with it. They are cut by place, so no line has a gap.
+CREATE FUNCTION postroom.within_bytes(ids bigint[], first bigint, OUT run bigint[], OUT bytes bigint)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    SELECT array_agg(id ORDER BY id), max(total) INTO run, bytes FROM (
+        SELECT id, sum((SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)) OVER (ORDER BY id <> first, place) AS total
+        FROM postroom.deliveries d WHERE id = ANY (ids)
+    ) AS summed WHERE total <= {BATCH_BYTES} OR id = first;
+END $$;
+
 CREATE FUNCTION postroom.open_batches(keys text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -110,21 +120,23 @@ END $$;
 
 -- Claims a `run` that has `first` in it, under one new ticket, or else closes the lane to wait for more. `seen` is its size.
 CREATE FUNCTION postroom.take_run(
-    me text, l postroom.lanes, first bigint, terms jsonb, now bigint, OUT run bigint[], OUT seen integer)
+    me text, l postroom.lanes, first bigint, terms jsonb, now bigint, OUT run bigint[], OUT seen integer, OUT bytes bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
     size integer := terms->'size';
     wait bigint := terms->'wait';
     found_run record := postroom.find_run(l, first, size, terms->'versions');
     until bigint := postroom.microseconds(found_run.oldest) + wait;
+    fitting record := postroom.within_bytes(found_run.ids, first);
     drawn bigint;
 BEGIN
     seen := cardinality(found_run.ids);
-    IF wait > 0 AND seen < size AND until > now THEN
+    IF wait > 0 AND seen < size AND seen = cardinality(fitting.run) AND until > now THEN
         PERFORM postroom.wait_to_fill(l.id, size - seen, now, until);
         RETURN;
     END IF;
-    run := ARRAY(SELECT unnest(found_run.ids) ORDER BY 1);
+    run := fitting.run;
+    bytes := fitting.bytes;
     drawn := nextval('postroom.tickets');
     UPDATE postroom.deliveries SET state = 'running', claimed_by = me, ticket = drawn WHERE id = ANY (run);
     -- The lane's kin may have lost deliveries to the run, so they wait no more.
