@@ -78,6 +78,13 @@ class RunOptions(TypedDict, total=False):
     """
     limits: Sequence[Limit]
     """The limits that must all have room for a delivery to start. Their `by` is read as `fair_by` is."""
+    pure: bool
+    """A promise that it acts only through its `Context`, as do its behaviors and providers. Default: `False`.
+
+    It may then run on what earlier pure handlers have not committed yet, and commit with them, which makes a
+    busy key several times as fast. It may also be run and thrown away. A handler with a database handle
+    cannot be pure, and nor can a forward.
+    """
 
 
 class HandlerOptions(RunOptions, total=False):
@@ -241,7 +248,7 @@ class Module:
         did; commands sent over HTTP do so by default. A computed address costs a command one more commit.
 
         By default the handler is called `"<module's name>.forward.<stored name>"`, retries for about 20
-        minutes, and has `hold_keys=True`. It takes no `batch`.
+        minutes, and has `hold_keys=True`. It takes no `batch`, and cannot be `pure`.
         """
         checked = check_options(options, _FORWARD_OPTIONS)
         self._declared.handlers.append(Forward(kind, to, until, checked))

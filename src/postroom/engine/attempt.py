@@ -14,7 +14,9 @@ from typing import Any, Protocol, TypeGuard, TypeVar
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime, running_projection
 from postroom.engine.slots import Slots
+from postroom.engine.uncommitted import Uncommitted
 from postroom.model.errors import ConfigurationError, Unavailable
+from postroom.storage.documents import Documents
 from postroom.storage.drivers.kinds import HandleKind, HandleNeed
 from postroom.storage.rows import Claim, StoredMessage, Unit
 from postroom.wiring.handlers import Handler
@@ -97,6 +99,7 @@ class Attempt:
         "stored",
         "thread",
         "transaction",
+        "uncommitted",
         "wakes",
         "worker",
     )
@@ -124,6 +127,7 @@ class Attempt:
         self.is_aborted = False  # it is known that it can commit nothing
         self.start_check: Callable[[], Awaitable[None]] | None = None  # raises if its command may not start
         self.transaction: AttemptTransaction | None = None
+        self.uncommitted: Uncommitted | None = None  # the earlier steps of its run, which its reads see
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
@@ -161,6 +165,11 @@ class Attempt:
     @property
     def unit(self) -> Unit:
         return self._outbox.unit if self._outbox else Unit()
+
+    @property
+    def documents(self) -> Documents | Uncommitted:
+        """Where it reads the state of sagas and slips."""
+        return self.uncommitted or self.runtime.documents
 
     async def reserve_transaction(self, need: HandleNeed) -> AttemptTransaction:
         """Wait for one of the bus's database handles."""

@@ -120,7 +120,7 @@ class MemberAttempt(Attempt):
         self.worker, self.now, self.final_checks = batch.worker, batch.now, batch.final_checks
         self.envelope = member.stored.envelope()
         self._loop = batch._loop
-        self._outbox = None
+        self._outbox = self.uncommitted = None
 
     @property
     def outbox(self) -> Outbox:

@@ -23,6 +23,7 @@ _AS_GIVEN = (
     "priority",
     "fair_by",
     "limits",
+    "pure",
     "batch",
     "batch_wait",
 )

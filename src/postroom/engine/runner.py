@@ -223,14 +223,20 @@ class Runner:
                 self.left_running.add(attempt.handler.name)
 
 
+async def concluded(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
+    """The unit that the step makes of the outcome, with the streams that it has only read."""
+    ending = await attempt.step.conclude(attempt, outcome)
+    unit = ending if isinstance(ending, Unit) else failed(attempt, ending)
+    if attempt.reads and isinstance(outcome, Unit | Reject):
+        written = {message.stream for message in unit.messages}
+        unit.reads = [StreamRead(*read) for read in attempt.reads.items() if read[0] not in written]
+    return unit
+
+
 async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
     """Commit what the step makes of the outcome, through any outage. Stale: the handler must run again."""
     while True:
-        ending = await attempt.step.conclude(attempt, outcome)
-        unit = ending if isinstance(ending, Unit) else failed(attempt, ending)
-        if attempt.reads and isinstance(outcome, Unit | Reject):
-            written = {message.stream for message in unit.messages}
-            unit.reads = [StreamRead(*read) for read in attempt.reads.items() if read[0] not in written]
+        unit = await concluded(attempt, outcome)
         try:
             transaction = attempt.transaction
             if transaction and transaction.is_open and unit.finish and unit.finish.state == "done":

@@ -99,7 +99,7 @@ class SagaHandler:
         target = target_of(self._names, step, message, attempt.envelope)
         if target is None:
             raise _refusal(message, f"It names no instance of {self._name}.", "no_saga")
-        document = await attempt.read(load_instance(attempt.runtime.documents, self._names, target.id))
+        document = await attempt.read(load_instance(attempt.documents, self._names, target.id))
         instance = self._admit(step, target, document, message, attempt)
 
         codec = codec_for(self._cls)

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pydantic_core import from_json, to_json
 
 from postroom.engine.runtime import Runtime
+from postroom.engine.uncommitted import Uncommitted
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
@@ -65,7 +66,9 @@ async def find_documents(
     return [found[id] for id in sorted(found)[:limit]]
 
 
-async def load_instance(documents: Documents, names: Sequence[str], id: str) -> StoredDocument | None:
+async def load_instance(
+    documents: Documents | Uncommitted, names: Sequence[str], id: str
+) -> StoredDocument | None:
     """An instance's document. One that began under a former name of the saga stays under that name."""
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)
 

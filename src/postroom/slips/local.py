@@ -25,7 +25,7 @@ from postroom.wiring.injection import Injector
 from postroom.wiring.invocation import Invocation
 from postroom.wiring.signatures import EMPTY, Signature, alternatives, spelled, unresolved
 
-_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases", "priority", "fair_by", "limits")
+_AS_GIVEN = ("retry", "timeout", "queue", "hold_keys", "aliases", "priority", "fair_by", "limits", "pure")
 _RETURNS = (
     "An activity changes its document in place, and returns None, Hold(...) or, on the error route only, "
     "Resume()."

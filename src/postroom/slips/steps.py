@@ -2,7 +2,7 @@
 
 import logging
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -112,7 +112,7 @@ class RouteStep(HandlerStep):
 
     async def run(self, command: StepCommand, attempt: Attempt) -> None:
         self._command = command
-        self._loaded = await attempt.read(load_slip(attempt.runtime, command.slip_id or attempt.stored.id))
+        self._loaded = await attempt.read(_load(attempt, command.slip_id or attempt.stored.id))
         if not self._loaded or self._loaded.state.step != attempt.stored.id:
             return
         state = self._loaded.state
@@ -136,7 +136,7 @@ class RouteStep(HandlerStep):
             return outcome
         runtime, stored = attempt.runtime, attempt.stored
         command = self._command or codec_for(StepCommand).decode(stored.payload, stored.version)
-        loaded, self._loaded = self._loaded or await load_slip(runtime, command.slip_id or stored.id), None
+        loaded, self._loaded = self._loaded or await _load(attempt, command.slip_id or stored.id), None
         if not loaded or loaded.state.step != stored.id:
             return Skip("The slip has gone on without it.")
         self._moved, now = loaded.row, runtime.database.now()
@@ -151,7 +151,7 @@ class RouteStep(HandlerStep):
     async def reload(self, attempt: Attempt) -> bool:
         """If the slip has changed, only its move is made again. If not, an aggregate has: the work reruns."""
         assert self._moved
-        self._loaded = await load_slip(attempt.runtime, self._moved.id)
+        self._loaded = await _load(attempt, self._moved.id)
         return not self._loaded or self._loaded.row.revision != self._moved.revision
 
     def move(self, machine: SlipStateMachine, task: Task, attempt: Attempt, outcome: AttemptOutcome) -> Unit:
@@ -188,6 +188,10 @@ class RouteStep(HandlerStep):
             machine.apply_request()
         else:
             machine.hold(result.hold)
+
+
+def _load(attempt: Attempt, id: str) -> Awaitable[LoadedSlip | None]:
+    return load_slip(attempt.uncommitted or attempt.runtime, id)
 
 
 def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, error: BaseException) -> Unit:
@@ -254,7 +258,7 @@ async def _cancel_delayed_slips(attempt: Attempt) -> None:
     """Replace each withdrawal of a slip's first step, which would leave it unfinished, by a cancellation."""
     unit, runtime = attempt.outbox.unit, attempt.runtime
     ids = list(dict.fromkeys(unit.cancels))
-    rows = await attempt.read(runtime.documents.get_all([(SLIPS, id) for id in ids]))
+    rows = await attempt.read(attempt.documents.get_all([(SLIPS, id) for id in ids]))
     own = {write.id: write.data for write in unit.writes if write.collection == SLIPS}
     for id, row in zip(ids, rows, strict=True):
         if not (data := row.data if row else own.get(id)):

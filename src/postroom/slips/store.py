@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
+from postroom.engine.uncommitted import Uncommitted
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
 from postroom.slips.records import SlipEntry, WorkItem
@@ -92,7 +93,7 @@ def write_state(state: SlipState) -> str:
     return _adapter().dump_json(state, exclude_defaults=True).decode()
 
 
-async def load_slip(runtime: Runtime, id: str, using: Handle = None) -> LoadedSlip | None:
+async def load_slip(runtime: Runtime | Uncommitted, id: str, using: Handle = None) -> LoadedSlip | None:
     row = await runtime.document(SLIPS, id, using)
     if row is None:
         return None

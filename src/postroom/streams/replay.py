@@ -48,6 +48,13 @@ class Replay:
         if self.base is None:
             self.source = kind.create(id, stream)
 
+    def continued(self, source: Any, version: int) -> "Replay":
+        """The same stream at a later version, for a `source` that has had the events since."""
+        later = object.__new__(Replay)
+        later.kind, later.stream, later.source, later.version = self.kind, self.stream, source, version
+        later.base, later.end, later.names = None, None, set()
+        return later
+
     def apply(self, page: StreamPage, until: int | None) -> None:
         types, payloads = page.types, page.payloads
         if until is not None:
@@ -127,19 +134,21 @@ class EventRecorder:
         self.failures: dict[str, Exception] = {}
         self._guards: list[StateGuard] = []
 
-    def follow(self, replay: Replay) -> None:
+    def follow(self, replay: Replay) -> StateGuard | None:
+        """Saves what the source emits from now on. Returns its guard, if it is an Aggregate."""
         source, stream = replay.source, replay.stream
         self._versions.setdefault(stream, replay.version)
         if isinstance(source, Aggregate):
             guard = StateGuard(source)
             self._guards.append(guard)
             source._stream_state.saving = partial(self._saving, replay, guard)
-            return
+            return guard
         is_live = False  # what a ReplaySubject repeats on subscription is history
         source.changes.subscribe(
             lambda change: self._record(replay, change) if is_live else None, partial(self._fail, stream)
         )
         is_live = True
+        return None
 
     def check_fields(self) -> None:
         """Raises if a field was changed outside an `applies` method. Call it before a save."""

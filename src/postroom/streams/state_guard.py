@@ -34,10 +34,11 @@ class StateGuard:
     That costs one copy and one comparison, however many events are emitted.
     """
 
-    __slots__ = ("_aggregate", "_copy", "_events", "_fields", "_public", "_values", "_version")
+    __slots__ = ("_aggregate", "_copy", "_events", "_fields", "_is_whole", "_public", "_values", "_version")
 
     def __init__(self, aggregate: Aggregate) -> None:
         self._aggregate = aggregate
+        self._is_whole = True
         self._fields = fields = _checked_fields(type(aggregate))
         self._public = [name for name in fields if not name.startswith("_")]
         self._start()
@@ -67,8 +68,12 @@ class StateGuard:
             return
         for version, event in self._events:
             expected._stream_state.version = version
-            with suppress(Exception):  # the aggregate's own method raised too, after the same changes
+            try:
                 expected.on_next(event)
+            except Exception:  # the aggregate's own method raised too, after the same changes
+                self._is_whole = False
+        if self._events:
+            expected._stream_state.version = self._version
         self._events.clear()
         for name in (*self._fields, *_other_attributes(aggregate, expected)):
             given = getattr(expected, name, None)
@@ -76,6 +81,14 @@ class StateGuard:
                 continue
             if (path := _difference(getattr(aggregate, name, None), given, set())) is not None:
                 raise self._changed((name, *path))
+
+    def spare_copy(self) -> Aggregate | None:
+        """Gives its copy away: the state as loaded or, after `check`, with the new events.
+
+        None if an event has failed to apply, which may have left half a change in it.
+        """
+        self._copy._stream_state.applying = False
+        return self._copy if self._is_whole else None
 
     def _start(self) -> None:
         aggregate, place = self._aggregate, self._aggregate._stream_state

@@ -27,6 +27,7 @@ from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
 from postroom.streams.replay import EventRecorder, Replay, UnknownEvent, decode, find_codec
+from postroom.streams.uncommitted import RunAggregates
 from postroom.wiring.written import WrittenClasses
 
 logger = logging.getLogger("postroom")
@@ -274,6 +275,7 @@ class LoadedAggregates:
         causes = self._causes = dict[str, Attempt]()  # by stream
         self._recorder = EventRecorder(lambda stream: causes.get(stream, attempt).outbox, {})
         self._loaded: dict[tuple[type, str], Replay] = {}
+        self._run = attempt.uncommitted.part(RunAggregates) if attempt.uncommitted else None
         attempt.final_checks.append(self._recorder.check_fields)
 
     async def load_all(self, kind: type[A], ids: Iterable[str], check: bool, cause: Attempt) -> dict[str, A]:
@@ -282,20 +284,30 @@ class LoadedAggregates:
         wanted = list(ids)
         if missing := [id for id in wanted if (kind, id) not in self._loaded]:
             try:
-                found = await self._attempt.read(self._loader.load_all(kind_of(kind), missing))
+                found = await self._read(kind_of(kind), missing)
             except UnknownEvent as error:
                 setback = self._attempt.read_error = Postpone(str(error), DEPLOY_DELAY)
                 raise setback from error
             for id, replay in found.items():
                 if (kind, id) not in self._loaded:  # a concurrent load may have come first
-                    self._recorder.follow(replay)
+                    guard = self._recorder.follow(replay)
                     self._loaded[kind, id] = replay
+                    if self._run and guard:
+                        self._run.note(id, replay, guard, self._attempt)
         if cause is not self._attempt:
             self._causes.update((self._loaded[kind, id].stream, cause) for id in wanted)
         if check:
             for id in wanted:
                 self._depend_on(id, self._loaded[kind, id])
         return {id: self._loaded[kind, id].source for id in wanted}
+
+    async def _read(self, kind: StreamKind, ids: list[str]) -> dict[str, Replay]:
+        if self._run is None:
+            return await self._attempt.read(self._loader.load_all(kind, ids))
+        found = self._run.hand_on(kind, ids)
+        if others := [id for id in ids if id not in found]:
+            found.update(await self._attempt.read(self._run.load_all(self._loader, kind, others)))
+        return found
 
     def _depend_on(self, id: str, replay: Replay) -> None:
         """Has the commit check that the stream is unchanged. An empty one may begin under any alias."""

@@ -148,6 +148,10 @@ class Forward:
                 "to must be an address, or a plain function that takes the message and returns one. "
                 "For several addresses, write to=spread(*addresses, by=...)."
             )
+        if options.get("pure"):
+            raise ConfigurationError(
+                "A forward cannot be pure, as what it has sent cannot be thrown away. Remove pure=True."
+            )
         self._kind, self._to = kind, to
         self._until = None if until is None else check_choice(until, "until", ("accepted", "done"))
         self._options = options

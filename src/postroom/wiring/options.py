@@ -142,6 +142,7 @@ _CHECKS: Mapping[str, Callable[[Any, str], object]] = {
     "priority": lambda value, option: check_priority(value, ConfigurationError),
     "fair_by": check_by_option,
     "limits": _limits,
+    "pure": _flag,
     "keys": _keys,
     "after": check_names,
     "start": lambda value, option: check_choice(value, option, ("now", "beginning")),

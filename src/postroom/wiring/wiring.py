@@ -92,6 +92,13 @@ class Wiring:
         limits = [(each.name, limit) for each in declared for limit in each.handler.limits]
         mistakes.extend(check_definitions(limits))
         self.limits: dict[str, Limit] = {limit.name: limit for _, limit in limits}
+        self._needs = injector.needs
+        mistakes.extend(
+            f"{each.name} has pure=True, but asks for a database handle, itself or through a provider. A "
+            "pure handler acts only through its Context. Remove pure=True, or the handle."
+            for each in declared
+            if each.handler.pure and self.needs_handle(each.handler)
+        )
         self.handlers: dict[str, Handler] = order(declared, consumers, mistakes)
         if mistakes:
             raise ConfigurationError(_report(self.app, list(dict.fromkeys(mistakes))))
@@ -119,7 +126,6 @@ class Wiring:
         self._modules = modules
         self._consumers = everyone
         self._app_scope = injector.app_scope
-        self._needs = injector.needs
 
     def may_send(self, what: type[Message] | str, sender: Actor) -> bool:
         """Whether `sender` may send an exposed class, or a step to the activity that has this URI."""
