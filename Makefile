@@ -41,10 +41,13 @@ BENCH_VENV ?= .venv-bench
 bench: $(BENCH_VENV)/.installed
 	$(BENCH_VENV)/bin/python -m benchmarks $(ARGS)
 
-$(BENCH_VENV)/.installed: pyproject.toml benchmarks/requirements.txt | $(BIN)/pip
+$(BENCH_VENV)/.installed: pyproject.toml benchmarks/requirements*.txt | $(BIN)/pip
 	$(BIN)/python -m venv $(BENCH_VENV)
 	$(BENCH_VENV)/bin/python -m pip install --quiet --disable-pip-version-check \
 		--editable ".[postgres]" --requirement benchmarks/requirements.txt
+	for peer in $$(grep -v '^#' benchmarks/requirements-optional.txt); do \
+		$(BENCH_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --only-binary :all: $$peer \
+			|| echo "$$peer could not be installed from a wheel, and is left out."; done
 	@touch $@
 
 chaos: $(VENV)/.installed-dev

@@ -5,7 +5,7 @@ import sys
 import time
 from importlib.util import find_spec
 
-from benchmarks.catalog import PEERS, STORES, SYSTEMS, WORKLOADS, systems_for
+from benchmarks.catalog import OPTIONAL_PEERS, PEERS, STORES, SYSTEMS, WORKLOADS, systems_for
 from benchmarks.machine import describe_run
 from benchmarks.options import add_trial_options, trial_for
 from benchmarks.report.page import tables
@@ -17,6 +17,7 @@ GROUPS = {
     "table": ("peers", "limits"),
     "itself": ("growth", "workers", "shop"),
     "scheduling": ("scheduling", "before"),
+    "apps": ("apps", "one_caller"),
 }
 
 
@@ -61,13 +62,13 @@ def _plan(parser, options):
         (workload, store, systems)
         for store in dict.fromkeys(options.store or STORES)
         for workload in WORKLOADS.values()
-        if workload.name in names or workload.suite in suites
+        if workload.name in names or suites & {workload.suite, workload.name}
         if (systems := [each for each in systems_for(workload, store) if each in (options.system or SYSTEMS)])
     ]
     if not plan:
         parser.error("none of these systems does these workloads on these stores")
     peers = {system for _, _, systems in plan for system in systems if system in PEERS}
-    if missing := sorted(peer for peer in peers if not find_spec(peer)):
+    if missing := sorted(peer for peer in peers - OPTIONAL_PEERS if not find_spec(peer)):
         parser.error(f"not installed: {', '.join(missing)}; use `make bench`, or pass --system postroom")
     return plan
 

@@ -4,14 +4,20 @@ from dataclasses import dataclass
 from itertools import product
 
 STORES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
-# Each peer's distribution has its name, and runs on these stores.
+# Each peer is imported by its name, and runs on these stores.
 PEERS = {
     "huey": ("sqlite",),
     "pgqueuer": ("postgres",),
     "eventsourcing": ("sqlite", "postgres"),
     "dbos": ("sqlite", "postgres"),
+    "awa": ("postgres",),
+    "honker": ("sqlite",),
 }
-SYSTEMS = ("postroom", *PEERS, "raw")
+OPTIONAL_PEERS = {"awa", "honker"}  # they are compiled, and have no wheels for some machines
+DISTRIBUTIONS = {"awa": "awa-pg"}
+EARLIER = "17ef084"  # a commit with no `pure`, and no shared transactions for handlers' own SQL
+POSTROOMS = ("postroom", "pure", EARLIER)  # with no option, with pure=True, and at that commit
+SYSTEMS = (*POSTROOMS, *PEERS, "raw")
 
 MOST_COST = 1.5  # of a message in a grown database, against a small one
 LEAST_THROUGHPUT = 0.5  # while something is held open
@@ -40,16 +46,18 @@ class Workload:
     targets: tuple[float, float] | None = None  # against the fastest peer, on SQLite and on PostgreSQL
     compared_with: str | None = None  # the workload whose peers it is compared with, if not its own
     stores: tuple[str, ...] = tuple(STORES)
+    peers_do: str | None = None  # the workload that the peers run for it, if not its own
 
     @property
     def repeats_itself(self):
         """Whether one process takes all the samples, because setting up is costly."""
-        return self.suite not in ("peers", "limits")
+        return self.suite not in ("peers", "limits", "apps")
 
 
-_ALL = ("postroom", *PEERS)
+_ALL = ("postroom", "huey", "pgqueuer", "eventsourcing", "dbos")
 _QUEUES = ("postroom", "huey", "pgqueuer", "eventsourcing")
 _STREAMS = ("postroom", "eventsourcing")
+_BOTH_WAYS = ("postroom", "pure")
 
 WORKLOADS = {
     workload.name: workload
@@ -91,8 +99,55 @@ WORKLOADS = {
         Workload("plain_sender", "before", "Commands, one sender"),
         Workload("plain_bulk", "before", "Commands in bulk"),
         Workload("plain_sagas", "before", "Four-step sagas"),
+        Workload("own_sql", "apps", "A row through a `Session`", ("postroom", "raw", "dbos")),
+        Workload("hot_aggregate", "apps", "One hot aggregate", POSTROOMS),
+        Workload("real_orders", "apps", "Real orders", ("postroom", EARLIER)),
+        Workload("app_sagas", "apps", "Four-step sagas", POSTROOMS),
+        Workload("app_slips", "apps", "Four-step slips", POSTROOMS),
+        Workload("batch_bulk", "apps", "Bulk with `batch=500`", (*_QUEUES, "awa", "honker"), peers_do="bulk"),
+        Workload("hot_rejections", "apps", "A hot aggregate, with rejections", _BOTH_WAYS),
+        Workload("hot_retries", "apps", "A hot aggregate, with retries", _BOTH_WAYS),
+        Workload("troubled_sagas", "apps", "Sagas, with rejections and retries", _BOTH_WAYS),
+        Workload("lone_command", "apps", "One command at a time", _BOTH_WAYS),
+        Workload("lone_saga", "apps", "One saga at a time", _BOTH_WAYS),
+        Workload("lone_slip", "apps", "One slip at a time", _BOTH_WAYS),
     )
 }
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The least ratio of one system's rate to another's."""
+
+    workload: str
+    system: str
+    against: str
+    targets: tuple[float, float]  # on SQLite and on PostgreSQL
+
+    @property
+    def title(self):
+        is_named = self.system == "pure" and self.against != "postroom"
+        return WORKLOADS[self.workload].title + (", pure" if is_named else "")
+
+
+FASTEST_PEER = "the fastest peer"
+GOALS = (
+    Goal("own_sql", "postroom", "raw", (0.8, 0.8)),
+    Goal("own_sql", "postroom", "dbos", (3, 3)),
+    Goal("hot_aggregate", "pure", EARLIER, (8, 15)),
+    Goal("real_orders", "postroom", EARLIER, (3, 2)),
+    Goal("app_sagas", "pure", EARLIER, (4, 3)),
+    Goal("app_slips", "pure", EARLIER, (3, 2)),
+    Goal("app_sagas", "postroom", EARLIER, (1.25, 1.25)),
+    Goal("app_slips", "postroom", EARLIER, (1.25, 1.25)),
+    Goal("batch_bulk", "postroom", FASTEST_PEER, (1, 1.5)),
+    Goal("one_caller", "postroom", "eventsourcing", (1, 1)),
+    *(
+        Goal(name, "pure", "postroom", (0.9, 0.9))
+        for name, each in WORKLOADS.items()
+        if "pure" in each.systems
+    ),
+)
 
 
 def tunings(system, workload, store):
@@ -107,6 +162,10 @@ def tunings(system, workload, store):
         choices["append"] = ("statements", "function")
     if system == "pgqueuer" and workload in ("bulk", "sagas"):
         choices["batch"] = (100, 500)
+    if system == "awa":
+        choices["workers"] = (128, 1024)
+    if (system, workload) == ("dbos", "own_sql"):
+        choices["threads"] = (1, 8)
     return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import sql
-from benchmarks.catalog import PEERS
+from benchmarks.catalog import DISTRIBUTIONS, PEERS
 
 
 def describe_run(scale, server_url, own_server):
@@ -23,9 +23,9 @@ def describe_run(scale, server_url, own_server):
         with sql.connect(server_url) as connection:
             version = connection.info.parameter_status("server_version").split()[0]
         versions["PostgreSQL"] = version if own_server else f"{version} (an existing server)"
-    for name in ("postroom", "psycopg", *PEERS, "asyncpg", "uvloop"):
+    for name in ("postroom", "psycopg", *PEERS, "asyncpg", "uvloop", "sqlalchemy"):
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+            versions[name] = metadata.version(DISTRIBUTIONS.get(name, name))
     memory = psutil.virtual_memory().total / 2**30
     return {
         "id": datetime.now(UTC).isoformat(timespec="milliseconds"),

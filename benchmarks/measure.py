@@ -6,15 +6,23 @@ import inspect
 import json
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 
-from benchmarks.catalog import WORKLOADS
+from benchmarks.catalog import POSTROOMS, WORKLOADS
 from benchmarks.trial import Skipped, Trial
 
 
 def measure(name, system, trial):
     """The samples of each figure."""
     workload = WORKLOADS[name]
-    module = f"itself.{workload.suite}" if workload.repeats_itself else f"systems.{system}"
+    if system == "pure":
+        trial = replace(trial, options={"pure": True})
+    if workload.repeats_itself:
+        module = f"itself.{workload.suite}"
+    elif system in POSTROOMS:
+        module = "systems.apps" if workload.suite == "apps" else "systems.postroom"
+    else:
+        module, name = f"systems.{system}", workload.peers_do or name
     module = importlib.import_module(f"benchmarks.{module}")
     with trial.database() as url:
         figures = getattr(module, name)(trial, url)

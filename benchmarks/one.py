@@ -17,17 +17,21 @@ def main():
     parser.add_argument("workload", choices=WORKLOADS)
     parser.add_argument("store", choices=STORES)
     add_trial_options(parser, repeats=1)
+    parser.add_argument("--pure", action="store_true", help="give the handlers pure=True")
     parser.add_argument("--profile", metavar="FILE", help="write cProfile's statistics of the main thread")
     options = parser.parse_args()
     workload = WORKLOADS[options.workload]
     if options.store not in workload.stores:
         parser.error(f"{workload.name} does not run on {options.store}")
+    if options.pure and "pure" not in workload.systems:
+        parser.error(f"{workload.name} does not run with --pure")
+    system = "pure" if options.pure else workload.systems[0]
     profile = cProfile.Profile() if options.profile else nullcontext()
     with postgres_server([options.store], options.postgres) as server, profile:
         trial = trial_for(options, options.store, server)
         for _ in range(1 if workload.repeats_itself else options.repeats):
             try:
-                print(summary(measure(workload.name, workload.systems[0], trial)))
+                print(summary(measure(workload.name, system, trial)))
             except Skipped as reason:
                 raise SystemExit(f"Skipped: {reason}") from None
     if options.profile:

@@ -4,10 +4,13 @@ import json
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.catalog import tunings
+from benchmarks.catalog import EARLIER, OPTIONAL_PEERS, tunings
+from benchmarks.earlier import environment_at
 from benchmarks.results import summary
+from benchmarks.trial import Skipped
 
 
 def compete(workload, systems, trial):
@@ -16,7 +19,7 @@ def compete(workload, systems, trial):
     for system in systems:
         tried = [
             run_trial(workload, system, replace(trial, tuning=each))
-            for each in tunings(system, workload.name, trial.store)
+            for each in tunings(system, workload.peers_do or workload.name, trial.store)
         ]
         entries[system] = max(tried, key=_rate)
     for _ in range(0 if workload.repeats_itself else trial.repeats - 1):
@@ -39,6 +42,12 @@ def _joined(entry, again):
 
 
 def run_trial(workload, system, trial, environment=None):
+    if system in OPTIONAL_PEERS and not find_spec(system):
+        return {"skipped": "it is not installed, as it has no wheel for this machine", "tuning": {}}
+    try:
+        environment = environment_at(EARLIER) if system == EARLIER else environment
+    except Skipped as reason:
+        return {"skipped": str(reason), "tuning": {}}
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.measure"],
         input=json.dumps({"workload": workload.name, "system": system, "trial": asdict(trial)}),

@@ -40,6 +40,7 @@ class Trial:
     orders: str = str(ORDERS)  # a folder of CSV files
     before: str = BEFORE  # the commit that plain apps are compared with
     tuning: dict = field(default_factory=dict)  # of a peer
+    options: dict = field(default_factory=dict)  # of postroom's handlers
 
     def count(self, full):
         return max(2, round(full * self.scale))

@@ -55,6 +55,11 @@ def commit_each(engine, turns):
     return total
 
 
+def numbers(engine):
+    with Session(engine) as session:
+        return session.scalars(select(Reading.number)).all()
+
+
 def count(engine):
     with Session(engine) as session:
         return session.scalar(select(func.count()).select_from(Reading))

@@ -27,12 +27,16 @@ async def slow_orders(trial, url):
     return await _three_ways(trial, url, WAIT)
 
 
-async def _three_ways(trial, url, wait):
-    """Runs each of the three set-ups only once, as a serial run alone waits for half a minute."""
+def retail_orders(trial):
     files = sorted(Path(trial.orders).glob("*.csv"))
     if not files:
         raise Skipped("the Online Retail CSV files were not found; name their folder with --orders")
-    orders, _ = read_orders(files)
+    return read_orders(files)[0]
+
+
+async def _three_ways(trial, url, wait):
+    """Runs each of the three set-ups only once, as a serial run alone waits for half a minute."""
+    orders = retail_orders(trial)
     orders = orders[: trial.count(len(orders))]
     with trial.database() as second, trial.database() as third:
         return {
@@ -57,7 +61,7 @@ async def _run(trial, url, orders, wait, workers, serial=False):
             await crew[0].drain()
         expect("reservations", sum([len(await each.take_seen()) for each in crew]), len(orders))
         found = [(await bus.streams.load(Reservation, order.order_id)).status for order in orders]
-    expect("the decisions", found, list(_one_by_one(orders)))
+    expect("the decisions", found, list(decide_one_by_one(orders)))
     return len(orders) / watch.wall
 
 
@@ -76,7 +80,7 @@ def _shop(seen, wait, serial):
     return app
 
 
-def _one_by_one(orders):
+def decide_one_by_one(orders):
     sold = Counter()
     for order in orders:
         wanted = Counter()

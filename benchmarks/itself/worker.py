@@ -86,6 +86,11 @@ async def _take_seen(bus, seen):
 
 
 async def _peak_mb(bus, seen):
+    return peak_mb()
+
+
+def peak_mb():
+    """The peak resident size of this process."""
     status = Path("/proc/self/status")
     if status.exists():  # on Linux, getrusage includes the parent's peak from before the exec
         return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024 / 1e6

@@ -1,6 +1,7 @@
 """All the tables, and their place in the docs."""
 
 from benchmarks.catalog import STORES
+from benchmarks.report.apps import real_apps
 from benchmarks.report.chart import chart
 from benchmarks.report.itself import against_itself
 from benchmarks.report.peers import beside_peers, costs
@@ -12,7 +13,7 @@ BEGIN, END = "<!-- results: written by benchmarks.report -->", "<!-- end of resu
 def tables(results):
     peers = [block for store in STORES for block in beside_peers(results, store)]
     own = [*against_itself(results), *scheduling(results)]
-    return "\n\n".join([*peers, *costs(results), *own, *_gaps(results), *_runs(results)])
+    return "\n\n".join([*peers, *costs(results), *real_apps(results), *own, *_gaps(results), *_runs(results)])
 
 
 def write(results, page):

@@ -4,12 +4,14 @@ import queue
 import time
 from contextlib import contextmanager
 
-from dbos import DBOS
+from dbos import DBOS, SQLAlchemyDatasource
 
 from benchmarks import load, sql
+from benchmarks.itself import inserts
 from benchmarks.trial import expect
 
 PROCESSES = 150
+ROWS = 200
 THREADS = 8  # unbounded by default, when hundreds would wait for a connection or for SQLite's lock
 
 
@@ -41,6 +43,31 @@ def sagas(trial, url):
             results = [handle.get_result() for handle in handles]
         _expect_recorded(total)
     load.expect_each_once([number for number, steps in results if steps == load.STEPS], total)
+    return watch.figures(total)
+
+
+def own_sql(trial, url):
+    """A workflow of one transaction, which commits the row together with its checkpoint."""
+    total = trial.count(ROWS)
+    with sql.connect(url), inserts.table(url) as engine:
+        source = SQLAlchemyDatasource.create(engine.url.render_as_string(hide_password=False))
+
+        @source.transaction(isolation_level="READ COMMITTED" if trial.store == "postgres" else "SERIALIZABLE")
+        def add(number):
+            source.sql_session().add(inserts.Reading(number=number))
+
+        @DBOS.workflow()
+        def insert(number):
+            add(number)
+
+        with _launched(url, trial.tuning["threads"]):
+            insert(-1)
+            with trial.stopwatch() as watch:
+                for handle in [DBOS.start_workflow(insert, number) for number in range(total)]:
+                    handle.get_result()
+            _expect_recorded(1 + total)
+        source.engine.dispose()
+        load.expect_each_once([number for number in inserts.numbers(engine) if number >= 0], total)
     return watch.figures(total)
 
 
@@ -85,14 +112,14 @@ def _warm_up():
 
 
 @contextmanager
-def _launched(url):
+def _launched(url, threads=THREADS):
     with sql.connect(url):  # leaves SQLite in WAL mode
         pass
     DBOS(
         config={
             "name": "bench",
             "system_database_url": url,
-            "max_executor_threads": THREADS,
+            "max_executor_threads": threads,
             "log_level": "WARNING",
             "enable_otlp": False,
         }

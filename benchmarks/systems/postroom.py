@@ -111,34 +111,43 @@ async def bulk(trial, url):
     return await _commands(trial, url, send)
 
 
-async def sagas(trial, url):
-    app, total = App("bench"), trial.count(PROCESSES)
-    app.saga(Process)
-    async with _working(app, url) as bus:
+async def sagas(trial, url, share=1):
+    app, total = App("bench"), trial.count(share * PROCESSES)
+    app.saga(**trial.options)(Process)
+    async with working(app, url) as bus:
         with trial.stopwatch() as watch:
             for batch in load.batches(total):
                 await bus.send_all(map(Begin, batch))
             await bus.drain()
-        found = await _all_pages(bus.sagas.find, Process, completed=True)
+        found = await all_pages(bus.sagas.find, Process, completed=True)
     load.expect_each_once([int(saga.id) for saga in found if saga.state.steps == load.STEPS], total)
     return watch.figures(total)
 
 
-async def slips(trial, url):
-    app, total = App("bench"), trial.count(PROCESSES)
-
-    async def stamp(form: Form):
-        form.steps += 1
-
-    slip = RoutingSlip([app.activity(f"app://bench/{step}")(stamp) for step in range(load.STEPS)])
-    async with _working(app, url) as bus:
+async def slips(trial, url, share=1):
+    app, total = App("bench"), trial.count(share * PROCESSES)
+    slip = stamping_slip(trial, app)
+    async with working(app, url) as bus:
         with trial.stopwatch() as watch:
             for batch in load.batches(total):
                 await asyncio.gather(*(bus.slips.start(Form(number), slip) for number in batch))
             await bus.drain()
-        forms = [Form(**each.document) for each in await _all_pages(bus.slips.find, status="completed")]
-    load.expect_each_once([form.number for form in forms if form.steps == load.STEPS], total)
+        await expect_stamped(bus, total)
     return watch.figures(total)
+
+
+def stamping_slip(trial, app):
+    async def stamp(form: Form):
+        form.steps += 1
+
+    return RoutingSlip(
+        [app.activity(f"app://bench/{step}", **trial.options)(stamp) for step in range(load.STEPS)]
+    )
+
+
+async def expect_stamped(bus, total):
+    forms = [Form(**each.document) for each in await all_pages(bus.slips.find, status="completed")]
+    load.expect_each_once([form.number for form in forms if form.steps == load.STEPS], total)
 
 
 async def one_caller(trial, url):
@@ -169,7 +178,7 @@ async def view(trial, url):
     async with app.connect(url) as bus:
         with trial.stopwatch() as watch:
             await bus.drain()
-        found = await _all_pages(bus.views.find, Balance)
+        found = await all_pages(bus.views.find, Balance)
     expect("the balances", {int(each.id): each.total for each in found}, load.shares(total))
     return watch.figures(total)
 
@@ -181,12 +190,12 @@ async def latency(trial, url):
     async def count(command: Count):
         handled.put_nowait((command.number, time.perf_counter()))
 
-    async with _working(app, url) as bus:
+    async with working(app, url) as bus:
         return await load.ping_in_task(trial, lambda number: bus.send(Count(number)), handled)
 
 
 @asynccontextmanager
-async def _working(app, url):
+async def working(app, url):
     @app.handler
     async def warm_up(command: WarmUp):
         pass
@@ -210,7 +219,7 @@ async def _commands(trial, url, send):
     async def count(command: Count):
         seen.append(command.number)
 
-    async with _working(app, url) as bus:
+    async with working(app, url) as bus:
         with trial.stopwatch() as watch:
             total = await send(bus)
             await bus.drain()
@@ -250,7 +259,7 @@ async def _deposit(url, counts):
             await asyncio.gather(*(deposit(index, count) for index, count in portions.items()))
 
 
-async def _all_pages(find, *args, **filters):
+async def all_pages(find, *args, **filters):
     found = page = await find(*args, **filters)
     while page := page and await find(*args, **filters, cursor=page[-1].id):
         found += page

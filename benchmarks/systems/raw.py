@@ -16,6 +16,18 @@ def rows(trial, url):
     return _insert(trial, url, load.BATCH)
 
 
+def own_sql(trial, url):
+    """The loop that a program without postroom would have: SQLAlchemy's ORM, and a commit for each row."""
+    from benchmarks.itself import inserts
+
+    with sql.connect(url), inserts.table(url) as engine:  # the first puts SQLite in WAL mode
+        inserts.commit_each(engine, range(load.WARM_UP))
+        with trial.stopwatch() as watch:
+            total = inserts.commit_each(engine, load.for_a_while(trial))
+        expect("rows", inserts.count(engine), load.WARM_UP + total)
+    return watch.figures(total)
+
+
 def _insert(trial, url, size):
     mark = "?" if trial.store == "sqlite" else "%s"
     insert = "INSERT INTO raw VALUES " + ", ".join([f"({mark}, {mark})"] * size)

@@ -8,12 +8,12 @@ import pytest
 
 from benchmarks import load, sql
 from benchmarks.__main__ import main as bench
-from benchmarks.catalog import WORKLOADS
+from benchmarks.catalog import EARLIER, GOALS, WORKLOADS
 from benchmarks.itself import before, growth, scheduling, shop, workers
 from benchmarks.report.__main__ import main as report
 from benchmarks.report.page import BEGIN, END, tables
 from benchmarks.results import Results
-from benchmarks.systems import postroom, raw
+from benchmarks.systems import apps, postroom, raw
 from benchmarks.trial import Skipped, Trial, WrongResult
 from postroom import App
 
@@ -128,6 +128,51 @@ async def test_orders_are_skipped_without_files_and_checked_with_them(sqlite_url
     )
     figures = await shop.slow_orders(trial, sqlite_url)
     assert reported(tmp_path, "slow_orders", "sqlite", figures)[2] == "3"
+
+
+@pytest.mark.parametrize("name", [name for name in names("apps") if name != "real_orders"])
+async def test_an_apps_workload_passes_its_own_check_and_has_a_target(name, sqlite_url):
+    figures = await getattr(apps, name)(replace(tiny(sqlite_url), scale=0.003), sqlite_url)
+    assert figures["rate"] > 0 and figures["memory_mb"] > 1
+    assert name in {goal.workload for goal in GOALS}
+
+
+async def test_real_orders_and_the_plain_loop_pass_their_own_checks(sqlite_url, tmp_path):
+    trial = replace(tiny(sqlite_url), orders=str(tmp_path))
+    (tmp_path / "a.csv").write_text("InvoiceNo,StockCode,Quantity,UnitPrice\n1,A,300,1\n2,A,300,1\n")
+    assert (await apps.real_orders(trial, sqlite_url))["rate"] > 0
+    with trial.database() as url:
+        assert raw.own_sql(trial, url)["rate"] > 0
+
+
+def test_a_goal_is_judged_by_its_ratio_and_its_memory_within_one_run(tmp_path):
+    path = tmp_path / "results.json"
+    results_with(path, {f"real_orders/sqlite/{EARLIER}": {"rate": [1]}}, run="2030-01-01T00:00:00")
+    entries = {
+        "hot_aggregate/sqlite/pure": {"rate": [800], "memory_mb": [60]},
+        "hot_aggregate/sqlite/postroom": {"rate": [1000]},
+        f"hot_aggregate/sqlite/{EARLIER}": {"rate": [100]},
+        "hot_aggregate/postgres/pure": {"rate": [2000], "memory_mb": [151]},
+        f"hot_aggregate/postgres/{EARLIER}": {"rate": [100]},
+        "real_orders/sqlite/postroom": {"rate": [9]},
+        "batch_bulk/sqlite/postroom": {"rate": [400]},
+        "batch_bulk/sqlite/huey": {"rate": [100]},
+        "batch_bulk/sqlite/eventsourcing": {"rate": [200]},
+        "batch_bulk/postgres/postroom": {"rate": [400]},
+        "batch_bulk/postgres/awa": {"rate": [100]},
+    }
+    found = [
+        [row[4], row[5], row[7]] for row in rows(tables(results_with(path, entries))) if row[4] != "Ratio"
+    ]
+    assert found == [
+        ["8.00x", "8.00x", "yes"],
+        ["20.00x", "15.00x", "**no**"],
+        ["9.00x", "3.00x", "separate runs"],
+        ["2.00x", "1.00x", "yes, without honker"],
+        ["4.00x", "1.50x", "without pgqueuer, eventsourcing"],
+        ["0.80x", "0.90x", "**no**"],
+        ["", "0.90x", "without postroom"],
+    ]
 
 
 def test_a_partial_run_keeps_the_other_results(tmp_path, capsys):
