@@ -1,8 +1,9 @@
 """When a message counts as finished, with what outcome, and waiting for that."""
 
 import asyncio
+import random
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,8 +13,18 @@ from postroom.model.codec import decode_result
 from postroom.model.envelope import Outcome
 from postroom.model.errors import Failed, NotFound, Reject, Unavailable
 from postroom.storage.database import BUS_CLOSED, Database, Wakeup
-from postroom.storage.progress import Progress, read_downstream, read_progress
+from postroom.storage.progress import (
+    Progress,
+    read_below,
+    read_downstream,
+    read_progress,
+    read_with_read_models,
+)
 from postroom.storage.rows import EndedDelivery, OpenDelivery
+
+# A tree of up to so many messages is walked whole at each look, which takes the fewest round trips.
+_SMALL_TREE = 64
+_SAMPLE_SIZE = 16
 
 
 async def progress_of(database: Database, id: str, *, downstream: bool) -> Progress:
@@ -34,11 +45,12 @@ def is_finished(progress: Progress) -> bool:
     return (
         progress.stage not in ("delayed", "unrouted")
         and not any(_unfinished(progress))
-        and all(
-            each.stage != "unrouted" and all(delivery.state == "parked" for delivery in _unfinished(each))
-            for each in progress.caused
-        )
+        and not any(map(_holds_up_its_causes, progress.caused.values()))
     )
+
+
+def _holds_up_its_causes(progress: Progress) -> bool:
+    return progress.stage == "unrouted" or any(each.state != "parked" for each in _unfinished(progress))
 
 
 def has_outcome(progress: Progress) -> bool:
@@ -91,10 +103,59 @@ def called_result(command: type, id: str, progress: Progress) -> Any:
     return decode_result(command, result_of(progress))
 
 
+class _Frontier:
+    """The messages of a large tree that were unfinished when last read. The tree is so while any of them is.
+
+    A look reads only a sample. It is random, so whatever their order, most have finished once the sample has,
+    and reading them all again then adds up to a cost that is linear in the tree.
+    """
+
+    def __init__(self, root: str, progress: Progress) -> None:
+        self.root = root
+        self.ids: set[str] = set()
+        self.sample: set[str] = set()
+        self.extend({root: Progress(progress.stage, progress.open, []), **progress.caused})
+        self.draw_sample()
+
+    def unfinished(self, ids: Collection[str], found: dict[str, Progress]) -> set[str]:
+        return {
+            id
+            for id in ids
+            if id in found
+            and (not is_finished(found[id]) if id == self.root else _holds_up_its_causes(found[id]))
+        }
+
+    def extend(self, found: dict[str, Progress]) -> None:
+        self.ids |= self.unfinished(found, found)
+
+    def draw_sample(self) -> None:
+        self.sample = set(random.sample(list(self.ids), min(len(self.ids), _SAMPLE_SIZE)))
+
+
+async def _advance(database: Database, frontiers: Collection[_Frontier]) -> None:
+    """Where a frontier's sample has finished, replaces all that has by the unfinished work below it."""
+    sampled = {id for each in frontiers for id in each.sample}
+    found = await read_with_read_models(database, sampled)
+    for each in frontiers:
+        each.sample = each.unfinished(each.sample, found)
+    if not (due := [each for each in frontiers if not each.sample]):
+        return
+    if unread := {id for each in due for id in each.ids} - sampled:
+        found |= await read_with_read_models(database, unread)
+    finished = {each: each.ids - each.unfinished(each.ids, found) for each in due}
+    below = await read_below(database, {id for ids in finished.values() for id in ids})
+    for each, ids in finished.items():
+        each.ids -= ids
+        for id in ids & below.keys():
+            each.extend(below[id])
+        each.draw_sample()
+
+
 class Waiter:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: dict[asyncio.Future[Progress], tuple[str, bool]] = {}
+        self._frontiers: dict[str, _Frontier] = {}  # by the id that is waited for
         self._wakeup = Wakeup()
         self._polling: asyncio.Task[None] | None = None
         self._closed = False
@@ -139,9 +200,13 @@ class Waiter:
             self._fail(error)
         finally:
             self._polling = None
+            self._frontiers.clear()
 
     async def _look(self, *, downstream: bool) -> None:
         asked = {future: id for future, (id, deep) in self._waiting.items() if deep == downstream}
+        if downstream and self._frontiers:
+            await self._follow_frontiers(set(asked.values()))
+            asked = {future: id for future, id in asked.items() if id not in self._frontiers}
         if not asked:
             return
         found = await (read_downstream if downstream else read_progress)(self._database, set(asked.values()))
@@ -151,8 +216,20 @@ class Waiter:
                 try:
                     if is_over(progress := require(id, found.get(id))):
                         future.set_result(progress)
+                    elif progress.walked > _SMALL_TREE and id not in self._frontiers:
+                        self._frontiers[id] = _Frontier(id, progress)
                 except NotFound as error:
                     future.set_exception(error)
+
+    async def _follow_frontiers(self, awaited: set[str]) -> None:
+        """Drops each frontier that is used up. Only a walk of the whole tree, in one snapshot, ends a wait.
+
+        That walk also finds work that has come back, such as a dead letter that was retried.
+        """
+        frontiers = [each for id, each in self._frontiers.items() if id in awaited]
+        if frontiers:
+            await _advance(self._database, frontiers)
+        self._frontiers = {each.root: each for each in frontiers if each.ids}
 
     def _fail(self, error: Exception) -> None:
         for future in self._waiting:

@@ -30,7 +30,8 @@ class Progress:
     stage: Stage
     open: list[OpenDelivery]
     ended: list[EndedDelivery]
-    caused: list["Progress"] = field(default_factory=list)  # only what has anything left to do
+    caused: dict[str, "Progress"] = field(default_factory=dict)  # by id, what has anything left to do
+    walked: int = 0  # how many messages were read to find `caused`, on average over those asked for
 
 
 class NextDue(NamedTuple):
@@ -52,11 +53,27 @@ async def read_progress(database: Database, ids: Collection[str]) -> dict[str, P
 async def read_downstream(database: Database, ids: Collection[str]) -> dict[str, Progress]:
     """As read_progress, with `caused`. An event is "unrouted" until its read models show it."""
     rows = await database.fetch(SQL["downstream"], ids=list(ids))
-    roots = {root: _progress(*rest) for root, is_root, *rest in rows if is_root}
-    for root, is_root, *rest in rows:
-        if not is_root:
-            roots[root].caused.append(_progress(*rest))
+    roots = {root: _progress(*rest) for root, id, *rest, _ in rows if id == root}
+    for root, id, *rest, walked in rows:
+        if id == root:
+            roots[root].walked = walked // len(roots)
+        else:
+            roots[root].caused[id] = _progress(*rest)
     return roots
+
+
+async def read_with_read_models(database: Database, ids: Collection[str]) -> dict[str, Progress]:
+    """As read_downstream, without `caused` and `ended`."""
+    rows = await database.fetch(SQL["with_read_models"], ids=list(ids))
+    return {id: _progress(stage, open, None) for id, stage, open in rows}
+
+
+async def read_below(database: Database, ids: Collection[str]) -> dict[str, dict[str, Progress]]:
+    """The `caused` of each that has any. What is below several of them is given only for the nearest."""
+    found: dict[str, dict[str, Progress]] = {}
+    for top, id, stage, open in await database.fetch(SQL["below"], ids=list(ids)):
+        found.setdefault(top, {})[id] = _progress(stage, open, None)
+    return found
 
 
 async def read_trailing(database: Database, ids: Collection[str]) -> list[LaggingReadModel]:

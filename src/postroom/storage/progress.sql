@@ -53,17 +53,35 @@ SELECT (
     FROM {unapplied})
 FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.id IN :ids ORDER BY m.seq;
 
+-- name: has_work_left
+((SELECT count(*) FROM postroom.deliveries d WHERE d.seq = m.seq) > 0 OR {deep_stage} = 'unrouted')
+
 -- name: downstream
--- The messages themselves, and those below them that have anything left to do.
+-- The messages themselves, and those below them that have anything left to do. Last, the size of the walk.
 WITH RECURSIVE chain (root, id, seq) AS (
     SELECT id, id, seq FROM postroom.messages WHERE id IN :ids
     UNION
     SELECT chain.root, m.id, m.seq FROM chain {caused}
 )
-SELECT chain.root, chain.root = chain.id, {deep_stage}, {open}, CASE WHEN chain.root = chain.id THEN {ended} END
+SELECT chain.root, chain.id, {deep_stage}, {open}, CASE WHEN chain.root = chain.id THEN {ended} END,
+    (SELECT count(*) FROM chain)
 FROM chain {chained}
-WHERE chain.root = chain.id OR (SELECT count(*) FROM postroom.deliveries d WHERE d.seq = m.seq) > 0
-    OR {deep_stage} = 'unrouted';
+WHERE chain.root = chain.id OR {has_work_left};
+
+-- name: below
+-- What has anything left to do below these messages, each under the nearest of them.
+WITH RECURSIVE tops (id, seq) AS (SELECT id, seq FROM postroom.messages WHERE id IN :ids),
+chain (root, id, seq) AS (
+    SELECT id, id, seq FROM tops
+    UNION ALL
+    SELECT chain.root, m.id, m.seq FROM chain {caused} WHERE m.seq NOT IN (SELECT seq FROM tops)
+)
+SELECT chain.root, chain.id, {deep_stage}, {open} FROM chain {chained}
+WHERE chain.root <> chain.id AND {has_work_left};
+
+-- name: with_read_models
+WITH chain (seq) AS (SELECT seq FROM postroom.messages WHERE id IN :ids)
+SELECT m.id, {deep_stage}, {open} FROM chain {chained};
 
 -- name: siblings
 -- One that was skipped as early still counts as skipped while it is a dead letter, however soon the start came.

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -19,8 +19,9 @@ from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError, InvalidMessage, Unavailable
 from postroom.model.messages import Event, stored_aliases, stored_name, subclasses
 from postroom.storage.database import BUS_CLOSED
-from postroom.storage.log import LogSnapshot, LogWatcher, lost_position, read_extent, read_log, read_moment
+from postroom.storage.log import LogSnapshot, lost_position, read_extent, read_log, read_moment
 from postroom.storage.rows import StoredMessage
+from postroom.streams.tail import UNKNOWN_HEAD, LogCursor, LogTail
 from postroom.wiring.catalog import qualified
 
 # A reader that is catching up never has to wait, and would starve the loop's other tasks. So after running
@@ -48,6 +49,7 @@ class EventSelection:
                     "Give one another name=."
                 )
         self._kinds = kinds or [Event]
+        self.key: Hashable = frozenset(self._kinds)
         self._handled = handled
         self._classes: dict[str, type] = {}
 
@@ -108,18 +110,15 @@ class LiveStream:
     def __init__(
         self,
         runtime: Runtime,
-        watcher: LogWatcher,
+        tail: LogTail,
         selection: EventSelection,
         start: LogSnapshot,
     ) -> None:
         self._runtime = runtime
-        self._watcher = watcher
+        self._tail = tail
         self._selection = selection
         self._start = start
-        self._position = start.position
-        # The end of the log at the last read, with its message's id. Each read checks that it is still there.
-        self._seen: tuple[int, str | None] = (start.position, None)
-        self._head = -1  # where the log ended at the last read, if that went through
+        self._cursor = LogCursor(start.position, (start.position, None), UNKNOWN_HEAD, start.server)
         self._page: deque[StoredMessage] = deque()
         self._more = True
         self._lock = asyncio.Lock()
@@ -154,40 +153,40 @@ class LiveStream:
             self._waiting.set_result(None)
 
     async def _read(self) -> None:
-        database = self._runtime.database
+        database, cursor = self._runtime.database, self._cursor
         try:
-            extent = await read_extent(database, *self._seen)
-            if extent.intact_to is not None and extent.intact_to < self._position:
-                raise lost_position(self._position, extent.intact_to)
-            page = await read_log(database, self._selection.names(), self._position, extent.head)
+            extent = await read_extent(database, *cursor.seen)
+            if cursor.is_lost(extent):
+                raise lost_position(cursor.position, extent.intact_to or 0)
+            page = await read_log(database, self._selection.names(), cursor.position, extent.head)
         except Unavailable:
             if not self._closed:
                 await asyncio.sleep(database.timings.poll_interval)
-            # From here the log watcher reports the outage, and waits it out.
-            self._head, self._more = -1, False
-            return
-        if extent.server != self._start.server:  # new messages may have the seqs that were to be left out
+            # From here the tail reports the outage, and waits it out.
+            self._advance(cursor._replace(head=UNKNOWN_HEAD), (), False)
+        else:
+            self._advance(cursor.past(page, extent), page.events, page.more)
+
+    def _advance(self, cursor: LogCursor, events: Sequence[StoredMessage], more: bool) -> None:
+        if cursor.server != self._start.server:  # new messages may have the seqs that were to be left out
             self._start = self._start._replace(edges=[])
-        if extent.head >= self._position:
-            self._seen = (extent.head, extent.head_id)
-        self._head = extent.head
-        self._page.extend(each for each in page.events if not self._start.had_committed(each.seq))
-        self._position, self._more = page.position, page.more
+        self._page.extend(each for each in events if not self._start.had_committed(each.seq))
+        self._cursor, self._more = cursor, more
 
     async def _wait(self) -> None:
-        self._waiting = self._watcher.moving_from(self._head)
-        await self._waiting
-        self._more = True
+        self._waiting = asyncio.get_running_loop().create_future()
+        await self._tail.wait(self._waiting, self._selection, self._cursor, self._advance)
+        self._selection.names()  # finds the classes that were defined during the wait
         self._yielded_at = time.monotonic()
 
 
 class LiveStreams:
-    """A bus's `events` and `observe`. All its streams share one log watcher, and end when it closes."""
+    """A bus's `events` and `observe`. All its streams share one tail of the log, and end when it closes."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._loop = asyncio.get_running_loop()
-        self._watcher = LogWatcher(runtime.database)
+        self._tail = LogTail(runtime.database)
         self._streams: WeakSet[LiveStream] = WeakSet()
         self._subscriptions: dict[abc.ObserverBase[Change], asyncio.Task[None]] = {}
         self._closed = False
@@ -212,7 +211,7 @@ class LiveStreams:
         start = read_moment(self._runtime.database) if cursor is None else LogSnapshot(cursor, "", [])
 
         def open() -> LiveStream:
-            stream = LiveStream(self._runtime, self._watcher, selection, start)
+            stream = LiveStream(self._runtime, self._tail, selection, start)
             self._streams.add(stream)
             return stream
 
@@ -269,7 +268,7 @@ class LiveStreams:
         subscriptions = list(self._subscriptions.values())
         for task in subscriptions:
             task.cancel()
-        await asyncio.gather(*subscriptions, self._watcher.close(), return_exceptions=True)
+        await asyncio.gather(*subscriptions, self._tail.close(), return_exceptions=True)
 
 
 async def _notify(stream: LiveStream, observer: abc.ObserverBase[Change]) -> None:
