@@ -30,7 +30,8 @@ def shortcuts(url):
                 " WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'"
                 " UNION ALL SELECT 'unlogged ' || relname FROM pg_class"
                 " WHERE relpersistence = 'u' AND relkind = 'r'"
-                " AND relname <> 'server_epoch'"  # it holds no data: postroom notices a crash by its loss
+                # It holds no data: postroom notices a crash by its loss. The second is its former name.
+                " AND relname NOT IN ('server_epoch', 'incarnation')"
             )
             return [text for (text,) in rows]
     found = []
