@@ -62,8 +62,9 @@ class SyncEventStore:
         """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
         Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
-        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
-        and no limit on their number, so use `asyncio.timeout` to set one.
+        run twice; what it raises is not retried. Between runs it pauses for up to half a second, and then
+        takes turns with this store's other updates of the aggregate. There is no limit on the number of runs,
+        so use `asyncio.timeout` to set one.
         """
 
     @overload
@@ -71,8 +72,9 @@ class SyncEventStore:
         """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
         Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
-        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
-        and no limit on their number, so use `asyncio.timeout` to set one.
+        run twice; what it raises is not retried. Between runs it pauses for up to half a second, and then
+        takes turns with this store's other updates of the aggregate. There is no limit on the number of runs,
+        so use `asyncio.timeout` to set one.
         """
 
     def history(self, kind: type[EventSource], id: str) -> list[Change]:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import random
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from postroom.engine.aborts import Aborts, LateStart
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
+from postroom.engine.contention import Backoff, Contention
 from postroom.engine.deferrals import JustClosed, RetryLater, deferral, require_time_left
 from postroom.engine.endings import failed, root_cause, succeeded
 from postroom.engine.errors import Split, is_closing
@@ -21,6 +21,7 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
 from postroom.engine.transactions import TransactionPool
 from postroom.model.errors import Conflict, Reject
+from postroom.storage.committer import StaleAppend
 from postroom.storage.progress import read_siblings
 from postroom.storage.rows import (
     FINAL_STATES,
@@ -53,6 +54,7 @@ class Runner:
         self.slots = slots
         self.reserve = TransactionPool(lease).reserve
         self.overruns = runtime.part(Overruns)
+        self._contention = Contention()
         self.aborts = Aborts(runtime.database, worker)
         self._by_subscriber = {
             name: handler
@@ -70,35 +72,43 @@ class Runner:
     async def deliver(self, claim: Claim, stored: StoredMessage) -> bool:
         """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick."""
         handler = self.handler_of(claim, stored)
-        pause = FIRST_CONFLICT_PAUSE
+        backoff: Backoff | None = None
         stale_reads = self.stale_reads_before(claim) if claim.attempts else 0
         await self.slots.take(claim)
-        while True:
-            attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
-            try:
-                with Observation(attempt) as observation:
-                    try:
-                        outcome = await self.run(attempt, partial(self._on_hang, claim))
-                    finally:
-                        self.slots.free(claim)
-                    if attempt.thread:
-                        self.overruns.add(attempt, attempt.thread)
-                    if must_wait_for_thread(attempt):
-                        await self.wait_for_thread(attempt)
-                    unit = await self.finish(attempt, outcome, observation, stale_reads)
-                    assert unit.finish
-                    return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
-            except Stale as conflict:
-                stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
-                await asyncio.sleep(pause * random.random())
-                pause = min(pause * 2, LONGEST_CONFLICT_PAUSE)
-            except Fenced:
-                logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
-                await self.aborts.release([claim])
-                return False
-            finally:
-                self.hanging.discard(claim.ticket)
-            await self.slots.take_again(claim)
+        try:
+            while True:
+                attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
+                try:
+                    with Observation(attempt) as observation:
+                        try:
+                            outcome = await self.run(attempt, partial(self._on_hang, claim))
+                        finally:
+                            self.slots.free(claim)
+                        if attempt.thread:
+                            self.overruns.add(attempt, attempt.thread)
+                        if must_wait_for_thread(attempt):
+                            await self.wait_for_thread(attempt)
+                        unit = await self.finish(attempt, outcome, observation, stale_reads)
+                        assert unit.finish
+                        if backoff:
+                            backoff.end(each.stream for each in unit.messages)
+                        return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
+                except Stale as conflict:
+                    stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
+                    backoff = backoff or Backoff(
+                        self._contention, FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE
+                    )
+                    await backoff.wait(conflict.stream if isinstance(conflict, StaleAppend) else None)
+                except Fenced:
+                    logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
+                    await self.aborts.release([claim])
+                    return False
+                finally:
+                    self.hanging.discard(claim.ticket)
+                await self.slots.take_again(claim)
+        finally:
+            if backoff:
+                backoff.end()
 
     def stale_reads_before(self, claim: Claim) -> int:
         """How many stale reads in a row a delivery begins with. A retry after too many gets no free ones."""

@@ -18,6 +18,14 @@ _BATCH_BYTES = 8 * 1024 * 1024
 ROW_BYTES = 300
 
 
+class StaleAppend(Stale):
+    """Another writer has taken the next version of `stream`."""
+
+    def __init__(self, text: str, stream: str = "") -> None:
+        super().__init__(text)
+        self.stream = stream
+
+
 class _PendingCommit(NamedTuple):
     unit: Unit
     size: int
@@ -65,7 +73,8 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
         documents = [f"{w.collection}/{w.id}" for w in unit.writes if str(w.revision) in refusal.subjects]
         changed = list(dict.fromkeys(documents or (m.stream for m in named if m.stream)))
         listed = ", ".join(map(repr, changed[:3]))
-        return Stale(f"Another writer changed {listed} after it was loaded. Load it again, and repeat.")
+        text = f"Another writer changed {listed} after it was loaded. Load it again, and repeat."
+        return StaleAppend(text, min(changed)) if changed and not documents else Stale(text)
     return Fenced("The delivery was given to another worker.")
 
 
@@ -173,7 +182,9 @@ class Committer:
                 e for e in batch if e.done.done() and not e.done.cancelled() and not e.done.exception()
             ]
             taken = {target for entry in winners for target in entry.targets if isinstance(target, tuple)}
-            _fail([entry for entry in deferred if not taken.isdisjoint(entry.targets)], Refusal("stale"))
+            for entry in deferred:
+                if lost := [m.id for m in entry.unit.messages if (m.stream, m.stream_version) in taken]:
+                    _fail([entry], Refusal("stale", lost))
             self._queue = deque(entry for entry in self._queue if not entry.done.done())
 
     async def _write(self, batch: list[_PendingCommit]) -> None:

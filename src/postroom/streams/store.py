@@ -1,9 +1,7 @@
 """Loads and saves aggregates, outside a handler and within one."""
 
-import asyncio
 import inspect
 import logging
-import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -14,6 +12,7 @@ from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
 from postroom.engine.attempt import Attempt
+from postroom.engine.contention import Backoff, Contention
 from postroom.engine.errors import DEPLOY_DELAY, Postpone
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
@@ -21,7 +20,7 @@ from postroom.model.envelope import Change, check_options
 from postroom.model.errors import ConfigurationError, Conflict, InvalidMessage, NotFound
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.rows import NewMessage, Stale, StoredMessage
-from postroom.streams.aggregate import A, EventSource
+from postroom.streams.aggregate import A, Aggregate, EventSource
 from postroom.streams.database_journal import BusJournal, JoinedJournal
 from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
@@ -64,6 +63,7 @@ class EventStore:
         self._journal = journal
         self._outbox = outbox or partial(_own_outbox, WrittenClasses())
         self._loader = Loader(journal)
+        self._contention = Contention()
         self._observers: dict[object, abc.ObserverBase[Change]] = {}
         self._closed = False
 
@@ -168,24 +168,31 @@ class EventStore:
         """Call `change(aggregate)` in an `edit`, and start again whenever another writer came first.
 
         Returns what `change` returned in the run that was saved. `change` may be async, and must be safe to
-        run twice; what it raises is not retried. There is a random pause of up to half a second between runs
-        and no limit on their number, so use `asyncio.timeout` to set one.
+        run twice; what it raises is not retried. Between runs it pauses for up to half a second, and then
+        takes turns with this store's other updates of the aggregate. There is no limit on the number of runs,
+        so use `asyncio.timeout` to set one.
         """
-        pause = _FIRST_PAUSE
-        while True:
-            is_saving = False
-            try:
-                async with self.edit(kind, id, actor=actor) as source:
-                    result = change(source)
-                    if inspect.isawaitable(result):
-                        result = await result
-                    is_saving = True
-                return result
-            except Stale:
-                if not is_saving:
-                    raise
-            await asyncio.sleep(pause * random.random())
-            pause = min(pause * 2, _LONGEST_PAUSE)
+        backoff = Backoff(self._contention, _FIRST_PAUSE, _LONGEST_PAUSE)
+        try:
+            while True:
+                is_saving = False
+                try:
+                    async with self.edit(kind, id, actor=actor) as source:
+                        loaded = source.version if isinstance(source, Aggregate) else None
+                        result = change(source)
+                        if inspect.isawaitable(result):
+                            result = await result
+                        is_saving = True
+                except Stale:
+                    if not is_saving:
+                        raise
+                else:
+                    is_unchanged = isinstance(source, Aggregate) and source.version == loaded
+                    backoff.end(() if is_unchanged else [backoff.stream])
+                    return result
+                await backoff.wait(kind_of(kind).streams(id)[0])
+        finally:
+            backoff.end()
 
     async def history(self, kind: type[EventSource], id: str) -> list[Change]:
         """Return every event of one aggregate, oldest first, upcast and with its envelope.
