@@ -12,7 +12,7 @@ from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage, as_time
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.snapshots import state_of
+from postroom.streams.state_equality import state_of
 from postroom.streams.store import EventStore
 
 SQL = load_queries(__name__)

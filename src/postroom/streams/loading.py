@@ -13,10 +13,11 @@ from contextlib import aclosing, suppress
 from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError
 from postroom.model.messages import has_own_name
 from postroom.streams.aggregate import Aggregate
+from postroom.streams.clones import Clone, ClonedSnapshot
 from postroom.streams.journal import START, Journal, Snapshot
 from postroom.streams.kinds import StreamKind
 from postroom.streams.replay import Replay
-from postroom.streams.snapshots import SnapshotCache, names_in
+from postroom.streams.snapshots import CachedSnapshot, SnapshotCache, names_in
 from postroom.wiring.written import WrittenClasses
 
 logger = logging.getLogger("postroom")
@@ -26,7 +27,12 @@ _SNAPSHOT_COST_IN_EVENTS = 4
 _CHARACTERS_PER_EVENT = 256
 # Past this many events, looking for another process's snapshot costs less than reading on.
 _FAR_BEHIND = 500
+# A class that can have no snapshots is reported once a load replays this many events.
+_LONG_STREAM = 1000
 _CLOSE_TIMEOUT = 5.0
+
+_UNCACHED = "No snapshot is taken of %r, so each of its loads replays more: %s"
+_UNSTORED = "No snapshot is taken of %r for the store, so each process's first load replays more: %s"
 
 
 class Loader:
@@ -37,7 +43,7 @@ class Loader:
         self._cache = SnapshotCache()
         self._due: dict[tuple[StreamKind, str], None] = {}
         self._writer: asyncio.Task[None] | None = None
-        self._warned: set[StreamKind] = set()
+        self._warned: set[tuple[StreamKind, str]] = set()
         self._former_names: dict[StreamKind, Sequence[str]] = {}
         self._aggregates = WrittenClasses()
 
@@ -120,8 +126,8 @@ class Loader:
                 await asyncio.wait_for(self._writer, _CLOSE_TIMEOUT)
 
     async def _with_stored_snapshots(
-        self, kind: StreamKind, bases: dict[str, Snapshot], streams: list[str]
-    ) -> dict[str, Snapshot]:
+        self, kind: StreamKind, bases: dict[str, CachedSnapshot], streams: list[str]
+    ) -> dict[str, CachedSnapshot]:
         assert kind.fingerprints
         stored: Mapping[str, Snapshot] = {}
         with suppress(PostroomError):
@@ -135,29 +141,35 @@ class Loader:
 
     def _take_snapshot(self, id: str, replay: Replay) -> None:
         kind, base = replay.kind, replay.base
+        if kind.state_codec is None and replay.version >= _LONG_STREAM:
+            self._warn_once(replay, _UNCACHED, f"{kind.cls.__name__} does not derive from Aggregate.")
         if kind.state_codec is None or replay.end is None:
             return
         start, size = (base.watermark.version, len(base.state)) if base else (0, 0)
         is_due = kind.is_snapshot_due(start, replay.version)
         if not is_due and replay.version - start < _SNAPSHOT_COST_IN_EVENTS + size // _CHARACTERS_PER_EVENT:
             return
+        snapshot: CachedSnapshot
         try:
-            state = kind.state_codec.encode(replay.source)
-            fingerprint = (
-                kind.fingerprints.of({*replay.names, *names_in(base.fingerprint if base else "")})
-                if kind.fingerprints
-                else ""
-            )
+            names = {*replay.names, *names_in(base.fingerprint if base else "")}
+            fingerprint = kind.fingerprints.of(names) if kind.fingerprints else ""
+            try:
+                snapshot = Snapshot(replay.end, fingerprint, kind.state_codec.encode(replay.source))
+            except InvalidMessage as error:
+                snapshot = ClonedSnapshot(replay.end, fingerprint, Clone(replay.source))
+                if is_due:
+                    self._warn_once(replay, _UNSTORED, error)
         except InvalidMessage as error:
-            if is_due and kind not in self._warned:
-                self._warned.add(kind)
-                logger.warning(
-                    "No snapshot is taken of %r, so its loads replay more: %s", replay.stream, error
-                )
+            self._warn_once(replay, _UNCACHED, error)
             return
-        self._cache.put(kind.cls, replay.stream, Snapshot(replay.end, fingerprint, state))
-        if is_due:
+        self._cache.put(kind.cls, replay.stream, snapshot)
+        if is_due and isinstance(snapshot, Snapshot):
             self.snapshot_soon(kind, id)
+
+    def _warn_once(self, replay: Replay, warning: str, cause: object) -> None:
+        if (replay.kind, warning) not in self._warned:
+            self._warned.add((replay.kind, warning))
+            logger.warning(warning, replay.stream, cause)
 
     async def _write_due(self) -> None:
         try:
@@ -168,7 +180,7 @@ class Loader:
                         stream = (await self.load_all(kind, [id]))[id].stream
                     finally:
                         del self._due[kind, id]
-                    if snapshot := self._cache.get(kind.cls, stream):
+                    if isinstance(snapshot := self._cache.get(kind.cls, stream), Snapshot):
                         await self._journal.write_snapshot(stream, snapshot)
                 except Exception as error:
                     logger.warning("The snapshot of %s %r was not written: %s", kind.cls.__name__, id, error)

@@ -13,8 +13,10 @@ from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import stored_name
 from postroom.storage.rows import Unit
 from postroom.streams.aggregate import Aggregate
-from postroom.streams.journal import Snapshot, StreamPage, Watermark
+from postroom.streams.clones import Clone
+from postroom.streams.journal import StreamPage, Watermark
 from postroom.streams.kinds import StreamKind
+from postroom.streams.snapshots import CachedSnapshot
 from postroom.streams.state_guard import StateGuard
 
 
@@ -27,17 +29,18 @@ class Replay:
 
     __slots__ = ("base", "end", "kind", "names", "source", "stream", "version")
 
-    def __init__(self, kind: StreamKind, id: str, stream: str, base: Snapshot | None = None) -> None:
+    def __init__(self, kind: StreamKind, id: str, stream: str, base: CachedSnapshot | None = None) -> None:
         self.kind = kind
         self.stream = stream
         self.version = 0
-        self.base: Snapshot | None = None
+        self.base: CachedSnapshot | None = None
         self.end: Watermark | None = None
         self.source: Any = None
         self.names: set[str] = set()  # as stored, of the events since `base`
         if base and kind.state_codec:
             with suppress(Exception):  # a snapshot that cannot be read is a miss
-                self.source = kind.state_codec.decode(base.state)
+                state = base.state
+                self.source = state.restore() if isinstance(state, Clone) else kind.state_codec.decode(state)
                 stream_state = self.source._stream_state
                 stream_state.id, stream_state.stream, stream_state.version = (
                     id,

@@ -17,29 +17,32 @@ from postroom.model.messages import local_types, stored_version
 from postroom.model.roundtrip import invalid, read
 from postroom.model.schema import Schema
 from postroom.model.values import Fault
+from postroom.streams.clones import ClonedSnapshot
 from postroom.streams.code_fingerprint import code_fingerprint
 from postroom.streams.journal import Snapshot
-from postroom.streams.state_equality import attributes, check_equal_state
+from postroom.streams.state_equality import check_equal_state, state_of, unfit_state
 from postroom.wiring.folds import folds_of
 from postroom.wiring.signatures import alternatives
 
 _MAX_ENTRIES = 10_000
 _MAX_CHARACTERS = 32 * 1024 * 1024
 
+CachedSnapshot = Snapshot | ClonedSnapshot
+
 
 class SnapshotCache:
     """Snapshots in memory. Past its limits it evicts the least recently used."""
 
     def __init__(self) -> None:
-        self._snapshots: OrderedDict[tuple[type, str], Snapshot] = OrderedDict()
+        self._snapshots: OrderedDict[tuple[type, str], CachedSnapshot] = OrderedDict()
         self._size = 0
 
-    def get(self, cls: type, stream: str) -> Snapshot | None:
+    def get(self, cls: type, stream: str) -> CachedSnapshot | None:
         if snapshot := self._snapshots.get((cls, stream)):
             self._snapshots.move_to_end((cls, stream))
         return snapshot
 
-    def put(self, cls: type, stream: str, snapshot: Snapshot) -> None:
+    def put(self, cls: type, stream: str, snapshot: CachedSnapshot) -> None:
         self.drop(cls, stream)
         self._snapshots[cls, stream] = snapshot
         self._size += len(snapshot.state)
@@ -137,11 +140,6 @@ def _type_description(annotation: Any, owner: type, seen: set[type]) -> Iterator
                 yield from _type_description(hint, owner, seen)
 
 
-def state_of(aggregate: object) -> dict[str, Any]:
-    """An aggregate's attributes, fields or not, without its place in its stream."""
-    return {name: value for name, value in attributes(aggregate).items() if name != "_stream_state"}
-
-
 class StateCodec:
     """An aggregate's state as the JSON of a snapshot."""
 
@@ -158,9 +156,11 @@ class StateCodec:
             text = schema.serializer.to_json(aggregate, by_alias=False, round_trip=True, warnings="error")
             if len(text) > MAX_BYTES:
                 raise Fault(f"is over {MAX_BYTES >> 20} MiB as JSON.")
-            check_equal_state(state_of(aggregate), state_of(read(schema, text)), {id(aggregate)})
+            copy = read(schema, text)
+            check_equal_state(state_of(aggregate), state_of(copy), {id(aggregate): id(copy)})
         except Exception as error:
-            raise invalid(self._cls.__name__, error) from error
+            problem = "is too large, or would not come back from JSON exactly. Use the declared types."
+            raise unfit_state(self._cls, error, problem) from error
         return text.decode()
 
     def decode(self, text: str) -> Any:

@@ -4,23 +4,37 @@ It is stricter than the test of a message, since more events are applied to the 
 defaultdict is not a dict, and one list in two places is not two lists. What it does not know, it refuses.
 """
 
+import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import is_dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Address, IPv6Interface, IPv6Network
+from pathlib import PosixPath, PurePosixPath, PureWindowsPath, WindowsPath
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from postroom.model.values import Fault, show
+from postroom.model.errors import InvalidMessage
+from postroom.model.roundtrip import invalid
+from postroom.model.values import Fault, show, spell
+from postroom.telemetry.redaction import with_advice
 
 _ATOMS = frozenset({str, int, bool, bytes, type(None)})  # equal values of one type are alike
-_COMPARED_BY_REPR = frozenset(
-    {float, Decimal, UUID, date, datetime, time, timedelta}
-)  # if they also print alike
+_COMPARED_BY_REPR = frozenset(  # if they also print alike
+    {
+        *(float, complex, Decimal, Fraction, UUID, range, re.Pattern),
+        *(date, datetime, time, timedelta, timezone, ZoneInfo),
+        *(PosixPath, WindowsPath, PurePosixPath, PureWindowsPath),
+        *(IPv4Address, IPv4Interface, IPv4Network, IPv6Address, IPv6Interface, IPv6Network),
+    }
+)
+VALUE_TYPES = _ATOMS | _COMPARED_BY_REPR  # no object of these can change
 _MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
 
 
@@ -31,8 +45,13 @@ def attributes(record: object) -> dict[str, Any]:
     return dict(sorted({**(held or {}), **slots}.items()))
 
 
-def check_equal_state(ours: Any, copy: Any, seen: set[int]) -> None:
-    """Raise a Fault at the first difference. `seen` has the ids of the mutable objects met so far."""
+def state_of(aggregate: object) -> dict[str, Any]:
+    """An aggregate's attributes, fields or not, without its place in its stream."""
+    return {name: value for name, value in attributes(aggregate).items() if name != "_stream_state"}
+
+
+def check_equal_state(ours: Any, copy: Any, seen: dict[int, int]) -> None:
+    """Raise a Fault at the first difference. `seen` maps the ids of mutable objects to their copies'."""
     kind = type(ours)
     if kind is not type(copy):
         raise Fault(f"is of type {kind.__name__}, and would come back as {type(copy).__name__}.")
@@ -43,14 +62,22 @@ def check_equal_state(ours: Any, copy: Any, seen: set[int]) -> None:
             raise _mismatch(ours, copy)
         return
     if not (isinstance(ours, tuple | frozenset) or (is_dataclass(kind) and _is_frozen(kind))):
+        if seen.get(id(ours)) == id(copy):
+            return
         if id(ours) in seen:
             raise Fault("is also held in another place, and would come back as a separate copy.")
-        seen.add(id(ours))
+        seen[id(ours)] = id(copy)
     for step, part, copied in _pairs(ours, copy):
         try:
             check_equal_state(part, copied, seen)
         except Fault as fault:
             raise fault.inside(step) from None
+
+
+def unfit_state(cls: type, error: Exception, problem: str) -> InvalidMessage:
+    """The error for state that has no equal copy. Logs show the field and `problem`, and no value."""
+    field = spell(error.path[:1]) if isinstance(error, Fault) else ""
+    return with_advice(invalid(cls.__name__, error), f"{cls.__name__}{field} {problem}")
 
 
 def _pairs(ours: Any, copy: Any) -> Iterable[tuple[object, Any, Any]]:
@@ -66,7 +93,7 @@ def _pairs(ours: Any, copy: Any) -> Iterable[tuple[object, Any, Any]]:
         members = {each: each for each in copy}
         return _pairs_to_check(range(len(ours)), [*ours], [members[each] for each in ours])
     if (
-        kind in (list, tuple)
+        kind in (list, tuple, bytearray)
         or (kind is deque and ours.maxlen == copy.maxlen)
         or (isinstance(ours, tuple) and not hasattr(ours, "__dict__"))
     ):

@@ -54,7 +54,7 @@ class StateGuard:
 
     def note_event(self, event: object) -> None:
         """Notes an event that is about to be applied."""
-        self._events.append((self._version, _copy_of(event, {})))
+        self._events.append((self._version, copy_of(event, {})))
 
     def note_fields(self, version: int) -> None:
         """Notes the fields once an event has been applied, or has failed to be."""
@@ -96,7 +96,7 @@ class StateGuard:
         own_place = dataclasses.replace(place, applying=True, subject=None)
         memo = {id(aggregate): expected, id(place): own_place}
         for name, value in attributes(aggregate).items():
-            object.__setattr__(expected, name, _copy_of(value, memo))
+            object.__setattr__(expected, name, copy_of(value, memo))
         self._events: list[tuple[int, object]] = []
         self.note_fields(place.version)
 
@@ -134,7 +134,7 @@ def _is_simple_record(kind: Any) -> bool:
     )
 
 
-def _copy_of(value: Any, memo: dict[int, Any]) -> Any:
+def copy_of(value: Any, memo: dict[int, Any]) -> Any:
     """As `deepcopy`, and several times faster for common state. What cannot be copied is shared."""
     kind: Any = type(value)
     if kind in _IMMUTABLE or isinstance(value, Enum):
@@ -164,7 +164,7 @@ def _copy_of(value: Any, memo: dict[int, Any]) -> Any:
 
 def _copies_of(members: Collection[Any], memo: dict[int, Any]) -> list[Any]:
     if (contents := _flat_records(members)) is None:
-        return [_copy_of(each, memo) for each in members]
+        return [copy_of(each, memo) for each in members]
     copies: list[Any] = list(map(object.__new__, map(type, members)))
     for made, content in zip(copies, contents, strict=True):
         made.__dict__.update(content)
