@@ -168,16 +168,18 @@ class App(Module):
         concurrency: int | None = None,
         queues: Names | None = None,
         lease: Duration | None = None,
+        handles: int | None = None,
     ) -> AbstractAsyncContextManager[Bus, None]:
         """As `connect`, with a worker in this process for as long as the block lasts.
 
         The worker runs up to `concurrency` handlers at once (default: 64), of the given `queues` (default:
         all). Any number of workers may share a database. If one dies, the others take over its deliveries
-        after its `lease` (default: 10 seconds).
+        after its `lease` (default: 10 seconds). On PostgreSQL it has up to `handles` database handles open
+        at once (default: 8), each on a connection of its own. SQLite has one writer, and so always one.
 
         On exit, running handlers get 10 seconds to finish. The rest go back in line, and use no attempt.
         """
-        return Opening("run", self._run(url, concurrency, queues, lease))
+        return Opening("run", self._run(url, concurrency, queues, lease, handles))
 
     def connect_sync(self, url: str | None = None) -> SyncBus:
         """As `connect`, for code that cannot await. It opens nothing until `with` or the first call."""
@@ -192,9 +194,10 @@ class App(Module):
         concurrency: int | None = None,
         queues: Names | None = None,
         lease: Duration | None = None,
+        handles: int | None = None,
     ) -> SyncBus:
         """As `run`, for code that cannot await. The worker starts with `with` or the first call."""
-        run = partial(self.run, concurrency=concurrency, queues=queues, lease=lease)
+        run = partial(self.run, concurrency=concurrency, queues=queues, lease=lease, handles=handles)
         return SyncBus(
             SyncConnection(
                 run, partial(self._url, url), borrow=self._borrow, timings=self._timings, working=True
@@ -210,11 +213,19 @@ class App(Module):
 
     @asynccontextmanager
     async def _run(
-        self, url: str | None, concurrency: int | None, queues: Names | None, lease: Duration | None
+        self,
+        url: str | None,
+        concurrency: int | None,
+        queues: Names | None,
+        lease: Duration | None,
+        handles: int | None,
     ) -> AsyncIterator[Bus]:
         wiring = self._wire()
-        settings = WorkerSettings.checked(wiring, concurrency, queues, lease)
-        async with self._open(url, wiring) as runtime, Worker(runtime, settings) as worker:
+        settings = WorkerSettings.checked(wiring, concurrency, queues, lease, handles)
+        async with (
+            self._open(url, wiring, handles=settings.handles) as runtime,
+            Worker(runtime, settings) as worker,
+        ):
             bus = Bus(runtime, worker)
             async with reporting(bus.admin, self.name, self._url(url)), runtime.part(Unhandled).watching():
                 yield bus
@@ -252,13 +263,13 @@ class App(Module):
 
     @asynccontextmanager
     async def _open(
-        self, url: str | None, wiring: Wiring, clock: Clock | None = None
+        self, url: str | None, wiring: Wiring, clock: Clock | None = None, *, handles: int | None = None
     ) -> AsyncIterator[Runtime]:
         if (home := self._declared.home) and (omissions := list(_omissions(home))):
             raise ConfigurationError("\n".join([*omissions, _OPTIONAL_PARTS]))
         async with (
             open_database(self._url(url), clock, self._timings) as database,
-            aclosing(Runtime(database, wiring)) as runtime,
+            aclosing(Runtime(database, wiring, handles)) as runtime,
         ):
             yield runtime
 

@@ -26,7 +26,7 @@ _projecting: ContextVar[list[str]] = ContextVar("postroom projection")
 
 
 class Runtime:
-    def __init__(self, database: Database, wiring: Wiring) -> None:
+    def __init__(self, database: Database, wiring: Wiring, handles: int | None = None) -> None:
         wiring.check_handles(database.dialect)
         self.database = database
         self.wiring = wiring
@@ -35,7 +35,7 @@ class Runtime:
         self.documents = Documents(database)
         self.waiter = Waiter(database)
         self.threads = Threads()
-        self.handles = HandlePool(database, lambda: Threads(linger=None))
+        self.handles = HandlePool(database, lambda: Threads(linger=None), handles)
         self.closing = AsyncExitStack()  # what the layers above end with the bus
         self.addresses = wiring.addresses
         self.closing.push_async_callback(self.addresses.aclose)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -13,13 +14,16 @@ from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.committer import explain, measure
 from postroom.storage.drivers.adapter import IdleTimeout, Misuse
 from postroom.storage.drivers.kinds import HandleKind
-from postroom.storage.drivers.pool import Transaction
-from postroom.storage.rows import Claim, Refusal, Unit
+from postroom.storage.drivers.pool import SharedCommit, Transaction
+from postroom.storage.rows import Claim, Refusal, StorageError, Unit
 from postroom.wiring.providers import InThread
 
 # Seconds after which a delivery that has no handle yet goes to the back of its lane, where another worker
 # may take it. That also makes room to claim what has come since.
 _HANDLE_WAIT = 1.0
+# Seconds. A handler whose last call took longer joins no transaction in which others wait for their commit.
+_QUICK_CALL = 0.025
+_SHARED_LOSS = "The transaction that it shared with other handlers was rolled back."
 
 
 class TransactionPool:
@@ -28,10 +32,20 @@ class TransactionPool:
     def __init__(self, lease: float) -> None:
         self.lease = lease
         self.timed_out: set[int] = set()  # the deliveries that have lost a transaction by idling
+        self.quick: set[str] = set()  # the handlers whose last call was quick
+        self.spoilers: set[str] = set()  # the handlers that have taken others' work down with their own
         self._waiters = Turns()
         self._dealer: asyncio.Task[None] | None = (
             None  # gives free handles to the waiters, while there are any
         )
+
+    @property
+    def has_waiters(self) -> bool:
+        return bool(self._waiters)
+
+    def may_share(self, handler: str) -> bool:
+        """Whether a handler may run in a transaction that holds the uncommitted work of others."""
+        return handler in self.quick and handler not in self.spoilers
 
     async def reserve(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
         """Wait for a free handle. The attempt gives up its slot meanwhile, so that it blocks no other."""
@@ -88,7 +102,7 @@ class HandlerTransaction:
         self._added = Unit()  # what the call in that transaction did through its Context
         self._calling = False
         self._has_undone_events = False  # whether aggregates hold events of a call that was undone
-        self._fault: PostroomError | None = None  # raised even if a behavior swallows it
+        self._fault: PostroomError | Postpone | None = None  # raised even if a behavior swallows it
 
     @property
     def is_open(self) -> bool:
@@ -109,7 +123,7 @@ class HandlerTransaction:
             raise self._refuse("returned while call_next() was still running. Await it")
         return result
 
-    async def call(self, function: Callable[[Any, InThread], Awaitable[Any]]) -> Any:
+    async def call(self, function: Callable[[Any, InThread], Awaitable[Any]], ends_in_thread: bool) -> Any:
         """Runs `function(handle, in_thread)` in a new transaction, which stays open if it returns."""
         if self._calling:
             raise self._refuse("ran call_next() twice at once. Await one call before the next")
@@ -120,9 +134,13 @@ class HandlerTransaction:
             if isinstance(self._fault, ConfigurationError):
                 raise self._fault
             self._fault = None
-            return await self._call(function)
+            return await self._call(function, ends_in_thread)
         except BaseException as error:
+            shared = self._transaction.shared if self._transaction else None
             await self._undo(error)
+            if shared and isinstance(error, Exception) and not await shared.is_durable():
+                self._fault = self._spoiled()
+                raise self._fault from error
             if self._attempt.is_outage(error) or isinstance(error, Misuse):
                 self._fault = self._classify(error)
                 raise self._fault from error.__cause__
@@ -138,35 +156,71 @@ class HandlerTransaction:
         try:
             await transaction.write(unit)
             self._transaction = None
-            await self._handles.commit(transaction)
+            if shared := await self._commit_or_hand_on(transaction, unit):
+                await self.end()
+                if not await shared.is_durable():
+                    raise Postpone(_SHARED_LOSS, 0)
         except Refusal as refusal:
             raise explain(refusal, unit) from None
         except Unavailable as error:
             raise self._classify(error._of(self._attempt.runtime.database.location)) from error.__cause__
         finally:
             if not self.is_open:  # an unclear COMMIT may have gone through
-                self._attempt.runtime.database.announce()
+                self._attempt.runtime.database.announce(appended=bool(unit.messages))
         self._pool.timed_out.discard(self._attempt.claim.delivery)
 
     async def end(self) -> None:
         """Roll back what is not committed, and free the handle."""
         self._attempt.transaction = None
+        shared = self._transaction.shared if self._transaction else None
         try:
             await self._roll_back()
         finally:
             self._handles.slots.release()
+        if shared and not await shared.is_durable():
+            self._attempt.read_error = self._spoiled()
 
-    async def _call(self, function: Callable[[Any, InThread], Awaitable[Any]]) -> Any:
-        attempt = self._attempt
+    async def _commit_or_hand_on(self, transaction: Transaction, unit: Unit) -> SharedCommit | None:
+        """Returns the commit to wait for, if the transaction stays open for a handler that waits."""
+        shared = transaction.shared
+        # `ctx.load` reads what is committed, so the next handler would miss this one's events.
+        may_stay_open = self._pool.has_waiters and not any(message.stream for message in unit.messages)
+        try:
+            if may_stay_open and (later := await self._handles.hand_on(transaction)):
+                return later
+            await self._handles.commit(transaction)
+        except StorageError as error:
+            if shared and not await shared.is_durable():
+                raise self._spoiled() from error
+            raise
+        return None
+
+    def _spoiled(self) -> Postpone:
+        """It may have failed over rows that were never committed. So it runs again, behind no other."""
+        self._pool.spoilers.add(self._attempt.handler.name)
+        return Postpone(_SHARED_LOSS, 0)
+
+    async def _call(self, function: Callable[[Any, InThread], Awaitable[Any]], ends_in_thread: bool) -> Any:
+        attempt, pool, name = self._attempt, self._pool, self._attempt.handler.name
         outbox = attempt.outbox
         with attempt.clock_stopped():
-            transaction = self._transaction = await self._handles.begin(self._kind, self._pool.lease)
+            transaction = self._transaction = await self._handles.begin(
+                self._kind, pool.lease, may_share=pool.may_share(name)
+            )
         if attempt.transaction is not self:
             raise self._refuse("returned while call_next() was still running. Await it")
+        if pool.has_waiters:
+            await transaction.adapter.allow_sharing()
         self._handles.keep_alive(transaction, self._pool.lease / 4)
         in_thread = partial(self._in_thread, transaction)
-        with outbox.recording(self._added):
-            return await transaction.run_user_code(lambda: function(transaction.handle, in_thread))
+        if ends_in_thread:
+            in_thread = partial(in_thread, transaction.call_and_flush)
+        began = time.monotonic()
+        try:
+            with outbox.recording(self._added):
+                return await transaction.run_user_code(lambda: function(transaction.handle, in_thread))
+        finally:
+            (pool.quick.add if time.monotonic() - began < _QUICK_CALL else pool.quick.discard)(name)
 
     async def _in_thread(self, transaction: Transaction, function: Callable[..., Any], *args: Any) -> Any:
         try:

@@ -20,7 +20,6 @@ from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.model.messages import Command
 from postroom.storage import queue
 from postroom.storage.database import Wakeup
-from postroom.storage.drivers.pool import SIZES
 from postroom.storage.migrations import FORMAT, FormatChanged
 from postroom.storage.progress import is_at_rest
 from postroom.storage.rows import Fenced, WorkerCapability, WorkerProfile
@@ -43,10 +42,16 @@ class WorkerSettings(NamedTuple):
     queues: tuple[str, ...] | None = None
     lease: float = 10.0
     only: str | None = None  # the name of a service: it runs that, and routes and handles nothing
+    handles: int | None = None  # how many database handles its bus has, if not the store's default
 
     @classmethod
     def checked(
-        cls, wiring: Wiring, concurrency: int | None, queues: Names | None, lease: Duration | None
+        cls,
+        wiring: Wiring,
+        concurrency: int | None,
+        queues: Names | None,
+        lease: Duration | None,
+        handles: int | None = None,
     ) -> "WorkerSettings":
         default = cls()
         concurrency = default.concurrency if concurrency is None else concurrency
@@ -54,6 +59,8 @@ class WorkerSettings(NamedTuple):
             raise ConfigurationError(
                 f"concurrency must be a whole number from 1 to 100,000, not {concurrency!r}."
             )
+        if handles is not None and (type(handles) is not int or not 1 <= handles <= 1000):
+            raise ConfigurationError(f"handles must be a whole number from 1 to 1,000, not {handles!r}.")
         lease = default.lease if lease is None else seconds(lease, "lease")
         if not _LEASE_RANGE[0] <= lease <= _LEASE_RANGE[1]:
             raise ConfigurationError(f"lease must be from 0.1 seconds to a day, not {lease:g} seconds.")
@@ -65,7 +72,7 @@ class WorkerSettings(NamedTuple):
                     f"No handler of {wiring.app!r} is in the queue {name!r}.{nearest(name, known)} "
                     f"Its queues are {', '.join(known)}."
                 )
-        return cls(concurrency, chosen or None, lease)
+        return cls(concurrency, chosen or None, lease, handles=handles)
 
 
 class Worker:
@@ -248,7 +255,7 @@ def _capabilities(runtime: Runtime, queues: tuple[str, ...] | None) -> Iterator[
         cls = wiring.types[name]
         for handler in handlers:
             runs = queues is None or handler.queue in queues
-            handles = SIZES[runtime.database.dialect] if wiring.needs_handle(handler) else None
+            handles = runtime.handles.size if wiring.needs_handle(handler) else None
             for subscriber in ("",) if issubclass(cls, Command) else (handler.name, *handler.aliases):
                 yield WorkerCapability(
                     name, subscriber, codec_for(cls).version, runs, handles, handler.has_keys, handler.name

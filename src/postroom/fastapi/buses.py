@@ -27,6 +27,7 @@ def lifespan(
     concurrency: int | None = None,
     queues: Names | None = None,
     lease: Duration | None = None,
+    handles: int | None = None,
 ) -> Callable[[object], AbstractAsyncContextManager[dict[str, Any]]]:
     """For `FastAPI(lifespan=...)`: keeps a bus open while the server runs, for `BusDep` and `SyncBusDep`.
 
@@ -41,6 +42,8 @@ def lifespan(
         raise ConfigurationError(
             "concurrency, queues and lease are a worker's. Remove them, or worker=False."
         )
+    if not worker and handles is not None:
+        raise ConfigurationError("handles are a worker's. Remove that, or worker=False.")
 
     @asynccontextmanager
     async def span(_: object) -> AsyncIterator[dict[str, Any]]:
@@ -48,7 +51,7 @@ def lifespan(
         blocking = app.connect_sync(where)  # it connects only if an endpoint uses it
         shared = None if parse_url(where) == ("sqlite", ":memory:") else blocking
         opening = (
-            app.run(where, concurrency=concurrency, queues=queues, lease=lease)
+            app.run(where, concurrency=concurrency, queues=queues, lease=lease, handles=handles)
             if worker
             else app.connect(where)
         )

@@ -196,5 +196,5 @@ class Database(ABC):
         """Writes in a transaction of its own, and wakes nobody."""
 
     @abstractmethod
-    def announce(self) -> None:
-        """Wakes every process's listeners after an `execute` that concerns them."""
+    def announce(self, *, appended: bool = True) -> None:
+        """Wakes every process's listeners after a write that concerns them. Workers only if it `appended`."""

@@ -31,8 +31,11 @@ NewCall = Callable[[Any, str, Any], object]  # from the message, the handler's n
 class CallTransaction(Protocol):
     """The transaction of a function that has a database handle."""
 
-    async def call(self, function: Callable[[Any, InThread], Awaitable[Any]]) -> Any:
-        """Runs `function(handle, in_thread)` in a new transaction, which stays open if it returns."""
+    async def call(self, function: Callable[[Any, InThread], Awaitable[Any]], ends_in_thread: bool) -> Any:
+        """Runs `function(handle, in_thread)` in a new transaction, which stays open if it returns.
+
+        With `ends_in_thread`, all its user code is in one call of `in_thread`.
+        """
 
     async def around(self, behaviors: Callable[[], Awaitable[Any]]) -> Any:
         """Runs the behaviors that make those calls, and raises any fault that they swallowed."""
@@ -79,6 +82,7 @@ class Invocation:
         early = _needed(each for each in provided if not blocking or _needs_loop(each))
         self._on_loop = [each for each in provided if each in early]
         self._on_thread = [each for each in provided if each not in early]
+        self._ends_in_thread = blocking and all(each.provider.scope == "app" for each in provided)
         self._handles = [each for each in sources if isinstance(each, DatabaseHandle)]
         asked = [each.kinds for each in self._handles]
         self.need = HandleNeed(name, "def" if blocking else "async def", asked) if asked else None
@@ -142,7 +146,7 @@ class Invocation:
         transaction = await scope.reserve_transaction(self.need)
         if scope.start_check:
             await scope.start_check()
-        call = partial(transaction.call, partial(self._provide_with, leading, values))
+        call = partial(transaction.call, partial(self._provide_with, leading, values), self._ends_in_thread)
         return await transaction.around(lambda: self._through_behaviors(message, values, call))
 
     def _provide_with(

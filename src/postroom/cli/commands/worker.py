@@ -25,6 +25,7 @@ class _Work:
     concurrency: int | None
     queues: tuple[str, ...] | None
     lease: float | None
+    handles: int | None
     log_level: str
 
     def __call__(self, parent: Parent | None = None) -> None:
@@ -51,7 +52,7 @@ class _Work:
             parent.on_stop(stop_soon)
         with stop_signals(stop_soon):
             async with app.run(
-                url, concurrency=self.concurrency, queues=self.queues, lease=self.lease
+                url, concurrency=self.concurrency, queues=self.queues, lease=self.lease, handles=self.handles
             ) as bus:
                 started = True
                 if parent:
@@ -98,6 +99,12 @@ async def _end_tasks() -> None:
     help="How soon others take over if this worker dies. Default: 10s.",
 )
 @click.option(
+    "--handles",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="Database handles open at a time in each process, on PostgreSQL. Default: 8.",
+)
+@click.option(
     "--processes",
     type=click.IntRange(1, 256),
     metavar="N",
@@ -115,6 +122,7 @@ def worker(
     concurrency: int | None,
     queues: tuple[str, ...],
     lease: float | None,
+    handles: int | None,
     processes: int | None,
     reloads: bool,
     log_level: str,
@@ -123,7 +131,7 @@ def worker(
 
     SIGTERM or Ctrl-C stops it gracefully, and a second one at once.
     """
-    work = _Work(target, concurrency, queues or None, lease, log_level)
+    work = _Work(target, concurrency, queues or None, lease, handles, log_level)
     if reloads:
         log_to_stderr(log_level)
         reload(work, processes or 1)

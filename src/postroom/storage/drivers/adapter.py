@@ -95,12 +95,29 @@ class Adapter(ABC):
     async def flush(self) -> None:  # noqa: B027
         """Writes what `user_handle` has buffered. Its errors are the user's."""
 
+    def flush_here(self) -> None:  # noqa: B027
+        """As `flush`, on the adapter's thread, straight after user code has returned there."""
+
     async def ping(self, spare: Thread) -> None:  # noqa: B027
         """Tells the server that the worker lives, while user code may use the handle. It never raises."""
 
     @abstractmethod
     async def commit(self) -> None:
         """Commits the transaction that `begin` began, durably, or raises."""
+
+    async def allow_sharing(self) -> None:  # noqa: B027
+        """Comes before user code, if `share` may follow it."""
+
+    async def share(self, on_close: Callable[[bool], None]) -> bool:
+        """Ends one handler's part of the transaction and leaves it open for another's, if it can be shared.
+
+        Should the adapter be closed before `commit` has returned, it commits the parts that have ended if it
+        can. Some thread then tells `on_close` whether it did.
+        """
+        return False
+
+    async def begin_part(self) -> None:  # noqa: B027
+        """In place of `begin`, after `share` has returned True."""
 
     @abstractmethod
     def fault(self, error: Exception | None) -> PostroomError | None:

@@ -189,6 +189,10 @@ class DjangoAdapter(Adapter):
         if hooks:  # on the thread's ordinary connection, in autocommit
             await super().in_thread(_run_hooks, [hook for _, hook, _ in hooks])
 
+    async def share(self, on_close: Callable[[bool], None]) -> bool:
+        """Never: Django defers its foreign keys, and `on_commit` hooks belong to one handler."""
+        return False
+
     def fault(self, error: Exception | None) -> PostroomError | None:
         fault = super().fault(error)  # type: ignore[safe-super]
         if fault or error:

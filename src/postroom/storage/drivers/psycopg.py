@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 import psycopg
 from psycopg.pq import TransactionStatus
+from psycopg.pq.abc import PGresult
 from psycopg.rows import TupleRow, tuple_row
 from psycopg.types.string import TextBinaryLoader
 
@@ -27,6 +28,7 @@ from postroom.storage.drivers.adapter import (
     misuse,
     require_callers_loop,
 )
+from postroom.storage.drivers.libpq import exchange
 from postroom.storage.postgres.commit import decode_reply, encode_batch
 from postroom.storage.postgres.connections import ASSUME_ROLE
 from postroom.storage.postgres.database import SQL as STORE_SQL
@@ -44,6 +46,7 @@ _LOCK_TIMEOUT = "1s"
 _COMMIT_REFUSED = "PR002"
 _NO_GUARD, _READ_ONLY, _IDLE_TIMEOUT, _ON_STANDBY = "34000", "25006", "25P03", "0A000"
 _TRANSACTION_TIMEOUT = "25P04"
+_PING_WAIT = 0.001  # seconds between tries at a connection that a ping is using
 
 
 async def join(connection: psycopg.Connection[Any]) -> DriverConnection:
@@ -103,6 +106,10 @@ class _PsycopgBase(Adapter):
     def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
         """As `_drive`, while user code may be running. The driver's lock keeps the two apart."""
 
+    @abstractmethod
+    async def _lock(self) -> None:
+        """Acquires the driver's lock, without blocking the loop."""
+
     async def open(self) -> None:
         server = self._database.server
         try:
@@ -116,7 +123,7 @@ class _PsycopgBase(Adapter):
         self.handle.row_factory = tuple_row
         self._idle_timeout = idle_timeout
         try:
-            await self._run(SQL["begin"], None)
+            await self._send(SQL["begin"].postgres % {"milliseconds": math.ceil(idle_timeout * 1000)})
         except StorageError as error:
             if _code(error) != _ON_STANDBY:
                 raise
@@ -124,15 +131,14 @@ class _PsycopgBase(Adapter):
             raise Unavailable(f"PostgreSQL at {name} is a standby.")._of(name) from error
         if (role := self._database.server.role) is not None:
             await self._run(ASSUME_ROLE, {"role": role, "local": True})
-        await self.execute(SQL["limit_idling"], {"milliseconds": str(math.ceil(idle_timeout * 1000))})
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
         return await self._run(query, {"now": self._database.virtual_now(), **parameters})
 
     async def write(self, unit: Unit) -> None:
         batch = encode_batch([unit], self._database.virtual_now(), _LOCK_TIMEOUT)
-        [(reply,)] = await self._run(STORE_SQL["commit"], {"batch": batch})
-        decode_reply(reply)
+        result = await self._send(STORE_SQL["commit"].postgres % {"batch": "$1"}, batch)
+        decode_reply((result.get_value(0, 0) or b"").decode(self.handle.info.encoding))
 
     async def ping(self, spare: Thread) -> None:
         if self.handle.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
@@ -142,7 +148,7 @@ class _PsycopgBase(Adapter):
                 self._ended = self._ended or _code(error)
 
     async def commit(self) -> None:
-        await self._run(SQL["commit"], None)
+        await self._send(SQL["commit"].postgres)
 
     def fault(self, error: Exception | None) -> PostroomError | None:
         code = _code(error)
@@ -171,11 +177,23 @@ class _PsycopgBase(Adapter):
     def _new_connection(self) -> Any:
         return self._connection.connect(self._database.server.conninfo, prepare_threshold=None)
 
-    async def _run(self, query: Query, parameters: Mapping[str, Any] | None) -> list[Row]:
+    async def _send(self, sql: str, *parameters: str) -> PGresult:
+        """One round trip, for the statements that every delivery needs."""
+        await self._lock()
+        try:
+            encoding = self.handle.info.encoding
+            encoded = [each.encode(encoding) for each in parameters]
+            return await exchange(self.handle.pgconn, sql.encode(encoding), encoded, encoding)
+        except psycopg.Error as error:
+            raise self.fault(error) or self._database.server.translate(error) from error
+        finally:
+            self.handle.lock.release()
+
+    async def _run(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
         cursor = self._cursor(self.handle, row_factory=tuple_row)
         cursor.adapters.register_loader("json", TextBinaryLoader)
         try:
-            await self._drive(lambda: cursor.execute(query.postgres, parameters, binary=bool(parameters)))
+            await self._drive(lambda: cursor.execute(query.postgres, parameters, binary=True))
             return [] if cursor.rownumber is None else list(await self._drive(cursor.fetchall))
         except psycopg.Error as error:
             raise self.fault(error) or self._database.server.translate(error) from error
@@ -209,6 +227,10 @@ class PsycopgAdapter(_PsycopgBase):
     def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
         return asyncio.wrap_future(self._track(spare.submit(function, *args)))
 
+    async def _lock(self) -> None:
+        while not self.handle.lock.acquire(blocking=False):
+            await asyncio.sleep(_PING_WAIT)
+
 
 class AsyncPsycopgAdapter(_PsycopgBase):
     _connection, _cursor = AsyncPsycopgHandle, psycopg.AsyncCursor
@@ -218,6 +240,9 @@ class AsyncPsycopgAdapter(_PsycopgBase):
 
     def _drive_aside(self, spare: Thread, function: Callable[..., Any], *args: Any) -> Awaitable[Any]:
         return self._drive(function, *args)
+
+    async def _lock(self) -> None:
+        await self.handle.lock.acquire()
 
 
 def _code(error: BaseException | None) -> str:

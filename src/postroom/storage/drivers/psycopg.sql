@@ -1,10 +1,8 @@
 -- name: begin
 -- A cursor WITH HOLD is read at COMMIT and not before, so a COMMIT fails until this one is closed.
-SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE;
 DECLARE postroom_guard NO SCROLL CURSOR WITH HOLD FOR SELECT postroom.refuse_commit();
-
--- name: limit_idling
-SELECT set_config('idle_in_transaction_session_timeout', :milliseconds, true),
+SELECT set_config('idle_in_transaction_session_timeout', :milliseconds::text, true),
     -- A long statement ends when its client has gone. Servers on some other systems refuse the setting.
     CASE WHEN version() LIKE '%linux%' THEN set_config('client_connection_check_interval', '1s', true) END;
 

@@ -105,16 +105,31 @@ class SessionAdapter(Adapter):
     async def begin(self, idle_timeout: float) -> None:
         await super().begin(idle_timeout)  # type: ignore[safe-super]
         try:
-            await self._in_orm(self._open_session)
+            # Only the first Session runs statements as it opens, by which the engine gets to know the server.
+            await (self._without_io if self._engine else self._in_orm)(self._open_session)
         except SQLAlchemyError as error:
             raise self.fault(error) or error from error.__cause__
 
     async def flush(self) -> None:
-        await self._in_orm(self._flush)
+        assert self._session
+        if self._session.in_nested_transaction() or _has_changes(self._session):
+            await self._in_orm(self._flush)
+
+    def flush_here(self) -> None:
+        if not self.fault(None):
+            self._flush()
 
     async def commit(self) -> None:
-        await self._in_orm(self._close_session)
+        await self._end_session()
         await super().commit()  # type: ignore[safe-super]
+
+    async def share(self, on_close: Callable[[bool], None]) -> bool:
+        await self._end_session()
+        return await super().share(on_close)
+
+    async def begin_part(self) -> None:
+        await super().begin_part()
+        await self._without_io(self._open_session)
 
     def fault(self, error: Exception | None) -> PostroomError | None:
         if self._session and self._session.refused:
@@ -128,6 +143,15 @@ class SessionAdapter(Adapter):
 
     def _in_orm(self, function: Callable[[], None]) -> Awaitable[None]:
         return self.in_thread(function)
+
+    async def _without_io(self, function: Callable[[], None]) -> None:
+        """As `_in_orm`, for a function that runs no statement, and so needs no thread."""
+        function()
+
+    async def _end_session(self) -> None:
+        if self._session and self._root:
+            has_savepoint = self._root.connection.in_nested_transaction()  # which closing may roll back
+            await (self._in_orm if has_savepoint else self._without_io)(self._close_session)
 
     def _new_engine(self) -> Engine:
         return create_engine(
@@ -155,7 +179,7 @@ class SessionAdapter(Adapter):
         while savepoint := session.get_nested_transaction():
             savepoint.commit()
         for _ in range(_MOST_FLUSHES):
-            if not (session.new or session.deleted or session.dirty):
+            if not _has_changes(session):
                 return
             session.flush()
         raise orm.exc.FlushError(f"The Session still has changes after {_MOST_FLUSHES} flushes.")
@@ -166,6 +190,10 @@ class SessionAdapter(Adapter):
             with suppress(SQLAlchemyError):  # a savepoint cannot be undone on a lost connection
                 orm.Session.close(session)
             root.connection.close()
+
+
+def _has_changes(session: orm.Session) -> bool:
+    return bool(session.new or session.deleted or session.dirty)
 
 
 class AsyncSessionAdapter(SessionAdapter):
@@ -186,6 +214,9 @@ class AsyncSessionAdapter(SessionAdapter):
 
     def _in_orm(self, function: Callable[[], None]) -> Awaitable[None]:
         return greenlet_spawn(function)
+
+    async def _without_io(self, function: Callable[[], None]) -> None:
+        await self._in_orm(function)
 
     def _new_engine(self) -> Engine:
         from sqlalchemy.ext.asyncio import create_async_engine

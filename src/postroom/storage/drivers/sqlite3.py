@@ -1,13 +1,14 @@
 """sqlite3: its Connection in `using=`, and as a handle."""
 
 import asyncio
+import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, TypeVar
 from weakref import WeakSet
 
@@ -21,27 +22,34 @@ from postroom.storage.drivers.adapter import (
     calling_thread,
     misuse,
 )
-from postroom.storage.queries import Query
+from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import Row, Unit
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import (
     SETTINGS,
+    Steps,
     bind,
-    drive,
+    drive_with,
     is_busy,
     is_outage,
     run,
     split_script,
     translate,
 )
-from postroom.storage.sqlite.database import SqliteDatabase, require_format
+from postroom.storage.sqlite.database import BRIEF, BRIEF_BYTES, SqliteDatabase, require_format
 from postroom.storage.sqlite.writer import LOCK_PAUSE, RETRY_INTERVAL
 
+SQL = load_queries(__name__)
 T = TypeVar("T")
 
-# After a transaction the lock is left to other processes for this share of the time that it was held.
+# Once transactions in a row have held the lock for _LONGEST_RUN seconds, it is left to other processes for
+# _REST_SHARE of that time.
+_LONGEST_RUN = 0.1
 _REST_SHARE = 0.1
 _LONGEST_REST = 0.1
+
+_PART = f"postroom_{os.urandom(4).hex()}"  # the savepoint of one handler, which no user code can name
+_TABLE_CHANGES = (sqlite3.SQLITE_CREATE_TABLE, sqlite3.SQLITE_CREATE_TEMP_TABLE, sqlite3.SQLITE_ALTER_TABLE)
 
 
 async def join(connection: sqlite3.Connection) -> DriverConnection:
@@ -97,6 +105,8 @@ class SqliteHandle(Guarded, sqlite3.Connection):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.revoked = False
+        self.is_in_part = False  # the savepoint _PART is open, and other handlers' work may precede it
+        self.on_revoked: Callable[[bool], None] | None = None  # hears whether that work was committed
         # Admit one thread at a time: two inside one connection can deadlock, over its mutex and the GIL.
         self._lock = threading.RLock()
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
@@ -107,19 +117,52 @@ class SqliteHandle(Guarded, sqlite3.Connection):
                 raise sqlite3.ProgrammingError("This handle's transaction has ended, and was rolled back.")
             return function(*args, **options)
 
+    def try_use(self, function: Callable[[], object]) -> bool:
+        """As `use`, unless another thread is inside the connection. Returns whether it made the call."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        try:
+            self.use(function)
+        finally:
+            self._lock.release()
+        return True
+
+    def run_own(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        """Runs a statement of postroom's, inside `use`."""
+        return sqlite3.Cursor(self).execute(sql, parameters).fetchall()
+
     def revoke(self) -> None:
-        """Stops any statement, rolls back, and refuses all that follows. Any thread may call it."""
+        """Stops any statement, rolls back, and refuses all that follows. Any thread may call it.
+
+        Of a shared transaction it rolls back the last part, and commits the others.
+        """
         self.revoked = True
         while not self._lock.acquire(timeout=RETRY_INTERVAL):
             self.interrupt()
+        on_revoked, self.on_revoked, is_kept = self.on_revoked, None, False
         try:
             self.set_authorizer(None)
             for cursor in list(self._cursors):  # an unfinished one keeps an interrupt in force
                 cursor.close()
+            is_kept = self._commit_earlier_parts()
             with suppress(sqlite3.Error):
                 sqlite3.Connection.rollback(self)
         finally:
             self._lock.release()
+            if on_revoked:
+                on_revoked(is_kept)
+
+    def _commit_earlier_parts(self) -> bool:
+        """It fails if SQLite has rolled all back, as it does for OR ROLLBACK and an interrupted write."""
+        if not self.is_in_part:
+            return False
+        self.is_in_part = False
+        try:
+            self.run_own(f"ROLLBACK TO {_PART}")
+            self.run_own("COMMIT")
+        except sqlite3.Error:
+            return False
+        return True
 
     def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
         with self._lock:
@@ -154,21 +197,31 @@ class SqliteAdapter(Adapter):
         self._ours = True  # whether the statement that is being prepared is postroom's
         self._abandoned = False
         self._began_at = self._rest_until = 0.0
+        self._held = 0.0  # seconds for which it has held the lock since its last rest
+        self._has_deferred_keys: bool | None = None  # unknown until this transaction has looked
+        self._may_defer_unseen = False  # user code has deferred constraints, or attached a database
 
     async def open(self) -> None:
         await self._do(self._connect)
 
     async def begin(self, idle_timeout: float) -> None:
-        await asyncio.sleep(self._rest_until - time.monotonic())
+        rest = self._rest_until - time.monotonic()
+        if rest <= 0 or self._held >= _LONGEST_RUN:
+            self._held = 0
+            await asyncio.sleep(rest)
         await self._database.give_way()
         self._reset_factories()
+        self._has_deferred_keys = None
         await self._do(self._begin)
         self._began_at = time.monotonic()
 
     def _begin(self) -> None:
         # The comment keeps a user's BEGIN from finding this one, authorized, in the statement cache.
         self._execute_when_unlocked("BEGIN IMMEDIATE -- postroom")
-        drive(require_format(self._database.path), self.handle)
+        self.handle.use(self._drive_steps, require_format(self._database.path))
+
+    def _drive_steps(self, steps: Steps[Any]) -> None:
+        drive_with(steps, self.handle.run_own)
 
     async def execute(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
         self._reset_factories()
@@ -177,14 +230,58 @@ class SqliteAdapter(Adapter):
 
     async def write(self, unit: Unit) -> None:
         self._reset_factories()
-        await self._do(
-            drive, commit([unit], self._database.now(), self._database.position_floor), self.handle
+        write = partial(
+            self._drive_steps, commit([unit], self._database.now(), self._database.position_floor)
         )
+        await (self._do_briefly(write) if _is_brief(unit) else self._do(self.handle.use, write))
 
     async def commit(self) -> None:
-        await self._do(self.handle.use, sqlite3.Connection.commit, self.handle)
+        await self._do(self.handle.use, self._commit)
+        self.handle.on_revoked = None
         now = time.monotonic()
-        self._rest_until = now + min(LOCK_PAUSE + (now - self._began_at) * _REST_SHARE, _LONGEST_REST)
+        self._held += now - self._began_at
+        self._rest_until = now + min(LOCK_PAUSE + self._held * _REST_SHARE, _LONGEST_REST)
+
+    def _commit(self) -> None:
+        self._require_transaction()
+        self._end_part()
+        sqlite3.Connection.commit(self.handle)
+
+    async def allow_sharing(self) -> None:
+        """Releasing this savepoint will end any that user code leaves open, so no later part can use one."""
+        if not self.handle.is_in_part:
+            await self._do_briefly(self._begin_part)
+
+    async def share(self, on_close: Callable[[bool], None]) -> bool:
+        """Not where constraints are deferred: only COMMIT checks those, and one part could mend another's."""
+        if not self.handle.is_in_part:
+            return False
+        if self._has_deferred_keys is None:
+            self._has_deferred_keys = bool(await self.execute(SQL["deferred_constraints"], {}))
+        if self._has_deferred_keys or self._may_defer_unseen:
+            return False
+        await self._do_briefly(self._end_part)
+        self.handle.on_revoked = on_close
+        return True
+
+    async def begin_part(self) -> None:
+        self._reset_factories()
+        await self._do_briefly(self._begin_part)
+
+    def _require_transaction(self) -> None:
+        """Code that uses its handle after returning could have rolled it back."""
+        if not self.handle.in_transaction:
+            raise sqlite3.OperationalError("the transaction has ended")
+
+    def _begin_part(self) -> None:
+        self._require_transaction()
+        self.handle.run_own(f"SAVEPOINT {_PART}")
+        self.handle.is_in_part = True
+
+    def _end_part(self) -> None:
+        if self.handle.is_in_part:
+            self.handle.run_own(f"RELEASE {_PART}")
+            self.handle.is_in_part = False
 
     def fault(self, error: Exception | None) -> PostroomError | None:
         if (cause := _cause(error)) and is_outage(cause) and not _is_from_elsewhere(cause):
@@ -194,7 +291,7 @@ class SqliteAdapter(Adapter):
         return misuse("went on after an error that had rolled back its transaction")
 
     async def _disconnect(self) -> None:
-        await self.in_thread(self._close)
+        await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._close)))  # it must free the lock
 
     def _abandon(self, call: Future[Any]) -> None:
         self._abandoned = True
@@ -224,6 +321,18 @@ class SqliteAdapter(Adapter):
         finally:
             self._ours = False
 
+    async def _do_briefly(self, function: Callable[[], None]) -> None:
+        """On the loop if it can: under the write lock a statement waits for nothing, and costs less there."""
+        self._ours = True
+        try:
+            if self.handle.try_use(function):
+                return
+        except sqlite3.Error as error:
+            raise translate(error, self._database.path) from error
+        finally:
+            self._ours = False
+        await self._do(self.handle.use, function)
+
     def _reset_factories(self) -> None:
         """Restore the default row and text factories, which user code may have changed."""
         self.handle.row_factory, self.handle.text_factory = None, str
@@ -251,7 +360,10 @@ class SqliteAdapter(Adapter):
             time.sleep(RETRY_INTERVAL)
 
     def _authorize(self, action: int, subject: str | None, *details: str | None) -> int:
-        if self._ours or (self.handle.in_transaction and action != sqlite3.SQLITE_TRANSACTION):
+        if self._ours:
+            return sqlite3.SQLITE_OK
+        if self.handle.in_transaction and action != sqlite3.SQLITE_TRANSACTION:
+            self._note(action, subject)
             return sqlite3.SQLITE_OK
         self.handle.refused = misuse(
             f"ran {subject} on its database handle"
@@ -259,6 +371,21 @@ class SqliteAdapter(Adapter):
             else "used its database handle after the transaction had ended"
         )
         return sqlite3.SQLITE_DENY
+
+    def _note(self, action: int, subject: str | None) -> None:
+        """Keeps track of the statements by which user code can defer a constraint."""
+        if action in _TABLE_CHANGES:
+            self._has_deferred_keys = None
+        elif action == sqlite3.SQLITE_ATTACH or (
+            action == sqlite3.SQLITE_PRAGMA and (subject or "").lower() == "defer_foreign_keys"
+        ):
+            self._may_defer_unseen = True
+
+
+def _is_brief(unit: Unit) -> bool:
+    rows = len(unit.messages) + len(unit.finishes) + len(unit.writes)
+    size = sum(each.size for each in unit.messages) + sum(len(each.data or "") for each in unit.writes)
+    return rows <= BRIEF and size <= BRIEF_BYTES
 
 
 def _is_from_elsewhere(error: sqlite3.Error) -> bool:

@@ -154,9 +154,11 @@ class PostgresDatabase(Database):
     def listen(self) -> None:
         self._notifications.listen()
 
-    def announce(self) -> None:
-        self._on_notification(True)
-        self._notifications.send(appended=True)
+    def announce(self, *, appended: bool = True) -> None:
+        if appended:
+            self._recent.forget()
+        self.changed(appended=appended, work=appended)
+        self._notifications.send(appended=appended)
 
     def _on_notification(self, appended: bool) -> None:
         if appended:

@@ -53,7 +53,7 @@ from postroom.storage.sqlite.writer import Statistics, Writer
 SQL = load_queries(__name__)
 T = TypeVar("T")
 _OLDEST_LIBRARY = (3, 35)
-_BRIEF, _BRIEF_BYTES = 32, 64 * 1024  # rows, and their payloads, that take under a millisecond to write
+BRIEF, BRIEF_BYTES = 32, 64 * 1024  # rows, and their payloads, that take under a millisecond to write
 # The files whose write lock the running code holds. A list, so that tasks that it starts see the end too.
 _held: ContextVar[list[str]] = ContextVar("postroom held files")
 
@@ -119,8 +119,8 @@ class SqliteDatabase(Database):
         assert self._writer
         self._writer.watch()
 
-    def announce(self) -> None:
-        self.changed()
+    def announce(self, *, appended: bool = True) -> None:
+        self.changed(appended=appended, work=appended)
 
     @contextmanager
     def lending(self) -> Iterator[None]:
@@ -154,7 +154,7 @@ class SqliteDatabase(Database):
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         sizes = [message.size for unit in units for message in unit.messages]
-        brief = max(len(units), len(sizes)) <= _BRIEF and sum(sizes) <= _BRIEF_BYTES
+        brief = max(len(units), len(sizes)) <= BRIEF and sum(sizes) <= BRIEF_BYTES
         duplicates = await self._write(
             lambda c: drive(commit(units, self.now(), self.position_floor), c), brief
         )
@@ -185,7 +185,7 @@ class SqliteDatabase(Database):
         return await self._read(read)
 
     async def tick(self, state: PollState, routes: Sequence[PlannedDelivery], demand: Demand) -> Tick:
-        brief = demand.idle and sum(len(route.keys or ()) or 1 for route in routes) <= _BRIEF
+        brief = demand.idle and sum(len(route.keys or ()) or 1 for route in routes) <= BRIEF
         # After a power cut, routing and claiming are simply done again. But a timer's position may have been
         # seen by a reader, so a tick fires timers only if it is synced.
         synced = not brief or state.watermarks.get("timers_due", True)

@@ -79,3 +79,27 @@ async def test_under_the_write_lock_loading_works_and_writing_through_the_bus_ra
     async with shop.app.run(shop.url) as bus:
         assert (await ending(bus, await bus.send(Job()))).status == "done"
         assert await entries(bus, "a") == [1]
+
+
+@only("driver")
+async def test_the_number_of_handles_is_an_option_where_the_store_has_several_writers(shop):
+    size, inside, go = 10 if shop.url.startswith("postgres") else 1, [], threading.Event()
+
+    @shop.handler()
+    def work(job, db, ctx):
+        inside.append(job.n)
+        yield shop.until(go)
+
+    async with shop.app.run(shop.url, handles=10) as bus:
+        await bus.send_all(Job(n) for n in range(12))
+        await eventually(lambda: len(inside) >= size)
+        assert bus._runtime.handles.slots.locked() and len(inside) == size
+        go.set()
+        await bus.drain(timeout=60)
+
+
+@pytest.mark.parametrize("handles", [0, 1001, 2.0, True, "8"])
+async def test_a_number_of_handles_that_makes_no_sense_is_refused(app, handles):
+    with pytest.raises(ConfigurationError, match="handles must be a whole number from 1 to 1,000"):
+        async with app.run("sqlite:///:memory:", handles=handles):
+            pass
