@@ -102,6 +102,11 @@ def plan(message):
     ]
 
 
+def pure_terms(size):
+    names = {"job": "Job", "bill": "Placed", "ship": "Placed"}
+    return {handler: RunTerms(size, 0, {name: 1}, 0) for handler, name in names.items()}
+
+
 @dataclass
 class Store:
     database: object
@@ -165,7 +170,7 @@ class Scenario:
 
     def __init__(self, seed, with_runs):
         self.with_runs = with_runs
-        self.cases = {"run", "filling", "recounted"} if with_runs else CASES
+        self.cases = {"run", "filling", "recounted", "pure run"} if with_runs else CASES
         self.chance = random.Random(seed)
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.numbers = count(1)
@@ -260,10 +265,15 @@ class Scenario:
             wait, most = self.chance.choice([0, 0, 20_000_000]), self.chance.randint(1, 3)
             runs = {"job": RunTerms(3, wait, {"Job": 1}, most), "ship": RunTerms(4, 0, {"Placed": 1}, 2)}
             demand = demand._replace(runs=runs, quick=[each for each in quick if each not in runs])
+        elif self.with_runs:
+            demand = demand._replace(pure=pure_terms(self.chance.randint(4, 9)))
         await self.claim(worker, demand)
 
     async def claim(self, worker, demand):
-        for claim in await self.both(lambda store: store.poll(worker, demand)):
+        claims = await self.both(lambda store: store.poll(worker, demand))
+        if len({claim.ticket for claim in claims}) < len(claims):
+            self.seen.add("pure run")
+        for claim in claims:
             members = await self.call(read_run, worker, claim, claim.run) if claim.run else [claim]
             self.claims[worker] += members
             if len(members) > 1:
@@ -348,6 +358,20 @@ class Scenario:
             await self.claim(worker, demand)
         await self.give_back(worker)
 
+    async def run_lines(self):
+        """Lines that cross are claimed as pure runs, until they are empty."""
+        worker = list(self.claims)[-1]
+        messages = [self.message() for _ in range(60)]
+        await self.both(lambda store: store.commit([Unit(messages)]))
+        while True:
+            await self.claim(worker, Demand(9, True, 9, pure=pure_terms(self.chance.randint(4, 30))))
+            await self.compare("key_queue")
+            done = [Finish(each.delivery, worker, each.ticket, "done", 1) for each in self.claims[worker]]
+            if not done:
+                return
+            self.claims[worker] = []
+            await self.both(lambda store, done=done: store.commit([Unit(finish=each) for each in done]))
+
     async def give_back(self, worker=None):
         """A worker releases its claims, and a tick puts them back in their lines."""
         worker = worker or self.chance.choice(list(self.claims))
@@ -364,6 +388,7 @@ class Scenario:
         steps |= {self.pause: 1, self.crash: 1, self.route_ahead: 1}
         if self.with_runs:
             steps |= {self.give_back: 2, self.settle_dead: 8, self.crash: 0.5}
+            await self.run_lines()
             await self.fill_run()
             await self.compare()
         for number, step in enumerate(self.chance.choices(list(steps), list(steps.values()), k=10 * STEPS)):

@@ -53,6 +53,11 @@ class Load(Command):
 
 
 @dataclass
+class Step(Command):
+    n: int
+
+
+@dataclass
 class Early(Command):
     n: int
 
@@ -96,6 +101,9 @@ def _shop(app, caplog):
     async def load(commands: list[Load], ctx: Context):
         assert commands[0].n or ctx.attempt > 1
 
+    @app.handler(keys=lambda command: [f"line:{command.n % 2}", f"line:{command.n % 3}"], pure=True)
+    async def step(command: Step): ...
+
     @app.saga
     @dataclass
     class Trip(Saga):
@@ -133,7 +141,7 @@ async def work(app, url):
         await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
         await bus.send(Start(0), id="z")
         await bus.send_all(Start(n) for n in range(100, 200))
-        await bus.send_all(map(Load, range(7)))
+        await bus.send_all([*map(Load, range(7)), *map(Step, range(30))])
         for delay in (60, 0, 0):
             await bus.send(Start(2), timer="t", timer_cap=0, delay=delay, expires=60)
         await bus.send(Start(3), expires=0)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from postroom.engine.attempt import HandlerStep
 from postroom.engine.batches import Member, in_log_order
 from postroom.engine.pacing import Pacer
+from postroom.engine.pure_runs import PureRun, RunSizes, gather_runs
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner
 from postroom.engine.runs import Run, RunDemand
@@ -82,6 +83,7 @@ class WorkerLease:
         self._claims: dict[int, Claim] = {}
         self._most_bytes = max(profile.concurrency * _SLOT_BYTES, _LEAST_BYTES)
         self._runs = RunDemand(runtime.wiring, profile)
+        self._run_sizes = RunSizes(runtime.wiring, profile)
         self._unrouted = False
         self._claimed = False  # in the last tick
         self._unclaimed = False
@@ -175,7 +177,7 @@ class WorkerLease:
         )
         held_bytes = self._held_bytes()
         spare_bytes = self._most_bytes - sum(held_bytes.values())
-        demand = demand._replace(spare_bytes=spare_bytes, held_bytes=held_bytes)
+        demand = demand._replace(spare_bytes=spare_bytes, held_bytes=held_bytes, pure=self._run_sizes.terms())
         tick = await queue.tick(self._database, self._poll, routes, demand)
         self._pacer.read_clock(tick.now)
         self._seen_appends = None if tick.unrouted else appends
@@ -184,7 +186,8 @@ class WorkerLease:
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
         # With room to spare, what is left waits for a slot that a slow handler has.
-        has_room = len(tick.claims) < free and sum(claim.size for claim in tick.claims) < spare_bytes
+        claims, pure_runs = gather_runs(tick.claims)
+        has_room = len(claims) < free and sum(claim.size for claim in claims) < spare_bytes
         self._unaffected = demand.quick if has_room else ()
         self.claims_made += len(tick.claims)
         is_idle = not (self.is_busy or tick.claims)
@@ -192,16 +195,17 @@ class WorkerLease:
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)
-        for claim in in_turns(tick.claims):
+        for claim in in_turns(claims):
             stored = messages[claim.seq]
             handler = self.runner.handler_of(claim, stored)
             if handler.batch:
                 self._slots.expect(claim)
             else:
                 self._slots.reserve(claim)
+            members = [Member(each, messages[each.seq]) for each in pure_runs.get(claim.ticket, ())]
             self._claims[claim.ticket] = claim
             self.held[claim.ticket] = asyncio.create_task(
-                self._deliver(claim, stored, handler), name=handler.name
+                self._deliver(claim, stored, handler, members), name=handler.name
             )
         if tick.unrouted:
             return 0
@@ -237,12 +241,19 @@ class WorkerLease:
         if not self._slots.queued and self._makes_room(claim):
             self.tick_now()
 
-    async def _deliver(self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep]) -> None:
+    async def _deliver(
+        self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep], members: Sequence[Member]
+    ) -> None:
         leaves_work = False
         try:
             if handler.batch:
                 await self._deliver_run(claim, stored, handler)
+            elif members:
+                leaves_work = True
+                await PureRun(self.runner, self._run_sizes, claim, members, self.tick_now).deliver()
             else:
+                if handler.pure:
+                    self._run_sizes.note_single(handler.name)
                 leaves_work = await self.runner.deliver(claim, stored)
         except Exception:
             logger.exception(

@@ -24,6 +24,8 @@ class Timings:
     cancellation_grace: float = 1.0
     # How long a delivery is postponed while its handler has too many hanging attempts.
     overrun_delay: float = 1.0
+    # How long a run of pure deliveries may keep its slot, and hold back the results of its first steps.
+    run_limit: float = 0.1
 
     # Between a worker's looks for commands that no live worker handles.
     unhandled_interval: float = 3.0

@@ -32,6 +32,10 @@ NUMBERING_BATCH = 2500
 PRIORITY_PROBES = 100
 # The most deliveries in a run, and the rounds after which the search for its waiters stops.
 MAX_RUN, RUN_ROUNDS = 10_000, 100
+# The fewest pure deliveries that are worth a run, and the most lines that one tick begins runs on.
+SHORTEST_RUN, RUN_LINES = 4, 64
+# The most ready deliveries that waiters may join into one such run. More are quicker side by side.
+RUN_WIDTH = 8
 # Deliveries of a run that count as one visit to a lane. It bounds a tick's time and its reply.
 PER_VISIT = 8
 # The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.
@@ -358,6 +362,8 @@ class Demand(NamedTuple):
     runs: Mapping[str, RunTerms] = {}  # of the handlers that it claims runs for
     spare_bytes: int = 2**62  # of payloads. The claim that uses them up is the last, but see HANDLER_BYTES
     held_bytes: Mapping[str, int] = {}  # how many each handler has
+    # The handlers whose claims take their waiters along. Those come as claims too, with the same ticket.
+    pure: Mapping[str, RunTerms] = {}
 
 
 @dataclass(slots=True)
@@ -403,6 +409,19 @@ class RunCandidate(NamedTuple):
     keys: list[str]
     ahead: list[int]  # the place just before it, in each queue that it does not head
     created_at: str
+    size: int
+
+
+class LineMember(NamedTuple):
+    """A delivery that may be in a run of pure ones."""
+
+    id: int
+    place: int
+    handler: str
+    priority: int
+    fair: int
+    keys: list[str]
+    ahead: list[int]  # as in RunCandidate
     size: int
 
 

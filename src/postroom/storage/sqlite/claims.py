@@ -9,10 +9,11 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
+    BATCH_BYTES,
     HANDLER_BYTES,
     PER_VISIT,
     SUSPECT,
@@ -28,6 +29,7 @@ from postroom.storage.rows import (
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits
+from postroom.storage.sqlite.lines import extend_runs
 from postroom.storage.sqlite.runs import claim_run, find_run, is_batch_key, wait_to_fill, within_bytes
 
 SQL = load_queries(__name__)
@@ -70,6 +72,18 @@ class Claims:
         if self.chosen:
             ids = to_json([claim.delivery for claim in self.chosen]).decode()
             yield from step(SQL["claim"], worker=self._worker, ids=ids)
+            if self._demand.pure:
+                yield from self._add_waiters()
+
+    def _add_waiters(self) -> Steps[None]:
+        """Makes runs of the pure claims that have long lines. A run's claims are ordered by place."""
+        bytes_left = min(self._demand.spare_bytes - sum(claim.size for claim in self.chosen), BATCH_BYTES)
+        if ids := (yield from extend_runs(self._worker, self.chosen, self._demand.pure, bytes_left)):
+            rows = yield from step(SQL["members"], ids=to_json(ids).decode())
+            members = set(ids)
+            self.chosen = [claim for claim in self.chosen if claim.delivery not in members]
+            self.chosen += (Claim._make(from_json(row)) for (row,) in rows)
+            self.chosen.sort(key=attrgetter("ticket"))
 
     def _take_all(self, passed: int) -> Steps[bool]:
         """Takes all that is newly ready if it fits and needs no choice. Then no lane is ever written."""

@@ -3,6 +3,9 @@
     delivery := d.id, routed := d.keys IS NOT NULL, keyed := coalesce(d.keys, '[]') <> '[]' OR d.links <> '[]',
     limits := json(d.limits), starts_at := NULL, run := NULL, size := {payload_size}}
 
+-- name: members
+SELECT {as_claim} FROM postroom.deliveries d WHERE id IN :ids ORDER BY place;
+
 -- name: is_runnable
 d.version <= (
     SELECT version FROM postroom.worker_capabilities

@@ -384,13 +384,16 @@ BEGIN
     END IF;
 
     IF ids <> '{}' THEN
+        IF demand->'pure' <> '{}' THEN
+            ids := ids || postroom.extend_runs(ids, demand->'pure', paused, (demand->'spare_bytes')::bigint);
+        END IF;
         WITH claimed AS (
             UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
         )
         SELECT json_agg({pack Claim WITH
             delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}', run := runs->id::text->'ids',
             size := coalesce((runs->id::text->'size')::bigint, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)),
-            starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket)
+            starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket, place)
         INTO claims FROM claimed d;
     END IF;
     SELECT last_value - (NOT is_called)::integer INTO passed FROM postroom.tickets;

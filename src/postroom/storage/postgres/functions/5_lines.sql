@@ -1,0 +1,131 @@
+-- Adds to a tick's pure claims the waiters in their lines. It must do what sqlite/lines.py does.
+--
+-- As in a batch's run, a waiter joins only if the delivery just ahead of it, on every key, is in the run. Claims that
+-- share a waiter become one run. The others stay apart, and so still run side by side.
+
+-- Whether a delivery may be in a run. One that was claimed when its worker died runs by itself, so that a further crash
+-- leads to the culprit and spares the rest.
+CREATE FUNCTION postroom.may_join(d postroom.deliveries, pure jsonb, paused text[]) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT d.crashes = 0 AND d.limits IS NULL AND d.handler <> ALL (paused)
+        AND d.version <= (pure->d.handler->'versions'->d.name)::integer
+$$;
+
+-- Gives the deliveries of each run its oldest ticket, and returns the ids of the waiters among them.
+CREATE FUNCTION postroom.extend_runs(claimed bigint[], pure jsonb, paused text[], spare_bytes bigint) RETURNS bigint[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    tail_keys text[];
+    tails bigint[];
+    -- By member, the heads first. A run is the index of one of its heads.
+    ids bigint[];
+    places bigint[];
+    runs integer[];
+    -- By run.
+    tickets bigint[];
+    priorities integer[];
+    fairs bigint[];
+    sizes integer[];
+    widths integer[];
+    heads integer;
+    room integer := {BATCH};
+    depth integer := {SHORTEST_RUN};
+    effort bigint := 0;
+    bytes_left bigint;
+    before integer;
+    waiter record;
+    ahead bigint;
+    joined integer[];
+    run integer;
+    other integer;
+    size integer;
+    width integer;
+BEGIN
+    -- The keys on which enough waiters follow that may join a run.
+    SELECT array_agg(key), array_agg(place) INTO tail_keys, tails FROM (
+        SELECT k.key, head.place FROM postroom.deliveries head, unnest(head.keys) WITH ORDINALITY AS k (key, number)
+        WHERE head.id = ANY (claimed) AND pure ? head.handler AND {SHORTEST_RUN} = (
+            SELECT count(*) FROM (
+                SELECT delivery FROM postroom.key_queue WHERE key = k.key AND place >= head.place
+                ORDER BY place LIMIT {SHORTEST_RUN}
+            ) AS next
+            WHERE (SELECT postroom.may_join(d, pure, paused) FROM postroom.deliveries d WHERE id = next.delivery))
+        ORDER BY head.place, k.number LIMIT {RUN_LINES}
+    ) AS long;
+    IF tails IS NULL THEN
+        RETURN '{}';
+    END IF;
+    SELECT least(spare_bytes - sum((SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)), {BATCH_BYTES})
+    INTO bytes_left FROM postroom.deliveries d WHERE id = ANY (claimed);
+    SELECT array_agg(id), array_agg(place), array_agg(ticket), array_agg(priority), array_agg(fair), count(*)
+    INTO ids, places, tickets, priorities, fairs, heads
+    FROM postroom.deliveries d WHERE id = ANY (claimed) AND postroom.may_join(d, pure, paused);
+    runs := ARRAY(SELECT generate_series(1, heads));
+    sizes := array_fill(1, ARRAY[heads]);
+    widths := sizes;
+
+    FOR round IN 1..{RUN_ROUNDS} LOOP
+        depth := least(depth, ceil(room::float8 / cardinality(tails)));
+        before := cardinality(ids);
+        <<waiters>>
+        FOR waiter IN
+            -- `ahead` has the place just before it in each queue that it does not head, and 0 for a handler that it runs
+            -- after=, whose outcome it must read.
+            SELECT d.id, d.place, d.priority, d.fair, (pure->d.handler->'size')::integer AS longest,
+                (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS bytes, ARRAY(
+                    SELECT CASE WHEN k = ANY (d.links) THEN 0 ELSE (
+                        SELECT place FROM postroom.key_queue WHERE key = k AND place < d.place ORDER BY place DESC LIMIT 1) END
+                    FROM unnest(d.keys || d.links) AS k
+                    WHERE (SELECT waits FROM postroom.key_queue WHERE key = k AND place = d.place)) AS ahead
+            FROM postroom.deliveries d
+            WHERE d.id = ANY (ARRAY(
+                    SELECT next.delivery FROM unnest(tail_keys, tails) AS t (key, tail), LATERAL (
+                        SELECT delivery FROM postroom.key_queue WHERE key = t.key AND place > t.tail ORDER BY place LIMIT depth
+                    ) AS next))
+                AND d.state || '' = 'waiting' AND postroom.may_join(d, pure, paused)
+            ORDER BY d.place
+        LOOP
+            effort := effort + cardinality(waiter.ahead);
+            CONTINUE WHEN waiter.bytes > bytes_left OR waiter.ahead = '{}';
+            joined := '{}';
+            size := 0;
+            width := 0;
+            FOREACH ahead IN ARRAY waiter.ahead LOOP
+                run := runs[array_position(places, ahead)];
+                CONTINUE waiters WHEN (priorities[run] = waiter.priority AND fairs[run] = waiter.fair) IS NOT true;
+                IF run <> ALL (joined) THEN
+                    joined := joined || run;
+                    size := size + sizes[run];
+                    width := width + widths[run];
+                END IF;
+            END LOOP;
+            CONTINUE WHEN size >= waiter.longest OR width > {RUN_WIDTH};
+            IF cardinality(joined) > 1 THEN
+                FOREACH other IN ARRAY joined LOOP
+                    tickets[run] := least(tickets[run], tickets[other]);
+                    runs := array_replace(runs, other, run);
+                END LOOP;
+                widths[run] := width;
+            END IF;
+            sizes[run] := size + 1;
+            ids := array_append(ids, waiter.id);
+            places := array_append(places, waiter.place);
+            runs := array_append(runs, run);
+            bytes_left := bytes_left - waiter.bytes;
+            room := room - 1;
+            EXIT WHEN room = 0;
+        END LOOP;
+        EXIT WHEN cardinality(ids) = before OR room = 0 OR effort > {RUN_ROUNDS} * {BATCH};
+        SELECT array_agg(key), array_agg(tail) INTO tail_keys, tails FROM (
+            SELECT key, max(d.place) AS tail FROM postroom.deliveries d, unnest(d.keys) AS key
+            WHERE d.id = ANY (ids[before + 1:]) GROUP BY key
+        ) AS ends;
+        -- Look further only as the runs grow, so that a line which soon blocks costs little.
+        depth := {SHORTEST_RUN} * ceil((cardinality(ids) - before)::float8 / cardinality(tails));
+    END LOOP;
+
+    UPDATE postroom.deliveries d SET ticket = tickets[m.own] FROM unnest(ids, runs) AS m (id, own)
+    WHERE sizes[m.own] >= {SHORTEST_RUN} AND d.id = ANY (ARRAY[m.id]);
+    RETURN ARRAY(
+        SELECT id FROM unnest(ids[heads + 1:], runs[heads + 1:]) AS m (id, own) WHERE sizes[own] >= {SHORTEST_RUN});
+END $$;
