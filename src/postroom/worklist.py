@@ -20,8 +20,8 @@ from postroom.slips.store import (
     assignee_of,
     change_slip,
     find_items,
-    read_state,
     slip_of,
+    whole_slips,
 )
 from postroom.slips.uris import check_uri
 from postroom.storage.drivers.adapter import Handle
@@ -180,7 +180,10 @@ class Worklist:
         slip, row = await documents.get_all([(SLIPS, slip_of(row)), (ITEMS, id)])  # as of one moment
         if not (slip and row and _is_among(assignee_of(row), _assignees(None, visible_to))):
             return None
-        return ItemView.of(row, read_state(slip.data))
+        for whole in await whole_slips(documents, [slip]):
+            if whole.row.revision == slip.revision:
+                return ItemView.of(row, whole.state)
+        return await self._view(id, visible_to)  # it has changed while its parts were read
 
     async def _complete_json(
         self, id: str, source: str | bytes | None, *, actor: str | Actor, submission: str = ""
@@ -253,7 +256,8 @@ class Worklist:
 
     async def _items(self, slips: list[str]) -> list[WorkItem]:
         rows = await self._runtime.documents.get_all([(SLIPS, id) for id in slips]) if slips else []
-        return [item for row in rows if row and (item := read_state(row.data).work_item())]
+        found = await whole_slips(self._runtime.documents, rows)
+        return [item for each in found if (item := each.state.work_item())]
 
     def _names(self, uri: str) -> list[str]:
         """With the other names of its activity, under which older items stand."""

@@ -25,7 +25,7 @@ from postroom.slips.queries import Slips
 from postroom.slips.records import Route, SlipRecord, WorkItem
 from postroom.slips.state import SlipState
 from postroom.slips.steps import slip_id
-from postroom.slips.store import SLIPS, load_slip, read_state
+from postroom.slips.store import SLIPS, load_slip, read_head
 from postroom.slips.uris import is_remote
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
@@ -80,7 +80,7 @@ async def slip_waits(database: Database, ids: Iterable[str]) -> dict[str, Wait]:
     waits = {}
     for row in await Documents(database).get_all(wanted) if wanted else ():
         if row and row.status in ("held", "stuck"):
-            state = read_state(row.data)
+            state = read_head(row.data)
             item = state.work_item()
             waits[state.cause] = _person_wait(item) if item else Wait("stuck", "its slip is stuck here")
     return waits

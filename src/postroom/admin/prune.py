@@ -12,7 +12,8 @@ from datetime import datetime, timedelta
 
 from postroom.model.ancestry import Ancestry
 from postroom.sagas.instances import RUNNING, Instance, collection
-from postroom.slips.store import SLIPS, read_state, slip_of
+from postroom.slips.parts import part_ids
+from postroom.slips.store import SLIPS, read_head, slip_of
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
@@ -53,7 +54,11 @@ async def _remove_processes(database: Database, page: list[StoredDocument]) -> i
     removed = 0
     for name in {each.collection for each in page}:
         own = [each for each in page if each.collection == name]
-        removed += len(await _write(database, "remove_slips" if name == SLIPS else "empty_sagas", own))
+        if name == SLIPS:
+            parts = [id for each in own for id in part_ids(read_head(each.data))]
+            removed += len(await _write(database, "remove_slips", own, parts=parts))
+        else:
+            removed += len(await _write(database, "empty_sagas", own))
     return removed
 
 
@@ -68,7 +73,7 @@ async def remove_work_items(database: Database, cutoff: datetime) -> None:
 
 def _causes(document: StoredDocument) -> Mapping[str, list[str]]:
     if document.collection == SLIPS:
-        return Ancestry(**read_state(document.data).origin.sagas.get("sagas", {})).instances
+        return Ancestry(**read_head(document.data).origin.sagas.get("sagas", {})).instances
     return Instance.read(document).parents
 
 
@@ -84,10 +89,12 @@ async def _pages(
         after = {"collection": page[-1].collection, "id": page[-1].id}
 
 
-async def _write(database: Database, query: str, documents: list[StoredDocument]) -> list[str]:
+async def _write(
+    database: Database, query: str, documents: list[StoredDocument], **more: list[str]
+) -> list[str]:
     ids, revisions = [each.id for each in documents], [each.revision for each in documents]
     rows = await database.execute(
-        SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions
+        SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions, **more
     )
     return [id for (id,) in rows]
 

@@ -1,6 +1,6 @@
 -- name: unfinished_chains
 SELECT DISTINCT correlation_id FROM postroom.process_states
-WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed');
+WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed') AND collection <> 'slip_part';
 
 -- name: document_page
 SELECT {fields StoredDocument WITH data := CAST(data AS text)}
@@ -22,12 +22,21 @@ DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
 DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'reassign', 'complete', 'fail')
     AND subject IN (SELECT collection || '/' || id FROM postroom.process_states WHERE {as_read})
 
+-- name: parts
+postroom.process_states WHERE collection = 'slip_part' AND id IN :parts
+
 -- name: remove_slips (sqlite)
 {remove_decisions};
+DELETE FROM {parts} AND substr(id, instr(id, '/') + 1) IN (SELECT id FROM postroom.process_states WHERE {as_read});
 {remove_documents};
 
 -- name: remove_slips (postgres)
-WITH decisions AS ({remove_decisions}) {remove_documents};
+WITH decisions AS ({remove_decisions}), heads AS (
+    DELETE FROM postroom.process_states WHERE {as_read} RETURNING id
+), parts AS (
+    DELETE FROM {parts} AND substr(id, strpos(id, '/') + 1) IN (TABLE heads)
+)
+SELECT id FROM heads;
 
 -- name: extent
 SELECT {now}, (SELECT max(seq) FROM postroom.messages);

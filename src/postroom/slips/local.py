@@ -15,7 +15,7 @@ from postroom.model.errors import ConfigurationError, InvalidMessage, Reject, ne
 from postroom.model.values import fields_of
 from postroom.slips.activity import Activity, Hold, Resume, holds_made
 from postroom.slips.documents import is_record
-from postroom.slips.state import Item, SlipState, StepCommand, Task, step_class
+from postroom.slips.state import Item, SlipState, StepCommand, Task, needs_document, step_class
 from postroom.slips.state_machine import UndoPolicy
 from postroom.slips.steps import ActivityResult, RouteStep, UnreadableDocument
 from postroom.telemetry.redaction import with_advice
@@ -49,6 +49,7 @@ class LocalRoute:
         self.uri = activity.uri
         self.undo_policy = UndoPolicy(activity._undo is not None, activity._even_if_failed)
         self.forms: list[type] = []  # the classes that `answered` takes
+        self.needs_document = True
         self._functions: dict[Task, _Function] = {}
         roles: dict[Task, Signature | None] = {
             "run": activity._run,
@@ -85,8 +86,12 @@ class LocalRoute:
         return self._functions["run"].document
 
     def document_of(self, command: StepCommand) -> Any:
-        """The document that a step carries, or None if the step calls no function."""
-        return None if command.task in ("decline", "deadline") else command.carried.read(self.document_class)
+        """The document that a step carries, or None if the step will call no function."""
+        if command.task in ("decline", "deadline"):
+            return None
+        if carried := command.carried:
+            return carried.read(self.document_class)
+        return None if self.needs_document else {}  # see RouteStep.run
 
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         function = self._functions.get(task)
@@ -193,6 +198,7 @@ class ActivityDeclaration:
             by_subject=route.document_of,
             **{option: options[option] for option in _AS_GIVEN if option in options},
         )
+        route.needs_document = needs_document(handler)
         if route.document_class is not dict:
             injector.mistakes.extend(check_by_fields(handler, [route.document_class]))
         yield handler

@@ -9,7 +9,7 @@ from postroom.model.errors import InvalidMessage, nearest
 from postroom.slips.records import RoutingSlip, SlipRecord, SlipStatus, Step, check_routes
 from postroom.slips.requests import cancel, check_reason, revise, start_slip
 from postroom.slips.steps import slip_id
-from postroom.slips.store import SLIPS, read_state
+from postroom.slips.store import SLIPS, whole_slips
 from postroom.storage.drivers.adapter import Handle
 from postroom.wiring.states import check_page
 
@@ -40,9 +40,9 @@ class Slips:
         return Receipt(id, id in await self._runtime.commit(outbox.unit, using))
 
     async def get(self, id: Receipt | str) -> SlipRecord | None:
-        """Return a slip as last committed, or None if it is unknown or pruned. It costs one look-up."""
+        """Return a slip as last committed, or None if it is unknown or pruned. It costs one or two reads."""
         row = await self._runtime.documents.get(SLIPS, slip_id(id))
-        return read_state(row.data).record() if row else None
+        return next((each.state.record() for each in await whole_slips(self._runtime.documents, [row])), None)
 
     async def find(
         self, *, status: str | None = None, cursor: str | None = None, limit: int = 100
@@ -59,7 +59,7 @@ class Slips:
             )
         cursor = check_page(cursor, limit)
         rows = await self._runtime.documents.find(SLIPS, status=status, cursor=cursor, limit=limit)
-        return [read_state(row.data).record() for row in rows]
+        return [each.state.record() for each in await whole_slips(self._runtime.documents, rows)]
 
     async def revise(
         self, id: SlipRecord | Receipt | str, remaining: Iterable[Step], *, actor: str | None = None

@@ -66,7 +66,7 @@ class RoutingSlip:
     reverse order. Attempts are counted apart for every step and undo. The slip is stuck if the failure is in
     an undo, in `on_error` or in `on_complete`.
 
-    Each step is one commit, which writes the whole slip again: its document, routes and history. Raises
+    Each step is one commit, whose size does not grow with the routes or the history. Raises
     `InvalidMessage` for more than 1,000 routes, or for what is not a step.
     """
 

@@ -19,8 +19,7 @@ from postroom.slips.remote_wire import NO_ROUTE, REPLY, Answer, ReplyAddresses, 
 from postroom.slips.requests import apply_if_held, apply_if_idle, request_cancellation, start_slip
 from postroom.slips.state import Origin, RemoteCaller, SendReply, SlipState, Undo
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
-from postroom.storage.documents import insert
+from postroom.slips.store import change_slip, insert_slip, load_slip
 from postroom.storage.rows import Stale
 
 _PREFIX = "step:"
@@ -192,7 +191,7 @@ async def _start_undone(
     state = SlipState(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
     state.caller, outbox = caller, _outbox(runtime, envelope)
     SlipStateMachine(state, outbox, runtime.database.now()).undo_next()
-    outbox.unit.writes.append(insert(SLIPS, id, state.status, write_state(state), envelope.correlation_id))
+    outbox.unit.writes += insert_slip(state, envelope.correlation_id)
     await runtime.commit(outbox.unit)
 
 

@@ -19,10 +19,9 @@ from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Route, RoutingSlip, SlipEntry, check_routes
 from postroom.slips.state import Origin, RemoteCaller, Request, SlipState, StepCommand, step_name
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.slips.store import SLIPS, change_slip, load_slip, write_state
+from postroom.slips.store import change_slip, insert_slip, load_slip
 from postroom.slips.uris import is_remote
 from postroom.storage import queue
-from postroom.storage.documents import insert
 from postroom.storage.progress import may_be_running
 
 WITHDRAWN = "It was withdrawn before its start."
@@ -69,8 +68,8 @@ def start_slip(
         state.starts_at = options.get("at")
         if options.get("delay"):
             state.starts_at = sent.created_at + timedelta(seconds=seconds(options["delay"], "delay"))
-        write = insert(SLIPS, sent.id, state.status, write_state(state), sent.correlation_id)
-        outbox.unit.writes.append(write._replace(written_with=sent.id))
+        writes = insert_slip(state, sent.correlation_id)
+        outbox.unit.writes += [write._replace(written_with=sent.id) for write in writes]
     return sent.id
 
 

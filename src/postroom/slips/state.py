@@ -13,9 +13,12 @@ from postroom.model.messages import Command
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus, WorkItem
 from postroom.slips.uris import is_remote, masked
+from postroom.wiring.handlers import Handler
 
 Task = Literal["run", "answer", "undo", "decline", "deadline"]
 REMOTE_STEP = "postroom.remote_step"
+# Bytes of JSON up to which it costs less to store something again than to keep it apart.
+SMALL_BYTES = 4096
 
 
 @dataclass(slots=True)
@@ -40,7 +43,7 @@ class Item:
 class Undo:
     uri: str
     completed: bool  # False: the step only began
-    call: str = field(default="", compare=False)  # the id of its request, if it is remote
+    call: str = ""  # the id of its request, if it is remote
 
 
 @dataclass(slots=True)
@@ -99,6 +102,15 @@ class Origin:
         return Lineage.caused_by(self.sagas.get("saga_id"), Ancestry(**self.sagas.get("sagas", {})))
 
 
+@dataclass(frozen=True, slots=True)
+class PartIndex:
+    """What a slip's head has left to its parts. See `parts.py`."""
+
+    extents: dict[str, tuple[int, int]]  # by list, how many pages it has, and which of them is in the head
+    checksum: int
+    document: int | None = None  # the revision of that part
+
+
 def _is_ahead(route: Route) -> bool:
     return route.completed_at is None
 
@@ -126,6 +138,7 @@ class SlipState:
     call: RemoteCall | None = None  # the only one whose reply counts
     calls: dict[str, bool] = field(default_factory=dict)  # all that it has made: whether each was answered
     caller: RemoteCaller | None = None
+    parts: PartIndex | None = None  # set only in a head, whose lists and document may be incomplete
 
     def mask(self, route: Route) -> Route:
         """The route as it is stored and shown. Only `addresses` has its credentials."""
@@ -189,18 +202,27 @@ class SlipState:
 
 @dataclass(frozen=True)
 class StepCommand(Command[None], name="postroom.step"):
-    """One step of a slip. It carries the document, as keys are worked out from the message alone."""
+    """One step of a slip. It carries the document, as keys are worked out from the message alone.
+
+    A large document is left out for a route that is known not to need it: see `needs_document`.
+    """
 
     task: Task
     slip_id: str | None  # None in the first, whose own id is the slip's
-    document: dict[str, Any]
+    document: dict[str, Any] | None
     kind: str = ""
     version: int = 1
     plan: str = ""  # in the first, a digest of the routes: the same id with other routes is a Conflict
 
     @property
-    def carried(self) -> SlipDocument:
-        return SlipDocument(self.document, self.kind, self.version)
+    def carried(self) -> SlipDocument | None:
+        return None if self.document is None else SlipDocument(self.document, self.kind, self.version)
+
+
+def needs_document(handler: Handler[Any]) -> bool:
+    """Whether an activity's keys, lane or limits depend on the document."""
+    has_by = handler.fair_by is not None or any(limit.by is not None for limit in handler.limits)
+    return has_by or handler.has_keys_function
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from pydantic_core import to_json
+
 from postroom.engine.outbox import Outbox
 from postroom.model.envelope import new_id
 from postroom.slips.activity import Hold
@@ -18,6 +20,7 @@ from postroom.slips.records import (
     SlipFailed,
 )
 from postroom.slips.state import (
+    SMALL_BYTES,
     Item,
     Request,
     SendReply,
@@ -26,9 +29,11 @@ from postroom.slips.state import (
     Task,
     Undo,
     WithdrawStep,
+    needs_document,
     step_name,
 )
 from postroom.slips.uris import is_remote
+from postroom.wiring.wiring import Wiring
 
 
 class UndoPolicy(NamedTuple):
@@ -41,11 +46,12 @@ class UndoPolicy(NamedTuple):
 class SlipStateMachine:
     """Changes a slip's state, and adds its next message to `outbox`. The caller commits the two together."""
 
-    def __init__(self, state: SlipState, outbox: Outbox, now: datetime) -> None:
+    def __init__(self, state: SlipState, outbox: Outbox, now: datetime, wiring: Wiring | None = None) -> None:
         outbox.lineage = state.origin.lineage()
         self.state = state
         self.outbox = outbox
         self.now = now
+        self._wiring = wiring
 
     def record(self, action: SlipAction, actor: str | None = None, detail: str = "") -> None:
         self.state.history.append(SlipEntry(self.now, action, self.state.uri, actor, detail))
@@ -71,10 +77,13 @@ class SlipStateMachine:
             self.outbox.add(SendReply(self.state.id), {}, is_validated=True)
 
     def _send(self, task: Task, at: datetime | None = None) -> str:
-        state, document = self.state, self.state.document
-        command = StepCommand(task, state.id, document.data, document.kind, document.version)
+        state, document, name = self.state, self.state.document, step_name(self.state.uri)
+        handlers = self._wiring and self._wiring.routes.get(name)
+        is_needed = not handlers or any(map(needs_document, handlers))
+        data = document.data if is_needed or len(to_json(document.data)) <= SMALL_BYTES else None
+        command = StepCommand(task, state.id, data, document.kind, document.version)
         options: Mapping[str, Any] = {"at": at} if at else {}
-        state.step = self.outbox.add(command, options, name=step_name(state.uri), is_validated=True).id
+        state.step = self.outbox.add(command, options, name=name, is_validated=True).id
         if task != "deadline":
             state.cause, state.status = state.step, "undoing" if task == "undo" else "running"
         return state.step
@@ -193,7 +202,7 @@ class SlipStateMachine:
     def _to_undo(self, *, completed: bool) -> None:
         """Add the current step to those to undo. One that begins again, as after a Resume, is added once."""
         undos, uri = self.state.undos, self.state.uri
-        if undos and undos[-1] == Undo(uri, False):
+        if undos and undos[-1].uri == uri and not undos[-1].completed:
             undos.pop()
         undos.append(Undo(uri, completed, self.state.call.id if self.state.call else ""))
 

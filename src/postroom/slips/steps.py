@@ -15,11 +15,12 @@ from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import ConfigurationError, Reject
 from postroom.slips.activity import Hold
 from postroom.slips.documents import SlipDocument
+from postroom.slips.parts import PageCache
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
 from postroom.slips.requests import WITHDRAWN, check_reason, request_cancellation
-from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task
+from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task, needs_document
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
-from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_state, write_state
+from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_head, write_head
 from postroom.storage.rows import StoredDocument, Unit
 
 logger = logging.getLogger("postroom")
@@ -105,6 +106,7 @@ class RouteStep(HandlerStep):
         self._loaded: LoadedSlip | None = None  # as read, until a move changes its state
         self._moved: StoredDocument | None = None  # the row that the last move began from
         self._result: ActivityResult | None = None
+        self._lacks_document = False
 
     @abstractmethod
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
@@ -120,6 +122,10 @@ class RouteStep(HandlerStep):
         if state.request and not attempt.claim.crashes:
             return
         if command.task not in ("decline", "deadline"):
+            # Its sender had another release of the activity, so it has come without its keys or limits.
+            self._lacks_document = command.document is None and needs_document(attempt.handler)
+            if self._lacks_document:
+                return
             self.slip = RunningSlip(state, attempt.runtime.addresses.schemes)
             self._result = await self.perform(command.task, state, attempt)
         elif state.status != "stuck":
@@ -141,7 +147,7 @@ class RouteStep(HandlerStep):
             return Skip("The slip has gone on without it.")
         self._moved, now = loaded.row, runtime.database.now()
         # This outbox checks no routes: a next step that cannot be routed must fail itself, and not this one.
-        machine = SlipStateMachine(loaded.state, Outbox(None, now, attempt.envelope), now)
+        machine = SlipStateMachine(loaded.state, Outbox(None, now, attempt.envelope), now, runtime.wiring)
         unit, own = self.move(machine, command.task, attempt, outcome), machine.outbox.unit
         writes = unit.writes + loaded.writes()
         return Unit(
@@ -158,13 +164,17 @@ class RouteStep(HandlerStep):
         """Move the slip as the attempt's outcome says, and return the unit that ends the delivery."""
         state = machine.state
         state.starts_at = None
-        if (self._command or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
+        has_run = self._command and not self._lacks_document
+        if (has_run or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
             machine.began(self.undo_policy)
         if isinstance(outcome, Unit) and self._result:
             self._succeed(machine, self._result)
         elif state.request:
             machine.apply_request()
             return failed(attempt, Skip("The slip was cancelled or revised."))
+        elif self._lacks_document:
+            machine.send(task)
+            return failed(attempt, Skip("It is sent again, with the document that its route now needs."))
         elif isinstance(outcome, Unit):  # an operator has retried a decision that left the slip stuck
             state.item = None
             machine.send("run")
@@ -191,7 +201,7 @@ class RouteStep(HandlerStep):
 
 
 def _load(attempt: Attempt, id: str) -> Awaitable[LoadedSlip | None]:
-    return load_slip(attempt.uncommitted or attempt.runtime, id)
+    return load_slip(attempt.uncommitted or attempt.runtime, id, cached=attempt.runtime.part(PageCache))
 
 
 def _fail(machine: SlipStateMachine, task: Task, attempt: Attempt, error: BaseException) -> Unit:
@@ -241,9 +251,9 @@ def cancel_slip(attempt: Attempt, id: str, reason: str) -> None:
         own._cancelled = reason
     for index, write in enumerate(outbox.unit.writes):
         if (write.collection, write.id) == (SLIPS, id) and write.data:
-            machine = SlipStateMachine(read_state(write.data), Outbox(None, attempt.now), attempt.now)
+            machine = SlipStateMachine(read_head(write.data), Outbox(None, attempt.now), attempt.now)
             request_cancellation(machine, reason, attempt.envelope.actor)
-            outbox.unit.writes[index] = write._replace(data=write_state(machine.state))
+            outbox.unit.writes[index] = write._replace(data=write_head(machine.state))
 
 
 def cancel_delayed(attempt: Attempt, id: str) -> None:
@@ -264,13 +274,13 @@ async def _cancel_delayed_slips(attempt: Attempt) -> None:
         if not (data := row.data if row else own.get(id)):
             continue
         unit.cancels[:] = [each for each in unit.cancels if each != id]
-        state, now = read_state(data), runtime.database.now()
+        state, now = read_head(data), runtime.database.now()
         if state.is_delayed(now):
             cancel_slip(attempt, id, WITHDRAWN)
             # Mark it in this commit, so that its step does not run even if it comes before the CancelSlip.
             machine = SlipStateMachine(state, Outbox(None, now), now)
             if row and request_cancellation(machine, WITHDRAWN, attempt.envelope.actor):
-                unit.writes.append(row.update(state.status, write_state(state)))
+                unit.writes.append(row.update(state.status, write_head(state)))
 
 
 def _own_slip(attempt: Attempt) -> RunningSlip | None:

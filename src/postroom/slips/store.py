@@ -1,10 +1,12 @@
 """Reads slips, and writes them if they are still as read.
 
-A slip is one row, so its revision settles every race. A work item's row only leads to its slip.
+Every change writes a slip's own row, so its revision settles every race. A large slip has further rows: see
+`parts.py`. A work item's row only leads to its slip.
 """
 
-from collections.abc import Awaitable, Callable, Collection
-from functools import cache
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -15,10 +17,11 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.uncommitted import Uncommitted
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
+from postroom.slips.parts import NO_PARTS, PageCache, Parts, ReadAll, join_parts, split_parts
 from postroom.slips.records import SlipEntry, WorkItem
-from postroom.slips.state import SlipState
+from postroom.slips.state import SMALL_BYTES, SlipState
 from postroom.slips.state_machine import SlipStateMachine
-from postroom.storage.documents import insert
+from postroom.storage.documents import Documents, insert
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Stale, StoredDocument, Unit, Write
@@ -36,11 +39,14 @@ class LoadedSlip(NamedTuple):
     row: StoredDocument
     state: SlipState
     item: StoredDocument | None  # of the state's item, if it had one
+    parts: Parts = NO_PARTS
+    cached: PageCache | None = None
 
     def writes(self) -> list[Write]:
         """What stores the state as it is now. The slip's own write comes first."""
         state = self.state
-        writes = [self.row.update(state.status, write_state(state))]
+        head, parts = _stored_form(state, self.parts, self.row.correlation_id, self.cached)
+        writes = [self.row.update(state.status, head), *parts]
         held = state.item if state.status == "held" else None
         if self.item and self.item.status == "open" and not (held and held.id == self.item.id):
             data = self.item.data
@@ -85,21 +91,79 @@ def _adapter() -> TypeAdapter[SlipState]:
     return TypeAdapter(SlipState)
 
 
-def read_state(text: str) -> SlipState:
+def read_head(text: str) -> SlipState:
+    """What a slip's own row holds. That tells where it stands, and may be added to and written back."""
     return _adapter().validate_json(text)
 
 
-def write_state(state: SlipState) -> str:
+def write_head(state: SlipState) -> str:
     return _adapter().dump_json(state, exclude_defaults=True).decode()
 
 
-async def load_slip(runtime: Runtime | Uncommitted, id: str, using: Handle = None) -> LoadedSlip | None:
+def _stored_form(
+    state: SlipState, stored: Parts, chain: str, cached: PageCache | None
+) -> tuple[str, list[Write]]:
+    """The head of a whole state, and the writes of its parts."""
+    if stored is NO_PARTS and len(text := write_head(state)) <= SMALL_BYTES:
+        return text, []
+    head, pages, writes = split_parts(state, stored, chain)
+    if cached:
+        cached.put(state.id, NO_PARTS.pages if state.stage == "ended" else pages)
+    return write_head(head), writes
+
+
+def insert_slip(state: SlipState, chain: str) -> list[Write]:
+    head, parts = _stored_form(state, NO_PARTS, chain, None)
+    return [insert(SLIPS, state.id, state.status, head, chain), *parts]
+
+
+async def load_slip(
+    runtime: Runtime | Uncommitted, id: str, using: Handle = None, *, cached: PageCache | None = None
+) -> LoadedSlip | None:
     row = await runtime.document(SLIPS, id, using)
     if row is None:
         return None
-    state = read_state(row.data)
-    # If the item has changed since, so has the slip, and the write is stale.
-    return LoadedSlip(row, state, await runtime.document(ITEMS, state.item.id, using) if state.item else None)
+    state = read_head(row.data)
+    if state.parts:
+        slip = await _whole(row, state, partial(_read_all, runtime, using), cached)
+    else:
+        slip = LoadedSlip(row, state, None, NO_PARTS, cached)
+    if slip and slip.state.item:  # if the item has changed since, so has the slip, and the write is stale
+        return slip._replace(item=await runtime.document(ITEMS, slip.state.item.id, using))
+    return slip
+
+
+async def whole_slips(documents: Documents, rows: Iterable[StoredDocument | None]) -> list[LoadedSlip]:
+    """The slips of these rows, without their items. A large one may have moved on, or been pruned."""
+    slips = [LoadedSlip(row, read_head(row.data), None) for row in rows if row]
+    large = {index: each for index, each in enumerate(slips) if each.state.parts}
+    joined = await asyncio.gather(
+        *(_whole(each.row, each.state, documents.get_all, None) for each in large.values())
+    )
+    whole = dict(zip(large, joined, strict=True))
+    return [slip for index, each in enumerate(slips) if (slip := whole.get(index, each))]
+
+
+async def _whole(
+    row: StoredDocument, state: SlipState, read_all: ReadAll, cached: PageCache | None
+) -> LoadedSlip | None:
+    """Add its parts to a head. If they have changed since that was read, it begins again."""
+    while not (parts := await join_parts(state, read_all, cached) if state.parts else NO_PARTS):
+        [again] = await read_all([(SLIPS, row.id)])
+        if again is None:
+            return None
+        if again.revision == row.revision:
+            raise Stale(f"The slip {row.id!r} does not match its rows in the collection 'slip_part'.")
+        row, state = again, read_head(again.data)
+    return LoadedSlip(row, state, None, parts, cached)
+
+
+async def _read_all(
+    source: Runtime | Uncommitted, using: Handle, wanted: Sequence[tuple[str, str]]
+) -> list[StoredDocument | None]:
+    if using is not None:
+        return [await source.document(collection, id, using) for collection, id in wanted]
+    return await (source.documents if isinstance(source, Runtime) else source).get_all(wanted)
 
 
 def slip_of(item: StoredDocument) -> str:
@@ -154,7 +218,7 @@ async def _prepare(
         state.cause, "", now, actor or origin.actor, origin.correlation_id, headers=origin.headers
     )
     outbox = Outbox(None, now, cause)
-    if await move(SlipStateMachine(state, outbox, now)):
+    if await move(SlipStateMachine(state, outbox, now, runtime.wiring)):
         own, *others = found.writes()
         outbox.unit.writes += [own._replace(action=action, actor=actor), *others]
     return outbox.unit, state

@@ -11,7 +11,7 @@ from postroom.slips.records import Route, SlipStatus, check_routes
 from postroom.slips.requests import revise as revise_slip
 from postroom.slips.state import SlipState
 from postroom.slips.steps import slip_id
-from postroom.slips.store import SLIPS, read_state
+from postroom.slips.store import SLIPS, whole_slips
 from postroom.storage.rows import as_time
 from postroom.web.console.requests import ConsoleRequest, action, page
 from postroom.web.console.slip_progress import progress_of_steps
@@ -32,7 +32,8 @@ async def find(request: ConsoleRequest) -> Response:
         raise InvalidMessage(f"A slip is {', '.join(_STATUSES)}, not {status!r:.80}.")
     after = check_page(request.query.get("cursor") or None, _PAGE)
     rows = await request.runtime.documents.find(SLIPS, status=status, cursor=after, limit=_PAGE + 1)
-    states = [(read_state(row.data), as_time(row.updated_at)) for row in rows[:_PAGE]]
+    found = await whole_slips(request.runtime.documents, rows[:_PAGE])
+    states = [(each.state, as_time(each.row.updated_at)) for each in found]
     return request.render(
         "slips.html",
         slips=[(state, progress_of_steps(state), changed) for state, changed in states],
