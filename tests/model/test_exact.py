@@ -90,6 +90,7 @@ def as_model(annotation, value):
 def round_trip(value):
     codec = codec_for(type(value))
     text = codec.encode(value)
+    assert codec.encode_with(value, None) == text
     json.loads(text, parse_constant=pytest.fail)
     assert "\0" not in text
     return codec.decode(text, 1)
@@ -228,6 +229,8 @@ def test_is_refused_by_name(box, annotation, value):
     sent = box(annotation, value)
     with pytest.raises(InvalidMessage, match=r"^Box\.item") as refused:
         codec_for(type(sent)).encode(sent)
+    with pytest.raises(InvalidMessage, match=r"^Box\.item"):
+        codec_for(type(sent)).encode_with(sent, None)
     assert "hunter2" not in str(refused.value)
     assert str(refused.value).isprintable()
 

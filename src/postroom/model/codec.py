@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any, Generic, TypeVar
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, ValidationError, from_json, to_json
 
 from postroom.model.errors import InvalidMessage, describe
+from postroom.model.exact_types import ExactWriter
 from postroom.model.limits import check_bounds
 from postroom.model.messages import Stored, result_type, stored_version
 from postroom.model.parsing import parse
@@ -46,6 +48,10 @@ class Codec(Generic[T]):
         """The names of its fields, and those of the classes inside it, by path."""
         return self._schema.field_paths
 
+    @cached_property
+    def _exact(self) -> ExactWriter:
+        return ExactWriter(self._schema)
+
     def encode(self, value: T) -> str:
         """`value` as JSON, or InvalidMessage naming the field.
 
@@ -61,9 +67,10 @@ class Codec(Generic[T]):
     def encode_with(self, value: T, unknown: UnknownFields | None) -> str:
         """As `encode`, for state that `decode_to_change` gave: the fields that its classes lack are kept.
 
-        So old code loses nothing that newer code wrote.
+        So old code loses nothing that newer code wrote. State may be large, and is written at every step, so
+        it is read back only where its types leave a doubt.
         """
-        text = self.encode(value)
+        text = self._exact.write(value) or self.encode(value)
         if unknown is None:
             return text
         data = from_json(text)
@@ -75,6 +82,11 @@ class Codec(Generic[T]):
 
     def decode_to_change(self, text: str, version: int) -> tuple[T, UnknownFields | None]:
         """As `decode`, with the stored fields that its classes lack. What an upcast removes is not kept."""
+        if version == self.version and not self._schema.has_fallbacks:
+            with suppress(Exception):  # one pass will do if there are no such fields
+                return self._schema.validator.validate_json(
+                    text, by_alias=False, by_name=True, extra="forbid"
+                ), None
         value = self.decode(text, version)
         current = text if version == self.version else self._upcast(text, version)
         with suppress(ValidationError):

@@ -17,7 +17,7 @@ Node = dict[str, Any]
 
 # The configuration for dataclasses. A pydantic model keeps its own.
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings")
-_CORE_CONFIG = core_schema.CoreConfig(
+CORE_CONFIG = core_schema.CoreConfig(
     ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings"
 )
 
@@ -44,9 +44,9 @@ class Schema:
 
     def __init__(self, annotation: Any, owner: type, label: str) -> None:
         root = _with_settable_fields(_generate(annotation, owner, label))
-        self.validator = SchemaValidator(root, _CORE_CONFIG)
+        self.validator = SchemaValidator(root, CORE_CONFIG)
         self.root = root
-        self.serializer = SchemaSerializer(root, _CORE_CONFIG)
+        self.serializer = SchemaSerializer(root, CORE_CONFIG)
         self._definitions = {node["ref"]: node for node in root.get("definitions", ())}
         root = self._resolve_ref(root["schema"] if root["type"] == "definitions" else root)
 
@@ -55,6 +55,7 @@ class Schema:
         self.has_sets = False
         self.has_typed_dicts = False
         self.has_hooks = False  # validators or __post_init__, which may rearrange what is read
+        self.has_fallbacks = False  # it may take another way past a field that it is told to refuse
         self._seen: set[int] = set()
         self.is_open = self._inspect(root, label, custom=False)
         # A schema is plain if strict validation and == are enough to prove that a value reads back.
@@ -66,8 +67,8 @@ class Schema:
         """For a JSON array of such values."""
         root = self.root
         if root["type"] == "definitions":
-            return SchemaValidator({**root, "schema": core_schema.list_schema(root["schema"])}, _CORE_CONFIG)
-        return SchemaValidator(core_schema.list_schema(root), _CORE_CONFIG)
+            return SchemaValidator({**root, "schema": core_schema.list_schema(root["schema"])}, CORE_CONFIG)
+        return SchemaValidator(core_schema.list_schema(root), CORE_CONFIG)
 
     @cached_property
     def field_paths(self) -> dict[str, list[str]]:
@@ -123,7 +124,9 @@ class Schema:
     def _inspect(self, node: Node, where: str, *, custom: bool) -> bool:
         """Note what lies under `node`, refuse what is not data, and say whether the type is open."""
         kind = node["type"]
+        self.has_fallbacks |= kind in ("union", "function-wrap") or "on_error" in node
         if kind in _RECORDS:
+            self.has_fallbacks |= node.get("config", {}).get("extra_fields_behavior") == "allow"
             if id(node) not in self._seen:
                 self._seen.add(id(node))
                 self._inspect_record(node, custom=custom)

@@ -21,6 +21,8 @@ from postroom.wiring.states import check_page
 RUNNING = "running"
 FINISHED = ("completed", "cancelled")  # a "pruned" one has lost its data, and only keeps its id finished
 
+_STATE = '{"state":'
+
 S = TypeVar("S", bound=Saga)
 
 
@@ -32,12 +34,19 @@ class Instance(NamedTuple):
 
     @classmethod
     def read(cls, document: StoredDocument) -> "Instance":
-        data = from_json(document.data)
-        return cls(to_json(data["state"]).decode(), data["run"], data["timeouts"], data["parents"])
+        # Cut the state out unparsed. What follows it has no other text under the name "run".
+        text = document.data
+        end = text.rfind(',"run":"')
+        if text.startswith(_STATE) and end > 0:
+            state, data = text[len(_STATE) : end], from_json(f"{{{text[end + 1 :]}")
+        else:  # it was reformatted, as by an edit in SQL
+            data = from_json(text)
+            state = to_json(data["state"]).decode()
+        return cls(state, data["run"], data["timeouts"], data["parents"])
 
     def text(self) -> str:
         rest = to_json({"run": self.run, "timeouts": self.timeouts, "parents": self.parents}).decode()
-        return f'{{"state":{self.state},{rest[1:]}'
+        return f"{_STATE}{self.state},{rest[1:]}"
 
 
 def names_of(kind: type) -> tuple[str, ...]:
