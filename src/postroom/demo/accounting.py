@@ -28,7 +28,7 @@ class Invoice(Aggregate):
         self.billed -= event.amount
 
 
-@module.activity(PROCESS_PAYMENTS)
+@module.activity(PROCESS_PAYMENTS, pure=True)
 async def process_payments(parcel: Parcel, ctx: Context) -> None:
     invoice = await ctx.load(Invoice, parcel.order_id)
     invoice.emit(OrderBilled(parcel.order_id, parcel.total))
@@ -44,7 +44,7 @@ async def credit(parcel: Parcel, ctx: Context) -> None:
 module.schedule("close-day", CloseDay(), cron="0 0 * * *", missed="all")
 
 
-@module.handler
+@module.handler(pure=True)
 async def close_day(command: CloseDay, ctx: Context) -> None:
     midnight = ctx.envelope.scheduled_for or ctx.now
     ctx.publish(DayClosed(midnight.date() - timedelta(days=1)))

@@ -22,7 +22,7 @@ class AuditTrail(Aggregate):
         self.entries.append(event.what)
 
 
-@module.handler(keys=lambda event: [f"audit:{event.order_id}"])
+@module.handler(keys=lambda event: [f"audit:{event.order_id}"], pure=True)
 async def record(event: OrderEvent, ctx: Context) -> None:
     trail = await ctx.load(AuditTrail, event.order_id)
     trail.emit(Noted(ctx.envelope.name))

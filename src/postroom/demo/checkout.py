@@ -26,7 +26,7 @@ from postroom.demo.messages import (
 module = Module("checkout")
 
 
-@module.saga
+@module.saga(pure=True)
 @dataclass
 class Checkout(Saga):
     """One for each order. Answers need no `by`: they find the instance that asked."""

@@ -24,7 +24,7 @@ class DeliveryTimedOut(Event):
     pass
 
 
-@module.saga
+@module.saga(pure=True)
 @dataclass
 class Delivery(Saga):
     @starts(by="order_id")

@@ -69,13 +69,13 @@ def stock_keys(order: OrderPlaced | OrderCancelled) -> list[str]:
     return [f"stock:{sku}" for sku in order.quantities]
 
 
-@module.handler(keys=lambda command: [f"stock:{command.sku}"])
+@module.handler(keys=lambda command: [f"stock:{command.sku}"], pure=True)
 async def restock(command: Restock, ctx: Context) -> None:
     stock = await ctx.load(Stock, command.sku)
     stock.emit(Restocked(command.units))
 
 
-@module.handler(keys=stock_keys)
+@module.handler(keys=stock_keys, pure=True)
 async def reserve(order: OrderPlaced, ctx: Context) -> None:
     reservation = await ctx.load(Reservation, order.order_id)
     stocks = await ctx.load_all(Stock, order.quantities)
@@ -87,7 +87,7 @@ async def reserve(order: OrderPlaced, ctx: Context) -> None:
     reservation.emit(OrderAccepted(order.order_id, sum(order.quantities.values())))
 
 
-@module.handler(keys=stock_keys)
+@module.handler(keys=stock_keys, pure=True)
 async def release(order: OrderCancelled, ctx: Context) -> None:
     reservation = await ctx.load(Reservation, order.order_id)
     if reservation.status == "accepted":

@@ -24,7 +24,7 @@ class PaymentTimedOut(Event):
     pass
 
 
-@module.saga
+@module.saga(pure=True)
 @dataclass
 class Payment(Saga):
     @starts(by="order_id")

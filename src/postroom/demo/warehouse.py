@@ -29,7 +29,7 @@ class Packed:
     weight_kg: Annotated[Decimal, Field(title="Weight in kg", description="With the box.", gt=0)]
 
 
-@module.activity(PICK_ITEMS)
+@module.activity(PICK_ITEMS, pure=True)
 async def pick_items(parcel: Parcel) -> Hold:
     units = sum(parcel.items.values())
     title = f"Pick {units:,} {'item' if units == 1 else 'items'} for order {parcel.order_id}"
@@ -46,7 +46,7 @@ async def empty_tote(parcel: Parcel) -> None:
     parcel.tote = None
 
 
-@module.activity(PACK)
+@module.activity(PACK, pure=True)
 async def pack(parcel: Parcel) -> Hold:
     return Hold(Packed, title=f"Pack order {parcel.order_id} from tote {parcel.tote}", assignee="packers")
 
