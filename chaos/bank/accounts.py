@@ -41,6 +41,7 @@ def both_accounts(command):
     return [f"account:{command.source}", f"account:{command.target}"]
 
 
+# Transfers are pure and this is not, so both kinds take turns on the same keys.
 @module.handler(keys=lambda command: [f"account:{command.target}"], retry=MANY_RETRIES)
 async def deposit(command: Deposit, ctx: Context):
     (await ctx.load(Account, command.target)).move(command.ref, command.cents)

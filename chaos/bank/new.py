@@ -33,7 +33,7 @@ class Charge(Command):
     cents: int
 
 
-@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES)
+@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES, pure=True)
 async def transfer(command: Transfer, ctx: Context):
     await accounts.move_money(command, int(command.amount * 100), ctx)
 

@@ -19,7 +19,7 @@ class Transfer(Command):
     flaky: bool
 
 
-@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES)
+@app.handler(keys=accounts.both_accounts, retry=accounts.MANY_RETRIES, pure=True)
 async def transfer(command: Transfer, ctx: Context):
     await accounts.move_money(command, command.cents, ctx)
 

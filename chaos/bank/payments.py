@@ -36,7 +36,7 @@ class PaymentEnded(Event):
     how: str
 
 
-@module.saga(retry=MANY_RETRIES)
+@module.saga(retry=MANY_RETRIES, pure=True)
 @dataclass
 class Payment(Saga):
     @starts(by="ref")

@@ -113,8 +113,8 @@ class Order(Saga):
         self.complete()
 
 
-def make_app(failures):
-    """`failures` says, by tag, how many more attempts are to fail."""
+def make_app(failures, pure):
+    """`failures` says, by tag, how many more attempts are to fail. `pure` names the handlers that are."""
     app = App("ledger")
     # All backoffs of a run come to less than a second, so the model can count in whole ones.
     options = {"keys": lambda work: work.accounts, "retry": Retry(ATTEMPTS, delay=0.001, factor=1)}
@@ -129,15 +129,15 @@ def make_app(failures):
             raise Reject("no")
         return work.tag
 
-    @app.handler(**options)
+    @app.handler(pure="post" in pure, **options)
     async def post(command: Post, ctx: Context) -> int:
         return await enter(command, ctx)
 
-    @app.handler(hold_keys=True, **options)
+    @app.handler(hold_keys=True, pure="hold" in pure, **options)
     async def hold(command: PostOrHold, ctx: Context) -> int:
         return await enter(command, ctx)
 
-    @app.handler(**options)
+    @app.handler(pure="note" in pure, **options)
     async def note(event: Noted, ctx: Context) -> None:
         await enter(event, ctx)
 
@@ -146,5 +146,5 @@ def make_app(failures):
         (await ctx.load(Account, "echoes")).emit(Entered(event.tag))  # with no key, so these conflict
 
     app.view(Statement)
-    app.saga(Order)
+    app.saga(pure="Order" in pure)(Order)
     return app

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from postroom import Conflict, NotFound
 from postroom.testing import SyncHarness
@@ -26,6 +26,7 @@ works = st.tuples(
     st.sampled_from([0, 3, 0, 1, 2, 4, 6]),
 )
 picks = st.integers(0, 99)
+pure_handlers = st.sampled_from([("post", "note", "Order"), ("post", "hold"), ("hold", "note", "Order"), ()])
 
 
 class Machine(RuleBasedStateMachine):
@@ -35,11 +36,14 @@ class Machine(RuleBasedStateMachine):
         self.model = Model()
         self.tags = count()
         self.failures = {}
-        self.app = ledger.make_app(self.failures)
         self.named = []  # the ids that the sender chose
         self.pruned = set()  # messages and sagas that may be gone
         self.shown = {}  # what the view held when it last ran
         self.stack = ExitStack()
+
+    @initialize(pure=pure_handlers)
+    def start(self, pure):
+        self.app = ledger.make_app(self.failures, pure)
         self.open(datetime(2200, 1, 1, tzinfo=UTC))  # ahead of the real clock, which `restart` sends by
 
     def open(self, now):
@@ -82,6 +86,20 @@ class Machine(RuleBasedStateMachine):
         self.named += ids
         for id, message in zip(ids, messages, strict=True):
             self.model.send(id, message)
+
+    @rule(batch=st.lists(works, min_size=5, max_size=10), kind=st.sampled_from(list(HANDLERS)))
+    def send_line(self, batch, kind):
+        """Mostly one handler's work on one account, which is long enough for a run if that is pure."""
+        line = [
+            (
+                kind if index % 6 < 5 else own,
+                [*dict.fromkeys(["a", *accounts])],
+                rejects,
+                failures * (index % 3 // 2),
+            )
+            for index, (own, accounts, rejects, failures) in enumerate(batch)
+        ]
+        self.send_all(line)
 
     @precondition(lambda self: self.named)
     @rule(pick=picks, work=works)
@@ -148,7 +166,7 @@ class Machine(RuleBasedStateMachine):
         self.bus.admin.rebuild("Statement")
 
     @rule(
-        kinds=st.lists(st.sampled_from([ledger.Open, ledger.Extend, ledger.Pay]), min_size=1, max_size=2),
+        kinds=st.lists(st.sampled_from([ledger.Open, ledger.Extend, ledger.Pay]), min_size=1, max_size=6),
         order=st.sampled_from(ORDERS),
     )
     def tell_saga(self, kinds, order):
