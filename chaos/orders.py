@@ -21,7 +21,9 @@ def batch(seed, sender, number, accounts):
         ref = f"{prefix}.{len(orders)}"
         [kind] = rng.choices(list(_MIX), list(_MIX.values()))
         if kind != "approve":
-            orders.append({"kind": kind, "ref": ref, **_fields(kind, rng, accounts)})
+            # Every fourth batch moves money among a few accounts, whose lines get long enough for runs.
+            is_hot = number % 4 == 3 and kind in ("transfer", "deposit")
+            orders.append({"kind": kind, "ref": ref, **_fields(kind, rng, 6 if is_hot else accounts)})
         elif len(orders) + 2 <= size:
             orders += [{"kind": kind, "ref": ref}, {"kind": "pay", "ref": ref, "approval": "early"}]
     return orders

@@ -27,7 +27,7 @@ def note(wire, step, ctx):
     ctx.publish(WireStep(wire.ref, step, wire.steps))
 
 
-@module.activity("app://wires/reserve", retry=MANY_RETRIES)
+@module.activity("app://wires/reserve", retry=MANY_RETRIES, pure=True)
 async def reserve(wire: Wire, ctx: Context):
     note(wire, "reserve", ctx)
 
@@ -37,7 +37,7 @@ async def release(wire: Wire, ctx: Context):
     note(wire, "release", ctx)
 
 
-@module.activity("app://wires/convert", retry=MANY_RETRIES)
+@module.activity("app://wires/convert", retry=MANY_RETRIES, pure=True)
 def convert(wire: Wire, ctx: Context):
     note(wire, "convert", ctx)
 

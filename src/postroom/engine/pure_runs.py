@@ -48,6 +48,7 @@ class RunSizes:
     def __init__(self, wiring: Wiring, profile: WorkerProfile) -> None:
         self._terms: dict[str, RunTerms] = {}
         self._singles: dict[str, int] = {}  # how many more each is to run one at a time
+        self._fruitless: set[str] = set()  # those whose last run stopped at its first step
         for capability in profile.capabilities:
             handler = wiring.handlers.get(capability.handler or "")
             # Each call is a start under a limit, and only a tick admits those.
@@ -65,15 +66,29 @@ class RunSizes:
             else:
                 self._singles[handler] = left - 1
 
-    def grow(self, handlers: Collection[str], size: int) -> None:
-        for name in handlers:
-            self._resize(name, max(self._terms[name].size, size))
+    def note_whole(self, handlers: Collection[str], steps: int, *, is_quick: bool) -> None:
+        """After a run that reached its end."""
+        self._fruitless.difference_update(handlers)
+        for name in handlers if is_quick else ():
+            self._resize(name, max(self._terms[name].size, 4 * steps))
 
-    def shrink(self, handlers: Collection[str], size: int, singles: int = 0) -> None:
+    def note_stopped(self, handlers: Collection[str], steps: int) -> None:
+        """After a run that gave the rest back. Two in a row that stop at their first step pause the runs."""
         for name in handlers:
-            self._resize(name, size)
-            if singles:
-                self._singles[name] = singles
+            self._resize(name, steps)
+            if steps > 1:
+                self._fruitless.discard(name)
+            elif name in self._fruitless:
+                self._fruitless.remove(name)
+                self._singles[name] = _SINGLES
+            else:
+                self._fruitless.add(name)
+
+    def note_refused(self, handlers: Collection[str], steps: int) -> None:
+        """After a run that could not commit. Only a lone delivery can be blamed, or outlast conflicts."""
+        for name in handlers:
+            self._resize(name, steps // 4)
+            self._singles[name] = _SINGLES + steps
 
     def _resize(self, handler: str, size: int) -> None:
         self._terms[handler] = replace(self._terms[handler], size=min(max(size, SHORTEST_RUN), BATCH))
@@ -154,12 +169,15 @@ class PureRun:
             finally:
                 timer.cancel()
                 runner.slots.free(head)
-            self._resize(is_quick=time.monotonic() - began < limit / 2)
+            if self._steps < self._size:
+                self._sizes.note_stopped(self._handlers, self._steps)
+            else:
+                is_quick = time.monotonic() - began < limit / 2
+                self._sizes.note_whole(self._handlers, self._steps, is_quick=is_quick)
             await self._commit(give_back=True)
         except Exception as error:
-            # Only a delivery that runs alone can be blamed, or run again until it wins a conflict.
             if not isinstance(error, Fenced):
-                self._sizes.shrink(self._handlers, self._steps // 4, _SINGLES + self._steps)
+                self._sizes.note_refused(self._handlers, self._steps)
             logger.debug("%s gives back a run of %d: %s", head.handler, self._size, type(error).__name__)
             await runner.aborts.release([head])
         finally:
@@ -261,12 +279,6 @@ class PureRun:
 
     def _returned(self, claim: Claim) -> Finish:
         return Finish(claim.delivery, self._runner.worker, claim.ticket, "retrying", claim.attempts, delay=0)
-
-    def _resize(self, *, is_quick: bool) -> None:
-        if self._steps < self._size:
-            self._sizes.shrink(self._handlers, self._steps, _SINGLES if self._steps == 1 else 0)
-        elif is_quick:
-            self._sizes.grow(self._handlers, 4 * self._size)
 
 
 @types.coroutine
