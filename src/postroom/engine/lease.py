@@ -70,6 +70,7 @@ class WorkerLease:
         self.wakeup = Wakeup()  # there may be work
         self._urgent = Wakeup()  # there is work of its own making, or it is to stop
         self._delay = 0.0
+        self._late_tick: asyncio.TimerHandle | None = None
         self._pacer = pacer
         # postroom's own handlers do not count: with one handler of the user's, they only serve that one.
         own = {
@@ -115,6 +116,17 @@ class WorkerLease:
     def tick_now(self) -> None:
         self.wakeup.notify()
         self._urgent.notify()
+
+    def _tick_after(self, claim: Claim) -> None:
+        """Tick for what a claim has freed. With a backlog that waits for handles, many such share a tick."""
+        if claim.limits or not self._slots.has_backlog(claim.handler):
+            self.tick_now()
+        elif self._late_tick is None:
+            self._late_tick = asyncio.get_running_loop().call_later(_DELAY_WHEN_FULL, self._tick_late)
+
+    def _tick_late(self) -> None:
+        self._late_tick = None
+        self.tick_now()
 
     async def wait_for_work(self, pause: float) -> None:
         """Wait until the next tick is due: at a wake-up, or after `pause` seconds."""
@@ -239,7 +251,7 @@ class WorkerLease:
 
     def _on_free(self, claim: Claim) -> None:
         if not self._slots.queued and self._makes_room(claim):
-            self.tick_now()
+            self._tick_after(claim)
 
     async def _deliver(
         self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep], members: Sequence[Member]
@@ -263,7 +275,7 @@ class WorkerLease:
             self.held.pop(claim.ticket, None)
             self._claims.pop(claim.ticket, None)
             if leaves_work or claim.limits or self._makes_room(claim):
-                self.tick_now()
+                self._tick_after(claim)
             if not self.held:
                 self._database.progress.fire()
 

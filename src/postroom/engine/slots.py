@@ -14,6 +14,8 @@ from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.
 HORIZON = 0.1
 _QUICK = 0.01
+# So many of one handler's claims that wait for a database handle keep the handles busy for a while.
+_BACKLOG = 32
 
 # Ranks of waiters, ahead of every priority: one that released its slot, and one that a limit has admitted.
 _RESUMING, _ADMITTED = -2000, -1000
@@ -119,6 +121,10 @@ class Slots:
     def can_release(self) -> bool:
         """Whether another handler may release its slot. Too many such claims would stop the claiming."""
         return self._released.total() < self._concurrency
+
+    def has_backlog(self, handler: str) -> bool:
+        """Whether many claims of the handler have released their slots and wait."""
+        return self._released.get(handler, 0) >= min(_BACKLOG, self._concurrency)
 
     @asynccontextmanager
     async def released(self, claim: Claim) -> AsyncIterator[None]:

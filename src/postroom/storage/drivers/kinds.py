@@ -7,7 +7,7 @@ before the user's code has imported it.
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, get_origin
@@ -115,11 +115,14 @@ class HandleNeed:
     name: str
     style: str  # "def" or "async def"
     asked: Sequence[Sequence[HandleKind]]  # for each parameter, the kinds that its annotation names
+    _found: dict[str, HandleKind | None] = field(default_factory=dict, init=False, compare=False)
 
     def kind(self, dialect: str) -> HandleKind | None:
         """The first that all the parameters name, and that the function can use on this store."""
-        shared = (kind for kind in self.asked[0] if all(kind in kinds for kinds in self.asked))
-        return next((kind for kind in shared if self._suits(kind, dialect)), None)
+        if dialect not in self._found:
+            shared = (kind for kind in self.asked[0] if all(kind in kinds for kinds in self.asked))
+            self._found[dialect] = next((kind for kind in shared if self._suits(kind, dialect)), None)
+        return self._found[dialect]
 
     def unsuited(self, dialect: str) -> str | None:
         if suited := self.kind(dialect):

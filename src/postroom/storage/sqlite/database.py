@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, TypeVar
 
 from postroom.model.errors import ConfigurationError, Unavailable
@@ -122,9 +123,13 @@ class SqliteDatabase(Database):
     def announce(self, *, appended: bool = True) -> None:
         self.changed(appended=appended, work=appended)
 
+    @cached_property
+    def _real_path(self) -> str:
+        return os.path.realpath(self.path)
+
     @contextmanager
     def lending(self) -> Iterator[None]:
-        held = [os.path.realpath(self.path)]
+        held = [self._real_path]
         token = _held.set(held)
         try:
             yield
@@ -133,7 +138,7 @@ class SqliteDatabase(Database):
             _held.reset(token)
 
     def require_writable(self) -> None:
-        if (held := _held.get(None)) and os.path.realpath(self.path) in held:
+        if (held := _held.get(None)) and self._real_path in held:
             raise ConfigurationError(
                 "A function that has a database handle wrote through the bus. SQLite has one writer, so that "
                 "write would wait for ever. Write through the handle, and send through a handler's Context."
