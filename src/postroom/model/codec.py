@@ -184,7 +184,7 @@ def encode_result(command_class: type, value: object) -> str | None:
     Without an R, anything with a JSON form will do, and it comes back as JSON data.
     """
     schema = _result_schema(command_class)
-    if schema is None and value is None:
+    if value is None and (schema is None or schema.root["type"] == "none"):
         return None
     try:
         text = _write_untyped(value) if schema is None else write(schema, value)

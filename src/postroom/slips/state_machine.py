@@ -20,6 +20,7 @@ from postroom.slips.records import (
     SlipFailed,
 )
 from postroom.slips.state import (
+    REMOTE_STEP,
     SMALL_BYTES,
     Item,
     Request,
@@ -32,7 +33,6 @@ from postroom.slips.state import (
     needs_document,
     step_name,
 )
-from postroom.slips.uris import is_remote
 from postroom.wiring.wiring import Wiring
 
 
@@ -58,14 +58,14 @@ class SlipStateMachine:
 
     def send(self, task: Task, at: datetime | None = None) -> str:
         """Sends a step to where the slip is, which supersedes the one before."""
-        self.state.call = None
-        if is_remote(self.state.uri):
+        self.state.call, name = None, step_name(self.state.uri)
+        if name == REMOTE_STEP:
             self.state.new_call(self.now)
-        return self._send(task, at)
+        return self._send(task, name, at)
 
     def take_answer(self) -> None:
         """Sends the step that applies what came to the reply address."""
-        self._send("undo" if self.state.stage == "undo" else "run")
+        self._send("undo" if self.state.stage == "undo" else "run", step_name(self.state.uri))
 
     def await_answer(self) -> None:
         """Leave the slip with no step in flight, until a reply, a cancellation or a revision moves it."""
@@ -76,8 +76,8 @@ class SlipStateMachine:
         if self.state.caller and self.state.caller.reply_to:
             self.outbox.add(SendReply(self.state.id), {}, is_validated=True)
 
-    def _send(self, task: Task, at: datetime | None = None) -> str:
-        state, document, name = self.state, self.state.document, step_name(self.state.uri)
+    def _send(self, task: Task, name: str, at: datetime | None = None) -> str:
+        state, document = self.state, self.state.document
         handlers = self._wiring and self._wiring.routes.get(name)
         is_needed = not handlers or any(map(needs_document, handlers))
         data = document.data if is_needed or len(to_json(document.data)) <= SMALL_BYTES else None

@@ -93,11 +93,12 @@ def _adapter() -> TypeAdapter[SlipState]:
 
 def read_head(text: str) -> SlipState:
     """What a slip's own row holds. That tells where it stands, and may be added to and written back."""
-    return _adapter().validate_json(text)
+    state: SlipState = _adapter().validator.validate_json(text)
+    return state
 
 
 def write_head(state: SlipState) -> str:
-    return _adapter().dump_json(state, exclude_defaults=True).decode()
+    return _adapter().serializer.to_json(state, exclude_defaults=True).decode()
 
 
 def _stored_form(
