@@ -33,7 +33,9 @@ _RECONCILE_INTERVAL = 5.0
 _COALESCING_DELAYS = (0.001, 0.008)
 _DELAY_WHEN_FULL = 0.025
 # Payload bytes that a worker claims: so many for each slot, and at least the second figure.
-_SLOT_BYTES, _LEAST_BYTES = 256 * 1024, 16 * 1024 * 1024
+_SLOT_BYTES, _LEAST_BYTES = 192 * 1024, 12 * 1024 * 1024
+# Payload bytes after which the claims' messages take another read. A driver holds a whole reply twice over.
+_READ_BYTES = 2 * 1024 * 1024
 
 
 async def keep_lease(database: Database, worker: str, lease: float) -> None:
@@ -206,7 +208,7 @@ class WorkerLease:
         self._found_nothing = is_idle and tick.next_due != 0
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
-        messages = await self._router.messages(tick.claims)
+        messages = await self._read_messages(tick.claims)
         for claim in in_turns(claims):
             stored = messages[claim.seq]
             handler = self.runner.handler_of(claim, stored)
@@ -223,6 +225,18 @@ class WorkerLease:
             return 0
         longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
         return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
+
+    async def _read_messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
+        messages: dict[int, StoredMessage] = {}
+        group: list[Claim] = []
+        size = 0
+        for claim in claims:
+            if claim.seq not in messages:
+                group.append(claim)
+                if (size := size + claim.size) >= _READ_BYTES:
+                    messages |= await self._router.messages(group)
+                    group, size = [], 0
+        return messages | await self._router.messages(group)
 
     def _active(self) -> int:
         """Count the running deliveries. Those past their timeout are left out, since they may never end."""
