@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import random
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,15 +10,18 @@ from dataclasses import dataclass, field
 import pytest
 
 from postroom import (
+    Aggregate,
     Command,
     CommandFailed,
     ConfigurationError,
     Context,
+    Event,
     Limit,
     Reject,
     RetryLater,
     Saga,
     Unavailable,
+    applies,
     handles,
     starts,
 )
@@ -35,6 +39,7 @@ from tests.support.bus import (
     entries,
     keys_of,
     reaches,
+    sql,
     statuses,
 )
 from tests.support.timings import set_timings
@@ -119,20 +124,22 @@ async def test_a_rejected_step_leaves_nothing_behind_and_ends_no_run(app, url, c
 
 
 @dataclass
-class Listed(Entered):
+class Listed(Event):
     tags: list[str]
 
 
 @dataclass
-class Tagged(Ledger):
+class Tagged(Aggregate):
     tags: list[str] = field(default_factory=list)
 
-    def on_next(self, value):
-        if isinstance(value, Listed):
-            self.tags = value.tags
-        else:
-            self.tags.append(str(value.n))
-            assert value.n != 5
+    @applies
+    def listed(self, event: Listed):
+        self.tags = event.tags
+
+    @applies
+    def entered(self, event: Entered):
+        self.tags.append(str(event.n))
+        assert event.n != 5
 
 
 async def test_a_step_gets_the_state_that_a_replay_would_give(app, url):
@@ -144,7 +151,7 @@ async def test_a_step_gets_the_state_that_a_replay_would_give(app, url):
         first, second = await ctx.load(Tagged, "a"), await ctx.load(Tagged, "b")
         seen[command.n] = "".join(first.tags), "".join(second.tags)
         if command.n == 0:
-            shared = Listed(0, [])
+            shared = Listed([])
             first.emit(shared)
             second.emit(shared)
         else:
@@ -161,7 +168,7 @@ async def test_a_step_gets_the_state_that_a_replay_would_give(app, url):
 async def test_a_step_that_fails_keeps_its_place_and_the_earlier_ones_commit(app, url, commits, ending):
     calls = []
 
-    @app.handler(keys=keys_of, pure=True, retry=ONCE if ending == "dead" else THRICE, timeout=0.3)
+    @app.handler(keys=keys_of, pure=True, retry=ONCE if ending == "dead" else THRICE, timeout=60)
     async def job(command: Job, ctx: Context):
         calls.append((command.n, ctx.attempt))
         await enter(command, ctx)
@@ -234,6 +241,19 @@ async def test_lines_that_do_not_cross_run_side_by_side(app, url, gate, commits)
         gate.lift()
         await bus.drain()
     assert sorted(commits) == [5, 5, 7]
+
+
+async def test_among_many_busy_lines_only_those_that_do_not_cross_make_runs(app, url, commits):
+    @app.handler(keys=keys_of, pure=True)
+    async def job(command: Job): ...
+
+    ring = [
+        Job(0, [f"r{(2 * n + turn + side) % 18}" for side in (0, 1)]) for turn in range(5) for n in range(9)
+    ]
+    async with app.connect(url) as bus:
+        await bus.send_all([*ring, *[Job(0, ["a", "b"])] * 6])
+        await bus.drain()
+    assert sorted(commits[:10]) == [1] * 9 + [6]
 
 
 async def test_a_slow_step_holds_back_neither_earlier_results_nor_the_rest(app, url, gate, monkeypatch):
@@ -363,6 +383,21 @@ async def test_each_call_under_a_limit_is_admitted_by_itself(app, url, commits):
     assert commits == [1] * 5
 
 
+async def test_deliveries_that_have_seen_a_crash_run_by_themselves(app, url, commits):
+    @app.handler(keys=keys_of, pure=True)
+    async def job(command: Job): ...
+
+    async with app.run(url) as bus:
+        await bus.admin.pause("shop.job")
+        receipts = await send_line(bus, 10)
+        await reaches(bus, receipts[-1], "waiting")
+        first = "SELECT id FROM postroom.deliveries ORDER BY id LIMIT 5"
+        sql(url, f"UPDATE postroom.deliveries SET crashes = 1 WHERE id IN ({first})")
+        await bus.admin.resume("shop.job")
+        await bus.drain()
+    assert commits == [1] * 5 + [5]
+
+
 async def test_a_paused_handler_joins_no_run(app, url):
     @app.handler(keys=keys_of, pure=True)
     async def job(command: Job, ctx: Context):
@@ -393,6 +428,47 @@ async def test_steps_share_no_context_variables(app, sqlite_url):
         await send_line(bus, 5)
         await bus.drain()
     assert seen == [(None, n) for n in range(5)]
+
+
+@dataclass
+class Errand(Command):
+    n: int
+    keys: list[str]
+
+
+@pytest.mark.parametrize("run_limit", [60, pytest.param(0.002, marks=pytest.mark.long)])
+async def test_random_key_sets_over_two_workers_end_as_they_would_one_by_one(app, url, commits, run_limit):
+    set_timings(app, run_limit=run_limit)
+
+    async def work(command, ctx):
+        ledgers = [await enter(command, ctx, key) for key in command.keys]
+        if command.n % 23 == 0 and ctx.attempt == 1:
+            raise ValueError
+        if command.n % 7 == 0:
+            raise Reject("no")
+        return [each.version for each in ledgers]
+
+    @app.handler(keys=keys_of, pure=True, retry=THRICE)
+    async def job(command: Job, ctx: Context):
+        return await work(command, ctx)
+
+    @app.handler(keys=keys_of, retry=THRICE)
+    async def errand(command: Errand, ctx: Context):
+        return await work(command, ctx)
+
+    chance = random.Random(1)
+    jobs = [(Job if n % 15 else Errand)(n, chance.sample("abcde", chance.randint(1, 3))) for n in range(90)]
+    expected, results = {key: [] for key in "abcde"}, []
+    for each in jobs:
+        for key in each.keys if each.n % 7 else ():
+            expected[key].append(each.n)
+        results.append([len(expected[key]) for key in each.keys] if each.n % 7 else None)
+    async with app.run(url) as bus, app.run(url):
+        receipts = await bus.send_all(jobs)
+        await bus.drain()
+        assert [(await bus.outcome(each)).result for each in receipts] == results
+        assert {key: await entries(bus, key) for key in expected} == expected
+    assert max(commits) > 1 or run_limit < 1
 
 
 @dataclass

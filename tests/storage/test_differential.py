@@ -362,9 +362,12 @@ class Scenario:
         """Lines that cross are claimed as pure runs, until they are empty."""
         worker = list(self.claims)[-1]
         messages = [self.message() for _ in range(60)]
+        for number, keys in enumerate(["x", "yz", *"012345678"] * 5):  # too many lines for them to cross
+            job = {"id": f"m{(1000 + number) * len(LANES)}", "name": "Job", "kind": "command", "delay": None}
+            messages.append(messages[0]._replace(payload=json.dumps(list(keys)), **job))
         await self.both(lambda store: store.commit([Unit(messages)]))
         while True:
-            await self.claim(worker, Demand(9, True, 9, pure=pure_terms(self.chance.randint(4, 30))))
+            await self.claim(worker, Demand(20, True, 20, pure=pure_terms(self.chance.randint(4, 30))))
             await self.compare("key_queue")
             done = [Finish(each.delivery, worker, each.ticket, "done", 1) for each in self.claims[worker]]
             if not done:

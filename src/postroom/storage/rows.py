@@ -34,7 +34,7 @@ PRIORITY_PROBES = 100
 MAX_RUN, RUN_ROUNDS = 10_000, 100
 # The fewest pure deliveries that are worth a run, and the most lines that one tick begins runs on.
 SHORTEST_RUN, RUN_LINES = 4, 64
-# The most ready deliveries that waiters may join into one such run. More are quicker side by side.
+# The most claims with waiters in a tick that joins crossing lines into runs. More are quicker side by side.
 RUN_WIDTH = 8
 # Deliveries of a run that count as one visit to a lane. It bounds a tick's time and its reply.
 PER_VISIT = 8

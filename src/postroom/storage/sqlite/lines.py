@@ -2,6 +2,9 @@
 
 As in a batch's run, a waiter joins only if the delivery just ahead of it, on every key, is in the run. Claims
 that share a waiter become one run. The others stay apart, and so still run side by side.
+
+A run's steps cannot share their reads. So where many claims have waiters, which already share ticks and
+commits, lines that cross make no run.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,7 +32,6 @@ SQL = load_queries(__name__)
 class _Run:
     ticket: int
     members: list[LineMember]
-    width: int = 1  # how many of them were claimed as ready
 
 
 def extend_runs(
@@ -37,22 +39,32 @@ def extend_runs(
 ) -> Steps[list[int]]:
     """Gives the deliveries of each run its oldest ticket, and returns their ids."""
     tickets = {claim.delivery: claim.ticket for claim in claims if claim.keyed and claim.handler in pure}
-    if not tickets:
+    contended = (yield from gather(SQL["contended"], ids=_json(list(tickets)))) if tickets else []
+    if not contended:
         return []
-    versions = [(handler, *each) for handler, terms in pure.items() for each in terms.versions.items()]
-    given = {"ids": to_json(list(tickets)).decode(), "versions": to_json(versions).decode()}
-    tails = dict((yield from gather(SQL["long_lines"], **given)))
+    is_wide = len(contended) > RUN_WIDTH
+    versions = _json([(name, *each) for name, terms in pure.items() for each in terms.versions.items()])
+    given = {"ids": _json(contended), "versions": versions}
+    tails = dict((yield from gather(SQL["long_lines"], is_wide=int(is_wide), **given)))
     if not tails:
         return []
     heads = map(LineMember._make, (yield from gather(SQL["heads"], **given)))
     runs = {head.place: _Run(tickets[head.id], [head]) for head in heads}  # by the place of each member
+    known: dict[int, LineMember | None] = {}  # one with many keys comes up in many rounds
     room, depth, effort = BATCH, SHORTEST_RUN, 0
     for _ in range(RUN_ROUNDS):
         depth = min(depth, -(-room // len(tails)))
-        found = yield from gather(SQL["waiters"], tails=to_json(tails).decode(), depth=depth, **given)
+        behind = yield from gather(SQL["behind"], tails=_json(tails), depth=depth)
+        if new := [id for id in behind if id not in known]:
+            found = map(
+                LineMember._make, (yield from gather(SQL["waiters"], ids=_json(new), versions=versions))
+            )
+            known |= dict.fromkeys(new) | {each.id: each for each in found}
         tails, room_before = {}, room
-        for waiter in sorted(map(LineMember._make, found), key=attrgetter("place")):
+        for waiter in sorted(filter(None, map(known.get, behind)), key=attrgetter("place")):
             effort += len(waiter.ahead)
+            if is_wide and waiter.ahead != waiter.ahead[:1] * len(waiter.keys):
+                continue
             if room and waiter.size <= bytes_left and _join(waiter, runs, pure[waiter.handler].size):
                 room, bytes_left = room - 1, bytes_left - waiter.size
                 tails.update(dict.fromkeys(waiter.keys, waiter.place))
@@ -64,9 +76,13 @@ def extend_runs(
     for run in set(runs.values()):
         if len(run.members) >= SHORTEST_RUN:
             ids = [member.id for member in run.members]
-            yield from step(SQL["claim"], ids=to_json(ids).decode(), worker=worker, ticket=run.ticket)
+            yield from step(SQL["claim"], ids=_json(ids), worker=worker, ticket=run.ticket)
             claimed += ids
     return claimed
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()
 
 
 def _join(waiter: LineMember, runs: dict[int, _Run], longest: int) -> bool:
@@ -78,11 +94,10 @@ def _join(waiter: LineMember, runs: dict[int, _Run], longest: int) -> bool:
     if (
         any((e.members[0].priority, e.members[0].fair) != (waiter.priority, waiter.fair) for e in ahead)
         or sum(len(each.members) for each in ahead) >= longest
-        or sum(each.width for each in ahead) > RUN_WIDTH
     ):
         return False
     for other in others:
-        run.ticket, run.width = min(run.ticket, other.ticket), run.width + other.width
+        run.ticket = min(run.ticket, other.ticket)
         run.members += other.members
         runs.update(dict.fromkeys((member.place for member in other.members), run))
     run.members.append(waiter)

@@ -2,6 +2,9 @@
 --
 -- As in a batch's run, a waiter joins only if the delivery just ahead of it, on every key, is in the run. Claims that
 -- share a waiter become one run. The others stay apart, and so still run side by side.
+--
+-- A run's steps cannot share their reads. So where many claims have waiters, which already share ticks and commits,
+-- lines that cross make no run.
 
 -- Whether a delivery may be in a run. One that was claimed when its worker died runs by itself, so that a further crash
 -- leads to the culprit and spares the rest.
@@ -15,6 +18,8 @@ $$;
 CREATE FUNCTION postroom.extend_runs(claimed bigint[], pure jsonb, paused text[], spare_bytes bigint) RETURNS bigint[]
 LANGUAGE plpgsql AS $$
 DECLARE
+    contended bigint[];
+    is_wide boolean;
     tail_keys text[];
     tails bigint[];
     -- By member, the heads first. A run is the index of one of its heads.
@@ -26,7 +31,6 @@ DECLARE
     priorities integer[];
     fairs bigint[];
     sizes integer[];
-    widths integer[];
     heads integer;
     room integer := {BATCH};
     depth integer := {SHORTEST_RUN};
@@ -39,17 +43,26 @@ DECLARE
     run integer;
     other integer;
     size integer;
-    width integer;
 BEGIN
+    contended := ARRAY(
+        SELECT id FROM postroom.deliveries head WHERE id = ANY (claimed) AND pure ? handler AND (
+            SELECT true FROM unnest(head.keys) AS k
+            WHERE (SELECT true FROM postroom.key_queue WHERE key = k AND place > head.place LIMIT 1) LIMIT 1));
+    IF contended = '{}' THEN
+        RETURN '{}';
+    END IF;
+    is_wide := cardinality(contended) > {RUN_WIDTH};
     -- The keys on which enough waiters follow that may join a run.
     SELECT array_agg(key), array_agg(place) INTO tail_keys, tails FROM (
         SELECT k.key, head.place FROM postroom.deliveries head, unnest(head.keys) WITH ORDINALITY AS k (key, number)
-        WHERE head.id = ANY (claimed) AND pure ? head.handler AND {SHORTEST_RUN} = (
+        WHERE head.id = ANY (contended) AND {SHORTEST_RUN} = (
             SELECT count(*) FROM (
                 SELECT delivery FROM postroom.key_queue WHERE key = k.key AND place >= head.place
                 ORDER BY place LIMIT {SHORTEST_RUN}
             ) AS next
-            WHERE (SELECT postroom.may_join(d, pure, paused) FROM postroom.deliveries d WHERE id = next.delivery))
+            WHERE (
+                SELECT (NOT is_wide OR d.keys = head.keys) AND postroom.may_join(d, pure, paused)
+                FROM postroom.deliveries d WHERE id = next.delivery))
         ORDER BY head.place, k.number LIMIT {RUN_LINES}
     ) AS long;
     IF tails IS NULL THEN
@@ -59,10 +72,9 @@ BEGIN
     INTO bytes_left FROM postroom.deliveries d WHERE id = ANY (claimed);
     SELECT array_agg(id), array_agg(place), array_agg(ticket), array_agg(priority), array_agg(fair), count(*)
     INTO ids, places, tickets, priorities, fairs, heads
-    FROM postroom.deliveries d WHERE id = ANY (claimed) AND postroom.may_join(d, pure, paused);
+    FROM postroom.deliveries d WHERE id = ANY (contended) AND postroom.may_join(d, pure, paused);
     runs := ARRAY(SELECT generate_series(1, heads));
     sizes := array_fill(1, ARRAY[heads]);
-    widths := sizes;
 
     FOR round IN 1..{RUN_ROUNDS} LOOP
         depth := least(depth, ceil(room::float8 / cardinality(tails)));
@@ -71,7 +83,8 @@ BEGIN
         FOR waiter IN
             -- `ahead` has the place just before it in each queue that it does not head, and 0 for a handler that it runs
             -- after=, whose outcome it must read.
-            SELECT d.id, d.place, d.priority, d.fair, (pure->d.handler->'size')::integer AS longest,
+            SELECT d.id, d.place, d.priority, d.fair, cardinality(d.keys) AS keys,
+                (pure->d.handler->'size')::integer AS longest,
                 (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS bytes, ARRAY(
                     SELECT CASE WHEN k = ANY (d.links) THEN 0 ELSE (
                         SELECT place FROM postroom.key_queue WHERE key = k AND place < d.place ORDER BY place DESC LIMIT 1) END
@@ -87,25 +100,23 @@ BEGIN
         LOOP
             effort := effort + cardinality(waiter.ahead);
             CONTINUE WHEN waiter.bytes > bytes_left OR waiter.ahead = '{}';
+            CONTINUE WHEN is_wide AND waiter.ahead <> array_fill(waiter.ahead[1], ARRAY[waiter.keys]);
             joined := '{}';
             size := 0;
-            width := 0;
             FOREACH ahead IN ARRAY waiter.ahead LOOP
                 run := runs[array_position(places, ahead)];
                 CONTINUE waiters WHEN (priorities[run] = waiter.priority AND fairs[run] = waiter.fair) IS NOT true;
                 IF run <> ALL (joined) THEN
                     joined := joined || run;
                     size := size + sizes[run];
-                    width := width + widths[run];
                 END IF;
             END LOOP;
-            CONTINUE WHEN size >= waiter.longest OR width > {RUN_WIDTH};
+            CONTINUE WHEN size >= waiter.longest;
             IF cardinality(joined) > 1 THEN
                 FOREACH other IN ARRAY joined LOOP
                     tickets[run] := least(tickets[run], tickets[other]);
                     runs := array_replace(runs, other, run);
                 END LOOP;
-                widths[run] := width;
             END IF;
             sizes[run] := size + 1;
             ids := array_append(ids, waiter.id);
