@@ -147,6 +147,19 @@ class Attempt:
         return self.claim.attempts + 1
 
     @property
+    def is_follow_up(self) -> bool:
+        """Whether it runs before its message is stored. It then has no delivery, and holds no key."""
+        return not self.claim.delivery
+
+    def follow_up(self, handler: Handler[HandlerStep], stored: StoredMessage) -> Attempt:
+        """The first attempt at a message that is to commit with this one, in its slot and on its ticket."""
+        own = self.claim
+        claim = Claim(
+            0, own.ticket, 0, "", 0, 0, True, False, False, own.handler, 0, own.priority, 0, None, None
+        )
+        return Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self._reserve)
+
+    @property
     def deliveries(self) -> list[int]:
         """The ids of those that it ends."""
         return [self.claim.delivery]

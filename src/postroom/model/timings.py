@@ -24,6 +24,10 @@ class Timings:
     cancellation_grace: float = 1.0
     # How long a delivery is postponed while its handler has too many hanging attempts.
     overrun_delay: float = 1.0
+    # How long after a pure handler's return its follow-ups may start, and its commit may wait for a tick.
+    follow_up_window: float = 0.25
+    # How long after that return one that still runs is cancelled, to run again as an ordinary delivery.
+    follow_up_timeout: float = 1.0
     # How long a run of pure deliveries may keep its slot, and hold back the results of its first steps.
     run_limit: float = 0.1
 

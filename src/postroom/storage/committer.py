@@ -10,7 +10,7 @@ from typing import NamedTuple
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
 from postroom.storage import queue
 from postroom.storage.database import BUS_CLOSED, Database
-from postroom.storage.rows import Fenced, NewMessage, Refusal, Stale, StaleRead, Unit
+from postroom.storage.rows import Contended, Fenced, NewMessage, Refusal, Stale, StaleRead, Unit, Unrouted
 
 # One commit is one jsonb value on PostgreSQL, and those end at 256 MiB.
 MAX_COMMIT_BYTES = 200 * 1024 * 1024
@@ -75,11 +75,17 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
         listed = ", ".join(map(repr, changed[:3]))
         text = f"Another writer changed {listed} after it was loaded. Load it again, and repeat."
         return StaleAppend(text, min(changed)) if changed and not documents else Stale(text)
+    if refusal.reason == "unrouted":
+        return Unrouted("An earlier message, which is not routed yet, could share a key with a follow-up.")
+    if refusal.reason == "contended":
+        return Contended("A follow-up must wait its turn.")
     return Fenced("The delivery was given to another worker.")
 
 
 class Committer:
     """Commits whatever units are ready in one batch, and never waits to fill one."""
+
+    _most_bytes = _BATCH_BYTES
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -159,7 +165,7 @@ class Committer:
         deferred: list[_PendingCommit] = []
         taken: set[Hashable] = set()
         size = 0
-        while self._queue and (not batch or size + self._queue[0].size <= _BATCH_BYTES):
+        while self._queue and (not batch or size + self._queue[0].size <= self._most_bytes):
             entry = self._queue.popleft()
             if entry.done.cancelled():
                 continue
@@ -211,6 +217,30 @@ class Committer:
         else:
             await self._write(batch[: len(batch) // 2])
             await self._write(batch[len(batch) // 2 :])
+
+
+class ChainCommitter(Committer):
+    """Commits units that have follow-ups. They take the tick's lock, so they share no batch with senders."""
+
+    _most_bytes = _BATCH_BYTES // 4  # bounds the time under that lock, and the reply that is sent under it
+
+    async def _write(self, batch: list[_PendingCommit]) -> None:
+        """Refuses a unit whose follow-ups could overtake what an earlier one of the batch leaves to ticks."""
+        kept: list[_PendingCommit] = []
+        left: set[str] = set()
+        is_unknown = False
+        for entry in batch:
+            chain = entry.unit.chain
+            assert chain
+            if (left or is_unknown) and any(
+                is_unknown or key in left for each in chain.follow_ups for key in each.keys
+            ):
+                _fail([entry], Refusal("contended"))
+                continue
+            kept.append(entry)
+            left.update(chain.left_keys or ())
+            is_unknown |= chain.left_keys is None
+        await super()._write(kept)
 
 
 def _fail(entries: Sequence[_PendingCommit], error: Exception) -> None:

@@ -5,10 +5,10 @@ here. So a field may be added or moved without touching the SQL that does not us
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Literal, NamedTuple
 
 from postroom.model.ancestry import read_ancestry
@@ -215,6 +215,28 @@ class StartTerms(NamedTuple):
     expires_at: str | None = None
 
 
+class FollowUp(NamedTuple):
+    """A delivery that ran, and succeeded, before the unit that sends its `message` had committed."""
+
+    message: str
+    name: str
+    subscriber: str
+    handler: str
+    keys: tuple[str, ...]
+    result: str | None
+    wake: bool
+    head: int  # the claimed delivery whose fence it commits under
+
+
+class Chain(NamedTuple):
+    """The follow-ups of a unit. Their worker has compared their keys with those of its other messages."""
+
+    follow_ups: Sequence[FollowUp]
+    poll: "PollState"  # of that worker
+    left_keys: Collection[str] | None = ()  # of the deliveries that ticks are to make; None if not all known
+    left_messages: Collection[str] = ()  # the ids of the messages that ticks have yet to route
+
+
 @dataclass(slots=True)
 class Unit:
     """A unit of work: rows that commit together or not at all."""
@@ -226,6 +248,7 @@ class Unit:
     reads: Sequence[StreamRead] = ()  # only with a Finish, whose claim tells a repeat from a conflict
     terms: list[StartTerms] = field(default_factory=list)  # in the order given
     other_finishes: Sequence[Finish] = ()  # those that commit with `finish`, for the rest of a run
+    chain: Chain | None = None  # only with a Finish, and in a batch of such units alone
 
     @property
     def finishes(self) -> Sequence[Finish]:
@@ -252,6 +275,10 @@ class Unit:
         return any(message.id in subjects for message in self.messages)
 
 
+# "unrouted": an earlier message could share a follow-up's key. "contended": no tick would let it start now.
+RefusalReason = Literal["fenced", "stale", "reused", "busy", "unrouted", "contended"]
+
+
 class Refusal(Exception):
     """A commit wrote nothing, because of one or more of its units.
 
@@ -259,9 +286,7 @@ class Refusal(Exception):
     revisions of writes, and subjects of reads.
     """
 
-    def __init__(
-        self, reason: Literal["fenced", "stale", "reused", "busy"], subjects: list[str] | None = None
-    ) -> None:
+    def __init__(self, reason: RefusalReason, subjects: list[str] | None = None) -> None:
         self.reason = reason
         self.subjects = frozenset(subjects or ())
 
@@ -277,7 +302,7 @@ class StreamVersion(NamedTuple):
 class CommitVerdict(NamedTuple):
     """The reply of PostgreSQL's `commit`."""
 
-    verdict: Literal["committed", "fenced", "stale", "reused"]
+    verdict: Literal["committed"] | RefusalReason
     subjects: list[str] | None  # the duplicates' ids, or else those of a Refusal
     seqs: list[int] | None  # of the messages that were new, in order
 
@@ -288,6 +313,14 @@ class Stale(Conflict):
 
 class StaleRead(Stale):
     """A stream that the unit only read has changed."""
+
+
+class Contended(Stale):
+    """A follow-up of the unit must wait its turn."""
+
+
+class Unrouted(Contended):
+    """That turn may be now. It shows once the earlier messages are routed."""
 
 
 class Fenced(PostroomError):
@@ -376,6 +409,15 @@ class PollState:
     watermarks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
     is_behind: bool = False  # its last tick left messages to route
     in_backlog: bool = False  # and that although it passed a whole batch
+
+
+def follow_ups_of(units: Sequence[Unit]) -> tuple[list[FollowUp], PollState] | None:
+    """Those of a batch, with the progress of whichever of their workers has routed least."""
+    if not (units and units[0].chain):
+        return None
+    chains = [unit.chain for unit in units if unit.chain]
+    poll = min((chain.poll for chain in chains), key=attrgetter("frontier"))
+    return [each for chain in chains for each in chain.follow_ups], poll
 
 
 class Tick(NamedTuple):

@@ -303,7 +303,7 @@ class LoadedAggregates:
                         self._run.note(id, replay, guard, self._attempt)
         if cause is not self._attempt:
             self._causes.update((self._loaded[kind, id].stream, cause) for id in wanted)
-        if check:
+        if check or self._attempt.is_follow_up:  # no key keeps a follow-up's reads fresh
             for id in wanted:
                 self._depend_on(id, self._loaded[kind, id])
         return {id: self._loaded[kind, id].source for id in wanted}

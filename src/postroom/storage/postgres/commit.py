@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from postroom.storage.rows import CommitVerdict, Refusal, StreamVersion, Unit, time_text
+from postroom.storage.rows import CommitVerdict, Refusal, StreamVersion, Unit, follow_ups_of, time_text
 
 
 def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str | None = None) -> str:
@@ -23,6 +23,11 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "terms": [each for unit in units for each in unit.terms],
         "cancels": [id for unit in units for id in unit.cancels],
     }
+    if chained := follow_ups_of(units):
+        follow_ups, poll = chained
+        parts.update(
+            follow_ups=follow_ups, worker=poll.worker, frontier=poll.frontier, watermarks=poll.watermarks
+        )
     return to_json({name: part for name, part in parts.items() if part}).decode()
 
 

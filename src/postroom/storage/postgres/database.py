@@ -1,7 +1,7 @@
 """The PostgreSQL store."""
 
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Any
@@ -80,13 +80,13 @@ class RecentMessages:
         self._messages.clear()
         self._size, self._is_complete = 0, False
 
-    def add(self, seqs: Sequence[int], messages: Sequence[NewMessage]) -> None:
-        """`seqs` are those of the messages that were not stored already."""
+    def add(self, seqs: Sequence[int], messages: Sequence[NewMessage], routed: Collection[str] = ()) -> None:
+        """`seqs` are those of the messages that were not stored already. `routed` are ids to leave out."""
         if not self._is_complete or len(seqs) < len(messages):
             self.forget()
             return
         for seq, message in zip(seqs, messages, strict=True):
-            if not (message.delay or message.at or seq in self._skipped):
+            if not (message.delay or message.at or seq in self._skipped or message.id in routed):
                 self._messages[seq] = message
                 self._size += message_size(message)
         if self._size > BATCH_BYTES:
@@ -226,7 +226,14 @@ class PostgresDatabase(Database):
             raise
         duplicates, seqs = decode_reply(reply)
         if messages := [message for unit in units for message in unit.messages]:
-            self._recent.add(seqs, messages)
+            routed = {
+                each.message
+                for unit in units
+                if unit.chain
+                for each in unit.chain.follow_ups
+                if each.message not in unit.chain.left_messages
+            }
+            self._recent.add(seqs, messages, routed)
         self.changed(appended=bool(messages), work=bool(messages))
         self._notifications.send(appended=bool(messages))
         return duplicates

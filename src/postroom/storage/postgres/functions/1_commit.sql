@@ -226,6 +226,20 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Refuses the reads of streams that have changed since, but by the commit's `own` messages.
+CREATE FUNCTION postroom.require_unchanged(reads jsonb, own bigint[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    stale text[];
+BEGIN
+    SELECT array_agg(r.stream || '@' || r.version) INTO stale
+    FROM {unpack StreamRead FROM reads} AS r
+    WHERE (SELECT seq <> ALL (own) FROM postroom.messages WHERE stream = r.stream AND stream_version = r.version + 1);
+    IF stale IS NOT NULL THEN
+        RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(stale);
+    END IF;
+END $$;
+
 -- Writes units of work, all or none. A refusal is returned, not raised, so that it reads the same
 -- through every driver and leaves a caller's transaction usable.
 CREATE FUNCTION postroom.commit(batch jsonb) RETURNS text
@@ -246,6 +260,10 @@ BEGIN
     IF batch ? 'finishes' THEN
         PERFORM postroom.finish(batch->'finishes', moment);
     END IF;
+    IF batch ? 'follow_ups' THEN  -- a first look, so that little is written in vain
+        PERFORM postroom.require_routed(
+            batch->'follow_ups', coalesce((batch->'frontier')::bigint, 0), (batch->'watermarks'->'floor')::bigint, '{}');
+    END IF;
     IF batch ? 'reads' THEN
         PERFORM postroom.lock_streams(batch->'reads', batch->'streams');
     END IF;
@@ -258,12 +276,7 @@ BEGIN
         END IF;
     END IF;
     IF batch ? 'reads' THEN
-        SELECT array_agg(r.stream || '@' || r.version) INTO subjects
-        FROM {unpack StreamRead FROM batch->'reads'} AS r
-        WHERE (SELECT true FROM postroom.messages WHERE stream = r.stream AND stream_version = r.version + 1);
-        IF subjects IS NOT NULL THEN
-            RAISE SQLSTATE 'PR001' USING MESSAGE = 'stale', DETAIL = to_json(subjects);
-        END IF;
+        PERFORM postroom.require_unchanged(batch->'reads', '{}');
     END IF;
     IF batch ? 'messages' THEN
         SELECT * INTO seqs, present, subjects FROM postroom.append(batch->'messages', moment);
@@ -278,6 +291,9 @@ BEGIN
         DELETE FROM postroom.delayed_messages WHERE seq = ANY (ARRAY(
             SELECT (SELECT seq FROM postroom.messages WHERE id = c)
             FROM jsonb_array_elements_text(batch->'cancels') AS c));
+    END IF;
+    IF batch ? 'follow_ups' THEN
+        PERFORM postroom.follow_up(batch, seqs, moment);
     END IF;
     RETURN {pack CommitVerdict WITH verdict := 'committed'};
 EXCEPTION
