@@ -27,6 +27,22 @@ async def test_commands_without_keys_take_turns_after_a_conflict(app, url):
     assert len(runs) < 3 * WRITERS
 
 
+async def test_so_do_batches(app, url):
+    runs = []
+
+    @app.handler(retry=ONCE, batch=2)
+    async def job(commands: list[Job], ctx: Context):
+        for command in commands:
+            runs.append(command.n)
+            (await ctx.of(command).load(Ledger, "hot")).emit(Entered(command.n))
+
+    async with app.connect(url) as bus:
+        await bus.send_all(map(Job, range(WRITERS)))
+        await bus.drain()
+        assert sorted(await entries(bus, "hot")) == list(range(WRITERS))
+    assert len(runs) < 3 * WRITERS
+
+
 async def test_so_do_updates(app, url):
     runs = []
 

@@ -38,7 +38,7 @@ from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
 
-FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE = 0.001, 0.25
+_FIRST_CONFLICT_PAUSE, _LONGEST_CONFLICT_PAUSE = 0.001, 0.25
 # Stale reads in a row that use no attempt. One of two writers always wins, but a reader can lose for ever.
 _FREE_STALE_READS = 20
 _STALE_READ_ADVICE = (
@@ -95,9 +95,7 @@ class Runner:
                         return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
                 except Stale as conflict:
                     stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
-                    backoff = backoff or Backoff(
-                        self._contention, FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE
-                    )
+                    backoff = backoff or self.new_backoff()
                     await backoff.wait(conflict.stream if isinstance(conflict, StaleAppend) else None)
                 except Fenced:
                     logger.info("%s no longer holds %s %r", handler.name, stored.name, stored.id)
@@ -109,6 +107,9 @@ class Runner:
         finally:
             if backoff:
                 backoff.end()
+
+    def new_backoff(self) -> Backoff:
+        return Backoff(self._contention, _FIRST_CONFLICT_PAUSE, _LONGEST_CONFLICT_PAUSE)
 
     def stale_reads_before(self, claim: Claim) -> int:
         """How many stale reads in a row a delivery begins with. A retry after too many gets no free ones."""

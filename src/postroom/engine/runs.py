@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import random
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -16,8 +15,9 @@ from postroom.engine.deferrals import given_up
 from postroom.engine.errors import Skip, Split
 from postroom.engine.observation import Observation
 from postroom.engine.preparation import check_predecessors, prepare
-from postroom.engine.runner import FIRST_CONFLICT_PAUSE, LONGEST_CONFLICT_PAUSE, Runner, must_wait_for_thread
+from postroom.engine.runner import Runner, must_wait_for_thread
 from postroom.model.errors import Reject
+from postroom.storage.committer import StaleAppend
 from postroom.storage.rows import (
     FINAL_STATES,
     Claim,
@@ -74,7 +74,7 @@ class Run:
     """Calls the handler with all its members. If that fails, it goes on in parts, one after another.
 
     It keeps its slot from the first call to the last, so that the search for a culprit is never given up
-    halfway.
+    halfway. Only a wait for a rate, or for its turn at a stream, frees the slot.
     """
 
     def __init__(
@@ -133,31 +133,37 @@ class Run:
         return kept
 
     async def _deliver_part(self, part: Part) -> None:
-        pause, conflicts = FIRST_CONFLICT_PAUSE, 0
+        backoff, conflicts = self._runner.new_backoff(), 0
         stale_reads = self._runner.stale_reads_before(part[0].claim) if len(part) == 1 else 0
-        while True:
-            # Decode for each call, as the one before it may have changed its messages.
-            messages, unfit = self._prepare(part)
-            if unfit and messages:
-                self._parts.appendleft(part[len(messages) :])
-                part = part[: len(messages)]
-            elif unfit:
-                self._parts.appendleft(part[1:])
-                await self._hold_back_behind(await self._end_uncalled(part[0], unfit))
-                return
-            try:
-                await self._hold_back_behind(await self._call(part, messages, stale_reads))
-                return
-            except Split as split:
-                self._split(part, split.error)
-                return
-            except Stale as conflict:
-                if len(part) > 1 and (conflicts := conflicts + 1) == _CONFLICTS:
-                    self._split(part, conflict)
+        try:
+            while True:
+                # Decode for each call, as the one before it may have changed its messages.
+                messages, unfit = self._prepare(part)
+                if unfit and messages:
+                    self._parts.appendleft(part[len(messages) :])
+                    part = part[: len(messages)]
+                elif unfit:
+                    self._parts.appendleft(part[1:])
+                    await self._hold_back_behind(await self._end_uncalled(part[0], unfit))
                     return
-                stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
-                await asyncio.sleep(pause * random.random())
-                pause = min(pause * 2, LONGEST_CONFLICT_PAUSE)
+                try:
+                    unit = await self._call(part, messages, stale_reads)
+                    backoff.end(each.stream for each in unit.messages)
+                    await self._hold_back_behind(unit)
+                    return
+                except Split as split:
+                    self._split(part, split.error)
+                    return
+                except Stale as conflict:
+                    if len(part) > 1 and (conflicts := conflicts + 1) == _CONFLICTS:
+                        self._split(part, conflict)
+                        return
+                    stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
+                    if stream := conflict.stream if isinstance(conflict, StaleAppend) else None:
+                        self._free_slot()  # the writer whose turn it is may need one
+                    await backoff.wait(stream)
+        finally:
+            backoff.end()
 
     def _prepare(self, part: Part) -> tuple[list[Any], Exception | None]:
         """The messages up to the first member that may not run, and the error that says why not."""
