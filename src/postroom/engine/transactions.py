@@ -161,6 +161,8 @@ class HandlerTransaction:
                 if not await shared.is_durable():
                     raise Postpone(_SHARED_LOSS, 0)
         except Refusal as refusal:
+            if transaction.shared and refusal.reason != "fenced":  # no read would show what it has met
+                raise Postpone("It met the uncommitted work of another handler.", 0) from None
             raise explain(refusal, unit) from None
         except Unavailable as error:
             raise self._classify(error._of(self._attempt.runtime.database.location)) from error.__cause__

@@ -2,12 +2,15 @@
 
 import asyncio
 import threading
+from unittest.mock import Mock
 
 import pytest
 
 from postroom import ConfigurationError, Context
-from postroom.engine import transactions
+from postroom.engine import lease, transactions
+from postroom.storage import queue
 from postroom.storage.drivers.pool import SIZES
+from postroom.threads import Threads
 from tests.storage.drivers.deliveries.conftest import ending, on_postgres, on_sqlite, only
 from tests.support import eventually
 from tests.support.apps.sql_shop import add
@@ -103,3 +106,25 @@ async def test_a_number_of_handles_that_makes_no_sense_is_refused(app, handles):
     with pytest.raises(ConfigurationError, match="handles must be a whole number from 1 to 1,000"):
         async with app.run("sqlite:///:memory:", handles=handles):
             pass
+
+
+@only("Session")
+@on_postgres
+async def test_a_delivery_in_a_backlog_costs_one_trip_to_a_thread_and_no_tick_of_its_own(shop, monkeypatch):
+    monkeypatch.setattr(transactions, "_HANDLE_WAIT", 600)
+    monkeypatch.setattr(lease, "_DELAY_WHEN_FULL", 600)
+    ticks, trips, submit = Mock(wraps=queue.tick), [], Threads.submit
+
+    @shop.handler()
+    def work(job, db, ctx):
+        yield add(db, job.n)
+
+    async with shop.app.run(shop.url, handles=1) as bus:
+        await bus.call(Job(0))
+        monkeypatch.setattr(queue, "tick", ticks)
+        monkeypatch.setattr(Threads, "submit", lambda *call: trips.append(1) or submit(*call))
+        await bus.send_all(Job(n) for n in range(1, 301))
+        await bus.drain(timeout=120)
+        assert len(trips) == 300
+        assert ticks.call_count < 75
+    assert shop.items() == list(range(301))

@@ -191,6 +191,20 @@ async def test_an_aborted_command_leaves_nothing_and_takes_nothing_with_it(shop,
 
 
 @only("driver")
+async def test_a_conflict_counts_only_once_the_other_side_has_committed(shop, line):
+    runs = []
+
+    @shop.handler()
+    def work(job, db, ctx):
+        runs.append(job.n)
+        yield add(db, job.n)
+        ctx.publish(Noted(job.n), id=f"noted {min(job.n, 1)}")
+
+    assert await line.run(1, 2) == [DONE, ("dead", 1)]
+    assert (shop.items(), shop.noted(), runs) == ([0, 1], 2, [0, 1, 2, 2])
+
+
+@only("driver")
 async def test_a_handler_loads_the_events_of_the_one_before_it(shop, line):
     runs = []
 
