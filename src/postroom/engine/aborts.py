@@ -11,7 +11,7 @@ from typing import Any
 from postroom.engine.attempt import Attempt
 from postroom.engine.batches import BatchAttempt
 from postroom.engine.cancellation import Cancelled, cancel_all, sweep
-from postroom.model.ancestry import read_ancestry
+from postroom.model.ancestry import has_terms
 from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage import queue
 from postroom.storage.cancellations import read_aborted_claims
@@ -53,7 +53,7 @@ class Aborts:
             attempt.is_aborted = True
             raise Fenced("The command was aborted.")
         if attempt.stored.ancestry or type(attempt) is BatchAttempt:
-            unchecked = [each for each in _members(attempt) if read_ancestry(each[1].ancestry).has_terms]
+            unchecked = [each for each in _members(attempt) if has_terms(each[1].ancestry)]
             if self._late:
                 recorded = self._late & {(claim.ticket, claim.seq) for claim, _ in unchecked}
                 unchecked = [each for each in unchecked if (each[0].ticket, each[0].seq) not in recorded]

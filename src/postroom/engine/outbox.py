@@ -280,7 +280,8 @@ def require_one_target(id: object, timer: object) -> None:
 
 def check_routes(wiring: Wiring, message: object, envelope: Envelope) -> None:
     """Refuse a message that this app would misread, or that has too many keys for one of its handlers."""
-    wiring.check_sendable(type(message))
+    if wiring.types.get(envelope.name) is not type(message):
+        wiring.check_sendable(type(message))
     for handler in wiring.routes.get(envelope.name, ()):
         if handler.has_keys_function:
             try:

@@ -86,3 +86,8 @@ NO_LINEAGE = Lineage()
 
 def read_ancestry(text: str | None) -> Ancestry:
     return Ancestry(**from_json(text)) if text else NO_ANCESTRY
+
+
+def has_terms(text: str | None) -> bool:
+    """That field of a stored ancestry. Most lack it, and those are not parsed."""
+    return text is not None and '"has_terms"' in text and read_ancestry(text).has_terms

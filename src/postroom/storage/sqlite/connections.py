@@ -17,7 +17,7 @@ from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage.queries import PARAMETER, Query
-from postroom.storage.rows import Row, StorageError, time_text
+from postroom.storage.rows import BATCH, Row, StorageError, time_text
 
 _BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
 _OUTAGES = _BUSY | {
@@ -42,7 +42,7 @@ SETTINGS = (
 T = TypeVar("T")
 Steps = Generator[tuple[str, Sequence[Any]], Sequence[Row], T]
 
-_CHUNKS = (256, 64, 32, 16, 8, 4, 2, 1)  # few sizes, so that their statements stay cached
+_CHUNKS = (BATCH, 256, 128, 64, 32, 16, 8, 4, 2, 1)  # few sizes, so that their statements stay cached
 _GIVEN = re.compile(r"\bgiven\.(\w+)")
 _INSERTED = re.compile(r"\(([\w\s,]+)\)\s*\{values\}")
 
