@@ -1,6 +1,7 @@
 """The app that the tests of the command line name."""
 
 import asyncio
+import gc
 import os
 import time
 from dataclasses import dataclass
@@ -77,6 +78,7 @@ async def count_down(command: CountDown, ctx: Context):
 @app.handler
 async def linger(command: Linger):
     folder = Path(command.folder)
+    (folder / "threshold").write_text(str(gc.get_threshold()[0]))
     (folder / "pid").write_text(str(os.getpid()))
     (folder / "pid").replace(folder / "started")
     while not (folder / "release").exists():

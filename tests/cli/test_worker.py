@@ -55,6 +55,13 @@ def test_options_reach_the_worker_and_its_log_is_safe(any_kiosk, start, log):
     assert r"\x1b[2J amqp://me:***@broker/" in text and "hunter2" not in text and "\x1b" not in text
 
 
+def test_a_worker_collects_garbage_less_often(kiosk, start, tmp_path):
+    kiosk.send(Linger(str(tmp_path)))
+    start(kiosk)
+    pid_in_handler(tmp_path)
+    assert (tmp_path / "threshold").read_text() == "50000"
+
+
 def test_a_worker_names_its_file_by_the_absolute_path(kiosk, start, tmp_path, log):
     kiosk.url = "sqlite:///relative.db"
     start(kiosk)

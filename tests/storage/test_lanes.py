@@ -155,6 +155,21 @@ async def test_workers_share_a_limit_of_concurrency_and_its_lanes_take_turns(lin
     assert handlers(started) == "abab"
 
 
+async def test_other_work_takes_no_turn_beside_a_limit_until_that_opens_a_lane(line):
+    def served_last():
+        marks = line._states["w"].watermarks
+        return marks.get("claims", marks)["turns"]["handler"]
+
+    await line.join("w", ("l", 1, 0))
+    await line.send("a", 2, limits=("l",))
+    running = await line.tick(9)
+    await line.send("b")
+    assert (handlers(await line.tick(9)), served_last(), await line.count("limits")) == ("b", "a", 1)
+    await line.finish(running)
+    await line.send("c")
+    assert sorted(handlers(await line.tick(9))) == ["a", "c"]
+
+
 async def test_a_rate_books_evenly_paced_starts_and_saves_none_up(line):
     await line.join("w", ("l", None, SECOND // 100))
     await line.send("a", 20, limits=("l",))

@@ -12,6 +12,7 @@ module finds, and the tick routes that ahead. How a name is searched depends on 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate, groupby, takewhile
 from operator import attrgetter
 
@@ -48,23 +49,33 @@ _NEWEST_NAMES = 4
 Routes = Sequence[PlannedDelivery]
 # A lane as a search tells it. A route that makes no delivery has the lane 0, whatever its handler.
 LaneId = tuple[str, int]
+_lane_id: Callable[[PlannedDelivery], LaneId] = attrgetter("subscriber", "lane")
 
 
 class Front:
     """What one tick routes in the log's order, and what is found to go with it."""
 
     def __init__(self, routes: Routes) -> None:
-        self.routes: dict[int, Routes] = {seq: list(same) for seq, same in groupby(routes, attrgetter("seq"))}
+        self._planned = routes
         self.ahead: dict[int, Routes] = {}
-        self.known: dict[int, Routes | None] = dict(self.routes)  # all that was planned for this tick
-        handlers = Counter(route.handler or route.subscriber for route in routes)
+        handlers = Counter([route.handler or route.subscriber for route in routes])
         lanes = Counter(map(_lane_id, routes))
         self.busy_handlers = {name for name, count in handlers.items() if count >= BATCH // 10}
         self.crowded_lanes = {lane for lane, count in lanes.items() if count >= BATCH // 2}
 
+    @cached_property
+    def routes(self) -> dict[int, Routes]:
+        """By seq. A backlog of one plain name, which is the usual bulk, never needs them."""
+        return {seq: list(same) for seq, same in groupby(self._planned, attrgetter("seq"))}
+
+    @cached_property
+    def known(self) -> dict[int, Routes | None]:
+        """All that was planned for this tick."""
+        return dict(self.routes)
+
     @property
     def has_more(self) -> bool:
-        return not self.ahead.keys() <= self.routes.keys()
+        return bool(self.ahead) and not self.ahead.keys() <= self.routes.keys()
 
 
 class BacklogScan:
@@ -358,10 +369,6 @@ class Lookahead:
 
 def _has_by(handler: Handler) -> bool:
     return handler.fair_by is not None or any(limit.by is not None for limit in handler.limits)
-
-
-def _lane_id(route: PlannedDelivery) -> LaneId:
-    return route.subscriber, route.lane
 
 
 def _within_bytes(entries: Sequence[BacklogEntry]) -> Sequence[BacklogEntry]:

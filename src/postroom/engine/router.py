@@ -3,6 +3,7 @@
 import logging
 from collections import OrderedDict
 from collections.abc import Sequence
+from typing import Any
 
 from postroom.engine.lanes import lane_of, needs_message
 from postroom.engine.logs import about
@@ -31,6 +32,8 @@ class Router:
         self._wiring = runtime.wiring
         self._poll = poll
         self._versions = {name: codec_for(cls).version for name, cls in runtime.wiring.types.items()}
+        # By name and version, a route without its seq, where that depends on nothing else in the message.
+        self._templates: dict[tuple[str, int], tuple[Any, ...]] = {}
         self._read: OrderedDict[int, StoredMessage] = OrderedDict()  # by seq: routed, and not yet claimed
         self._size = 0
         self._lookahead: Lookahead | None = None  # while there is a backlog
@@ -109,6 +112,17 @@ class Router:
         )
 
     def _routes(self, stored: StoredMessage) -> list[PlannedDelivery]:
+        if stored.ancestry:
+            return self._compute_routes(stored)
+        if template := self._templates.get((stored.name, stored.version)):
+            return [PlannedDelivery._make((stored.seq, *template))]
+        routes = self._compute_routes(stored)
+        first, *others = self._wiring.routes[stored.name]
+        if not (others or first.compute_keys or needs_message(first)):
+            self._templates[stored.name, stored.version] = routes[0][1:]
+        return routes
+
+    def _compute_routes(self, stored: StoredMessage) -> list[PlannedDelivery]:
         handlers = self._wiring.routes[stored.name]
         routes = []
         message = None

@@ -41,8 +41,9 @@ class Wakeup:
         self._waiter: asyncio.Future[None] | None = None
 
     def notify(self) -> None:
-        self._notified = True
-        self._wake()
+        if not self._notified:
+            self._notified = True
+            self._wake()
 
     @property
     def is_notified(self) -> bool:

@@ -72,6 +72,8 @@ class Handler(Generic[S]):
         if computed is None:
             return None
         fixed = self.fixed_keys
+        if not fixed and type(computed) is list and len(computed) == 1 and type(computed[0]) is str:
+            return (storable_key(computed[0]),)  # as for every step of a saga or a slip
         serial = [key for key in fixed if key.startswith(SERIAL_PREFIX)] if fixed else ()
         keys = dict.fromkeys(fixed)
         self._collect(computed, keys, MAX_KEYS + len(serial), message)

@@ -1,8 +1,10 @@
 """`postroom worker`: runs an app's handlers until it is told to stop."""
 
 import asyncio
+import gc
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import click
@@ -15,6 +17,8 @@ from postroom.storage.migrations import FormatChanged
 from postroom.storage.urls import full_url
 
 _CANCEL_TIMEOUT = 2.0  # seconds for cancelled tasks to end
+# Objects allocated, less those freed, between two collections. Python has 700, and 2,000 since 3.13.
+_GC_THRESHOLD, _PYTHON_GC_THRESHOLDS = 50_000, (700, 2000)
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class _Work:
     def __call__(self, parent: Parent | None = None) -> None:
         url = self.target.url  # imports the app: before a loop runs, and before logging is set up
         log_to_stderr(self.log_level)
-        with runner_for(url) as runner, suppress(asyncio.CancelledError):
+        with _collecting_less(), runner_for(url) as runner, suppress(asyncio.CancelledError):
             runner.run(self._run(url, parent))
             runner.run(_end_tasks())
 
@@ -66,6 +70,21 @@ class _Work:
                     raise FormatChanged.of(full_url(url))
                 log.info("Stopping. A second signal ends running handlers at once.")
         log.info("Stopped.")
+
+
+@contextmanager
+def _collecting_less() -> Iterator[None]:
+    """Look for garbage less often, unless the app has asked for another threshold than Python's.
+
+    A batch of deliveries is thousands of objects that live until its commit, and each look walks them all.
+    """
+    before = gc.get_threshold()
+    if before[0] in _PYTHON_GC_THRESHOLDS:
+        gc.set_threshold(_GC_THRESHOLD, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 async def _end_tasks() -> None:

@@ -57,14 +57,23 @@ class Claims:
     def turns(self) -> dict[str, Any]:
         return {"handler": self._last_handler, "values": self._last_values}
 
-    def make(self, passed: int, *, any_waiting: bool) -> Steps[None]:
-        """Claims, and leaves a lane for each delivery past the ticket `passed` that stays ready."""
-        if any_waiting or not (yield from self._take_all(passed)):
+    def make(self, passed: int, *, any_open: bool, may_open: bool) -> Steps[None]:
+        """Claims, and leaves a lane for each delivery past the ticket `passed` that stays ready.
+
+        If a limit `may_open` a lane and does not, other work keeps its short cut past the lanes.
+        """
+        fits = not any_open and (self._free > 0 or not may_open) and (yield from self._take_all(passed))
+        if may_open or not fits:
             yield from self._limits.read_bounds()
-            yield from step(SQL["add_lanes"], passed=passed)
+            if not fits:
+                yield from step(SQL["add_lanes"], passed=passed)
             if self._free:
                 yield from self._limits.open_lanes()
-                yield from self._take_turns()
+                if fits and self._limits.has_opened:
+                    fits, self.chosen = False, []
+                    yield from step(SQL["add_lanes"], passed=passed)
+                if not fits:
+                    yield from self._take_turns()
             else:
                 self.more = True
             yield from self._limits.read_next_due()

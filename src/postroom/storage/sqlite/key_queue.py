@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -69,6 +70,13 @@ class KeyQueues:
                 positions.append(QueuePosition(self.place, 0, "ready", self.draw_ticket()))
         yield from for_rows(SQL["add_entries"], entries)
         return positions
+
+    def join_without_keys(self, count: int) -> dict[str, Sequence[Any]]:
+        """As `join`, for deliveries that stand in no queue. It gives their positions as columns."""
+        places = range(self.place + 1, self.place + count + 1)
+        tickets = range(self.ticket + 1, self.ticket + count + 1)
+        self.place, self.ticket = self.place + count, self.ticket + count
+        return {"place": places, "blockers": [0] * count, "state": ["ready"] * count, "ticket": tickets}
 
     def rejoin(self, delivery: int) -> Steps[None]:
         """Sends a delivery to the back of its queues.

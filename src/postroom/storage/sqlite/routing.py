@@ -86,22 +86,21 @@ def _read_unrouted(state: PollState) -> Steps[tuple[list[UnroutedEntry], bool]]:
 def _add_deliveries(
     routes: list[PlannedDelivery], names: list[str], queues: KeyQueues, moment: str
 ) -> Steps[None]:
-    positions = yield from queues.join([(None, (route.keys or ()) + route.links) for route in routes])
-    placed = as_columns(positions)
+    given = as_columns(routes)
+    if any(given["keys"]) or any(given["links"]):
+        placed = as_columns((yield from queues.join([(None, (e.keys or ()) + e.links) for e in routes])))
+    else:
+        placed = queues.join_without_keys(len(routes))
+    given |= {field: _texts(given[field]) for field in ("keys", "links", "limits")}
     yield from for_rows(
         SQL["add_deliveries"],
-        routes,
         id=placed["place"],
         name=names,
-        keys=[_text(route.keys) for route in routes],
-        links=[_text(route.links) for route in routes],
-        limits=[_text(route.limits) for route in routes],
         created_at=[moment] * len(routes),
+        **given,
         **placed,
     )
 
 
-def _text(keys: tuple[str, ...] | None) -> str | None:
-    if keys is None:
-        return None
-    return to_json(keys).decode() if keys else "[]"
+def _texts(lists: Sequence[tuple[str, ...] | None]) -> list[str | None]:
+    return [to_json(each).decode() if each else None if each is None else "[]" for each in lists]

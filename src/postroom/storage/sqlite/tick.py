@@ -62,17 +62,17 @@ def tick(
     frontier, unrouted = state.frontier, False
     if (before.head or 0) > frontier:
         frontier, unrouted = yield from route_log(state, routes, queues, moment)
-    any_waiting = before.any_open_lane
+    any_open, may_open = before.any_open_lane, False
     if before.any_limit:
-        any_waiting |= yield from note_arrivals((e.lane for e in routes if e.handler), queues.advanced)
-        # Batches that only wait to fill leave other work its short cut past the lanes.
-        any_waiting |= (before.filling_until or 0) <= microseconds(now)
+        any_open |= yield from note_arrivals((e.lane for e in routes if e.handler), queues.advanced)
+        # Batches that only wait to fill need no look until one is due.
+        may_open = (before.filling_until or 0) <= microseconds(now)
     marks = state.watermarks
     limits = Limits(microseconds(now), demand.lookahead, marks.get("bounds"), any_stored=before.any_limit)
     if before.filling_until:
         limits.next_due = (before.filling_until - limits.now) / 1_000_000
     claims = Claims(state.worker, demand, marks.get("turns", {}), queues, limits)
-    yield from claims.make(marks.get("passed", 0), any_waiting=any_waiting)
+    yield from claims.make(marks.get("passed", 0), any_open=any_open, may_open=may_open)
     if (queues.place, queues.ticket) != (before.place, before.ticket):
         yield from queues.save()
 

@@ -43,9 +43,9 @@ BEGIN
 END $$;
 
 -- Gives a lane to each ready delivery past the ticket `passed`. A new lane stands behind those that already wait for one
--- of its limits.
+-- of its limits. Sorts are off, or a plan made for few rows could walk the whole index by lane and sort that by ticket.
 CREATE FUNCTION postroom.add_lanes(passed bigint) RETURNS void
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET enable_sort = off AS $$
 BEGIN
     INSERT INTO postroom.lanes (id, name, version, subscriber, handler, priority, fair, limits, head, turn, waits_for)
     SELECT lane, name, version, subscriber, handler, priority, fair, limits, ticket, ticket, (
@@ -336,7 +336,7 @@ DECLARE
     bounds jsonb := marks->'bounds';
     known jsonb;
     any_open boolean;
-    any_waiting boolean := false;
+    may_open boolean := false;
     again boolean := false;
     ids bigint[];
     starts bigint[];
@@ -348,23 +348,27 @@ BEGIN
         (SELECT due_at FROM postroom.limits ORDER BY due_at LIMIT 1)
     INTO any_open, next_due;
     IF next_due IS NOT NULL THEN
-        any_waiting := postroom.note_arrivals(routes, advanced);
-        -- Batches that only wait to fill leave other work its short cut past the lanes. Their keys come first.
-        any_waiting := any_waiting OR next_due <= now
-            OR (SELECT key FROM postroom.limits ORDER BY key DESC LIMIT 1) >= E'\n';
+        IF postroom.note_arrivals(routes, advanced) THEN
+            any_open := true;
+        END IF;
+        -- Batches that only wait to fill need no look until one is due. Their keys come first.
+        may_open := next_due <= now OR (SELECT key FROM postroom.limits ORDER BY key DESC LIMIT 1) >= E'\n';
     END IF;
-    IF any_open IS NULL AND NOT any_waiting THEN
+    IF any_open IS NULL AND ((demand->'free')::integer > 0 OR NOT may_open) THEN
         ids := postroom.all_that_fits(me, demand, paused, passed);
     END IF;
 
-    IF ids IS NULL THEN
+    -- If a limit may open a lane and does not, other work keeps its short cut past the lanes.
+    IF may_open OR ids IS NULL THEN
         bounds := postroom.limit_bounds();
         IF next_due IS NOT NULL AND bounds IS DISTINCT FROM marks->'bounds' THEN
             PERFORM postroom.speed_up(bounds);
         END IF;
-        PERFORM postroom.add_lanes(passed);
-        more := true;
-        IF (demand->'free')::integer > 0 THEN
+        IF ids IS NULL THEN
+            PERFORM postroom.add_lanes(passed);
+        END IF;
+        more := (demand->'free')::integer <= 0;
+        IF NOT more THEN
             known := jsonb_build_object('now', now, 'lookahead', demand->'lookahead', 'bounds', bounds, 'used', '{}'::jsonb);
             IF bounds <> '{}' THEN
                 known := postroom.with_use(known);
@@ -372,13 +376,19 @@ BEGIN
             IF next_due IS NOT NULL THEN
                 again := postroom.open_lanes(known, paused);
             END IF;
-            served := postroom.take_turns(me, demand, paused, known, turns);
-            ids := served.ids;
-            starts := served.starts;
-            runs := served.runs;
-            turns := served.turns;
-            more := served.more;
-            again := again OR served.again;
+            IF ids IS NOT NULL AND (SELECT true FROM postroom.lanes WHERE waits_for IS NULL ORDER BY priority, handler LIMIT 1) THEN
+                ids := NULL;
+                PERFORM postroom.add_lanes(passed);
+            END IF;
+            IF ids IS NULL THEN
+                served := postroom.take_turns(me, demand, paused, known, turns);
+                ids := served.ids;
+                starts := served.starts;
+                runs := served.runs;
+                turns := served.turns;
+                more := served.more;
+                again := again OR served.again;
+            END IF;
         END IF;
         next_due := CASE WHEN again THEN now ELSE (SELECT due_at FROM postroom.limits WHERE due_at > now ORDER BY due_at LIMIT 1) END;
     END IF;
