@@ -132,7 +132,8 @@ async def test_orders_are_skipped_without_files_and_checked_with_them(sqlite_url
 
 @pytest.mark.parametrize("name", [name for name in names("apps") if name != "real_orders"])
 async def test_an_apps_workload_passes_its_own_check_and_has_a_target(name, sqlite_url):
-    figures = await getattr(apps, name)(replace(tiny(sqlite_url), scale=0.003), sqlite_url)
+    options = {"pure": True} if "pure" in WORKLOADS[name].systems else {}
+    figures = await getattr(apps, name)(replace(tiny(sqlite_url), scale=0.003, options=options), sqlite_url)
     assert figures["rate"] > 0 and figures["memory_mb"] > 1
     assert name in {goal.workload for goal in GOALS}
 
