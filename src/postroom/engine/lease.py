@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from postroom.engine.attempt import HandlerStep
 from postroom.engine.batches import Member, in_log_order
+from postroom.engine.follow_ups import FollowUps
 from postroom.engine.pacing import Pacer
 from postroom.engine.pure_runs import PureRun, RunSizes, gather_runs
 from postroom.engine.router import Router
@@ -79,10 +80,11 @@ class WorkerLease:
             each.handler for each in profile.capabilities if each.runs
         } & runtime.wiring.handler_modules.keys()
         self._slots = Slots(profile.concurrency, self._on_free, pacer, shared=len(own) > 1)
-        self.runner = Runner(runtime, self.id, self._slots, profile.lease)
         self._database = runtime.database
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
+        self._follow_ups = FollowUps(runtime, profile, self._poll, self._router.routes_of, self.tick_now)
+        self.runner = Runner(runtime, self.id, self._slots, profile.lease, self._follow_ups)
         self._claims: dict[int, Claim] = {}
         self._most_bytes = max(profile.concurrency * _SLOT_BYTES, _LEAST_BYTES)
         self._runs = RunDemand(runtime.wiring, profile)
@@ -194,6 +196,7 @@ class WorkerLease:
         demand = demand._replace(spare_bytes=spare_bytes, held_bytes=held_bytes, pure=self._run_sizes.terms())
         tick = await queue.tick(self._database, self._poll, routes, demand)
         self._pacer.read_clock(tick.now)
+        self._follow_ups.on_tick()
         self._seen_appends = None if tick.unrouted else appends
         if tick.server_restarted:
             self._router.forget()

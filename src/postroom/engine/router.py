@@ -70,7 +70,7 @@ class Router:
             if stored.seq not in self._read:
                 self._read[stored.seq] = stored
                 self._size += _size_of(stored)
-            made = self._routes(stored)
+            made = self.routes_of(stored)
             routes += made
             for route in made:
                 keys += len(route.keys or ())
@@ -99,7 +99,7 @@ class Router:
         self._lookahead = None
 
     def _readable_routes(self, stored: StoredMessage) -> list[PlannedDelivery] | None:
-        return None if stored.version > self._versions[stored.name] else self._routes(stored)
+        return None if stored.version > self._versions[stored.name] else self.routes_of(stored)
 
     def _stall(self, stored: StoredMessage, position: int) -> None:
         self._poll.stalled[stored.name] = position
@@ -111,7 +111,7 @@ class Router:
             extra=about(stored, None),
         )
 
-    def _routes(self, stored: StoredMessage) -> list[PlannedDelivery]:
+    def routes_of(self, stored: StoredMessage) -> list[PlannedDelivery]:
         if stored.ancestry:
             return self._compute_routes(stored)
         if template := self._templates.get((stored.name, stored.version)):

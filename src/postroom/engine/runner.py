@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from postroom.engine.contention import Backoff, Contention
 from postroom.engine.deferrals import JustClosed, RetryLater, deferral, require_time_left
 from postroom.engine.endings import failed, root_cause, succeeded
 from postroom.engine.errors import Split, is_closing
+from postroom.engine.follow_ups import FollowUps
 from postroom.engine.observation import Observation
 from postroom.engine.overruns import Overruns
 from postroom.engine.preparation import check_predecessors, prepare
@@ -48,10 +50,13 @@ _STALE_READ_ADVICE = (
 
 
 class Runner:
-    def __init__(self, runtime: Runtime, worker: str, slots: Slots, lease: float) -> None:
+    def __init__(
+        self, runtime: Runtime, worker: str, slots: Slots, lease: float, follow_ups: FollowUps
+    ) -> None:
         self.runtime = runtime
         self.worker = worker
         self.slots = slots
+        self._follow_ups = follow_ups
         self.reserve = TransactionPool(lease).reserve
         self.overruns = runtime.part(Overruns)
         self._contention = Contention()
@@ -80,15 +85,20 @@ class Runner:
                 attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
                 try:
                     with Observation(attempt) as observation:
+                        unit = None
                         try:
                             outcome = await self.run(attempt, partial(self._on_hang, claim))
+                            if handler.pure and not backoff:  # after a conflict it commits at once
+                                unit = await self._as_head(attempt, outcome)
+                                if unit and await self._commit_chain(attempt, unit, observation):
+                                    return True
                         finally:
                             self.slots.free(claim)
                         if attempt.thread:
                             self.overruns.add(attempt, attempt.thread)
                         if must_wait_for_thread(attempt):
                             await self.wait_for_thread(attempt)
-                        unit = await self.finish(attempt, outcome, observation, stale_reads)
+                        unit = await self.finish(attempt, outcome, observation, stale_reads, unit)
                         assert unit.finish
                         if backoff:
                             backoff.end(each.stream for each in unit.messages)
@@ -111,6 +121,29 @@ class Runner:
     def new_backoff(self) -> Backoff:
         return Backoff(self._contention, _FIRST_CONFLICT_PAUSE, _LONGEST_CONFLICT_PAUSE)
 
+    async def _as_head(self, attempt: Attempt, outcome: AttemptOutcome) -> Unit | None:
+        """The unit of a pure handler's attempt, if it may have follow-ups."""
+        if isinstance(outcome, Unit) and self._follow_ups.may_lead(attempt):
+            with suppress(Exception):  # `finish` meets it again, and records it
+                return await concluded(attempt, outcome)
+        return None
+
+    async def _commit_chain(self, head: Attempt, unit: Unit, observation: Observation) -> bool:
+        """Run the unit's follow-ups in the head's slot, and commit all. False if nothing was committed."""
+        assert unit.finish
+        if unit.finish.state != "done" or not await self._follow_ups.commit_with(
+            head, unit, self._run_follow_up
+        ):
+            return False
+        observation.committed(unit.finish, unit)
+        return True
+
+    async def _run_follow_up(self, attempt: Attempt) -> Unit | None:
+        outcome = await self.run(attempt, partial(self._on_hang, attempt.claim))
+        if attempt.thread:
+            self.overruns.add(attempt, attempt.thread)
+        return await concluded(attempt, outcome) if isinstance(outcome, Unit) else None
+
     def stale_reads_before(self, claim: Claim) -> int:
         """How many stale reads in a row a delivery begins with. A retry after too many gets no free ones."""
         if (claim.delivery, claim.attempts) not in self._starved:
@@ -123,15 +156,23 @@ class Runner:
         self.slots.free(claim)
 
     async def finish(
-        self, attempt: Attempt, outcome: AttemptOutcome, observation: Observation, stale_reads: int
+        self,
+        attempt: Attempt,
+        outcome: AttemptOutcome,
+        observation: Observation,
+        stale_reads: int,
+        unit: Unit | None = None,
     ) -> Unit:
-        """Commit the outcome or, if that cannot be stored, the error that says why."""
+        """Commit the outcome or, if that cannot be stored, the error that says why.
+
+        `unit` is what was made of the outcome, if it is concluded already.
+        """
         try:
             if attempt.is_aborted:
                 raise Fenced("The command was cancelled.")
             if isinstance(outcome, LateStart):
                 raise outcome
-            unit = await _commit(attempt, outcome)
+            unit = await _commit(attempt, outcome, unit)
         except StaleRead as conflict:
             if stale_reads < _FREE_STALE_READS:
                 raise
@@ -244,10 +285,10 @@ async def concluded(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
     return unit
 
 
-async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
+async def _commit(attempt: Attempt, outcome: AttemptOutcome, unit: Unit | None = None) -> Unit:
     """Commit what the step makes of the outcome, through any outage. Stale: the handler must run again."""
     while True:
-        unit = await concluded(attempt, outcome)
+        unit = unit or await concluded(attempt, outcome)
         try:
             transaction = attempt.transaction
             if transaction and transaction.is_open and unit.finish and unit.finish.state == "done":
@@ -260,6 +301,7 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
         except Stale:
             if not await attempt.step.reload(attempt):
                 raise
+            unit = None
 
 
 def must_wait_for_thread(attempt: Attempt) -> bool:

@@ -17,9 +17,11 @@ from postroom.storage.rows import (
     Refusal,
     Unit,
     Write,
+    follow_ups_of,
     time_text,
 )
 from postroom.storage.sqlite.connections import Steps, for_rows, step
+from postroom.storage.sqlite.follow_ups import check_follow_ups, record_follow_ups
 from postroom.storage.sqlite.timers import set_terms
 
 SQL = load_queries(__name__)
@@ -33,6 +35,8 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
     keyed = {claim.delivery: claim.keyed for claim in held}
     if len(keyed) < len(finishes):
         raise Refusal("fenced", [str(finish.delivery) for finish in finishes if finish.delivery not in keyed])
+    if chained := follow_ups_of(units):
+        yield from check_follow_ups(chained[0], messages, chained[1])
     if stale := (yield from for_rows(SQL["taken_versions"], [m for m in messages if m.stream])):
         raise Refusal("stale", stale)
     reads = [read for unit in units for read in unit.reads]
@@ -61,6 +65,8 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
                 SQL["overtake"], [f for f in finishes if f.state == "done" and keyed[f.delivery]]
             )
         yield from _finish(finishes, keyed, now)
+    if chained:
+        yield from record_follow_ups(chained[0], time_text(now))
     return frozenset(each.id for each in existing if not each.is_ours)
 
 

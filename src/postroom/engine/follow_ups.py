@@ -1,0 +1,266 @@
+"""Runs the messages that a pure handler sends to pure handlers at once, and commits them all together.
+
+The delivery that was claimed is the *head*, and with its follow-ups it forms a *chain*. A follow-up has no
+claim. It runs on a guess that no other delivery has its keys, which the store checks at the commit. Whatever
+goes wrong with one, it is thrown away and its message is stored as any other. So only successes are recorded.
+"""
+
+import asyncio
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, suppress
+
+from postroom.engine.attempt import Attempt, HandlerStep
+from postroom.engine.observation import Observation
+from postroom.engine.runtime import Runtime
+from postroom.engine.uncommitted import Uncommitted
+from postroom.storage.committer import ChainCommitter
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import (
+    Chain,
+    Fenced,
+    Finish,
+    FollowUp,
+    NewMessage,
+    PlannedDelivery,
+    PollState,
+    StoredMessage,
+    Unit,
+    Unrouted,
+    WorkerProfile,
+)
+from postroom.wiring.handlers import Handler
+
+logger = logging.getLogger("postroom")
+
+SQL = load_queries(__name__)
+
+# The most follow-ups in a chain, and the most messages that one of its steps may send.
+MOST_FOLLOW_UPS, _MOST_SENT = 16, 64
+# Ticks for which a chain's commit waits, if earlier messages are not routed yet.
+_TICKS = 4
+# A handler's follow-ups run only while its balance is not negative. So they go on while four in five commit,
+# and where all are thrown away only one in 33 is tried.
+_COMMITTED, _WASTED, _PASSED = 8, -32, 1
+_OPENING_BALANCE, _MOST_BALANCE = 128, 512
+
+# Runs an attempt, and gives the unit that would end it, or None if it has failed.
+RunAttempt = Callable[[Attempt], Awaitable[Unit | None]]
+
+
+class FollowUps:
+    """Those of one lease."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        profile: WorkerProfile,
+        poll: PollState,
+        routes_of: Callable[[StoredMessage], Sequence[PlannedDelivery]],
+        tick_now: Callable[[], None],
+    ) -> None:
+        self.runtime = runtime
+        self.poll = poll
+        self.routes_of = routes_of
+        self._tick_now = tick_now
+        handlers = runtime.wiring.handlers
+        runs = [
+            each for each in profile.capabilities if each.runs and _may_follow(handlers[each.handler or ""])
+        ]
+        self.names = {each.name for each in runs}  # of the messages that may have a follow-up
+        self._balances = {each.handler: _OPENING_BALANCE for each in runs}
+        self._paused: asyncio.Task[Collection[str]] | None = None  # as read since the last tick
+        self._ticked: asyncio.Event | None = None
+
+    def on_tick(self) -> None:
+        if self._ticked:
+            self._ticked.set()
+        self._paused = self._ticked = None
+
+    def may_lead(self, attempt: Attempt) -> bool:
+        """Whether a pure attempt may have follow-ups. After a crash it has none, as one may be the cause."""
+        claim = attempt.claim
+        return bool(self.names) and not (claim.crashes or claim.limits or attempt.thread or self.poll.stalled)
+
+    async def commit_with(self, head: Attempt, unit: Unit, run: RunAttempt) -> bool:
+        """Run the follow-ups of the head's `unit` in its slot, and commit them with it. Raises Fenced.
+
+        False: nothing is committed, and `unit` is as it was.
+        """
+        if len(unit.messages) > _MOST_SENT or not any(each.name in self.names for each in unit.messages):
+            return False
+        with ExitStack() as observations:
+            chain = ChainRun(self, head, observations)
+            try:
+                merged = await chain.run(unit, run)
+                if merged is None:
+                    return False
+                head.slots.free(head.claim)
+                await self._commit(merged)
+            except Fenced:
+                raise
+            except Exception as error:
+                logger.debug("%s commits without its follow-ups: %s", head.handler.name, error)
+                chain.discard()
+                return False
+            chain.committed()
+        return True
+
+    async def paused(self) -> Collection[str]:
+        """The paused handlers. All chains between two ticks share one read."""
+        self._paused = self._paused or asyncio.create_task(self._read_paused(), name="postroom pauses")
+        return self._paused.result() if self._paused.done() else await asyncio.shield(self._paused)
+
+    async def _read_paused(self) -> Collection[str]:
+        try:
+            return {handler for (handler,) in await self.runtime.database.fetch(SQL["paused"])}
+        except Exception:  # the ticks report it
+            return self.runtime.wiring.handlers
+
+    def is_worth_trying(self, handler: str) -> bool:
+        balance = self._balances.get(handler)
+        if balance is not None and balance < 0:
+            self.count(handler, _PASSED)
+        return balance is not None and balance >= 0
+
+    def count(self, handler: str, change: int) -> None:
+        self._balances[handler] = max(-_MOST_BALANCE, min(self._balances[handler] + change, _MOST_BALANCE))
+
+    async def _commit(self, unit: Unit) -> None:
+        committer = self.runtime.part(_committer)
+        assert unit.chain
+        has_keys = any(each.keys for each in unit.chain.follow_ups)
+        for _ in range(_TICKS):
+            if not (has_keys and self.poll.is_behind):
+                with suppress(Unrouted):
+                    await committer.commit(unit, math.inf)
+                    return
+            ticked = self._ticked = self._ticked or asyncio.Event()
+            self._tick_now()
+            async with asyncio.timeout(self.runtime.database.timings.follow_up_window):
+                await ticked.wait()
+        await committer.commit(unit, math.inf)
+
+
+class ChainRun:
+    """Runs one head's follow-ups, in the order that the log will give their messages."""
+
+    def __init__(self, lease: FollowUps, head: Attempt, observations: ExitStack) -> None:
+        self._lease = lease
+        self._head = head
+        self._observations = observations
+        self._uncommitted = Uncommitted(lease.runtime)
+        self._deadline = asyncio.timeout(lease.runtime.database.timings.follow_up_timeout)
+        self._messages: deque[tuple[NewMessage, bool]] = deque()  # each with whether it may run at once
+        self._follow_ups: list[FollowUp] = []
+        self._endings: list[tuple[Observation, Finish]] = []
+        self._left_keys: set[str] | None = set()
+        self._left_messages: set[str] = set()
+
+    async def run(self, unit: Unit, run: RunAttempt) -> Unit | None:
+        """The head's unit with those of its follow-ups, or None if none has succeeded."""
+        timings = self._lease.runtime.database.timings
+        self._add(unit)
+        window_ends = time.monotonic() + timings.follow_up_window
+        async with self._deadline:
+            paused = await self._lease.paused()
+            for stored, route, is_prompt in self._routes():
+                is_open = time.monotonic() < window_ends and not self._deadline.expired()
+                if not (
+                    is_prompt
+                    and is_open
+                    and self._may_run(route, paused)
+                    and await self._try(stored, route, run)
+                ):
+                    self._leave(stored, route)
+        if not self._follow_ups:
+            return None
+        merged = self._uncommitted.take()
+        merged.chain = Chain(self._follow_ups, self._lease.poll, self._left_keys, self._left_messages)
+        return merged
+
+    def committed(self) -> None:
+        done = Unit()
+        for follow_up, (observation, finish) in zip(self._follow_ups, self._endings, strict=True):
+            self._lease.count(follow_up.handler, _COMMITTED)
+            observation.committed(finish, done)
+
+    def discard(self) -> None:
+        for follow_up in self._follow_ups:
+            self._lease.count(follow_up.handler, _WASTED)
+
+    def _add(self, unit: Unit) -> None:
+        self._uncommitted.add(unit)
+        routes, with_terms = self._lease.runtime.wiring.routes, {each.id for each in unit.terms}
+        # One whose sender chose its id may turn out to be a duplicate, and one with terms may never start.
+        self._messages.extend(
+            (each, not (each.digest or each.id in with_terms))
+            for each in unit.messages
+            if each.name in routes and each.delay is None and each.at is None
+        )
+
+    def _routes(self) -> Iterator[tuple[StoredMessage, PlannedDelivery, bool]]:
+        while self._messages:
+            message, is_prompt = self._messages.popleft()
+            stored = message.as_stored(0)
+            for route in self._lease.routes_of(stored):
+                yield stored, route, is_prompt
+
+    def _may_run(self, route: PlannedDelivery, paused: Collection[str]) -> bool:
+        if route.handler is None or route.keys is None or route.handler in paused:
+            return False
+        if len(self._follow_ups) >= MOST_FOLLOW_UPS or route.priority < self._head.claim.priority:
+            return False
+        # Behind a backlog its commit would wait for the routing, and hold up the head.
+        left = self._left_keys
+        if route.keys and (left is None or not left.isdisjoint(route.keys) or self._lease.poll.in_backlog):
+            return False
+        return self._lease.is_worth_trying(route.handler)
+
+    def _leave(self, stored: StoredMessage, route: PlannedDelivery) -> None:
+        """A tick is to route it, so no later follow-up may have one of its keys."""
+        self._left_messages.add(stored.id)
+        if route.handler and self._left_keys is not None:
+            if route.keys is None:
+                self._left_keys = None
+            else:
+                self._left_keys.update(route.keys)
+
+    async def _try(self, stored: StoredMessage, route: PlannedDelivery, run: RunAttempt) -> bool:
+        """Run a follow-up, and add it to the chain if it succeeds."""
+        assert route.handler and route.keys is not None
+        runtime = self._lease.runtime
+        attempt = self._head.follow_up(runtime.wiring.handlers[route.handler], stored)
+        attempt.uncommitted = self._uncommitted
+        observation = self._observations.enter_context(Observation(attempt))
+        unit = await run(attempt)
+        finish = unit.finish if unit else None
+        if not (unit and finish and finish.state == "done" and self._accepts(unit)):
+            self._lease.count(route.handler, _WASTED)
+            return False
+        unit.finish = None  # it has no delivery to end
+        self._add(unit)
+        target = stored.id, stored.name, route.subscriber, route.handler, route.keys
+        self._follow_ups.append(FollowUp(*target, finish.result, finish.wake, self._head.claim.delivery))
+        self._endings.append((observation, finish))
+        return True
+
+    def _accepts(self, unit: Unit) -> bool:
+        # One that returns past the deadline has swallowed its cancellation, so its work may be half done.
+        if self._deadline.expired() or len(unit.messages) > _MOST_SENT:
+            return False
+        return self._uncommitted.accepts(unit)
+
+
+def _may_follow(handler: Handler[HandlerStep]) -> bool:
+    """Only a tick admits work under a limit, fills a batch, or waits for the handlers in `after`."""
+    return handler.pure and not (handler.limits or handler.batch or handler.after)
+
+
+def _committer(runtime: Runtime) -> ChainCommitter:
+    committer = ChainCommitter(runtime.database)
+    runtime.closing.push_async_callback(committer.close)
+    return committer

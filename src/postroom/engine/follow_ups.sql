@@ -1,0 +1,2 @@
+-- name: paused
+SELECT handler FROM postroom.paused_handlers;
