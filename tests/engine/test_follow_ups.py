@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import pytest
@@ -162,6 +163,22 @@ async def test_a_large_slip_whose_chain_is_refused_takes_each_step_once(app, url
         slip = await bus.slips.get(receipt.id)
     assert (slip.status, slip.document["stamps"], refusals) == ("completed", 6, [])
     assert [each.action for each in slip.history].count("done") == 6
+
+
+async def test_no_context_variable_passes_from_one_handler_to_the_next(app, url, followed):
+    tenant, seen = ContextVar("tenant"), []
+    tenant.set("the worker's")
+
+    @app.handler(pure=True)
+    async def count(command: Job, ctx: Context):
+        seen.append(tenant.get())
+        tenant.set(command.n)
+        if command.n < 2:
+            ctx.send(Job(command.n + 1))
+
+    async with app.run(url) as bus:
+        await bus.call(Job(0))
+    assert seen == ["the worker's"] * 3 and followed
 
 
 async def test_a_chain_ends_at_its_bound_and_the_next_goes_on(app, url, followed):

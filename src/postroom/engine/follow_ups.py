@@ -10,11 +10,14 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from contextvars import copy_context
+from typing import Any
 
 from postroom.engine.attempt import Attempt, HandlerStep
 from postroom.engine.observation import Observation
+from postroom.engine.open_steps import OpenStep
 from postroom.engine.runtime import Runtime
 from postroom.engine.uncommitted import Uncommitted
 from postroom.storage.committer import ChainCommitter
@@ -48,7 +51,7 @@ _COMMITTED, _WASTED, _PASSED = 8, -32, 1
 _OPENING_BALANCE, _MOST_BALANCE = 128, 512
 
 # Runs an attempt, and gives the unit that would end it, or None if it has failed.
-RunAttempt = Callable[[Attempt], Awaitable[Unit | None]]
+RunAttempt = Callable[[Attempt], Coroutine[Any, Any, Unit | None]]
 
 
 class FollowUps:
@@ -65,6 +68,7 @@ class FollowUps:
         self.runtime = runtime
         self.poll = poll
         self.routes_of = routes_of
+        self.context = copy_context()  # as a delivery's task has it, before a handler sets anything
         self._tick_now = tick_now
         handlers = runtime.wiring.handlers
         runs = [
@@ -235,8 +239,9 @@ class ChainRun:
         runtime = self._lease.runtime
         attempt = self._head.follow_up(runtime.wiring.handlers[route.handler], stored)
         attempt.uncommitted = self._uncommitted
-        observation = self._observations.enter_context(Observation(attempt))
-        unit = await run(attempt)
+        step = OpenStep(attempt, self._lease.context.copy())
+        self._observations.callback(step.close)
+        unit = await step.run(run(attempt))
         finish = unit.finish if unit else None
         if not (unit and finish and finish.state == "done" and self._accepts(unit)):
             self._lease.count(route.handler, _WASTED)
@@ -245,7 +250,7 @@ class ChainRun:
         self._add(unit)
         target = stored.id, stored.name, route.subscriber, route.handler, route.keys
         self._follow_ups.append(FollowUp(*target, finish.result, finish.wake, self._head.claim.delivery))
-        self._endings.append((observation, finish))
+        self._endings.append((step.observation, finish))
         return True
 
     def _accepts(self, unit: Unit) -> bool:

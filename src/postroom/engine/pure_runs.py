@@ -4,17 +4,16 @@ import asyncio
 import logging
 import math
 import time
-import types
 from collections import deque
-from collections.abc import Callable, Collection, Coroutine, Generator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from contextvars import Context, copy_context
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from contextvars import copy_context
+from dataclasses import replace
+from typing import NamedTuple
 
 from postroom.engine.attempt import Attempt, AttemptOutcome
 from postroom.engine.batches import Member
-from postroom.engine.observation import Observation
+from postroom.engine.open_steps import OpenStep
 from postroom.engine.runner import Runner, concluded, must_wait_for_thread
 from postroom.engine.uncommitted import Uncommitted
 from postroom.model.ancestry import read_ancestry
@@ -32,8 +31,6 @@ from postroom.storage.rows import (
 from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")
-
-T = TypeVar("T")
 
 _FIRST_SIZE = 32
 # Deliveries that a handler runs one at a time after a run that gained nothing, besides those that it wasted.
@@ -109,19 +106,8 @@ def _head_of(run: Sequence[Claim]) -> Claim:
     return run[0]._replace(run=[each.delivery for each in run], size=sum(each.size for each in run))
 
 
-@dataclass(slots=True)
-class _OpenStep:
-    """A step that is not committed yet. Its span stays open, in its own context variables, until it is."""
-
-    context: Context
-    observation: Observation
-
-    def close(self) -> None:
-        self.context.run(self.observation.__exit__, None, None, None)
-
-
 class _StepResult(NamedTuple):
-    step: _OpenStep
+    step: OpenStep
     unit: Unit
     outcome: AttemptOutcome
 
@@ -217,10 +203,9 @@ class PureRun:
         self._steps += 1
         attempt = Attempt(runner.runtime, handler, claim, stored, runner.worker, runner.slots, runner.reserve)
         attempt.uncommitted = self._uncommitted
-        step = _OpenStep(copy_context(), Observation(attempt))
-        step.context.run(step.observation.__enter__)
+        step = OpenStep(attempt, copy_context())
         try:
-            return _StepResult(step, *await _in_context(step.context, self._attempt(attempt)))
+            return _StepResult(step, *await step.run(self._attempt(attempt)))
         except BaseException:
             step.close()
             raise
@@ -279,23 +264,3 @@ class PureRun:
 
     def _returned(self, claim: Claim) -> Finish:
         return Finish(claim.delivery, self._runner.worker, claim.ticket, "retrying", claim.attempts, delay=0)
-
-
-@types.coroutine
-def _in_context(context: Context, coroutine: Coroutine[Any, Any, T]) -> Generator[Any, Any, T]:
-    """Awaits a coroutine with context variables of its own, as a task would at several times the cost."""
-    resume: Callable[[Any], Any] = coroutine.send
-    value: Any = None
-    while True:
-        try:
-            awaited = context.run(resume, value)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        try:
-            resume, value = coroutine.send, (yield awaited)
-        except GeneratorExit:
-            context.run(coroutine.close)
-            raise
-        except BaseException as error:
-            resume, value = coroutine.throw, error
