@@ -9,15 +9,12 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
-from functools import cached_property, lru_cache
 from typing import Any
 
 import psycopg
-from psycopg import abc, generators
-from psycopg.adapt import PyFormat, Transformer
 from psycopg.conninfo import make_conninfo
-from psycopg.errors import UndefinedFunction, UndefinedTable, error_from_result
-from psycopg.pq import ExecStatus, Format, TransactionStatus
+from psycopg.errors import UndefinedFunction, UndefinedTable
+from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
 from psycopg.types.string import TextBinaryLoader
 
@@ -55,7 +52,6 @@ _MISTAKE = re.compile(
     r"|unsupported startup parameter).*"
 )
 _NO_DATABASE = re.compile(r'database "(.+)" does not exist$')
-_PLACEHOLDER = re.compile(r"%\((\w+)\)s|%%")
 # Seconds that a blocking read may hold up the event loop.
 _BLOCKING_TIMEOUT = 3.0
 
@@ -81,47 +77,8 @@ class Connection(psycopg.AsyncConnection[TupleRow]):
     is_direct = False  # whether it has a session to itself, with no pooler between
     local_role: str | None = None  # to assume in each transaction, since its sessions are shared
 
-    @cached_property
-    def _transformer(self) -> abc.Transformer:
-        return Transformer(self)
-
-    async def fetch(self, sql: str, parameters: dict[str, Any]) -> list[Row]:
-        """As `execute` and `fetchall`, for a connection in autocommit and outside a pipeline.
-
-        It makes no cursor, which would look up its adapters anew. That is much of a short statement's cost.
-        """
-        numbered, names = _numbered(sql)
-        transformer = self._transformer
-        async with self.lock:
-            values = transformer.dump_sequence([parameters[n] for n in names], [PyFormat.AUTO] * len(names))
-            self.pgconn.send_query_params(
-                numbered, values, transformer.types, transformer.formats, Format.BINARY
-            )
-            results = await self.wait(generators.execute(self.pgconn))
-        for result in results:
-            if result.status == ExecStatus.FATAL_ERROR:
-                raise error_from_result(result, encoding="utf-8")
-        [result] = results
-        if not result.ntuples:
-            return []
-        transformer.set_pgresult(result)
-        try:
-            return list(transformer.load_rows(0, result.ntuples, tuple))
-        finally:
-            transformer.set_pgresult(None)  # or an idle connection would hold its last result
-
-
-@lru_cache(maxsize=1024)
-def _numbered(sql: str) -> tuple[bytes, list[str]]:
-    """The statement with $1, $2 and so on for its named parameters, and their names in that order."""
-    names = list(dict.fromkeys(filter(None, _PLACEHOLDER.findall(sql))))
-    numbered = _PLACEHOLDER.sub(lambda found: f"${names.index(found[1]) + 1}" if found[1] else "%", sql)
-    return numbered.encode(), names
-
 
 async def run(connection: Connection, query: Query, parameters: dict[str, Any] | None = None) -> list[Row]:
-    if connection.local_role is None and parameters is not None:
-        return await connection.fetch(query.postgres, parameters)
     if connection.local_role is None:
         cursor = await connection.execute(query.postgres, parameters, binary=True)
     else:
