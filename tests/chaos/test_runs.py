@@ -70,13 +70,14 @@ def test_each_check_notices_false_evidence(tmp_path):
 
     beat = next(message for message in found.log if message.name == "Beaten")
     late_beat = beat._replace(data={"due": beat.data["due"] + 1000})
+    logged = {message.id for message in found.log}
     notices = {order["id"] for order in found.orders if "customers" in order}
     stray = evidence.Logged(10**9, "x", "WireStep", {"ref": "x", "step": "deliver", "number": 1}, None, None)
     backwards = [message._replace(position=-message.position) for message in found.log]
     for check, forgery in [
         ("once", without("Deposit")),
         ("once", {"entries": found.entries[1:]}),
-        ("once", {"rolled_back": found.orders[:1]}),
+        ("once", {"rolled_back": [next(order for order in found.orders if order["id"] in logged)]}),
         ("processes", without("PaymentEnded")),
         ("processes", without("WireStep")),
         ("processes", {"log": [*found.log, stray]}),

@@ -56,6 +56,7 @@ async def test_the_widest_names_and_ids_fit_every_index(url):
 async def test_one_tick_takes_a_bounded_number_of_keys(app, url, monkeypatch):
     """A batch of messages with the most keys would pass the 256 MiB that a jsonb value holds."""
     monkeypatch.setattr("postroom.engine.router._MOST_KEYS", 25)
+    monkeypatch.setattr("postroom.engine.lookahead._KEYS_AS_ONE", 10 / 125)  # one message ahead
     sizes, ran = [], []
     for store in (PostgresDatabase, SqliteDatabase):
 
@@ -72,7 +73,7 @@ async def test_one_tick_takes_a_bounded_number_of_keys(app, url, monkeypatch):
     async with app.connect(url) as bus:
         await bus.send_all([Job(n) for n in range(12)])
         await bus.drain()
-    assert (ran, max(sizes)) == (list(range(12)), 30)
+    assert (ran, max(sizes)) == (list(range(12)), 30 + 10)
 
 
 async def test_an_older_sqlite_is_refused_by_its_version(app, sqlite_url, monkeypatch):

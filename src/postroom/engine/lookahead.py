@@ -34,6 +34,8 @@ from postroom.wiring.handlers import Handler
 
 # Messages that each kind of search adds to a tick. They cost more than those in order, so bulk work has few.
 _MOST_AHEAD = BATCH // 4
+# So many keys count as one more message, which bounds a tick's keys too.
+_KEYS_AS_ONE = 100
 # The most that a scan reads at once, and how often it does so between two ticks while it finds nothing.
 # One without keys is in no hurry, since its newest messages are found anyway.
 _PAGE, _PAGES, _PAGES_WITHOUT_KEYS = 1000, 5, 2
@@ -306,7 +308,7 @@ class Lookahead:
                 if scan.takes(routes, front):
                     front.ahead[entry.seq] = routes
                     if entry.seq not in front.routes:
-                        room -= 1 + sum(len(route.keys or ()) for route in routes) // 100
+                        room -= 1 + sum(len(route.keys or ()) for route in routes) // _KEYS_AS_ONE
                 elif any(route.keys is None for route in routes):
                     return False  # its keys function failed, and may give any keys next time
                 elif (keys := self._all_keys(entry.name)) and routes[0].handler:
