@@ -37,6 +37,7 @@ DECLARE
     effort bigint := 0;
     bytes_left bigint;
     before integer;
+    known jsonb := '{}';  -- `ahead` by id, of those that could not join. One with many keys comes up in many rounds
     waiter record;
     ahead bigint;
     joined integer[];
@@ -85,11 +86,12 @@ BEGIN
             -- after=, whose outcome it must read.
             SELECT d.id, d.place, d.priority, d.fair, cardinality(d.keys) AS keys,
                 (pure->d.handler->'size')::integer AS longest,
-                (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS bytes, ARRAY(
+                (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS bytes,
+                CASE WHEN known ? d.id::text THEN (known->>d.id::text)::bigint[] ELSE ARRAY(
                     SELECT CASE WHEN k = ANY (d.links) THEN 0 ELSE (
                         SELECT place FROM postroom.key_queue WHERE key = k AND place < d.place ORDER BY place DESC LIMIT 1) END
                     FROM unnest(d.keys || d.links) AS k
-                    WHERE (SELECT waits FROM postroom.key_queue WHERE key = k AND place = d.place)) AS ahead
+                    WHERE (SELECT waits FROM postroom.key_queue WHERE key = k AND place = d.place)) END AS ahead
             FROM postroom.deliveries d
             WHERE d.id = ANY (ARRAY(
                     SELECT next.delivery FROM unnest(tail_keys, tails) AS t (key, tail), LATERAL (
@@ -105,6 +107,9 @@ BEGIN
             size := 0;
             FOREACH ahead IN ARRAY waiter.ahead LOOP
                 run := runs[array_position(places, ahead)];
+                IF run IS NULL AND waiter.keys > 1 AND NOT known ? waiter.id::text THEN
+                    known := known || jsonb_build_object(waiter.id, waiter.ahead::text);
+                END IF;
                 CONTINUE waiters WHEN (priorities[run] = waiter.priority AND fairs[run] = waiter.fair) IS NOT true;
                 IF run <> ALL (joined) THEN
                     joined := joined || run;
