@@ -3,9 +3,11 @@
 import os
 import signal
 from subprocess import PIPE, STDOUT
+from unittest.mock import Mock
 
 import pytest
 
+from postroom import App, ConfigurationError
 from tests.cli.conftest import APP
 from tests.cli.kiosk import Fail, Linger, Sell
 from tests.support import wait_until
@@ -53,6 +55,15 @@ def test_options_reach_the_worker_and_its_log_is_safe(any_kiosk, start, log):
     assert process.wait() == 0
     text = log.read_text()
     assert r"\x1b[2J amqp://me:***@broker/" in text and "hunter2" not in text and "\x1b" not in text
+
+
+def test_the_number_of_handles_reaches_the_worker(kiosk, monkeypatch):
+    run = Mock(side_effect=ConfigurationError("That will do."))
+    monkeypatch.setattr(App, "run", run)
+    monkeypatch.setattr("postroom.cli.commands.worker.log_to_stderr", Mock())
+    assert "That will do." in kiosk("worker", "--handles", 3).refusal
+    assert run.call_args.kwargs["handles"] == 3
+    assert "--handles" in kiosk("worker", "--handles", 0).refusal
 
 
 def test_a_worker_collects_garbage_less_often(kiosk, start, tmp_path):

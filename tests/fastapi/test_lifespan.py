@@ -133,6 +133,17 @@ def test_the_schema_and_websockets(client):
         assert socket.receive_text() == "1"
 
 
+def test_the_number_of_handles_reaches_the_worker(url):
+    api = make_api(url, handles=3)
+
+    @api.get("/handles")
+    async def handles(bus: BusDep):
+        return bus._runtime.handles.size
+
+    with TestClient(api) as client:
+        assert client.get("/handles").json() == (3 if url.startswith("postgres") else 1)
+
+
 def test_mistakes(sqlite_url):
     with pytest.raises(ConfigurationError, match="with TestClient"):
         TestClient(make_api(sqlite_url)).get("/outcome")
@@ -140,3 +151,5 @@ def test_mistakes(sqlite_url):
         lifespan(FastAPI())
     with pytest.raises(ConfigurationError, match="a worker's"):
         lifespan(app, worker=False, concurrency=2)
+    with pytest.raises(ConfigurationError, match="handles are a worker's"):
+        lifespan(app, worker=False, handles=2)
