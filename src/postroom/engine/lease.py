@@ -150,6 +150,7 @@ class WorkerLease:
     def drop_queued(self) -> None:
         """Gives up the claims that wait to start. They are released before the next tick."""
         self._drop([*self._slots.queued, *self._slots.paced])
+        self.runner.transactions.stop()
 
     def _drop(self, tickets: list[int]) -> None:
         for ticket in tickets:

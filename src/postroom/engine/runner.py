@@ -57,7 +57,8 @@ class Runner:
         self.worker = worker
         self.slots = slots
         self._follow_ups = follow_ups
-        self.reserve = TransactionPool(lease).reserve
+        self.transactions = TransactionPool(lease)
+        self.reserve = self.transactions.reserve
         self.overruns = runtime.part(Overruns)
         self._contention = Contention()
         self.aborts = Aborts(runtime.database, worker)

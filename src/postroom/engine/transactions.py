@@ -3,7 +3,8 @@
 import asyncio
 import contextvars
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,8 @@ from postroom.wiring.providers import InThread
 # Seconds after which a delivery that has no handle yet goes to the back of its lane, where another worker
 # may take it. That also makes room to claim what has come since.
 _HANDLE_WAIT = 1.0
+# Seconds to which that wait grows while handles stay scarce. A backlog would be claimed anew every second.
+_LONGEST_HANDLE_WAIT = 30.0
 # Seconds. A handler whose last call took longer joins no transaction in which others wait for their commit.
 _QUICK_CALL = 0.025
 _SHARED_LOSS = "The transaction that it shared with other handlers was rolled back."
@@ -35,6 +38,9 @@ class TransactionPool:
         self.quick: set[str] = set()  # the handlers whose last call was quick
         self.spoilers: set[str] = set()  # the handlers that have taken others' work down with their own
         self._waiters = Turns()
+        self._deadlines: set[asyncio.Timeout] = set()  # of the waiters
+        self._long_wait = self._long_wait_until = 0.0  # what waiters get for now, in place of _HANDLE_WAIT
+        self._is_stopping = False
         self._dealer: asyncio.Task[None] | None = (
             None  # gives free handles to the waiters, while there are any
         )
@@ -58,7 +64,7 @@ class TransactionPool:
         with attempt.clock_stopped():
             async with attempt.slots.released(attempt.claim):
                 try:
-                    async with asyncio.timeout(_HANDLE_WAIT):
+                    async with self._bounded_wait():
                         await self._wait_for_turn(attempt.claim, free)
                 except TimeoutError:
                     raise Postpone("It waits for a database handle.", 0) from None
@@ -66,6 +72,31 @@ class TransactionPool:
         if not attempt.slots.is_in_time(attempt.claim):  # those that waited together would start in a burst
             raise Postpone("It waited for a database handle past the start that its limit gave it.", 0)
         return reserved
+
+    def stop(self) -> None:
+        """Cuts long waits short, so that a backlog does not hold up a worker that is stopping."""
+        self._is_stopping = True
+        latest = asyncio.get_running_loop().time() + _HANDLE_WAIT
+        for deadline in self._deadlines:
+            if not deadline.expired() and (deadline.when() or 0) > latest:
+                deadline.reschedule(latest)
+
+    @asynccontextmanager
+    async def _bounded_wait(self) -> AsyncIterator[None]:
+        """Times a wait out. After one that was long, those that begin soon may last twice as long."""
+        now = asyncio.get_running_loop().time
+        began = now()
+        is_scarce = began < self._long_wait_until and not self._is_stopping
+        async with asyncio.timeout(self._long_wait if is_scarce else _HANDLE_WAIT) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                yield
+            finally:
+                self._deadlines.remove(deadline)
+                if (waited := now() - began) > _HANDLE_WAIT / 2:
+                    wait = min(2 * waited, _LONGEST_HANDLE_WAIT)
+                    if now() + wait > self._long_wait_until:
+                        self._long_wait, self._long_wait_until = wait, now() + wait
 
     async def _wait_for_turn(self, claim: Claim, free: asyncio.Semaphore) -> None:
         """Acquire `free` in the order in which slots are given."""

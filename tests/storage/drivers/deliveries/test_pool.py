@@ -1,6 +1,7 @@
 """Waiting for a handle."""
 
 import asyncio
+import math
 import threading
 from unittest.mock import Mock
 
@@ -128,3 +129,27 @@ async def test_a_delivery_in_a_backlog_costs_one_trip_to_a_thread_and_no_tick_of
         assert len(trips) == 300
         assert ticks.call_count < 75
     assert shop.items() == list(range(301))
+
+
+async def test_waiters_stay_longer_while_handles_are_scarce_until_the_worker_stops(monkeypatch):
+    monkeypatch.setattr(transactions, "_HANDLE_WAIT", 0.01)
+    pool, timeout = transactions.TransactionPool(10), Mock(wraps=asyncio.timeout)
+    monkeypatch.setattr(asyncio, "timeout", timeout)
+
+    async def give_up():
+        with pytest.raises(TimeoutError):
+            async with pool._bounded_wait():
+                [allowed] = timeout.call_args.args
+                await asyncio.Event().wait()
+        return allowed
+
+    assert await give_up() == 0.01
+    while await give_up() < 0.05:
+        assert timeout.call_count < 20
+
+    pool._long_wait, pool._long_wait_until = 600, math.inf
+    waiting = asyncio.create_task(give_up())
+    await eventually(lambda: pool._deadlines)
+    pool.stop()
+    assert await waiting == 600
+    assert await give_up() == 0.01
