@@ -19,6 +19,7 @@ from postroom import (
     Limit,
     Reject,
     RetryLater,
+    RoutingSlip,
     Saga,
     Unavailable,
     applies,
@@ -27,6 +28,7 @@ from postroom import (
 )
 from postroom.engine.pure_runs import PureRun
 from postroom.storage import queue
+from tests.support import eventually
 from tests.support.bus import (
     ONCE,
     THRICE,
@@ -349,6 +351,40 @@ async def test_ids_that_steps_repeat_or_reuse_end_as_they_would_one_by_one(app, 
         await bus.drain()
         ends = [(await statuses(bus, each))["shop.job"] for each in receipts]
     assert (ends, noted) == (["done"] * 4 + ["dead", "done"], [0])
+
+
+@pytest.mark.parametrize("size", [1, 50_000], ids=["small", "in parts"])
+async def test_a_slip_that_a_step_starts_again_goes_on_from_where_it_is(app, url, gate, size):
+    @app.activity("app://office/open")
+    async def open_file(document: dict):
+        await gate.hold("open")
+        document["steps"].append("open")
+
+    @app.activity("app://office/stamp", keys=["k"], pure=True)
+    async def stamp(document: dict):
+        document["steps"].append("stamp")
+
+    @app.handler(keys=["k"], pure=True)
+    async def job(command: Job, ctx: Context):
+        ctx.start_slip({"steps": [], "text": "x" * size}, RoutingSlip([open_file, stamp]), id="file")
+
+    @app.handler(keys=["k"])
+    async def chore(command: Chore):
+        await holder.hold("chore")
+
+    holder = Gate()
+    async with app.run(url) as bus:
+        await bus.call(Job(0))
+        await bus.send_all([Chore(), Job(1), Job(2), Job(3)])
+        await holder.reached_by("chore")
+        gate.lift()
+        await eventually(
+            lambda: len(sql(url, "SELECT 1 FROM postroom.deliveries WHERE state = 'waiting'")) == 4
+        )
+        holder.lift()
+        await bus.drain()
+        slip = await bus.slips.get("file")
+    assert (slip.status, slip.document["steps"]) == ("completed", ["open", "stamp"])
 
 
 async def test_a_commit_whose_reply_is_lost_is_not_made_twice(app, url, monkeypatch):

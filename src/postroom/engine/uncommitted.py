@@ -41,6 +41,8 @@ class Uncommitted:
         self._parts: dict[object, Any] = {}
         self._events: dict[str, list[NewMessage]] = {}
         self._documents: dict[tuple[str, str], Write] = {}
+        # Documents written with an id that a sender chose. The store skips them if that id was used before.
+        self._unsure: set[tuple[str, str]] = set()
         self._begin()
 
     def _begin(self) -> None:
@@ -70,11 +72,12 @@ class Uncommitted:
         return self._events.get(stream, ())
 
     async def get_all(self, wanted: Sequence[tuple[str, str]]) -> list[StoredDocument | None]:
-        """As `Documents.get_all`, with the run's writes. Only the others cost a read."""
-        written = {key: self._documents[key] for key in wanted if key in self._documents}
-        others = [key for key in wanted if key not in written]
-        stored = iter(await self._runtime.documents.get_all(others) if others else ())
-        return [self._as_stored(written[key]) if key in written else next(stored) for key in wanted]
+        """As `Documents.get_all`, with the run's writes. A stored row wins over an unsure one."""
+        written = {key: self._as_stored(self._documents[key]) for key in wanted if key in self._documents}
+        others = [key for key in wanted if key not in written or key in self._unsure]
+        rows = await self._runtime.documents.get_all(others) if others else ()
+        stored = dict(zip(others, rows, strict=True))
+        return [stored.get(key) or written.get(key) for key in wanted]
 
     async def document(self, collection: str, id: str, using: object = None) -> StoredDocument | None:
         """As `Runtime.document`, with the run's writes. A run has no transaction to be `using`."""
@@ -143,6 +146,10 @@ class Uncommitted:
             earlier = self._writes.get(key)
             self._writes[key] = write._replace(read=earlier.read) if earlier else write
             self._documents[key] = write
+            if write.written_with in self._ids:
+                self._unsure.add(key)
+            else:
+                self._unsure.discard(key)
 
     def take(self) -> Unit:
         """The one unit of all that was added since the last `take`. Some of that must have had a Finish."""
