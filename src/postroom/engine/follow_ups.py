@@ -187,10 +187,10 @@ class ChainRun:
         return merged
 
     def committed(self) -> None:
-        done = Unit()
-        for follow_up, (observation, finish) in zip(self._follow_ups, self._endings, strict=True):
+        for follow_up in self._follow_ups:
             self._lease.count(follow_up.handler, _COMMITTED)
-            observation.committed(finish, done)
+        for observation, finish in self._endings:
+            observation.committed(finish, Unit())
 
     def discard(self) -> None:
         for follow_up in self._follow_ups:
@@ -240,7 +240,8 @@ class ChainRun:
         attempt = self._head.follow_up(runtime.wiring.handlers[route.handler], stored)
         attempt.uncommitted = self._uncommitted
         step = OpenStep(attempt, self._lease.context.copy())
-        self._observations.callback(step.close)
+        if is_observed := step.observation.is_active:  # or else the attempt need not outlive its step
+            self._observations.callback(step.close)
         unit = await step.run(run(attempt))
         finish = unit.finish if unit else None
         if not (unit and finish and finish.state == "done" and self._accepts(unit)):
@@ -250,7 +251,8 @@ class ChainRun:
         self._add(unit)
         target = stored.id, stored.name, route.subscriber, route.handler, route.keys
         self._follow_ups.append(FollowUp(*target, finish.result, finish.wake, self._head.claim.delivery))
-        self._endings.append((step.observation, finish))
+        if is_observed:
+            self._endings.append((step.observation, finish))
         return True
 
     def _accepts(self, unit: Unit) -> bool:

@@ -38,6 +38,10 @@ class Observation:
         self._began = time.perf_counter()
         return self
 
+    @property
+    def is_active(self) -> bool:
+        return bool(self._spans or self._instruments)
+
     def committed(self, finish: Finish, outcome: AttemptOutcome) -> None:
         self._finish = finish
         if not isinstance(outcome, Unit | Reject | Skip | Postpone):
