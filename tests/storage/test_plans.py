@@ -62,6 +62,11 @@ class Early(Command):
     n: int
 
 
+@dataclass
+class Relay(Command):
+    n: int
+
+
 @pytest.fixture
 def plans(monkeypatch):
     """Of the statements inside functions. Others are planned anew each time."""
@@ -104,6 +109,12 @@ def _shop(app, caplog):
     @app.handler(keys=lambda command: [f"line:{command.n % 2}", f"line:{command.n % 3}"], pure=True)
     async def step(command: Step): ...
 
+    @app.handler(keys=["relay"], pure=True)
+    async def relay(command: Relay, ctx: Context):
+        await ctx.load(Ledger, "unwritten")
+        if command.n:
+            ctx.send(Relay(command.n - 1))
+
     @app.saga
     @dataclass
     class Trip(Saga):
@@ -138,6 +149,7 @@ def analyse(request, app):
 
 async def work(app, url):
     async with app.run(url) as bus:
+        await bus.call(Relay(2))
         await bus.send_all([Job(1, ["a", "b"]), Job(2, ["b"]), Early(1), Start(1), Start(0)], ids=[*"vwxyz"])
         await bus.send(Start(0), id="z")
         await bus.send_all(Start(n) for n in range(100, 200))
@@ -166,6 +178,7 @@ async def test_no_plan_for_a_message_reads_a_whole_table_or_line(app, postgres_u
     explained = [json.loads(text[text.index("{") :]) for text in plans if text.startswith("duration")]
     assert len(explained) > 50
     assert any("per_range" in each["Query Text"] for each in explained)  # it has read a backlog
+    assert any("upcoming" in each["Query Text"] for each in explained)  # and recorded follow-ups
     wide = {
         (" ".join(each["Query Text"].split())[:60], scan)
         for each in explained
