@@ -12,6 +12,7 @@ from tests.support.apps import service
 from tests.support.apps.service import Work
 from tests.support.bus import ONCE, Chore, Job, entries, keys_of, outlast, statuses
 from tests.support.fleet import exit_code
+from tests.support.timings import set_timings
 
 
 @pytest.fixture
@@ -172,6 +173,8 @@ async def test_leaving_finishes_what_runs_starts_no_more_and_leaves_nothing_behi
 
 
 async def test_g8_a_shutdown_that_interrupts_a_handler_uses_no_attempt(app, url, gate):
+    set_timings(app, shutdown_grace=3600)
+
     @app.handler(retry=ONCE)
     async def job(command: Job, ctx: Context):
         await gate.hold(command.n)

@@ -101,11 +101,15 @@ class Worker:
         )
         return self
 
-    async def __aexit__(self, *exception: object) -> None:
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._stopping = True
         self._lease.tick_now()
         try:
-            await asyncio.wait([self._task], timeout=self._database.timings.shutdown_grace)
+            # A second cancellation means not to wait, also if it came while an inner block was closing.
+            if not all(
+                isinstance(each, asyncio.CancelledError) for each in (error, error and error.__context__)
+            ):
+                await asyncio.wait([self._task], timeout=self._database.timings.shutdown_grace)
         finally:
             self._task.cancel()
             await asyncio.wait([self._task])
