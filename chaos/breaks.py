@@ -52,7 +52,7 @@ BREAKS = {
         [],
         {
             "postgres": [("functions/3_routing.sql", "unnest(keys || links)", "unnest(keys[:1] || links)")],
-            "sqlite": [("routing.py", "(route.keys or ()) +", "(route.keys or ())[:1] +")],
+            "sqlite": [("routing.py", "(e.keys or ()) +", "(e.keys or ())[:1] +")],
         },
     ),
     # An id that is sent again is stored again.

@@ -59,7 +59,9 @@ async def _run(trial, url, orders, wait, workers, serial=False):
             for batch in load.batches(len(orders)):
                 await bus.send_all(orders[batch.start : batch.stop])
             await crew[0].drain()
-        expect("reservations", sum([len(await each.take_seen()) for each in crew]), len(orders))
+        # The handler is pure, so a call may be thrown away and made again.
+        reserved = {id for each in crew for id in await each.take_seen()}
+        expect("the orders that reached the reservation", reserved, {order.order_id for order in orders})
         found = [(await bus.streams.load(Reservation, order.order_id)).status for order in orders]
     expect("the decisions", found, list(decide_one_by_one(orders)))
     return len(orders) / watch.wall

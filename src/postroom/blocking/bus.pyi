@@ -149,7 +149,7 @@ class SyncSlips:
         """
 
     def get(self, id: Receipt | str) -> SlipRecord | None:
-        """Return a slip as last committed, or None if it is unknown or pruned. It costs one look-up."""
+        """Return a slip as last committed, or None if it is unknown or pruned. It costs one or two reads."""
 
     def find(
         self, *, status: str | None = None, cursor: str | None = None, limit: int = 100
