@@ -11,7 +11,7 @@ store. A query may use:
     {real_now}       the database's time whatever the test clock says, for leases
     {other}          the query of that name in the same file or in fragments.sql
 
-Queries and stored functions name the rows and constants of rows.py with these macros:
+Queries and stored functions name the rows and constants of rows.py, and a store's own rows, with macros:
 
     {unpack Row FROM json}   a subquery over a JSON array of rows: a column for each field, and `ordinal`
     {fields Row}             a select list of the columns that have the names of the fields
@@ -29,6 +29,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.resources import files
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -141,8 +142,12 @@ def _read(module: str) -> _Sources:
 
 def _expand_macros(sql: str, dialect: str) -> str:
     sql = _CONSTANT.sub(lambda found: _literal(getattr(rows, found[1])), sql)
-    sql = _UNPACK.sub(lambda found: _unpack(getattr(rows, found[1]), found[2], dialect), sql)
+    sql = _UNPACK.sub(lambda found: _unpack(_row(found[1], dialect), found[2], dialect), sql)
     return _PACK.sub(lambda found: _pack(found, dialect), sql)
+
+
+def _row(name: str, dialect: str) -> Any:
+    return getattr(rows, name, None) or getattr(import_module(f"postroom.storage.{dialect}.rows"), name)
 
 
 def _literal(constant: int | frozenset[str]) -> str:
@@ -151,7 +156,7 @@ def _literal(constant: int | frozenset[str]) -> str:
 
 def _pack(macro: re.Match[str], dialect: str) -> str:
     kind, row, alias, assignments = macro.groups()
-    columns = {name: f"{alias}.{name}" if alias else name for name in getattr(rows, row)._fields}
+    columns = {name: f"{alias}.{name}" if alias else name for name in _row(row, dialect)._fields}
     parts = _ASSIGNMENT.split(assignments or "")
     given = dict(zip(parts[1::2], parts[2::2], strict=True))
     if parts[0] or not given.keys() <= columns.keys():

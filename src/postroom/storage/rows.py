@@ -1,4 +1,4 @@
-"""Every row that crosses between Python and the stores.
+"""The rows that cross between Python and both stores. Each store has a rows.py for those of its own.
 
 A row travels as an array, but SQL refers to its fields by name: `queries` expands the names from the classes
 here. So a field may be added or moved without touching the SQL that does not use it.
@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from postroom.model.ancestry import read_ancestry
@@ -71,11 +71,6 @@ def as_time(stored: str | datetime) -> datetime:
 def microseconds(moment: datetime) -> int:
     """Since 1970. The times of limits are kept so, as they are calculated with."""
     return (moment - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
-
-
-def slot_share(spare: int, held: int, *, shared: bool) -> int:
-    """How many of the `spare` slots a handler may take that has `held` already."""
-    return max((SHARE * spare - held + 1) // (SHARE + 1), 0) if shared else spare
 
 
 def as_list(stored: str | list[Any] | None) -> list[Any]:
@@ -291,22 +286,6 @@ class Refusal(Exception):
         self.subjects = frozenset(subjects or ())
 
 
-class StreamVersion(NamedTuple):
-    """The version of a stream that the message `id` is to take."""
-
-    stream: str
-    stream_version: int | None
-    id: str
-
-
-class CommitVerdict(NamedTuple):
-    """The reply of PostgreSQL's `commit`."""
-
-    verdict: Literal["committed"] | RefusalReason
-    subjects: list[str] | None  # the duplicates' ids, or else those of a Refusal
-    seqs: list[int] | None  # of the messages that were new, in order
-
-
 class Stale(Conflict):
     """Another writer came first. Doing the work again on fresh state may succeed."""
 
@@ -411,15 +390,6 @@ class PollState:
     in_backlog: bool = False  # and that although it passed a whole batch
 
 
-def follow_ups_of(units: Sequence[Unit]) -> tuple[list[FollowUp], PollState] | None:
-    """Those of a batch, with the progress of whichever of their workers has routed least."""
-    if not (units and units[0].chain):
-        return None
-    chains = [unit.chain for unit in units if unit.chain]
-    poll = min((chain.poll for chain in chains), key=attrgetter("frontier"))
-    return [each for chain in chains for each in chain.follow_ups], poll
-
-
 class Tick(NamedTuple):
     claims: list[Claim]
     unrouted: bool  # more messages await routing
@@ -429,42 +399,7 @@ class Tick(NamedTuple):
     server_restarted: bool = False  # it may have lost commits, so a seq may now mean another message
 
 
-class TickReply(NamedTuple):
-    """The reply of PostgreSQL's `tick`."""
-
-    claims: list[Row] | None
-    frontier: int
-    unrouted: bool
-    unclaimed: bool
-    next_due: float | None
-    now: int
-    wrote: bool
-    watermarks: dict[str, Any]
-
-
 # Runs
-
-
-class RunCandidate(NamedTuple):
-    id: int
-    place: int
-    keys: list[str]
-    ahead: list[int]  # the place just before it, in each queue that it does not head
-    created_at: str
-    size: int
-
-
-class LineMember(NamedTuple):
-    """A delivery that may be in a run of pure ones."""
-
-    id: int
-    place: int
-    handler: str
-    priority: int
-    fair: int
-    keys: list[str]
-    ahead: list[int]  # as in RunCandidate
-    size: int
 
 
 class RunMember(NamedTuple):
@@ -502,20 +437,6 @@ class RefusedStart(NamedTuple):
     cause: CancelCause | None  # None: its claim is gone
 
 
-class NamedTimer(NamedTuple):
-    seq: int
-    since: str
-    is_starting: bool
-
-
-class CommandStanding(NamedTuple):
-    state: str | None  # of its delivery
-    is_unstarted: bool
-    is_stopping: bool
-    has_outcome: bool
-    is_unrouted: bool
-
-
 # Dead letters
 
 
@@ -534,134 +455,6 @@ class LaterWork(NamedTuple):
 class Retries(NamedTuple):
     retried: list[int]
     refused: list[LaterWork]
-
-
-# SQLite's commit and tick, which run in Python
-
-
-class HeldClaim(NamedTuple):
-    delivery: int
-    keyed: bool
-    may_overtake: bool  # some dead letter has lost a place that nothing has passed yet
-
-
-class EarlyDelivery(NamedTuple):
-    seq: int
-    delivery: int
-    handler: str
-
-
-class ExistingMessage(NamedTuple):
-    """A stored message that has the id of a new one."""
-
-    id: str
-    is_ours: bool  # this very commit wrote it, and its reply was lost
-    is_same: bool  # in content
-
-
-class PendingWrite(NamedTuple):
-    revision: int
-    current: int | None  # the document's revision
-
-
-class QueueSummary(NamedTuple):
-    """What a tick reads first, to tell which of its parts have work."""
-
-    place: int  # the last one drawn, as is the ticket
-    ticket: int
-    any_released: bool
-    next_timer: str | None
-    next_retry: str | None
-    any_open_lane: bool
-    any_limit: bool
-    filling_until: int | None  # when the first batch is due, if lanes wait for nothing but batches
-    head: int | None
-
-
-class OpenLane(NamedTuple):
-    id: int
-    name: str
-    handler: str
-    fair: int
-    limits: list[str] | None
-    head: int
-    turn: int
-    woken_by: str | None
-    keeps: bool
-
-
-class ReleasedKeys(NamedTuple):
-    place: int
-    keys: list[str]
-    wake: bool
-
-
-class KeyEntry(NamedTuple):
-    """A delivery's entry in the queue of one key."""
-
-    key: str
-    place: int
-    delivery: int
-    waits: int  # 0 at the head; a bool is slow to bind
-
-
-class QueueHead(NamedTuple):
-    key: str
-    place: int
-    delivery: int
-    blockers: int | None  # None: the delivery does not wait, as it has ended or was claimed with a run
-    lane: int | None
-
-
-class QueuePosition(NamedTuple):
-    """Where a delivery stands once it has joined the queues of its keys."""
-
-    place: int
-    blockers: int
-    state: str
-    ticket: int | None
-
-
-class QueuedDelivery(NamedTuple):
-    id: int
-    place: int
-    keys: list[str]
-    links: list[str]
-
-
-class ParkedDelivery(NamedTuple):
-    id: int
-    place: int
-    keys: list[str]
-    waker: int  # the place of the delivery that wakes it
-
-
-class DueDelivery(NamedTuple):
-    id: int
-    place: int
-    holds_keys: bool
-    state: str
-    blockers: int  # counted anew
-    lane: int
-
-
-class UnroutedEntry(NamedTuple):
-    """An entry of the log past a worker's frontier."""
-
-    position: int
-    seq: int
-    name: str
-    subscribers: list[str]  # those of the worker's cursors that have not passed it
-    ahead: list[str] | None  # those for which it was routed ahead
-
-
-class PendingRoute(NamedTuple):
-    """A message that a cursor has not passed, and that was not routed ahead of it."""
-
-    position: int
-    seq: int
-    name: str
-    subscriber: str
 
 
 # Unrouted backlogs

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from postroom.storage.rows import CommitVerdict, Refusal, StreamVersion, Unit, follow_ups_of, time_text
+from postroom.storage.chains import follow_ups_of
+from postroom.storage.postgres.rows import CommitVerdict, StreamVersion
+from postroom.storage.rows import Refusal, Unit, time_text
 
 
 def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str | None = None) -> str:

@@ -27,6 +27,7 @@ from postroom.storage.postgres.connections import (
     run,
 )
 from postroom.storage.postgres.notifications import CHANNEL, Notifications
+from postroom.storage.postgres.rows import TickReply
 from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import (
     BATCH,
@@ -48,7 +49,6 @@ from postroom.storage.rows import (
     StorageError,
     StoredMessage,
     Tick,
-    TickReply,
     Unit,
     time_text,
 )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import Cancellation, CancelVerdict, CommandStanding, NewMessage, Unit, time_text
+from postroom.storage.rows import Cancellation, CancelVerdict, NewMessage, Unit, time_text
 from postroom.storage.sqlite.commit import commit
 from postroom.storage.sqlite.connections import Steps, step
+from postroom.storage.sqlite.rows import CommandStanding
 from postroom.storage.sqlite.timers import drop_terms
 
 SQL = load_queries(__name__)

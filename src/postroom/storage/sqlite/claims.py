@@ -16,23 +16,28 @@ from postroom.storage.rows import (
     BATCH_BYTES,
     HANDLER_BYTES,
     PER_VISIT,
+    SHARE,
     SUSPECT,
     VISITS,
     Claim,
     Demand,
-    OpenLane,
     RunTerms,
     as_time,
     microseconds,
-    slot_share,
 )
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits
 from postroom.storage.sqlite.lines import extend_runs
+from postroom.storage.sqlite.rows import OpenLane
 from postroom.storage.sqlite.runs import claim_run, find_run, is_batch_key, wait_to_fill, within_bytes
 
 SQL = load_queries(__name__)
+
+
+def slot_share(spare: int, held: int, *, shared: bool) -> int:
+    """How many of the `spare` slots a handler may take that has `held` already."""
+    return max((SHARE * spare - held + 1) // (SHARE + 1), 0) if shared else spare
 
 
 class Claims:

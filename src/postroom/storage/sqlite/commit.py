@@ -5,23 +5,12 @@ from datetime import datetime, timedelta
 
 from pydantic_core import to_json
 
+from postroom.storage.chains import follow_ups_of
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
-    FINAL_STATES,
-    EarlyDelivery,
-    ExistingMessage,
-    Finish,
-    HeldClaim,
-    NewMessage,
-    PendingWrite,
-    Refusal,
-    Unit,
-    Write,
-    follow_ups_of,
-    time_text,
-)
+from postroom.storage.rows import FINAL_STATES, Finish, NewMessage, Refusal, Unit, Write, time_text
 from postroom.storage.sqlite.connections import Steps, for_rows, step
 from postroom.storage.sqlite.follow_ups import check_follow_ups, record_follow_ups
+from postroom.storage.sqlite.rows import EarlyDelivery, ExistingMessage, HeldClaim, PendingWrite
 from postroom.storage.sqlite.timers import set_terms
 
 SQL = load_queries(__name__)

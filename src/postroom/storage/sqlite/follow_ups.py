@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import FollowUp, NewMessage, PendingRoute, PollState, Refusal
+from postroom.storage.rows import FollowUp, NewMessage, PollState, Refusal
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
+from postroom.storage.sqlite.rows import PendingRoute
 
 SQL = load_queries(__name__)
 

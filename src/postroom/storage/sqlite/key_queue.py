@@ -9,20 +9,17 @@ from typing import Any
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
+from postroom.storage.rows import LaterWork, Retries, as_list, time_text
+from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
+from postroom.storage.sqlite.rows import (
     DueDelivery,
     KeyEntry,
-    LaterWork,
     ParkedDelivery,
     QueuedDelivery,
     QueueHead,
     QueuePosition,
     ReleasedKeys,
-    Retries,
-    as_list,
-    time_text,
 )
-from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 
 SQL = load_queries(__name__)
 

@@ -10,8 +10,9 @@ from typing import NamedTuple, cast
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH, OFFER, VISITS, OpenLane
+from postroom.storage.rows import BATCH, OFFER, VISITS
 from postroom.storage.sqlite.connections import Steps, gather, step
+from postroom.storage.sqlite.rows import OpenLane
 
 SQL = load_queries(__name__)
 

@@ -14,16 +14,9 @@ from operator import attrgetter
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
-    BATCH,
-    RUN_ROUNDS,
-    RUN_WIDTH,
-    SHORTEST_RUN,
-    Claim,
-    LineMember,
-    RunTerms,
-)
+from postroom.storage.rows import BATCH, RUN_ROUNDS, RUN_WIDTH, SHORTEST_RUN, Claim, RunTerms
 from postroom.storage.sqlite.connections import Steps, gather, step
+from postroom.storage.sqlite.rows import LineMember
 
 SQL = load_queries(__name__)
 

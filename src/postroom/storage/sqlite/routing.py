@@ -6,15 +6,10 @@ from operator import attrgetter
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
-    BATCH,
-    PendingRoute,
-    PlannedDelivery,
-    PollState,
-    UnroutedEntry,
-)
+from postroom.storage.rows import BATCH, PlannedDelivery, PollState
 from postroom.storage.sqlite.connections import Steps, as_columns, for_rows, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
+from postroom.storage.sqlite.rows import PendingRoute, UnroutedEntry
 
 SQL = load_queries(__name__)
 

@@ -12,8 +12,9 @@ from operator import attrgetter
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH_BYTES, LANE_BITS, MAX_RUN, RUN_ROUNDS, RunCandidate, RunTerms
+from postroom.storage.rows import BATCH_BYTES, LANE_BITS, MAX_RUN, RUN_ROUNDS, RunTerms
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
+from postroom.storage.sqlite.rows import RunCandidate
 
 SQL = load_queries(__name__)
 

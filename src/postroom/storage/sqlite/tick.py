@@ -10,7 +10,6 @@ from postroom.storage.rows import (
     Fenced,
     PlannedDelivery,
     PollState,
-    QueueSummary,
     Tick,
     as_time,
     microseconds,
@@ -22,6 +21,7 @@ from postroom.storage.sqlite.connections import Steps, step
 from postroom.storage.sqlite.key_queue import KeyQueues, release_due
 from postroom.storage.sqlite.limits import Limits
 from postroom.storage.sqlite.routing import route_log
+from postroom.storage.sqlite.rows import QueueSummary
 from postroom.storage.sqlite.runs import note_arrivals
 
 SQL = load_queries(__name__)

@@ -3,7 +3,7 @@
 -- Ready deliveries stand in lanes. A slot goes to the highest priority, then to handlers in turn, then to a handler's
 -- fair_by values in turn, then to the oldest. A lane that waits for a limit is not looked at.
 
--- As slot_share in rows.py.
+-- As slot_share in sqlite/claims.py.
 CREATE FUNCTION postroom.slot_share(spare integer, held integer, shared boolean) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN shared THEN greatest(({SHARE} * spare - held + 1) / ({SHARE} + 1), 0) ELSE spare END
