@@ -279,6 +279,50 @@ async def test_it_does_not_pass_what_was_sent_just_before_its_commit(app, url, m
         assert await entries(bus, "k") == [1, 2]
 
 
+@pytest.mark.parametrize(("key", "passes"), [("other", True), ("k", False)])
+async def test_what_another_chain_has_left_holds_it_up_only_on_a_shared_key(
+    app, url, monkeypatch, key, passes
+):
+    gate, first_is_done, verdicts = Gate(), asyncio.Event(), []
+    commit, tick, ticks_go_on = queue.commit, queue.tick, asyncio.Event()
+    add_jobs(app)
+
+    @app.handler(pure=True)
+    async def head(command: Chore, ctx: Context):
+        await gate.hold(command.n)
+        if command.n == 1:
+            ctx.send(Job(1, [key]), priority=-1)  # too low to run as a follow-up
+        else:
+            await first_is_done.wait()
+            ctx.send(Job(2, ["k"]))
+
+    async def held_tick(*args):
+        await ticks_go_on.wait()
+        return await tick(*args)
+
+    async def noting(database, units):
+        try:
+            duplicates = await commit(database, units)
+        except Refusal as refusal:
+            verdicts.append(refusal.reason)
+            raise
+        verdicts.extend("committed" for unit in units if unit.chain)
+        first_is_done.set()
+        return duplicates
+
+    async with app.run(url) as bus:
+        await bus.send_all([Chore(1), Chore(2)])
+        await gate.reached_by(1, 2)
+        monkeypatch.setattr(queue, "tick", held_tick)
+        monkeypatch.setattr(queue, "commit", noting)
+        gate.lift()
+        await eventually(lambda: verdicts)
+        ticks_go_on.set()
+        await bus.drain()
+        assert await entries(bus, "k") == ([2] if passes else [1, 2])
+    assert (verdicts[0] == "committed") is passes
+
+
 async def test_it_does_not_pass_an_earlier_message_of_its_own_commit(app, url, followed):
     add_head(
         app, lambda ctx: [ctx.send(Job(1, ["k"]), id="1"), ctx.send(Job(2, ["k"])), ctx.send(Job(3, ["j"]))]

@@ -10,7 +10,7 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from contextvars import copy_context
 from typing import Any
@@ -43,11 +43,13 @@ SQL = load_queries(__name__)
 
 # The most follow-ups in a chain, and the most messages that one of its steps may send.
 MOST_FOLLOW_UPS, _MOST_SENT = 16, 64
-# Ticks for which a chain's commit waits, if earlier messages are not routed yet.
+# Ticks for which a chain's commit waits, if earlier messages are not routed yet. The keys of the messages
+# that chains leave to ticks are remembered for as many, so that those hold up only the chains that share one.
 _TICKS = 4
 # A handler's follow-ups run only while its balance is not negative. So they go on while four in five commit,
-# and where all are thrown away only one in 33 is tried.
-_COMMITTED, _WASTED, _PASSED = 8, -32, 1
+# and where all are thrown away only one in 33 is tried. A success counts at once, as a failure does, and is
+# taken back if its commit fails.
+_SUCCEEDED, _WASTED, _PASSED = 8, -32, 1
 _OPENING_BALANCE, _MOST_BALANCE = 128, 512
 
 # Runs an attempt, and gives the unit that would end it, or None if it has failed.
@@ -83,6 +85,7 @@ class FollowUps:
         if self._ticked:
             self._ticked.set()
         self._paused = self._ticked = None
+        self.poll.left_keys = ({}, *self.poll.left_keys[:_TICKS])
 
     def may_lead(self, attempt: Attempt) -> bool:
         """Whether a pure attempt may have follow-ups. After a crash it has none, as one may be the cause."""
@@ -108,7 +111,7 @@ class FollowUps:
                 raise
             except Exception as error:
                 logger.debug("%s commits without its follow-ups: %s", head.handler.name, error)
-                chain.discard()
+                chain.discard(unit)
                 return False
             chain.committed()
         return True
@@ -138,7 +141,7 @@ class FollowUps:
         assert unit.chain
         has_keys = any(each.keys for each in unit.chain.follow_ups)
         for _ in range(_TICKS):
-            if not (has_keys and self.poll.is_behind):
+            if not (has_keys and self.poll.in_backlog):
                 with suppress(Unrouted):
                     await committer.commit(unit, math.inf)
                     return
@@ -163,6 +166,7 @@ class ChainRun:
         self._endings: list[tuple[Observation, Finish]] = []
         self._left_keys: set[str] | None = set()
         self._left_messages: set[str] = set()
+        self._routes_by_id: dict[str, Sequence[PlannedDelivery]] = {}  # of those that may run at once
 
     async def run(self, unit: Unit, run: RunAttempt) -> Unit | None:
         """The head's unit with those of its follow-ups, or None if none has succeeded."""
@@ -180,6 +184,7 @@ class ChainRun:
                     and await self._try(stored, route, run)
                 ):
                     self._leave(stored, route)
+        self._remember(self._left_messages)
         if not self._follow_ups:
             return None
         merged = self._uncommitted.take()
@@ -187,14 +192,21 @@ class ChainRun:
         return merged
 
     def committed(self) -> None:
-        for follow_up in self._follow_ups:
-            self._lease.count(follow_up.handler, _COMMITTED)
         for observation, finish in self._endings:
             observation.committed(finish, Unit())
 
-    def discard(self) -> None:
+    def discard(self, unit: Unit) -> None:
+        """The head's `unit` is to commit alone."""
+        self._remember(each.id for each in unit.messages)
         for follow_up in self._follow_ups:
-            self._lease.count(follow_up.handler, _WASTED)
+            self._lease.count(follow_up.handler, _WASTED - _SUCCEEDED)
+
+    def _remember(self, ids: Iterable[str]) -> None:
+        """Note the keys of messages that are left to ticks, so that other chains need not wait for those."""
+        for id in ids:
+            routes = self._routes_by_id.get(id)
+            if routes and all(route.keys is not None for route in routes if route.handler):
+                self._lease.poll.left_keys[0][id] = [key for route in routes for key in route.keys or ()]
 
     def _add(self, unit: Unit) -> None:
         self._uncommitted.add(unit)
@@ -210,7 +222,10 @@ class ChainRun:
         while self._messages:
             message, is_prompt = self._messages.popleft()
             stored = message.as_stored(0)
-            for route in self._lease.routes_of(stored):
+            routes = self._lease.routes_of(stored)
+            if is_prompt:
+                self._routes_by_id[stored.id] = routes
+            for route in routes:
                 yield stored, route, is_prompt
 
     def _may_run(self, route: PlannedDelivery, paused: Collection[str]) -> bool:
@@ -249,6 +264,7 @@ class ChainRun:
             return False
         unit.finish = None  # it has no delivery to end
         self._add(unit)
+        self._lease.count(route.handler, _SUCCEEDED)
         target = stored.id, stored.name, route.subscriber, route.handler, route.keys
         self._follow_ups.append(FollowUp(*target, finish.result, finish.wake, self._head.claim.delivery))
         if is_observed:

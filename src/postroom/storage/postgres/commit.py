@@ -26,10 +26,9 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "cancels": [id for unit in units for id in unit.cancels],
     }
     if chained := follow_ups_of(units):
-        follow_ups, poll = chained
-        parts.update(
-            follow_ups=follow_ups, worker=poll.worker, frontier=poll.frontier, watermarks=poll.watermarks
-        )
+        follow_ups, poll, unrelated = chained
+        parts.update(follow_ups=follow_ups, unrelated=unrelated)
+        parts.update(worker=poll.worker, frontier=poll.frontier, watermarks=poll.watermarks)
     return to_json({name: part for name, part in parts.items() if part}).decode()
 
 

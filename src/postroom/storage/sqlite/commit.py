@@ -25,7 +25,7 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
     if len(keyed) < len(finishes):
         raise Refusal("fenced", [str(finish.delivery) for finish in finishes if finish.delivery not in keyed])
     if chained := follow_ups_of(units):
-        yield from check_follow_ups(chained[0], messages, chained[1])
+        yield from check_follow_ups(chained, messages)
     if stale := (yield from for_rows(SQL["taken_versions"], [m for m in messages if m.stream])):
         raise Refusal("stale", stale)
     reads = [read for unit in units for read in unit.reads]
@@ -55,7 +55,7 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
             )
         yield from _finish(finishes, keyed, now)
     if chained:
-        yield from record_follow_ups(chained[0], time_text(now))
+        yield from record_follow_ups(chained.follow_ups, time_text(now))
     return frozenset(each.id for each in existing if not each.is_ours)
 
 

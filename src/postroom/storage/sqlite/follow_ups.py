@@ -5,20 +5,22 @@ from collections.abc import Sequence
 
 from pydantic_core import to_json
 
+from postroom.storage.chains import FollowUpBatch
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import FollowUp, NewMessage, PollState, Refusal
+from postroom.storage.rows import FollowUp, NewMessage, Refusal
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 from postroom.storage.sqlite.rows import PendingRoute
 
 SQL = load_queries(__name__)
 
 
-def check_follow_ups(
-    follow_ups: Sequence[FollowUp], messages: Sequence[NewMessage], poll: PollState
-) -> Steps[None]:
+def check_follow_ups(batch: FollowUpBatch, messages: Sequence[NewMessage]) -> Steps[None]:
     """Raises Refusal unless a tick could have given each to the worker. `messages` are not stored yet."""
+    follow_ups, poll, unrelated = batch.follow_ups, batch.poll, to_json(batch.unrelated).decode()
     keyed = sorted({str(each.head) for each in follow_ups if each.keys})
-    if keyed and (yield from step(SQL["any_unrouted"], frontier=poll.frontier)):
+    if keyed and (
+        yield from step(SQL["any_unrouted"], frontier=poll.frontier, worker=poll.worker, unrelated=unrelated)
+    ):
         raise Refusal("unrouted", keyed)
     refused: list[int] = []
     cursors = list({(each.name, each.subscriber, each.handler): each for each in follow_ups}.values())

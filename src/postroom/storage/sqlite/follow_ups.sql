@@ -1,10 +1,16 @@
 -- name: any_unrouted
 -- A row if some worker has yet to route a message past the frontier to a handler that may have keys.
+-- The `unrelated` messages do not count for the handlers whose keys this worker knows.
 SELECT 1 FROM postroom.worker_leases w CROSS JOIN postroom.worker_capabilities a
 CROSS JOIN postroom.routing_cursors c CROSS JOIN postroom.log l INDEXED BY postroom.log_by_name
 WHERE a.worker = w.id AND a.keyed AND c.name = a.name AND c.subscriber = a.subscriber
     AND l.name = c.name AND l.position > max(c.position, :frontier)
     AND NOT EXISTS (SELECT 1 FROM postroom.routed_ahead WHERE seq = l.seq AND subscriber = c.subscriber)
+    AND NOT (
+        l.seq IN (SELECT m.seq FROM json_each(:unrelated) AS u CROSS JOIN postroom.messages m WHERE m.id = u.value)
+        AND EXISTS (
+            SELECT 1 FROM postroom.worker_capabilities
+            WHERE worker = :worker AND name = c.name AND subscriber = c.subscriber AND keyed))
 LIMIT 1;
 
 -- name: any_foreign

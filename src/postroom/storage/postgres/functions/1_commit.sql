@@ -261,8 +261,7 @@ BEGIN
         PERFORM postroom.finish(batch->'finishes', moment);
     END IF;
     IF batch ? 'follow_ups' THEN  -- a first look, so that little is written in vain
-        PERFORM postroom.require_routed(
-            batch->'follow_ups', coalesce((batch->'frontier')::bigint, 0), (batch->'watermarks'->'floor')::bigint, '{}');
+        PERFORM postroom.require_routed(batch, (batch->'watermarks'->'floor')::bigint, '{}');
     END IF;
     IF batch ? 'reads' THEN
         PERFORM postroom.lock_streams(batch->'reads', batch->'streams');

@@ -1,31 +1,39 @@
 -- The part of a commit that checks and records follow-ups: deliveries that ran before their messages were stored.
 
 -- Refuses the follow-ups with keys if some worker has yet to route a message to a handler that may have keys.
--- The commit's `own` messages do not count, as its worker has compared their keys. Those without a position
--- count if they are past `floor`.
-CREATE FUNCTION postroom.require_routed(follow_ups jsonb, frontier bigint, floor bigint, own bigint[]) RETURNS void
+-- The commit's `own` messages do not count, as its worker has compared their keys. Nor do the batch's unrelated
+-- ones, for the handlers whose keys that worker knows. Those without a position count if they are past `floor`.
+CREATE FUNCTION postroom.require_routed(batch jsonb, floor bigint, own bigint[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
+    follow_ups jsonb := batch->'follow_ups';
+    frontier bigint := coalesce((batch->'frontier')::bigint, 0);
+    me text := batch->>'worker';
+    unrelated bigint[] := ARRAY(
+        SELECT m.seq FROM jsonb_array_elements_text(batch->'unrelated') AS u (id)
+        CROSS JOIN LATERAL (SELECT seq FROM postroom.messages WHERE id = u.id LIMIT 1) AS m);
     keyed text[] := ARRAY(SELECT DISTINCT head::text FROM {unpack FollowUp FROM follow_ups} AS f WHERE keys <> '{}');
 BEGIN
     IF keyed = '{}' THEN
         RETURN;
     END IF;
     PERFORM FROM (
-        SELECT DISTINCT a.name, a.subscriber
+        SELECT a.name, a.subscriber, bool_or(a.worker = me) AS is_known
         FROM postroom.worker_leases w JOIN postroom.worker_capabilities a ON a.worker = w.id WHERE a.keyed
+        GROUP BY 1, 2
     ) AS k
     CROSS JOIN LATERAL (
         SELECT * FROM postroom.routing_cursors WHERE name = k.name AND subscriber = k.subscriber LIMIT 1) AS c
     CROSS JOIN LATERAL (
         (SELECT seq FROM postroom.log l
         WHERE name = ANY (ARRAY[c.name]) AND position > greatest(c.position, frontier)
-            AND seq NOT IN (SELECT unnest(own))
+            AND seq NOT IN (SELECT unnest(own)) AND NOT (k.is_known AND seq IN (SELECT unnest(unrelated)))
             AND (SELECT true FROM postroom.routed_ahead WHERE seq = l.seq AND subscriber = c.subscriber) IS NULL
         ORDER BY name, position LIMIT 1)
         UNION ALL
         (SELECT seq FROM postroom.unnumbered_messages u
         WHERE floor IS NOT NULL AND name = ANY (ARRAY[c.name]) AND seq > floor
+            AND NOT (k.is_known AND seq IN (SELECT unnest(unrelated)))
             AND (SELECT true FROM postroom.routed_ahead WHERE seq = u.seq AND subscriber = c.subscriber) IS NULL
         ORDER BY name, seq LIMIT 1)
     ) AS unrouted
@@ -134,7 +142,7 @@ BEGIN
         RAISE SQLSTATE 'PR001' USING MESSAGE = 'unrouted', DETAIL = (
             SELECT json_agg(DISTINCT head::text) FROM {unpack FollowUp FROM follow_ups} AS f);
     END IF;
-    PERFORM postroom.require_routed(follow_ups, coalesce((batch->'frontier')::bigint, 0), NULL, own);
+    PERFORM postroom.require_routed(batch, NULL, own);
     PERFORM postroom.require_free(follow_ups, batch->'messages', batch->>'worker');
     -- Check the reads again: a delivery on one of these keys may have come and gone since.
     IF batch ? 'reads' THEN
