@@ -69,7 +69,7 @@ class SteppedWorker:
     async def tick(self, times=1):
         for _ in range(times):
             await self.lease.tick()
-            await asyncio.gather(*self.lease.held.values())
+            await self.lease.finish_held()
 
     async def route_all(self):
         async def is_done():

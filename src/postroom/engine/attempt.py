@@ -15,6 +15,7 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime, running_projection
 from postroom.engine.slots import Slots
 from postroom.engine.uncommitted import Uncommitted
+from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.storage.documents import Documents
 from postroom.storage.drivers.kinds import HandleKind, HandleNeed
@@ -76,6 +77,7 @@ class Attempt:
     """What one run of a delivery has at hand, and what it has done so far."""
 
     __slots__ = (
+        "_envelope",
         "_loop",
         "_outbox",
         "_reserve",
@@ -84,7 +86,6 @@ class Attempt:
         "_time_left",
         "claim",
         "deadline",
-        "envelope",
         "final_checks",
         "handler",
         "is_aborted",
@@ -121,7 +122,7 @@ class Attempt:
         self.stored = stored
         self.worker = worker  # the id of the lease under which it was claimed
         self.slots = slots
-        self.envelope = stored.envelope()
+        self._envelope: Envelope | None = None
         self.now: datetime = runtime.database.now()
         self.is_open = True  # until the user's code has returned
         self.is_aborted = False  # it is known that it can commit nothing
@@ -141,6 +142,12 @@ class Attempt:
         self._stops = 0
         self._stopped_at = 0.0
         self._time_left: float | None = None
+
+    @property
+    def envelope(self) -> Envelope:
+        if self._envelope is None:
+            self._envelope = self.stored.envelope()
+        return self._envelope
 
     @property
     def number(self) -> int:

@@ -118,9 +118,8 @@ class MemberAttempt(Attempt):
         self.runtime, self.handler, self.step = batch.runtime, batch.handler, batch.step
         self.claim, self.stored = member
         self.worker, self.now, self.final_checks = batch.worker, batch.now, batch.final_checks
-        self.envelope = member.stored.envelope()
         self._loop = batch._loop
-        self._outbox = self.uncommitted = None
+        self._envelope = self._outbox = self.uncommitted = None
 
     @property
     def outbox(self) -> Outbox:

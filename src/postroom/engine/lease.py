@@ -1,26 +1,27 @@
 """A worker's time under one lease: it ticks, and runs what it claims."""
 
 import asyncio
+import contextvars
 import logging
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from postroom.engine.attempt import HandlerStep
-from postroom.engine.batches import Member, in_log_order
+from postroom.engine.batches import Member
 from postroom.engine.follow_ups import FollowUps
 from postroom.engine.pacing import Pacer
 from postroom.engine.pure_runs import PureRun, RunSizes, gather_runs
 from postroom.engine.router import Router
-from postroom.engine.runner import Runner
+from postroom.engine.runner import Runner, Submitted, leaves_work
 from postroom.engine.runs import Run, RunDemand
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import HORIZON, Slots, in_turns
 from postroom.model.envelope import new_id
-from postroom.model.errors import PostroomError, Unavailable
+from postroom.model.errors import PostroomError
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage, WorkerProfile
-from postroom.storage.runs import read_run
 from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
@@ -35,8 +36,6 @@ _COALESCING_DELAYS = (0.001, 0.008)
 _DELAY_WHEN_FULL = 0.025
 # Payload bytes that a worker claims: so many for each slot, and at least the second figure.
 _SLOT_BYTES, _LEAST_BYTES = 192 * 1024, 12 * 1024 * 1024
-# Payload bytes after which the claims' messages take another read. A driver holds a whole reply twice over.
-_READ_BYTES = 2 * 1024 * 1024
 
 
 async def keep_lease(database: Database, worker: str, lease: float) -> None:
@@ -69,7 +68,9 @@ class WorkerLease:
 
     def __init__(self, runtime: Runtime, profile: WorkerProfile, pacer: Pacer) -> None:
         self.id = new_id()
-        self.held: dict[int, asyncio.Task[None]] = {}  # by ticket, until committed
+        # By ticket, until committed: the delivery's task, or the answer that its commit waits for.
+        self.held: dict[int, asyncio.Future[Any]] = {}
+        self._context = contextvars.copy_context()
         self.wakeup = Wakeup()  # there may be work
         self._urgent = Wakeup()  # there is work of its own making, or it is to stop
         self._delay = 0.0
@@ -84,7 +85,7 @@ class WorkerLease:
         self._poll = PollState(self.id)
         self._router = Router(runtime, self._poll)
         self._follow_ups = FollowUps(runtime, profile, self._poll, self._router.routes_of, self.tick_now)
-        self.runner = Runner(runtime, self.id, self._slots, profile.lease, self._follow_ups)
+        self.runner = Runner(runtime, self.id, self._slots, profile.lease, self._follow_ups, self._on_answer)
         self._claims: dict[int, Claim] = {}
         self._most_bytes = max(profile.concurrency * _SLOT_BYTES, _LEAST_BYTES)
         self._runs = RunDemand(runtime.wiring, profile)
@@ -115,7 +116,13 @@ class WorkerLease:
     @property
     def left_running(self) -> set[str]:
         """After its end: the handlers that could not be stopped."""
-        return self.runner.left_running | {task.get_name() for task in self.held.values() if not task.done()}
+        tasks = [each for each in self.held.values() if isinstance(each, asyncio.Task)]
+        return self.runner.left_running | {task.get_name() for task in tasks if not task.done()}
+
+    async def finish_held(self) -> None:
+        """Wait until all that it holds has ended."""
+        while unfinished := [each for each in self.held.values() if not each.done()]:
+            await asyncio.wait(unfinished)
 
     def tick_now(self) -> None:
         self.wakeup.notify()
@@ -212,7 +219,8 @@ class WorkerLease:
         self._found_nothing = is_idle and tick.next_due != 0
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
-        messages = await self._read_messages(tick.claims)
+        messages = await self._router.messages(tick.claims)
+        create_task = asyncio.get_running_loop().create_task
         for claim in in_turns(claims):
             stored = messages[claim.seq]
             handler = self.runner.handler_of(claim, stored)
@@ -220,27 +228,16 @@ class WorkerLease:
                 self._slots.expect(claim)
             else:
                 self._slots.reserve(claim)
-            members = [Member(each, messages[each.seq]) for each in pure_runs.get(claim.ticket, ())]
+            run = pure_runs.get(claim.ticket)
+            members = [Member(each, messages[each.seq]) for each in run] if run else ()
             self._claims[claim.ticket] = claim
-            self.held[claim.ticket] = asyncio.create_task(
+            self.held[claim.ticket] = create_task(
                 self._deliver(claim, stored, handler, members), name=handler.name
             )
         if tick.unrouted:
             return 0
         longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
         return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
-
-    async def _read_messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
-        messages: dict[int, StoredMessage] = {}
-        group: list[Claim] = []
-        size = 0
-        for claim in claims:
-            if claim.seq not in messages:
-                group.append(claim)
-                if (size := size + claim.size) >= _READ_BYTES:
-                    messages |= await self._router.messages(group)
-                    group, size = [], 0
-        return messages | await self._router.messages(group)
 
     def _active(self) -> int:
         """Count the running deliveries. Those past their timeout are left out, since they may never end."""
@@ -272,50 +269,48 @@ class WorkerLease:
             self._tick_after(claim)
 
     async def _deliver(
-        self, claim: Claim, stored: StoredMessage, handler: Handler[HandlerStep], members: Sequence[Member]
+        self,
+        claim: Claim,
+        stored: StoredMessage,
+        handler: Handler[HandlerStep],
+        members: Sequence[Member],
+        refused: Submitted | None = None,
     ) -> None:
-        leaves_work = False
+        ending: Submitted | bool = bool(handler.batch or members)  # a run always leaves work for a tick
         try:
             if handler.batch:
-                await self._deliver_run(claim, stored, handler)
+                await Run(self.runner, handler, claim, self.tick_now).deliver(stored, self._router)
             elif members:
-                leaves_work = True
                 await PureRun(self.runner, self._run_sizes, claim, members, self.tick_now).deliver()
             else:
-                if handler.pure:
+                if handler.pure and not refused:
                     self._run_sizes.note_single(handler.name)
-                leaves_work = await self.runner.deliver(claim, stored)
+                ending = await self.runner.deliver(claim, stored, handler, refused)
         except Exception:
             logger.exception(
                 "The end of %s %r could not be recorded. It will run again.", stored.name, stored.id
             )
         finally:
-            self.held.pop(claim.ticket, None)
-            self._claims.pop(claim.ticket, None)
-            if leaves_work or claim.limits or self._makes_room(claim):
-                self._tick_after(claim)
-            if not self.held:
-                self._database.progress.fire()
+            if isinstance(ending, Submitted):
+                self.held[claim.ticket] = ending.answer
+            else:
+                self._end(claim, ending)
 
-    async def _deliver_run(self, head: Claim, stored: StoredMessage, handler: Handler[HandlerStep]) -> None:
-        """If a member is aborted, or a read meets an outage, what has not ended goes back at no cost."""
-        head = head._replace(run=head.run or [head.delivery])  # a suspect is claimed alone
-        try:
-            members = await self._read_members(head, stored)
-            self._slots.reserve(head)
-            await Run(self.runner, handler, head, self.tick_now).deliver(members)
-        except (Fenced, Unavailable) as error:
-            logger.info("%s gives back the rest of a batch: %s", handler.name, error)
-            await self.runner.aborts.release([head])
-        finally:
-            self._slots.withdraw(head.ticket)
-            self.tick_now()
+    def _on_answer(self, submitted: Submitted) -> None:
+        attempt = submitted.attempt
+        claim, handler = attempt.claim, attempt.handler
+        if submitted.answer.exception() is None:
+            self._end(claim, leaves_work(claim, submitted.unit))
+        else:  # this is the committer's context, which may be a copy of any sender's
+            going_on = self._deliver(claim, attempt.stored, handler, (), submitted)
+            self.held[claim.ticket] = asyncio.create_task(
+                going_on, name=handler.name, context=self._context.copy()
+            )
 
-    async def _read_members(self, head: Claim, stored: StoredMessage) -> list[Member]:
-        assert head.run
-        if len(head.run) == 1:
-            return [Member(head, stored)]
-        claims = await read_run(self._database, self.id, head, head.run)
-        messages = await self._router.messages([claim for claim in claims if claim.seq != stored.seq])
-        messages[stored.seq] = stored
-        return await in_log_order(self._database, [Member(claim, messages[claim.seq]) for claim in claims])
+    def _end(self, claim: Claim, has_left_work: bool) -> None:
+        self.held.pop(claim.ticket, None)
+        self._claims.pop(claim.ticket, None)
+        if has_left_work or claim.limits or self._makes_room(claim):
+            self._tick_after(claim)
+        if not self.held:
+            self._database.progress.fire()

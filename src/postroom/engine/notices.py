@@ -10,7 +10,7 @@ from postroom.storage.rows import NewMessage, Unit, time_text
 
 def with_notice(attempt: Attempt, unit: Unit) -> Unit:
     """Adds the notice that the message asks for, if any, to the unit that ends its delivery."""
-    if notice := attempt.envelope._ancestry.notice:
+    if attempt.stored.ancestry and (notice := attempt.envelope._ancestry.notice):
         name, payload = notice
         unit.messages.append(first_of_chain(new_id(), name, payload, attempt.runtime.database.now()))
     return unit

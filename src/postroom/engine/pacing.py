@@ -9,12 +9,12 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+from postroom.model.durations import MICROSECONDS, whole_microseconds
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.rows import Claim, LimitBounds
 from postroom.wiring.limits import BY_SEPARATOR, Limit
 
-_MILLION = 1_000_000
 # Seconds ahead that a tick books starts, so that a high rate needs no tick for each.
 _LOOKAHEAD = 0.04
 # The margin as a part of `per`, and its least and most seconds.
@@ -30,25 +30,25 @@ class Pacer:
     def __init__(self, database: Database, limits: Iterable[Limit]) -> None:
         self._database = database
         self._is_real = database.clock is None
-        self.lookahead = round(_LOOKAHEAD * _MILLION) if self._is_real else 0
+        self.lookahead = whole_microseconds(_LOOKAHEAD) if self._is_real else 0
         self.bounds: list[LimitBounds] = []
         self._lateness: dict[str, float] = {}
         self._offsets: deque[float] = deque(maxlen=_CLOCK_READINGS)
         for limit in dict.fromkeys(limits):
             least, most = _MARGIN_RANGE
             margin = min(max(limit.per * _MARGIN, least), most) if self._is_real else 0
-            pace = math.ceil(round((limit.per + margin) * _MILLION) / limit.rate) if limit.rate else 0
+            pace = math.ceil(whole_microseconds(limit.per + margin) / limit.rate) if limit.rate else 0
             self.bounds.append(LimitBounds(limit.name, limit.concurrency, pace))
             if limit.rate and self._is_real:
                 self._lateness[limit.name] = margin * _LATENESS
 
     def read_clock(self, now: int) -> None:
         """Note the database's time, from a reply that has just come."""
-        self._offsets.append(time.monotonic() - now / _MILLION)
+        self._offsets.append(time.monotonic() - now / MICROSECONDS)
 
     def local_time(self, booked: int) -> float:
         """A time of the database on this process's monotonic clock, by the quickest recent reply."""
-        return booked / _MILLION + min(self._offsets) if self._is_real else 0
+        return booked / MICROSECONDS + min(self._offsets) if self._is_real else 0
 
     def is_in_time(self, claim: Claim, booked: float) -> bool:
         return time.monotonic() - booked <= self._allowed_lateness(claim)
@@ -64,7 +64,7 @@ class Pacer:
     async def book(self, claim: Claim, width: float) -> float:
         """Book one more start, for any moment within `width` seconds, and return the first."""
         assert claim.limits
-        first, now = await queue.book_start(self._database, claim.limits, round(width * _MILLION))
+        first, now = await queue.book_start(self._database, claim.limits, whole_microseconds(width))
         self.read_clock(now)
         return self.local_time(first)
 

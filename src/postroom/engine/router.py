@@ -2,7 +2,7 @@
 
 import logging
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from postroom.engine.lanes import lane_of, needs_message
@@ -23,6 +23,8 @@ logger = logging.getLogger("postroom")
 _MOST_KEYS = 50_000
 # Bytes of routed messages to keep in memory, so that they need not be read again if this worker claims them.
 _KEPT_BYTES = 4 * 1024 * 1024
+# Payload bytes after which the claims' messages take another read. A driver holds a whole reply twice over.
+_READ_BYTES = 2 * 1024 * 1024
 
 
 class Router:
@@ -83,14 +85,14 @@ class Router:
         return routes
 
     async def messages(self, claims: Sequence[Claim]) -> dict[int, StoredMessage]:
-        """The claims' messages by seq: from memory if this worker has just routed them, else by one read."""
+        """The claims' messages by seq: from memory if this worker has just routed them, else from the log."""
         if not self._poll.is_behind:
             self._lookahead = None
-        seqs = {claim.seq for claim in claims}
-        found = {seq: self._read.pop(seq) for seq in seqs if seq in self._read}
+        kept = self._read
+        found = {claim.seq: stored for claim in claims if (stored := kept.pop(claim.seq, None))}
         self._size -= sum(map(_size_of, found.values()))
-        if missing := seqs - found.keys():
-            found.update((stored.seq, stored) for stored in await read_messages(self._database, missing))
+        for seqs in _in_reads({claim.seq: claim.size for claim in claims if claim.seq not in found}):
+            found.update((stored.seq, stored) for stored in await read_messages(self._database, seqs))
         return found
 
     def forget(self) -> None:
@@ -150,6 +152,19 @@ class Router:
             lane = lane_of(handler, stored, message, envelope) if name else ()
             routes.append(PlannedDelivery(stored.seq, stored.version, subscriber, name, keys, (), *lane))
         return _with_links(routes, handlers) if len(handlers) > 1 else routes
+
+
+def _in_reads(sizes: dict[int, int]) -> Iterator[list[int]]:
+    """The seqs of messages with these sizes, in groups for one read each."""
+    group: list[int] = []
+    total = 0
+    for seq, size in sizes.items():
+        group.append(seq)
+        if (total := total + size) >= _READ_BYTES:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def _size_of(stored: StoredMessage) -> int:

@@ -23,7 +23,7 @@ from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
 from postroom.engine.transactions import TransactionPool
 from postroom.model.errors import Conflict, Reject
-from postroom.storage.committer import StaleAppend
+from postroom.storage.committer import Answer, StaleAppend
 from postroom.storage.progress import read_siblings
 from postroom.storage.rows import (
     FINAL_STATES,
@@ -49,10 +49,40 @@ _STALE_READ_ADVICE = (
 )
 
 
-class Runner:
+class Submitted:
+    """An attempt that has succeeded, and whose unit waits for its commit.
+
+    No task waits with it. Hundreds wait at once, and their tasks would double the garbage collector's work.
+    """
+
+    __slots__ = ("_then", "answer", "attempt", "outcome", "unit")
+
     def __init__(
-        self, runtime: Runtime, worker: str, slots: Slots, lease: float, follow_ups: FollowUps
+        self, attempt: Attempt, outcome: Unit, unit: Unit, then: Callable[["Submitted"], None]
     ) -> None:
+        self.attempt = attempt
+        self.outcome = outcome
+        self.unit = unit
+        self._then = then
+        self.answer = attempt.runtime.committer.submit(unit, self)
+
+    def on_answer(self) -> None:
+        self._then(self)
+
+
+class Runner:
+    """`on_answer` is told when the commit of a `Submitted` has had its first try."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        worker: str,
+        slots: Slots,
+        lease: float,
+        follow_ups: FollowUps,
+        on_answer: Callable[[Submitted], None],
+    ) -> None:
+        self._on_answer = on_answer
         self.runtime = runtime
         self.worker = worker
         self.slots = slots
@@ -75,16 +105,30 @@ class Runner:
     def handler_of(self, claim: Claim, stored: StoredMessage) -> Handler[HandlerStep]:
         return self._by_subscriber.get(claim.subscriber) or self.runtime.wiring.routes[stored.name][0]
 
-    async def deliver(self, claim: Claim, stored: StoredMessage) -> bool:
-        """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick."""
-        handler = self.handler_of(claim, stored)
+    async def deliver(
+        self,
+        claim: Claim,
+        stored: StoredMessage,
+        handler: Handler[HandlerStep],
+        refused: Submitted | None = None,
+    ) -> Submitted | bool:
+        """Run the delivery, again after each conflict. Returns whether its commit leaves work for a tick.
+
+        A first attempt that simply succeeds is returned before its commit. If that fails, call this again,
+        with it as `refused`.
+        """
         backoff: Backoff | None = None
-        stale_reads = self.stale_reads_before(claim) if claim.attempts else 0
-        await self.slots.take(claim)
+        stale_reads = self.stale_reads_before(claim) if claim.attempts and not refused else 0
+        if not (refused or self.slots.take_now(claim)):
+            await self.slots.take(claim)
         try:
             while True:
-                attempt = Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve)
                 try:
+                    if refused:
+                        return await self._resume(refused)
+                    attempt = Attempt(
+                        self.runtime, handler, claim, stored, self.worker, self.slots, self.reserve
+                    )
                     with Observation(attempt) as observation:
                         unit = None
                         try:
@@ -97,13 +141,26 @@ class Runner:
                             self.slots.free(claim)
                         if attempt.thread:
                             self.overruns.add(attempt, attempt.thread)
-                        if must_wait_for_thread(attempt):
-                            await self.wait_for_thread(attempt)
+                            if must_wait_for_thread(attempt):
+                                await self.wait_for_thread(attempt)
+                        elif isinstance(outcome, Unit) and not (
+                            backoff
+                            or stale_reads
+                            or attempt.transaction
+                            or attempt.is_aborted
+                            or observation.is_active
+                        ):
+                            try:
+                                unit = unit or await concluded(attempt, outcome)
+                                return Submitted(attempt, outcome, unit, self._on_answer)
+                            except (Stale, Fenced):
+                                raise
+                            except Exception as error:
+                                outcome, unit = error, None
                         unit = await self.finish(attempt, outcome, observation, stale_reads, unit)
-                        assert unit.finish
                         if backoff:
                             backoff.end(each.stream for each in unit.messages)
-                        return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
+                        return leaves_work(claim, unit)
                 except Stale as conflict:
                     stale_reads = stale_reads + 1 if isinstance(conflict, StaleRead) else 0
                     backoff = backoff or self.new_backoff()
@@ -114,10 +171,18 @@ class Runner:
                     return False
                 finally:
                     self.hanging.discard(claim.ticket)
+                refused = None
                 await self.slots.take_again(claim)
         finally:
             if backoff:
                 backoff.end()
+
+    async def _resume(self, refused: Submitted) -> bool:
+        attempt = refused.attempt
+        current.set(attempt)
+        with Observation(attempt) as observation:
+            unit = await self.finish(attempt, refused.outcome, observation, 0, refused.unit, refused.answer)
+        return leaves_work(attempt.claim, unit)
 
     def new_backoff(self) -> Backoff:
         return Backoff(self._contention, _FIRST_CONFLICT_PAUSE, _LONGEST_CONFLICT_PAUSE)
@@ -163,17 +228,18 @@ class Runner:
         observation: Observation,
         stale_reads: int,
         unit: Unit | None = None,
+        answer: Answer | None = None,
     ) -> Unit:
         """Commit the outcome or, if that cannot be stored, the error that says why.
 
-        `unit` is what was made of the outcome, if it is concluded already.
+        `unit` is what was made of the outcome, if it is concluded already. `answer` is from its first try.
         """
         try:
             if attempt.is_aborted:
                 raise Fenced("The command was cancelled.")
             if isinstance(outcome, LateStart):
                 raise outcome
-            unit = await _commit(attempt, outcome, unit)
+            unit = await _commit(attempt, outcome, unit, answer)
         except StaleRead as conflict:
             if stale_reads < _FREE_STALE_READS:
                 raise
@@ -286,7 +352,9 @@ async def concluded(attempt: Attempt, outcome: AttemptOutcome) -> Unit:
     return unit
 
 
-async def _commit(attempt: Attempt, outcome: AttemptOutcome, unit: Unit | None = None) -> Unit:
+async def _commit(
+    attempt: Attempt, outcome: AttemptOutcome, unit: Unit | None = None, answer: Answer | None = None
+) -> Unit:
     """Commit what the step makes of the outcome, through any outage. Stale: the handler must run again."""
     while True:
         unit = unit or await concluded(attempt, outcome)
@@ -297,12 +365,18 @@ async def _commit(attempt: Attempt, outcome: AttemptOutcome, unit: Unit | None =
             else:
                 if transaction:
                     await transaction.end()
-                await attempt.runtime.committer.commit(unit, math.inf)
+                await attempt.runtime.committer.commit(unit, math.inf, answer)
             return unit
         except Stale:
             if not await attempt.step.reload(attempt):
                 raise
-            unit = None
+            unit = answer = None
+
+
+def leaves_work(claim: Claim, unit: Unit) -> bool:
+    """Whether the delivery's commit gives a tick something to do."""
+    assert unit.finish
+    return claim.keyed or bool(unit.messages) or unit.finish.state not in FINAL_STATES
 
 
 def must_wait_for_thread(attempt: Attempt) -> bool:

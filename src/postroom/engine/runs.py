@@ -10,25 +10,29 @@ from dataclasses import replace
 from typing import Any
 
 from postroom.engine.attempt import AttemptOutcome, HandlerStep
-from postroom.engine.batches import BatchAttempt, Member, is_setback
+from postroom.engine.batches import BatchAttempt, Member, in_log_order, is_setback
 from postroom.engine.deferrals import given_up
 from postroom.engine.errors import Skip, Split
 from postroom.engine.observation import Observation
 from postroom.engine.preparation import check_predecessors, prepare
+from postroom.engine.router import Router
 from postroom.engine.runner import Runner, must_wait_for_thread
-from postroom.model.errors import Reject
+from postroom.model.durations import whole_microseconds
+from postroom.model.errors import Reject, Unavailable
 from postroom.storage.committer import StaleAppend
 from postroom.storage.rows import (
     FINAL_STATES,
     Claim,
+    Fenced,
     Finish,
     RunTerms,
     Stale,
     StaleRead,
+    StoredMessage,
     Unit,
     WorkerProfile,
 )
-from postroom.storage.runs import read_keys, read_siblings_of
+from postroom.storage.runs import read_keys, read_run, read_siblings_of
 from postroom.telemetry.redaction import type_name
 from postroom.wiring.handlers import Handler
 from postroom.wiring.wiring import Wiring
@@ -54,7 +58,7 @@ class RunDemand:
             if handler and handler.batch and capability.runs:
                 # Runs that no database handle is free for would only wait, and be kept from other workers.
                 most = capability.handles + _WAITING_RUNS if capability.handles else sys.maxsize
-                terms = RunTerms(handler.batch, round(handler.batch_wait * 1_000_000), {}, most)
+                terms = RunTerms(handler.batch, whole_microseconds(handler.batch_wait), {}, most)
                 self._terms.setdefault(handler.name, terms).versions[capability.name] = capability.version
 
     def terms(self, free: int, claims: Iterable[Claim]) -> dict[str, RunTerms]:
@@ -87,7 +91,7 @@ class Run:
         self._runner = runner
         self._database = runner.runtime.database
         self._handler = handler
-        self._head = head
+        self._head = head._replace(run=head.run or [head.delivery])  # a suspect is claimed alone
         self._on_commit = on_commit
         self._parts: deque[Part] = deque()
         self._errors: dict[int, Exception] = {}  # of the members that must end without a call
@@ -96,7 +100,31 @@ class Run:
         self._calls = 0
         self._has_split = False
 
-    async def deliver(self, members: Part) -> None:
+    async def deliver(self, stored: StoredMessage, router: Router) -> None:
+        """`stored` is the head's. After an abort, or an outage in a read, the rest goes back at no cost."""
+        runner, head = self._runner, self._head
+        try:
+            members = await self._read_members(stored, router)
+            runner.slots.reserve(head)
+            await self._deliver_members(members)
+        except (Fenced, Unavailable) as error:
+            logger.info("%s gives back the rest of a batch: %s", self._handler.name, error)
+            await runner.aborts.release([head])
+        finally:
+            runner.slots.withdraw(head.ticket)
+            self._on_commit()
+
+    async def _read_members(self, stored: StoredMessage, router: Router) -> Part:
+        head = self._head
+        assert head.run
+        if len(head.run) == 1:
+            return [Member(head, stored)]
+        claims = await read_run(self._database, self._runner.worker, head, head.run)
+        messages = await router.messages([claim for claim in claims if claim.seq != stored.seq])
+        messages[stored.seq] = stored
+        return await in_log_order(self._database, [Member(claim, messages[claim.seq]) for claim in claims])
+
+    async def _deliver_members(self, members: Part) -> None:
         """Raises Fenced if a member is no longer this worker's. The others are then still claimed."""
         await self._runner.slots.take(self._head)
         try:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 
@@ -59,7 +59,7 @@ class Slots:
         self._wanted: dict[int, str] = {}  # by ticket, until the handler returns; a commit needs no slot
         self._taken_at: dict[int, float] = {}
         self._booked: dict[int, float] = {}  # by ticket, the end of the span in which it is to start
-        self._running: Counter[str] = Counter()
+        self._running: defaultdict[str, int] = defaultdict(int)
         self._waiters = Turns()
         self._released: Counter[str] = Counter()
         self._quick = self._quick_before = 0
@@ -79,6 +79,14 @@ class Slots:
     def withdraw(self, ticket: int) -> None:
         self._wanted.pop(ticket, None)
         self.queued.pop(ticket, None)
+
+    def take_now(self, claim: Claim) -> bool:
+        """Take a slot for a reserved claim, if it need not wait."""
+        if claim.starts_at is not None or self._waiters or not self._may_start(claim.handler):
+            return False
+        self._start(claim)
+        del self.queued[claim.ticket]
+        return True
 
     async def take(self, claim: Claim) -> None:
         """Wait for a slot for a reserved claim, and for the start that its limits have booked."""

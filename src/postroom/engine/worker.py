@@ -201,8 +201,8 @@ class Worker:
             with self._database.work.notifying(lease.wakeup):
                 await self._keep_ticking(lease, heartbeat)
             lease.drop_queued()
-            if self._stopping and lease.held:
-                await asyncio.wait(lease.held.values())
+            if self._stopping:
+                await lease.finish_held()
         finally:
             tasks = [heartbeat, cancelling, *services, *lease.held.values()]
             for task in tasks:

@@ -8,6 +8,8 @@ from postroom.model.errors import ConfigurationError
 Duration = float | timedelta
 """A length of time. A number is seconds."""
 
+MICROSECONDS = 1_000_000  # in a second
+
 
 def seconds(value: Duration, option: str) -> float:
     """`value` in seconds. Raises ConfigurationError, naming `option`, unless it is zero or more."""
@@ -23,3 +25,8 @@ def seconds(value: Duration, option: str) -> float:
     if not length >= 0:
         raise ConfigurationError(f"{option} must be zero or more seconds, not {length:g}.")
     return length
+
+
+def whole_microseconds(span: float) -> int:
+    """A span of seconds, in the unit in which the stores calculate with times."""
+    return round(span * MICROSECONDS)

@@ -5,7 +5,8 @@ import random
 import time
 from collections import deque
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Protocol
 
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
 from postroom.storage import queue
@@ -26,24 +27,46 @@ class StaleAppend(Stale):
         self.stream = stream
 
 
-class _PendingCommit(NamedTuple):
+# The store's answer to one try: the duplicate ids, or the error.
+Answer = asyncio.Future[frozenset[str]]
+
+
+class CommitWatcher(Protocol):
+    def on_answer(self) -> None:
+        """Called as soon as the answer is set, unless that was cancelled. It must not raise."""
+
+
+@dataclass(slots=True)
+class _PendingCommit:
     unit: Unit
     size: int
-    targets: list[Hashable]  # the ids, stream versions and documents that it writes; unique in a batch
-    done: asyncio.Future[frozenset[str]]
+    targets: Sequence[Hashable]  # the ids, stream versions and documents that it writes; unique in a batch
+    done: Answer
+    watcher: CommitWatcher | None
 
 
 def measure(unit: Unit) -> int:
-    size = ROW_BYTES + sum(map(message_size, unit.messages))
+    size = ROW_BYTES + sum(map(message_size, unit.messages)) if unit.messages else ROW_BYTES
     for write in unit.writes:
         size += ROW_BYTES + utf8_size(write.data or "")
     if unit.finish and unit.finish.result:
         size += utf8_size(unit.finish.result)
     for finish in unit.other_finishes:
-        size += ROW_BYTES + utf8_size(finish.result or "")
+        size += ROW_BYTES + utf8_size(finish.result) if finish.result else ROW_BYTES
     if size > MAX_COMMIT_BYTES:
         raise too_much()
     return size
+
+
+def _targets(unit: Unit) -> Sequence[Hashable]:
+    targets: list[Hashable] = []
+    for message in unit.messages:
+        if message.stream or message.digest:
+            targets.append((message.stream, message.stream_version) if message.stream else message.id)
+    # A document's target is text, which `_settle` ignores: only the store tells a conflict from a repeat.
+    for write in unit.writes:
+        targets.append(f"{write.collection}\0{write.id}")
+    return targets or ()
 
 
 def message_size(message: NewMessage) -> int:
@@ -93,25 +116,18 @@ class Committer:
         self._flusher: asyncio.Task[None] | None = None
         self._closed = False
 
-    async def commit(self, unit: Unit, timeout: float | None = None) -> frozenset[str]:
+    async def commit(
+        self, unit: Unit, timeout: float | None = None, first: Answer | None = None
+    ) -> frozenset[str]:
         """Returns a set that holds the unit's duplicate ids. Waits out locks, and outages up to `timeout`.
 
         Sending the same bytes again after a lost reply is safe: ids, nonces, revisions and claims tell
-        the store that it has them.
+        the store that it has them. `first` is what `submit` gave, if the unit has had its first try.
         """
-        self._database.require_writable()
-        size = measure(unit)
-        targets: list[Hashable] = []
-        for message in unit.messages:
-            if message.stream or message.digest:
-                targets.append((message.stream, message.stream_version) if message.stream else message.id)
-        # A document's target is text, which `_settle` ignores: only the store tells a conflict from a repeat.
-        for write in unit.writes:
-            targets.append(f"{write.collection}\0{write.id}")
         pause, deadline = 0.01, None
         while True:
             try:
-                return await self._enqueue(unit, size, targets)
+                return await (first or self.submit(unit))
             except Refusal as refusal:
                 if refusal.reason != "busy":
                     raise explain(refusal, unit) from None
@@ -121,7 +137,19 @@ class Committer:
                 if self._closed or time.monotonic() >= deadline:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
-            pause = min(pause * 2, 1)
+            pause, first = min(pause * 2, 1), None
+
+    def submit(self, unit: Unit, watcher: CommitWatcher | None = None) -> Answer:
+        """Queues the unit for one try. Only `commit` explains a failure, or tries again."""
+        self._database.require_writable()
+        size = measure(unit)
+        if self._closed:
+            raise Unavailable(BUS_CLOSED)
+        done: Answer = asyncio.get_running_loop().create_future()
+        self._queue.append(_PendingCommit(unit, size, _targets(unit), done, watcher))
+        if self._flusher is None:
+            self._flusher = asyncio.create_task(self._flush(), name="postroom commits")
+        return done
 
     async def close(self) -> None:
         self._closed = True
@@ -129,15 +157,6 @@ class Committer:
             self._flusher.cancel()
             await asyncio.wait([self._flusher])
             self._give_up([])  # a task that is cancelled before its first step runs no `finally`
-
-    def _enqueue(self, unit: Unit, size: int, targets: list[Hashable]) -> asyncio.Future[frozenset[str]]:
-        if self._closed:
-            raise Unavailable(BUS_CLOSED)
-        entry = _PendingCommit(unit, size, targets, asyncio.get_running_loop().create_future())
-        self._queue.append(entry)
-        if self._flusher is None:
-            self._flusher = asyncio.create_task(self._flush(), name="postroom commits")
-        return entry.done
 
     async def _flush(self) -> None:
         batch: list[_PendingCommit] = []
@@ -206,6 +225,8 @@ class Committer:
             for entry in batch:
                 if not entry.done.done():
                     entry.done.set_result(duplicates)
+                    if entry.watcher:
+                        entry.watcher.on_answer()
 
     async def _split(self, batch: list[_PendingCommit], error: Exception) -> None:
         """Fails the units that the error names, and writes the rest. If it names none, tries each half."""
@@ -247,3 +268,5 @@ def _fail(entries: Sequence[_PendingCommit], error: Exception) -> None:
     for entry in entries:
         if not entry.done.done():
             entry.done.set_exception(error)
+            if entry.watcher:
+                entry.watcher.on_answer()

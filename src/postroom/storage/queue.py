@@ -13,6 +13,7 @@ from typing import Literal
 
 from pydantic_core import to_json
 
+from postroom.model.durations import whole_microseconds
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
@@ -143,7 +144,7 @@ async def book_start(database: Database, keys: Sequence[str], width: int) -> tup
 
 async def close_limit(database: Database, key: str, seconds: float) -> None:
     """Nothing more is admitted under this key of a limit for so long."""
-    await database.execute(SQL["close_limit"], key=key, span=round(seconds * 1_000_000))
+    await database.execute(SQL["close_limit"], key=key, span=whole_microseconds(seconds))
 
 
 # Handlers
