@@ -1,7 +1,6 @@
 """Aggregate, the base class of event-sourced state, and EventSource, the protocol that a store needs."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
@@ -45,7 +44,8 @@ class _StreamState:
     version: int = 0
     stream: str | None = None
     applying: bool = False
-    saving: Callable[[Event], AbstractContextManager[object]] = nullcontext
+    # Saves a new event and applies it. It is given the aggregate, so that the two form no reference cycle.
+    save: Callable[["Aggregate", Event], None] | None = None
     subject: Subject[Change] | None = None
 
 
@@ -121,16 +121,11 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
                 f"{type(self).__name__} emits {type(event).__name__} while it applies another event, which "
                 "every load would repeat. Emit both from the method that decides."
             )
-        if stream_state.saving is nullcontext:
+        if stream_state.save is None:
             _refuse_unsaved(self, event)
-        version = stream_state.version + 1
-        with stream_state.saving(event):
-            stream_state.applying = True
-            try:
-                self.on_next(event)
-            finally:
-                stream_state.applying = False
-        stream_state.version = version  # an override need not call Aggregate.on_next
+            apply_new(self, event)
+        else:
+            stream_state.save(self, event)
         if stream_state.subject is not None:
             stream_state.subject.on_next(Change(event, stream_state.version, stream=stream_state.stream))
 
@@ -146,6 +141,18 @@ class Aggregate(Stored, abc.ObserverBase[Any]):
 
     def on_completed(self) -> None:
         """Do nothing: the history is over, and the aggregate can go on to emit."""
+
+
+def apply_new(aggregate: Aggregate, event: Event) -> None:
+    """Applies an event that is being emitted."""
+    stream_state = aggregate._stream_state
+    version = stream_state.version + 1
+    stream_state.applying = True
+    try:
+        aggregate.on_next(event)
+    finally:
+        stream_state.applying = False
+    stream_state.version = version  # an override need not call Aggregate.on_next
 
 
 def _refuse_unsaved(aggregate: Aggregate, event: Event) -> None:

@@ -29,6 +29,7 @@ _CHARACTERS_PER_EVENT = 256
 _FAR_BEHIND = 500
 # A class that can have no snapshots is reported once a load replays this many events.
 _LONG_STREAM = 1000
+_MOST_SHORT_STREAMS = 10_000
 _CLOSE_TIMEOUT = 5.0
 
 _UNCACHED = "No snapshot is taken of %r, so each of its loads replays more: %s"
@@ -41,10 +42,13 @@ class Loader:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._cache = SnapshotCache()
+        # Streams that were too short for a stored snapshot at their last load. Most never get into the cache.
+        self._short: set[str] = set()
         self._due: dict[tuple[StreamKind, str], None] = {}
         self._writer: asyncio.Task[None] | None = None
         self._warned: set[tuple[StreamKind, str]] = set()
         self._former_names: dict[StreamKind, Sequence[str]] = {}
+        self._sampling = asyncio.Lock()
         self._aggregates = WrittenClasses()
 
     async def load_all(
@@ -52,7 +56,8 @@ class Loader:
     ) -> dict[str, Replay]:
         """Replays each id up to the version `until`. A stream that began under an alias keeps that name.
 
-        Stored snapshots are read only for streams that are not in the cache, or for all with `far_behind`.
+        Stored snapshots are read only for streams that are neither in the cache nor known to be short, or
+        for all with `far_behind`.
         """
         if issubclass(kind.cls, Aggregate) and not has_own_name(kind.cls):
             self._aggregates.admit(
@@ -61,9 +66,12 @@ class Loader:
         streams = {id: kind.streams(id) for id in ids}
         owners = {stream: id for id, own in streams.items() for stream in own}
         bases = {s: base for s in owners if (base := self._cache.get(kind.cls, s))}
-        from_cache = set() if far_behind or not kind.snapshot_every else set(bases)
+        unsought: set[str] = set()  # the streams whose stored snapshots are not read
         if kind.snapshot_every:
-            bases = await self._with_stored_snapshots(kind, bases, [s for s in owners if s not in from_cache])
+            if not far_behind:
+                unsought = self._short.intersection(owners).union(bases)
+            if sought := [s for s in owners if s not in unsought]:
+                bases = await self._with_stored_snapshots(kind, bases, sought)
         replays = {
             stream: Replay(kind, owners[stream], stream, base)
             for stream, base in bases.items()
@@ -77,13 +85,13 @@ class Loader:
                 if stream in replays and page.after < replays[stream].version:
                     self._cache.drop(kind.cls, stream)
                     del replays[stream]
-                if stream not in replays:
-                    replays[stream] = Replay(kind, owners[stream], stream)
-                elif (
-                    stream in from_cache
+                if (
+                    stream in unsought
                     and page.after + len(page.types) > watermarks[stream].version + _FAR_BEHIND
                 ):
                     return await self.load_all(kind, streams, until, far_behind=True)
+                if stream not in replays:
+                    replays[stream] = Replay(kind, owners[stream], stream)
                 replays[stream].apply(page, until)
 
         loaded = {}
@@ -94,14 +102,23 @@ class Loader:
             loaded[id] = replays[used[0]] if used else Replay(kind, id, own[0])
             if used and until is None:
                 self._take_snapshot(id, loaded[id])
+            if kind.snapshot_every and until is None:
+                self._note_length(own, is_short=loaded[id].version < kind.snapshot_every)
         if until is None and (new := [id for id, replay in loaded.items() if not replay.version]):
             await self._refuse_renamed(kind, new)
         return loaded
 
+    def _note_length(self, streams: Sequence[str], *, is_short: bool) -> None:
+        if len(self._short) >= _MOST_SHORT_STREAMS:
+            self._short.clear()
+        (self._short.update if is_short else self._short.difference_update)(streams)
+
     async def _refuse_renamed(self, kind: StreamKind, ids: Sequence[str]) -> None:
         """Raises if an id with no events has a history under what looks like the class's former name."""
         if kind not in self._former_names:
-            self._former_names[kind] = kind.former_names(await self._journal.sample_events())
+            async with self._sampling:  # concurrent first loads share one scan
+                if kind not in self._former_names:
+                    self._former_names[kind] = kind.former_names(await self._journal.sample_events())
         for name in self._former_names[kind]:
             async with aclosing(self._journal.read({f"{name}/{id}": START for id in ids}, 1)) as pages:
                 async for page in pages:
@@ -131,7 +148,7 @@ class Loader:
         assert kind.fingerprints
         stored: Mapping[str, Snapshot] = {}
         with suppress(PostroomError):
-            stored = await self._journal.read_snapshots(streams) if streams else {}
+            stored = await self._journal.read_snapshots(streams)
         for stream, snapshot in stored.items():
             is_newer = stream not in bases or snapshot.watermark.version > bases[stream].watermark.version
             if is_newer and kind.fingerprints.fits(snapshot.fingerprint):

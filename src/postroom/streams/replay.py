@@ -1,7 +1,7 @@
 """Pushes stored events into an aggregate, and collects those that it emits."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -10,9 +10,9 @@ from postroom.engine.outbox import Outbox
 from postroom.model.codec import Codec, codec_for
 from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.messages import stored_name
+from postroom.model.messages import Event, stored_name
 from postroom.storage.rows import Unit
-from postroom.streams.aggregate import Aggregate
+from postroom.streams.aggregate import Aggregate, apply_new
 from postroom.streams.clones import Clone
 from postroom.streams.journal import StreamPage, Watermark
 from postroom.streams.kinds import StreamKind
@@ -51,12 +51,19 @@ class Replay:
         if self.base is None:
             self.source = kind.create(id, stream)
 
-    def continued(self, source: Any, version: int) -> "Replay":
-        """The same stream at a later version, for a `source` that has had the events since."""
-        later = object.__new__(Replay)
-        later.kind, later.stream, later.source, later.version = self.kind, self.stream, source, version
-        later.base, later.end, later.names = None, None, set()
-        return later
+    @classmethod
+    def of(cls, kind: StreamKind, aggregate: Aggregate) -> "Replay":
+        """For an aggregate that has had its stream's events already."""
+        replay, place = object.__new__(cls), aggregate._stream_state
+        assert place.stream
+        replay.kind, replay.stream, replay.source, replay.version = (
+            kind,
+            place.stream,
+            aggregate,
+            place.version,
+        )
+        replay.base, replay.end, replay.names = None, None, set()
+        return replay
 
     def apply(self, page: StreamPage, until: int | None) -> None:
         types, payloads = page.types, page.payloads
@@ -135,7 +142,7 @@ class EventRecorder:
         self._versions: dict[str, int] = {}
         # Each stream's first refused event. A plain class has already applied it, so no later event is valid.
         self.failures: dict[str, Exception] = {}
-        self._guards: list[StateGuard] = []
+        self.guarded: list[tuple[Aggregate, StateGuard]] = []  # for `check_fields`
 
     def follow(self, replay: Replay) -> StateGuard | None:
         """Saves what the source emits from now on. Returns its guard, if it is an Aggregate."""
@@ -143,8 +150,8 @@ class EventRecorder:
         self._versions.setdefault(stream, replay.version)
         if isinstance(source, Aggregate):
             guard = StateGuard(source)
-            self._guards.append(guard)
-            source._stream_state.saving = partial(self._saving, replay, guard)
+            self.guarded.append((source, guard))
+            source._stream_state.save = partial(self._save, replay.kind, stream, guard)
             return guard
         is_live = False  # what a ReplaySubject repeats on subscription is history
         source.changes.subscribe(
@@ -153,32 +160,28 @@ class EventRecorder:
         is_live = True
         return None
 
-    def check_fields(self) -> None:
-        """Raises if a field was changed outside an `applies` method. Call it before a save."""
-        for guard in self._guards:
-            guard.check()
-
     def _add(self, stream: str, event: object) -> str:
         id = self._outbox(stream).add(event, self._options, stream, self._versions[stream] + 1).id
         self._versions[stream] += 1
         return id
 
-    @contextmanager
-    def _saving(self, replay: Replay, guard: StateGuard, event: object) -> Iterator[None]:
-        """Adds an emitted event to the outbox before it is applied, and withdraws it if applying fails."""
-        outbox, stream = self._outbox(replay.stream), replay.stream
-        replay.kind.require_marked(type(event))
-        guard.check_assignments()
-        id, version = self._add(stream, event), replay.source._stream_state.version
+    def _save(
+        self, kind: StreamKind, stream: str, guard: StateGuard, aggregate: Aggregate, event: Event
+    ) -> None:
+        """Adds an emitted event to the outbox and then applies it. It is withdrawn if applying fails."""
+        outbox = self._outbox(stream)
+        kind.require_marked(type(event))
+        guard.check_assignments(aggregate)
+        id, version = self._add(stream, event), aggregate._stream_state.version
         guard.note_event(event)
         try:
-            yield
+            apply_new(aggregate, event)
         except BaseException:
             outbox.withdraw(Unit(messages=[each for each in outbox.unit.messages if each.id == id]))
             self._versions[stream] -= 1
-            guard.note_fields(version)
+            guard.note_fields(aggregate, version)
             raise
-        guard.note_fields(version + 1)
+        guard.note_fields(aggregate, version + 1)
 
     def _record(self, replay: Replay, change: object) -> None:
         if replay.stream in self.failures:
@@ -202,3 +205,13 @@ class EventRecorder:
     def _fail(self, stream: str, error: Exception) -> None:
         self.failures.setdefault(stream, error)
         raise error
+
+
+def check_fields(guarded: list[tuple[Aggregate, StateGuard]]) -> None:
+    """Raises if a field was changed outside an `applies` method. Call it once, before the save.
+
+    It empties the list, which would keep the aggregates and their recorder in a reference cycle.
+    """
+    for aggregate, guard in guarded:
+        guard.check(aggregate)
+    guarded.clear()

@@ -17,7 +17,7 @@ from uuid import UUID
 
 from postroom.model.errors import ConfigurationError
 from postroom.model.values import Path, fields_of, spell
-from postroom.streams.aggregate import Aggregate
+from postroom.streams.aggregate import Aggregate, _StreamState
 from postroom.streams.state_equality import attributes, has_equality
 from postroom.telemetry.redaction import with_advice
 
@@ -31,39 +31,37 @@ _contents = attrgetter("__dict__")
 class StateGuard:
     """Copies an aggregate as it is loaded. `check` applies its new events to the copy, and compares the two.
 
-    That costs one copy and one comparison, however many events are emitted.
+    That costs one copy and one comparison, however many events are emitted. The aggregate holds its guard, so
+    the guard does not hold the aggregate.
     """
 
-    __slots__ = ("_aggregate", "_copy", "_events", "_fields", "_is_whole", "_public", "_values", "_version")
+    __slots__ = ("_copy", "_events", "_is_whole", "_public", "_values", "_version")
 
     def __init__(self, aggregate: Aggregate) -> None:
-        self._aggregate = aggregate
         self._is_whole = True
-        self._fields = fields = _checked_fields(type(aggregate))
-        self._public = [name for name in fields if not name.startswith("_")]
-        self._start()
+        self._public = _public_fields(type(aggregate))
+        self._start(aggregate)
 
-    def check_assignments(self) -> None:
+    def check_assignments(self, aggregate: Aggregate) -> None:
         """Raises if a public field was assigned since the last event. It is cheap enough for each `emit`."""
-        aggregate = self._aggregate
         if aggregate._stream_state.version != self._version:  # the user has passed it history, with on_next
-            self._start()
+            self._start(aggregate)
         for name, noted in zip(self._public, self._values, strict=True):
             if (value := getattr(aggregate, name, None)) is not noted and value != noted:
-                raise self._changed((name,))
+                raise _changed(aggregate, (name,))
 
     def note_event(self, event: object) -> None:
         """Notes an event that is about to be applied."""
         self._events.append((self._version, copy_of(event, {})))
 
-    def note_fields(self, version: int) -> None:
+    def note_fields(self, aggregate: Aggregate, version: int) -> None:
         """Notes the fields once an event has been applied, or has failed to be."""
-        self._values = [getattr(self._aggregate, name, None) for name in self._public]
+        self._values = [getattr(aggregate, name, None) for name in self._public]
         self._version = version
 
-    def check(self) -> None:
+    def check(self, aggregate: Aggregate) -> None:
         """Raises unless the fields are what the events give. Call it before a save."""
-        aggregate, expected = self._aggregate, self._copy
+        expected = self._copy
         if aggregate._stream_state.version != self._version:
             return
         for version, event in self._events:
@@ -75,12 +73,14 @@ class StateGuard:
         if self._events:
             expected._stream_state.version = self._version
         self._events.clear()
-        for name in (*self._fields, *_other_attributes(aggregate, expected)):
+        if (state := _flat_state(aggregate)) is not None and state == _flat_state(expected):
+            return
+        for name in (*_checked_fields(type(aggregate)), *_other_attributes(aggregate, expected)):
             given = getattr(expected, name, None)
             if given is None and name.startswith("_"):  # it may be a cache
                 continue
             if (path := _difference(getattr(aggregate, name, None), given, set())) is not None:
-                raise self._changed((name, *path))
+                raise _changed(aggregate, (name, *path))
 
     def spare_copy(self) -> Aggregate | None:
         """Gives its copy away: the state as loaded or, after `check`, with the new events.
@@ -90,27 +90,42 @@ class StateGuard:
         self._copy._stream_state.applying = False
         return self._copy if self._is_whole else None
 
-    def _start(self) -> None:
-        aggregate, place = self._aggregate, self._aggregate._stream_state
+    def _start(self, aggregate: Aggregate) -> None:
+        place = aggregate._stream_state
         self._copy = expected = _blank(aggregate)
-        own_place = dataclasses.replace(place, applying=True, subject=None)
-        memo = {id(aggregate): expected, id(place): own_place}
-        for name, value in attributes(aggregate).items():
-            object.__setattr__(expected, name, copy_of(value, memo))
+        own_place = _StreamState(place.id, place.version, place.stream, True)
+        if (state := _flat_state(aggregate)) is not None:
+            state["_stream_state"] = own_place
+            object.__setattr__(expected, "__dict__", state)
+        else:
+            memo = {id(aggregate): expected, id(place): own_place}
+            for name, value in attributes(aggregate).items():
+                object.__setattr__(expected, name, copy_of(value, memo))
         self._events: list[tuple[int, object]] = []
-        self.note_fields(place.version)
+        self.note_fields(aggregate, place.version)
 
-    def _changed(self, path: Path) -> ConfigurationError:
-        owner, field = type(self._aggregate).__name__, str(path[0])
-        advice = (
-            "was changed outside an @applies method, so the next load would not show it. Emit an event, and "
-            "change the field only where that is applied, with no clock or random value."
-        )
-        if field.startswith("_"):
-            advice += " If it is a cache, declare it with field(compare=False), or use cached_property."
-        elif field not in self._fields:
-            advice += f" If it is no state, call it _{field}."
-        return with_advice(ConfigurationError(f"{owner}{spell(path)} {advice}"), f"{owner}.{field} {advice}")
+
+def _changed(aggregate: Aggregate, path: Path) -> ConfigurationError:
+    owner, field = type(aggregate).__name__, str(path[0])
+    advice = (
+        "was changed outside an @applies method, so the next load would not show it. Emit an event, and "
+        "change the field only where that is applied, with no clock or random value."
+    )
+    if field.startswith("_"):
+        advice += " If it is a cache, declare it with field(compare=False), or use cached_property."
+    elif field not in _checked_fields(type(aggregate)):
+        advice += f" If it is no state, call it _{field}."
+    return with_advice(ConfigurationError(f"{owner}{spell(path)} {advice}"), f"{owner}.{field} {advice}")
+
+
+def _flat_state(aggregate: Any) -> dict[str, Any] | None:
+    """A copy of its attributes without its place in its stream, if it holds only immutable values."""
+    kind: Any = type(aggregate)
+    if not _is_simple_record(kind):
+        return None
+    state: dict[str, Any] = aggregate.__dict__.copy()
+    del state["_stream_state"]
+    return state if _IMMUTABLE.issuperset(map(type, state.values())) else None
 
 
 def _other_attributes(aggregate: Aggregate, expected: Aggregate) -> list[str]:
@@ -230,6 +245,11 @@ def _are_flat_and_equal(ours: list[Any], given: list[Any]) -> bool:
     contents = _flat_records(ours)
     is_comparable = contents is not None and list(map(type, ours)) == list(map(type, given))
     return is_comparable and contents == list(map(_contents, given))
+
+
+@lru_cache(maxsize=1024)
+def _public_fields(cls: Any) -> list[str]:
+    return [name for name in _checked_fields(cls) if not name.startswith("_")]
 
 
 @lru_cache(maxsize=1024)

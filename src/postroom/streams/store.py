@@ -25,7 +25,7 @@ from postroom.streams.database_journal import BusJournal, JoinedJournal
 from postroom.streams.journal import Journal
 from postroom.streams.kinds import StreamKind, kind_of
 from postroom.streams.loading import JoinedLoader, Loader
-from postroom.streams.replay import EventRecorder, Replay, UnknownEvent, decode, find_codec
+from postroom.streams.replay import EventRecorder, Replay, UnknownEvent, check_fields, decode, find_codec
 from postroom.streams.uncommitted import RunAggregates
 from postroom.wiring.written import WrittenClasses
 
@@ -142,7 +142,7 @@ class EventStore:
             is_open = False
         if recorder.failures:
             raise recorder.failures[replay.stream]
-        recorder.check_fields()
+        check_fields(recorder.guarded)
         if messages := outbox.unit.messages:
             await journal.append(messages)
             if using is not None:  # no snapshot and no notification, since the caller may yet roll back
@@ -283,7 +283,7 @@ class LoadedAggregates:
         self._recorder = EventRecorder(lambda stream: causes.get(stream, attempt).outbox, {})
         self._loaded: dict[tuple[type, str], Replay] = {}
         self._run = attempt.uncommitted.part(RunAggregates) if attempt.uncommitted else None
-        attempt.final_checks.append(self._recorder.check_fields)
+        attempt.final_checks.append(partial(check_fields, self._recorder.guarded))
 
     async def load_all(self, kind: type[A], ids: Iterable[str], check: bool, cause: Attempt) -> dict[str, A]:
         if isinstance(ids, str):
@@ -300,7 +300,7 @@ class LoadedAggregates:
                     guard = self._recorder.follow(replay)
                     self._loaded[kind, id] = replay
                     if self._run and guard:
-                        self._run.note(id, replay, guard, self._attempt)
+                        self._run.note(self._attempt, id, replay, guard)
         if cause is not self._attempt:
             self._causes.update((self._loaded[kind, id].stream, cause) for id in wanted)
         if check or self._attempt.is_follow_up:  # no key keeps a follow-up's reads fresh
@@ -311,7 +311,7 @@ class LoadedAggregates:
     async def _read(self, kind: StreamKind, ids: list[str]) -> dict[str, Replay]:
         if self._run is None:
             return await self._attempt.read(self._loader.load_all(kind, ids))
-        found = self._run.hand_on(kind, ids)
+        found = self._run.hand_on(self._attempt, kind, ids)
         if others := [id for id in ids if id not in found]:
             found.update(await self._attempt.read(self._run.load_all(self._loader, kind, others)))
         return found
