@@ -36,6 +36,8 @@ MAX_RUN, RUN_ROUNDS = 10_000, 100
 SHORTEST_RUN, RUN_LINES = 4, 64
 # The most claims with waiters in a tick that joins crossing lines into runs. More are quicker side by side.
 RUN_WIDTH = 8
+# How many of a waiter's lines a tick looks at first. One with many keys is mostly blocked on those already.
+FIRST_LINES = 3
 # Deliveries of a run that count as one visit to a lane. It bounds a tick's time and its reply.
 PER_VISIT = 8
 # The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.

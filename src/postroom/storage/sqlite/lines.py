@@ -14,7 +14,7 @@ from operator import attrgetter
 from pydantic_core import to_json
 
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH, RUN_ROUNDS, RUN_WIDTH, SHORTEST_RUN, Claim, RunTerms
+from postroom.storage.rows import BATCH, FIRST_LINES, RUN_ROUNDS, RUN_WIDTH, SHORTEST_RUN, Claim, RunTerms
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.rows import LineMember
 
@@ -44,27 +44,31 @@ def extend_runs(
     heads = map(LineMember._make, (yield from gather(SQL["heads"], **given)))
     runs = {head.place: _Run(tickets[head.id], [head]) for head in heads}  # by the place of each member
     known: dict[int, LineMember | None] = {}  # one with many keys comes up in many rounds
-    room, depth, effort = BATCH, SHORTEST_RUN, 0
+    room, depth, effort = BATCH, min(SHORTEST_RUN, -(-SHORTEST_RUN * len(runs) // len(tails))), 0
     for _ in range(RUN_ROUNDS):
         depth = min(depth, -(-room // len(tails)))
         behind = yield from gather(SQL["behind"], tails=_json(tails), depth=depth)
         if new := [id for id in behind if id not in known]:
-            found = map(
-                LineMember._make, (yield from gather(SQL["waiters"], ids=_json(new), versions=versions))
-            )
+            found = yield from _read_waiters(new, versions, FIRST_LINES)
             known |= dict.fromkeys(new) | {each.id: each for each in found}
         tails, room_before = {}, room
         for waiter in sorted(filter(None, map(known.get, behind)), key=attrgetter("place")):
-            effort += len(waiter.ahead)
+            effort += len(waiter.keys)
+            longest = pure[waiter.handler].size
+            if len(waiter.ahead) == FIRST_LINES:
+                if not all(place in runs and len(runs[place].members) < longest for place in waiter.ahead):
+                    continue
+                [waiter] = yield from _read_waiters([waiter.id], versions, -1)
+                known[waiter.id] = waiter
             if is_wide and waiter.ahead != waiter.ahead[:1] * len(waiter.keys):
                 continue
-            if room and waiter.size <= bytes_left and _join(waiter, runs, pure[waiter.handler].size):
+            if room and waiter.size <= bytes_left and _join(waiter, runs, longest):
                 room, bytes_left = room - 1, bytes_left - waiter.size
                 tails.update(dict.fromkeys(waiter.keys, waiter.place))
         if not (tails and room) or effort > RUN_ROUNDS * BATCH:
             break
         # Look further only as the runs grow, so that a line which soon blocks costs little.
-        depth = SHORTEST_RUN * -(-(room_before - room) // len(tails))
+        depth = -(-SHORTEST_RUN * (room_before - room) // len(tails))
     claimed = []
     for run in set(runs.values()):
         if len(run.members) >= SHORTEST_RUN:
@@ -72,6 +76,11 @@ def extend_runs(
             yield from step(SQL["claim"], ids=_json(ids), worker=worker, ticket=run.ticket)
             claimed += ids
     return claimed
+
+
+def _read_waiters(ids: list[int], versions: str, lines: int) -> Steps[list[LineMember]]:
+    found = yield from gather(SQL["waiters"], ids=_json(ids), versions=versions, lines=lines)
+    return list(map(LineMember._make, found))
 
 
 def _json(value: object) -> str:

@@ -38,12 +38,13 @@ SELECT json_group_array(DISTINCT next.value) FROM json_each(:tails) AS tail CROS
 
 -- name: waiters
 -- `ahead` has the place just before it in each queue that it does not head, and 0 for a handler that it runs after=,
--- whose outcome it must read.
+-- whose outcome it must read. It has the first :lines of those, or all if that is -1.
 SELECT json_group_array({pack LineMember FROM d WITH size := {payload_size}, keys := json(d.keys), ahead := json((
-    SELECT json_group_array(CASE WHEN k.key >= json_array_length(d.keys) THEN 0
-        ELSE (SELECT max(place) FROM postroom.key_queue WHERE key = own.key AND place < own.place) END)
-    FROM json_each({keys_and_links}) AS k CROSS JOIN postroom.key_queue own
-    WHERE own.key = k.value AND own.place = d.place AND own.waits))})
+    SELECT json_group_array(place) FROM (
+        SELECT CASE WHEN d.links <> '[]' AND k.key >= json_array_length(d.keys) THEN 0
+            ELSE (SELECT max(place) FROM postroom.key_queue WHERE key = own.key AND place < own.place) END AS place
+        FROM json_each(iif(d.links = '[]', d.keys, {keys_and_links})) AS k CROSS JOIN postroom.key_queue own
+        WHERE own.key = k.value AND own.place = d.place AND own.waits LIMIT :lines)))})
 FROM postroom.deliveries d WHERE d.id IN :ids AND d.state || '' = 'waiting' AND {may_join};
 
 -- name: claim

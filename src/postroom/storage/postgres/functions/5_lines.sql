@@ -14,6 +14,16 @@ LANGUAGE sql STABLE AS $$
         AND d.version <= (pure->d.handler->'versions'->d.name)::integer
 $$;
 
+-- The place just before a delivery in each queue that it does not head, and 0 for a handler that it runs after=, whose
+-- outcome it must read.
+CREATE FUNCTION postroom.places_ahead(keys text[], links text[], own bigint) RETURNS SETOF bigint
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN k = ANY (links) THEN 0 ELSE (
+        SELECT place FROM postroom.key_queue WHERE key = k AND place < own ORDER BY place DESC LIMIT 1) END
+    FROM unnest(keys || links) AS k
+    WHERE (SELECT waits FROM postroom.key_queue WHERE key = k AND place = own)
+$$;
+
 -- Gives the deliveries of each run its oldest ticket, and returns the ids of the waiters among them.
 CREATE FUNCTION postroom.extend_runs(claimed bigint[], pure jsonb, paused text[], spare_bytes bigint) RETURNS bigint[]
 LANGUAGE plpgsql AS $$
@@ -33,7 +43,7 @@ DECLARE
     sizes integer[];
     heads integer;
     room integer := {BATCH};
-    depth integer := {SHORTEST_RUN};
+    depth integer;
     effort bigint := 0;
     bytes_left bigint;
     before integer;
@@ -76,22 +86,18 @@ BEGIN
     FROM postroom.deliveries d WHERE id = ANY (contended) AND postroom.may_join(d, pure, paused);
     runs := ARRAY(SELECT generate_series(1, heads));
     sizes := array_fill(1, ARRAY[heads]);
+    depth := least({SHORTEST_RUN}, ceil({SHORTEST_RUN} * heads::float8 / cardinality(tails)));
 
     FOR round IN 1..{RUN_ROUNDS} LOOP
         depth := least(depth, ceil(room::float8 / cardinality(tails)));
         before := cardinality(ids);
         <<waiters>>
         FOR waiter IN
-            -- `ahead` has the place just before it in each queue that it does not head, and 0 for a handler that it runs
-            -- after=, whose outcome it must read.
             SELECT d.id, d.place, d.priority, d.fair, cardinality(d.keys) AS keys,
                 (pure->d.handler->'size')::integer AS longest,
                 (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS bytes,
                 CASE WHEN known ? d.id::text THEN (known->>d.id::text)::bigint[] ELSE ARRAY(
-                    SELECT CASE WHEN k = ANY (d.links) THEN 0 ELSE (
-                        SELECT place FROM postroom.key_queue WHERE key = k AND place < d.place ORDER BY place DESC LIMIT 1) END
-                    FROM unnest(d.keys || d.links) AS k
-                    WHERE (SELECT waits FROM postroom.key_queue WHERE key = k AND place = d.place)) END AS ahead
+                    SELECT * FROM postroom.places_ahead(d.keys, d.links, d.place) LIMIT {FIRST_LINES}) END AS ahead
             FROM postroom.deliveries d
             WHERE d.id = ANY (ARRAY(
                     SELECT next.delivery FROM unnest(tail_keys, tails) AS t (key, tail), LATERAL (
@@ -100,8 +106,16 @@ BEGIN
                 AND d.state || '' = 'waiting' AND postroom.may_join(d, pure, paused)
             ORDER BY d.place
         LOOP
-            effort := effort + cardinality(waiter.ahead);
+            effort := effort + waiter.keys;
             CONTINUE WHEN waiter.bytes > bytes_left OR waiter.ahead = '{}';
+            IF cardinality(waiter.ahead) = {FIRST_LINES} THEN
+                FOREACH ahead IN ARRAY waiter.ahead LOOP
+                    CONTINUE waiters WHEN (sizes[runs[array_position(places, ahead)]] < waiter.longest) IS NOT true;
+                END LOOP;
+                waiter.ahead := ARRAY(
+                    SELECT p FROM postroom.deliveries d, postroom.places_ahead(d.keys, d.links, d.place) AS p
+                    WHERE d.id = waiter.id);
+            END IF;
             CONTINUE WHEN is_wide AND waiter.ahead <> array_fill(waiter.ahead[1], ARRAY[waiter.keys]);
             joined := '{}';
             size := 0;
@@ -137,7 +151,7 @@ BEGIN
             WHERE d.id = ANY (ids[before + 1:]) GROUP BY key
         ) AS ends;
         -- Look further only as the runs grow, so that a line which soon blocks costs little.
-        depth := {SHORTEST_RUN} * ceil((cardinality(ids) - before)::float8 / cardinality(tails));
+        depth := ceil({SHORTEST_RUN} * (cardinality(ids) - before)::float8 / cardinality(tails));
     END LOOP;
 
     UPDATE postroom.deliveries d SET ticket = tickets[m.own] FROM unnest(ids, runs) AS m (id, own)
