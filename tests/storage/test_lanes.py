@@ -118,6 +118,22 @@ async def test_a_large_claim_is_shared_and_what_one_leaves_goes_to_the_others(li
     assert line.last.unclaimed
 
 
+@pytest.mark.parametrize("free", [4, 5, 12])
+async def test_values_that_are_served_together_go_round_and_keep_their_order(line, free):
+    await line.join()
+    for fair in range(1, 7):
+        await line.send("a", fair, fair=fair)
+    claims = []
+    while taken := await line.tick(free):
+        claims += taken
+        assert len(taken) == free or len(claims) == 21
+        served = Counter(claim.fair for claim in claims)
+        unfinished = [served[fair] for fair in range(1, 7) if served[fair] < fair]
+        assert all(max(served.values()) - each <= 1 for each in unfinished)
+    assert [claim.seq for claim in sorted(claims, key=lambda claim: claim.fair)] == [*range(1, 22)]
+    assert await line.count("lanes") == 0
+
+
 async def test_a_slow_handler_leaves_slots_to_the_others_and_only_a_quick_one_is_claimed_ahead(line):
     await line.join()
     await line.send("a", 100)

@@ -16,9 +16,10 @@ Queries and stored functions name the rows and constants of rows.py, and a store
     {unpack Row FROM json}   a subquery over a JSON array of rows: a column for each field, and `ordinal`
     {fields Row}             a select list of the columns that have the names of the fields
     {pack Row}               the same as one JSON array
+    {columns Row}            all rows as a JSON array of columns, which PostgreSQL builds more quickly
     {CONSTANT}               a number, or the members of a set of strings
 
-`fields` and `pack` also take a table's alias, and expressions for single fields:
+`fields`, `pack` and `columns` also take a table's alias, and expressions for single fields:
 
     {pack Claim FROM d WITH delivery := d.id, routed := d.keys IS NOT NULL}
 
@@ -44,7 +45,9 @@ _MEMBERSHIP = re.compile(r"\bIN (:\w+)")
 PARAMETER = re.compile(r"(?<![:\w']):(\w+)")
 _CONSTANT = re.compile(r"\{([A-Z_]+)\}")
 _UNPACK = re.compile(r"\{unpack (\w+) FROM ([^{}]+)\}")
-_PACK = re.compile(r"\{(pack|fields) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|\{\w+\}|[^{}'])+))?\}")
+_PACK = re.compile(
+    r"\{(pack|fields|columns) (\w+)(?: FROM (\w+))?(?:\s+WITH\s((?:'[^']*'|\{\w+\}|[^{}'])+))?\}"
+)
 _ASSIGNMENT = re.compile(r"(?:^|,)\s*(\w+) := ")
 _POSTGRES_TYPES = {int: "bigint", float: "float8", bool: "boolean"}
 _WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE)\b|postroom\.\w+\(")
@@ -161,7 +164,8 @@ def _pack(macro: re.Match[str], dialect: str) -> str:
     given = dict(zip(parts[1::2], parts[2::2], strict=True))
     if parts[0] or not given.keys() <= columns.keys():
         raise ValueError(f"{macro[0]} must assign fields of {row}, as in `WITH field := expression`.")
-    listed = ", ".join((columns | given).values())
+    values = (columns | given).values()
+    listed = ", ".join(f"json_agg({each})" if kind == "columns" else each for each in values)
     if kind == "fields":
         return listed
     return f"json_array({listed})" if dialect == "sqlite" else f"json_build_array({listed})"

@@ -284,7 +284,7 @@ class PostgresDatabase(Database):
         if row.wrote:
             self.progress.fire()
             self._notifications.send(appended=False)
-        claims = list(map(Claim._make, row.claims or ()))
+        claims = list(map(Claim._make, zip(*row.claims or (), strict=True)))
         return Tick(claims, row.unrouted, row.unclaimed, row.next_due, row.now, restarted)
 
     async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:

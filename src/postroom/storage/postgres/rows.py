@@ -24,7 +24,7 @@ class CommitVerdict(NamedTuple):
 class TickReply(NamedTuple):
     """The reply of PostgreSQL's `tick`."""
 
-    claims: list[Row] | None
+    claims: list[Row] | None  # by column
     frontier: int
     unrouted: bool
     unclaimed: bool

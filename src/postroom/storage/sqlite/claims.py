@@ -25,7 +25,7 @@ from postroom.storage.rows import (
     as_time,
     microseconds,
 )
-from postroom.storage.sqlite.connections import Steps, gather, step
+from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits
 from postroom.storage.sqlite.lines import extend_runs
@@ -38,6 +38,13 @@ SQL = load_queries(__name__)
 def slot_share(spare: int, held: int, *, shared: bool) -> int:
     """How many of the `spare` slots a handler may take that has `held` already."""
     return max((SHARE * spare - held + 1) // (SHARE + 1), 0) if shared else spare
+
+
+def _first_lanes(group: dict[str, Any], values: Sequence[int], most: int) -> Steps[list[OpenLane]]:
+    """Up to `most` open lanes of each `fair_by` value, in the order of the values and then of their heads."""
+    found = yield from gather(SQL["value_lanes"], values=to_json(values).decode(), most=most, **group)
+    order = {value: index for index, value in enumerate(values)}
+    return sorted(map(OpenLane._make, found), key=lambda lane: (order[lane.fair], lane.head))
 
 
 class Claims:
@@ -165,13 +172,44 @@ class Claims:
         group = {"worker": self._worker, "priority": priority, "handler": handler}
         last, most = self._last_values.get(handler, 0), min(quota, self._visits)
         values = yield from gather(SQL["next_values"], last=last, most=most, **group)
+        if not values:
+            return False
+        part = quota // len(values)
+        if len(values) > 1 and handler not in self._demand.runs:
+            lanes = yield from _first_lanes(group, values, min(part, 2))
+            if len(lanes) == len(values) and (yield from self._serve_together(lanes, part)):
+                return True
         for value in values:
-            part = quota // len(values)
-            found = yield from gather(SQL["value_lanes"], fair=value, most=min(part, VISITS), **group)
-            yield from self._serve_value(sorted(map(OpenLane._make, found), key=attrgetter("head")), part)
+            yield from self._serve_value((yield from _first_lanes(group, [value], min(part, VISITS))), part)
             if not self._free:
                 break
-        return bool(values)
+        return True
+
+    def _serve_together(self, lanes: Sequence[OpenLane], part: int) -> Steps[bool]:
+        """Takes `part` from each lane at once, as `_serve_lane` would one by one.
+
+        False, with nothing done, if there is a choice to make: for a limit, a suspect or bytes.
+        """
+        if any(lane.limits or lane.woken_by for lane in lanes):
+            return False
+        ready: dict[int, list[Claim]] = {lane.id: [] for lane in lanes}
+        found = yield from gather(SQL["in_lanes"], ids=to_json(list(ready)).decode(), most=part + 1)
+        for claim in sorted(map(Claim._make, found), key=attrgetter("ticket")):
+            ready[claim.lane].append(claim)
+        taken = [claim for claims in ready.values() for claim in claims[:part]]
+        size = sum([claim.size for claim in taken])
+        if size >= self._byte_room(lanes[0].handler) or any(claim.crashes >= SUSPECT for claim in taken):
+            return False
+        self._visits -= len(lanes)
+        if taken:
+            self._count(
+                next(lane for lane in reversed(lanes) if ready[lane.id]), len(taken), size, stops=False
+            )
+        self.chosen += taken
+        heads = {id: claims[part].ticket for id, claims in ready.items() if len(claims) > part}
+        yield from for_rows(SQL["move_heads"], id=list(heads), head=list(heads.values()))
+        yield from for_rows(SQL["remove_lanes"], id=[id for id in ready if id not in heads])
+        return True
 
     def _serve_value(self, lanes: Sequence[OpenLane], quota: int) -> Steps[None]:
         """Takes the oldest of the lanes of one value. Those with limits are served whole, oldest first."""
@@ -223,11 +261,11 @@ class Claims:
 
         head = ready[len(taken)].ticket if len(ready) > len(taken) else None
         if head is None:
-            yield from step(SQL["remove_lane"], lane=lane.id)
+            yield from for_rows(SQL["remove_lanes"], id=[lane.id])
         elif lane.limits:
             yield from self._limits.settle(lane, head, self._queues.draw_ticket() if taken else None)
         elif head != lane.head:
-            yield from step(SQL["move_head"], lane=lane.id, head=head)
+            yield from for_rows(SQL["move_heads"], id=[lane.id], head=[head])
         if lane.woken_by:
             yield from self._limits.look_again(lane.woken_by)
         return len(taken)

@@ -73,8 +73,10 @@ SELECT json_group_array(fair) FROM (
     SELECT fair FROM later WHERE fair IS NOT NULL UNION ALL SELECT fair FROM earlier WHERE fair IS NOT NULL LIMIT :most);
 
 -- name: value_lanes
-SELECT json_group_array({pack OpenLane WITH limits := json(limits)})
-FROM (SELECT * FROM {open_to_worker} AND fair = :fair ORDER BY head LIMIT :most);
+-- The first :most open lanes of each of these values.
+SELECT json_group_array({pack OpenLane FROM l WITH limits := json(l.limits)})
+FROM json_each(:values) AS v CROSS JOIN postroom.lanes l
+WHERE l.id IN (SELECT d.id FROM {open_to_worker} AND fair = v.value ORDER BY head LIMIT :most);
 
 -- name: newest_of_oldest
 -- The last ticket among the :most oldest of these lanes.
@@ -92,11 +94,19 @@ SELECT json_group_array({as_claim}) FROM (
     WHERE state = 'ready' AND lane = :lane AND ticket >= :head ORDER BY ticket LIMIT :most
 ) AS d;
 
--- name: move_head
-UPDATE postroom.lanes SET head = :head WHERE id = :lane;
+-- name: in_lanes
+-- As in_lane, for several.
+SELECT json_group_array({as_claim})
+FROM json_each(:ids) AS given CROSS JOIN postroom.lanes l CROSS JOIN postroom.deliveries d
+WHERE l.id = given.value AND d.id IN (
+    SELECT id FROM postroom.deliveries INDEXED BY postroom.deliveries_by_lane
+    WHERE state = 'ready' AND lane = l.id AND ticket >= l.head ORDER BY ticket LIMIT :most);
 
--- name: remove_lane
-DELETE FROM postroom.lanes WHERE id = :lane;
+-- name: move_heads
+UPDATE postroom.lanes SET head = given.head FROM {rows} WHERE id = given.id;
+
+-- name: remove_lanes
+DELETE FROM postroom.lanes WHERE id IN (SELECT given.id FROM {rows});
 
 -- name: claim
 UPDATE postroom.deliveries SET state = 'running', claimed_by = :worker WHERE id IN :ids;

@@ -89,38 +89,22 @@ BEGIN
     FROM early e, LATERAL (SELECT name, version, kind FROM postroom.messages WHERE seq = e.seq LIMIT 1) AS m;
 END $$;
 
--- Ends attempts, each fenced by its claim.
-CREATE FUNCTION postroom.finish(batch jsonb, moment timestamptz) RETURNS void
+-- Records the attempts whose deliveries go on or are dead, each fenced by its claim. Returns those deliveries.
+CREATE FUNCTION postroom.keep(batch jsonb, moment timestamptz, OUT ids bigint[])
 LANGUAGE plpgsql AS $$
-DECLARE
-    fenced text[];
-    keys_woken text[];
-    handlers text[];
 BEGIN
-    WITH f AS (
-        SELECT *, state IN ({FINAL_STATES}) AS final FROM {unpack Finish FROM batch} AS given
-    ), ended AS (
-        DELETE FROM postroom.deliveries d USING f
-        WHERE f.final AND d.id = ANY (ARRAY[f.delivery])
-            AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
-        RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
-            f.result, f.wake, f.early_error
-    ), kept AS (
+    WITH kept AS (
         UPDATE postroom.deliveries d
         SET state = f.state, attempts = f.attempts, error = f.error, claimed_by = NULL, crashes = 0,
             overdue = coalesce(f.overdue, d.overdue), deferred_at = CASE f.state
                 WHEN 'deferred' THEN coalesce(d.deferred_at, moment) WHEN 'retrying' THEN d.deferred_at END,
             holds_keys = NOT f.releases_keys, resumes_at = moment + make_interval(secs => f.delay),
             keys = coalesce(f.keys, d.keys), lane = coalesce(f.lane, d.lane), limits = coalesce(f.limits, d.limits)
-        FROM f
-        WHERE NOT f.final AND d.id = ANY (ARRAY[f.delivery])
+        FROM {unpack Finish FROM batch} AS f
+        WHERE f.state NOT IN ({FINAL_STATES}) AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys,
             f.loses_place
-    ), recorded AS (
-        INSERT INTO postroom.outcomes (
-            seq, delivery, handler, state, attempts, keys, error, code, result, finished_at, early_error)
-        SELECT seq, id, handler, state, attempts, keys, error, code, result::json, moment, early_error FROM ended
     ), failed AS (
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
@@ -129,24 +113,50 @@ BEGIN
         SELECT id, key FROM (SELECT id, unnest(keys) AS key FROM kept WHERE loses_place) AS k
         WHERE key NOT LIKE 'postroom:serial:%'
         ON CONFLICT DO NOTHING
+    ), released AS (
+        INSERT INTO postroom.released_keys (place, keys) SELECT place, keys FROM kept WHERE releases_keys AND keys <> '{}'
+    )
+    SELECT array_agg(id) INTO ids FROM kept;
+END $$;
+
+-- Ends attempts, each fenced by its claim. Most end their deliveries too, and a batch of only those takes one statement.
+CREATE FUNCTION postroom.finish(batch jsonb, moment timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    finished bigint[];
+    fenced text[];
+    keys_woken text[];
+    handlers text[];
+BEGIN
+    WITH ended AS (
+        DELETE FROM postroom.deliveries d USING {unpack Finish FROM batch} AS f
+        WHERE f.state IN ({FINAL_STATES}) AND d.id = ANY (ARRAY[f.delivery])
+            AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
+        RETURNING d.id, d.seq, d.handler, d.keys, d.links, d.place, f.state, f.attempts, f.error, f.code,
+            f.result, f.wake, f.early_error
+    ), recorded AS (
+        INSERT INTO postroom.outcomes (
+            seq, delivery, handler, state, attempts, keys, error, code, result, finished_at, early_error)
+        SELECT seq, id, handler, state, attempts, keys, error, code, result::json, moment, early_error FROM ended
+    ), keyed AS (
+        SELECT id, seq, handler, keys, links, place, state, wake FROM ended WHERE cardinality(keys || links) > 0
     ), overtaken AS (
         UPDATE postroom.lost_places p
         SET later_delivery = e.id, later_handler = e.handler,
             (later_name, later_message) = (SELECT name, id FROM postroom.messages WHERE seq = e.seq)
-        FROM (SELECT id, seq, handler, unnest(keys) AS key FROM ended WHERE state = 'done') AS e
+        FROM (SELECT id, seq, handler, unnest(keys) AS key FROM keyed WHERE state = 'done') AS e
         WHERE p.key = ANY (ARRAY[e.key]) AND p.later_delivery IS NULL AND p.delivery + 0 < e.id
     ), released AS (
-        INSERT INTO postroom.released_keys (place, keys, wake)
-        SELECT place, keys || links, wake FROM ended WHERE keys || links <> '{}'
-        UNION ALL
-        SELECT place, keys, false FROM kept WHERE releases_keys AND keys <> '{}'
-    ), wakers AS (
-        SELECT keys[1] AS key, handler FROM ended e
-        WHERE wake AND (SELECT true FROM postroom.outcomes WHERE keys[1] = e.keys[1] AND early_error IS NOT NULL LIMIT 1)
+        INSERT INTO postroom.released_keys (place, keys, wake) SELECT place, keys || links, wake FROM keyed
     )
-    SELECT array_agg(id::text), (SELECT array_agg(key) FROM wakers), (SELECT array_agg(handler) FROM wakers)
-    INTO fenced, keys_woken, handlers
-    FROM (SELECT delivery AS id FROM f EXCEPT ALL (SELECT id FROM ended UNION ALL SELECT id FROM kept)) AS missing;
+    SELECT ARRAY(SELECT id FROM ended), array_agg(keys[1]), array_agg(handler) INTO finished, keys_woken, handlers
+    FROM keyed e
+    WHERE wake AND (SELECT true FROM postroom.outcomes WHERE keys[1] = e.keys[1] AND early_error IS NOT NULL LIMIT 1);
+    IF cardinality(finished) < jsonb_array_length(batch) THEN
+        finished := finished || postroom.keep(batch, moment);
+        SELECT array_agg(delivery::text) INTO fenced
+        FROM (SELECT delivery FROM {unpack Finish FROM batch} AS f EXCEPT ALL SELECT unnest(finished)) AS missing;
+    END IF;
     IF fenced IS NOT NULL THEN
         RAISE SQLSTATE 'PR001' USING MESSAGE = 'fenced', DETAIL = to_json(fenced);
     END IF;

@@ -93,20 +93,24 @@ DECLARE
     planned bigint[] := ARRAY(SELECT seq FROM {unpack PlannedDelivery FROM routes} AS r);
     first bigint := frontier;
     stop bigint;
+    any_skipped boolean;
+    any_ahead boolean;
 BEGIN
     WITH ahead AS (
-        SELECT position, seq, name FROM postroom.log WHERE position > first ORDER BY position LIMIT batch
+        SELECT position, name, seq IN (SELECT unnest(planned)) AS is_planned
+        FROM postroom.log WHERE position > first ORDER BY position LIMIT batch
     )
     SELECT coalesce(max(position), first), count(*) = batch, min(position) FILTER (
-        WHERE CASE WHEN seq IN (SELECT unnest(planned)) OR name = ANY (stalled) THEN false ELSE (
+        WHERE CASE WHEN is_planned OR name = ANY (stalled) THEN false ELSE (
             SELECT true FROM postroom.worker_cursors c
-            WHERE c.worker = me AND c.name = a.name AND c.position < a.position LIMIT 1) END)
-    INTO frontier, more, stop FROM ahead a;
+            WHERE c.worker = me AND c.name = a.name AND c.position < a.position LIMIT 1) END),
+        bool_or(NOT is_planned OR name = ANY (stalled))
+    INTO frontier, more, stop, any_skipped FROM ahead a;
     IF stop IS NOT NULL THEN
         frontier := stop - 1;
         more := true;
     END IF;
-    stop := CASE WHEN frontier > first THEN postroom.left_to_others(me, first, frontier, stalled) END;
+    stop := CASE WHEN any_skipped AND frontier > first THEN postroom.left_to_others(me, first, frontier, stalled) END;
     IF stop IS NOT NULL THEN
         frontier := greatest(first, stop - 1);
         more := false;
@@ -115,6 +119,11 @@ BEGIN
         RETURN;
     END IF;
 
+    -- One look spares a look for each route. Across a wide span it could step over any number of dead rows.
+    SELECT CASE WHEN high - low > 4 * batch THEN true
+        ELSE (SELECT true FROM postroom.routed_ahead WHERE seq BETWEEN low AND high ORDER BY seq LIMIT 1) END
+    INTO any_ahead
+    FROM (SELECT min(seq) AS low, max(seq) AS high FROM unnest(planned) AS seq) AS span;
     WITH reached AS (
         SELECT l.position, l.name, l.is_passed, r.*
         FROM {unpack PlannedDelivery FROM routes} AS r
@@ -131,7 +140,8 @@ BEGIN
             SELECT c.position FROM postroom.routing_cursors c WHERE c.name = used.name AND c.subscriber = used.subscriber))
         FROM (SELECT DISTINCT name, subscriber FROM reached) AS used
     ), due AS (
-        SELECT *, (SELECT ctid FROM postroom.routed_ahead WHERE seq = r.seq AND subscriber = r.subscriber) AS record
+        SELECT *, CASE WHEN any_ahead THEN (
+            SELECT ctid FROM postroom.routed_ahead WHERE seq = r.seq AND subscriber = r.subscriber) END AS record
         FROM reached r
         WHERE coalesce(position, 9223372036854775807) > ((TABLE passed)->>(ARRAY[name, subscriber]::text))::bigint
     ), caught_up AS (
@@ -153,19 +163,16 @@ BEGIN
             OR (SELECT place FROM postroom.key_queue WHERE key = k ORDER BY place DESC LIMIT 1) IS NOT NULL
         FROM made, unnest(keys || links) AS k
         RETURNING delivery, waits
-    ), counted AS (
-        -- A window, not a join: the plan must not depend on how many rows the planner expects.
-        SELECT *, count(*) OVER (PARTITION BY id) - 1 AS blockers FROM (
-            SELECT * FROM made
-            UNION ALL
-            SELECT delivery, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM joined WHERE waits
-        ) AS both_kinds
+    ), blocked AS MATERIALIZED (
+        -- An object, not a join: the plan must not depend on how many rows the planner expects.
+        SELECT jsonb_object_agg(delivery, blockers)
+        FROM (SELECT delivery, count(*) AS blockers FROM joined WHERE waits GROUP BY delivery) AS counted
     )
     INSERT INTO postroom.deliveries (
         id, seq, name, version, subscriber, handler, keys, links, place, blockers, state, ticket, created_at,
         lane, priority, fair, limits)
-    SELECT id, seq, name, version, subscriber, handler, keys, links, id, blockers,
-        CASE WHEN blockers = 0 THEN 'ready' ELSE 'waiting' END,
-        CASE WHEN blockers = 0 THEN nextval('postroom.tickets') END, moment, lane, priority, fair, limits
-    FROM (SELECT * FROM counted WHERE seq IS NOT NULL ORDER BY id) AS ordered;
+    SELECT id, seq, name, version, subscriber, handler, keys, links, id, coalesce(blockers, 0),
+        CASE WHEN blockers IS NULL THEN 'ready' ELSE 'waiting' END,
+        CASE WHEN blockers IS NULL THEN nextval('postroom.tickets') END, moment, lane, priority, fair, limits
+    FROM (SELECT *, ((TABLE blocked)->id::text)::integer AS blockers FROM made OFFSET 0) AS counted;
 END $$;

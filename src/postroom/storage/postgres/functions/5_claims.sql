@@ -16,30 +16,32 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- All that is newly ready if it fits and needs no choice, or else null. Then no lane is ever written.
-CREATE FUNCTION postroom.all_that_fits(me text, demand jsonb, paused text[], passed bigint) RETURNS bigint[]
+CREATE FUNCTION postroom.all_that_fits(
+    me text, demand jsonb, paused text[], passed bigint, OUT ids bigint[], OUT sizes integer[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     free integer := demand->'free';
     quick jsonb := demand->'quick';
-    ids bigint[];
+    batched jsonb := demand->'runs';
     slow integer;
     is_simple boolean;
     bytes bigint;
 BEGIN
-    SELECT coalesce(array_agg(id), '{}'), count(*) FILTER (WHERE NOT quick ? handler), bool_and((
-        limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused) AND NOT demand->'runs' ? handler
-        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true), sum((SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq))
-    INTO ids, slow, is_simple, bytes
-    FROM (SELECT * FROM postroom.deliveries WHERE state = 'ready' AND ticket > passed ORDER BY ticket LIMIT free + 1) AS d;
+    SELECT coalesce(array_agg(id), '{}'), array_agg(size), sum(size), count(*) FILTER (WHERE NOT quick ? handler), bool_and((
+        limits IS NULL AND crashes < {SUSPECT} AND handler <> ALL (paused) AND NOT batched ? handler
+        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))) IS true)
+    INTO ids, sizes, bytes, slow, is_simple
+    FROM (
+        SELECT *, (SELECT m.size FROM postroom.messages m WHERE m.seq = r.seq) AS size FROM postroom.deliveries r
+        WHERE state = 'ready' AND ticket > passed ORDER BY ticket LIMIT free + 1
+    ) AS d;
     IF NOT is_simple OR cardinality(ids) > free OR bytes > (demand->'spare_bytes')::bigint THEN
-        RETURN NULL;
-    END IF;
-    IF slow > 0 AND slow > postroom.slot_share((demand->'spare')::integer, (
+        ids := NULL;
+    ELSIF slow > 0 AND slow > postroom.slot_share((demand->'spare')::integer, (
         SELECT coalesce(sum(value::integer), 0)::integer FROM jsonb_each(demand->'held')), (demand->'shared')::boolean)
     THEN
-        RETURN NULL;
+        ids := NULL;
     END IF;
-    RETURN ids;
 END $$;
 
 -- Gives a lane to each ready delivery past the ticket `passed`. A new lane stands behind those that already wait for one
@@ -80,28 +82,86 @@ BEGIN
     GROUP BY priority ORDER BY priority DESC;
 END $$;
 
+-- A handler's next fair_by value after `last` that has an open lane which the worker can run.
+CREATE FUNCTION postroom.next_value(me text, level integer, own text, last bigint) RETURNS SETOF bigint
+LANGUAGE sql STABLE AS $$
+    SELECT fair FROM postroom.lanes d
+    WHERE waits_for IS NULL AND priority = level AND handler = own AND fair > last
+        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
+    ORDER BY fair LIMIT 1
+$$;
+
 -- The fair_by values that have an open lane: those after `last`, and then from the first again.
 CREATE FUNCTION postroom.next_values(me text, level integer, own text, last bigint, most integer) RETURNS bigint[]
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    found_values bigint[] := '{}';
-    after bigint := last;
-    has_wrapped boolean := false;
 BEGIN
-    WHILE cardinality(found_values) < most LOOP
-        SELECT fair INTO after FROM postroom.lanes d
-        WHERE waits_for IS NULL AND priority = level AND handler = own AND fair > after
-            AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
-        ORDER BY fair LIMIT 1;
-        EXIT WHEN has_wrapped AND (after IS NULL OR after > last);
-        IF after IS NULL THEN
-            has_wrapped := true;
-            after := -1;
-        ELSE
-            found_values := found_values || after;
-        END IF;
-    END LOOP;
-    RETURN found_values;
+    RETURN ARRAY(
+        WITH RECURSIVE later (fair) AS (
+            SELECT * FROM postroom.next_value(me, level, own, last)
+            UNION ALL
+            SELECT next FROM later, postroom.next_value(me, level, own, later.fair) AS next
+        ), earlier (fair) AS (
+            SELECT next FROM postroom.next_value(me, level, own, -1) AS next WHERE next <= last
+            UNION ALL
+            SELECT next FROM earlier, postroom.next_value(me, level, own, earlier.fair) AS next WHERE next <= last
+        )
+        TABLE later UNION ALL TABLE earlier LIMIT most);
+END $$;
+
+-- The oldest ready deliveries of a lane. With ANY the order needs the index by lane. The one by ticket would walk all lanes.
+CREATE FUNCTION postroom.oldest_in_lane(own bigint, head bigint, most integer)
+RETURNS TABLE (id bigint, ticket bigint, crashes integer, seq bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT id, ticket, crashes, seq FROM postroom.deliveries
+    WHERE state = 'ready' AND lane = ANY (ARRAY[own]) AND ticket >= head ORDER BY lane, ticket LIMIT most
+$$;
+
+-- The first open lanes of one fair_by value that the worker can run.
+CREATE FUNCTION postroom.first_lanes(me text, level integer, own text, value bigint, most integer)
+RETURNS SETOF postroom.lanes
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM postroom.lanes d
+    WHERE waits_for IS NULL AND priority = level AND handler = own AND fair = value
+        AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
+    ORDER BY head LIMIT most
+$$;
+
+-- Takes `part` for each of these values at once, as serve_lane would one by one. `last` is the last value that had any.
+-- It does nothing, and `taken` is null, if there is a choice to make: among lanes, or for a limit, a suspect or bytes.
+CREATE FUNCTION postroom.serve_together(
+    me text, level integer, own text, fair_values bigint[], part integer, byte_room bigint,
+    OUT taken bigint[], OUT sizes integer[], OUT bytes bigint, OUT last bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    lanes bigint[];
+    heads bigint[];
+    is_simple boolean;
+BEGIN
+    SELECT array_agg(l.id), array_agg(l.head), bool_and(l.limits IS NULL AND l.woken_by IS NULL)
+    INTO lanes, heads, is_simple
+    FROM unnest(fair_values) AS value, postroom.first_lanes(me, level, own, value, least(part, 2)) AS l;
+    IF is_simple IS NOT true OR cardinality(lanes) > cardinality(fair_values) THEN
+        RETURN;
+    END IF;
+    SELECT coalesce(array_agg(id), '{}'), array_agg(size), coalesce(sum(size), 0), fair_values[max(nth)],
+        bool_and(crashes < {SUSPECT})
+    INTO taken, sizes, bytes, last, is_simple
+    FROM (
+        SELECT l.nth, d.id, d.crashes, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS size
+        FROM unnest(lanes, heads) WITH ORDINALITY AS l (id, head, nth), postroom.oldest_in_lane(l.id, l.head, part) AS d
+        OFFSET 0
+    ) AS ready;
+    IF NOT is_simple OR bytes >= byte_room THEN
+        taken := NULL;
+        RETURN;
+    END IF;
+    WITH served AS (
+        SELECT id, (SELECT ticket FROM postroom.oldest_in_lane(l.id, l.head, part + 1) OFFSET part) AS head
+        FROM unnest(lanes, heads) AS l (id, head)
+    ), emptied AS (
+        DELETE FROM postroom.lanes WHERE id = ANY (ARRAY(SELECT id FROM served WHERE head IS NULL))
+    )
+    UPDATE postroom.lanes l SET head = s.head FROM served s WHERE l.id = ANY (ARRAY[s.id]) AND s.head IS NOT NULL;
 END $$;
 
 -- Takes up to `quota` with tickets up to `newest`, and moves, closes or removes the lane. A suspect is taken only by a
@@ -110,7 +170,7 @@ END $$;
 -- have used up the `byte_room`.
 CREATE FUNCTION postroom.serve_lane(
     me text, l postroom.lanes, quota integer, newest bigint, alone boolean, terms jsonb, byte_room bigint,
-    INOUT known jsonb, OUT bytes bigint,
+    INOUT known jsonb, OUT bytes bigint, OUT sizes integer[],
     OUT taken bigint[], OUT starts bigint[], OUT stops boolean, OUT again boolean, OUT run bigint[], OUT seen integer)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -134,16 +194,14 @@ BEGIN
         room := postroom.limit_room(l.limits, l.keeps, known);
         quota := least(quota, room.starts);
     END IF;
-    SELECT coalesce(array_agg(id), '{}'), array_agg(ticket), array_agg(total),
+    SELECT coalesce(array_agg(id), '{}'), array_agg(ticket), array_agg(size), array_agg(total),
         least(count(*) FILTER (WHERE (ticket > newest) IS NOT true AND total - size < byte_room), quota),
         array_position(array_agg(crashes >= {SUSPECT}), true)
-    INTO taken, tickets, totals, wanted, suspect
+    INTO taken, tickets, sizes, totals, wanted, suspect
     FROM (
         SELECT *, sum(size) OVER (ORDER BY ticket) AS total FROM (
-            -- With ANY the order needs the index by lane. The one by ticket would walk all lanes.
-            SELECT id, ticket, crashes, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS size FROM postroom.deliveries d
-            WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
-            ORDER BY lane, ticket LIMIT quota + 1
+            SELECT *, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq) AS size
+            FROM postroom.oldest_in_lane(l.id, l.head, quota + 1) AS d OFFSET 0
         ) AS oldest
     ) AS ready;
     stops := coalesce(suspect <= wanted, false);
@@ -151,20 +209,21 @@ BEGIN
         wanted := CASE WHEN suspect = 1 AND alone THEN 1 ELSE suspect - 1 END;
     END IF;
     taken := taken[:wanted];
+    sizes := sizes[:wanted];
     bytes := coalesce(totals[wanted], 0);
     IF terms IS NOT NULL AND wanted > 0 AND NOT stops THEN
         SELECT * INTO run, seen, bytes FROM postroom.take_run(me, l, taken[1], terms, (known->'now')::bigint);
         IF run IS NULL THEN
             taken := '{}';
+            sizes := '{}';
             bytes := 0;
             IF l.woken_by IS NOT NULL THEN
                 again := postroom.look_again(l.woken_by, known);
             END IF;
             RETURN;
         END IF;
-        tickets[2] := (
-            SELECT ticket FROM postroom.deliveries WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head
-            ORDER BY lane, ticket LIMIT 1);
+        sizes := ARRAY[bytes];
+        tickets[2] := (SELECT ticket FROM postroom.oldest_in_lane(l.id, l.head, 1));
     END IF;
     starts := array_fill(NULL::bigint, ARRAY[wanted]);
     IF l.limits IS NOT NULL AND wanted > 0 THEN
@@ -194,16 +253,10 @@ CREATE FUNCTION postroom.value_lanes(
     me text, level integer, own text, value bigint, most integer, OUT lanes postroom.lanes[], OUT newest bigint)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    lanes := ARRAY(
-        SELECT d FROM postroom.lanes d
-        WHERE waits_for IS NULL AND priority = level AND handler = own AND fair = value
-            AND version <= (SELECT * FROM postroom.runs(me, d.name, d.subscriber))
-        ORDER BY head LIMIT least(most, {VISITS}));
+    lanes := ARRAY(SELECT l FROM postroom.first_lanes(me, level, own, value, least(most, {VISITS})) AS l);
     IF cardinality(lanes) > 1 THEN
         SELECT max(ticket) INTO newest FROM (
-            SELECT ticket FROM unnest(lanes) AS l, LATERAL (
-                SELECT ticket FROM postroom.deliveries
-                WHERE state = 'ready' AND lane = ANY (ARRAY[l.id]) AND ticket >= l.head ORDER BY lane, ticket LIMIT most) AS d
+            SELECT ticket FROM unnest(lanes) AS l, postroom.oldest_in_lane(l.id, l.head, most)
             WHERE NOT EXISTS (SELECT FROM unnest(lanes) AS other WHERE other.limits IS NOT NULL)
             ORDER BY ticket LIMIT most
         ) AS oldest;
@@ -212,10 +265,10 @@ END $$;
 
 -- Serves the open lanes in turn. `turns` is whom the worker served last: a handler, and each handler's value. `more`: a
 -- lane that it can run may still be open. `again`: another tick would find more to do at once. `runs` has the deliveries
--- and the size of each run, by its first.
+-- of each run, by its first, whose size is that of them all.
 CREATE FUNCTION postroom.take_turns(
     me text, demand jsonb, paused text[], known jsonb, INOUT turns jsonb,
-    OUT ids bigint[], OUT starts bigint[], OUT runs jsonb, OUT more boolean, OUT again boolean)
+    OUT ids bigint[], OUT sizes integer[], OUT starts bigint[], OUT runs jsonb, OUT more boolean, OUT again boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     free integer := demand->'free';
@@ -239,8 +292,11 @@ DECLARE
     value bigint;
     of_value record;
     l postroom.lanes;
+    of_lane record;
     served record;
     taken integer;
+    bytes bigint;
+    last bigint;
     terms jsonb;
 BEGIN
     more := false;
@@ -276,47 +332,70 @@ BEGIN
                 END IF;
                 IF fair_values = '{}' THEN
                     handlers := array_remove(handlers, own);
+                    CONTINUE;
                 END IF;
 
-                FOREACH value IN ARRAY fair_values LOOP
-                    EXIT WHEN free = 0;
-                    part := quota / cardinality(fair_values);
-                    of_value := postroom.value_lanes(me, level.priority, own, value, part);
-                    FOREACH l IN ARRAY of_value.lanes LOOP
-                        EXIT WHEN part = 0 OR free = 0 OR byte_room <= 0;
-                        -- A deploy may have given the command to another handler.
-                        terms := CASE WHEN demand->'runs'->own->'versions' ? l.name THEN demand->'runs'->own END;
-                        CONTINUE WHEN terms IS NOT NULL AND visits <= 0;
-                        served := postroom.serve_lane(
-                            me, l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', terms,
-                            byte_room, known);
-                        IF served.run IS NOT NULL THEN
-                            runs := coalesce(runs, '{}') || jsonb_build_object(
-                                served.taken[1], jsonb_build_object('ids', served.run, 'size', served.bytes));
-                        END IF;
-                        taken := cardinality(served.taken);
-                        known := served.known;
-                        ids := ids || served.taken;
-                        starts := starts || served.starts;
-                        again := again OR served.again;
-                        visits := visits - 1 - served.seen / {PER_VISIT};
-                        part := part - taken;
-                        spare_bytes := spare_bytes - served.bytes;
-                        byte_room := byte_room - served.bytes;
-                        own_bytes := own_bytes + served.bytes;
-                        held_bytes := held_bytes || jsonb_build_object(own, own_bytes);
-                        -- At a suspect the turn stays where it is, until the worker has ended all else.
-                        free := CASE WHEN served.stops THEN 0 ELSE free - taken END;
-                        IF taken > 0 AND NOT is_quick THEN
-                            spare := spare - taken;
-                            held := held || jsonb_build_object(own, coalesce((held->own)::integer, 0) + taken);
-                        END IF;
-                        IF taken > 0 AND NOT served.stops THEN
-                            turns := jsonb_build_object(
-                                'handler', own, 'values', (turns->'values') || jsonb_build_object(own, value));
-                        END IF;
+                taken := NULL;
+                IF NOT demand->'runs' ? own THEN
+                    served := postroom.serve_together(
+                        me, level.priority, own, fair_values, quota / cardinality(fair_values), byte_room);
+                    taken := cardinality(served.taken);
+                END IF;
+                IF taken IS NOT NULL THEN
+                    ids := ids || served.taken;
+                    sizes := sizes || served.sizes;
+                    starts := starts || array_fill(NULL::bigint, ARRAY[taken]);
+                    visits := visits - cardinality(fair_values);
+                    free := free - taken;
+                    bytes := served.bytes;
+                    last := served.last;
+                ELSE
+                    taken := 0;
+                    bytes := 0;
+                    last := NULL;
+                    FOREACH value IN ARRAY fair_values LOOP
+                        EXIT WHEN free = 0;
+                        part := quota / cardinality(fair_values);
+                        of_value := postroom.value_lanes(me, level.priority, own, value, part);
+                        FOREACH l IN ARRAY of_value.lanes LOOP
+                            EXIT WHEN part = 0 OR free = 0 OR bytes >= byte_room;
+                            -- A deploy may have given the command to another handler.
+                            terms := CASE WHEN demand->'runs'->own->'versions' ? l.name THEN demand->'runs'->own END;
+                            CONTINUE WHEN terms IS NOT NULL AND visits <= 0;
+                            of_lane := postroom.serve_lane(
+                                me, l, part, of_value.newest, (demand->'idle')::boolean AND coalesce(ids, '{}') = '{}', terms,
+                                byte_room - bytes, known);
+                            IF of_lane.run IS NOT NULL THEN
+                                runs := coalesce(runs, '{}') || jsonb_build_object(of_lane.taken[1], of_lane.run);
+                            END IF;
+                            known := of_lane.known;
+                            ids := ids || of_lane.taken;
+                            sizes := sizes || of_lane.sizes;
+                            starts := starts || of_lane.starts;
+                            again := again OR of_lane.again;
+                            visits := visits - 1 - of_lane.seen / {PER_VISIT};
+                            taken := taken + cardinality(of_lane.taken);
+                            part := part - cardinality(of_lane.taken);
+                            bytes := bytes + of_lane.bytes;
+                            IF of_lane.stops THEN  -- at a suspect the turn stays where it is, until the worker has ended all else
+                                free := 0;
+                            ELSIF of_lane.taken <> '{}' THEN
+                                free := free - cardinality(of_lane.taken);
+                                last := value;
+                            END IF;
+                        END LOOP;
                     END LOOP;
-                END LOOP;
+                END IF;
+
+                spare_bytes := spare_bytes - bytes;
+                held_bytes := held_bytes || jsonb_build_object(own, own_bytes + bytes);
+                IF NOT is_quick THEN
+                    spare := spare - taken;
+                    held := held || jsonb_build_object(own, coalesce((held->own)::integer, 0) + taken);
+                END IF;
+                IF last IS NOT NULL THEN
+                    turns := jsonb_build_object('handler', own, 'values', (turns->'values') || jsonb_build_object(own, last));
+                END IF;
             END LOOP;
         END LOOP;
         -- What is claimed ahead of a lower priority would take the next slot that comes free.
@@ -339,8 +418,10 @@ DECLARE
     may_open boolean := false;
     again boolean := false;
     ids bigint[];
+    sizes integer[];
     starts bigint[];
     runs jsonb;
+    fitting record;
     served record;
 BEGIN
     more := false;
@@ -355,7 +436,9 @@ BEGIN
         may_open := next_due <= now OR (SELECT key FROM postroom.limits ORDER BY key DESC LIMIT 1) >= E'\n';
     END IF;
     IF any_open IS NULL AND ((demand->'free')::integer > 0 OR NOT may_open) THEN
-        ids := postroom.all_that_fits(me, demand, paused, passed);
+        fitting := postroom.all_that_fits(me, demand, paused, passed);
+        ids := fitting.ids;
+        sizes := fitting.sizes;
     END IF;
 
     -- If a limit may open a lane and does not, other work keeps its short cut past the lanes.
@@ -383,6 +466,7 @@ BEGIN
             IF ids IS NULL THEN
                 served := postroom.take_turns(me, demand, paused, known, turns);
                 ids := served.ids;
+                sizes := served.sizes;
                 starts := served.starts;
                 runs := served.runs;
                 turns := served.turns;
@@ -398,13 +482,14 @@ BEGIN
             ids := ids || postroom.extend_runs(ids, demand->'pure', paused, (demand->'spare_bytes')::bigint);
         END IF;
         WITH claimed AS (
-            UPDATE postroom.deliveries SET state = 'running', claimed_by = me WHERE id = ANY (ids) RETURNING *
+            UPDATE postroom.deliveries d SET state = 'running', claimed_by = me
+            FROM unnest(ids, sizes, starts) AS chosen (delivery, size, starts_at) WHERE d.id = ANY (ARRAY[delivery])
+            RETURNING delivery, ticket, place, seq, subscriber, attempts, crashes, keys IS NOT NULL AS routed,
+                keys || links <> '{}' AS keyed, overdue, handler, lane, priority, fair, limits, starts_at,
+                coalesce(size, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)) AS size
         )
-        SELECT json_agg({pack Claim WITH
-            delivery := id, routed := keys IS NOT NULL, keyed := keys || links <> '{}', run := runs->id::text->'ids',
-            size := coalesce((runs->id::text->'size')::bigint, (SELECT m.size FROM postroom.messages m WHERE m.seq = d.seq)),
-            starts_at := CASE WHEN limits IS NOT NULL THEN starts[array_position(ids, id)] END} ORDER BY ticket, place)
-        INTO claims FROM claimed d;
+        SELECT {columns Claim WITH run := runs->delivery::text} INTO claims
+        FROM (SELECT * FROM claimed ORDER BY ticket, place) AS ordered;
     END IF;
     SELECT last_value - (NOT is_called)::integer INTO passed FROM postroom.tickets;
     marks := jsonb_build_object('passed', passed, 'turns', turns, 'bounds', bounds);

@@ -106,7 +106,8 @@ BEGIN
     )
     SELECT array_agg(v) INTO released FROM (TABLE newer UNION ALL TABLE late) AS both_kinds;
     IF released IS NOT NULL THEN
-        PERFORM postroom.wake_parked(v) FROM unnest(released) AS v WHERE v.wake;
+        PERFORM postroom.wake_parked(v) FROM unnest(released) AS v
+        WHERE v.wake AND (SELECT true FROM postroom.deliveries WHERE state = 'parked' AND keys[1] = v.keys[1] LIMIT 1);
         advanced := postroom.leave_queues(released);
     END IF;
 
