@@ -210,13 +210,12 @@ class ChainRun:
 
     def _add(self, unit: Unit) -> None:
         self._uncommitted.add(unit)
-        routes, with_terms = self._lease.runtime.wiring.routes, {each.id for each in unit.terms}
+        routes = self._lease.runtime.wiring.routes
+        with_terms = {each.id for each in unit.terms} if unit.terms else ()
         # One whose sender chose its id may turn out to be a duplicate, and one with terms may never start.
-        self._messages.extend(
-            (each, not (each.digest or each.id in with_terms))
-            for each in unit.messages
-            if each.name in routes and each.delay is None and each.at is None
-        )
+        for each in unit.messages:
+            if each.name in routes and each.delay is None and each.at is None:
+                self._messages.append((each, not (each.digest or each.id in with_terms)))
 
     def _routes(self) -> Iterator[tuple[StoredMessage, PlannedDelivery, bool]]:
         while self._messages:

@@ -49,11 +49,13 @@ class Uncommitted:
         self._unit = Unit()
         self._size = 0
         self._finishes: list[Finish] = []
-        self._writes: dict[tuple[str, str], Write] = {}
+        self._writes: dict[tuple[str, str], Write] = {}  # the last to each document
+        self._first_reads: dict[tuple[str, str], int | None] = {}  # the revision that the first has read
         self._reads: dict[str, int] = {}  # the oldest version that a step has read
         self._bases: dict[str, int] = {}  # the version that each written stream has before the commit
         self._ids: set[str] = set()  # those that a sender has chosen, or cancelled
         self._has_early = False
+        self._measured: tuple[Unit, int] | None = None  # by `accepts`, for `add`
 
     @property
     def has_terms(self) -> bool:
@@ -73,6 +75,8 @@ class Uncommitted:
 
     async def get_all(self, wanted: Sequence[tuple[str, str]]) -> list[StoredDocument | None]:
         """As `Documents.get_all`, with the run's writes. A stored row wins over an unsure one."""
+        if len(wanted) == 1 and (write := self._documents.get(wanted[0])) and not self._unsure:
+            return [self._as_stored(write)]
         written = {key: self._as_stored(self._documents[key]) for key in wanted if key in self._documents}
         others = [key for key in wanted if key not in written or key in self._unsure]
         rows = await self._runtime.documents.get_all(others) if others else ()
@@ -93,7 +97,8 @@ class Uncommitted:
         """Whether the unit can commit together with those added since the last `take`."""
         if not self._size:
             return True
-        if self._size + measure(unit) > BATCH_BYTES:
+        self._measured = unit, measure(unit)
+        if self._size + self._measured[1] > BATCH_BYTES:
             return False
         # A starter's commit looks for early events among the outcomes that are stored.
         if self._has_early and unit.finish and unit.finish.wake:
@@ -101,15 +106,15 @@ class Uncommitted:
         # Only the store tells a repeated id from a reused one. It also cancels after it has appended.
         if self._ids and any(message.id in self._ids for message in unit.messages):
             return False
-        return all(self._follows(write) for write in unit.writes) and self._continues_streams(unit)
+        return all(map(self._follows, unit.writes)) and (not self._bases or self._continues_streams(unit))
 
     def _follows(self, write: Write) -> bool:
         """Whether one write can stand for this one and the earlier ones to its document."""
-        earlier = self._writes.get((write.collection, write.id))
+        earlier = self._writes.get(key := (write.collection, write.id))
         return earlier is None or (
             write.read == earlier.revision
             and not (earlier.action or write.action or write.written_with)
-            and (write.data is not None or earlier.read is not None)
+            and (write.data is not None or self._first_reads[key] is not None)
             and earlier.written_with not in self._ids  # the store skips it if that id turns out to be used
         )
 
@@ -124,7 +129,8 @@ class Uncommitted:
 
     def add(self, unit: Unit) -> None:
         """Keep a unit that it `accepts`. Later steps see its events and documents."""
-        self._size += measure(unit)
+        measured, self._measured = self._measured, None
+        self._size += measured[1] if measured and measured[0] is unit else measure(unit)
         merged = self._unit
         merged.messages += unit.messages
         merged.terms += unit.terms
@@ -143,19 +149,18 @@ class Uncommitted:
                 self._events.setdefault(message.stream, []).append(message)
         for write in unit.writes:
             key = write.collection, write.id
-            earlier = self._writes.get(key)
-            self._writes[key] = write._replace(read=earlier.read) if earlier else write
-            self._documents[key] = write
+            self._first_reads.setdefault(key, write.read)
+            self._writes[key] = self._documents[key] = write
             if write.written_with in self._ids:
                 self._unsure.add(key)
-            else:
+            elif self._unsure:
                 self._unsure.discard(key)
 
     def take(self) -> Unit:
         """The one unit of all that was added since the last `take`. Some of that must have had a Finish."""
         unit, bases = self._unit, self._bases
         unit.finish, *unit.other_finishes = self._finishes
-        unit.writes = list(self._writes.values())
+        unit.writes = [write._replace(read=self._first_reads[key]) for key, write in self._writes.items()]
         # A stream's first new event is refused if another writer came first, which covers later reads.
         unit.reads = [
             StreamRead(stream, version)

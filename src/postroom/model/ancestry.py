@@ -1,6 +1,7 @@
 """A message's origin, such as the sagas among its causes. It is stored, and travels, as plain JSON."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -41,7 +42,7 @@ class Ancestry(NamedTuple):
 
     def data(self) -> dict[str, Any]:
         """`Ancestry(**data)` is its inverse."""
-        data = {name: value for name, value in zip(self._fields, self, strict=True) if value}
+        data = dict(compress(zip(self._fields, self, strict=True), self))
         return {**data, "priority": 0} if self.priority == 0 else data
 
     def text(self) -> str | None:
@@ -61,6 +62,8 @@ class Lineage(NamedTuple):
     @classmethod
     def caused_by(cls, saga_id: str | None, cause: Ancestry) -> "Lineage":
         """For a sender that handles a message with this saga id and ancestry."""
+        if saga_id is None and cause is NO_ANCESTRY:
+            return NO_LINEAGE
         return cls(saga_id, cause.inherited(), cause.sender)
 
     def for_timeout(self) -> "Lineage":

@@ -45,6 +45,7 @@ _CONSTRAINTS = {
 }
 _NEUTRAL_CONFIG = {"title", "validate_by_alias", "validate_by_name", "from_attributes", *CORE_CONFIG}
 _JSON_SCALARS = {NoneType: "none", bool: "bool", int: "int", float: "float", str: "str"}
+_BIG = 2**128
 _MINUTE = timedelta(minutes=1)
 
 
@@ -62,7 +63,8 @@ class _Room:
 
     def use(self, count: int) -> None:
         self.bytes -= count
-        _require(self.bytes >= 0 and self.depth > 0)
+        if self.bytes < 0 or self.depth <= 0:
+            raise _Doubt
 
 
 Column = list[Any]
@@ -159,11 +161,18 @@ class ExactWriter:
 
         def check(column: Column, room: _Room) -> None:
             _require_type(column, cls)
-            _require(not is_model or set(map(len, map(vars, column))) == {len(checks)})
+            if is_model:
+                _require(set(map(len, map(vars, column))) == {len(checks)})
             room.depth -= 1
             room.use(size * len(column))
-            for read, of_field in checks:
-                of_field(list(map(read, column)), room)
+            if len(column) > 1:
+                for read, of_field in checks:
+                    of_field(list(map(read, column)), room)
+            else:  # as all state is at its top, where a call for each number would be most of the cost
+                for read, of_field in checks:
+                    value = read(column[0])
+                    if not (of_field is _check_ints and type(value) is int and -_BIG < value < _BIG):
+                        of_field([value], room)
             room.depth += 1
 
         return check
@@ -180,7 +189,7 @@ def _require(condition: bool) -> None:
 
 
 def _require_type(column: Column, kind: type) -> None:
-    if set(map(type, column)) != {kind}:
+    if type(column[0]) is not kind or (len(column) > 1 and set(map(type, column)) != {kind}):
         raise _Doubt
 
 
@@ -204,7 +213,7 @@ def _check_strs(column: Column, room: _Room) -> None:
 
 def _check_ints(column: Column, room: _Room) -> None:
     _require_type(column, int)
-    _require(max(map(abs, column)) < 2**128)
+    _require(max(map(abs, column)) < _BIG)
 
 
 def _check_floats(column: Column, room: _Room) -> None:

@@ -73,6 +73,7 @@ class SagaHandler:
         self._name = self._names[0]
         self._version = stored_version(cls)
         self._key = key_prefix(self._names)
+        self._fields: set[str] = set()  # the attributes of the last state that proved to have only fields
 
     def keys(self, message: Any, envelope: Envelope) -> list[str] | None:
         step = self._step(message)[0]
@@ -96,7 +97,8 @@ class SagaHandler:
     async def run(self, message: Any, attempt: Attempt, new_timeouts: Sequence[str]) -> Any:
         """Read the instance, call the user's method, and add the new state to the attempt's unit."""
         step, invocation = self._step(message)
-        target = target_of(self._names, step, message, attempt.envelope)
+        envelope = attempt.envelope
+        target = target_of(self._names, step, message, envelope)
         if target is None:
             raise _refusal(message, f"It names no instance of {self._name}.", "no_saga")
         document = await attempt.read(load_instance(attempt.documents, self._names, target.id))
@@ -109,9 +111,9 @@ class SagaHandler:
         )
         attributes = saga.__dict__
         attributes[ID] = target.id
-        causes = attempt.envelope._ancestry.instances
+        causes = envelope._ancestry.instances
         own = [target.id, instance.run]
-        ancestry = Ancestry({**instance.parents, **causes, self._name: own}, sender=[self._name, *own])
+        ancestry = Ancestry({**instance.parents, **causes, self._name: own}, [self._name, *own])
         outbox = attempt.outbox
         outbox.lineage = Lineage(target.id, ancestry, outbox.lineage.reply_to)
 
@@ -119,18 +121,22 @@ class SagaHandler:
 
         del attributes[ID]
         completed = attributes.pop(COMPLETED, False)
-        require_only_fields(saga)
+        if attributes.keys() != self._fields:
+            require_only_fields(saga)
+            self._fields = set(attributes)
         state = codec.encode_with(saga, unknown)
         parents = {**causes, **instance.parents} if step.starts else instance.parents
-        timeouts = _pending_timeouts([*instance.timeouts, *new_timeouts], attempt, completed)
+        if timeouts := [*instance.timeouts, *new_timeouts]:
+            timeouts = _pending_timeouts(timeouts, attempt, completed)
         data = Instance(state, instance.run, timeouts, parents).text()
-        status, chain = "completed" if completed else RUNNING, attempt.envelope.correlation_id
+        status, chain = "completed" if completed else RUNNING, envelope.correlation_id
         # Write even unchanged state, so that the commit is stale if the instance was cancelled meanwhile.
         if document:
             write = document.update(status, data, self._version)
         else:
             write = insert(collection(self._name), target.id, status, data, chain, self._version)
-        attempt.unit.writes.append(write if instance.state else write._replace(correlation_id=chain))
+        is_restart = document and not instance.state
+        outbox.unit.writes.append(write._replace(correlation_id=chain) if is_restart else write)
         attempt.wakes = document is None
         return result
 

@@ -79,6 +79,8 @@ async def load_instance(
     documents: Documents | Uncommitted, names: Sequence[str], id: str
 ) -> StoredDocument | None:
     """An instance's document. One that began under a former name of the saga stays under that name."""
+    if len(names) == 1:
+        return (await documents.get_all([(collection(names[0]), id)]))[0]
     return next(filter(None, await documents.get_all([(collection(name), id) for name in names])), None)
 
 

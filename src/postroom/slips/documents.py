@@ -44,26 +44,29 @@ class SlipDocument:
     def read(self, kind: type) -> Any:
         """A copy as an instance of `kind`, which may be dict."""
         text = to_json(self.data).decode()
-        return from_json(text) if kind is dict else codec_for(kind).decode(text, self._version_for(kind))
+        if kind is dict:
+            return from_json(text)
+        codec: Codec[Any] = codec_for(kind)
+        return codec.decode(text, self._version_for(codec))
 
     def read_to_change(self, kind: type) -> tuple[Any, UnknownFields | None]:
         """As `read`, with the fields that `kind` lacks, to pass to `changed_to`."""
         if kind is dict:
             return self.read(dict), None
-        return codec_for(kind).decode_to_change(to_json(self.data).decode(), self._version_for(kind))
+        codec: Codec[Any] = codec_for(kind)
+        return codec.decode_to_change(to_json(self.data).decode(), self._version_for(codec))
 
     def changed_to(self, value: Any, unknown: UnknownFields | None) -> "SlipDocument":
         """With the fields of `value`, and those that its class lacks."""
         if isinstance(value, dict):
             return SlipDocument(_data(_plain(value)), self.kind, self.version)
         codec = codec_for(type(value))
-        version = codec.version if self._is_a(type(value)) else self.version
+        version = codec.version if codec.version == self.version or self._is_a(codec.kind) else self.version
         return SlipDocument(_data(codec.encode_with(value, unknown)), self.kind, version)
 
-    def _version_for(self, kind: type) -> int:
-        """The version at which `kind` reads it. Raises Postpone if that is newer than the class."""
-        codec: Codec[Any] = codec_for(kind)
-        if not self._is_a(kind):
+    def _version_for(self, codec: Codec[Any]) -> int:
+        """The version at which a class reads it. Raises Postpone if that is newer than the class."""
+        if self.version == codec.version or not self._is_a(codec.kind):
             return codec.version
         if self.version > codec.version:
             raise Postpone(

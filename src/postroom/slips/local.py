@@ -1,6 +1,6 @@
 """Turns activities into handlers, one for each, named by its URI."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, get_origin
@@ -173,8 +173,8 @@ class LocalRouteStep(RouteStep):
         self.route = route
         self.undo_policy = route.undo_policy
 
-    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
-        return await self.route.perform(task, state, attempt)
+    def perform(self, task: Task, state: SlipState, attempt: Attempt) -> Awaitable[ActivityResult]:
+        return self.route.perform(task, state, attempt)
 
 
 @dataclass(frozen=True, slots=True)

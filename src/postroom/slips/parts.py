@@ -24,6 +24,7 @@ _PAGE = 16
 _LISTS, _DICTS = ("routes", "history", "undos"), ("calls", "addresses")
 # Bytes of JSON whose pages a bus keeps. They take about four times as much.
 _CACHED_BYTES = 4 * 1024 * 1024
+_CACHED_STATES = 1024
 
 ReadAll = Callable[[Sequence[tuple[str, str]]], Awaitable[list[StoredDocument | None]]]
 
@@ -70,11 +71,26 @@ NO_PARTS = Parts(Pages.of({}), None)
 
 
 class PageCache:
-    """The pages of the slips that a bus has moved last. An entry counts only if a head has its checksum."""
+    """The pages of the slips that a bus has moved last. An entry counts only if a head has its checksum.
+
+    Of a small slip it keeps the whole state instead, for the next step to take over.
+    """
 
     def __init__(self, _: object) -> None:
         self._pages: OrderedDict[str, Pages] = OrderedDict()
         self._size = 0
+        self._states: OrderedDict[str, tuple[str, SlipState]] = OrderedDict()
+
+    def take_state(self, row: StoredDocument) -> SlipState | None:
+        """The state that was written as this very text. It is handed out once, as its taker changes it."""
+        kept = self._states.pop(row.id, None)
+        return kept[1] if kept and kept[0] == row.data else None
+
+    def keep_state(self, text: str, state: SlipState) -> None:
+        """Nobody may change the state after this."""
+        self._states[state.id] = text, state
+        if len(self._states) > _CACHED_STATES:
+            self._states.popitem(last=False)
 
     def get(self, slip: str, checksum: int) -> Pages | None:
         pages = self._pages.get(slip)

@@ -10,7 +10,7 @@ from postroom.model.ancestry import Reply
 from postroom.model.errors import InvalidMessage, storable
 from postroom.model.messages import Event
 from postroom.slips.activity import Activity
-from postroom.slips.uris import check_scheme, check_uri
+from postroom.slips.uris import check_scheme, check_uri, is_remote
 
 MAX_ROUTES = 1000
 _DESCRIPTION_LENGTH = 1000
@@ -96,9 +96,13 @@ def as_routes(steps: Iterable[Step]) -> list[Route]:
 
 def check_routes(steps: Iterable[Step], schemes: Collection[str]) -> list[Route]:
     """As `as_routes`, for a slip that is to travel them. `schemes` are those that have a transport."""
-    routes = [Route(check_uri(each.uri, InvalidMessage), each.description) for each in as_routes(steps)]
+    routes = as_routes(steps)
+    for index, route in enumerate(routes):
+        if (uri := check_uri(route.uri, InvalidMessage)) != route.uri or type(route.uri) is not str:
+            routes[index] = Route(uri, route.description)
     for route in routes:
-        check_scheme(route.uri, schemes)
+        if is_remote(route.uri):
+            check_scheme(route.uri, schemes)
     return routes
 
 
@@ -112,6 +116,8 @@ def _as_route(step: Step) -> Route:
         raise InvalidMessage(f"A step is an activity, a URI or a Route, not {step!r:.80}.{fix}")
     if not isinstance(step.description, str):
         raise InvalidMessage(f"A route's description must be a str, not {step.description!r:.80}.")
+    if type(step) is Route and not (step.description or step.completed_at):
+        return step
     return Route(step.uri, storable(step.description, _DESCRIPTION_LENGTH))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from postroom.model.ancestry import Ancestry, Lineage
+from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Lineage
 from postroom.model.envelope import Envelope
 from postroom.model.messages import Command
 from postroom.slips.documents import SlipDocument
@@ -99,7 +99,8 @@ class Origin:
 
     def lineage(self) -> Lineage:
         """The lineage of its messages, so that its last event reaches the saga that started it."""
-        return Lineage.caused_by(self.sagas.get("saga_id"), Ancestry(**self.sagas.get("sagas", {})))
+        sagas = self.sagas.get("sagas")
+        return Lineage.caused_by(self.sagas.get("saga_id"), Ancestry(**sagas) if sagas else NO_ANCESTRY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,8 +222,9 @@ class StepCommand(Command[None], name="postroom.step"):
 
 def needs_document(handler: Handler[Any]) -> bool:
     """Whether an activity's keys, lane or limits depend on the document."""
-    has_by = handler.fair_by is not None or any(limit.by is not None for limit in handler.limits)
-    return has_by or handler.has_keys_function
+    if handler.has_keys_function or handler.fair_by is not None:
+        return True
+    return bool(handler.limits) and any(limit.by is not None for limit in handler.limits)
 
 
 @dataclass(frozen=True)

@@ -78,15 +78,21 @@ class SlipStateMachine:
 
     def _send(self, task: Task, name: str, at: datetime | None = None) -> str:
         state, document = self.state, self.state.document
-        handlers = self._wiring and self._wiring.routes.get(name)
-        is_needed = not handlers or any(map(needs_document, handlers))
-        data = document.data if is_needed or len(to_json(document.data)) <= SMALL_BYTES else None
+        data = (
+            document.data
+            if len(to_json(document.data)) <= SMALL_BYTES or self._needs_document(name)
+            else None
+        )
         command = StepCommand(task, state.id, data, document.kind, document.version)
         options: Mapping[str, Any] = {"at": at} if at else {}
         state.step = self.outbox.add(command, options, name=name, is_validated=True).id
         if task != "deadline":
             state.cause, state.status = state.step, "undoing" if task == "undo" else "running"
         return state.step
+
+    def _needs_document(self, name: str) -> bool:
+        handlers = self._wiring and self._wiring.routes.get(name)
+        return not handlers or any(map(needs_document, handlers))
 
     def replan(self, remaining: list[Route], *, keep: int = 0) -> None:
         """Replaces the routes that are not completed, but for the first `keep`."""
@@ -105,10 +111,10 @@ class SlipStateMachine:
             state.undos.pop()
             self.undo_next()
             return
-        self.record("resumed" if resume else "done")
+        request, uri, done = state.request, state.uri, state.done
+        state.history.append(SlipEntry(self.now, "resumed" if resume else "done", uri))
         if state.stage != "error" and undo_policy.if_completed:
             self._to_undo(completed=True)
-        request, uri, done = state.request, state.uri, state.done
         if state.stage == "forward":
             state.routes[done] = Route(uri, state.routes[done].description, completed_at=self.now)
             if request and request.routes and request.routes[at := request.moved_to].uri == uri:

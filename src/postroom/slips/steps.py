@@ -109,7 +109,7 @@ class RouteStep(HandlerStep):
         self._lacks_document = False
 
     @abstractmethod
-    async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
+    def perform(self, task: Task, state: SlipState, attempt: Attempt) -> Awaitable[ActivityResult]:
         """Do the task "run", "answer" or "undo". It raises to be retried, or Reject to give up."""
 
     async def run(self, command: StepCommand, attempt: Attempt) -> None:

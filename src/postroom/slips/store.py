@@ -106,6 +106,8 @@ def _stored_form(
 ) -> tuple[str, list[Write]]:
     """The head of a whole state, and the writes of its parts."""
     if stored is NO_PARTS and len(text := write_head(state)) <= SMALL_BYTES:
+        if cached and state.step and state.status != "held":
+            cached.keep_state(text, state)
         return text, []
     head, pages, writes = split_parts(state, stored, chain)
     if cached:
@@ -124,7 +126,7 @@ async def load_slip(
     row = await runtime.document(SLIPS, id, using)
     if row is None:
         return None
-    state = read_head(row.data)
+    state = (cached and cached.take_state(row)) or read_head(row.data)
     if state.parts:
         slip = await _whole(row, state, partial(_read_all, runtime, using), cached)
     else:

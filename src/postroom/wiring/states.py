@@ -43,6 +43,8 @@ def require_only_fields(state: object) -> None:
 
 def id_text(picked: object, noun: str, owner: str) -> str:
     """What a `by` gave, as the id of one `noun` of `owner`."""
+    if type(picked) is int and picked.bit_length() <= 64:
+        return str(picked)
     if picked is None:
         raise InvalidMessage(f"`by` gave None, which picks no {noun} of {owner}.")
     if isinstance(picked, list | set | frozenset | dict):
