@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, TypeVar, Unpack
 
 from reactivex import Observable
@@ -35,6 +35,8 @@ from postroom.worklist import Worklist
 
 R = TypeVar("R")
 
+_SENDABLE = (Command, Event)
+
 
 __all__ = ["Bus"]
 
@@ -51,7 +53,7 @@ async def send_all(
     sent = []
     for index, (message, id) in enumerate(_paired(messages, ids)):
         try:
-            if not isinstance(message, Command | Event):
+            if not isinstance(message, _SENDABLE):
                 raise not_a_message("send_all takes commands and events", message)
             sent.append(outbox.add(message, common if ids is None else {**common, "id": id}).id)
         except InvalidMessage as error:
@@ -78,7 +80,7 @@ def _paired(messages: Iterable[Message], ids: Iterable[str] | None) -> Iterable[
     if not isinstance(messages, Iterable) or isinstance(messages, Message):
         raise InvalidMessage(f"send_all takes a list of messages, not a {type(messages).__name__}.")
     if ids is None:
-        return ((message, "") for message in messages)
+        return zip(messages, repeat(""))
     if isinstance(ids, str) or not isinstance(ids, Iterable):
         raise InvalidMessage(f"ids must be a list with one id for each message, not a {type(ids).__name__}.")
     return _zipped(messages, iter(ids))
@@ -295,7 +297,7 @@ class Bus:
 
     async def _store(self, outbox: Outbox, id: str, using: Handle) -> Receipt:
         duplicates = await self._runtime.commit(outbox.unit, using)
-        if using is None and any(each.timer for each in outbox.unit.terms):
+        if using is None and outbox.unit.terms and any(each.timer for each in outbox.unit.terms):
             await end_replaced(self._runtime.database)
         return Receipt(id, id in duplicates)
 

@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from postroom.model.ancestry import NO_LINEAGE, Lineage
+from postroom.model.ancestry import NO_ANCESTRY, NO_LINEAGE, Lineage
 from postroom.model.codec import codec_for, digest
 from postroom.model.durations import seconds
 from postroom.model.envelope import START_TERMS, Envelope, check_options, check_text, new_id
 from postroom.model.errors import Conflict, InvalidMessage, utf8_size
-from postroom.model.messages import Command, Event, stored_name
+from postroom.model.messages import Command, Event
 from postroom.model.random_bits import random_bits
 from postroom.storage.committer import MAX_COMMIT_BYTES, ROW_BYTES, message_size, too_much
 from postroom.storage.rows import NewMessage, StartTerms, Unit, time_text
@@ -105,10 +105,9 @@ class Outbox:
             check_options(options)
             if isinstance(message, Event):
                 refuse_terms(options, f"{type(message).__name__} is an event")
-        cls = type(message)
-        codec = codec_for(cls)
+        codec = codec_for(type(message))
         payload = to_json(message).decode() if is_validated else codec.encode(message)
-        envelope = self._envelope(message, name or stored_name(cls), options, lineage or self.lineage)
+        envelope = self._envelope(message, name or codec.stored_name, options, lineage or self.lineage)
         return self._append(message, envelope, payload, codec.version, options, stream, version)
 
     def add_received(
@@ -138,9 +137,10 @@ class Outbox:
         elif self._written:
             self._written.admit(type(message))
 
-        delay = seconds(options["delay"], "delay") or None if "delay" in options else None
-        at = time_text(options["at"]) if "at" in options else None
-        content = nonce = None
+        delay = at = content = nonce = None
+        if options:
+            delay = seconds(options["delay"], "delay") or None if "delay" in options else None
+            at = time_text(options["at"]) if "at" in options else None
         if "id" in options:
             if envelope.id in self._cancelled:
                 raise Conflict(
@@ -153,6 +153,7 @@ class Outbox:
             if self._is_repeat(envelope, content):
                 self._count(ROW_BYTES + len(payload))  # not stored, but an endless run of them must end
                 return envelope
+        ancestry = envelope._ancestry
         kind: Literal["command", "event"] = "command" if isinstance(message, Command) else "event"
         if spans := active_spans():  # the digest leaves headers out, so a resend may be in another trace
             envelope.headers = spans.create(envelope, kind, options.get("headers", {}))
@@ -169,7 +170,7 @@ class Outbox:
             envelope.causation_id,
             envelope.saga_id,
             to_json(envelope.headers).decode() if envelope.headers else None,
-            envelope._ancestry.text(),
+            None if ancestry is NO_ANCESTRY else ancestry.text(),
             stream,
             version,
             content,
@@ -180,7 +181,7 @@ class Outbox:
         )
         self._count(message_size(row), envelope.id)
         self.unit.messages.append(row)
-        if envelope._ancestry.has_terms:
+        if ancestry.has_terms:
             self.unit.terms.append(_terms(envelope.id, options))
         return envelope
 
@@ -227,14 +228,15 @@ class Outbox:
             self._digests.pop(id, None)
 
     def _envelope(self, message: object, name: str, options: Mapping[str, Any], lineage: Lineage) -> Envelope:
-        id = options.get("id") or new_id()
-        headers = options.get("headers", ())
-        saga_id, ancestry = lineage.pass_to(message, options)
         cause = self._cause
+        if not (options or cause) and lineage is NO_LINEAGE:  # as for most that the bus sends
+            id = new_id()
+            return Envelope(id, name, self._now, None, id, None, None, {})
+        id = options.get("id") or new_id()
+        headers = dict(options["headers"]) if "headers" in options else {}
+        saga_id, ancestry = lineage.pass_to(message, options)
         if cause is None:
-            return Envelope(
-                id, name, self._now, options.get("actor"), id, None, saga_id, dict(headers), ancestry
-            )
+            return Envelope(id, name, self._now, options.get("actor"), id, None, saga_id, headers, ancestry)
         return Envelope(
             id,
             name,
@@ -243,7 +245,7 @@ class Outbox:
             cause.correlation_id,
             cause.id,
             saga_id,
-            {**cause.headers, **dict(headers)},
+            {**cause.headers, **headers},
             ancestry,
         )
 

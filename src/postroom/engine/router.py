@@ -61,21 +61,23 @@ class Router:
         while self._size > _KEPT_BYTES:
             self._size -= _size_of(self._read.popitem(last=False)[1])
         routes: list[PlannedDelivery] = []
-        keys = 0
+        known, kept, keys = self._wiring.routes, self._read, 0
         for stored in messages:
-            if stored.name not in self._wiring.routes:
+            seq, name = stored.seq, stored.name
+            if name not in known:
                 continue
-            if stored.version > self._versions[stored.name]:
+            if stored.version > self._versions[name]:
                 if not routes and stored.position:
                     self._stall(stored, stored.position)
                 break
-            if stored.seq not in self._read:
-                self._read[stored.seq] = stored
+            if seq not in kept:
+                kept[seq] = stored
                 self._size += _size_of(stored)
             made = self.routes_of(stored)
             routes += made
             for route in made:
-                keys += len(route.keys or ())
+                if route.keys:
+                    keys += len(route.keys)
             if keys >= _MOST_KEYS:
                 break
         is_full = len(messages) >= BATCH or sum(map(_size_of, messages)) >= BATCH_BYTES or keys >= _MOST_KEYS
@@ -168,7 +170,8 @@ def _in_reads(sizes: dict[int, int]) -> Iterator[list[int]]:
 
 
 def _size_of(stored: StoredMessage) -> int:
-    return ROW_BYTES + len(stored.payload or "") + len(stored.headers or "")
+    size = ROW_BYTES + len(stored.payload or "")
+    return size + len(stored.headers) if stored.headers else size
 
 
 def _with_links(routes: list[PlannedDelivery], handlers: Sequence[Handler]) -> list[PlannedDelivery]:

@@ -13,7 +13,7 @@ from pydantic_core import PydanticSerializationError, ValidationError, from_json
 from postroom.model.errors import InvalidMessage, describe
 from postroom.model.exact_types import ExactWriter
 from postroom.model.limits import check_bounds
-from postroom.model.messages import Stored, result_type, stored_version
+from postroom.model.messages import Stored, result_type, stored_name, stored_version
 from postroom.model.parsing import parse
 from postroom.model.roundtrip import as_json, check_json, invalid, read, unwritable, write
 from postroom.model.schema import Schema, check_class
@@ -35,6 +35,7 @@ class Codec(Generic[T]):
         check_class(kind)
         self.kind = kind
         self.version = stored_version(kind)
+        self.stored_name = stored_name(kind)
         self._name = kind.__name__
         self._schema = Schema(kind, kind, self._name)
 
