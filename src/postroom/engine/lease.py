@@ -5,7 +5,7 @@ import contextvars
 import logging
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from postroom.engine.attempt import HandlerStep
 from postroom.engine.batches import Member
@@ -16,12 +16,22 @@ from postroom.engine.router import Router
 from postroom.engine.runner import Runner, Submitted, leaves_work
 from postroom.engine.runs import Run, RunDemand
 from postroom.engine.runtime import Runtime
-from postroom.engine.slots import HORIZON, Slots, in_turns
+from postroom.engine.slots import HORIZON, Slots, are_alike, in_turns
 from postroom.model.envelope import new_id
 from postroom.model.errors import PostroomError
 from postroom.storage import queue
 from postroom.storage.database import Database, Wakeup
-from postroom.storage.rows import SUSPECT, Claim, Fenced, PollState, StoredMessage, WorkerProfile
+from postroom.storage.rows import (
+    BATCH,
+    SUSPECT,
+    Claim,
+    Demand,
+    Fenced,
+    PlannedDelivery,
+    PollState,
+    StoredMessage,
+    WorkerProfile,
+)
 from postroom.wiring.handlers import Handler
 
 logger = logging.getLogger("postroom")
@@ -34,6 +44,8 @@ _RECONCILE_INTERVAL = 5.0
 # the first value, and doubles up to the second. A tick for each message would cost more than all else.
 _COALESCING_DELAYS = (0.001, 0.008)
 _DELAY_WHEN_FULL = 0.025
+# Deliveries in one tick from which on the next tick overlaps their running.
+_BULK = BATCH // 2
 # Payload bytes that a worker claims: so many for each slot, and at least the second figure.
 _SLOT_BYTES, _LEAST_BYTES = 192 * 1024, 12 * 1024 * 1024
 
@@ -61,6 +73,11 @@ async def keep_lease(database: Database, worker: str, lease: float) -> None:
             return
         except PostroomError:
             steady_since = time.monotonic() + interval
+
+
+class _Plan(NamedTuple):
+    appends: int  # the database's count of them, from before it was made
+    routes: list[PlannedDelivery]
 
 
 class WorkerLease:
@@ -101,6 +118,9 @@ class WorkerLease:
             each.limits or each.batch for each in runtime.wiring.handlers.values()
         )
         self._seen_appends: int | None = None
+        self._planned: _Plan | None = (
+            None  # for the next tick, if that was done before the last claims started
+        )
         self._located_at: float | None = None
         self._reconciled_at = time.monotonic()
 
@@ -112,6 +132,11 @@ class WorkerLease:
     def is_settled(self) -> bool:
         """Whether a tick has seen all that this worker knows to have happened, and could start nothing."""
         return self._found_nothing and not self.wakeup.is_notified
+
+    @property
+    def ticks_first(self) -> bool:
+        """Whether the next tick is to be sent before the last one's claims run, so that the two overlap."""
+        return self._planned is not None
 
     @property
     def left_running(self) -> set[str]:
@@ -174,6 +199,7 @@ class WorkerLease:
         except Exception:
             # Forget what is known: the reply may be lost, and the next server may have other messages.
             self._seen_appends, self._reconciled_at = None, -_RECONCILE_INTERVAL
+            self._planned = None
             self._router.forget()
             raise
 
@@ -181,7 +207,9 @@ class WorkerLease:
         """Find where to route from, and release the claims that this worker is not going to run."""
         now = time.monotonic()
         if self._located_at is None or (
-            self._poll.stalled and now - self._located_at > self._database.timings.poll_interval
+            self._poll.stalled
+            and not self._planned
+            and now - self._located_at > self._database.timings.poll_interval
         ):
             await self._router.locate()
             self._located_at = now
@@ -192,9 +220,13 @@ class WorkerLease:
             await queue.release(self._database, self.id, kept)
             self._reconciled_at = now
 
-    async def _route_and_claim(self) -> float:
+    async def _plan(self) -> _Plan:
         appends = self._database.appends
-        routes = await self._router.plan() if appends != self._seen_appends else []
+        return _Plan(appends, await self._router.plan() if appends != self._seen_appends else [])
+
+    async def _route_and_claim(self) -> float:
+        appends, routes = self._planned or await self._plan()
+        self._planned = None
         free = self._free()
         demand = self._slots.demand(
             free, self._runs.terms(free, self._claims.values()), idle=not self._active()
@@ -220,6 +252,8 @@ class WorkerLease:
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)
+        if self._is_bulk(claims, routes, demand):
+            self._planned = await self._plan()
         create_task = asyncio.get_running_loop().create_task
         for claim in in_turns(claims):
             stored = messages[claim.seq]
@@ -234,10 +268,30 @@ class WorkerLease:
             self.held[claim.ticket] = create_task(
                 self._deliver(claim, stored, handler, members), name=handler.name
             )
-        if tick.unrouted:
+        if tick.unrouted or self._planned:
             return 0
         longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
         return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
+
+    def _is_bulk(self, claims: Sequence[Claim], routes: Sequence[PlannedDelivery], demand: Demand) -> bool:
+        """Whether these claims are a part of a large backlog, and the next tick could claim as many.
+
+        They then wait until that tick is planned, and run while the database works on it. So none of them
+        may be one that has passed the backlog, or that a limit has booked a start for.
+        """
+        if self._database.dialect == "sqlite":  # its ticks need the GIL, so nothing would overlap
+            return False
+        if not (claims and (self._unclaimed or self._unrouted)) or self._poll.stalled:
+            return False
+        first = claims[0]
+        if sum(len(claim.run) if claim.run else 1 for claim in claims) < _BULK or (
+            routes and routes[-1].ahead
+        ):
+            return False
+        if not are_alike(claims) or any(claim.limits for claim in claims):
+            return False
+        room = self._slots.room(self._active(), len(claims))
+        return room > 0 if first.run else first.handler in demand.quick and room >= _BULK
 
     def _active(self) -> int:
         """Count the running deliveries. Those past their timeout are left out, since they may never end."""

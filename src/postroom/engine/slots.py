@@ -13,7 +13,10 @@ from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.
 HORIZON = 0.1
-_QUICK = 0.01
+# Seconds in a slot that count as quick. On a busy loop most of them are spent behind the other handlers.
+_QUICK = HORIZON / 2
+# The most that it claims ahead: a tick's worth to run, and another that the next tick claims meanwhile.
+_MOST_AHEAD = 2 * BATCH
 # So many of one handler's claims that wait for a database handle keep the handles busy for a while.
 _BACKLOG = 32
 
@@ -21,9 +24,14 @@ _BACKLOG = 32
 _RESUMING, _ADMITTED = -2000, -1000
 
 
+def are_alike(claims: Sequence[Claim]) -> bool:
+    """Whether none of them is to start before another."""
+    return len({(claim.handler, claim.priority, claim.fair) for claim in claims}) < 2
+
+
 def in_turns(claims: Sequence[Claim]) -> Sequence[Claim]:
     """A tick's claims in the order in which they are to start."""
-    if len({(claim.handler, claim.priority, claim.fair) for claim in claims}) < 2:
+    if are_alike(claims):
         return claims
     return sorted(_interleave(_interleave(claims, by_value=True), by_value=False), key=_rank)
 
@@ -156,17 +164,18 @@ class Slots:
         oldest = next(iter(self.queued.values()), None)
         return oldest is not None and bool(self._waiters) and time.monotonic() - oldest > HORIZON
 
-    def room(self, held: int) -> int:
-        """How many more to claim, beside the `held` that are not committed yet."""
+    def room(self, held: int, arriving: int = 0) -> int:
+        """How many more to claim, beside the `held` that are not committed yet and those `arriving`."""
         now = time.monotonic()
         if (age := now - self._counted_since) > HORIZON:
             is_recent = age < 3 * HORIZON
             self._quick_before = self._quick if is_recent else 0
             self._balance_before = self._balance if is_recent else Counter()
             self._quick, self._balance, self._counted_since = 0, Counter(), now
-        limit = max(self._concurrency, min(max(self._quick, self._quick_before), BATCH))
+        limit = max(self._concurrency, min(max(self._quick, self._quick_before), _MOST_AHEAD))
         # The second bound keeps claims from running ahead of commits that cannot keep up.
-        return max(min(limit - len(self._wanted), 3 * limit - held), 0)
+        room = min(limit - len(self._wanted), 3 * limit - held) - arriving
+        return max(min(room, max(self._concurrency, BATCH)), 0)
 
     def demand(self, free: int, runs: Mapping[str, RunTerms], *, idle: bool) -> Demand:
         balance, before = self._balance, self._balance_before

@@ -234,7 +234,8 @@ class Worker:
             if self._last_error:
                 logger.warning("The worker is working again.")
                 self._last_error = None
-            await asyncio.sleep(0)  # handlers that end at once free their slots for the next tick
+            if not lease.ticks_first:
+                await asyncio.sleep(0)  # handlers that end at once free their slots for the next tick
             if pause:
                 await lease.wait_for_work(pause)
 
