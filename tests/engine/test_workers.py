@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+from contextvars import ContextVar
 
 import pytest
 
@@ -10,7 +11,7 @@ from postroom import ConfigurationError, Context
 from tests.support import eventually
 from tests.support.apps import service
 from tests.support.apps.service import Work
-from tests.support.bus import ONCE, Chore, Job, entries, keys_of, outlast, statuses
+from tests.support.bus import ONCE, Chore, Entered, Job, Ledger, entries, keys_of, outlast, statuses
 from tests.support.fleet import exit_code
 from tests.support.timings import set_timings
 
@@ -197,6 +198,39 @@ async def test_g8_a_shutdown_that_interrupts_a_handler_uses_no_attempt(app, url,
         gate.lift()
         await bus.drain()
         assert (await bus.outcome(receipt)).result == 1
+
+
+async def test_a_stopping_worker_runs_again_what_its_commit_refused_in_a_clean_context(app, url, gate):
+    mark, seen = ContextVar("mark", default="clean"), []
+
+    @app.handler(retry=ONCE)
+    async def job(command: Job, ctx: Context):
+        seen.append(mark.get())
+        mark.set("used")
+        ledger = await ctx.load(Ledger, "l")
+        await gate.hold(command.n)
+        ledger.emit(Entered(command.n))
+
+    async with app.connect(url) as bus:
+        receipt = await bus.send(Job(1))
+        async with app.run(url):
+            await eventually(lambda: gate.arrived)
+            async with bus.streams.edit(Ledger, "l") as ledger:
+                ledger.emit(Entered(0))
+            gate.lift()
+        assert (await bus.outcome(receipt)).status == "done"
+        assert (await bus.streams.load(Ledger, "l")).version == 2
+    assert seen == ["clean", "clean"]
+
+
+async def test_workers_that_stop_in_a_backlog_leave_each_message_to_run_once(app, url, ran):
+    async with app.connect(url) as bus:
+        await bus.send_all(map(Job, range(5000)))
+        async with app.run(url):
+            await eventually(lambda: len(ran) > 2500)
+        async with app.run(url):
+            await bus.drain()
+    assert sorted(ran) == list(range(5000))
 
 
 async def test_restarts_under_load_run_nothing_twice_and_leave_nothing_owned(fleet):

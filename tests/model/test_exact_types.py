@@ -14,6 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from postroom import InvalidMessage, Saga
 from postroom.model.codec import codec_for
+from postroom.model.exact_types import ExactWriter
+from postroom.model.limits import MAX_BYTES
 from postroom.sagas.instances import Instance
 from postroom.storage.rows import StoredDocument
 
@@ -121,6 +123,21 @@ def test_every_value_in_every_type_is_written_or_refused_as_by_a_round_trip():
             box.__annotations__,
             value,
         )
+
+
+def test_a_flat_message_is_written_or_refused_as_by_a_round_trip(monkeypatch):
+    types = [*TYPES, str | None, float | None, Annotated[str, Field(max_length=1)]]
+    boxes = [make_dataclass("Box", [("id", str), ("item", each, None)]) for each in types]
+    cases = [(codec_for(box), box("a", value)) for box, value in product(boxes, [*VALUES, float("nan")])]
+    cases += [
+        (codec_for(boxes[0]), boxes[0](*pair)) for pair in [("a", "x" * (MAX_BYTES + 1)), ["é" * 2**20] * 2]
+    ]
+    cases += [(codec_for(Rounded), changed(Rounded(), count=1)), (codec_for(Part), changed(Part(), other=1))]
+    assert codec_for(Part)._exact.write_flat(Part("a", 1)) == '{"sku":"a","count":1}'
+
+    written = [outcome(codec.encode, value) for codec, value in cases]
+    monkeypatch.setattr(ExactWriter, "write_flat", lambda self, value: None)
+    assert written == [outcome(codec.encode, value) for codec, value in cases]
 
 
 def test_shared_parts_and_cycles_are_refused_before_they_are_written():

@@ -56,10 +56,12 @@ class Codec(Generic[T]):
     def encode(self, value: T) -> str:
         """`value` as JSON, or InvalidMessage naming the field.
 
-        It reads the JSON back to be sure, so validators and __post_init__ run again.
+        Unless its types leave no doubt, it reads the JSON back, so validators and __post_init__ run again.
         """
         if type(value) is not self.kind:
             raise InvalidMessage(f"Expected an instance of {self._name}, not {show(value)}.")
+        if self._schema.is_plain and (text := self._exact.write_flat(value)):
+            return text
         try:
             return write(self._schema, value)
         except Exception as error:

@@ -1,4 +1,4 @@
-"""Writes large state without reading it back, where its types alone prove that it would come back.
+"""Writes large state and flat messages unread, where their types alone prove that they would come back.
 
 That holds if every part has exactly its declared type, that type has an exact JSON form, and no code of the
 user's runs on reading. The parts are checked by column, such as one field of all items of a list, so the
@@ -80,6 +80,7 @@ class ExactWriter:
         self._checks: dict[tuple[str, bool], Check] = {}
         self._has_constraints = False
         self._check = self._compile(schema.root, False)
+        self._flat_fields = self._scalar_fields(schema.root)
         sorts = schema.has_sets
         self._serializer = (
             SchemaSerializer(_sorting_sets(schema.root), CORE_CONFIG) if sorts else schema.serializer
@@ -96,6 +97,43 @@ class ExactWriter:
         except Exception:
             return None
         return text.decode()
+
+    def write_flat(self, value: object) -> str | None:
+        """As `write`, and quicker, for a value of the schema's class. None unless it has only scalars."""
+        if self._flat_fields is None:
+            return None
+        try:
+            for name, kinds in self._flat_fields:
+                part = getattr(value, name)
+                kind = type(part)
+                if (
+                    kind not in kinds
+                    or (kind is str and len(part) > MAX_BYTES)
+                    or (kind is int and not -_BIG < part < _BIG)
+                    or (kind is float and not math.isfinite(part))
+                ):
+                    return None
+            text = self._serializer.to_json(value, by_alias=False, round_trip=True, warnings=False)
+        except Exception:
+            return None
+        return text.decode() if len(text) <= MAX_BYTES else None
+
+    def _scalar_fields(self, root: Node) -> list[tuple[str, set[type]]] | None:
+        """Each field's name and exact types, if `root` is a dataclass of JSON scalars with no constraints."""
+        if root["type"] != "dataclass" or self._check is _doubt or self._has_constraints:
+            return None
+        fields = []
+        for field in root["schema"]["fields"]:
+            node, names = field["schema"], set()
+            while node["type"] in ("default", "nullable") and self._is_neutral(node):
+                if node["type"] == "nullable":
+                    names.add("none")
+                node = node["schema"]
+            if node["type"] not in _JSON_SCALARS.values() or not self._is_neutral(node):
+                return None
+            names.add(node["type"])
+            fields.append((field["name"], {kind for kind, name in _JSON_SCALARS.items() if name in names}))
+        return fields
 
     def _compile(self, node: Node, in_model: bool) -> Check:
         """`in_model`: it is inside a class that pydantic writes with a serializer of its own."""
