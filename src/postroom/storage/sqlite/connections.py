@@ -7,6 +7,7 @@ as one VALUES list (`for_rows`), and come out as one JSON array (`gather`).
 
 import re
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache
@@ -42,7 +43,8 @@ SETTINGS = (
 T = TypeVar("T")
 Steps = Generator[tuple[str, Sequence[Any]], Sequence[Row], T]
 
-_CHUNKS = (BATCH, 256, 128, 64, 32, 16, 8, 4, 2, 1)  # few sizes, so that their statements stay cached
+# Rows that a statement has room for. There are few sizes, so that the statements stay cached.
+_SIZES = (2, 4, 8, 16, 32, 64, 128, 256, BATCH)
 _GIVEN = re.compile(r"\bgiven\.(\w+)")
 _INSERTED = re.compile(r"\(([\w\s,]+)\)\s*\{values\}")
 
@@ -134,13 +136,13 @@ def for_rows(query: Query, rows: Sequence[NamedTuple] = (), /, **columns: Sequen
     named = [columns[field] for field in _fields(query)]
     bound = tuple([each[0] is not None or each.count(None) < height for each in named])
     values = tuple(chain.from_iterable(zip(*compress(named, bound), strict=True)))
-    start, width = 0, sum(bound)
-    for size in _CHUNKS:
-        while height - start >= size:
-            chunk = values[start * width : (start + size) * width]
-            for (array,) in (yield _expand(query, size, bound), chunk):
-                found += from_json(array)
-            start += size
+    width = sum(bound)
+    for start in range(0, height, BATCH):
+        count = min(height - start, BATCH)
+        size = _SIZES[bisect_left(_SIZES, count)]
+        chunk = values[start * width : (start + count) * width] + (0,) * ((size - count) * width) + (count,)
+        for (array,) in (yield _expand(query, size, bound), chunk):
+            found += from_json(array)
     return found
 
 
@@ -159,6 +161,8 @@ def _fields(query: Query) -> list[str]:
 def _expand(query: Query, height: int, bound: tuple[bool, ...]) -> str:
     row = ",".join("?" if each else "NULL" for each in bound)
     values = "VALUES " + ",".join([f"({row})"] * height)
+    if height > 1:  # the last parameter cuts off the padding; an upsert needs the WHERE
+        values = f"SELECT * FROM ({values}) WHERE true LIMIT ?"
     # SQLite names the columns of a VALUES list column1, column2 and so on.
     sql = _GIVEN.sub(lambda found: f"given.column{_fields(query).index(found[1]) + 1}", query.sqlite[0])
     return sql.replace("{rows}", f"({values}) AS given").replace("{values}", values)
