@@ -38,11 +38,11 @@ SHORTEST_RUN, RUN_LINES = 4, 64
 RUN_WIDTH = 8
 # How many of a waiter's lines a tick looks at first. One with many keys is mostly blocked on those already.
 FIRST_LINES = 3
-# Deliveries of a run that count as one visit to a lane. It bounds a tick's time and its reply.
+# Deliveries of a run, or lanes served together, that count as one visit. It bounds a tick's time and reply.
 PER_VISIT = 8
 # The low bits of a lane's id. Lanes that may share a run, which are its kin, agree in all the others.
 LANE_BITS = 30
-# Lanes that one tick serves, and limits that it looks at.
+# Visits to lanes in one tick, and limits that it looks at.
 VISITS = 128
 # A handler leaves one of a worker's slots to the others for every so many that it has.
 SHARE = 16

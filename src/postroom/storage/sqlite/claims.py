@@ -200,7 +200,7 @@ class Claims:
         size = sum([claim.size for claim in taken])
         if size >= self._byte_room(lanes[0].handler) or any(claim.crashes >= SUSPECT for claim in taken):
             return False
-        self._visits -= len(lanes)
+        self._visits -= -(-len(lanes) // PER_VISIT)
         if taken:
             self._count(
                 next(lane for lane in reversed(lanes) if ready[lane.id]), len(taken), size, stops=False

@@ -345,7 +345,7 @@ BEGIN
                     ids := ids || served.taken;
                     sizes := sizes || served.sizes;
                     starts := starts || array_fill(NULL::bigint, ARRAY[taken]);
-                    visits := visits - cardinality(fair_values);
+                    visits := visits - ceil(cardinality(fair_values)::float8 / {PER_VISIT});
                     free := free - taken;
                     bytes := served.bytes;
                     last := served.last;
