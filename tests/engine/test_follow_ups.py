@@ -323,6 +323,35 @@ async def test_what_another_chain_has_left_holds_it_up_only_on_a_shared_key(
     assert (verdicts[0] == "committed") is passes
 
 
+@pytest.mark.parametrize("key", ["other", "k"])
+async def test_a_steady_sender_on_the_same_bus_holds_it_up_only_on_a_shared_key(
+    app, url, monkeypatch, followed, key
+):
+    add_head(app, lambda ctx: ctx.send(Job(100, ["k"])))
+    add_jobs(app)
+    commit, tick, sent, one_at_a_time = queue.commit, queue.tick, [], asyncio.Lock()
+
+    async def beaten(database, units):
+        if not units[0].chain:
+            return await commit(database, units)
+        async with one_at_a_time:  # so no tick routes the rival
+            sent.append(len(sent))
+            await bus.send(Job(sent[-1], [key]))
+            return await commit(database, units)
+
+    async def held_tick(*args):
+        async with one_at_a_time:
+            return await tick(*args)
+
+    monkeypatch.setattr(queue, "commit", beaten)
+    monkeypatch.setattr(queue, "tick", held_tick)
+    async with app.run(url) as bus:
+        await bus.send(Chore())
+        await bus.drain()
+        assert await entries(bus, "k") == ([*sent, 100] if key == "k" else [100])
+    assert bool(followed) is (key == "other")
+
+
 async def test_it_does_not_pass_an_earlier_message_of_its_own_commit(app, url, followed):
     add_head(
         app, lambda ctx: [ctx.send(Job(1, ["k"]), id="1"), ctx.send(Job(2, ["k"])), ctx.send(Job(3, ["j"]))]

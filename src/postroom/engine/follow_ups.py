@@ -11,7 +11,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from contextvars import copy_context
 from typing import Any
 
@@ -23,6 +23,7 @@ from postroom.engine.uncommitted import Uncommitted
 from postroom.storage.committer import ChainCommitter
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
+    BATCH,
     Chain,
     Fenced,
     Finish,
@@ -44,13 +45,16 @@ SQL = load_queries(__name__)
 # The most follow-ups in a chain, and the most messages that one of its steps may send.
 MOST_FOLLOW_UPS, _MOST_SENT = 16, 64
 # Ticks for which a chain's commit waits, if earlier messages are not routed yet. The keys of the messages
-# that chains leave to ticks are remembered for as many, so that those hold up only the chains that share one.
+# that it leaves to ticks are remembered for as many, so that those hold up only the chains that share one.
 _TICKS = 4
+# Ticks without a chain that has keys, after which it stops noting the keys of the bus's other messages.
+_QUIET_TICKS = 16
 # A handler's follow-ups run only while its balance is not negative. So they go on while four in five commit,
 # and where all are thrown away only one in 33 is tried. A success counts at once, as a failure does, and is
 # taken back if its commit fails.
 _SUCCEEDED, _WASTED, _PASSED = 8, -32, 1
-_OPENING_BALANCE, _MOST_BALANCE = 128, 512
+# The least balance is that of a few hundred, since as many may be under way when the first commit fails.
+_OPENING_BALANCE, _LEAST_BALANCE, _MOST_BALANCE = 128, -8192, 512
 
 # Runs an attempt, and gives the unit that would end it, or None if it has failed.
 RunAttempt = Callable[[Attempt], Coroutine[Any, Any, Unit | None]]
@@ -80,12 +84,32 @@ class FollowUps:
         self._balances = {each.handler: _OPENING_BALANCE for each in runs}
         self._paused: asyncio.Task[Collection[str]] | None = None  # as read since the last tick
         self._ticked: asyncio.Event | None = None
+        self._quiet_ticks = 0  # since a chain with keys last came to its commit
 
     def on_tick(self) -> None:
         if self._ticked:
             self._ticked.set()
         self._paused = self._ticked = None
         self.poll.left_keys = ({}, *self.poll.left_keys[:_TICKS])
+        self._quiet_ticks += 1
+        if self._quiet_ticks >= _QUIET_TICKS:
+            self.runtime.committer.observers.discard(self)
+
+    def on_batch(self, units: Sequence[Unit]) -> None:
+        """Note the keys of what else this bus sends, for as long as that may hold up chains."""
+        messages = [each for unit in units for each in unit.messages]
+        if len(messages) + len(self.poll.left_keys[0]) <= BATCH:  # or else they make a backlog anyway
+            for each in messages:
+                if each.name in self.runtime.wiring.routes and not each.digest:
+                    self.remember(each.id, self.routes_of(each.as_stored(0)))
+
+    def remember(self, id: str, routes: Sequence[PlannedDelivery]) -> None:
+        """Note the keys of a message that is left to ticks, so that only chains which share one wait for it.
+
+        Its id must be random. One that a sender has chosen may be that of another message.
+        """
+        if all(route.keys is not None for route in routes if route.handler):
+            self.poll.left_keys[0][id] = [key for route in routes for key in route.keys or ()]
 
     def may_lead(self, attempt: Attempt) -> bool:
         """Whether a pure attempt may have follow-ups. After a crash it has none, as one may be the cause."""
@@ -134,17 +158,21 @@ class FollowUps:
         return balance is not None and balance >= 0
 
     def count(self, handler: str, change: int) -> None:
-        self._balances[handler] = max(-_MOST_BALANCE, min(self._balances[handler] + change, _MOST_BALANCE))
+        self._balances[handler] = max(_LEAST_BALANCE, min(self._balances[handler] + change, _MOST_BALANCE))
 
     async def _commit(self, unit: Unit) -> None:
         committer = self.runtime.part(_committer)
         assert unit.chain
         has_keys = any(each.keys for each in unit.chain.follow_ups)
+        if has_keys:
+            self._quiet_ticks = 0
         for _ in range(_TICKS):
             if not (has_keys and self.poll.in_backlog):
-                with suppress(Unrouted):
+                try:
                     await committer.commit(unit, math.inf)
                     return
+                except Unrouted:
+                    self.runtime.committer.observers.add(self)
             ticked = self._ticked = self._ticked or asyncio.Event()
             self._tick_now()
             async with asyncio.timeout(self.runtime.database.timings.follow_up_window):
@@ -202,11 +230,9 @@ class ChainRun:
             self._lease.count(follow_up.handler, _WASTED - _SUCCEEDED)
 
     def _remember(self, ids: Iterable[str]) -> None:
-        """Note the keys of messages that are left to ticks, so that other chains need not wait for those."""
         for id in ids:
-            routes = self._routes_by_id.get(id)
-            if routes and all(route.keys is not None for route in routes if route.handler):
-                self._lease.poll.left_keys[0][id] = [key for route in routes for key in route.keys or ()]
+            if routes := self._routes_by_id.get(id):
+                self._lease.remember(id, routes)
 
     def _add(self, unit: Unit) -> None:
         self._uncommitted.add(unit)

@@ -1,6 +1,7 @@
 """A message's origin, such as the sagas among its causes. It is stored, and travels, as plain JSON."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
@@ -88,7 +89,17 @@ NO_LINEAGE = Lineage()
 
 
 def read_ancestry(text: str | None) -> Ancestry:
-    return Ancestry(**from_json(text)) if text else NO_ANCESTRY
+    if not text:
+        return NO_ANCESTRY
+    return _parse_shared(text) if len(text) <= _SHARED_LENGTH else _parse(text)
+
+
+def _parse(text: str) -> Ancestry:
+    return Ancestry(**from_json(text))
+
+
+# A message is read to route it and again to run it, and all that one instance sends has the same ancestry.
+_parse_shared, _SHARED_LENGTH = lru_cache(1024)(_parse), 1024
 
 
 def has_terms(text: str | None) -> bool:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
+from weakref import WeakSet
 
 from postroom.model.errors import Conflict, InvalidMessage, PostroomError, Unavailable, utf8_size
 from postroom.storage import queue
@@ -105,12 +106,18 @@ def explain(refusal: Refusal, unit: Unit) -> PostroomError:
     return Fenced("The delivery was given to another worker.")
 
 
+class BatchObserver(Protocol):
+    def on_batch(self, units: Sequence[Unit]) -> None:
+        """Called just before they are written. It must not raise."""
+
+
 class Committer:
     """Commits whatever units are ready in one batch, and never waits to fill one."""
 
     _most_bytes = _BATCH_BYTES
 
     def __init__(self, database: Database) -> None:
+        self.observers: WeakSet[BatchObserver] = WeakSet()
         self._database = database
         self._queue: deque[_PendingCommit] = deque()
         self._flusher: asyncio.Task[None] | None = None
@@ -163,6 +170,8 @@ class Committer:
         try:
             while self._queue:
                 batch, deferred = self._take()
+                for observer in self.observers or ():
+                    observer.on_batch([entry.unit for entry in batch])
                 await self._write(batch)
                 self._settle(batch, deferred)
         finally:

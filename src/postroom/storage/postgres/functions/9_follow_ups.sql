@@ -9,6 +9,9 @@ DECLARE
     follow_ups jsonb := batch->'follow_ups';
     frontier bigint := coalesce((batch->'frontier')::bigint, 0);
     me text := batch->>'worker';
+    last_own bigint := (
+        SELECT max(l.position) FROM unnest(own) AS o (seq)
+        CROSS JOIN LATERAL (SELECT position FROM postroom.log WHERE seq = o.seq LIMIT 1) AS l);
     unrelated bigint[] := ARRAY(
         SELECT m.seq FROM jsonb_array_elements_text(batch->'unrelated') AS u (id)
         CROSS JOIN LATERAL (SELECT seq FROM postroom.messages WHERE id = u.id LIMIT 1) AS m);
@@ -27,6 +30,7 @@ BEGIN
     CROSS JOIN LATERAL (
         (SELECT seq FROM postroom.log l
         WHERE name = ANY (ARRAY[c.name]) AND position > greatest(c.position, frontier)
+            AND position < coalesce(last_own, 9223372036854775807)  -- what comes later cannot be passed
             AND seq NOT IN (SELECT unnest(own)) AND NOT (k.is_known AND seq IN (SELECT unnest(unrelated)))
             AND (SELECT true FROM postroom.routed_ahead WHERE seq = l.seq AND subscriber = c.subscriber) IS NULL
         ORDER BY name, position LIMIT 1)
