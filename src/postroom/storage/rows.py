@@ -390,7 +390,7 @@ class PollState:
     watermarks: dict[str, Any] = field(default_factory=dict)  # the store's own; empty is always safe
     is_behind: bool = False  # its last tick left messages to route
     in_backlog: bool = False  # and that although it passed a whole batch
-    # By id, the keys of the messages that its chains have left to ticks: a dict for each of its last ticks.
+    # By id, the keys of the messages that its bus has lately stored: a dict for each of its last ticks.
     left_keys: tuple[dict[str, list[str]], ...] = field(default_factory=lambda: ({},))
 
 
