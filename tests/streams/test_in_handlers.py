@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import weakref
 from dataclasses import dataclass, field
 
 import pytest
@@ -20,6 +22,24 @@ async def test_a_stream_that_does_not_exist_loads_as_version_zero(app, url):
     async with app.connect(url) as bus:
         ledger = await bus.streams.load(Ledger, "new")
     assert (ledger.id, ledger.version, ledger.entries) == ("new", 0, [])
+
+
+async def test_a_handlers_aggregate_is_freed_without_the_garbage_collector(app, sqlite_url):
+    loaded = []
+
+    @app.handler
+    async def job(command: Job, ctx: Context):
+        tally = await ctx.load(Tally, "t")
+        tally.emit(Entered(command.n))
+        loaded.append(weakref.ref(tally))
+
+    async with app.run(sqlite_url) as bus:
+        gc.disable()
+        try:
+            await bus.call(Job(1))
+            assert loaded[0]() is None
+        finally:
+            gc.enable()
 
 
 async def test_what_is_emitted_is_applied_at_once_saved_and_published(app, url):

@@ -16,6 +16,7 @@ import pytest
 
 from postroom import Aggregate, App, applies
 from postroom.streams import snapshots as cache
+from postroom.streams.database_journal import DatabaseJournal
 from tests.support.bus import sql
 from tests.support.streams import Notebook, Written, counting, lines, write
 from tests.support.waiting import eventually
@@ -51,6 +52,20 @@ async def test_a_load_replays_the_events_since_the_snapshot(url):
         assert await cold_load(url, kind, applied) == (28, 28)
         assert await cold_load(url, kind, applied) == (28, 0)
     assert await cold_load(url, counting(applied, snapshot_every=10, version=2), applied) == (28, 28)
+
+
+async def test_a_short_stream_seeks_a_stored_snapshot_again_only_once_it_is_far_longer(url, monkeypatch):
+    applied, sought, read = [], [], DatabaseJournal.read_snapshots
+    monkeypatch.setattr(DatabaseJournal, "read_snapshots", lambda *call: sought.append(1) or read(*call))
+    kind = counting(applied, snapshot_every=100)
+    async with connected(url) as store:
+        for _ in range(3):
+            await write(store, "x", kind=kind)
+        assert len(sought) == 1
+        async with connected(url) as other:
+            await write(other, *"x" * 600, kind=kind)
+        applied.clear()
+        assert ((await store.load(kind, "n")).total, len(applied)) == (603, 0)
 
 
 async def test_a_changed_field_at_any_depth_discards_snapshots(sqlite_url):
