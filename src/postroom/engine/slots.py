@@ -71,6 +71,7 @@ class Slots:
         self._waiters = Turns()
         self._released: Counter[str] = Counter()
         self._quick = self._quick_before = 0
+        self._quick_at = 0.0  # when the last of them ended
         # By handler, the quick ends less the slow ones.
         self._balance: Counter[str] = Counter()
         self._balance_before: Counter[str] = Counter()
@@ -128,8 +129,9 @@ class Slots:
     def free(self, claim: Claim) -> None:
         """Give the slot back, if the claim still has one."""
         if (taken_at := self._give_back(claim)) is not None:
-            if time.monotonic() - taken_at < _QUICK and not (claim.limits or claim.run):
-                self._quick += 1
+            now = time.monotonic()
+            if now - taken_at < _QUICK and not (claim.limits or claim.run):
+                self._quick, self._quick_at = self._quick + 1, now
                 self._balance[claim.handler] += 1
             else:
                 self._balance[claim.handler] -= 1
@@ -160,9 +162,13 @@ class Slots:
                     self._booked[claim.ticket] = booked
 
     def is_stuck(self) -> bool:
-        """Whether what was claimed ahead waits behind handlers that turned out to be slow."""
-        oldest = next(iter(self.queued.values()), None)
-        return oldest is not None and bool(self._waiters) and time.monotonic() - oldest > HORIZON
+        """Whether what was claimed ahead waits behind handlers that turned out to be slow.
+
+        While quick ones keep ending, the last of a HORIZON's claims waits about that long, and is not stuck.
+        """
+        oldest, now = next(iter(self.queued.values()), None), time.monotonic()
+        longest = 3 * HORIZON if now - self._quick_at < _QUICK else HORIZON
+        return oldest is not None and bool(self._waiters) and now - oldest > longest
 
     def room(self, held: int, arriving: int = 0) -> int:
         """How many more to claim, beside the `held` that are not committed yet and those `arriving`."""
