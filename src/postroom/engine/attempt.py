@@ -88,6 +88,7 @@ class Attempt:
         "deadline",
         "final_checks",
         "handler",
+        "has_read",
         "is_aborted",
         "is_open",
         "now",
@@ -131,6 +132,7 @@ class Attempt:
         self.uncommitted: Uncommitted | None = None  # the earlier steps of its run, which its reads see
         self.deadline: asyncio.Timeout | None = None
         self.thread: Future[Any] | None = None  # a call that was given up, and may still be running
+        self.has_read = False  # through `read`
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
         self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
         self.wakes = False  # whether its success wakes what is parked, or was Early, on its first key
@@ -199,6 +201,7 @@ class Attempt:
 
     async def read(self, reading: Awaitable[T]) -> T:
         """Awaits a read of postroom's own, so that neither an outage nor a wait costs the attempt."""
+        self.has_read = True
         try:
             # In a transaction the clock runs on, since the timeout bounds how long that holds its locks.
             if self.deadline is None or self.transaction:

@@ -138,7 +138,7 @@ class Runner:
                                 if unit and await self._commit_chain(attempt, unit, observation):
                                     return True
                         finally:
-                            self.slots.free(claim)
+                            self.slots.free(claim, attempt.has_read)
                         if attempt.thread:
                             self.overruns.add(attempt, attempt.thread)
                             if must_wait_for_thread(attempt):

@@ -13,8 +13,9 @@ from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.
 HORIZON = 0.1
-# Seconds in a slot that count as quick. On a busy loop most of them are spent behind the other handlers.
-_QUICK = HORIZON / 2
+# Seconds in a slot that count as quick. One that reads postroom's state shares that read with the others,
+# and then waits behind them for the loop, so it is allowed more.
+_QUICK, _QUICK_WITH_READ = 0.01, HORIZON / 2
 # The most that it claims ahead: a tick's worth to run, and another that the next tick claims meanwhile.
 _MOST_AHEAD = 2 * BATCH
 # So many of one handler's claims that wait for a database handle keep the handles busy for a while.
@@ -126,11 +127,13 @@ class Slots:
         booked = self._booked.get(claim.ticket)
         return booked is None or self._pacer.is_in_time(claim, booked)
 
-    def free(self, claim: Claim) -> None:
+    def free(self, claim: Claim, has_read: bool = False) -> None:
         """Give the slot back, if the claim still has one."""
         if (taken_at := self._give_back(claim)) is not None:
             now = time.monotonic()
-            if now - taken_at < _QUICK and not (claim.limits or claim.run):
+            if now - taken_at < (_QUICK_WITH_READ if has_read else _QUICK) and not (
+                claim.limits or claim.run
+            ):
                 self._quick, self._quick_at = self._quick + 1, now
                 self._balance[claim.handler] += 1
             else:
@@ -167,7 +170,7 @@ class Slots:
         While quick ones keep ending, the last of a HORIZON's claims waits about that long, and is not stuck.
         """
         oldest, now = next(iter(self.queued.values()), None), time.monotonic()
-        longest = 3 * HORIZON if now - self._quick_at < _QUICK else HORIZON
+        longest = 3 * HORIZON if now - self._quick_at < _QUICK_WITH_READ else HORIZON
         return oldest is not None and bool(self._waiters) and now - oldest > longest
 
     def room(self, held: int, arriving: int = 0) -> int:
