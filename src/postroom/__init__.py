@@ -25,6 +25,9 @@ from postroom.bus import Bus
 from postroom.context import Behavior, Call, Context
 from postroom.engine.deferrals import RetryLater
 from postroom.engine.logs import LogFilter
+from postroom.items.forms import InvalidAnswer
+from postroom.items.hold import Hold
+from postroom.items.records import WorkItem
 from postroom.model.actors import Actor
 from postroom.model.durations import Duration
 from postroom.model.envelope import Change, Envelope, Outcome, Receipt, SendOptions
@@ -46,8 +49,7 @@ from postroom.sagas.instances import SagaRecord, Sagas
 from postroom.sagas.saga import Saga, handles, starts
 from postroom.schedules.definition import When
 from postroom.schedules.schedules import ScheduleRecord, Schedules
-from postroom.slips.activity import Activity, Hold, Resume
-from postroom.slips.forms import InvalidAnswer
+from postroom.slips.activity import Activity, Resume
 from postroom.slips.queries import Slips
 from postroom.slips.records import (
     Failure,
@@ -58,7 +60,6 @@ from postroom.slips.records import (
     SlipFailed,
     SlipRecord,
     Step,
-    WorkItem,
 )
 from postroom.slips.steps import RunningSlip
 from postroom.storage.drivers.adapter import Handle

@@ -1,30 +1,22 @@
-"""The work items of slips that are held for people."""
+"""The rules of work items: who may see, claim and decide them."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from functools import partial
 
 from postroom.engine.runtime import Runtime
+from postroom.items.forms import check_answer, read_answer
+from postroom.items.records import WORKFLOW_URI, Item, WorkItem
+from postroom.items.store import ITEMS, ItemChange, ItemOwner, ItemView, assignee_of, find_items, slip_of
 from postroom.model.actors import Actor, actor_name
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, storable
-from postroom.slips.forms import check_answer, read_answer
+from postroom.slips.items import SlipItems
 from postroom.slips.local import LocalRoute, LocalRouteStep
-from postroom.slips.records import WorkItem
 from postroom.slips.requests import check_reason
-from postroom.slips.state import Item, SlipState
-from postroom.slips.state_machine import SlipStateMachine
-from postroom.slips.store import (
-    ITEMS,
-    SLIPS,
-    ItemView,
-    assignee_of,
-    change_slip,
-    find_items,
-    slip_of,
-    whole_slips,
-)
+from postroom.slips.store import SLIPS
 from postroom.slips.uris import check_uri
 from postroom.storage.drivers.adapter import Handle
+from postroom.storage.rows import StoredDocument
 from postroom.wiring.states import check_page
 
 _PAGE = 500
@@ -33,10 +25,10 @@ _SLIPS_ID = " That is a slip's id. Its item has its own: see worklist.find or `p
 
 
 class Worklist:
-    """The work items of slips that wait for people. Get it as `bus.worklist`.
+    """The work items of slips and workflows that wait for people. Get it as `bus.worklist`.
 
-    Nothing here needs a worker, or the code of the activities. Each change is one commit, which also records
-    it in the slip's history.
+    Nothing here needs a worker, or the code that opened an item. Each change is one commit, which also
+    records who made it.
 
     An item gets one decision. Acting on one that is decided, overdue, withdrawn or claimed by another actor
     raises `Conflict`, as does claiming or deciding as one of its `excluded`. An unknown id raises `NotFound`.
@@ -47,6 +39,7 @@ class Worklist:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._slips: ItemOwner = SlipItems(runtime)
 
     async def get(self, id: str, *, visible_to: Actor | None = None) -> WorkItem | None:
         """Return the item while it is open, and otherwise None. It costs two look-ups.
@@ -55,8 +48,8 @@ class Worklist:
         """
         assignees = _assignees(None, visible_to)
         row = await self._runtime.documents.get(ITEMS, check_text("A work item's id", id))
-        found = await self._items([slip_of(row)]) if row else []
-        return next((item for item in found if item.id == id and _is_among(item.assignee, assignees)), None)
+        item = (await self._open({id: slip_of(row)})).get(id) if row else None
+        return item if item and _is_among(item.assignee, assignees) else None
 
     async def find(
         self,
@@ -64,6 +57,7 @@ class Worklist:
         visible_to: Actor | None = None,
         uri: str | None = None,
         slip_id: str | None = None,
+        workflow_id: str | None = None,
         assignee: str | None = None,
         claimed_by: str | None = None,
         cursor: str | None = None,
@@ -76,26 +70,34 @@ class Worklist:
         through the items that remain until they have enough.
         """
         cursor = check_page(cursor, limit)
-        uris = [] if uri is None else self._names(check_uri(uri, InvalidMessage))
+        uris = [] if uri is None else self._names(uri)
         assignees = _assignees(assignee, visible_to)
         if claimed_by is not None:
             check_text("claimed_by", claimed_by)
+        if workflow_id is not None:
+            check_text("workflow_id", workflow_id)
 
         def matches(item: WorkItem) -> bool:
             return (
                 (not uris or item.uri in uris)
                 and _is_among(item.assignee, assignees)
                 and claimed_by in (None, item.claimed_by)
+                and workflow_id in (None, item.workflow_id)
             )
 
         if slip_id is not None:
-            own = await self._items([check_text("slip_id", slip_id)])
+            own = await self._slips.open_items([check_text("slip_id", slip_id)])
             return [item for item in own if item.id > cursor and matches(item)]
         found: list[WorkItem] = []
+        filters = {
+            "claimed_by": claimed_by,
+            "workflow_id": workflow_id,
+            "uris": uris or [""],
+            "any_uri": not uris,
+        }
         while size := min(limit - len(found), _PAGE):
-            filters = {"claimed_by": claimed_by, "uris": uris or [""], "any_uri": not uris}
             page = dict(await find_items(self._runtime, assignees, cursor=cursor, limit=size, **filters))
-            items = {item.id: item for item in await self._items(list(page.values()))}
+            items = await self._open(page)
             found += [items[id] for id in page if id in items and matches(items[id])]
             if len(page) < size:
                 break
@@ -110,9 +112,9 @@ class Worklist:
         """
         name = actor_name(actor)
 
-        def claim(machine: SlipStateMachine, item: Item) -> None:
+        def claim(change: ItemChange, item: Item) -> None:
             if item.claimed_by != name:
-                machine.record("claimed", name, f"from {item.claimed_by}" if item.claimed_by else "")
+                change.record("claimed", name, f"from {item.claimed_by}" if item.claimed_by else "")
                 item.claimed_by = name
 
         await self._act("claim", id, actor, claim, force=force)
@@ -121,9 +123,9 @@ class Worklist:
         """Give up the claim of `actor` or, with `force`, anyone's. Without a claim it changes nothing."""
         name = actor_name(actor)
 
-        def release(machine: SlipStateMachine, item: Item) -> None:
+        def release(change: ItemChange, item: Item) -> None:
             if item.claimed_by is not None:
-                machine.record("released", name, "" if item.claimed_by == name else f"from {item.claimed_by}")
+                change.record("released", name, "" if item.claimed_by == name else f"from {item.claimed_by}")
                 item.claimed_by = None
 
         await self._act("release", id, actor, release, force=force)
@@ -137,10 +139,10 @@ class Worklist:
         if to is not None:
             check_text("to", to)
 
-        def reassign(machine: SlipStateMachine, item: Item) -> None:
+        def reassign(change: ItemChange, item: Item) -> None:
             if (item.assignee, item.claimed_by) != (to, None):
                 item.assignee, item.claimed_by = to, None
-                machine.record("reassigned", name, to or "")
+                change.record("reassigned", name, to or "")
 
         await self._act("reassign", id, actor, reassign, force=True)
 
@@ -151,39 +153,33 @@ class Worklist:
 
         An answer that does not fit raises `InvalidAnswer`, and leaves the item open. One that is accepted is
         durable on return, and counts even if its worker runs after the deadline. The receipt is that of the
-        activity's `answered` step, whose outcome is "rejected" if that opens the item again.
+        activity's `answered` step, whose outcome is "rejected" if that opens the item again. For a
+        workflow it is that of the turn which takes the answer.
 
-        With `using` it joins the caller's transaction, as `Bus.send` does, and locks the slip meanwhile.
+        With `using` it joins the caller's transaction, as `Bus.send` does, and locks the item meanwhile.
         """
         return await self._complete(id, lambda form: answer, actor, using)
 
     async def fail(self, id: str, *, reason: str, actor: str | Actor) -> Receipt:
         """Close an item because its work cannot be done. The decision is durable on return.
 
-        A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
+        A worker then fails the step as "rejected", with this reason, or raises that `Reject` in the workflow.
+        The receipt is that of this step.
         """
         reason = check_reason(reason)
 
-        def fail(machine: SlipStateMachine, item: Item) -> None:
+        def fail(change: ItemChange, item: Item) -> None:
             item.reason = reason
-            machine.record("declined", actor_name(actor), reason)
-            machine.stop_timer()
-            machine.send("decline")
+            change.record("declined", actor_name(actor), reason)
+            change.decide("decline")
 
-        return Receipt((await self._act("fail", id, actor, fail)).cause)
+        return Receipt(await self._act("fail", id, actor, fail))
 
     async def _view(self, id: str, visible_to: Actor | None) -> ItemView | None:
         """As `get`, but also for an item that is closed."""
-        documents = self._runtime.documents
-        if (row := await documents.get(ITEMS, check_text("A work item's id", id))) is None:
-            return None
-        slip, row = await documents.get_all([(SLIPS, slip_of(row)), (ITEMS, id)])  # as of one moment
-        if not (slip and row and _is_among(assignee_of(row), _assignees(None, visible_to))):
-            return None
-        for whole in await whole_slips(documents, [slip]):
-            if whole.row.revision == slip.revision:
-                return ItemView.of(row, whole.state)
-        return await self._view(id, visible_to)  # it has changed while its parts were read
+        row = await self._runtime.documents.get(ITEMS, check_text("A work item's id", id))
+        view = await self._owner(row).view(row) if row else None
+        return view if view and _is_among(view.assignee, _assignees(None, visible_to)) else None
 
     async def _complete_json(
         self, id: str, source: str | bytes | None, *, actor: str | Actor, submission: str = ""
@@ -191,13 +187,13 @@ class Worklist:
         """As `complete`, for JSON from outside. Its numbers keep every digit."""
         return await self._complete(id, partial(_read_json, source), actor, submission=submission)
 
-    def _check_json(self, state: SlipState, source: str | None) -> None:
-        """Raise what `_complete_json` would about this answer to a slip's item, and store nothing."""
-        self._check(state, partial(_read_json, source))
+    def _check_json(self, view: ItemView, source: str | None) -> None:
+        """Raise what `_complete_json` would about this answer to an open item, and store nothing."""
+        assert view.item and view.stored
+        self._check(view.stored, view.item.uri, partial(_read_json, source))
 
-    def _check(self, state: SlipState, answer: Callable[[type | None], object]) -> str | None:
-        item, route = state.item, self._local(state.uri)
-        assert item
+    def _check(self, item: Item, uri: str, answer: Callable[[type | None], object]) -> str | None:
+        route = self._local(uri)
         form = route.form(item) if route and item.form else None
         return check_answer(item, answer(form), form)
 
@@ -210,24 +206,23 @@ class Worklist:
         *,
         submission: str = "",
     ) -> Receipt:
-        def complete(machine: SlipStateMachine, item: Item) -> None:
-            item.answer, item.submission = self._check(machine.state, answer), submission
-            machine.record("answered", actor_name(actor), storable(item.answer or ""))
-            machine.stop_timer()
-            machine.send("answer")
+        def complete(change: ItemChange, item: Item) -> None:
+            item.answer, item.submission = self._check(item, change.uri, answer), submission
+            change.record("answered", actor_name(actor), storable(item.answer or ""))
+            change.decide("answer")
 
-        return Receipt((await self._act("complete", id, actor, complete, using)).cause)
+        return Receipt(await self._act("complete", id, actor, complete, using))
 
     async def _act(
         self,
         verb: str,
         id: str,
         actor: str | Actor,
-        act: Callable[[SlipStateMachine, Item], None],
+        act: Callable[[ItemChange, Item], None],
         using: Handle = None,
         *,
         force: bool = False,
-    ) -> SlipState:
+    ) -> str:
         """Commit `act` if `actor` may do it. The checks run again whenever another writer came first."""
         name, assignees = actor_name(actor), actor._names if isinstance(actor, Actor) else None
         unknown = f"No work item has the id {id!r}."  # also for another's, so that ids cannot be probed
@@ -236,32 +231,36 @@ class Worklist:
             is_slip = assignees is None and await self._runtime.documents.get(SLIPS, id)
             raise NotFound(unknown + (_SLIPS_ID if is_slip else ""))
 
-        async def move(machine: SlipStateMachine) -> bool:
-            state, item, entries = machine.state, machine.state.item, len(machine.state.history)
-            if not _is_among(item.assignee if item and item.id == id else assignee_of(row), assignees):
+        def checked(change: ItemChange) -> None:
+            item = change.item
+            if not _is_among(item.assignee if item else assignee_of(row), assignees):
                 raise NotFound(unknown)
             refusal = f"Cannot {verb} the work item {id!r}"
-            if not item or item.id != id or state.status != "held":
+            if not item:
                 raise Conflict(f"{refusal}: it was decided, withdrawn or overdue, and is no longer open.")
-            if item.deadline and item.deadline <= machine.now:
+            if item.deadline and item.deadline <= change.now:
                 raise Conflict(f"{refusal}: its deadline passed at {item.deadline:%Y-%m-%d %H:%M:%S} UTC.")
             if name in item.excluded and verb in _BARRED_TO_EXCLUDED:
                 raise Conflict(f"{refusal}: {name!r} is excluded from it, so someone else must decide.")
             if item.claimed_by not in (None, name) and not force:
                 raise Conflict(f"{refusal}: {item.claimed_by!r} has claimed it.")
-            act(machine, item)
-            return len(state.history) > entries
+            act(change, item)
 
-        return await change_slip(self._runtime, slip_of(row), name, move, verb, using)
+        return await self._owner(row).change(row, checked, verb, name, using)
 
-    async def _items(self, slips: list[str]) -> list[WorkItem]:
-        rows = await self._runtime.documents.get_all([(SLIPS, id) for id in slips]) if slips else []
-        found = await whole_slips(self._runtime.documents, rows)
-        return [item for each in found if (item := each.state.work_item())]
+    def _owner(self, row: StoredDocument) -> ItemOwner:
+        return self._slips
+
+    async def _open(self, slip_ids: Mapping[str, str | None]) -> dict[str, WorkItem]:
+        """Open items by id, given their ids with those of their slips."""
+        found = await self._slips.open_items([slip for slip in slip_ids.values() if slip is not None])
+        return {item.id: item for item in found}
 
     def _names(self, uri: str) -> list[str]:
         """With the other names of its activity, under which older items stand."""
-        handlers = self._runtime.wiring.routes.get(uri)
+        if isinstance(uri, str) and uri.startswith(WORKFLOW_URI):
+            return [check_text("uri", uri)]
+        handlers = self._runtime.wiring.routes.get(uri := check_uri(uri, InvalidMessage))
         return [handlers[0].name, *handlers[0].aliases] if handlers else [uri]
 
     def _local(self, uri: str) -> LocalRoute | None:

@@ -23,11 +23,11 @@ from postroom.cli.target import Seconds
 from postroom.demo.order_table import read_number
 from postroom.demo.orders import UnreadableOrders, read_orders
 from postroom.engine.errors import PermanentFailure
+from postroom.items.forms import read_answer as read_form_answer
 from postroom.model.cloudevents import BATCH, HEADERS, envelope_of, read_events
 from postroom.model.codec import codec_for
 from postroom.model.durations import seconds
 from postroom.model.transport import without_secrets
-from postroom.slips.forms import read_answer as read_form_answer
 from postroom.slips.remote_client import _read_token
 from postroom.slips.remote_wire import Answer, StepRequest
 from postroom.slips.uris import check_uri, masked

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from postroom import App
-from postroom.slips.store import SQL
+from postroom.items.store import SQL
 
 ITEMS = """
     WITH RECURSIVE numbers (n) AS (SELECT 10000 UNION ALL SELECT n + 1 FROM numbers WHERE n < 13000)
@@ -17,7 +17,13 @@ ITEMS = """
     SELECT 'work_item', n, n, 1, 'open', 'chain', '2030-01-01 00:00:00+00:00',
         CAST('{"assignee": "' || CASE WHEN n < 12000 THEN 'others' ELSE 'pickers' END || '"}' AS %s)
     FROM numbers"""
-PAGE = {"assignees": ["ann", "pickers"], "uris": [""], "any_uri": True, "claimed_by": None}
+PAGE = {
+    "assignees": ["ann", "pickers"],
+    "uris": [""],
+    "any_uri": True,
+    "claimed_by": None,
+    "workflow_id": None,
+}
 
 
 async def test_on_sqlite(sqlite_url):

@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 from postroom.admin.status import Status
 from postroom.engine.runtime import Runtime
+from postroom.items.hold import Hold, is_hold
+from postroom.items.store import ITEMS
 from postroom.model.messages import Command, CommandFailed, Message, stored_name
 from postroom.model.transport import without_secrets
 from postroom.sagas.handler import SagaDeclaration, saga_classes
 from postroom.sagas.saga import steps_of
-from postroom.slips.activity import Hold
 from postroom.slips.local import ActivityDeclaration
 from postroom.slips.state import REMOTE_STEP
-from postroom.slips.store import ITEMS
 from postroom.storage.queries import load_queries
 from postroom.transports.forwarding import Forward
 from postroom.views.follower import Follower
@@ -99,7 +99,7 @@ def _handler_parts(declared: Declared) -> Iterator[Part]:
     elif isinstance(source, ActivityDeclaration):
         activity = source.activity
         returns = activity._run.returns(Hold=Hold)
-        holds = activity._answered or Hold in alternatives(returns)
+        holds = activity._answered or any(map(is_hold, alternatives(returns)))
         slip, _, label = name.removeprefix("app://").rpartition("/")
         yield Part(Node("person" if holds else "step", name, label or name, f"{slip} step".strip()), ())
     elif isinstance(source, Forward):

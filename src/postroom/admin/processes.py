@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from postroom.admin.records import SlipStep, Wait, moment
 from postroom.engine.runtime import Runtime
+from postroom.items.records import WorkItem
 from postroom.model.envelope import Envelope, check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest
 from postroom.sagas.handler import saga_classes
@@ -22,7 +23,7 @@ from postroom.sagas.instances import (
 )
 from postroom.sagas.saga import Saga
 from postroom.slips.queries import Slips
-from postroom.slips.records import Route, SlipRecord, WorkItem
+from postroom.slips.records import Route, SlipRecord
 from postroom.slips.state import SlipState
 from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, load_slip, read_head

@@ -10,10 +10,11 @@ which stays as that of any command does.
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 
+from postroom.items.store import slip_of
 from postroom.model.ancestry import Ancestry
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.parts import part_ids
-from postroom.slips.store import SLIPS, read_head, slip_of
+from postroom.slips.store import SLIPS, read_head
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.documents import Documents
@@ -63,12 +64,20 @@ async def _remove_processes(database: Database, page: list[StoredDocument]) -> i
 
 
 async def remove_work_items(database: Database, cutoff: datetime) -> None:
-    """Removes the closed work items whose slips are gone, by this run or by one that was cut short."""
-    documents = Documents(database)
+    """Removes the closed work items whose slips are gone, by this run or by one that was cut short.
+
+    A workflow's history has all that it needs of a closed item, so that goes once its chain has finished.
+    """
+    documents, unfinished = Documents(database), None
     async for page in _pages(database, ["closed"], cutoff):
-        slips = await documents.get_all([(SLIPS, slip_of(item)) for item in page])
-        if gone := [item for item, slip in zip(page, slips, strict=True) if not slip]:
-            await _write(database, "remove_documents", gone)
+        held = {item: (SLIPS, id) for item in page if (id := slip_of(item))}
+        slips = await documents.get_all(list(held.values())) if held else []
+        gone = [item for item, slip in zip(held, slips, strict=True) if not slip]
+        if asked := [item for item in page if item not in held]:
+            unfinished = await unfinished_chains(database) if unfinished is None else unfinished
+            gone += [item for item in asked if item.correlation_id not in unfinished]
+        if gone:
+            await _write(database, "remove_work_items", gone)
 
 
 def _causes(document: StoredDocument) -> Mapping[str, list[str]]:

@@ -22,6 +22,14 @@ DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
 DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'reassign', 'complete', 'fail')
     AND subject IN (SELECT collection || '/' || id FROM postroom.process_states WHERE {as_read})
 
+-- name: remove_work_items (sqlite)
+{remove_decisions};
+{remove_documents};
+
+-- name: remove_work_items (postgres)
+WITH decisions AS ({remove_decisions})
+DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
+
 -- name: parts
 postroom.process_states WHERE collection = 'slip_part' AND id IN :parts
 

@@ -10,6 +10,7 @@ from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
 from postroom.blocking.connection import SyncConnection
 from postroom.bus import R
+from postroom.items.records import WorkItem
 from postroom.model.actors import Actor
 from postroom.model.durations import Duration
 from postroom.model.envelope import Change, Outcome, Receipt, SendOptions
@@ -18,7 +19,7 @@ from postroom.sagas.instances import S, SagaRecord
 from postroom.sagas.saga import Saga
 from postroom.schedules.definition import When
 from postroom.schedules.schedules import ScheduleRecord
-from postroom.slips.records import RoutingSlip, SlipRecord, Step, WorkItem
+from postroom.slips.records import RoutingSlip, SlipRecord, Step
 from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.store import T
@@ -202,6 +203,7 @@ class SyncWorklist:
         visible_to: Actor | None = None,
         uri: str | None = None,
         slip_id: str | None = None,
+        workflow_id: str | None = None,
         assignee: str | None = None,
         claimed_by: str | None = None,
         cursor: str | None = None,
@@ -237,15 +239,17 @@ class SyncWorklist:
 
         An answer that does not fit raises `InvalidAnswer`, and leaves the item open. One that is accepted is
         durable on return, and counts even if its worker runs after the deadline. The receipt is that of the
-        activity's `answered` step, whose outcome is "rejected" if that opens the item again.
+        activity's `answered` step, whose outcome is "rejected" if that opens the item again. For a
+        workflow it is that of the turn which takes the answer.
 
-        With `using` it joins the caller's transaction, as `Bus.send` does, and locks the slip meanwhile.
+        With `using` it joins the caller's transaction, as `Bus.send` does, and locks the item meanwhile.
         """
 
     def fail(self, id: str, *, reason: str, actor: str | Actor) -> Receipt:
         """Close an item because its work cannot be done. The decision is durable on return.
 
-        A worker then fails the step as "rejected", with this reason. The receipt is that of this step.
+        A worker then fails the step as "rejected", with this reason, or raises that `Reject` in the workflow.
+        The receipt is that of this step.
         """
 
 class SyncSchedules:

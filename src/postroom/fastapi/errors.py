@@ -7,9 +7,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
 from postroom.fastapi.bodies import with_messages
+from postroom.items.forms import fields_at_fault
 from postroom.model.errors import Conflict, Failed, InvalidMessage, NotFound, Reject, Unavailable
 from postroom.model.values import is_crash
-from postroom.slips.forms import fields_at_fault
 
 logger = logging.getLogger("postroom")
 

@@ -1,24 +1,18 @@
 """A slip's document, which each activity reads as a class of its own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, is_dataclass
-from functools import cache
+from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from postroom.engine.errors import DEPLOY_DELAY, Postpone
+from postroom.items.documents import document_data, read_document
 from postroom.model.codec import Codec, codec_for
-from postroom.model.errors import InvalidMessage
-from postroom.model.limits import MAX_BYTES, MAX_DEPTH, too_deep
 from postroom.model.messages import stored_aliases, stored_name
-from postroom.model.roundtrip import invalid, write
-from postroom.model.schema import Schema
 from postroom.model.unknown_fields import UnknownFields
 
-# The messages that carry a document must still have room for a failure.
-MAX_DOCUMENT_BYTES = MAX_BYTES - 128 * 1024
+_OWNER = "A slip"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +25,10 @@ class SlipDocument:
     def of(cls, value: object) -> "SlipDocument":
         if isinstance(value, SlipDocument):
             return value
+        data = document_data(value, _OWNER)
         if isinstance(value, Mapping):
-            return cls(_data(_plain(value)))
-        if not is_record(type(value)):
-            raise InvalidMessage(
-                f"A slip's document is an instance of a dataclass or a pydantic model, or a dict of JSON "
-                f"data, not {value!r:.80}."
-            )
-        codec = codec_for(type(value))
-        return cls(_data(codec.encode(value)), stored_name(type(value)), codec.version)
+            return cls(data)
+        return cls(data, stored_name(type(value)), codec_for(type(value)).version)
 
     def read(self, kind: type) -> Any:
         """A copy as an instance of `kind`, which may be dict."""
@@ -59,10 +48,10 @@ class SlipDocument:
     def changed_to(self, value: Any, unknown: UnknownFields | None) -> "SlipDocument":
         """With the fields of `value`, and those that its class lacks."""
         if isinstance(value, dict):
-            return SlipDocument(_data(_plain(value)), self.kind, self.version)
+            return SlipDocument(document_data(value, _OWNER), self.kind, self.version)
         codec = codec_for(type(value))
         version = codec.version if codec.version == self.version or self._is_a(codec.kind) else self.version
-        return SlipDocument(_data(codec.encode_with(value, unknown)), self.kind, version)
+        return SlipDocument(read_document(codec.encode_with(value, unknown), _OWNER), self.kind, version)
 
     def _version_for(self, codec: Codec[Any]) -> int:
         """The version at which a class reads it. Raises Postpone if that is newer than the class."""
@@ -76,33 +65,3 @@ class SlipDocument:
 
     def _is_a(self, kind: type) -> bool:
         return self.kind == stored_name(kind) or self.kind in stored_aliases(kind)
-
-
-def is_record(cls: object) -> bool:
-    """Whether it is a dataclass or a pydantic model, as the class of a document or an answer must be."""
-    return isinstance(cls, type) and (is_dataclass(cls) or issubclass(cls, BaseModel))
-
-
-@cache
-def _plain_schema() -> Schema:
-    return Schema(dict[str, Any], SlipDocument, "document")
-
-
-def _plain(value: Mapping[str, Any]) -> str:
-    try:
-        return write(_plain_schema(), dict(value))
-    except Exception as error:
-        raise invalid("document", error) from error
-
-
-def _data(text: str) -> dict[str, Any]:
-    raw = text.encode()
-    if len(raw) > MAX_DOCUMENT_BYTES or too_deep(b"[%b]" % raw):
-        raise InvalidMessage(
-            f"A slip's document may have {MAX_DOCUMENT_BYTES:,} bytes of JSON, nested {MAX_DEPTH - 1} deep. "
-            f"This one, of {len(raw):,} bytes, is past that. Keep large data elsewhere, and refer to it."
-        )
-    data = from_json(raw)
-    if not isinstance(data, dict):
-        raise InvalidMessage(f"A slip's document must have named fields, not be a {type(data).__name__}.")
-    return data

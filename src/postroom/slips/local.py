@@ -9,13 +9,15 @@ from pydantic_core import from_json
 
 from postroom.engine.attempt import Attempt, HandlerStep
 from postroom.engine.errors import PermanentFailure
+from postroom.items.documents import is_record
+from postroom.items.hold import Hold, holds_made, is_hold
+from postroom.items.records import Item
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, Reject, nearest
 from postroom.model.values import fields_of
-from postroom.slips.activity import Activity, Hold, Resume, holds_made
-from postroom.slips.documents import is_record
-from postroom.slips.state import Item, SlipState, StepCommand, Task, needs_document, step_class
+from postroom.slips.activity import Activity, Resume
+from postroom.slips.state import SlipState, StepCommand, Task, needs_document, step_class
 from postroom.slips.state_machine import UndoPolicy
 from postroom.slips.steps import ActivityResult, RouteStep, UnreadableDocument
 from postroom.telemetry.redaction import with_advice
@@ -64,7 +66,7 @@ class LocalRoute:
                 self.forms += classes[1:]
                 invocation = injector.bind(self.uri, signature, module, leading=leading, behaviors=behaviors)
                 # A behavior may answer in the function's place.
-                always_holds = signature.returns(Hold=Hold) is Hold and not invocation._behaviors
+                always_holds = is_hold(signature.returns(Hold=Hold)) and not invocation._behaviors
                 self._functions[task] = _Function(invocation, classes[0], always_holds)
 
     def form(self, item: Item) -> type | None:

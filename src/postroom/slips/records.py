@@ -181,33 +181,6 @@ def status_in_words(status: SlipStatus, failure: Failure | None) -> str:
     return "cancelled" if status == "failed" and failure and failure.kind == "cancelled" else status
 
 
-@dataclass(frozen=True, slots=True)
-class WorkItem:
-    """A slip's document that waits for a person. Get one from `Worklist.get` or `Worklist.find`."""
-
-    id: str
-    """It is new for each `Hold`, and stays the same when a rejected answer opens the item again."""
-    slip_id: str
-    uri: str
-    """That of the activity which returned the `Hold`."""
-    title: str
-    document: Mapping[str, Any]
-    """The slip's document as JSON data."""
-    form: Mapping[str, Any] | None
-    """The JSON Schema of the answer, or None if the item takes no answer."""
-    assignee: str | None
-    """The actor or group whose work it is. Without one, it is for admins and trusted code alone."""
-    claimed_by: str | None
-    """The actor who has claimed it, and who alone may act on it."""
-    deadline: datetime | None
-    """When it becomes overdue, which fails its step."""
-    created_at: datetime
-    reason: str | None
-    """Why the last answer was rejected, if the item has been opened again."""
-    excluded: Sequence[str] = ()
-    """The actors who can never claim or decide it."""
-
-
 @dataclass(frozen=True)
 class SlipCompleted(Event, Reply):
     """Published once, with the commit that takes a slip past all its routes and its completion route.

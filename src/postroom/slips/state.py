@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from postroom.items.records import Item, WorkItem
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Lineage
 from postroom.model.envelope import Envelope
 from postroom.model.messages import Command
 from postroom.slips.documents import SlipDocument
-from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus, WorkItem
+from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus
 from postroom.slips.uris import is_remote, masked
 from postroom.wiring.handlers import Handler
 
@@ -19,24 +20,6 @@ Task = Literal["run", "answer", "undo", "decline", "deadline"]
 REMOTE_STEP = "postroom.remote_step"
 # Bytes of JSON up to which it costs less to store something again than to keep it apart.
 SMALL_BYTES = 4096
-
-
-@dataclass(slots=True)
-class Item:
-    """A work item. It stays after a decision until the activity has taken that, as it may open again."""
-
-    id: str
-    title: str
-    form: dict[str, Any] | None
-    form_name: str | None
-    assignee: str | None
-    deadline: datetime | None
-    created_at: datetime
-    claimed_by: str | None = None
-    reason: str | None = None  # for which it was opened again, or declined
-    answer: str | None = None  # JSON. One that was rejected stays, for its author to correct
-    excluded: tuple[str, ...] = ()
-    submission: str = ""  # a digest of the web form that the answer came from, by which a repeat is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,20 +168,7 @@ class SlipState:
         item = self.item
         if item is None or self.status != "held":
             return None
-        return WorkItem(
-            item.id,
-            self.id,
-            self.uri,
-            item.title,
-            self.document.data,
-            item.form,
-            item.assignee,
-            item.claimed_by,
-            item.deadline,
-            item.created_at,
-            item.reason,
-            item.excluded,
-        )
+        return item.shown(self.uri, self.document.data, slip_id=self.id)
 
 
 @dataclass(frozen=True)

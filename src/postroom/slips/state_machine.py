@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from postroom.engine.outbox import Outbox
-from postroom.model.envelope import new_id
-from postroom.slips.activity import Hold
-from postroom.slips.forms import schema_of
+from postroom.items.hold import Hold
 from postroom.slips.records import (
     Failure,
     FailureKind,
@@ -22,7 +20,6 @@ from postroom.slips.records import (
 from postroom.slips.state import (
     REMOTE_STEP,
     SMALL_BYTES,
-    Item,
     Request,
     SendReply,
     SlipState,
@@ -131,11 +128,7 @@ class SlipStateMachine:
             self._forward()
 
     def hold(self, hold: Hold) -> None:
-        form, name = (schema_of(hold.form), hold.form.__name__) if hold.form else (None, None)
-        due = hold._due(self.now)
-        self.state.item = Item(
-            new_id(), hold.title, form, name, hold.assignee, due, self.now, excluded=hold.excluded
-        )
+        self.state.item = hold._open(self.now)
         self.record("held", detail=hold.title)
         self._open()
 

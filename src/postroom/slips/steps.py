@@ -10,10 +10,10 @@ from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep
 from postroom.engine.endings import failed
 from postroom.engine.errors import PermanentFailure, Postpone, Skip, explain
 from postroom.engine.outbox import Outbox
+from postroom.items.hold import Hold
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import ConfigurationError, Reject
-from postroom.slips.activity import Hold
 from postroom.slips.documents import SlipDocument
 from postroom.slips.parts import PageCache
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
@@ -132,9 +132,7 @@ class RouteStep(HandlerStep):
             assert state.item
             if command.task == "decline":
                 raise Reject(state.item.reason or "")
-            raise DeadlineMissed(
-                f"Nobody completed its work item by {state.item.deadline:%Y-%m-%d %H:%M:%S} UTC."
-            )
+            raise DeadlineMissed(state.item.overdue_reason)
 
     async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:
         """Add the slip's new state and its next message to the unit that ends the delivery."""

@@ -5,9 +5,9 @@ Every change writes a slip's own row, so its revision settles every race. A larg
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
@@ -15,20 +15,17 @@ from pydantic_core import from_json, to_json
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.engine.uncommitted import Uncommitted
+from postroom.items.store import ITEMS, commit_change
 from postroom.model.envelope import Envelope
 from postroom.model.errors import NotFound
 from postroom.slips.parts import NO_PARTS, PageCache, Parts, ReadAll, join_parts, split_parts
-from postroom.slips.records import SlipEntry, WorkItem
 from postroom.slips.state import SMALL_BYTES, SlipState
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.storage.documents import Documents, insert
 from postroom.storage.drivers.adapter import Handle
-from postroom.storage.queries import load_queries
 from postroom.storage.rows import Stale, StoredDocument, Unit, Write
 
-SQL = load_queries(__name__)
 SLIPS = "slip"
-ITEMS = "work_item"
 
 Move = Callable[[SlipStateMachine], Awaitable[bool]]  # returns whether it changed anything
 
@@ -61,29 +58,6 @@ class LoadedSlip(NamedTuple):
             else:
                 writes.append(insert(ITEMS, held.id, "open", data, self.row.correlation_id))
         return writes
-
-
-class ItemView(NamedTuple):
-    """A work item, open or closed, with its slip."""
-
-    slip: SlipState
-    title: str
-    item: WorkItem | None  # while it is open
-    closed_by: SlipEntry | None = None  # None too for an item that was opened in format 1
-    submission: str = ""  # as in `Item`, if an answer closed it
-
-    @classmethod
-    def of(cls, row: StoredDocument, slip: SlipState) -> "ItemView":
-        """`row` is the item's, and was read together with `slip`."""
-        item, data = slip.work_item(), from_json(row.data)
-        if item and item.id == row.id:
-            return cls(slip, item.title or item.uri, item)
-        # The row has the length of the history when the item was last open, so the next entry closed it.
-        entries = data.get("entries", len(slip.history))
-        before = slip.history[:entries] if "entries" in data else []
-        title = next((each.detail for each in reversed(before) if each.action == "held"), "")
-        closed_by = next(iter(slip.history[entries:]), None)
-        return cls(slip, title or data["uri"], None, closed_by, data.get("submission", ""))
 
 
 @cache
@@ -169,43 +143,11 @@ async def _read_all(
     return await (source.documents if isinstance(source, Runtime) else source).get_all(wanted)
 
 
-def slip_of(item: StoredDocument) -> str:
-    id: str = from_json(item.data)["slip_id"]
-    return id
-
-
-def assignee_of(item: StoredDocument) -> str | None:
-    """For an item that is closed, its last assignee."""
-    assignee: str | None = from_json(item.data)["assignee"]
-    return assignee
-
-
-async def find_items(
-    runtime: Runtime, assignees: Collection[str] | None, **filters: Any
-) -> list[tuple[str, str]]:
-    """The ids of open items and of their slips. With `assignees`, nobody else's items are read."""
-    if assignees is None:
-        rows = await runtime.database.scan(SQL["items"], items=ITEMS, **filters)
-    else:
-        rows = await runtime.database.scan(SQL["assigned_items"], assignees=sorted(assignees), **filters)
-    return [(id, slip) for id, slip in rows]
-
-
 async def change_slip(
     runtime: Runtime, id: str, actor: str | None, move: Move, action: str | None = None, using: Handle = None
 ) -> SlipState:
     """Commits what `move` does to a slip, which it does again whenever another writer came first."""
-    refused = None
-    while True:
-        unit, state = await _prepare(runtime, id, actor, move, action, using)
-        try:
-            if unit.writes:
-                await runtime.commit(unit, using)
-            return state
-        except Stale:
-            if using is not None and unit.writes[0].read == refused:  # its snapshot will never show more
-                raise
-            refused = unit.writes[0].read
+    return await commit_change(runtime, partial(_prepare, runtime, id, actor, move, action, using), using)
 
 
 async def _prepare(

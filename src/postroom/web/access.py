@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 from starlette.requests import Request
 
+from postroom.items.records import WorkItem
 from postroom.model.actors import Actor
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, nearest
 from postroom.model.timings import Timings
-from postroom.slips.records import WorkItem
 from postroom.web.http import Problem
 from postroom.web.throttle import Throttle
 from postroom.wiring.options import Names

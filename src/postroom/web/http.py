@@ -12,12 +12,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from postroom.items.forms import fields_at_fault
 from postroom.model.actors import Forbidden
 from postroom.model.cloudevents import TooLarge
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, Unavailable, storable
 from postroom.model.limits import MAX_BYTES
 from postroom.model.values import is_crash
-from postroom.slips.forms import fields_at_fault
 from postroom.transports.receiving import TooNew
 
 logger = logging.getLogger("postroom")

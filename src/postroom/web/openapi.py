@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from postroom.items.forms import StrictSchema
 from postroom.model.codec import codec_for
 from postroom.model.messages import Command, result_type, stored_name
 from postroom.model.schema import Schema
-from postroom.slips.forms import StrictSchema
 from postroom.web import http
 from postroom.web.worklist import FILTERS, LARGEST_PAGE
 
@@ -72,7 +72,8 @@ def acknowledgements(outcome: Json, receipt: Json | None = None) -> Json:
 
 def _common_schemas() -> Json:
     item: Json = {
-        **dict.fromkeys(("id", "slip_id", "uri", "title", "created_at"), _TEXT),
+        **dict.fromkeys(("id", "uri", "title", "created_at"), _TEXT),
+        **dict.fromkeys(("slip_id", "workflow_id"), _OPTIONAL_TEXT),
         **dict.fromkeys(("assignee", "claimed_by", "deadline", "reason"), _OPTIONAL_TEXT),
         "document": {"type": "object"},
         "form": {"type": ["object", "null"], "description": "The JSON Schema of the answer"},

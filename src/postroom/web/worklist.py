@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from postroom.bus import Bus
+from postroom.items.records import WorkItem
 from postroom.model.codec import codec_for
 from postroom.model.errors import nearest
-from postroom.slips.records import WorkItem
 from postroom.web.access import Access, Principal
 from postroom.web.http import Problem, invalid_field, json_response, read_body
 from postroom.web.messages import acknowledge
 
-FILTERS = ("uri", "slip_id", "assignee", "claimed_by", "cursor")
+FILTERS = ("uri", "slip_id", "workflow_id", "assignee", "claimed_by", "cursor")
 LARGEST_PAGE = 1000
 
 

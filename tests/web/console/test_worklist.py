@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 
 from postroom import App, Hold, Reject, RoutingSlip
-from postroom.slips.forms import schema_of
+from postroom.items.forms import schema_of
 from postroom.web.console.forms import build_form, write_answer
 from tests.support.timings import set_timings
 from tests.web.console import support

@@ -1,4 +1,4 @@
-"""`postroom worklist`: lists and decides the work items of held slips."""
+"""`postroom worklist`: lists and decides the work items of slips and workflows."""
 
 from typing import IO, Any
 
@@ -14,9 +14,9 @@ from postroom.cli.target import (
     reason_option,
     target_options,
 )
+from postroom.items.records import WorkItem
 from postroom.model.errors import NotFound
 from postroom.model.limits import MAX_BYTES
-from postroom.slips.records import WorkItem
 
 _actor_option = click.option("--actor", metavar="NAME", required=True, help="Who does this.")
 
@@ -30,6 +30,7 @@ def worklist() -> None:
 @target_options
 @click.option("--uri", metavar="URI", help="Only those at this route.")
 @click.option("--slip-id", metavar="ID", help="Only this slip's.")
+@click.option("--workflow-id", metavar="ID", help="Only those of the workflow run with this id.")
 @click.option("--assignee", metavar="NAME", help="Only those for this person or group.")
 @click.option("--claimed-by", metavar="NAME", help="Only those that this person has claimed.")
 @limit_option
@@ -38,7 +39,7 @@ def worklist() -> None:
 def list_(target: Target, limit: int, as_json: bool, **filters: Any) -> None:
     """List open work items, oldest first."""
     found = target.with_bus(lambda bus: bus.worklist.find(limit=limit + 1, **filters))
-    headings = ["Id", "Slip", "Route", "Assignee", "Claimed by", "Deadline", "Title"]
+    headings = ["Id", "Slip or run", "Route", "Assignee", "Claimed by", "Deadline", "Title"]
     print_page(found, limit, as_json, headings, _row, "No work items.")
 
 
@@ -58,6 +59,7 @@ def show(target: Target, id: str, as_json: bool) -> None:
     print_facts(
         {
             "Slip": item.slip_id,
+            "Workflow run": item.workflow_id,
             "Route": item.uri,
             "Opened": moment(item.created_at),
             "Deadline": item.deadline and moment(item.deadline),
@@ -150,4 +152,5 @@ def _assignee(item: WorkItem) -> str | None:
 
 def _row(item: WorkItem) -> list[object]:
     deadline = item.deadline and moment(item.deadline)
-    return [item.id, item.slip_id, item.uri, _assignee(item), item.claimed_by, deadline, item.title]
+    owner = item.slip_id or item.workflow_id
+    return [item.id, owner, item.uri, _assignee(item), item.claimed_by, deadline, item.title]

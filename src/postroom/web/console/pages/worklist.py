@@ -6,12 +6,11 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
+from postroom.items.forms import fields_at_fault
+from postroom.items.store import ItemView
 from postroom.model.codec import digest
 from postroom.model.envelope import Receipt
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, storable
-from postroom.slips.forms import fields_at_fault
-from postroom.slips.state import SlipState
-from postroom.slips.store import ItemView
 from postroom.web.console.forms import Field, build_form, place_errors, write_answer
 from postroom.web.console.requests import ConsoleRequest, action, page
 
@@ -84,7 +83,7 @@ async def complete(request: ConsoleRequest) -> Response:
             return _render(request, view, posted, form=form, focus=_new_input(form, posted.get("add")))
         answer = write_answer(form) if form else None
         if form and form.faults:
-            _place_other_errors(request, view.slip, form, answer)
+            _place_other_errors(request, view, form, answer)
             return _render(request, view, posted, 422, form=form)
         try:
             receipt = await request.bus.worklist._complete_json(
@@ -101,7 +100,7 @@ async def complete(request: ConsoleRequest) -> Response:
             return _render(request, view, posted, 422, form=form)
     if not receipt and view.submission != submission:  # the same again is a second tap, and a success too
         return _render(request, view, posted, 409)
-    is_checked = await _wait_for_next_step(request, receipt or view.slip.cause)
+    is_checked = await _wait_for_next_step(request, receipt or view.cause)
     if (view := await _read(request)).item:
         return _render(request, view, posted, 422)
     later = "" if is_checked else " (If it is sent back, it returns to this list with your answer.)"
@@ -117,7 +116,7 @@ async def fail(request: ConsoleRequest) -> Response:
     end = view.closed_by
     if not end or (end.action, end.actor, end.detail) != ("declined", request.actor, storable(reason)):
         return _render(request, view, request.posted, 409)
-    await _wait_for_next_step(request, view.slip.cause)
+    await _wait_for_next_step(request, view.cause)
     return request.redirect(_worklist(request), f"Reported as failed: {view.title}")
 
 
@@ -150,9 +149,9 @@ def _worklist(request: ConsoleRequest) -> str:
 
 
 async def _wait_for_next_step(request: ConsoleRequest, step: Receipt | str) -> bool:
-    """Waits briefly for the slip to move, so that the next page shows its next step. Returns whether it did.
+    """Waits briefly for the decision to be taken, so that the next page shows what follows.
 
-    Without a worker it times out, and the decision is stored all the same.
+    Returns whether it was. Without a worker it times out, and the decision is stored all the same.
     """
     with suppress(TimeoutError):
         timeout = request.runtime.database.timings.answer_timeout
@@ -163,17 +162,16 @@ async def _wait_for_next_step(request: ConsoleRequest, step: Receipt | str) -> b
 
 def _form(request: ConsoleRequest, view: ItemView, typed: Mapping[str, str]) -> Field | None:
     """An answer that was sent back fills the form in again, but only for the one who gave it."""
-    item = view.slip.item
+    item = view.stored
     if not (item and item.form):
         return None
-    author = next((each.actor for each in reversed(view.slip.history) if each.action == "answered"), None)
-    return build_form(item.form, typed, item.answer if author == request.actor else None)
+    return build_form(item.form, typed, item.answer if view.author == request.actor else None)
 
 
-def _place_other_errors(request: ConsoleRequest, slip: SlipState, form: Field, answer: str | None) -> None:
+def _place_other_errors(request: ConsoleRequest, view: ItemView, form: Field, answer: str | None) -> None:
     """Adds what the form's class says of the fields that could be read, so that all errors come at once."""
     try:
-        request.bus.worklist._check_json(slip, answer)
+        request.bus.worklist._check_json(view, answer)
     except InvalidMessage as error:
         # A rule about the whole answer cannot judge a part of it.
         place_errors(form, {place: text for place, text in fields_at_fault(error).items() if place})
@@ -217,7 +215,7 @@ def _render(
         status_code=status,
         notice=notice,
         item=item,
-        failure=view.slip.failure,
+        failure=view.failure,
         is_overdue=bool(item.deadline and item.deadline <= request.runtime.database.now()),
         deciders=request.access.deciders(item),
         details=_without_blanks(item.document),

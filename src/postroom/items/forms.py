@@ -14,14 +14,14 @@ from pydantic import NaiveDatetime, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ValidationError
 
+from postroom.items.documents import is_record
+from postroom.items.records import Item
 from postroom.model.codec import Codec, codec_for, encode_untyped
 from postroom.model.errors import InvalidMessage, nearest, storable
 from postroom.model.parsing import UnknownField, parse
 from postroom.model.roundtrip import invalid
 from postroom.model.schema import Schema
 from postroom.model.values import Fault, Path, show, spell
-from postroom.slips.documents import is_record
-from postroom.slips.state import Item
 
 _FORMATS = {
     "date": date,

@@ -10,12 +10,14 @@ data->>'slip_id'
 -- name: page (sqlite)
 AND id > :cursor
 AND (:any_uri OR json_extract(data, '$.uri') IN :uris)
+AND (:workflow_id IS NULL OR json_extract(data, '$.workflow_id') = :workflow_id)
 AND (:claimed_by IS NULL OR json_extract(data, '$.claimed_by') = :claimed_by)
 ORDER BY id LIMIT :limit
 
 -- name: page (postgres)
 AND id > :cursor
 AND (:any_uri OR data->>'uri' IN :uris)
+AND (:workflow_id::text IS NULL OR data->>'workflow_id' = :workflow_id)
 AND (:claimed_by::text IS NULL OR data->>'claimed_by' = :claimed_by)
 ORDER BY id LIMIT :limit
 

@@ -1,0 +1,1 @@
+"""Work items for people, whichever slip or workflow waits for them."""
