@@ -258,6 +258,9 @@ class App(Module):
             transports=TRANSPORTS,
         )
 
+    def _omissions(self) -> list[str]:
+        return list(_omissions(home)) if (home := self._declared.home) else []
+
     def _url(self, url: str | None) -> str:
         return url if url is not None else os.environ.get("POSTROOM_URL") or f"sqlite:///{self.name}.db"
 
@@ -265,7 +268,7 @@ class App(Module):
     async def _open(
         self, url: str | None, wiring: Wiring, clock: Clock | None = None, *, handles: int | None = None
     ) -> AsyncIterator[Runtime]:
-        if (home := self._declared.home) and (omissions := list(_omissions(home))):
+        if omissions := self._omissions():
             raise ConfigurationError("\n".join([*omissions, _OPTIONAL_PARTS]))
         async with (
             open_database(self._url(url), clock, self._timings) as database,

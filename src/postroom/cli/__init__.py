@@ -28,6 +28,7 @@ _COMMANDS = {
     "forget": "handlers",
     "rebuild": "rebuild",
     "prune": "prune",
+    "check": "check",
     "migrate": "migrate",
     "demo": "demo",
 }

@@ -21,10 +21,8 @@ async def subscribe_app(database: Database, wiring: Wiring, *, working: bool) ->
     registry = await Registry.read(database, wiring)
     if refusals := registry.refusals():
         raise ConfigurationError("\n".join(refusals))
-    successors = {alias: handler.name for handler in wiring.handlers.values() for alias in handler.aliases}
     stored = await read_cursors(database)
-    cursors = [each._replace(subscriber=successors.get(each.subscriber, each.subscriber)) for each in stored]
-    suspected = dict(_suspected_renames(wiring, cursors))
+    cursors, suspected = _renamed(wiring, stored), suspected_renames(wiring, stored)
     if suspected and working:
         raise ConfigurationError("\n".join(suspected.values()))
 
@@ -36,9 +34,19 @@ async def subscribe_app(database: Database, wiring: Wiring, *, working: bool) ->
         if cursor[:2] not in since and cursor.subscriber not in suspected
     ]
     # A worker applies every alias, since a command's handler has no cursor that would show its old name.
-    renames = list(successors.items()) if working or cursors != stored else []
+    renames = list(_successors(wiring).items()) if working or cursors != stored else []
     if additions or renames:
         await subscribe(database, wiring.app, renames, additions)
+
+
+def _successors(wiring: Wiring) -> dict[str, str]:
+    return {alias: handler.name for handler in wiring.handlers.values() for alias in handler.aliases}
+
+
+def _renamed(wiring: Wiring, stored: list[Cursor]) -> list[Cursor]:
+    """The cursors as they are once the handlers' aliases have been applied."""
+    successors = _successors(wiring)
+    return [each._replace(subscriber=successors.get(each.subscriber, each.subscriber)) for each in stored]
 
 
 def _needed_cursors(wiring: Wiring, since: dict[tuple[str, str], int]) -> Iterator[NewCursor]:
@@ -75,15 +83,17 @@ def _start(handler: Handler) -> int | None:
     return 0 if handler.start == "beginning" else None
 
 
-def _suspected_renames(wiring: Wiring, cursors: list[Cursor]) -> Iterator[tuple[str, str]]:
+def suspected_renames(wiring: Wiring, stored: list[Cursor]) -> dict[str, str]:
+    """By name, the new handlers that look like one that is gone, and why a worker refuses to start."""
+    cursors, suspected = _renamed(wiring, stored), {}
     known = {each.subscriber for each in cursors}
     for gone in cursors:
         if gone.app in wiring.app_names and gone.subscriber and gone.subscriber not in wiring.handlers:
             for handler in wiring.routes.get(gone.name, ()):
                 if handler.name not in known:
-                    yield (
-                        handler.name,
+                    suspected[handler.name] = (
                         f"{handler.name} is a new handler of {gone.name}, and {gone.subscriber} is gone. "
                         f"If it was renamed, give it aliases=[{gone.subscriber!r}] to take over the backlog. "
-                        f"If not, drop the old one: postroom forget MODULE:APP {gone.subscriber}",
+                        f"If not, drop the old one: postroom forget MODULE:APP {gone.subscriber}"
                     )
+    return suspected

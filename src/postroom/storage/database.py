@@ -92,6 +92,7 @@ class Database(ABC):
     dialect: ClassVar[Dialect]
     url: str  # to show to people; storage.opening sets it
     location: str  # what its outages are marked with
+    is_read_only = False  # it is only read, as it was found, and may lack this release's stored functions
 
     def __init__(self, clock: Clock | None, timings: Timings) -> None:
         self.timings = timings

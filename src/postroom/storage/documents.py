@@ -94,4 +94,5 @@ class Documents:
         return list(map(StoredDocument._make, rows))
 
     async def _read(self, wanted: list[DocumentId]) -> list[Row]:
-        return await self._database.fetch(SQL["get"], wanted=to_json(wanted).decode())
+        query = SQL["get_directly" if self._database.is_read_only else "get"]
+        return await self._database.fetch(query, wanted=to_json(wanted).decode())

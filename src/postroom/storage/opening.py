@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from postroom.model.errors import ConfigurationError, require_extra
+from postroom.model.errors import ConfigurationError, NotFound, require_extra
 from postroom.model.timings import DEFAULT_TIMINGS, Timings
 from postroom.storage.database import Database
 from postroom.storage.drivers.adapter import Handle
@@ -26,11 +26,11 @@ def _create(url: str, clock: Clock | None, timings: Timings) -> Database:
 
 @asynccontextmanager
 async def open_as_found(
-    url: str, clock: Clock | None = None, timings: Timings = DEFAULT_TIMINGS
+    url: str, clock: Clock | None = None, timings: Timings = DEFAULT_TIMINGS, *, read_only: bool = False
 ) -> AsyncIterator[tuple[Database, int]]:
     """The database and its format, which may be older than this release's. Sets nothing up."""
     database = _create(url, clock, timings)
-    database.url = full_url(url)
+    database.url, database.is_read_only = full_url(url), read_only
     try:
         await database.open()
         yield database, await _known_format(database, url)
@@ -45,6 +45,19 @@ async def open_database(
     """The database, with its tables and functions set up. An older one is left for an operator to migrate."""
     async with open_as_found(url, clock, timings) as (database, found):
         await _set_up(database, url, found)
+        yield database
+
+
+@asynccontextmanager
+async def open_to_read(url: str) -> AsyncIterator[Database]:
+    """The database, if it has this release's format, and left as it is. An SQLite file must exist."""
+    async with open_as_found(url, read_only=True) as (database, found):
+        if not found:
+            raise NotFound(
+                f"The database {redact(url)} has none of postroom's tables. Correct the URL, or run "
+                "`postroom migrate` first."
+            )
+        _refuse_older(url, found)
         yield database
 
 
@@ -73,11 +86,15 @@ async def _known_format(database: Database, url: str) -> int:
     return found
 
 
-async def _set_up(database: Database, url: str, found: int) -> None:
+def _refuse_older(url: str, found: int) -> None:
     if 0 < found < FORMAT:
         raise ConfigurationError(
             f"The database {redact(url)} has storage format {found}, and this release of postroom needs "
             f"{FORMAT}. Run: postroom migrate MODULE:APP --db URL"
         )
+
+
+async def _set_up(database: Database, url: str, found: int) -> None:
+    _refuse_older(url, found)
     if database.missing_steps(found):
         await database.migrate()

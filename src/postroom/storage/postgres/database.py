@@ -336,7 +336,7 @@ class PostgresDatabase(Database):
         try:
             return await self._run_once(pool, query, parameters)
         except StorageError as error:
-            if not lacks_functions(error.__cause__):
+            if self.is_read_only or not lacks_functions(error.__cause__):
                 raise
         await self.migrate()
         return await self._run_once(pool, query, parameters)

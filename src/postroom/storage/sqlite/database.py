@@ -104,8 +104,9 @@ class SqliteDatabase(Database):
                 f"The folder {folder} does not exist, so the database cannot be made in it. An absolute path "
                 "takes four slashes: sqlite:////absolute.db."
             )
-        self._writer = Writer(self.path, self._is_durable, self.changed, self.timings)
-        await self._writer.open()
+        if not self.is_read_only:  # a writer begins by putting the file in WAL mode
+            self._writer = Writer(self.path, self._is_durable, self.changed, self.timings)
+            await self._writer.open()
         self._reader = connect(self.path)
 
     async def close(self) -> None:
