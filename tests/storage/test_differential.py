@@ -18,6 +18,7 @@ from postroom.storage.rows import (
     HANDLER_BYTES,
     SUSPECT,
     BacklogRange,
+    Cancellation,
     Chain,
     Demand,
     Finish,
@@ -29,6 +30,7 @@ from postroom.storage.rows import (
     PollState,
     Refusal,
     RunTerms,
+    Settlement,
     Unit,
     WorkerCapability,
     WorkerProfile,
@@ -66,6 +68,7 @@ TABLES = {
     "key_queue": "key, place, delivery, waits",
     "delayed_messages": "seq, due_at",
     "outcomes": "delivery, seq, handler, state, attempts, keys, error, finished_at, early_error",
+    "cancellations": "seq, cause, due_at",
     "failures": "delivery, ticket, attempt, error, traceback",
     "log": "row_number() OVER (ORDER BY position), seq",  # each store has its own jumps
     "routed_ahead": "seq, subscriber, name",
@@ -169,6 +172,8 @@ class Store:
 
 class Scenario:
     """Chooses each step from the seed and from what both stores have answered so far."""
+
+    least_steps = STEPS
 
     def __init__(self, seed, with_runs):
         self.with_runs = with_runs
@@ -397,7 +402,7 @@ class Scenario:
             await self.fill_run()
             await self.compare()
         for number, step in enumerate(self.chance.choices(list(steps), list(steps.values()), k=10 * STEPS)):
-            if number >= STEPS and self.seen >= self.cases:
+            if number >= self.least_steps and self.seen >= self.cases:
                 break
             await step()
             await self.compare("key_queue")
@@ -493,3 +498,64 @@ async def test_both_stores_refuse_and_record_the_same_follow_ups(sqlite_url, pos
     assert scenario.seen >= scenario.cases
     assert len(set(ended)) == len(ended)
     assert not {(each["seq"], each["handler"]) for each in scenario.deliveries.values()} & set(ended)
+
+
+class SuspendingScenario(Scenario):
+    """Some commands are suspended, and later settled, recalled or aborted. All report their outcomes."""
+
+    least_steps = 50
+
+    def __init__(self, seed):
+        super().__init__(seed, with_runs=False)
+        self.cases = {"suspended", "settled", "woken", "recalled ended", "recalled late", "aborted suspended"}
+        self.cases |= {"discarded ended", "dropped ended"}
+
+    def message(self):
+        message = super().message()
+        return message._replace(ancestry='{"reports_to":["Ended",1]}') if message.name == "Job" else message
+
+    def ending(self, worker, claim):
+        finish = super().ending(worker, claim)
+        if finish.state == "done" and claim.handler == "job":
+            return finish._replace(state="suspended", releases_keys=True)
+        return finish
+
+    async def finish(self):
+        await self.compare()
+        ids = dict(await self.both(lambda store: store.database.fetch(IDS)))
+        jobs = [row for row in self.deliveries.values() if row["handler"] == "job"]
+        chosen = self.chance.sample(jobs, min(len(jobs), 3))
+        worker = self.chance.choice(list(self.claims))
+        if self.claims[worker] and chosen:
+            unit = Unit(finish=self.ending(worker, self.claims[worker].pop(0)))
+            unit.settlements = [Settlement(ids[row["seq"]], "done", result="1") for row in chosen[:2]]
+            unit.recalls = [ids[chosen[-1]["seq"]]]
+            assert await self.both(lambda store: store.commit([unit])) == frozenset()
+            self.seen.update("settled" for row in chosen[:2] if row["state"] == "suspended")
+        await self.compare("outcomes", "lost_places")
+
+        requests = await self.both(lambda store: store.read("cancellations"))
+        due = [(each["seq"], each["cause"]) for each in requests]
+        due += [(row["seq"], "aborted") for row in self.deliveries.values() if row["state"] == "suspended"][
+            :1
+        ]
+        cancellations = [Cancellation(seq, cause, "no", None) for seq, cause in due]
+        verdicts = await self.call(queue.cancel_commands, cancellations, [[]] * len(due))
+        self.seen.update(f"{cause} {verdict}" for (_, cause), verdict in zip(due, verdicts, strict=True))
+        await self.compare("cancellations")
+        await super().finish()
+
+
+IDS = query("SELECT seq, id FROM postroom.messages ORDER BY seq")
+
+
+@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.long) for n in range(2, 6))])
+async def test_both_stores_suspend_settle_and_recall_alike(sqlite_url, postgres_url, seed):
+    scenario = SuspendingScenario(seed)
+    async with (
+        open_database(sqlite_url, lambda: scenario.now) as sqlite,
+        open_database(postgres_url, lambda: scenario.now) as postgres,
+    ):
+        scenario.stores = [Store(sqlite), Store(postgres)]
+        await scenario.run()
+    assert scenario.seen >= scenario.cases

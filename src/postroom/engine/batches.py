@@ -10,7 +10,7 @@ from postroom.engine.attempt import Attempt, AttemptOutcome, AttemptTransaction,
 from postroom.engine.deferrals import Defer
 from postroom.engine.endings import NO_RESULT, failed, require_published
 from postroom.engine.errors import Postpone, Split
-from postroom.engine.notices import with_notice
+from postroom.engine.notices import notices_of
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
 from postroom.engine.slots import Slots
@@ -151,9 +151,9 @@ class BatchStep(HandlerStep):
             Finish(claim.delivery, attempt.worker, claim.ticket, "done", claim.attempts + 1, result=result)
             for (claim, _), result in zip(attempt.members, _results(attempt, returned), strict=True)
         ]
-        for index, (_, stored) in enumerate(attempt.members[1:], 1):  # the engine adds the first's notice
+        for (_, stored), finish in zip(attempt.members, self._finishes, strict=True):
             if stored.ancestry:
-                with_notice(attempt.at(index), attempt.unit)
+                attempt.unit.messages += notices_of(stored.envelope(), finish, attempt.now)
         return NO_RESULT
 
     async def conclude(self, attempt: Attempt, outcome: AttemptOutcome) -> AttemptOutcome:

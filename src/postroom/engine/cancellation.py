@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from postroom.engine.notices import first_of_chain
+from postroom.engine.notices import DROPPED, Ending, notices_of
 from postroom.engine.outbox import Outbox
-from postroom.model.envelope import new_id
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, PostroomError, storable
 from postroom.model.messages import CommandFailed
 from postroom.storage import queue
@@ -22,7 +21,12 @@ _REASONS = {
     "aborted": "It was aborted.",
     "expired": "It had not started when it expired.",
     "withdrawn": "Its timer was replaced or cancelled.",
+    "stopped": "It was aborted.",
+    "recalled": "Its sender withdrew it before it started.",
+    "discarded": "It was discarded.",
+    "dropped": DROPPED,
 }
+_CODES = {"stopped": "aborted", "recalled": "withdrawn", "dropped": "withdrawn"}  # else the cause itself
 
 
 class Cancelled(NamedTuple):
@@ -39,23 +43,21 @@ async def cancel_all(database: Database, commands: Sequence[Cancelled]) -> list[
     """Ends them in one write, with CommandFailed for each that was aborted or has expired."""
     rows, reports = [], []
     for seq, command, cause, given, actor in commands:
-        code = "aborted" if cause == "stopped" else cause
-        reason = given or _REASONS[code]
+        code = _CODES.get(cause, cause)
+        reason = given or _REASONS[cause]
         rows.append(Cancellation(seq, cause, reason, actor))
         reports.append(_reports(database, command, reason, code) if command else [])
     return await queue.cancel_commands(database, rows, reports)
 
 
 def _reports(database: Database, command: StoredMessage, reason: str, code: str) -> list[NewMessage]:
-    """What tells others of its end: CommandFailed, and the notice that a schedule's command asks for."""
+    """What tells others of its end: CommandFailed, and the notices that it asks for."""
     envelope, now = command.envelope(), database.now()
     outbox = Outbox(None, now, envelope)
-    if code != "withdrawn":
+    if code in ("aborted", "expired"):
         outbox.add(CommandFailed(command.id, command.name, "rejected", reason, code), {})
-    if notice := envelope._ancestry.notice:
-        name, payload = notice
-        outbox.unit.messages.append(first_of_chain(new_id(), name, payload, now))
-    return outbox.unit.messages
+    ending = Ending("discarded" if code == "discarded" else "cancelled", reason, code)
+    return outbox.unit.messages + notices_of(envelope, ending, now)
 
 
 async def sweep(database: Database, *, only_withdrawn: bool = False) -> bool:
@@ -120,4 +122,10 @@ async def _cancel(database: Database, command: Cancelled) -> bool:
     while (verdict := (await cancel_all(database, [command]))[0]) == "busy":
         await asyncio.sleep(pause)
         pause = min(2 * pause, database.timings.poll_interval)
+    if verdict == "suspended":
+        assert command.command
+        raise Conflict(
+            f"Cannot abort {command.command.id!r}: its workflow has begun. Use Workflows.cancel, which "
+            "undoes the completed steps."
+        )
     return verdict != "late"

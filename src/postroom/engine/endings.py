@@ -16,9 +16,10 @@ from postroom.engine.errors import (
     explain,
     ungrouped,
 )
-from postroom.engine.notices import with_notice
+from postroom.engine.notices import with_notices
 from postroom.engine.outages import back_off
 from postroom.engine.outbox import Outbox
+from postroom.engine.suspension import SUSPEND
 from postroom.model.codec import encode_result
 from postroom.model.errors import Reject, describe, storable
 from postroom.model.messages import CommandFailed, Event, result_type, stored_name
@@ -37,13 +38,16 @@ def succeeded(attempt: Attempt, message: object, result: object) -> Unit:
     """The attempt's unit, marked done. Raises InvalidMessage if a command's result cannot be stored."""
     if result is not None and isinstance(result, Event) and result is not message:
         require_published(attempt, message, result)
-    has_result = attempt.stored.kind == "command" and result is not NO_RESULT
+    has_result = attempt.stored.kind == "command" and result is not NO_RESULT and result is not SUSPEND
     text = encode_result(type(message), result) if has_result else None
     claim, unit = attempt.claim, attempt.unit
     unit.finish = Finish(
         claim.delivery, attempt.worker, claim.ticket, "done", attempt.number, result=text, wake=attempt.wakes
     )
-    return with_notice(attempt, unit)
+    if result is SUSPEND:
+        unit.finish = unit.finish._replace(state="suspended", releases_keys=True)
+        return unit
+    return unit if attempt.handler.batch else with_notices(attempt, unit)  # a batch's step has added them
 
 
 def require_published(attempt: Attempt, message: object, event: Event) -> None:
@@ -77,7 +81,7 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
     if isinstance(error, Skip):
         early_error = storable(error.once_started) if isinstance(error, Early) else None
         skipped = retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
-        return with_notice(attempt, Unit(finish=skipped))
+        return with_notices(attempt, Unit(finish=skipped))
     if isinstance(error, Defer):
         deferred = retry._replace(state="deferred", error=storable(str(error)))
         delay = error.time_left.get(claim.delivery, error.delay)
@@ -136,4 +140,4 @@ def _final_unit(attempt: Attempt, finish: Finish) -> Unit:
             CommandFailed(stored.id, stored.name, "rejected" if rejected else "failed", reason, code), {}
         )
     outbox.unit.finish = finish
-    return with_notice(attempt, outbox.unit)
+    return with_notices(attempt, outbox.unit)

@@ -197,7 +197,7 @@ class Runner:
     async def _commit_chain(self, head: Attempt, unit: Unit, observation: Observation) -> bool:
         """Run the unit's follow-ups in the head's slot, and commit all. False if nothing was committed."""
         assert unit.finish
-        if unit.finish.state != "done" or not await self._follow_ups.commit_with(
+        if unit.finish.state not in ("done", "suspended") or not await self._follow_ups.commit_with(
             head, unit, self._run_follow_up
         ):
             return False

@@ -24,6 +24,7 @@ from postroom.storage.rows import (
     BATCH_BYTES,
     Finish,
     NewMessage,
+    Settlement,
     StoredDocument,
     StreamRead,
     Unit,
@@ -49,6 +50,8 @@ class Uncommitted:
         self._unit = Unit()
         self._size = 0
         self._finishes: list[Finish] = []
+        self._settlements: list[Settlement] = []
+        self._recalls: list[str] = []
         self._writes: dict[tuple[str, str], Write] = {}  # the last to each document
         self._first_reads: dict[tuple[str, str], int | None] = {}  # the revision that the first has read
         self._reads: dict[str, int] = {}  # the oldest version that a step has read
@@ -136,6 +139,8 @@ class Uncommitted:
         merged.terms += unit.terms
         merged.cancels += unit.cancels
         self._ids.update(unit.cancels)
+        self._settlements += unit.settlements
+        self._recalls += unit.recalls
         for finish in unit.finishes:
             self._finishes.append(finish)
             self._has_early |= finish.early_error is not None
@@ -160,6 +165,7 @@ class Uncommitted:
         """The one unit of all that was added since the last `take`. Some of that must have had a Finish."""
         unit, bases = self._unit, self._bases
         unit.finish, *unit.other_finishes = self._finishes
+        unit.settlements, unit.recalls = self._settlements, self._recalls
         unit.writes = [write._replace(read=self._first_reads[key]) for key, write in self._writes.items()]
         # A stream's first new event is refused if another writer came first, which covers later reads.
         unit.reads = [

@@ -41,7 +41,10 @@ def require(id: str, progress: Progress | None) -> Progress:
 
 
 def is_finished(progress: Progress) -> bool:
-    """Whether a message, and what it caused, is finished. Caused timers and parked deliveries count so."""
+    """Whether a message, and what it caused, is finished.
+
+    Timers, parked deliveries and suspended commands that it caused count as finished.
+    """
     return (
         progress.stage not in ("delayed", "unrouted")
         and not any(_unfinished(progress))
@@ -50,7 +53,8 @@ def is_finished(progress: Progress) -> bool:
 
 
 def _holds_up_its_causes(progress: Progress) -> bool:
-    return progress.stage == "unrouted" or any(each.state != "parked" for each in _unfinished(progress))
+    states = (each.state for each in _unfinished(progress))
+    return progress.stage == "unrouted" or any(state not in ("parked", "suspended") for state in states)
 
 
 def has_outcome(progress: Progress) -> bool:

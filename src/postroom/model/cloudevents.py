@@ -207,7 +207,11 @@ class _Extensions(BaseModel):
 def event_of(app: str, envelope: Envelope, version: int, payload: str, **extensions: Any) -> CloudEvent:
     """The CloudEvent with which the app called `app` passes on a stored message."""
     ancestry = envelope._ancestry._replace(
-        via=[*(envelope._ancestry.via or ()), app], priority=None, notice=None, has_terms=False
+        via=[*(envelope._ancestry.via or ()), app],
+        priority=None,
+        notice=None,
+        reports_to=None,
+        has_terms=False,
     )
     headers = {name: value for name, value in envelope.headers.items() if name not in _TRACE_HEADERS}
     attributes = {

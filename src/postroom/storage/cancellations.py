@@ -22,7 +22,7 @@ async def read_timer(database: Database, name: str) -> StoredMessage | None:
 async def read_due(
     database: Database, limit: int, *, only_withdrawn: bool = False
 ) -> list[tuple[int, StoredMessage | None, CancelCause, str | None]]:
-    """What can be ended now: the seq, the command unless it was pruned, the cause, and an abort's reason."""
+    """What can be ended now: the seq, the command unless it was pruned, the cause, and a recorded reason."""
     rows = await database.fetch(SQL["withdrawn" if only_withdrawn else "due"], limit=limit)
     return [
         (seq, StoredMessage._make(columns) if is_stored else None, cause, reason)

@@ -16,7 +16,7 @@ LEFT JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = c.seq LIMIT 1) AS
 -- name: due
 -- An aborted delivery that is still claimed is not due: its code may be running.
 SELECT c.seq, c.cause, m.id IS NOT NULL,
-    (SELECT error FROM postroom.outcomes WHERE seq = c.seq AND c.cause = 'stopped'), {envelope}
+    (SELECT error FROM postroom.outcomes WHERE seq = c.seq AND c.cause IN ('stopped', 'discarded')), {envelope}
 FROM (
     SELECT * FROM (
         SELECT seq, cause FROM postroom.cancellations c

@@ -54,6 +54,8 @@ def measure(unit: Unit) -> int:
         size += utf8_size(unit.finish.result)
     for finish in unit.other_finishes:
         size += ROW_BYTES + utf8_size(finish.result) if finish.result else ROW_BYTES
+    for settlement in unit.settlements:
+        size += ROW_BYTES + utf8_size(settlement.result or "")
     if size > MAX_COMMIT_BYTES:
         raise too_much()
     return size

@@ -110,6 +110,17 @@ WHERE t.key = k.value AND t.place < d.place AND b.id = t.delivery AND (b.holds_k
 -- name: any_cancellation
 coalesce({next_cancellation} <= {now}, false)
 
+-- name: reports_outcome (sqlite)
+-- Whether the sender of message `m` has asked for its outcome.
+instr(m.ancestry, '"reports_to":[')
+
+-- name: reports_outcome (postgres)
+m.ancestry->'reports_to' IS NOT NULL
+
+-- name: must_report
+-- Whether a worker is to send the outcome of delivery `d` once it is discarded. An aborted one's is on its way already.
+coalesce(d.ticket, 0) >= 0 AND (SELECT {reports_outcome} FROM postroom.messages m WHERE m.seq = d.seq)
+
 -- name: dropped_cursor
 -- The cursors that go when :handler is forgotten but for the names :kept. The marker `*Name` goes or stays with its class.
 subscriber = :handler AND NOT (name IN :kept OR ltrim(name, '*') IN :kept)

@@ -6,8 +6,9 @@ Each answer is from one snapshot, so it misses no work that moves from one table
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from postroom.model.ancestry import read_ancestry
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
@@ -132,6 +133,12 @@ async def read_deferrals(database: Database, deliveries: Collection[int]) -> dic
 
 async def read_failed(database: Database, state: Literal["dead", "retrying"]) -> list[FailedDelivery]:
     return list(map(FailedDelivery._make, await database.fetch(SQL[state])))
+
+
+async def read_dead_calls(database: Database, name: str) -> list[tuple[Any, str]]:
+    """The address and the id of each dead letter whose outcome is to be reported under this name."""
+    found = [(read_ancestry(text).reports_to, id) for id, text in await database.scan(SQL["dead_calls"])]
+    return [(to[1], id) for to, id in found if to and to[0] == name]
 
 
 async def read_next_due(database: Database) -> NextDue:

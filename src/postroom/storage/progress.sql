@@ -216,6 +216,13 @@ FROM postroom.deliveries d
 -- name: retrying
 {failed} WHERE d.state = 'retrying' ORDER BY d.id;
 
+-- name: dead_calls
+SELECT id, ancestry FROM (
+    SELECT (SELECT id FROM postroom.messages WHERE seq = d.seq) AS id,
+        (SELECT CAST(ancestry AS text) FROM postroom.messages m WHERE seq = d.seq AND {reports_outcome}) AS ancestry
+    FROM postroom.deliveries d WHERE state = 'dead'
+) AS dead WHERE ancestry IS NOT NULL;
+
 -- name: keys_held (sqlite)
 json_each({keys_and_links}) AS k
 

@@ -46,7 +46,11 @@ _EARLY_RETENTION = timedelta(days=1)
 
 async def commit(database: Database, units: Sequence[Unit]) -> frozenset[str]:
     """Writes all units or raises Refusal. Returns the ids of the messages that were duplicates."""
-    return await database.commit(units)
+    duplicates = await database.commit(units)
+    for unit in units:
+        if unit.recalls:
+            database.cancellations.fire()
+    return duplicates
 
 
 async def tick(
@@ -204,7 +208,8 @@ async def retry(
 async def discard(database: Database, deliveries: Sequence[int], actor: str | None) -> list[int]:
     """Ends those of the deliveries that are dead letters, and returns their ids in order."""
     rows = await database.execute(SQL["discard"], ids=deliveries, actor=actor)
-    _announce_any(database, rows)
+    if _announce_any(database, rows):
+        database.cancellations.fire()  # a sender may wait for the outcome
     return sorted(int(id) for (id,) in rows)
 
 

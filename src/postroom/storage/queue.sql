@@ -132,6 +132,8 @@ WHERE closed_until < excluded.closed_until;
 SELECT postroom.close_limit(:key, {now_in_microseconds} + :span::bigint) IS NULL;
 
 -- name: discard (sqlite)
+INSERT INTO postroom.cancellations
+SELECT seq, 'discarded', {now} FROM postroom.deliveries d WHERE id IN :ids AND state = 'dead' AND {must_report};
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
 SELECT 2, 'discard', id, :actor, {now} FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
 INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
@@ -153,6 +155,8 @@ WITH ended AS (
     INSERT INTO postroom.released_keys (place, keys) SELECT place, {keys_and_links} FROM ended d WHERE {keys_and_links} <> '{}'
 ), forgotten AS (
     DELETE FROM postroom.lost_places WHERE delivery = ANY (ARRAY(SELECT id FROM ended))
+), unreported AS (
+    INSERT INTO postroom.cancellations SELECT seq, 'discarded', {now} FROM ended d WHERE {must_report}
 )
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
 SELECT 2, 'discard', id, :actor, {now} FROM ended RETURNING subject;
@@ -195,6 +199,8 @@ NOT EXISTS (SELECT 1 FROM temp.postroom.users)
 CREATE TEMP TABLE IF NOT EXISTS postroom.users (host, pid);
 DELETE FROM temp.postroom.users;
 INSERT INTO temp.postroom.users {users};
+INSERT INTO postroom.cancellations
+SELECT seq, 'discarded', {now} FROM postroom.deliveries d WHERE {dropped_delivery} AND {unused} AND {must_report};
 INSERT OR IGNORE INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
 SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), {now}
 FROM postroom.deliveries WHERE {dropped_delivery} AND {unused};
@@ -212,8 +218,14 @@ SELECT host, pid FROM temp.postroom.users;
 -- name: forget (postgres)
 SELECT * FROM postroom.forget(:handler, :kept::text[], :whole, :actor, {now});
 
--- name: cancel_timer
-DELETE FROM postroom.delayed_messages WHERE seq = (SELECT seq FROM postroom.messages WHERE id = :id) RETURNING seq;
+-- name: cancel_timer (sqlite)
+INSERT INTO postroom.cancellations
+SELECT seq, 'dropped', {now} FROM postroom.messages m JOIN postroom.delayed_messages USING (seq)
+WHERE id = :id AND {reports_outcome};
+DELETE FROM postroom.delayed_messages WHERE {of_message} RETURNING seq;
+
+-- name: cancel_timer (postgres)
+SELECT unnest(postroom.drop_delayed(ARRAY(SELECT seq FROM postroom.messages WHERE id = :id), {now}));
 
 -- name: of_message
 seq = (SELECT seq FROM postroom.messages WHERE id = :id)
@@ -247,6 +259,7 @@ SELECT seq, {is_whole_command} AS command, digest IS NOT NULL AS named FROM post
 WHERE seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
     AND coalesce({last_outcome} <= :cutoff, true)
     AND (SELECT count(early_error) FROM postroom.outcomes WHERE seq = m.seq AND finished_at > :early_cutoff) = 0
+    AND (SELECT count(*) FROM postroom.cancellations WHERE seq = m.seq AND cause IN ('discarded', 'dropped')) = 0
 
 -- name: prune (sqlite)
 -- In SQLite 3.35, RETURNING gives no rows for a temporary table.

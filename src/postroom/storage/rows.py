@@ -155,7 +155,7 @@ class Finish(NamedTuple):
     delivery: int
     worker: str
     ticket: int
-    state: Literal["done", "rejected", "skipped", "retrying", "deferred", "parked", "dead"]
+    state: Literal["done", "rejected", "skipped", "retrying", "deferred", "parked", "suspended", "dead"]
     attempts: int
     error: str | None = None
     code: str | None = None
@@ -172,6 +172,16 @@ class Finish(NamedTuple):
     overdue: bool | None = None  # for a deferred delivery: whether it gives up after its delay
     lane: int | None = None  # with `limits`, for a delivery that was routed without some of them
     limits: tuple[str, ...] | None = None
+
+
+class Settlement(NamedTuple):
+    """The end of the suspended command `id`. It does nothing to a command that is not suspended."""
+
+    id: str
+    state: Literal["done", "rejected"]
+    error: str | None = None
+    code: str | None = None
+    result: str | None = None
 
 
 class Write(NamedTuple):
@@ -246,6 +256,8 @@ class Unit:
     terms: list[StartTerms] = field(default_factory=list)  # in the order given
     other_finishes: Sequence[Finish] = ()  # those that commit with `finish`, for the rest of a run
     chain: Chain | None = None  # only with a Finish, and in a batch of such units alone
+    settlements: Sequence[Settlement] = ()  # only with a Finish, and applied after it
+    recalls: Sequence[str] = ()  # the ids of commands that a worker is to end unless they have started
 
     @property
     def finishes(self) -> Sequence[Finish]:
@@ -423,10 +435,13 @@ class RunMember(NamedTuple):
 # Cancellations
 
 # "withdrawn": its timer was replaced or cancelled. "stopped": it was aborted as it ran, and runs no more.
-CancelCause = Literal["aborted", "expired", "withdrawn", "stopped"]
+# "recalled": its sender no longer needs it. The last two have ended already, and only their outcome is left
+# to report: "discarded" as a dead letter or with its handler, and "dropped" while it was delayed.
+CancelCause = Literal["aborted", "expired", "withdrawn", "stopped", "recalled", "discarded", "dropped"]
 # "stopping": it can commit nothing, and keeps its keys until its code has stopped. "late": it had ended, or
-# had started where only an abort could end it. "busy": it cannot be ended yet.
-CancelVerdict = Literal["ended", "stopping", "late", "busy"]
+# had started where only an abort could end it. "busy": it cannot be ended yet. "suspended": only its
+# handler can end it.
+CancelVerdict = Literal["ended", "stopping", "late", "busy", "suspended"]
 
 
 class Cancellation(NamedTuple):

@@ -24,6 +24,8 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "writes": [write for unit in units if unit.writes for write in unit.repeatable_writes()],
         "terms": [each for unit in units for each in unit.terms],
         "cancels": [id for unit in units for id in unit.cancels],
+        "recalls": [id for unit in units for id in unit.recalls],
+        "settlements": [each for unit in units for each in unit.settlements],
     }
     if chained := follow_ups_of(units):
         follow_ups, poll, unrelated = chained

@@ -104,7 +104,7 @@ CREATE TABLE postroom.named_timers (
 -- Commands that a worker is to end.
 CREATE TABLE postroom.cancellations (
     seq bigint NOT NULL,
-    cause text NOT NULL,  -- withdrawn: it lost its timer's name; stopped: it was aborted as it ran
+    cause text NOT NULL,  -- a CancelCause
     due_at timestamptz NOT NULL,
     PRIMARY KEY (seq, cause)
 );
@@ -162,7 +162,7 @@ CREATE TABLE postroom.deliveries (
     place bigint NOT NULL,  -- the same in the queue of every key, so no cycle can form
     holds_keys boolean NOT NULL DEFAULT true,  -- false once it has released its keys
     blockers integer NOT NULL,  -- the key queues that it does not head yet
-    state text NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
+    state text NOT NULL,  -- waiting, ready, running, retrying, deferred, parked, suspended or dead
     ticket bigint,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token; negated by an abort
     claimed_by text COLLATE "C",
     resumes_at timestamptz,

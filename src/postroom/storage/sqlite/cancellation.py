@@ -32,7 +32,7 @@ def cancel_commands(
         yield from step(SQL["drop_request"], seq=each.seq, cause=each.cause)
         if verdict == "ended":
             reported += messages
-        if each.cause == "aborted" and verdict != "late":
+        if each.cause == "aborted" and verdict in ("ended", "stopping"):
             yield from step(SQL["record_abort"], seq=each.seq, actor=each.actor, moment=moment)
     if reported:
         yield from commit([Unit(reported)], now, position_floor)
@@ -41,14 +41,19 @@ def cancel_commands(
 
 def _cancel(cancellation: Cancellation, moment: str) -> Steps[CancelVerdict]:
     seq, cause = cancellation.seq, cancellation.cause
-    command = CommandStanding._make((yield from step(SQL["standing"], seq=seq))[0])
+    command = CommandStanding._make((yield from step(SQL["standing"], seq=seq, cause=cause))[0])
+    if cause in ("discarded", "dropped"):
+        return "ended" if command.is_requested else "late"
     if cause == "stopped":
-        if command.state == "running" or not command.is_stopping:
-            return "busy" if command.is_stopping else "late"
+        if command.state == "running" or not command.is_requested:
+            return "busy" if command.is_requested else "late"
         yield from step(SQL["remove_delivery"], seq=seq)
         return "ended"
-    if command.has_outcome or command.state == "dead" or not (command.is_unstarted or cause == "aborted"):
+    may_end = command.is_unstarted or cause == "aborted" or (cause == "recalled" and command.is_untried)
+    if command.has_outcome or command.state == "dead" or not may_end:
         return "late"
+    if command.state == "suspended":
+        return "suspended"
     if not (command.state or command.is_unrouted):
         return "late"
 

@@ -2,7 +2,10 @@
 SELECT {fields CommandStanding WITH
     state := (SELECT state FROM postroom.deliveries WHERE seq = :seq),
     is_unstarted := EXISTS (SELECT 1 FROM postroom.unstarted_commands WHERE seq = :seq),
-    is_stopping := EXISTS (SELECT 1 FROM postroom.cancellations WHERE seq = :seq AND cause = 'stopped'),
+    is_untried := NOT EXISTS (
+        SELECT 1 FROM postroom.deliveries
+        WHERE seq = :seq AND NOT (state IN ('waiting', 'ready') AND attempts + crashes = 0 AND error IS NULL)),
+    is_requested := EXISTS (SELECT 1 FROM postroom.cancellations WHERE seq = :seq AND cause = :cause),
     has_outcome := EXISTS (SELECT 1 FROM postroom.outcomes WHERE seq = :seq),
     is_unrouted := EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE seq = :seq) OR EXISTS (
         SELECT 1 FROM postroom.log l WHERE seq = :seq AND position > coalesce(
@@ -10,8 +13,8 @@ SELECT {fields CommandStanding WITH
 
 -- name: record
 INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, code, finished_at)
-SELECT :seq, coalesce(d.id, 0), coalesce(d.handler, ''), 'cancelled', coalesce(d.attempts, 0), d.keys, :reason, :cause,
-    :moment
+SELECT :seq, coalesce(d.id, 0), coalesce(d.handler, ''), 'cancelled', coalesce(d.attempts, 0), d.keys, :reason,
+    CASE :cause WHEN 'recalled' THEN 'withdrawn' ELSE :cause END, :moment
 FROM (SELECT 1) LEFT JOIN postroom.deliveries d ON d.seq = :seq;
 
 -- name: fence

@@ -47,13 +47,20 @@ def commit(units: Sequence[Unit], now: datetime, position_floor: int) -> Steps[f
     if terms := [each for unit in units for each in unit.terms if each.id not in stored]:
         yield from set_terms(terms, now)
     if cancels := [id for unit in units for id in unit.cancels]:
+        yield from for_rows(SQL["report_cancelled"], id=cancels, moment=[time_text(now)] * len(cancels))
         yield from for_rows(SQL["cancel"], id=cancels)
+    if recalls := [id for unit in units for id in unit.recalls]:
+        yield from for_rows(SQL["recall"], id=recalls, moment=[time_text(now)] * len(recalls))
     if finishes:
         if held[0].may_overtake:
             yield from for_rows(
-                SQL["overtake"], [f for f in finishes if f.state == "done" and keyed[f.delivery]]
+                SQL["overtake"],
+                [f for f in finishes if f.state in ("done", "suspended") and keyed[f.delivery]],
             )
         yield from _finish(finishes, keyed, now)
+    if settlements := [each for unit in units for each in unit.settlements]:
+        yield from for_rows(SQL["record_settled"], settlements, moment=[time_text(now)] * len(settlements))
+        yield from for_rows(SQL["remove_settled"], settlements)
     if chained:
         yield from record_follow_ups(chained.follow_ups, time_text(now))
     return frozenset(each.id for each in existing if not each.is_ours)
@@ -115,7 +122,7 @@ def _finish(finishes: list[Finish], keyed: dict[int, bool], now: datetime) -> St
             ended=[int(f.state in FINAL_STATES) for f in leaving],  # a bool is slow to bind
             wake=[int(f.wake) for f in leaving],
         )
-    if wakers := [f for f in ended if f.wake]:
+    if wakers := [f for f in finishes if f.wake]:
         yield from _report_early(wakers, moment)
     if ended:
         yield from for_rows(SQL["record"], ended, moment=[moment] * len(ended))

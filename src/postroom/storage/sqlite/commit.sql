@@ -88,6 +88,15 @@ INSERT INTO postroom.delayed_messages
 SELECT seq, name, due_at FROM postroom.messages
 WHERE seq > (SELECT max(seq) FROM postroom.messages) - :added AND due_at IS NOT NULL;
 
+-- name: report_cancelled
+INSERT OR IGNORE INTO postroom.cancellations
+SELECT m.seq, 'dropped', given.moment FROM {rows} CROSS JOIN postroom.messages m CROSS JOIN postroom.delayed_messages t
+WHERE m.id = given.id AND t.seq = m.seq AND {reports_outcome};
+
+-- name: recall
+INSERT OR IGNORE INTO postroom.cancellations
+SELECT m.seq, 'recalled', given.moment FROM {rows} CROSS JOIN postroom.messages m WHERE m.id = given.id;
+
 -- name: cancel
 DELETE FROM postroom.delayed_messages
 WHERE seq IN (SELECT seq FROM postroom.messages WHERE id IN (SELECT given.id FROM {rows}));
@@ -96,7 +105,7 @@ WHERE seq IN (SELECT seq FROM postroom.messages WHERE id IN (SELECT given.id FRO
 -- A delivery that has not ended keeps its links, so what runs after= it still waits.
 INSERT INTO postroom.released_keys (place, keys, wake)
 SELECT d.place, CASE WHEN given.ended AND d.links <> '[]' THEN {keys_and_links} ELSE d.keys END,
-    given.ended AND given.wake
+    given.wake
 FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
 
 -- name: record
@@ -105,6 +114,18 @@ INSERT INTO postroom.outcomes (
 SELECT d.seq, d.id, d.handler, d.keys, given.state, given.attempts, given.error, given.code, given.result, given.moment,
     given.early_error
 FROM {rows} CROSS JOIN postroom.deliveries d WHERE d.id = given.delivery;
+
+-- name: settled
+{rows} CROSS JOIN postroom.messages m CROSS JOIN postroom.deliveries d
+WHERE m.id = given.id AND d.seq = m.seq AND d.state = 'suspended'
+
+-- name: record_settled
+INSERT INTO postroom.outcomes (seq, delivery, handler, keys, state, attempts, error, code, result, finished_at)
+SELECT d.seq, d.id, d.handler, d.keys, given.state, d.attempts, given.error, given.code, given.result, given.moment
+FROM {settled};
+
+-- name: remove_settled
+DELETE FROM postroom.deliveries WHERE id IN (SELECT d.id FROM {settled});
 
 -- name: early
 -- What was skipped as early on each waker's first key. It takes the waker's handler, which is its own under its

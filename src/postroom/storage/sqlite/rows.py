@@ -39,7 +39,8 @@ class NamedTimer(NamedTuple):
 class CommandStanding(NamedTuple):
     state: str | None  # of its delivery
     is_unstarted: bool
-    is_stopping: bool
+    is_untried: bool  # it has no delivery, or one that has never been run
+    is_requested: bool  # a request with this cause is on record
     has_outcome: bool
     is_unrouted: bool
 

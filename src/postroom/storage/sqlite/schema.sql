@@ -80,7 +80,7 @@ CREATE TABLE postroom_named_timers (
 -- Commands that a worker is to end.
 CREATE TABLE postroom_cancellations (
     seq INTEGER NOT NULL,
-    cause TEXT NOT NULL,  -- withdrawn: it lost its timer's name; stopped: it was aborted as it ran
+    cause TEXT NOT NULL,  -- a CancelCause
     due_at TEXT NOT NULL,
     PRIMARY KEY (seq, cause)
 ) WITHOUT ROWID;
@@ -140,7 +140,7 @@ CREATE TABLE postroom_deliveries (
     place INTEGER NOT NULL,  -- the same in the queue of every key, so no cycle can form
     holds_keys INTEGER NOT NULL DEFAULT 1,  -- 0 once it has released its keys
     blockers INTEGER NOT NULL,  -- the key queues that it does not head yet
-    state TEXT NOT NULL,  -- waiting, ready, running, retrying, deferred, parked or dead
+    state TEXT NOT NULL,  -- waiting, ready, running, retrying, deferred, parked, suspended or dead
     ticket INTEGER,  -- drawn each time it becomes ready; with `claimed_by`, the fencing token; negated by an abort
     claimed_by TEXT,
     resumes_at TEXT,

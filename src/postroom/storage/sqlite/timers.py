@@ -40,6 +40,7 @@ def _replace_timer(successor: StartTerms, now: datetime) -> Steps[None]:
         first = since
         if (yield from step(SQL["remove_delayed"], seq=former.seq)):
             yield from drop_terms(former.seq)
+            yield from step(SQL["report_dropped"], seq=former.seq, moment=moment)
         else:
             yield from step(SQL["request"], seq=former.seq, due_at=moment)
 

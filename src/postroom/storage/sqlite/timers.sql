@@ -25,6 +25,10 @@ INSERT INTO postroom.cancellations VALUES (:seq, 'withdrawn', :due_at);
 -- name: remove_delayed
 DELETE FROM postroom.delayed_messages WHERE seq = :seq RETURNING seq;
 
+-- name: report_dropped
+INSERT INTO postroom.cancellations
+SELECT seq, 'dropped', :moment FROM postroom.messages m WHERE seq = :seq AND {reports_outcome};
+
 -- name: drop_name
 DELETE FROM postroom.named_timers WHERE name = :timer;
 

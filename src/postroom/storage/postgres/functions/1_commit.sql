@@ -90,8 +90,12 @@ BEGIN
 END $$;
 
 -- Records the attempts whose deliveries go on or are dead, each fenced by its claim. Returns those deliveries.
+-- One that suspends its command passes dead letters, and wakes its key, as one that is done.
 CREATE FUNCTION postroom.keep(batch jsonb, moment timestamptz, OUT ids bigint[])
 LANGUAGE plpgsql AS $$
+DECLARE
+    keys_woken text[];
+    handlers text[];
 BEGIN
     WITH kept AS (
         UPDATE postroom.deliveries d
@@ -104,7 +108,7 @@ BEGIN
         WHERE f.state NOT IN ({FINAL_STATES}) AND d.id = ANY (ARRAY[f.delivery])
             AND (d.claimed_by, d.ticket) IS NOT DISTINCT FROM (f.worker, f.ticket)
         RETURNING d.id, d.seq, d.keys, d.place, f.ticket, f.attempts, f.error, f.traceback, f.releases_keys,
-            f.loses_place
+            f.loses_place, d.handler, f.state, f.wake
     ), failed AS (
         INSERT INTO postroom.failures
         SELECT seq, id, ticket, attempts, error, traceback, moment FROM kept WHERE traceback IS NOT NULL
@@ -113,10 +117,22 @@ BEGIN
         SELECT id, key FROM (SELECT id, unnest(keys) AS key FROM kept WHERE loses_place) AS k
         WHERE key NOT LIKE 'postroom:serial:%'
         ON CONFLICT DO NOTHING
+    ), overtaken AS (
+        UPDATE postroom.lost_places p
+        SET later_delivery = e.id, later_handler = e.handler,
+            (later_name, later_message) = (SELECT name, id FROM postroom.messages WHERE seq = e.seq)
+        FROM (SELECT id, seq, handler, unnest(keys) AS key FROM kept WHERE state = 'suspended') AS e
+        WHERE p.key = ANY (ARRAY[e.key]) AND p.later_delivery IS NULL AND p.delivery + 0 < e.id
     ), released AS (
-        INSERT INTO postroom.released_keys (place, keys) SELECT place, keys FROM kept WHERE releases_keys AND keys <> '{}'
+        INSERT INTO postroom.released_keys (place, keys, wake)
+        SELECT place, keys, wake FROM kept WHERE releases_keys AND keys <> '{}'
     )
-    SELECT array_agg(id) INTO ids FROM kept;
+    SELECT ARRAY(SELECT id FROM kept), array_agg(keys[1]), array_agg(handler) INTO ids, keys_woken, handlers
+    FROM kept e
+    WHERE wake AND (SELECT true FROM postroom.outcomes WHERE keys[1] = e.keys[1] AND early_error IS NOT NULL LIMIT 1);
+    IF keys_woken IS NOT NULL THEN
+        PERFORM postroom.report_early(keys_woken, handlers, moment);
+    END IF;
 END $$;
 
 -- Ends attempts, each fenced by its claim. Most end their deliveries too, and a batch of only those takes one statement.
@@ -163,6 +179,34 @@ BEGIN
     IF keys_woken IS NOT NULL THEN
         PERFORM postroom.report_early(keys_woken, handlers, moment);
     END IF;
+END $$;
+
+-- Ends suspended commands.
+CREATE FUNCTION postroom.settle(batch jsonb, moment timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH s AS MATERIALIZED (
+        SELECT given.*, (SELECT seq FROM postroom.messages WHERE id = given.id) AS seq
+        FROM {unpack Settlement FROM batch} AS given
+    ), ended AS (
+        DELETE FROM postroom.deliveries d USING s WHERE d.seq = ANY (ARRAY[s.seq]) AND d.state = 'suspended'
+        RETURNING d.seq, d.id, d.handler, s.state, d.attempts, d.keys, s.error, s.code, s.result::json, moment
+    )
+    INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, code, result, finished_at)
+    TABLE ended;
+END $$;
+
+-- Cancels those of the messages that are delayed, and returns them. A worker reports it to the senders that have asked.
+CREATE FUNCTION postroom.drop_delayed(seqs bigint[], moment timestamptz, OUT dropped bigint[])
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH gone AS (
+        DELETE FROM postroom.delayed_messages WHERE seq = ANY (seqs) RETURNING seq
+    ), unreported AS (
+        INSERT INTO postroom.cancellations SELECT seq, 'dropped', moment FROM gone
+        WHERE (SELECT m.ancestry->'reports_to' IS NOT NULL FROM postroom.messages m WHERE m.seq = gone.seq)
+    )
+    SELECT array_agg(seq) INTO dropped FROM gone;
 END $$;
 
 -- Writes documents, each if it is still as it was read. A write that was made before is left out: the message
@@ -297,9 +341,18 @@ BEGIN
         PERFORM postroom.write(batch->'writes', present, moment);
     END IF;
     IF batch ? 'cancels' THEN
-        DELETE FROM postroom.delayed_messages WHERE seq = ANY (ARRAY(
+        PERFORM postroom.drop_delayed(ARRAY(
             SELECT (SELECT seq FROM postroom.messages WHERE id = c)
-            FROM jsonb_array_elements_text(batch->'cancels') AS c));
+            FROM jsonb_array_elements_text(batch->'cancels') AS c), moment);
+    END IF;
+    IF batch ? 'recalls' THEN
+        INSERT INTO postroom.cancellations
+        SELECT m.seq, 'recalled', moment FROM jsonb_array_elements_text(batch->'recalls') AS c,
+            LATERAL (SELECT seq FROM postroom.messages WHERE id = c LIMIT 1) AS m
+        ON CONFLICT DO NOTHING;
+    END IF;
+    IF batch ? 'settlements' THEN
+        PERFORM postroom.settle(batch->'settlements', moment);
     END IF;
     IF batch ? 'follow_ups' THEN
         PERFORM postroom.follow_up(batch, seqs, moment);

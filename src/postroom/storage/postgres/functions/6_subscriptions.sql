@@ -61,6 +61,9 @@ BEGIN
         RETURNING *
     ), released AS (
         INSERT INTO postroom.released_keys (place, keys) SELECT place, keys || links FROM ended WHERE keys || links <> '{}'
+    ), unreported AS (
+        INSERT INTO postroom.cancellations SELECT seq, 'discarded', moment FROM ended d
+        WHERE coalesce(ticket, 0) >= 0 AND (SELECT ancestry->'reports_to' IS NOT NULL FROM postroom.messages WHERE seq = d.seq)
     )
     INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, finished_at)
     SELECT seq, id, handler, 'discarded', attempts, keys, coalesce(error, 'its handler was forgotten'), moment

@@ -45,8 +45,7 @@ BEGIN
             VALUES (former.seq, 'withdrawn', moment + make_interval(secs => {START_GRACE}));
         ELSE
             first := former.since;
-            DELETE FROM postroom.delayed_messages WHERE seq = former.seq;
-            IF FOUND THEN
+            IF postroom.drop_delayed(ARRAY[former.seq], moment) IS NOT NULL THEN
                 DELETE FROM postroom.unstarted_commands WHERE seq = former.seq;
             ELSE
                 INSERT INTO postroom.cancellations VALUES (former.seq, 'withdrawn', moment);

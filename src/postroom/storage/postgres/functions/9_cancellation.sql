@@ -48,6 +48,10 @@ DECLARE
     d postroom.deliveries;
     verdict text := 'ended';
 BEGIN
+    IF why IN ('discarded', 'dropped') THEN
+        PERFORM FROM postroom.cancellations WHERE seq = target AND cause = why;
+        RETURN CASE WHEN FOUND THEN 'ended' ELSE 'late' END;
+    END IF;
     PERFORM FROM postroom.unstarted_commands WHERE seq = target FOR UPDATE SKIP LOCKED;
     is_unstarted := FOUND;
     IF NOT is_unstarted AND EXISTS (SELECT FROM postroom.unstarted_commands WHERE seq = target) THEN
@@ -72,6 +76,11 @@ BEGIN
 
     IF d.state = 'dead' OR EXISTS (SELECT FROM postroom.outcomes WHERE seq = target) THEN
         RETURN 'late';
+    ELSIF why = 'recalled' AND NOT is_unstarted AND d.id IS NOT NULL
+        AND NOT (d.state IN ('waiting', 'ready') AND d.attempts + d.crashes = 0 AND d.error IS NULL) THEN
+        RETURN 'late';
+    ELSIF d.state = 'suspended' THEN
+        RETURN 'suspended';
     ELSIF d.id IS NULL THEN
         verdict := postroom.remove_unrouted(target, moment);
     ELSIF d.state = 'running' AND NOT is_unstarted THEN
@@ -86,7 +95,7 @@ BEGIN
         INSERT INTO postroom.outcomes (seq, delivery, handler, state, attempts, keys, error, code, finished_at)
         VALUES (
             target, coalesce(d.id, 0), coalesce(d.handler, ''), 'cancelled', coalesce(d.attempts, 0), d.keys, reason,
-            why, moment);
+            CASE why WHEN 'recalled' THEN 'withdrawn' ELSE why END, moment);
     END IF;
     RETURN verdict;
 END $$;
@@ -113,7 +122,7 @@ BEGIN
         IF verdict = 'ended' THEN
             reported := reported || ARRAY(SELECT jsonb_array_elements(reports->(c.ordinal::integer - 1)));
         END IF;
-        IF c.cause = 'aborted' AND verdict <> 'late' THEN
+        IF c.cause = 'aborted' AND verdict IN ('ended', 'stopping') THEN
             INSERT INTO postroom.actions (format, action, subject, actor, done_at)
             SELECT 2, 'abort', id, c.actor, moment FROM postroom.messages WHERE seq = c.seq;
         END IF;
