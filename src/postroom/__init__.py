@@ -19,6 +19,7 @@ from postroom.blocking.bus import (
     SyncSchedules,
     SyncSlips,
     SyncViews,
+    SyncWorkflows,
     SyncWorklist,
 )
 from postroom.bus import Bus
@@ -72,6 +73,9 @@ from postroom.views.view import View, Views
 from postroom.wiring.folds import By, applies
 from postroom.wiring.limits import Limit
 from postroom.wiring.options import Keys, Names
+from postroom.workflows.flow import Flow
+from postroom.workflows.steps import Cancelled
+from postroom.workflows.workflows import WorkflowRecord, Workflows
 from postroom.worklist import Worklist
 
 __all__ = [
@@ -84,6 +88,7 @@ __all__ = [
     "Bus",
     "By",
     "Call",
+    "Cancelled",
     "Change",
     "Command",
     "CommandFailed",
@@ -98,6 +103,7 @@ __all__ = [
     "EventStore",
     "Failed",
     "Failure",
+    "Flow",
     "Handle",
     "HandlerOptions",
     "HandlerStatus",
@@ -145,6 +151,7 @@ __all__ = [
     "SyncSchedules",
     "SyncSlips",
     "SyncViews",
+    "SyncWorkflows",
     "SyncWorklist",
     "TimerStatus",
     "Transport",
@@ -155,6 +162,8 @@ __all__ = [
     "When",
     "WorkItem",
     "WorkerStatus",
+    "WorkflowRecord",
+    "Workflows",
     "Worklist",
     "applies",
     "handles",

@@ -31,6 +31,7 @@ from postroom.streams.live import LiveStreams
 from postroom.streams.store import EventStore, bus_store
 from postroom.transports.receiving import receive
 from postroom.views.view import Views
+from postroom.workflows.workflows import Workflows
 from postroom.worklist import Worklist
 
 R = TypeVar("R")
@@ -118,6 +119,8 @@ class Bus:
     """Finds and answers the steps of slips that wait for people."""
     schedules: Schedules
     """Sets, reads, pauses and triggers schedules."""
+    workflows: Workflows
+    """Reads and cancels the runs of workflows."""
     admin: Admin
     """Shows the status, traces and dead letters, and has the operator's controls."""
 
@@ -128,6 +131,7 @@ class Bus:
         self.slips = Slips(runtime)
         self.worklist = Worklist(runtime)
         self.schedules = Schedules(runtime)
+        self.workflows = Workflows(runtime)
         self.admin = admin = _admin_of(runtime)
         self._runtime = runtime
         self._worker = worker

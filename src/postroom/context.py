@@ -20,6 +20,7 @@ from postroom.slips.steps import RunningSlip, cancel_delayed, cancel_slip, runni
 from postroom.streams.aggregate import A
 from postroom.streams.store import LoadedAggregates
 from postroom.telemetry.redaction import with_advice
+from postroom.workflows.workflows import cancel_workflow
 
 T = TypeVar("T")
 
@@ -167,6 +168,10 @@ class Context:
     def cancel_slip(self, id: str, *, reason: str) -> None:
         """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""
         cancel_slip(self._single("cancel_slip"), id, reason)
+
+    def cancel_workflow(self, workflow: Callable[..., Any] | str, id: str, *, reason: str) -> None:
+        """Have a run cancelled after the commit, if one is under way then. See `Workflows.cancel`."""
+        cancel_workflow(self._single("cancel_workflow"), workflow, id, reason)
 
     def load(self, kind: type[A], id: str, *, check: bool = True) -> Coroutine[Any, Any, A]:
         """Load an aggregate, whose new events are saved with the commit. It takes no lock.

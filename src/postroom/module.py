@@ -1,7 +1,7 @@
 """What one domain of an application declares."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
 from postroom.context import Behavior
@@ -34,6 +34,7 @@ from postroom.wiring.options import (
 )
 from postroom.wiring.providers import Provider
 from postroom.wiring.signatures import Signature, spelled
+from postroom.workflows.declaration import WorkflowDeclaration, check_workflow_options
 
 F = TypeVar("F", bound=Callable[..., Any])
 S = TypeVar("S", bound=Saga)
@@ -196,6 +197,56 @@ class Module:
             return cls
 
         return register if cls is _NO_FUNCTION else register(cls)
+
+    @overload
+    def workflow(self, function: F, /) -> F: ...
+    @overload
+    def workflow(
+        self,
+        /,
+        *,
+        by: By | None = None,
+        receives: Mapping[Any, By] = ...,
+        wait: Duration | None = None,
+        unread: Literal["fail", "drop"] = "fail",
+        again: bool = False,
+        version: int = 1,
+        name: str = ...,
+        aliases: Names = (),
+        retry: Retry = ...,
+        queue: str = ...,
+        priority: int = 0,
+        fair_by: By = ...,
+        behaviors: Sequence[Behavior] = (),
+    ) -> Callable[[F], F]: ...
+    def workflow(self, function: Any = _NO_FUNCTION, /, **options: Any) -> Any:
+        """Register an `async def` of a command and a `Flow` as a workflow, and return it unchanged.
+
+        It is that command's handler, and what it returns or raises is the outcome, however much later. It
+        is replayed from its history, so it may await only what the flow gives, and coroutines made of that.
+        A replay that asks for other steps stops as a dead letter. So does a bug, which undoes nothing.
+
+        A run's id is `by` of the command, or else the command's id. A second command for an id is rejected
+        with the code `"workflow_running"` or, unless `again=True`, `"workflow_finished"`.
+
+        `receives` maps classes of events to their `by`. One that comes before its run is treated as a
+        saga's is, `wait` included. A run ends only after its calls have. A failure that it never awaited, or
+        an event that it never received (unless `unread="drop"`), is then a dead letter that blocks nothing.
+
+        A run keeps the `version` at which it began, and waits for a worker that has at least that. The other
+        options are a handler's, and hold for each turn, which is pure and costs one read and one write.
+        """
+        checked = check_workflow_options(options)
+
+        def register(function: F) -> F:
+            if isinstance(function, type) or not callable(function):
+                raise ConfigurationError(
+                    f"workflow takes an async function, not {function!r:.80}. Give options by keyword."
+                )
+            self._declared.handlers.append(WorkflowDeclaration(Signature(function), self.name, checked))
+            return function
+
+        return register if function is _NO_FUNCTION else register(function)
 
     def view(self, cls: type[V], /) -> type[V]:
         """Register a `View`, and return the class unchanged.

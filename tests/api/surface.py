@@ -34,6 +34,7 @@ MODULES = [
 RECEIVED = {
     *("Activity", "Admin", "Bus", "Context", "EventStore", "Projection", "RunningSlip"),
     *("Sagas", "Schedules", "ScheduleRecord", "Slips", "SyncBus", "Views", "Worklist"),
+    *("Flow", "WorkflowRecord", "Workflows"),
     *("DeliveryRecord", "SagaRecord", "SlipEntry", "SlipRecord", "WorkItem"),
     *("HandlerStatus", "ReadModelStatus", "Status", "TimerStatus", "UnknownMessages", "WorkerStatus"),
 }

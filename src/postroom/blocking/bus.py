@@ -11,6 +11,7 @@ from postroom.schedules.schedules import Schedules
 from postroom.slips.queries import Slips
 from postroom.streams.store import EventStore
 from postroom.views.view import Views
+from postroom.workflows.workflows import Workflows
 from postroom.worklist import Worklist
 
 
@@ -38,6 +39,10 @@ class SyncSchedules(Derived, of=Schedules):
     """`Schedules` with blocking methods. Get it as `schedules` of a `SyncBus`."""
 
 
+class SyncWorkflows(Derived, of=Workflows):
+    """`Workflows` with blocking methods. Get it as `workflows` of a `SyncBus`."""
+
+
 class SyncAdmin(Derived, of=Admin):
     """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
@@ -62,6 +67,7 @@ class SyncBus(Derived, of=Bus):
         self.slips = SyncSlips(connection, "slips")
         self.worklist = SyncWorklist(connection, "worklist")
         self.schedules = SyncSchedules(connection, "schedules")
+        self.workflows = SyncWorkflows(connection, "workflows")
         self.admin = SyncAdmin(connection, "admin")
 
     def __enter__(self) -> Self:

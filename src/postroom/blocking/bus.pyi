@@ -24,6 +24,7 @@ from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.store import T
 from postroom.views.view import V
+from postroom.workflows.workflows import WorkflowRecord
 
 class SyncEventStore:
     """`EventStore` with blocking methods. Get it as `streams` of a `SyncBus`."""
@@ -287,6 +288,39 @@ class SyncSchedules:
         The message has the present as its `scheduled_for`, and is the schedule's last from then on.
         """
 
+class SyncWorkflows:
+    """`Workflows` with blocking methods. Get it as `workflows` of a `SyncBus`."""
+
+    def get(self, workflow: Callable[..., Any] | str, id: str) -> WorkflowRecord | None:
+        """One run as last committed. It reads no history. `None` if it has not begun, or was pruned."""
+
+    def find(
+        self,
+        workflow: Callable[..., Any] | str,
+        *,
+        status: str | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+    ) -> list[WorkflowRecord]:
+        """Up to `limit` runs in id order, past the id `cursor`; with `status`, only such ones.
+
+        Its cost follows `limit` and the number of dead letters.
+        """
+
+    def cancel(
+        self, workflow: Callable[..., Any] | str, id: str, *, reason: str, actor: str | None = None
+    ) -> bool:
+        """Ask for a run to be cancelled. Returns `False` if it had ended.
+
+        Calls that have not started are withdrawn, child workflows are cancelled, and running calls are waited
+        for. `Cancelled` is then raised once in each live branch, before anything more is sent. If that leaves
+        the function, the calls that succeeded are undone, and the command is rejected with the code
+        `"cancelled"`. Asking again does nothing.
+
+        A run whose command is still in line takes its first turn before that. Raises `NotFound` if no run
+        has the id, or is on its way to a workflow of this app.
+        """
+
 class SyncAdmin:
     """`Admin` with blocking methods. Get it as `admin` of a `SyncBus`."""
 
@@ -407,6 +441,8 @@ class SyncBus:
     "Finds and answers the steps of slips that wait for people."
     schedules: SyncSchedules
     "Sets, reads, pauses and triggers schedules."
+    workflows: SyncWorkflows
+    "Reads and cancels the runs of workflows."
     admin: SyncAdmin
     "Shows the status, traces and dead letters, and has the operator's controls."
 

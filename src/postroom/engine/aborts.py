@@ -10,7 +10,7 @@ from typing import Any
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.batches import BatchAttempt
-from postroom.engine.cancellation import Cancelled, cancel_all, sweep
+from postroom.engine.cancellation import CommandToCancel, cancel_all, sweep
 from postroom.model.ancestry import has_terms
 from postroom.model.errors import PostroomError, Unavailable
 from postroom.storage import queue
@@ -98,7 +98,7 @@ class Aborts:
             raise LateStart("It has missed its start under a rate limit.")
         attempt.is_aborted = True
         if ending := [
-            Cancelled(stored.seq, stored, cause)
+            CommandToCancel(stored.seq, stored, cause)
             for _, stored in members
             if (cause := refused.get(stored.seq))
         ]:

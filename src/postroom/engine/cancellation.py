@@ -29,7 +29,7 @@ _REASONS = {
 _CODES = {"stopped": "aborted", "recalled": "withdrawn", "dropped": "withdrawn"}  # else the cause itself
 
 
-class Cancelled(NamedTuple):
+class CommandToCancel(NamedTuple):
     """A command that is to end. Without a reason, it gets that of its cause."""
 
     seq: int
@@ -39,7 +39,7 @@ class Cancelled(NamedTuple):
     actor: str | None = None
 
 
-async def cancel_all(database: Database, commands: Sequence[Cancelled]) -> list[CancelVerdict]:
+async def cancel_all(database: Database, commands: Sequence[CommandToCancel]) -> list[CancelVerdict]:
     """Ends them in one write, with CommandFailed for each that was aborted or has expired."""
     rows, reports = [], []
     for seq, command, cause, given, actor in commands:
@@ -62,7 +62,7 @@ def _reports(database: Database, command: StoredMessage, reason: str, code: str)
 
 async def sweep(database: Database, *, only_withdrawn: bool = False) -> bool:
     """Ends a batch of the commands whose cancellation is due. Returns whether more may be."""
-    due = [Cancelled(*each) for each in await read_due(database, _BATCH, only_withdrawn=only_withdrawn)]
+    due = [CommandToCancel(*each) for each in await read_due(database, _BATCH, only_withdrawn=only_withdrawn)]
     verdicts = await cancel_all(database, due) if due else []
     return len(due) >= _BATCH and any(verdict != "busy" for verdict in verdicts)
 
@@ -84,7 +84,7 @@ async def abort(database: Database, id: str, reason: object, actor: str | None) 
     if command is None:
         raise NotFound(f"No message has the id {id!r}.")
     _require_abortable(command)
-    return await _cancel(database, Cancelled(command.seq, command, "aborted", storable(reason), actor))
+    return await _cancel(database, CommandToCancel(command.seq, command, "aborted", storable(reason), actor))
 
 
 def _require_abortable(message: StoredMessage) -> None:
@@ -110,13 +110,13 @@ async def cancel_named(database: Database, timer: str) -> bool:
     tried = None
     # A sender may replace the command between the read and the write, and then its successor is the one.
     while (command := await read_timer(database, timer)) and command.seq != tried:
-        if await _cancel(database, Cancelled(command.seq, command, "withdrawn")):
+        if await _cancel(database, CommandToCancel(command.seq, command, "withdrawn")):
             return True
         tried = command.seq
     return False
 
 
-async def _cancel(database: Database, command: Cancelled) -> bool:
+async def _cancel(database: Database, command: CommandToCancel) -> bool:
     """Returns whether this call ended it. It waits for a transaction that may be ending it too."""
     pause = _FIRST_PAUSE
     while (verdict := (await cancel_all(database, [command]))[0]) == "busy":

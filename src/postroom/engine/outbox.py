@@ -96,17 +96,19 @@ class Outbox:
         lineage: Lineage | None = None,
         name: str | None = None,
         is_validated: bool = False,
+        payload: str | None = None,
     ) -> Envelope:
         """Encodes the message now, so that later changes to it are not sent.
 
         `is_validated` skips reading it back, for JSON data that is known to be within the limits.
+        `payload` is what its codec has made of it already.
         """
         if options:
             check_options(options)
             if isinstance(message, Event):
                 refuse_terms(options, f"{type(message).__name__} is an event")
         codec = codec_for(type(message))
-        payload = to_json(message).decode() if is_validated else codec.encode(message)
+        payload = payload or (to_json(message).decode() if is_validated else codec.encode(message))
         envelope = self._envelope(message, name or codec.stored_name, options, lineage or self.lineage)
         return self._append(message, envelope, payload, codec.version, options, stream, version)
 

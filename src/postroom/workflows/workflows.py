@@ -1,0 +1,236 @@
+"""Reading and cancelling runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, cast
+
+from pydantic_core import from_json
+
+from postroom.engine.attempt import Attempt
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for, decode_result
+from postroom.model.envelope import check_text
+from postroom.model.errors import InvalidMessage, NotFound, nearest, storable
+from postroom.storage.log import read_messages
+from postroom.storage.progress import read_dead_calls
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import StoredDocument
+from postroom.wiring.handlers import storable_key
+from postroom.wiring.states import check_page
+from postroom.workflows import store
+from postroom.workflows.declaration import definitions, names_of
+from postroom.workflows.history import Head, moment
+from postroom.workflows.signals import StepAddress, notice_name, send_signal
+
+SQL = load_queries(__name__)
+STATUSES = (*store.OPEN, *store.FINISHED)
+
+RunStatus = Literal["running", "stuck", "undoing", "completed", "rejected", "cancelled"]
+# By the id and the token of a run, the ids of its calls that are dead letters.
+DeadCalls = Mapping[tuple[str, str], Sequence[str]]
+
+_SHOWN_DEAD_CALLS = 10
+_COMMANDS_PER_READ = 100
+
+
+@dataclass(frozen=True)
+class WorkflowRecord:
+    """A run as its last turn left it. Get one from `Workflows.get` or `Workflows.find`."""
+
+    id: str
+    """The run's id."""
+    status: Literal["running", "stuck", "undoing", "completed", "rejected", "cancelled"]
+    """`"stuck"` means that one of its calls, or its own turn, is a dead letter."""
+    waiting_for: Sequence[str]
+    """In words: its pending calls, and its first ten sleeps, events and answers."""
+    calls: Mapping[str, Mapping[str, int]]
+    """Its progress by command, as in `{"ImportRow": {"done": 1200, "rejected": 3, "pending": 797}}`."""
+    result: Any
+    """What a completed run returned: as its declared type if this app has the workflow, else as JSON data."""
+
+
+class Workflows:
+    """Reads and cancels the runs of workflows. Get it as `bus.workflows`.
+
+    A workflow is given as its function or by its name. It needs no worker, and need not be in this app.
+    """
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    async def get(self, workflow: Callable[..., Any] | str, id: str) -> WorkflowRecord | None:
+        """One run as last committed. It reads no history. `None` if it has not begun, or was pruned."""
+        names = names_of(self._runtime.wiring, workflow)
+        document = await store.load_head(self._runtime.documents, names, check_text("id", id))
+        if not (document and document.status in STATUSES):
+            return None
+        return self._record(document, await self._dead_calls(names) if document.status in store.OPEN else {})
+
+    async def find(
+        self,
+        workflow: Callable[..., Any] | str,
+        *,
+        status: str | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+    ) -> list[WorkflowRecord]:
+        """Up to `limit` runs in id order, past the id `cursor`; with `status`, only such ones.
+
+        Its cost follows `limit` and the number of dead letters.
+        """
+        names, after = names_of(self._runtime.wiring, workflow), check_page(cursor, limit)
+        if status is not None and status not in STATUSES:
+            raise InvalidMessage(
+                f"status must be one of {', '.join(STATUSES)}, not {status!r:.80}."
+                f"{nearest(str(status), STATUSES)}"
+            )
+        documents = self._runtime.documents
+        dead = {} if status in store.FINISHED else await self._dead_calls(names)
+        found: dict[str, StoredDocument] = {}
+        for name in reversed(names):
+            if status == "stuck":
+                wanted = [(store.collection(name), id) for id, _ in dead if id > after]
+                found.update((each.id, each) for each in await documents.get_all(wanted) if each)
+            # The open ones come first, or one that finishes meanwhile could be missed.
+            for each in STATUSES if status is None else [status]:
+                most = limit + len(dead) if status in ("running", "undoing") else limit
+                page = await documents.find(store.collection(name), status=each, cursor=after, limit=most)
+                found.update((document.id, document) for document in page)
+        records: list[WorkflowRecord] = []
+        for id in sorted(found):
+            if len(records) < limit and found[id].status in STATUSES:
+                record = self._record(found[id], dead)
+                records += [record] if status in (None, record.status) else []
+        return records
+
+    async def cancel(
+        self, workflow: Callable[..., Any] | str, id: str, *, reason: str, actor: str | None = None
+    ) -> bool:
+        """Ask for a run to be cancelled. Returns `False` if it had ended.
+
+        Calls that have not started are withdrawn, child workflows are cancelled, and running calls are waited
+        for. `Cancelled` is then raised once in each live branch, before anything more is sent. If that leaves
+        the function, the calls that succeeded are undone, and the command is rejected with the code
+        `"cancelled"`. Asking again does nothing.
+
+        A run whose command is still in line takes its first turn before that. Raises `NotFound` if no run
+        has the id, or is on its way to a workflow of this app.
+        """
+        runtime, id, reason = self._runtime, check_text("id", id), _check_reason(reason)
+        names, options = names_of(runtime.wiring, workflow), {} if actor is None else {"actor": actor}
+        document = await store.load_head(runtime.documents, names, id)
+        if document is None and not await self._is_on_its_way(names[0], id):
+            document = await store.load_head(runtime.documents, names, id)  # it may have begun meanwhile
+            if document is None:
+                raise NotFound(f"No run of {names[0]} has the id {id!r}.")
+        if document and document.status not in store.OPEN:
+            return False
+        outbox, address = (
+            runtime.outbox(),
+            StepAddress(store.workflow_of(document) if document else names[0], id),
+        )
+        command = Head.read(document.data).command if document else ""
+        send_signal(outbox, address, "cancel", reason, command, options=options)
+        await runtime.commit(outbox.unit)
+        return True
+
+    async def _is_on_its_way(self, workflow: str, id: str) -> bool:
+        """Whether a command that would begin this run is in the log. A signal sent now comes after it."""
+        database = self._runtime.database
+        if (definition := definitions(self._runtime.wiring).get(workflow)) is None:
+            return False
+        for cls in definition.commands:
+            codec = codec_for(cls)
+            rows = await database.scan(
+                SQL["unbegun"], name=codec.stored_name, key=storable_key(definition.key(id))
+            )
+            for start in range(0, len(rows), _COMMANDS_PER_READ):
+                seqs = {seq for (seq,) in rows[start : start + _COMMANDS_PER_READ]}
+                for each in await read_messages(database, seqs):
+                    with suppress(Exception):  # one that cannot be read begins no run
+                        if (
+                            definition.id_of_command(codec.decode(each.payload, each.version)) or each.id
+                        ) == id:
+                            return True
+        return False
+
+    async def _dead_calls(self, names: Sequence[str]) -> DeadCalls:
+        dead: dict[tuple[str, str], list[str]] = {}
+        for name in names:
+            for to, command in await read_dead_calls(self._runtime.database, notice_name(name)):
+                dead.setdefault((to[0], to[1]), []).append(command)
+        return dead
+
+    def _record(self, document: StoredDocument, dead: DeadCalls) -> WorkflowRecord:
+        head, status = Head.read(document.data), cast(RunStatus, document.status)
+        waiting_for = head.waiting_for
+        if status == "stuck":
+            waiting_for = ["a retry of its last turn, which is a dead letter", *waiting_for]
+        if status in store.OPEN and (calls := dead.get((document.id, head.run))):
+            retries = [f"a retry of the dead letter {id!r}" for id in calls[:_SHOWN_DEAD_CALLS]]
+            status, waiting_for = "stuck", [*retries, *waiting_for]
+        cls = self._runtime.wiring.types.get(head.command_name)
+        result = decode_result(cls, head.result) if cls else from_json(head.result or "null")
+        return WorkflowRecord(document.id, status, waiting_for, head.calls, result)
+
+
+def cancel_workflow(attempt: Attempt, workflow: object, id: str, reason: str) -> None:
+    """What `Context.cancel_workflow` does."""
+    address = StepAddress(names_of(attempt.runtime.wiring, workflow)[0], check_text("id", id))
+    send_signal(attempt.outbox, address, "cancel", _check_reason(reason))
+
+
+def _check_reason(reason: object) -> str:
+    if not isinstance(reason, str):
+        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
+    return storable(reason)
+
+
+class StepRecord(NamedTuple):
+    """A step, or an event or a cancellation that came, which has no number.
+
+    `state` is "done", "rejected", "failed", "due" or "pending". A receive or a withdrawn wait has no end in
+    the history, so without one a wait is "waited". `detail` is the result as JSON, the reason or the actor.
+    """
+
+    number: int | None
+    branch: str
+    kind: str
+    name: str
+    content: str
+    id: str
+    began_at: datetime
+    ended_at: datetime | None
+    state: str
+    detail: str
+
+
+async def read_steps(runtime: Runtime, workflow: object, id: str) -> list[StepRecord]:
+    """A run's history in order, for people. It needs no class. Raises NotFound."""
+    names, turns, tried = names_of(runtime.wiring, workflow), None, None
+    while turns is None:
+        document = await store.load_head(runtime.documents, names, check_text("id", id))
+        if not (document and document.status in STATUSES) or document.revision == tried:
+            raise NotFound(f"No run of {names[0]} has the id {id!r}.")
+        tried = document.revision
+        with suppress(store.HistoryGone):
+            turns = await store.load_turns(runtime.documents, Head.read(document.data))
+    records: list[StepRecord] = []
+    places: list[int] = []  # of each step among the records
+    for _, time, entry, steps in turns:
+        at, text = moment(time), entry.payload or ""
+        if entry.kind in ("start", "event"):
+            records.append(StepRecord(None, "", entry.kind, entry.name, text, entry.id, at, at, "done", ""))
+        elif entry.kind == "cancel":
+            records.append(StepRecord(None, "", "cancel", "", text, "", at, at, "done", entry.name))
+        elif entry.kind not in ("child", "wake"):
+            place = places[entry.step]
+            records[place] = records[place]._replace(ended_at=at, state=entry.kind, detail=text)
+        for step in steps:
+            state = {"publish": "done", "call": "pending", "undo": "pending"}.get(step.kind, "waited")
+            what = step.branch, step.kind, step.name, step.content, step.id
+            places.append(len(records))
+            records.append(StepRecord(len(places) - 1, *what, at, at if state == "done" else None, state, ""))
+    return records
