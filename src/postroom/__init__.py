@@ -73,6 +73,7 @@ from postroom.views.view import View, Views
 from postroom.wiring.folds import By, applies
 from postroom.wiring.limits import Limit
 from postroom.wiring.options import Keys, Names
+from postroom.workflows.asks import Answer
 from postroom.workflows.flow import Flow
 from postroom.workflows.steps import Cancelled
 from postroom.workflows.workflows import WorkflowRecord, Workflows
@@ -83,6 +84,7 @@ __all__ = [
     "Actor",
     "Admin",
     "Aggregate",
+    "Answer",
     "App",
     "Behavior",
     "Bus",

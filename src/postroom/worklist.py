@@ -18,6 +18,7 @@ from postroom.slips.uris import check_uri
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.rows import StoredDocument
 from postroom.wiring.states import check_page
+from postroom.workflows.asks import WorkflowItems
 
 _PAGE = 500
 _BARRED_TO_EXCLUDED = ("claim", "complete", "fail")
@@ -40,6 +41,7 @@ class Worklist:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._slips: ItemOwner = SlipItems(runtime)
+        self._workflows: ItemOwner = WorkflowItems(runtime)
 
     async def get(self, id: str, *, visible_to: Actor | None = None) -> WorkItem | None:
         """Return the item while it is open, and otherwise None. It costs two look-ups.
@@ -249,11 +251,12 @@ class Worklist:
         return await self._owner(row).change(row, checked, verb, name, using)
 
     def _owner(self, row: StoredDocument) -> ItemOwner:
-        return self._slips
+        return self._workflows if slip_of(row) is None else self._slips
 
     async def _open(self, slip_ids: Mapping[str, str | None]) -> dict[str, WorkItem]:
         """Open items by id, given their ids with those of their slips."""
         found = await self._slips.open_items([slip for slip in slip_ids.values() if slip is not None])
+        found += await self._workflows.open_items([id for id, slip in slip_ids.items() if slip is None])
         return {item.id: item for item in found}
 
     def _names(self, uri: str) -> list[str]:

@@ -29,7 +29,7 @@ from postroom.model.codec import codec_for
 from postroom.model.durations import seconds
 from postroom.model.transport import without_secrets
 from postroom.slips.remote_client import _read_token
-from postroom.slips.remote_wire import Answer, StepRequest
+from postroom.slips.remote_wire import RemoteAnswer, StepRequest
 from postroom.slips.uris import check_uri, masked
 from postroom.storage.objects import parse_bucket_url, parse_folder_url
 from postroom.storage.queries import load_queries
@@ -163,7 +163,7 @@ PARSERS = {
         {"document": {"a": 1}, "routes": [{"uri": "app://a"}], "version": 1},
     ),
     "step answer": (
-        lambda text: Answer.read(raw(text)).text(),
+        lambda text: RemoteAnswer.read(raw(text)).text(),
         InvalidMessage,
         damaged_json,
         {"document": {"a": 1}, "version": 1},

@@ -20,8 +20,8 @@ from postroom.slips.remote_wire import (
     REPLY,
     STEP,
     UNDO,
-    Answer,
     NoSuchStep,
+    RemoteAnswer,
     ReplyAddresses,
     StepReceipt,
     StepRequest,
@@ -52,17 +52,17 @@ async def take_reply(runtime: Runtime, token: str, body: bytes) -> Receipt:
     Raises NotFound for an unknown token, Conflict if the slip has gone on without this step, and
     InvalidMessage. Only the first answer counts; a later one is a duplicate.
     """
-    return await _take(runtime, replace(Answer.read(_unwrapped(body)), token=token))
+    return await _take(runtime, replace(RemoteAnswer.read(_unwrapped(body)), token=token))
 
 
 async def take_reply_event(
     runtime: Runtime, event: CloudEvent, envelope: Envelope, sender: Actor | None
 ) -> Receipt:
     """Anyone may send one, since its token is the permission."""
-    return await _take(runtime, Answer.read((event.data or "").encode()))
+    return await _take(runtime, RemoteAnswer.read((event.data or "").encode()))
 
 
-async def _take(runtime: Runtime, answer: Answer) -> Receipt:
+async def _take(runtime: Runtime, answer: RemoteAnswer) -> Receipt:
     slip, id = _read_token(answer.token or "")
     duplicate = False
 
@@ -114,7 +114,7 @@ class RemoteRouteStep(RouteStep):
     def __init__(self) -> None:
         super().__init__()
         self._may_have_arrived = False
-        self._answer: Answer | None = None
+        self._answer: RemoteAnswer | None = None
 
     async def perform(self, task: Task, state: SlipState, attempt: Attempt) -> ActivityResult:
         assert state.call
@@ -219,12 +219,12 @@ async def _send(
     )
 
 
-def _accepted(body: bytes, uri: str) -> Answer:
+def _accepted(body: bytes, uri: str) -> RemoteAnswer:
     if not isinstance(body, bytes):
         raise PermanentFailure(
             f"The transport of {uri} returned a {type(body).__name__}. Return bytes or None."
         )
     try:
-        return Answer.read(body)
+        return RemoteAnswer.read(body)
     except InvalidMessage as error:
         raise PermanentFailure(f"{uri} did not answer as a step must. {error}") from None

@@ -15,7 +15,15 @@ from postroom.model.codec import digest
 from postroom.model.envelope import Envelope, Receipt, new_id
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Reject, nearest
 from postroom.slips.records import Failure, Route, RoutingSlip, SlipEntry
-from postroom.slips.remote_wire import NO_ROUTE, REPLY, Answer, ReplyAddresses, StepReceipt, StepRequest, send
+from postroom.slips.remote_wire import (
+    NO_ROUTE,
+    REPLY,
+    RemoteAnswer,
+    ReplyAddresses,
+    StepReceipt,
+    StepRequest,
+    send,
+)
 from postroom.slips.requests import apply_if_held, apply_if_idle, request_cancellation, start_slip
 from postroom.slips.state import Origin, RemoteCaller, SendReply, SlipState, Undo
 from postroom.slips.state_machine import SlipStateMachine
@@ -98,15 +106,15 @@ async def send_reply(command: SendReply, attempt: Attempt) -> None:
         raise (Skip if error.code == "http-409" else PermanentFailure)(error.reason) from None
 
 
-def _answer(state: SlipState) -> Answer | None:
+def _answer(state: SlipState) -> RemoteAnswer | None:
     if not state.caller or state.stage != "ended":
         return None
     if state.caller.undo == "begun":
-        return Answer()
+        return RemoteAnswer()
     if (failure := state.failure) and not state.caller.undo:
-        return Answer(error=failure.reason, code=failure.code or None)
+        return RemoteAnswer(error=failure.reason, code=failure.code or None)
     document = state.document
-    return Answer(document.data, version=document.version if document.version > 1 else None)
+    return RemoteAnswer(document.data, version=document.version if document.version > 1 else None)
 
 
 async def _has_begun(runtime: Runtime, id: str, envelope: Envelope) -> bool:

@@ -79,7 +79,7 @@ class StepRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class RemoteAnswer:
     document: dict[str, Any] | None = None
     error: str | None = None
     code: str | None = None
@@ -87,7 +87,7 @@ class Answer:
     token: str | None = None  # in a reply that is a CloudEvent
 
     @classmethod
-    def read(cls, body: bytes) -> "Answer":
+    def read(cls, body: bytes) -> "RemoteAnswer":
         """Parse an answer. Unknown fields are refused, or a bare document would lose its changes."""
         if len(body) > MAX_BYTES or too_deep(body):
             raise InvalidMessage(f"The answer, of {len(body):,} bytes, is too large or nested too deep.")

@@ -9,12 +9,14 @@ from typing import Any, NoReturn, TypeVar, Unpack
 from pydantic_core import to_json
 
 from postroom.engine.outbox import not_a_message, refuse_terms
+from postroom.items.hold import Hold
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds, whole_microseconds
 from postroom.model.envelope import Envelope, SendOptions, check_options
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
 from postroom.storage.rows import microseconds
+from postroom.workflows.asks import Answer, Ask
 from postroom.workflows.history import moment
 from postroom.workflows.machine import Machine, Restart
 from postroom.workflows.steps import AllOf, Awaited, CommandCall, FirstOf, Publication, Receive, Sleep
@@ -127,6 +129,15 @@ class Flow:
         due, content = (None, {}) if timeout in (None, math.inf) else self._due(timeout, "timeout")
         text = to_json({"of": sorted(map(stored_name, kinds)), **content}).decode()
         return machine.begin(Receive(machine, kinds, due), 1, text)
+
+    def ask(self, hold: Hold[T], document: object) -> Awaitable[Answer[T]]:
+        """Open a work item that shows `document`: a dataclass, a pydantic model or a dict.
+
+        A failed or overdue one raises `Reject`, with the code `"rejected"` or `"deadline"`. An answer that
+        the form's class refuses opens the item again, and is not given to the workflow.
+        """
+        step = Ask(self._machine, hold, document)
+        return self._machine.begin(step, step.version, step.content())
 
     def all(self, steps: Iterable[Awaitable[T]]) -> Awaitable[list[T]]:
         """Wait for all to end, then give the results in order or raise the first one's error.

@@ -17,6 +17,7 @@ from postroom.telemetry.redaction import with_advice
 from postroom.wiring.folds import By
 from postroom.wiring.invocation import Invocation
 from postroom.workflows import store
+from postroom.workflows.asks import withdraw_items
 from postroom.workflows.cache import MachineCache
 from postroom.workflows.definition import WorkflowDefinition, picked
 from postroom.workflows.history import Head
@@ -182,5 +183,8 @@ async def _abandon(attempt: Attempt, document: StoredDocument, head: Head, reaso
     """Ends a run that cannot be replayed. Its undos are made by its code, so none can run."""
     head.reason, head.code, head.waiting_for = reason, "discarded", []
     settle(attempt, await command_of(attempt, head), rejection=Reject(reason, code=head.code))
+    turns = await attempt.read(store.load_turns(attempt.documents, head))
+    items = [step.id for turn in turns for step in turn.steps if step.kind == "ask" and step.id]
+    await withdraw_items(attempt, attempt.outbox, items)
     attempt.outbox.unit.writes.append(document.update("rejected", head.text()))
     attempt.runtime.part(MachineCache).drop(head.run)
