@@ -21,6 +21,8 @@ USERS_CODE = [
     "examples/fastapi_orders/api.py",
     "examples/projects.py",
     "examples/tcp_transport.py",
+    "examples/workflows/trips.py",
+    "examples/workflows/imports.py",
 ]
 
 

@@ -5,7 +5,7 @@
 from datetime import datetime
 from typing import assert_type
 
-from postroom import App, Change, Receipt, SlipRecord, SyncBus
+from postroom import Answer, App, Change, Flow, Hold, Receipt, SlipRecord, SyncBus
 from postroom.testing import SyncHarness
 from tests.support.apps.bank import Account, Deposit, Deposited, Statement
 
@@ -29,3 +29,14 @@ def use(app: App) -> None:
         assert_type(harness.messages(Deposited), list[Deposited])
         assert_type(harness.now, datetime)
         harness.advance("1s")  # type: ignore[arg-type]
+
+
+async def use_flow(flow: Flow) -> None:
+    call = flow.call(Deposit("a", 1), undo=lambda balance: Deposit("a", -assert_type(balance, int)))
+    assert_type(await call, int)
+    assert_type(await flow.all([call, call]), list[int])
+    assert_type(await flow.first(call, call), int)
+    assert_type(await flow.receive(Deposited), Deposited)
+    assert_type(await flow.ask(Hold(Deposited), {}), Answer[Deposited])
+    flow.call(Deposited(1))  # type: ignore[arg-type]
+    flow.publish(Deposit("a", 1))  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Two workflows with their tests: a trip that is booked, and a file that is imported."""
