@@ -17,6 +17,7 @@ from postroom import (
     App,
     Command,
     Event,
+    Flow,
     Hold,
     Retry,
     RoutingSlip,
@@ -268,6 +269,68 @@ def test_a_projection_that_would_miss_past_events_is_reported(check, sqlite_url)
 
     run(old := with_projection(takes_paid=False), sqlite_url, work)
     assert "now takes Paid, but was built without" in check(with_projection(takes_paid=True), sqlite_url).out
+
+
+def trips(change="", **options):
+    app = App("trips")
+
+    @dataclass
+    class Travel(Command):
+        city: str
+
+    @dataclass
+    class Book(Command[int if change == "result" else str]):
+        what: str
+
+    @app.handler
+    async def book(command: Book):
+        booked.append(command.what)
+        return "code"
+
+    @app.workflow(by="city", **options)
+    async def travel(trip: Travel, flow: Flow):
+        if change == "step" or (change == "versioned step" and flow.version >= 2):
+            await flow.call(Book(f"visa for {trip.city}"))
+        for day in range(30):  # enough for the history to have pages
+            await flow.call(Book(f"day {day} in {trip.city}"))
+        if change == "bug":
+            raise KeyError(trip.city)
+        await flow.sleep(3600)
+
+    booked = []
+    return SimpleNamespace(app=app, Travel=Travel, booked=booked)
+
+
+def test_open_workflows_are_replayed(check, url):
+    async def work(bus):
+        await bus.send_all([old.Travel("Oslo"), old.Travel("Rome")])
+        await bus.drain()
+
+    run(old := trips(), url, work)
+    same = trips()
+    assert "workflow runs: 2" in check(same, url).text
+    assert same.booked == []
+    assert findings(check(trips("versioned step", version=2), url, "--json")) == {}
+    assert findings(check(trips(name="tour", aliases=["trips.travel"]), url, "--json")) == {}
+    for new, kind, words in [
+        (trips("step"), "diverged", 'requested: call Book {"what":"visa for Oslo"}'),
+        (trips("bug"), "diverged", "KeyError"),
+        (trips("result"), "unreadable", "Book's result"),
+        (trips(name="tour"), "unhandled", "aliases=['trips.travel']"),
+    ]:
+        result = check(new, url)
+        assert "Open runs of trips.travel: 2, such as Oslo, Rome" in result.out
+        assert words in result.out
+        assert findings(check(new, url, "--json"))[kind, "Open runs of trips.travel"] == {"Oslo", "Rome"}
+
+
+def test_a_rollback_past_the_version_of_open_runs_is_found(check, sqlite_url):
+    async def work(bus):
+        await bus.send(new.Travel("Oslo"))
+        await bus.drain()
+
+    run(new := trips(version=2), sqlite_url, work)
+    assert "Keep a worker of the newer version" in check(trips(), sqlite_url).out
 
 
 def test_nothing_is_written_to_an_sqlite_file(check, sqlite_url):

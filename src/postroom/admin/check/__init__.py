@@ -10,6 +10,7 @@ from postroom.admin.check.messages import check_messages, check_schedules
 from postroom.admin.check.ownership import Ownership
 from postroom.admin.check.report import CheckReport, OnProgress
 from postroom.admin.check.states import check_sagas, check_slips, check_views
+from postroom.admin.check.workflows import check_workflows
 from postroom.engine.registry import Registry
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import suspected_renames
@@ -31,7 +32,7 @@ async def check_app(
         for refusal in [*omissions, *[each async for each in _refusals(runtime)]]:
             report.refuse(refusal)
         ownership = await Ownership.read(database, wiring)
-        for part in check_messages, check_schedules, check_sagas, check_slips, check_views:
+        for part in check_messages, check_schedules, check_sagas, check_slips, check_views, check_workflows:
             await part(runtime, ownership, report)
     return report
 

@@ -1,0 +1,57 @@
+"""Replays the open runs of workflows on the new code."""
+
+import re
+
+from postroom.admin.check.ownership import Ownership
+from postroom.admin.check.report import CheckReport
+from postroom.admin.check.states import RESTORE, stored_documents
+from postroom.engine.errors import Postpone
+from postroom.engine.runtime import Runtime
+from postroom.model.errors import InvalidMessage, describe
+from postroom.storage.rows import StorageError, StoredDocument
+from postroom.workflows.declaration import definitions
+from postroom.workflows.definition import WorkflowDefinition
+from postroom.workflows.machine import Divergence
+from postroom.workflows.store import OPEN, collection, replay_stored
+
+# The kinds and the names of the two steps that a divergence shows, without their content.
+_STEP = re.compile(r"^  (?:recorded|requested): +(\w+(?: [A-Za-z_][\w.]*)?)", re.MULTILINE)
+
+
+async def check_workflows(runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
+    """One run at a time is in memory, with its history."""
+    for definition in definitions(runtime.wiring).values():
+        for name, status in ((name, status) for name in definition.names for status in OPEN):
+            async for page in stored_documents(runtime, collection(name), status):
+                for document in page:
+                    await _replay(runtime, definition, document, report)
+                    report.advance("workflow runs", 1)
+    for name, status in ((name, status) for name in ownership.removed for status in OPEN):
+        fix = f"If it was renamed, give it aliases=[{name!r}]. Otherwise keep it until they have ended."
+        async for page in stored_documents(runtime, collection(name), status):
+            for document in page:
+                reason = f"The new code has no workflow {name}."
+                report.add("unhandled", f"Open runs of {name}", document.id, reason, fix)
+            report.advance("workflow runs", len(page))
+
+
+async def _replay(
+    runtime: Runtime, definition: WorkflowDefinition, document: StoredDocument, report: CheckReport
+) -> None:
+    subject, id = f"Open runs of {definition.name}", document.id
+    try:
+        await replay_stored(runtime.documents, definition, runtime.wiring.types, document)
+    except Divergence as error:  # it names its own fix
+        report.add("diverged", subject, id, str(error), "", tuple(_STEP.findall(str(error))))
+    except Postpone as error:
+        fix = "Keep a worker of the newer version until they have ended."
+        report.add("unhandled", subject, id, str(error), fix, document.version)
+    except InvalidMessage as error:
+        report.unreadable(subject, id, error, RESTORE)
+    except Exception as error:  # the workflow's own code may raise anything
+        if isinstance(error, StorageError) or runtime.database.is_outage(error):
+            raise
+        fix = "Correct the workflow, so that it gets through the steps that these runs have recorded."
+        report.add(
+            "diverged", subject, id, f"The replay failed: {describe(error)}", fix, type(error).__name__
+        )
