@@ -18,6 +18,7 @@ GROUPS = {
     "itself": ("growth", "workers", "shop"),
     "scheduling": ("scheduling", "before"),
     "apps": ("apps", "one_caller"),
+    "workflows": ("workflow_peers", "workflows"),
 }
 
 

@@ -22,6 +22,7 @@ SYSTEMS = (*POSTROOMS, *PEERS, "raw")
 MOST_COST = 1.5  # of a message in a grown database, against a small one
 LEAST_THROUGHPUT = 0.5  # while something is held open
 MOST_MEMORY_MB = 150
+MOST_RUN_MEMORY_MB = 300  # with one large run of a workflow
 MOST_IDLE_PERCENT = 2
 LEAST_SPEEDUP = 3.5  # of 4 workers
 MOST_ROUTED_WAIT_MS = 50  # behind a backlog, at p99
@@ -51,7 +52,7 @@ class Workload:
     @property
     def repeats_itself(self):
         """Whether one process takes all the samples, because setting up is costly."""
-        return self.suite not in ("peers", "limits", "apps")
+        return self.suite not in ("peers", "limits", "apps", "workflow_peers")
 
 
 _ALL = ("postroom", "huey", "pgqueuer", "eventsourcing", "dbos")
@@ -111,6 +112,10 @@ WORKLOADS = {
         Workload("lone_command", "apps", "One command at a time", _BOTH_WAYS),
         Workload("lone_saga", "apps", "One saga at a time", _BOTH_WAYS),
         Workload("lone_slip", "apps", "One slip at a time", _BOTH_WAYS),
+        Workload("four_steps", "workflow_peers", "Four-step workflows", _ALL, peers_do="sagas"),
+        Workload("fan_out", "workflows", "A fan-out of 100,000 calls"),
+        Workload("long_loop", "workflows", "A loop of 10,000 calls"),
+        Workload("waiting_runs", "workflows", "100,000 waiting runs of a workflow"),
     )
 }
 
@@ -147,6 +152,10 @@ GOALS = (
         for name, each in WORKLOADS.items()
         if "pure" in each.systems
     ),
+)
+WORKFLOW_GOALS = (
+    Goal("four_steps", "postroom", "dbos", (5, 5)),
+    Goal("four_steps", "postroom", FASTEST_PEER, (1, 1)),
 )
 
 

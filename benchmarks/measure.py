@@ -11,6 +11,8 @@ from dataclasses import replace
 from benchmarks.catalog import POSTROOMS, WORKLOADS
 from benchmarks.trial import Skipped, Trial
 
+_OWN_MODULES = {"apps": "apps", "workflow_peers": "workflows"}  # by suite
+
 
 def measure(name, system, trial):
     """The samples of each figure."""
@@ -20,7 +22,7 @@ def measure(name, system, trial):
     if workload.repeats_itself:
         module = f"itself.{workload.suite}"
     elif system in POSTROOMS:
-        module = "systems.apps" if workload.suite == "apps" else "systems.postroom"
+        module = f"systems.{_OWN_MODULES.get(workload.suite, 'postroom')}"
     else:
         module, name = f"systems.{system}", workload.peers_do or name
     module = importlib.import_module(f"benchmarks.{module}")

@@ -13,7 +13,7 @@ NAMES = {"raw": "a plain loop", "postroom": "without `pure`"}
 def real_apps(results):
     rows = {False: [], True: []}
     for goal in GOALS:
-        rows[goal.against == "postroom"] += filter(None, (_row(results, goal, store) for store in STORES))
+        rows[goal.against == "postroom"] += filter(None, (goal_row(results, goal, store) for store in STORES))
     memory = f"A row holds only with a peak under {catalog.MOST_MEMORY_MB} MB."
     return [
         *section("Where real apps spend their time", HEADER, rows[False], memory),
@@ -21,7 +21,7 @@ def real_apps(results):
     ]
 
 
-def _row(results, goal, store):
+def goal_row(results, goal, store):
     ours = results.measured(goal.workload, store, goal.system)
     if not ours:
         return None

@@ -6,13 +6,14 @@ from benchmarks.report.chart import chart
 from benchmarks.report.itself import against_itself
 from benchmarks.report.peers import beside_peers, costs
 from benchmarks.report.scheduling import scheduling
+from benchmarks.report.workflows import workflows
 
 BEGIN, END = "<!-- results: written by benchmarks.report -->", "<!-- end of results -->"
 
 
 def tables(results):
     peers = [block for store in STORES for block in beside_peers(results, store)]
-    own = [*against_itself(results), *scheduling(results)]
+    own = [*against_itself(results), *scheduling(results), *workflows(results)]
     return "\n\n".join([*peers, *costs(results), *real_apps(results), *own, *_gaps(results), *_runs(results)])
 
 

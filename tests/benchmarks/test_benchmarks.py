@@ -9,11 +9,12 @@ import pytest
 from benchmarks import load, sql
 from benchmarks.__main__ import main as bench
 from benchmarks.catalog import EARLIER, GOALS, WORKLOADS
-from benchmarks.itself import before, growth, scheduling, shop, workers
+from benchmarks.itself import before, growth, scheduling, shop, workers, workflows
 from benchmarks.report.__main__ import main as report
 from benchmarks.report.page import BEGIN, END, tables
 from benchmarks.results import Results
 from benchmarks.systems import apps, postroom, raw
+from benchmarks.systems.workflows import four_steps
 from benchmarks.trial import Skipped, Trial, WrongResult
 from postroom import App
 
@@ -101,6 +102,21 @@ async def test_workers_are_measured_in_their_own_processes(name, sqlite_url, tmp
 async def test_a_scheduling_workload_passes_its_own_check_and_gets_a_verdict(name, sqlite_url, tmp_path):
     figures = await getattr(scheduling, name)(tiny(sqlite_url), sqlite_url)
     assert reported(tmp_path, name, "sqlite", figures)[-1] in ("yes", "**no**")
+
+
+@pytest.mark.parametrize("name", names("workflows"))
+async def test_a_workflow_workload_passes_its_own_check_and_gets_a_verdict(name, sqlite_url, tmp_path):
+    row = reported(tmp_path, name, "sqlite", await getattr(workflows, name)(tiny(sqlite_url), sqlite_url))
+    assert row[0] == WORKLOADS[name].title
+    assert row[-1] in ("yes", "**no**")
+
+
+async def test_workflows_are_held_to_dbos_and_to_the_fastest_peer(sqlite_url, tmp_path):
+    assert (await four_steps(tiny(sqlite_url), sqlite_url))["rate"] > 0
+    rates = {"postroom": 600, "dbos": 100, "huey": 700, "eventsourcing": 50}
+    entries = {f"four_steps/sqlite/{system}": {"rate": [rate]} for system, rate in rates.items()}
+    _, *found = rows(tables(results_with(tmp_path / "results.json", entries)))
+    assert [(row[3], row[-1]) for row in found] == [("dbos 100", "yes"), ("huey 700", "**no**")]
 
 
 def test_a_limit_is_judged_by_its_fullest_second_and_by_its_use(tmp_path):
