@@ -115,6 +115,12 @@ BREAKS = {
             "sqlite": [("cancellation.sql", "AND holds_keys AND", "AND false AND")],
         },
     ),
+    # A workflow that is replayed sends its recorded calls again.
+    "replay": Break(
+        dict.fromkeys(FAULTS, ("workflows", "sent 'house' 2 times")),
+        [],
+        _in_both("../../workflows/machine.py", "step.id = recorded.id", "self.begun.append((step, asked))"),
+    ),
     # A schedule drops the due times that passed while it was held up.
     "due-times": Break(
         dict.fromkeys(FAULTS, ("schedule", "were lost")),

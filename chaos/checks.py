@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from chaos.control_checks import limits, notice_order, notices, schedule
 from chaos.evidence import FOLLOWED, NEWER
+from chaos.workflow_checks import workflows
 
 _WIRE_STEPS = {False: ["reserve", "convert", "deliver"], True: ["reserve", "convert", "revert", "release"]}
 _ENDINGS = {"early": [["paid"]], "never": [["expired"]], "asked": [["paid"], ["expired"]]}
@@ -219,7 +220,7 @@ def _account(message):
 
 
 CHECKS = (
-    *(once, processes, log_order, key_order, money, views, gaps),
+    *(once, processes, workflows, log_order, key_order, money, views, gaps),
     *(limits, notices, notice_order, schedule, attempts, stuck),
 )
 

@@ -46,6 +46,7 @@ class Evidence(NamedTuple):
     aborted: set  # the ids for which abort returned True
     log: list
     outcomes: list  # message id, handler, state; in the order of routing
+    loans: dict  # by the id of the workflow's command: state, code, result
     entries: list  # book, line, ref, cents, balance; in order
     statements: dict  # the view's documents
     turnover: dict
@@ -103,6 +104,10 @@ def gather(store, folder):
         " JOIN postroom.read_model_checkpoints c ON c.generation = d.generation"
         " WHERE model = 'Statement' AND version = 2 AND state = 'serving'"
     )
+    loans = store.rows(
+        "SELECT id, state, code, CAST(result AS text)"
+        " FROM postroom.outcomes o JOIN postroom.messages m ON m.seq = o.seq WHERE name = 'Lend'"
+    )
     return Evidence(
         orders=orders["acknowledged"],
         rolled_back=orders["rolled back"],
@@ -112,6 +117,7 @@ def gather(store, folder):
             "SELECT id, handler, state FROM postroom.outcomes o JOIN postroom.messages m ON m.seq = o.seq"
             " ORDER BY delivery"
         ),
+        loans={id: tuple(ending) for id, *ending in loans},
         entries=store.rows("SELECT book, line, ref, cents, balance FROM entries ORDER BY book, line"),
         statements={id: json.loads(body) for id, body in statements},
         turnover=dict(store.rows("SELECT book, cents FROM turnover")),

@@ -11,6 +11,8 @@ def batch(seed, sender, number, accounts):
     """Orders that are sent together. The same arguments give the same orders."""
     rng = random.Random(f"{seed}/{sender}/{number}")
     prefix = f"{sender}.{number}"
+    if number % 6 == 1:
+        return _loans(rng, prefix)
     if rng.random() < 0.2:
         return [{"kind": "wire", "ref": f"{prefix}.0", "refused": rng.random() < 0.4}]
     if rng.random() < 0.2:
@@ -31,6 +33,20 @@ def batch(seed, sender, number, accounts):
 
 def message_id(order):
     return f"{order['kind']}:{order['ref']}"
+
+
+def _loans(rng, prefix):
+    """Each is signed before its start, after it or never. The unsigned and some others are called off."""
+    orders = []
+    for index in range(rng.choice([3, 8])):
+        ref = f"{prefix}.{index}"
+        lend = {"kind": "lend", "ref": ref, "vault": f"v{rng.randrange(3)}", "refused": rng.random() < 0.3}
+        sign = {"kind": "sign", "ref": ref}
+        own = rng.choice([[sign, lend], [lend, sign], [lend, sign], [lend]])
+        if sign not in own or rng.random() < 0.3:
+            own.append({"kind": "call_off", "ref": ref, "after": rng.choice([0, 0.1, 0.3, 1])})
+        orders += own
+    return orders
 
 
 def _notices(rng, prefix, accounts):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import psycopg
 
 from chaos import orders
-from chaos.bank import accounts, books, new, notices, old, payments, wires
+from chaos.bank import accounts, books, loans, new, notices, old, payments, wires
 from chaos.control_checks import NOTICES
 from chaos.journal import Journal
 from postroom import Unavailable
@@ -171,6 +171,9 @@ async def _submit(bus, release, batch, using=None):
         "pay": payments.Pay,
         "approve": payments.Approved,
         "wire": wires.Wire,
+        "lend": loans.Lend,
+        "sign": loans.Signed,
+        "call_off": loans.CallOff,
     }
     made = [makers[order["kind"]](**{k: v for k, v in order.items() if k != "kind"}) for order in batch]
     ids = [orders.message_id(order) for order in batch]

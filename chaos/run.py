@@ -112,6 +112,8 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
         "logged": len(found.log),
         "notices": sum(message.name == "Notified" for message in found.log),
         "due times": sum(message.name == "Beaten" for message in found.log),
+        "workflows": dict(Counter(code or state for state, code, _ in found.loans.values())),
+        "by version": dict(Counter(m.data["version"] for m in found.log if m.name == "LoanBegan")),
         "latecomers": len(checks.latecomers(found)),
         "faults": struck.total(),
         "leases lost": bank.logs().count("This worker lost its lease"),

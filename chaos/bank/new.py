@@ -1,13 +1,13 @@
-"""The second release: a newer Transfer, a command that the first does not know, and a newer view."""
+"""The second release: a newer Transfer, a command that the first does not know, a newer view and workflow."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 
-from chaos.bank import accounts, books, notices, payments, wires
+from chaos.bank import accounts, books, loans, notices, payments, wires
 from postroom import App, Command, Context, View, applies
 
 app = App("bank")
-app.include(accounts.module, books.module, payments.module, wires.module)
+app.include(accounts.module, books.module, payments.module, wires.module, loans.make_module(version=2))
 app.include(notices.make_module(text_limits=[notices.GATEWAY, notices.LINES]))
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from chaos.bank import accounts, books, notices, payments, wires
+from chaos.bank import accounts, books, loans, notices, payments, wires
 from postroom import App, Command, Context, View, applies
 
 app = App("bank")
-app.include(accounts.module, books.module, payments.module, wires.module)
+app.include(accounts.module, books.module, payments.module, wires.module, loans.make_module(version=1))
 app.include(notices.make_module(text_limits=[notices.GATEWAY]))
 
 

@@ -37,11 +37,16 @@ def test_the_guarantees_hold_under_every_kind_of_fault(store, tmp_path):
     assert {check: found[:5] for check, found in result["violations"].items() if found} == {}
     assert result["struck"].keys() == FAULTS[store].keys()
     assert result["acknowledged"] >= 1000
+    assert result["workflows"].keys() == {"done", "refused", "cancelled"}
 
 
 @pytest.mark.parametrize("store", ["sqlite", pytest.param("postgres", marks=pytest.mark.long)], indirect=True)
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.long] * (name in MODELLED)) for name in breaks.BREAKS]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.long] * (name in (*MODELLED, "replay")))
+        for name in breaks.BREAKS
+    ],
 )
 def test_a_break_is_caught(name, store):
     assert breaks.catch(name, store)
@@ -60,6 +65,13 @@ def test_each_check_notices_false_evidence(tmp_path):
     chaos("--store=sqlite", "--messages=300", "--faults=0", f"--keep={tmp_path}")
     found = evidence.gather(SQLite(tmp_path / "sqlite/bank.db"), tmp_path / "sqlite")
     assert not any(checks.check(found).values())
+
+    def values(name, field):
+        return {message.data[field] for message in found.log if message.name == name}
+
+    # Pure and ordinary handlers have shared keys.
+    assert values("Transfer", "target") & values("Deposit", "target")
+    assert values("Pledge", "vault") & values("Reverse", "vault")
 
     def without(name):
         lost = next(message for message in found.log if message.name == name)
@@ -81,6 +93,13 @@ def test_each_check_notices_false_evidence(tmp_path):
         ("processes", without("PaymentEnded")),
         ("processes", without("WireStep")),
         ("processes", {"log": [*found.log, stray]}),
+        ("workflows", without("LoanStep")),
+        ("workflows", without("LoanBegan")),
+        ("workflows", {"log": [*found.log, next(m for m in found.log if m.name == "Pledge")]}),
+        ("workflows", {"log": found.log[::-1]}),
+        ("workflows", {"loans": {}}),
+        ("workflows", {"loans": {id: (*ending[:2], "[]") for id, ending in found.loans.items()}}),
+        ("workflows", {"loans": dict.fromkeys(found.loans, ("rejected", "cancelled", None))}),
         ("log order", {"log": backwards}),
         ("key order", {"log": backwards}),
         ("key order", {"entries": found.entries[:1] + found.entries}),
