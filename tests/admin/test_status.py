@@ -73,6 +73,7 @@ async def test_deliveries_are_counted_by_state(shop, url):
         "retrying": 1,
         "deferred": 0,
         "parked": 0,
+        "suspended": 0,
         "dead": 0,
     }
     assert (billing.states["dead"], billing.backlog, billing.oldest_age) == (1, 0, None)

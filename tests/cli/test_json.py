@@ -21,14 +21,17 @@ def test_status(kiosk):
     kiosk.send(Fail("no"))
     status = kiosk("status", "--json").data
     assert keys(status) == (
-        "backlog dead_letters handlers read_models workers timers unknown sagas slips oldest_transaction_age "
-        "stalled_schedules"
+        "backlog dead_letters handlers read_models workers timers unknown sagas slips workflows "
+        "oldest_transaction_age stalled_schedules"
     )
     assert (
         keys(status["handlers"][0])
         == "name states limited filling unrouted backlog oldest_age paused has_worker"
     )
-    assert keys(status["handlers"][0]["states"]) == "waiting ready running retrying deferred parked dead"
+    assert (
+        keys(status["handlers"][0]["states"])
+        == "waiting ready running retrying deferred parked suspended dead"
+    )
     assert keys(status["timers"]) == "count next_due"
     assert keys(status["unknown"][0]) == "name version count known_version"
 

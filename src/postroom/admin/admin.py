@@ -40,7 +40,7 @@ class Admin:
         self._models = ReadModels(runtime.database, models)
 
     async def status(self) -> Status:
-        """The backlog, dead letters, read models' lag, workers, timers, sagas, slips and unknown names.
+        """The backlog, dead letters, read models' lag, workers, timers, processes and unknown names.
 
         The counts of deliveries and unrouted messages come from one snapshot. It takes about ten reads,
         whose cost grows with the unfinished work and the lag, and not with the log.
@@ -89,7 +89,8 @@ class Admin:
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
         """End a dead letter for good, in one commit.
 
-        Its keys are freed, and handlers that run `after` it are skipped.
+        Its keys are freed, and handlers that run `after` it are skipped. A workflow that called it gets
+        `Failed`. If it is a run's own turn, and not for an event, that run ends as rejected, with no undo.
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
         await settle(self._runtime, "discard", delivery_id, _checked(actor))
@@ -140,7 +141,7 @@ class Admin:
         await self._models.rebuild(name, _checked(actor))
 
     async def prune(self, *, older_than: Duration, actor: str | None = None) -> int:
-        """Remove what finished chains left, and return the number of commands, outcomes, sagas and slips.
+        """Remove what finished chains left, and return the number of commands, outcomes and processes.
 
         A chain is a message and all that it caused. It is finished when all of it is routed, and it has
         no delivery left, dead letters included, and no timer. Its commands, outcomes and failed attempts
@@ -149,8 +150,9 @@ class Admin:
         outcome, so what runs `after` a handler that rejected it is still skipped.
 
         The state of finished sagas goes with the chains that started them, and so do finished slips and
-        their work items. A saga's id stays finished, and a slip's chosen id stays used. A chain stays whole
-        while a saga or slip that it started is unfinished, or was caused by a saga that still runs.
+        runs of workflows, with their histories and work items. The id of a saga or a run stays finished, and
+        a slip's chosen id stays used. A chain stays whole while a saga, slip or run that it started is
+        unfinished, or was caused by a saga that still runs.
 
         It reads every message once, and writes in small batches. It is safe to interrupt, and never runs
         by itself.

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from postroom.admin.records import DeliveryRecord
+from postroom.admin.workflows import give_up_turns
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
@@ -131,6 +132,7 @@ async def _settle_batch(
 ) -> Settled:
     database = runtime.database
     if action == "discard":
+        await give_up_turns(runtime, ids, actor)
         return Settled(list(map(str, await queue.discard(database, ids, actor))), [])
     passed = {} if out_of_order else await _passed_unnoted(runtime, ids)
     rest = [id for id in ids if id not in passed]

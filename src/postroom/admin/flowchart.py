@@ -20,8 +20,9 @@ from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declared
 from postroom.wiring.signatures import accepted, alternatives
 from postroom.wiring.wiring import Wiring
+from postroom.workflows.declaration import WorkflowDeclaration
 
-Kind = Literal["command", "event", "handler", "saga", "step", "person", "view", "forward"]
+Kind = Literal["command", "event", "handler", "saga", "workflow", "step", "person", "view", "forward"]
 Line = Literal["flow", "failure", "feed"]
 
 _FAILED = stored_name(CommandFailed)
@@ -40,12 +41,14 @@ class Node:
     backlog: int = 0
     dead: int = 0
     held: int = 0  # open work items
+    runs: int = 0  # unfinished ones, of a workflow
     paused: bool = False
 
     @property
     def counts(self) -> list[tuple[Literal["backlog", "dead"], str]]:
         """The texts of its badges, each with its kind."""
         waiting = [f"{self.backlog:,} waiting"] * bool(self.backlog)
+        waiting += [f"{self.runs:,} under way"] * bool(self.runs)
         waiting += [f"{self.held:,} to do"] * bool(self.held) + ["paused"] * self.paused
         counts: list[tuple[Literal["backlog", "dead"], str]] = []
         if waiting:
@@ -102,6 +105,10 @@ def _handler_parts(declared: Declared) -> Iterator[Part]:
         holds = activity._answered or any(map(is_hold, alternatives(returns)))
         slip, _, label = name.removeprefix("app://").rpartition("/")
         yield Part(Node("person" if holds else "step", name, label or name, f"{slip} step".strip()), ())
+    elif isinstance(source, WorkflowDeclaration):
+        definition = source.definition([])
+        node = Node("workflow", name, name.removeprefix(f"{module}."), "workflow")
+        yield Part(node, (*definition.commands, *definition.receives))
     elif isinstance(source, Forward):
         label = without_secrets(source._to) if isinstance(source._to, str) else name
         yield Part(Node("forward", name, label, "forward"), declared.accepts)
@@ -157,7 +164,8 @@ class Draft:
         source = self._step(handler, seen.cause_undoes) or self.consumer(handler, seen.cause)
         if source is None:
             return
-        line: Line = "failure" if seen.cause_failed else "flow"
+        # All that a workflow sends has its command as the cause, also what it sent before that failed.
+        line: Line = "failure" if seen.cause_failed and source.kind != "workflow" else "flow"
         if step := self._step(seen.name, seen.undoes):
             if seen.answers:
                 step.kind = "person"
@@ -244,7 +252,7 @@ async def read_chart(runtime: Runtime, status: Status) -> Chart:
     for handler in status.handlers:
         if node := draft.entries.get(handler.name):
             node.backlog, node.dead = handler.backlog, handler.states["dead"]
-            node.paused = handler.paused
+            node.runs, node.paused = handler.states["suspended"], handler.paused
     for model in status.read_models:
         if node := draft.entries.get(model.name):
             node.backlog, node.paused = max(node.backlog, model.lag), model.paused

@@ -15,6 +15,7 @@ from postroom.model.errors import PostroomError
 from postroom.storage.urls import redact
 from postroom.telemetry import active_instruments, conventions
 from postroom.telemetry.conventions import GAUGES, Gauge, Sample, sources
+from postroom.workflows.store import OPEN
 
 logger = logging.getLogger("postroom")
 
@@ -45,6 +46,10 @@ def samples_of(status: Status) -> Iterator[Sample]:
         yield Sample(conventions.SAGAS, count, {"postroom.saga": saga})
     for state in UNFINISHED:
         yield Sample(conventions.SLIPS, status.slips.get(state, 0), {"postroom.status": state})
+    for workflow, counts in status.workflows.items():
+        for state in OPEN:
+            labels = {"postroom.workflow": workflow, "postroom.status": state}
+            yield Sample(conventions.WORKFLOWS, counts.get(state, 0), labels)
 
 
 @asynccontextmanager

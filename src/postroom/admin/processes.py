@@ -44,9 +44,13 @@ _SAGA_KEY = "postroom:saga:"
 STATUSES = (RUNNING, *FINISHED)
 
 
-async def count_unfinished(database: Database) -> tuple[dict[str, int], dict[str, int]]:
+async def read_unfinished(database: Database) -> list[Row]:
+    """(collection, status, count) of the sagas, slips and runs of workflows that have not finished."""
+    return await database.scan(SQL["unfinished"], statuses=list(UNFINISHED))
+
+
+def count_unfinished(rows: Sequence[Row]) -> tuple[dict[str, int], dict[str, int]]:
     """Running sagas by name, and unfinished slips by status."""
-    rows = await database.scan(SQL["unfinished"], statuses=list(UNFINISHED))
     prefix = collection("")
     sagas = {name.removeprefix(prefix): count for name, _, count in rows if name.startswith(prefix)}
     slips = {status: count for name, status, count in rows if name == SLIPS}
@@ -121,7 +125,7 @@ def saga_named(wiring: Wiring, name: str) -> type[Saga]:
 
 async def count_running(runtime: Runtime) -> dict[str, int]:
     """The running instances of each of the app's sagas, by name. Those begun under an alias count too."""
-    counts, _ = await count_unfinished(runtime.database)
+    counts, _ = count_unfinished(await read_unfinished(runtime.database))
     classes = sorted(saga_classes(runtime.wiring).items())
     return {name: sum(counts.get(each, 0) for each in names_of(kind)) for name, kind in classes}
 

@@ -1,10 +1,10 @@
-"""Removes what finished chains left: commands, outcomes, sagas, slips and work items.
+"""Removes what finished chains left: commands, outcomes, sagas, slips, runs of workflows and work items.
 
 Reads, which hold no lock, find the finished chains, and small writes remove them. A run that is cut short
 leaves part of a finished chain, which the next run finds by any of its messages.
 
-A saga's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its first step,
-which stays as that of any command does.
+A saga's or a run's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its
+first step, which stays as that of any command does.
 """
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
@@ -20,6 +20,8 @@ from postroom.storage.database import Database
 from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredDocument, as_time, time_text
+from postroom.workflows.history import Head
+from postroom.workflows.store import HEADS
 
 SQL = load_queries(__name__)
 _DOCUMENT_PAGE = 50  # each may hold a megabyte
@@ -30,19 +32,19 @@ _BATCH_BYTES = 8 * 1024 * 1024
 
 
 async def unfinished_chains(database: Database) -> set[str]:
-    """The chains that started an unfinished saga or slip, which may wait with no delivery and no timer."""
+    """The chains that started an unfinished process, which may wait with no delivery and no timer."""
     return {chain for (chain,) in await database.scan(SQL["unfinished_chains"])}
 
 
 async def _finished_processes(
     database: Database, cutoff: datetime
 ) -> AsyncIterator[tuple[list[StoredDocument], set[str]]]:
-    """Pages of the sagas and slips that finished by `cutoff`, with the chains of those that are still needed.
+    """Pages of the processes that finished by `cutoff`, with the chains of those that are still needed.
 
     A running saga may yet read or cancel what it caused, in whichever chain.
     """
     documents = Documents(database)
-    async for page in _pages(database, ["completed", "cancelled", "failed"], cutoff):
+    async for page in _pages(database, ["completed", "cancelled", "rejected", "failed"], cutoff):
         causes = [[(collection(name), id) for name, (id, _) in _causes(each).items()] for each in page]
         wanted = list({cause for own in causes for cause in own})
         found = await documents.get_all(wanted) if wanted else []
@@ -51,15 +53,28 @@ async def _finished_processes(
 
 
 async def _remove_processes(database: Database, page: list[StoredDocument]) -> int:
-    """Removes sagas and slips, except any that changed since it was read, such as a restarted saga."""
+    """Removes sagas, slips and runs, except any that changed since it was read, such as a restarted saga."""
     removed = 0
     for name in {each.collection for each in page}:
         own = [each for each in page if each.collection == name]
         if name == SLIPS:
             parts = [id for each in own for id in part_ids(read_head(each.data))]
             removed += len(await _write(database, "remove_slips", own, parts=parts))
+        elif name.startswith(HEADS):
+            removed += await _empty_runs(database, own)
         else:
             removed += len(await _write(database, "empty_sagas", own))
+    return removed
+
+
+async def _empty_runs(database: Database, runs: list[StoredDocument]) -> int:
+    """A run goes with all of its history, so a long one gets a write of its own."""
+    heads = {each: Head.read(each.data) for each in runs}
+    short = [each for each in runs if heads[each].pages <= _BATCH // len(runs)]
+    removed = 0
+    for group in filter(None, [short, *([each] for each in runs if each not in short)]):
+        pages = [f"{heads[each].run}/{number}" for each in group for number in range(heads[each].pages)]
+        removed += len(await _write(database, "empty_runs", group, pages=pages))
     return removed
 
 
@@ -83,7 +98,7 @@ async def remove_work_items(database: Database, cutoff: datetime) -> None:
 def _causes(document: StoredDocument) -> Mapping[str, list[str]]:
     if document.collection == SLIPS:
         return Ancestry(**read_head(document.data).origin.sagas.get("sagas", {})).instances
-    return Instance.read(document).parents
+    return {} if document.collection.startswith(HEADS) else Instance.read(document).parents
 
 
 async def _pages(

@@ -1,6 +1,7 @@
 -- name: unfinished_chains
 SELECT DISTINCT correlation_id FROM postroom.process_states
-WHERE status NOT IN ('completed', 'cancelled', 'failed', 'pruned', 'closed') AND collection <> 'slip_part';
+WHERE status NOT IN ('completed', 'cancelled', 'rejected', 'failed', 'pruned', 'closed')
+    AND collection NOT IN ('slip_part', 'workflow_history');
 
 -- name: document_page
 SELECT {fields StoredDocument WITH data := CAST(data AS text)}
@@ -11,9 +12,23 @@ ORDER BY collection, id LIMIT :limit;
 -- name: as_read
 collection = :collection AND id IN :ids AND revision IN :revisions
 
--- name: empty_sagas
+-- name: empty
 UPDATE postroom.process_states SET status = 'pruned', data = '{}'
-WHERE {as_read} AND status <> 'pruned' RETURNING id;
+WHERE {as_read} AND status <> 'pruned' RETURNING id
+
+-- name: empty_sagas
+{empty};
+
+-- name: remove_history
+-- A finished run changes only when its id begins again, and that removes its pages too.
+DELETE FROM postroom.process_states WHERE collection = 'workflow_history' AND id IN :pages
+
+-- name: empty_runs (sqlite)
+{remove_history};
+{empty};
+
+-- name: empty_runs (postgres)
+WITH pages AS ({remove_history}) {empty};
 
 -- name: remove_documents
 DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;

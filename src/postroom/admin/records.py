@@ -19,6 +19,7 @@ DeliveryStatus = Literal[
     "retrying",
     "deferred",
     "parked",
+    "suspended",
     "done",
     "rejected",
     "skipped",
@@ -44,6 +45,7 @@ WaitReason = Literal[
     "person",
     "stuck",
     "abort",
+    "workflow",
 ]
 
 
@@ -59,8 +61,9 @@ class DeliveryRecord:
     message: Mapping[str, Any]
     """The message's fields as JSON data, as they were stored and not upcast."""
     status: DeliveryStatus
-    """It is unfinished while `waiting`, `ready`, `running`, `retrying`, `deferred` or `parked`, and a dead
-    letter while `dead`. It ends as `done`, `rejected`, `skipped`, `discarded` or `cancelled`."""
+    """It is unfinished while `waiting`, `ready`, `running`, `retrying`, `deferred`, `parked` or
+    `suspended`, and a dead letter while `dead`. It ends as `done`, `rejected`, `skipped`, `discarded` or
+    `cancelled`."""
     attempts: int
     """The attempts that it has used. `Admin.retry` sets them back to 0."""
     error: str | None

@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Literal
 
 from postroom.admin.lanes import FILLING, count_waiters, describe_waiters
-from postroom.admin.processes import count_unfinished
+from postroom.admin.processes import count_unfinished, read_unfinished
+from postroom.admin.workflows import count_open_runs
 from postroom.schedules.stalls import read_stalled
 from postroom.schedules.store import TIMER_PREFIX
 from postroom.storage.database import Database
@@ -15,19 +16,19 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, as_time
 
 SQL = load_queries(__name__)
-_STATES = ("waiting", "ready", "running", "retrying", "deferred", "parked", "dead")
+_STATES = ("waiting", "ready", "running", "retrying", "deferred", "parked", "suspended", "dead")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandlerStatus:
-    """The open work of one handler, saga or activity: an entry of `Status.handlers`."""
+    """The open work of one handler, saga, workflow or activity: an entry of `Status.handlers`."""
 
     name: str
     """What `Admin.pause` takes: a handler's full name, a saga's stored name or an activity's URI."""
     states: Mapping[str, int]
     """Its deliveries by `DeliveryRecord.status`. The keys `waiting`, `ready`, `running`, `retrying`,
-    `deferred`, `parked` and `dead` are always there. One that waits for a slot or a database handle counts
-    as `ready`."""
+    `deferred`, `parked`, `suspended` and `dead` are always there. One that waits for a slot or a database
+    handle counts as `ready`."""
     limited: Mapping[str, int]
     """Those of the `ready` that wait for a limit, by the name of the one that stops them now."""
     filling: int
@@ -35,7 +36,7 @@ class HandlerStatus:
     unrouted: int
     """Messages for it that no worker has made a delivery of yet."""
     backlog: int
-    """Its unrouted messages and unfinished deliveries, without the dead letters."""
+    """Its unrouted messages and unfinished deliveries, without dead letters and suspended commands."""
     oldest_age: float | None
     """The seconds that the oldest of the backlog has waited, or None without a backlog."""
     paused: bool
@@ -125,7 +126,8 @@ class Status:
     """What all apps on a database have yet to do, and who does it. Get one from `Admin.status`."""
 
     backlog: int
-    """Unfinished deliveries and messages that are not routed yet. Dead letters and timers do not count."""
+    """Unfinished deliveries and messages that are not routed yet. Dead letters, timers and the suspended
+    commands of workflows do not count."""
     dead_letters: int
     """Deliveries that wait for `Admin.retry` or `Admin.discard`."""
     handlers: Sequence[HandlerStatus]
@@ -141,6 +143,9 @@ class Status:
     """Running instances, by the name of the saga that they began under. A saga with none is left out."""
     slips: Mapping[str, int]
     """Unfinished slips by status: `running`, `held`, `undoing` or `stuck`. A status with none is left out."""
+    workflows: Mapping[str, Mapping[str, int]]
+    """Unfinished runs, by the name of the workflow that they began under and by status: `running`, `stuck` or
+    `undoing`. A workflow or a status with none is left out."""
     oldest_transaction_age: float | None
     """On PostgreSQL, the seconds that the oldest transaction which holds back vacuum has been open, or 0.
     It is None on SQLite, and while this role may not see the session that has such a transaction."""
@@ -189,7 +194,7 @@ class _HandlerCounts:
             limited={name: count for name, count in sorted(self.waiters.items()) if name != FILLING},
             filling=self.waiters[FILLING],
             unrouted=self.counts["unrouted"],
-            backlog=self.counts.total() - self.counts["dead"],
+            backlog=self.counts.total() - self.counts["dead"] - self.counts["suspended"],
             # A sender's clock may be ahead of the database's.
             oldest_age=max((now - min(self.times)).total_seconds(), 0.0) if self.times else None,
             paused=self.paused,
@@ -217,7 +222,8 @@ async def read_status(database: Database, commands: Mapping[str, str]) -> Status
     ]
     [(timers, next_due)] = await database.scan(SQL["timers"], of_schedules=f"{TIMER_PREFIX}%")
     [(oldest_transaction,)] = await database.fetch(SQL["oldest_transaction"])
-    sagas, slips = await count_unfinished(database)
+    unfinished = await read_unfinished(database)
+    sagas, slips = count_unfinished(unfinished)
     return Status(
         backlog=unrouted + sum(handler.backlog - handler.unrouted for handler in handlers),
         dead_letters=sum(handler.states["dead"] for handler in handlers),
@@ -228,6 +234,7 @@ async def read_status(database: Database, commands: Mapping[str, str]) -> Status
         unknown=sorted(unknown, key=lambda each: (each.name, each.version)),
         sagas=sagas,
         slips=slips,
+        workflows=await count_open_runs(database, unfinished),
         stalled_schedules=await read_stalled(database),
         oldest_transaction_age=oldest_transaction,
     )
@@ -248,7 +255,7 @@ async def _count_by_handler(
             entry = by_handler[handler]
             entry.counts[state] += count
             entry.has_worker |= (name, subscriber) in served
-            if state != "dead":
+            if state not in ("dead", "suspended"):
                 entry.times.append(as_time(since))
     if any(each.counts["ready"] for each in by_handler.values()):
         for handler, waiters in (await count_waiters(database)).items():

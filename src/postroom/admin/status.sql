@@ -73,7 +73,7 @@ END
 ), work AS (
     SELECT seq, name, version, subscriber, handler, {shown_state} AS state,
         (SELECT {since} FROM postroom.messages m WHERE m.seq = d.seq) AS since
-    FROM postroom.deliveries d
+    FROM postroom.deliveries d WHERE state <> 'suspended'
     UNION ALL
     SELECT seq, name, version, subscriber, subscriber, 'unrouted', since FROM ({unrouted}) AS u
     WHERE NOT EXISTS (SELECT 1 FROM postroom.routed_ahead a WHERE a.seq = u.seq AND a.subscriber = u.subscriber)
@@ -88,6 +88,9 @@ END
 )
 SELECT 'handler', handler, name, subscriber, state, 0, 0, count(*), min(since)
 FROM work GROUP BY handler, name, subscriber, state
+UNION ALL
+SELECT 'handler', handler, name, subscriber, 'suspended', 0, 0, count(*), NULL
+FROM postroom.deliveries WHERE state = 'suspended' GROUP BY handler, name, subscriber
 UNION ALL
 SELECT 'unrouted', NULL, NULL, NULL, NULL, 0, 0, count(DISTINCT seq), {now} FROM work WHERE state = 'unrouted'
 UNION ALL

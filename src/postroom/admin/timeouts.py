@@ -26,7 +26,7 @@ _NAMES_SHOWN = 10
 
 _SHOWN = 3
 _DIAGNOSIS_TIMEOUT = 2.0  # seconds to find the reasons in, as the database itself may be the reason
-_UNFINISHED = ("waiting", "ready", "running", "retrying", "deferred", "parked")
+_UNFINISHED = ("waiting", "ready", "running", "retrying", "deferred", "parked", "suspended")
 _NO_WORKER = (
     " The database {} has no worker: start one with `postroom worker`, open the bus with app.run, or call "
     "bus.drain."

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from postroom.admin.lanes import lane_waits
 from postroom.admin.processes import slip_waits, step_of
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait, moment
+from postroom.admin.workflows import run_of, run_waits
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, NotFound
@@ -65,7 +66,7 @@ class Waits:
 
     def for_delivery(self, message: StoredMessage, delivery: UnfinishedDelivery) -> Iterator[Wait]:
         handler = delivery.handler
-        if delivery.state == "running":
+        if delivery.state in ("running", "suspended"):
             return
         if delivery.state == "dead":
             holding = ", and holds its keys" if delivery.holds_keys and as_list(delivery.keys) else ""
@@ -78,7 +79,8 @@ class Waits:
             ]
         elif delivery.state == "parked":
             latest = f", and is a dead letter if that has not happened by {moment(due_at)}" if due_at else ""
-            yield Wait("parked", f"is parked until its saga starts{latest}", until=due_at)
+            awaited = "run" if run_of(as_list(delivery.keys), handler) else "saga"
+            yield Wait("parked", f"is parked until its {awaited} starts{latest}", until=due_at)
         elif due_at and delivery.state == "deferred":
             what = "gives up" if delivery.overdue else "runs again"
             yield Wait("deferral", f"{what} at {moment(due_at)}", until=due_at)
@@ -121,7 +123,7 @@ def _key_waits(delivery: UnfinishedDelivery) -> Iterator[Wait]:
 
 
 async def trace_tree(database: Database, id: Receipt | str) -> TracedMessage:
-    """A message and all that it caused, from one snapshot. Workers, pauses and slips are read just after."""
+    """A message and all that it caused, from one snapshot. Workers, slips and runs are read just after."""
     id = checked_id(id.id if isinstance(id, Receipt) else id)
     found = await _trace(database, await database.scan(SQL["tree"], id=id), id)
     if id not in found:
@@ -186,11 +188,15 @@ async def _trace(database: Database, rows: Sequence[Row], root: str | None) -> d
         message = StoredMessage._make(row[5:])
         found.append(_traced(message, row[:5], waits, caused[message.id]))
     slip_reasons = await slip_waits(database, {each.step.slip_id for each in found if each.step})
+    records = (delivery.record for each in found for delivery in each.deliveries)
+    run_reasons = await run_waits(database, (each for each in records if each.status == "suspended"))
     by_id = {}
     for traced in found:
         envelope = traced.envelope
         if wait := slip_reasons.get(envelope.id):
             traced = replace(traced, waits=[*traced.waits, wait])
+        if traced.deliveries and (wait := run_reasons.get((command := traced.deliveries[0]).record.id)):
+            traced = replace(traced, deliveries=[replace(command, waits=[wait])])
         by_id[envelope.id] = traced
         if envelope.id != root:
             caused[envelope.causation_id].append(traced)

@@ -116,6 +116,8 @@ def _blocking(function: Callable[..., Any]) -> Callable[..., Any]:
         for name, parameter in signature.parameters.items()
         for kind, adapt in ((Callable, _on_calling_thread), (Iterable, _materialized))
         if any(get_origin(each) is kind for each in alternatives(parameter.annotation))
+        # A function that a name can stand for, such as a workflow, is only identified and never called.
+        and not (kind is Callable and str in alternatives(parameter.annotation))
     }
     can_join = "using" in signature.parameters
 

@@ -19,6 +19,7 @@ _COMMANDS = {
     "trace": "trace",
     "graph": "graph",
     "dead": "dead",
+    "workflows": "workflows",
     "sagas": "sagas",
     "slips": "slips",
     "worklist": "worklist",

@@ -135,10 +135,15 @@ async def read_failed(database: Database, state: Literal["dead", "retrying"]) ->
     return list(map(FailedDelivery._make, await database.fetch(SQL[state])))
 
 
-async def read_dead_calls(database: Database, name: str) -> list[tuple[Any, str]]:
-    """The address and the id of each dead letter whose outcome is to be reported under this name."""
+async def read_dead_reporters(database: Database) -> list[tuple[str, Any, str]]:
+    """The dead letters whose outcomes are to be reported: the notice's name, its address, and their id."""
     found = [(read_ancestry(text).reports_to, id) for id, text in await database.scan(SQL["dead_calls"])]
-    return [(to[1], id) for to, id in found if to and to[0] == name]
+    return [(to[0], to[1], id) for to, id in found if to]
+
+
+async def read_dead_calls(database: Database, name: str) -> list[tuple[Any, str]]:
+    """The address and the id of those that report under this name."""
+    return [(to, id) for own, to, id in await read_dead_reporters(database) if own == name]
 
 
 async def read_next_due(database: Database) -> NextDue:

@@ -43,6 +43,7 @@ STALLED = Gauge("postroom.schedules.stalled", "{schedule}", "Schedules over a mi
 WORKERS = Gauge("postroom.workers", "{worker}", "Live workers")
 SAGAS = Gauge("postroom.sagas", "{instance}", "Running instances of a saga")
 SLIPS = Gauge("postroom.slips", "{slip}", "Unfinished routing slips")
+WORKFLOWS = Gauge("postroom.workflows", "{run}", "Unfinished runs of a workflow")
 
 GAUGES = (
     BACKLOG,
@@ -60,6 +61,7 @@ GAUGES = (
     WORKERS,
     SAGAS,
     SLIPS,
+    WORKFLOWS,
 )
 
 # One list for the process, as OpenTelemetry keeps only the first gauge of a name, with its callback.

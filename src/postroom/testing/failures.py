@@ -22,7 +22,7 @@ SQL = load_queries(__name__)
 _SHOWN = 3
 _PACKAGE = re.escape(f"{Path(__file__).parents[1]}{os.sep}")
 _ENGINE_FRAME = re.compile(
-    rf'^  File "{_PACKAGE}(?:engine|sagas|slips|testing|views)\b.*\n(?:    .*\n)*', re.MULTILINE
+    rf'^  File "{_PACKAGE}(?:engine|sagas|slips|testing|views|workflows)\b.*\n(?:    .*\n)*', re.MULTILINE
 )
 
 

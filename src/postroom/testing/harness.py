@@ -34,11 +34,13 @@ from postroom.testing.failures import Failures
 from postroom.transports.listening import Listening
 from postroom.wiring.handlers import Handler
 from postroom.wiring.wiring import Wiring
+from postroom.workflows.signals import NOTICE_PREFIX, SIGNAL_PREFIX
 
 Hook = Callable[[], AbstractAsyncContextManager[None]]
 
 SQL = load_queries(__name__)
 M = TypeVar("M", bound=Message)
+_INTERNAL = (TIMER_PREFIX, SIGNAL_PREFIX, NOTICE_PREFIX)  # commands that wake schedules and workflows
 
 # The harness whose worker runs this code. A call from there cannot wait for the app to rest.
 _running_in: ContextVar["Harness | None"] = ContextVar("postroom harness", default=None)
@@ -90,7 +92,7 @@ class _HookedPart:
 
 
 class Transcript:
-    """A copy in memory of the log since `position`, without schedules' timers or the ids in `history`."""
+    """A copy in memory of the log since `position`, without internal commands or the ids in `history`."""
 
     def __init__(self, database: Database, position: int, history: Container[str]) -> None:
         self._database = database
@@ -104,7 +106,7 @@ class Transcript:
             self._messages += [
                 each
                 for each in map(StoredMessage._make, rows)
-                if each.id not in self._history and not each.name.startswith(TIMER_PREFIX)
+                if each.id not in self._history and not each.name.startswith(_INTERNAL)
             ]
 
     def of_kind(self, kind: type[M], handled: Mapping[str, type]) -> list[M]:

@@ -9,6 +9,7 @@ from postroom.admin import DeliveryRecord
 from postroom.admin.dead_letters import Settled, settle, settle_all
 from postroom.admin.processes import instance_of, step_of
 from postroom.admin.records import counted
+from postroom.admin.workflows import run_of
 from postroom.bus import Bus
 from postroom.cli.output import first_line, print_page, report
 from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
@@ -114,6 +115,8 @@ def _row(letter: DeliveryRecord) -> list[object]:
         message = str(step)  # its name is that of the handler
     elif instance := instance_of(letter.keys):
         message += f" for {instance}"
+    elif run := run_of(letter.keys, letter.handler):
+        message += f" for {run[1]}"
     return [
         letter.id,
         letter.handler,

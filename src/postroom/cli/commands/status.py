@@ -69,6 +69,8 @@ def _summary(found: Status) -> None:
         say(f"Running sagas: {', '.join(f'{count:,} {name}' for name, count in found.sagas.items())}.")
     if found.slips:
         say(f"Slips: {', '.join(f'{count:,} {status}' for status, count in found.slips.items())}.")
+    for name, counts in found.workflows.items():
+        say(f"Runs of {name}: {', '.join(f'{count:,} {status}' for status, count in counts.items())}.")
     for name, why in found.stalled_schedules.items():
         say(f"The schedule {name} is stalled. {why}")
     if found.timers.next_due:
@@ -78,8 +80,8 @@ def _summary(found: Status) -> None:
 
 
 def _handler_row(handler: HandlerStatus) -> list[object]:
-    parked = handler.states["parked"]
-    notes = {f"{parked:,} parked": parked, "paused": handler.paused, "no worker": not handler.has_worker}
+    notes = {f"{handler.states[state]:,} {state}": handler.states[state] for state in ("parked", "suspended")}
+    notes |= {"paused": handler.paused, "no worker": not handler.has_worker}
     return [
         handler.name,
         handler.backlog,

@@ -8,6 +8,7 @@ import click
 from postroom.admin.processes import instance_of
 from postroom.admin.records import TracedDelivery, TracedMessage, moment
 from postroom.admin.trace import trace_tree, unaddressed
+from postroom.admin.workflows import run_of
 from postroom.cli.output import fields, plain, print_json, without_passwords
 from postroom.cli.target import Target, json_option, target_options
 from postroom.engine.runtime import Runtime
@@ -84,7 +85,8 @@ def _delivery_lines(delivery: TracedDelivery) -> Iterator[str]:
     record = delivery.record
     attempts = f", {record.attempts} attempts" if record.attempts > 1 else ""
     status = click.style(record.status, fg=_COLOURS.get(record.status))
-    instance = instance_of(record.keys)
+    run = run_of(record.keys, record.handler)
+    instance = run[1] if run else instance_of(record.keys)
     handler = f"{record.handler} {instance}" if instance else record.handler
     yield f"  - {plain(handler)}: {status} (delivery {record.id}{attempts})"
     for line in without_passwords(record.error).rstrip("\n").split("\n") if record.error else ():

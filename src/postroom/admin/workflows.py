@@ -1,0 +1,110 @@
+"""The runs of workflows as an operator sees them, and what discarding one of their turns does."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from postroom.admin.records import DeliveryRecord, Wait
+from postroom.engine.runtime import Runtime
+from postroom.storage.database import Database
+from postroom.storage.documents import Documents
+from postroom.storage.progress import read_dead_reporters
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import Row, as_list
+from postroom.workflows import store
+from postroom.workflows.history import Head
+from postroom.workflows.signals import StepAddress, abandon, caller_of, send_signal
+
+SQL = load_queries(__name__)
+_KEY = "postroom:workflow:"
+_SHOWN = 3
+
+
+def run_of(keys: Sequence[str], handler: str) -> tuple[str, str] | None:
+    """The workflow's oldest name and the id of the run that a delivery with these keys is for."""
+    for key in keys:
+        if key.startswith(own := f"{_KEY}{handler}:"):  # a name may have a colon
+            return handler, key.removeprefix(own)
+        if key.startswith(_KEY):
+            name, _, id = key.removeprefix(_KEY).partition(":")
+            return name, id
+    return None
+
+
+async def _dead_calls(database: Database) -> dict[tuple[str, str, str], list[str]]:
+    """The ids of the calls that are dead letters, by the workflow, the id and the token of their run."""
+    dead = defaultdict(list)
+    for name, to, id in await read_dead_reporters(database):
+        if caller := caller_of(name, to):
+            dead[caller.workflow, caller.id, caller.run].append(id)
+    return dead
+
+
+async def count_open_runs(database: Database, unfinished: Iterable[Row]) -> dict[str, dict[str, int]]:
+    """By workflow and status, from `read_unfinished`. A run with a call that is a dead letter is stuck."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for name, status, count in unfinished:
+        if name.startswith(store.HEADS):
+            counts[name.removeprefix(store.HEADS)][status] = count
+    if counts and (dead := list(await _dead_calls(database))):
+        documents = await Documents(database).get_all([(store.collection(name), id) for name, id, _ in dead])
+        for (name, _, run), document in zip(dead, documents, strict=True):
+            if document and counts[name][document.status] and Head.read(document.data).run == run:
+                counts[name][document.status] -= 1
+                counts[name]["stuck"] += 1
+    return {
+        name: {status: own[status] for status in store.OPEN if own[status]}
+        for name, own in sorted(counts.items())
+        if own.total()
+    }
+
+
+async def run_waits(database: Database, suspended: Iterable[DeliveryRecord]) -> Mapping[str, Wait]:
+    """What the runs of these commands wait for, by the id of the delivery."""
+    wanted = [
+        (record, (store.collection(name), run[1]))
+        for record in suspended
+        if (run := run_of(record.keys, record.handler))
+        for name in {record.handler, run[0]}
+    ]
+    if not wanted:
+        return {}
+    documents = await Documents(database).get_all([key for _, key in wanted])
+    waits, dead = {}, await _dead_calls(database)
+    for (record, _), document in zip(wanted, documents, strict=True):
+        if not (document and document.status in store.OPEN):
+            continue
+        head = Head.read(document.data)
+        calls = dead.get((store.workflow_of(document), document.id, head.run), [])
+        blockers = ["its last turn"] * (document.status == "stuck") + [f"the call {id!r}" for id in calls]
+        start = f"its run {document.id!r}"
+        if blockers:
+            text = f"{start} is stuck until a dead letter is retried or discarded: {_some(blockers)}"
+        else:
+            undoing = " is undoing, and" * (document.status == "undoing")
+            text = f"{start}{undoing} waits for {_some(head.waiting_for) or 'its next turn'}"
+        waits[record.id] = Wait("stuck" if blockers else "workflow", text)
+    return waits
+
+
+def _some(texts: Sequence[str]) -> str:
+    more = len(texts) - _SHOWN
+    return ", ".join(texts[:_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+async def give_up_turns(runtime: Runtime, ids: Sequence[int], actor: str | None) -> None:
+    """Tells the runs whose turns are among these dead letters, which are about to be discarded.
+
+    A run cannot go on without a call's outcome or a timer, so it ends. It can without an event. They are told
+    first, so that a crash between the two writes leaves a dead letter, and not a run that waits for ever.
+    """
+    outbox = runtime.outbox()
+    for id, handler, keys, name, payload in await runtime.database.scan(SQL["dead_turns"], ids=ids):
+        if payload is not None:
+            by = f" by {actor}" if actor else ""
+            abandon(
+                outbox, name, payload, f"Its turn was a dead letter (delivery {id}), and was discarded{by}."
+            )
+        elif run := run_of(as_list(keys), handler):
+            send_signal(outbox, StepAddress(handler, run[1]), "wake")
+    if outbox.unit.messages:
+        await runtime.commit(outbox.unit)
