@@ -190,6 +190,17 @@ async def test_a_foreign_await_is_refused_with_what_to_write(app, shop, foreign,
     assert (letter.attempts, shop.log) == (1, [])
 
 
+async def test_a_workflow_cannot_use_the_bus(app):
+    @app.workflow
+    async def trip(command: Trip, flow: Flow):
+        await bus.publish(Told("direct"))
+
+    async with Harness(app, allow_failures=True) as bus:
+        await bus.send(Trip())
+        assert "write `await flow.call(command)`" in (await only_letter(bus)).error
+    assert bus.messages(Told) == []
+
+
 async def test_evicting_a_run_records_nothing(app, shop):
     @app.workflow(by="id", receives=RECEIVES)
     async def trip(command: Trip, flow: Flow):

@@ -1,7 +1,6 @@
 """Checks messages and gathers them into a unit of work."""
 
 import builtins
-import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -71,7 +70,9 @@ class Outbox:
 
     def caused_by(self, cause: Envelope) -> "Outbox":
         """An outbox that adds to the same unit, and whose messages inherit from `cause`."""
-        other = copy.copy(self)
+        other = Outbox.__new__(Outbox)
+        for name in self.__slots__:  # several times as fast as copy.copy
+            setattr(other, name, getattr(self, name))
         other._shared, other._cause = self, cause
         other.lineage = Lineage.caused_by(cause.saga_id, cause._ancestry)
         return other

@@ -7,6 +7,8 @@ from postroom.engine.runtime import Runtime
 from postroom.workflows.machine import Machine
 from postroom.workflows.store import Place
 
+_ALWAYS_KEPT = 8
+
 
 @dataclass(slots=True)
 class LiveRun:
@@ -20,11 +22,14 @@ class LiveRun:
 
 
 class MachineCache:
-    """Drops the runs that were used longest ago, but never the last one for its size alone."""
+    """Drops the runs that were used longest ago, but none of the last few for its size alone.
+
+    Large runs that take turns would otherwise evict each other, and each turn would cost a replay.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         self.most_runs = 5_000
-        self.most_bytes = 96 * 1024 * 1024  # of their histories
+        self.most_bytes = 48 * 1024 * 1024  # of their histories
         self._runs: OrderedDict[str, LiveRun] = OrderedDict()  # by the run's token
         self._size = 0
         runtime.closing.callback(self.clear)
@@ -39,7 +44,9 @@ class MachineCache:
         self.drop(run)
         self._runs[run] = live
         self._size += live.size
-        while len(self._runs) > self.most_runs or (self._size > self.most_bytes and len(self._runs) > 1):
+        while len(self._runs) > self.most_runs or (
+            self._size > self.most_bytes and len(self._runs) > _ALWAYS_KEPT
+        ):
             self.drop(next(iter(self._runs)))
 
     def drop(self, run: str) -> None:

@@ -82,10 +82,13 @@ def traceback_frames(error: BaseException) -> list[FrameType]:
     return frames
 
 
-def misses_its_task(error: BaseException) -> bool:
-    """Whether it is asyncio's complaint that there is no current task, as from a TaskGroup."""
-    frames = traceback_frames(error) if type(error) is RuntimeError else []
-    return bool(frames) and _module(frames[-1]) in ("asyncio.taskgroups", "asyncio.timeouts")
+def comes_from_guard(error: BaseException) -> bool:
+    """Whether it is a complaint about the stand-in: a TaskGroup finds no task, and a bus not its own loop."""
+    frames = traceback_frames(error) if type(error) in (RuntimeError, ConfigurationError) else []
+    return bool(frames) and (
+        _module(frames[-1]) in ("asyncio.taskgroups", "asyncio.timeouts")
+        or frames[-1].f_code.co_name == "require_own_loop"
+    )
 
 
 def _module(frame: FrameType) -> str:

@@ -17,6 +17,7 @@ MAX_HISTORY_BYTES = 64 * 1024 * 1024
 StepKind = Literal["call", "undo", "publish", "sleep", "receive", "ask"]
 EntryKind = Literal["start", "event", "done", "rejected", "failed", "due", "child", "cancel", "wake"]
 
+_TAIL = ',"tail":['
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -80,20 +81,26 @@ class Head:
     turns: int = 0
     size: int = 0  # of all turns as JSON
     pages: int = 0  # how many pages the turns before the tail fill
-    tail_size: int = 0
+    tail_turns: int = 0
     calls: dict[str, dict[str, int]] = field(default_factory=dict)
     waiting_for: list[str] = field(default_factory=list)
     result: str | None = None  # JSON
     reason: str = ""
     code: str = ""
-    tail: list[Sequence[Any]] = field(default_factory=list)  # the last turns, for `Turn.read`
+    tail: str = ""  # the last turns: a JSON array without its brackets, which a turn need not parse
 
     @classmethod
     def read(cls, text: str) -> "Head":
-        return cls(**from_json(text))
+        start, found, tail = text.partition(_TAIL)
+        if found and text.startswith('{"run":"') and tail.endswith("]}"):
+            return cls(**from_json(start + "}"), tail=tail[:-2])
+        data = from_json(text)  # it was reformatted, as by an edit in SQL
+        return cls(**{**data, "tail": to_json(data["tail"]).decode()[1:-1]})
 
     def text(self) -> str:
-        return to_json(vars(self)).decode()
+        data = vars(self).copy()
+        tail = data.pop("tail")
+        return f"{to_json(data).decode()[:-1]}{_TAIL}{tail}]}}"
 
 
 def moment(microseconds: int) -> datetime:

@@ -22,7 +22,7 @@ from postroom.model.messages import Command, stored_name
 from postroom.telemetry.redaction import with_advice
 from postroom.workflows import history
 from postroom.workflows.definition import WorkflowDefinition
-from postroom.workflows.foreign import LoopGuard, foreign_await, frames_of, misses_its_task, traceback_frames
+from postroom.workflows.foreign import LoopGuard, comes_from_guard, foreign_await, frames_of, traceback_frames
 from postroom.workflows.history import Entry, RecordedStep, Turn, envelope_of
 from postroom.workflows.steps import (
     Arrival,
@@ -155,6 +155,8 @@ class Machine:
             self._advance()
         except BaseException as error:
             self.close()
+            if isinstance(error, Reject):  # from no branch, so it must not become the message's outcome
+                raise PermanentFailure(f"An undo= function raised {describe(error)}") from error
             if self._fault is None or self._fault is error:
                 raise
             fault = self._fault
@@ -382,7 +384,7 @@ class Machine:
         except StopIteration as stop:
             value = stop.value
         except BaseException as error:
-            if misses_its_task(error):
+            if comes_from_guard(error):
                 self._refuse(foreign_await(self.definition.name, traceback_frames(error)))
             if _is_bug(error):
                 raise

@@ -24,7 +24,7 @@ PAGES = "workflow_history"
 OPEN = ("running", "stuck", "undoing")
 FINISHED = ("completed", "rejected", "cancelled")  # a "pruned" one has lost its data, and keeps its id used
 
-_PAGE_BYTES = 4096
+_PAGE_LENGTH = 4096
 _PAGES_PER_READ = 500
 _TURNS_PER_PAUSE = 1000  # of a replay, after which the event loop's other tasks may run
 
@@ -75,21 +75,18 @@ async def load_turns(documents: Source, head: Head, start: Place | None = None) 
     turns = [
         Turn.read(each) for page in await load_pages(documents, head, page) for each in from_json(page.data)
     ]
-    return [*turns, *map(Turn.read, head.tail)][offset:]
+    return [*turns, *map(Turn.read, from_json(f"[{head.tail}]"))][offset:]
 
 
 def append(head: Head, turn: Turn, chain: str, writes: list[Write]) -> Place:
     """Adds a turn to the head. A tail that is full becomes a page, which is added to `writes`."""
-    place, text = Place(head.pages, len(head.tail)), to_json(turn)
-    head.mark, head.turns = turn.mark, head.turns + 1
-    head.size += len(text)
-    head.tail_size += len(text)
-    if head.tail_size <= _PAGE_BYTES:
-        head.tail.append(turn)
-        return place
-    page = b"[%b]" % b",".join([*map(to_json, head.tail), text])
-    writes.append(insert(PAGES, f"{head.run}/{head.pages}", "", page.decode(), chain))
-    head.pages, head.tail, head.tail_size = head.pages + 1, [], 0
+    place, text = Place(head.pages, head.tail_turns), to_json(turn)
+    head.mark, head.turns, head.size = turn.mark, head.turns + 1, head.size + len(text)
+    head.tail = f"{head.tail},{text.decode()}" if head.tail else text.decode()
+    head.tail_turns += 1
+    if len(head.tail) > _PAGE_LENGTH:
+        writes.append(insert(PAGES, f"{head.run}/{head.pages}", "", f"[{head.tail}]", chain))
+        head.pages, head.tail, head.tail_turns = head.pages + 1, "", 0
     return place
 
 
