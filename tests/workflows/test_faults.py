@@ -306,6 +306,8 @@ async def test_a_handler_cancels_a_run(app):
             await bus.workflows.cancel(trip, "unknown", reason="")
         with pytest.raises(ConfigurationError, match="is not a workflow"):
             await bus.workflows.get(stop, "t")
+        with pytest.raises(NotFound, match=r"Did you mean 'shop\.trip'"):
+            await bus.workflows.find("trip")
 
 
 async def test_a_run_can_be_cancelled_before_a_worker_has_its_command(app, url):

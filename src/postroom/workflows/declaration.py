@@ -155,6 +155,11 @@ def definitions(wiring: Wiring) -> dict[str, WorkflowDefinition]:
     return {each.names[0]: each.definition([]) for each in _declarations(wiring)}
 
 
+def is_declared(name: str) -> bool:
+    """Whether any module of this process has a workflow of this name."""
+    return any(name in names for names in list(_declared_names.values()))
+
+
 def names_of(wiring: Wiring, workflow: object) -> tuple[str, ...]:
     """The name and the former names of a workflow that is given as its function, or by one of its names.
 

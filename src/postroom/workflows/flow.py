@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import datetime, timedelta
-from typing import Any, NoReturn, TypeVar, Unpack
+from typing import Any, NoReturn, TypeVar, Unpack, overload
 
 from pydantic_core import to_json
 
@@ -21,6 +21,9 @@ from postroom.workflows.history import moment
 from postroom.workflows.machine import Machine, Restart
 from postroom.workflows.steps import AllOf, Awaited, CommandCall, FirstOf, Publication, Receive, Sleep
 
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
 R = TypeVar("R")
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)
@@ -148,7 +151,13 @@ class Flow:
             raise ConfigurationError("all takes one list, as in flow.all([flight, hotel]).")
         return AllOf(self._machine, self._members("all", list(steps)))
 
-    def first(self, *steps: Awaitable[T]) -> Awaitable[T]:
+    @overload
+    def first(self, a: Awaitable[A], b: Awaitable[B], /) -> Awaitable[A | B]: ...
+    @overload
+    def first(self, a: Awaitable[A], b: Awaitable[B], c: Awaitable[C], /) -> Awaitable[A | B | C]: ...
+    @overload
+    def first(self, *steps: Awaitable[T]) -> Awaitable[T]: ...
+    def first(self, *steps: Awaitable[Any]) -> Awaitable[Any]:
         """Give the result, or raise the error, of the step or coroutine that ends first.
 
         Losing sleeps and asks are withdrawn, a losing receive consumes nothing, a losing coroutine gets

@@ -184,7 +184,8 @@ async def _abandon(attempt: Attempt, document: StoredDocument, head: Head, reaso
     head.reason, head.code, head.waiting_for = reason, "discarded", []
     settle(attempt, await command_of(attempt, head), rejection=Reject(reason, code=head.code))
     turns = await attempt.read(store.load_turns(attempt.documents, head))
-    items = [step.id for turn in turns for step in turn.steps if step.kind == "ask" and step.id]
-    await withdraw_items(attempt, attempt.outbox, items)
+    steps = [step for turn in turns for step in turn.steps if step.id]
+    await withdraw_items(attempt, attempt.outbox, [step.id for step in steps if step.kind == "ask"])
+    attempt.outbox.unit.cancels += (step.id for step in steps if step.kind in ("sleep", "receive"))
     attempt.outbox.unit.writes.append(document.update("rejected", head.text()))
     attempt.runtime.part(MachineCache).drop(head.run)

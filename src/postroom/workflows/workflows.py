@@ -20,9 +20,9 @@ from postroom.storage.rows import StoredDocument
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.workflows import store
-from postroom.workflows.declaration import definitions, names_of
+from postroom.workflows.declaration import definitions, is_declared, names_of
 from postroom.workflows.history import Head, moment
-from postroom.workflows.signals import StepAddress, notice_name, send_signal
+from postroom.workflows.signals import SIGNAL_PREFIX, StepAddress, notice_name, send_signal, signal_name
 
 SQL = load_queries(__name__)
 STATUSES = (*store.OPEN, *store.FINISHED)
@@ -55,6 +55,7 @@ class Workflows:
     """Reads and cancels the runs of workflows. Get it as `bus.workflows`.
 
     A workflow is given as its function or by its name. It needs no worker, and need not be in this app.
+    A name that neither the app nor the database knows raises `NotFound`.
     """
 
     def __init__(self, runtime: Runtime) -> None:
@@ -64,6 +65,8 @@ class Workflows:
         """One run as last committed. It reads no history. `None` if it has not begun, or was pruned."""
         names = names_of(self._runtime.wiring, workflow)
         document = await store.load_head(self._runtime.documents, names, check_text("id", id))
+        if document is None:
+            await self._require_known(names[0])
         if not (document and document.status in STATUSES):
             return None
         return self._record(document, await self._dead_calls(names) if document.status in store.OPEN else {})
@@ -98,6 +101,8 @@ class Workflows:
                 most = limit + len(dead) if status in ("running", "undoing") else limit
                 page = await documents.find(store.collection(name), status=each, cursor=after, limit=most)
                 found.update((document.id, document) for document in page)
+        if not found:
+            await self._require_known(names[0])
         records: list[WorkflowRecord] = []
         for id in sorted(found):
             if len(records) < limit and found[id].status in STATUSES:
@@ -124,6 +129,7 @@ class Workflows:
         if document is None and not await self._is_on_its_way(names[0], id):
             document = await store.load_head(runtime.documents, names, id)  # it may have begun meanwhile
             if document is None:
+                await self._require_known(names[0])
                 raise NotFound(f"No run of {names[0]} has the id {id!r}.")
         if document and document.status not in store.OPEN:
             return False
@@ -135,6 +141,19 @@ class Workflows:
         send_signal(outbox, address, "cancel", reason, command, options=options)
         await runtime.commit(outbox.unit)
         return True
+
+    async def _require_known(self, name: str) -> None:
+        """Refuses a name that neither this app nor the database has, so that a typo does not pass."""
+        runtime = self._runtime
+        own = definitions(runtime.wiring)
+        if name in own or is_declared(name) or await runtime.documents.find(store.collection(name), limit=1):
+            return
+        bounds = {"prefix": SIGNAL_PREFIX, "past_prefix": SIGNAL_PREFIX[:-1] + "/"}
+        signals = {each for (each,) in await runtime.database.fetch(SQL["known"], **bounds)}
+        if signal_name(name) not in signals:
+            known = sorted({*own, *(each.removeprefix(SIGNAL_PREFIX) for each in signals)})
+            full = next((each for each in known if each.endswith(f".{name}")), name)
+            raise NotFound(f"No workflow is called {name!r}.{nearest(full, known)}")
 
     async def _is_on_its_way(self, workflow: str, id: str) -> bool:
         """Whether a command that would begin this run is in the log. A signal sent now comes after it."""

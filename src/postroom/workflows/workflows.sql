@@ -18,3 +18,7 @@ UNION ALL
 UNION ALL
 SELECT seq FROM postroom.log WHERE name = :name AND position > coalesce(
     (SELECT position FROM postroom.routing_cursors WHERE name = :name AND subscriber = ''), 0);
+
+-- name: known
+-- The names of the signals that any app's workers have taken. They all begin with :prefix.
+SELECT DISTINCT name FROM postroom.routing_cursors WHERE name > :prefix AND name < :past_prefix;
