@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from postroom import App, Cancelled, Command, Context, Event, Flow, Hold, Reject
+from postroom import App, Bus, Cancelled, Command, Context, Event, Flow, Hold, Reject
 from postroom.engine.errors import Postpone
 from postroom.testing import Harness
 from postroom.workflows.cache import MachineCache
@@ -152,11 +152,14 @@ async def play(url, seeds, *, lives=1):
     script = sorted((at, run, action) for run, (_, own) in scenarios.items() for at, action in own)
     for life in range(lives):
         async with Harness(app, url=url, start=now, allow_failures=True) as bus:
+            outside = Bus(bus._runtime)  # it does not wait for rest, so the copies of a run move together
             if life == 0:
                 await bus.send_all(RunProgram(run, program) for run, (program, _) in scenarios.items())
             for at, run, action in script[life * len(script) // lives : (life + 1) * len(script) // lives]:
-                await bus.advance(START + timedelta(seconds=at) - bus.now)
-                await act(bus, action, run, int(at))
+                if ahead := START + timedelta(seconds=at) - bus.now:
+                    await bus.advance(ahead)
+                await act(outside, action, run, int(at))
+            await bus.drain()
             now = bus.now
             if life == lives - 1:
                 await bus.advance(timedelta(hours=1))
