@@ -20,5 +20,5 @@ def test_each_test_that_is_named_is_in_the_file_that_it_links_to():
 def test_each_guarantee_and_each_situation_names_a_test():
     guarantees = re.findall(r"^## G(\d+) (.*?)(?=^## )", TEXT, re.MULTILINE | re.DOTALL)
     situations = re.findall(r"^\| (\d+) \|(.*)", TEXT, re.MULTILINE)
-    assert [int(number) for number, text in guarantees if NAMED.search(text)] == list(range(1, 17))
+    assert [int(number) for number, text in guarantees if NAMED.search(text)] == list(range(1, 18))
     assert [int(number) for number, text in situations if NAMED.search(text)] == list(range(1, 23))
