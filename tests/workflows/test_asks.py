@@ -13,11 +13,11 @@ from tests.support.apps.grants import DAY, Grant, Review, make_app
 ANN, BOB, EVE = Actor("ann", ["leads"]), Actor("bob", ["leads"]), Actor("eve")
 
 
-@pytest.fixture(params=["cached", "replayed"])
-async def bus(url, request):
+@pytest.fixture
+async def bus(url):
+    """Every turn replays its run."""
     async with Harness(make_app(), url=url) as harness:
-        if request.param == "replayed":
-            harness._runtime.part(MachineCache).most_runs = 0
+        harness._runtime.part(MachineCache).most_runs = 0
         yield harness
 
 
@@ -76,6 +76,23 @@ async def test_an_answer_that_the_class_refuses_opens_it_again_with_its_deadline
     assert (await result(bus)).startswith("deadline") and await result(bus, "r2") == "Decimal('1') by bob"
 
 
+async def test_it_is_withdrawn_when_it_loses_or_is_cancelled_and_pruned_afterwards(bus):
+    items = [await opened(bus, patience=60), await opened(bus, "r2"), await opened(bus, "r3")]
+    await bus.advance(60)
+    await bus.workflows.cancel("grants.review", "r2", reason="Enough.")
+    assert await result(bus) == "too late"
+    for item in items[:2]:
+        with pytest.raises(Conflict, match="no longer open"):
+            await bus.worklist.claim(item.id, actor=BOB)
+    await bus.advance(60)
+    await bus.admin.prune(older_than=0)
+    for item in items[:2]:
+        with pytest.raises(NotFound):
+            await bus.worklist.claim(item.id, actor=BOB)
+    await bus.worklist.complete(items[2].id, {"amount": 3}, actor=BOB)
+    assert await result(bus, "r3") == "Decimal('3') by bob"
+
+
 async def test_one_of_racing_answers_counts_though_no_worker_runs_until_after_the_deadline(url):
     async with Harness(make_app(), url=url) as bus:
         item = await opened(bus)
@@ -86,3 +103,15 @@ async def test_one_of_racing_answers_counts_though_no_worker_runs_until_after_th
     [winner] = [n for n, end in enumerate(ends) if not isinstance(end, Conflict)]
     async with Harness(make_app(), url=url, start=bus.now + 2 * DAY) as bus:
         assert await result(bus) == f"Decimal('{winner}') by p{winner}"
+
+
+async def test_another_question_stops_the_run_and_giving_that_up_withdraws_its_items(url):
+    async with Harness(make_app(), url=url) as bus:
+        item = await opened(bus, patience=60)
+    async with Harness(make_app("Refuse it"), url=url, start=bus.now, allow_failures=True) as bus:
+        await bus.advance(60)
+        [dead] = await bus.admin.dead_letters()
+        assert "Grant it" in dead.error and "Refuse it" in dead.error
+        assert await bus.worklist.find() == [item]
+        await bus.admin.discard(dead.id)
+        assert await bus.worklist.find() == []

@@ -7,6 +7,7 @@ import pytest
 
 from postroom import ConfigurationError, Conflict, RoutingSlip
 from tests.storage.drivers.using.shop import Placed, Ship, make_app, place
+from tests.support.apps import grants
 from tests.support.handles import EACH_DRIVER, KINDS, open_caller, query, stored
 from tests.support.slips import Parcel, Picked, Shop, ending
 from tests.support.streams import lines, write
@@ -105,6 +106,21 @@ async def test_slips_and_answers_join(kind, url):
         assert await bus.worklist.find() == [item]
         await caller.commit()
         assert await ending(bus, kept) == ("completed", ["pick", "bin 2"])
+
+
+@pytest.mark.parametrize("kind", EACH_DRIVER)
+async def test_an_answer_to_a_workflow_joins(kind, url):
+    async with grants.make_app().connect(url) as bus, open_caller(kind, url) as caller:
+        await bus.send(grants.Review("r1"), actor="ann")
+        await bus.drain()
+        [item] = await bus.worklist.find()
+        await bus.worklist.complete(item.id, {"amount": 1}, actor="me", using=caller.handle)
+        await caller.rollback()
+        await bus.worklist.complete(item.id, {"amount": 2}, actor="me", using=caller.handle)
+        assert await bus.worklist.find() == [item]
+        await caller.commit()
+        await bus.drain()
+        assert (await bus.workflows.get("grants.review", "r1")).result == "Decimal('2') by me"
 
 
 @pytest.mark.parametrize("kind", EACH_DRIVER)
