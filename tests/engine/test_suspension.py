@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from postroom import Command, CommandFailed, Conflict, Context, Reject, Retry
+from postroom import App, Command, CommandFailed, Conflict, Context, Reject, Retry
 from postroom.engine.attempt import current
 from postroom.engine.notices import CommandEnded, read_ending, reporting
 from postroom.engine.suspension import SUSPEND, settle, withdraw_unstarted
@@ -198,3 +198,13 @@ async def test_a_duplicate_can_read_how_the_first_has_ended(app, url, notices):
         assert await read_ending(database, "first", "Ended", 3) == CommandEnded(
             3, "first", "Work", "done", "1"
         )
+
+
+async def test_forgetting_a_handler_reports_the_commands_that_it_drops(app, url, notices):
+    async with Harness(app, url=url) as bus:
+        await bus.send(Ask("open", {"id": "a"}))
+    async with App("shop").connect(url) as bus:
+        await bus.admin.forget("shop.open")
+        await bus.admin.prune(older_than=0)  # the command stays until its outcome is reported
+    async with Harness(app, url=url):
+        assert endings(notices) == [("a", "discarded", None, "discarded")]
