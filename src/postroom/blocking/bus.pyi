@@ -539,16 +539,16 @@ class SyncBus:
         code has stopped or its lease has run out. Then `CommandFailed` follows, with `reason` and the code
         `"aborted"`. It costs a read and a commit, and `actor` is recorded as the operator.
 
-        Raises `NotFound` for an unknown id, `InvalidMessage` for an event, and `Conflict` for a slip's step
-        or a schedule's timer.
+        Raises `NotFound` for an unknown id, `InvalidMessage` for an event, and `Conflict` for a slip's step,
+        a schedule's timer, or the command of a workflow that has begun, which `Workflows.cancel` ends.
         """
 
     def drain(self, *, timeout: Duration = ...) -> None:
         """Run handlers in this process until nothing can go on by itself. It suits scripts and tests.
 
         It waits out retries, limits, `batch_wait` and other workers. It leaves timers, people, dead letters,
-        stopped read models, deferred, parked, paused and unknown work, and what those block, as by a limit
-        that a `RetryLater` has closed. A bus without a worker has one for the call.
+        stopped read models, deferred, parked, suspended, paused and unknown work, and what those block, as by
+        a limit that a `RetryLater` has closed. A bus without a worker has one for the call.
         It logs a warning, once for each name, of commands and routes that no live worker knows.
 
         After `timeout` (default: none) it raises `TimeoutError`, which says what is left. Inside a handler or
