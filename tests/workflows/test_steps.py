@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from postroom import Cancelled, CommandFailed, Failed, Flow, Reject
-from postroom.workflows import store
+from postroom.workflows import store, turns
 from postroom.workflows.workflows import read_steps
 from tests.workflows.shop import RECEIVES, START, Book, Called, Leg, Paid, Told, Trip, booked
 
@@ -215,6 +215,29 @@ async def test_cancelling_reaches_children_and_undoes_what_took_effect(app, shop
         assert (await bus.admin.status()).timers.count == 0
     assert ([each.status for each in records], reasons) == (["cancelled"] * 2, {"Ill."})
     assert shop.log == ["a", "seat", "-SEAT", "cleanup", "-A"]
+
+
+async def test_many_steps_are_sent_in_parts_and_in_order(app, shop, harness, monkeypatch):
+    monkeypatch.setattr(turns, "_MOST_SENT", 2)
+
+    @app.workflow(by="id")
+    async def trip(command: Trip, flow: Flow):
+        codes = await flow.all([booked(flow, f"{command.id}{n}") for n in range(7)])
+        for code in codes:
+            flow.publish(Told(code))
+        return len(codes)
+
+    async with harness() as bus:
+        assert await bus.call(Trip("a")) == 7
+        await bus.admin.pause(f"{app.name}.trip")
+        receipt = await bus.send(Trip("b"))
+        await bus.workflows.cancel(trip, "b", reason="No.")
+        await bus.admin.resume(f"{app.name}.trip")
+        assert (await bus.wait(receipt)).status == "rejected"
+        calls = (await bus.workflows.get(trip, "b")).calls["shop.Book"]
+    assert bus.messages(Told) == [Told(f"A{n}") for n in range(7)]
+    assert [each.what for each in bus.messages(Book)] == [*(f"a{n}" for n in range(7)), "b0", "b1"]
+    assert (calls["done"] + calls["rejected"], len(shop.log)) == (7, 7 + 2 * calls["done"])
 
 
 async def test_a_restart_keeps_the_id_the_command_and_unread_events(app, shop, harness):

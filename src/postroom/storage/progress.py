@@ -146,6 +146,11 @@ async def read_dead_calls(database: Database, name: str) -> list[tuple[Any, str]
     return [(to, id) for own, to, id in await read_dead_reporters(database) if own == name]
 
 
+async def read_unbegun(database: Database, name: str, key: str) -> list[int]:
+    """The seqs of the commands of this name that are in line for the key, or are not routed yet."""
+    return [seq for (seq,) in await database.scan(SQL["unbegun"], name=name, key=key)]
+
+
 async def read_next_due(database: Database) -> NextDue:
     [(*times, opening, is_retrying, is_paced)] = await database.fetch(SQL["next_due"])
     due = [*map(as_time, filter(None, times)), *([from_microseconds(opening)] if opening else ())]

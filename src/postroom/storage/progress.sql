@@ -241,3 +241,24 @@ WITH RECURSIVE ahead (root, id) AS (
 SELECT count(DISTINCT root) = count(DISTINCT root) FILTER (
     WHERE (SELECT state FROM postroom.deliveries WHERE id = ahead.id) = 'dead')
 FROM ahead;
+
+-- name: has_key (sqlite)
+EXISTS (SELECT 1 FROM json_each(keys) WHERE value = :key)
+
+-- name: has_key (postgres)
+:key = ANY (keys)
+
+-- name: without_position (sqlite)
+SELECT NULL WHERE false
+
+-- name: without_position (postgres)
+SELECT seq FROM postroom.unnumbered_messages WHERE name = :name
+
+-- name: unbegun
+-- The commands of one name that are in line for the key, or that are not routed and so may yet be.
+SELECT seq FROM postroom.deliveries WHERE name = :name AND state <> 'suspended' AND {has_key}
+UNION ALL
+{without_position}
+UNION ALL
+SELECT seq FROM postroom.log WHERE name = :name AND position > coalesce(
+    (SELECT position FROM postroom.routing_cursors WHERE name = :name AND subscriber = ''), 0);

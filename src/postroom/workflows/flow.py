@@ -34,8 +34,10 @@ _LONGEST_WAIT = timedelta(days=365_000).total_seconds()
 class Flow:
     """Begins the steps of one run. A workflow gets it as its second argument. See `Module.workflow`.
 
-    A step begins when it is asked for, not when it is awaited, and is sent with the commit of that turn. A
-    run may have 250,000 steps and 64 MiB of history. Past that it stops as a dead letter: use `restart`.
+    A step begins when it is asked for, not when it is awaited, and is sent with the commit of that turn,
+    or in parts of 1,000 if there are more.
+
+    A run may have 250,000 steps and 64 MiB of history. Past that it stops as a dead letter: use `restart`.
     """
 
     __slots__ = ("_machine",)

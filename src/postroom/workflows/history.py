@@ -80,6 +80,7 @@ class Head:
     mark: int = 0  # of the last turn
     turns: int = 0
     size: int = 0  # of all turns as JSON
+    has_unsent: bool = False  # it has begun more steps than it has sent, and a signal will wake it for them
     pages: int = 0  # how many pages the turns before the tail fill
     tail_turns: int = 0
     calls: dict[str, dict[str, int]] = field(default_factory=dict)

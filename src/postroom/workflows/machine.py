@@ -6,7 +6,7 @@ The same entries always give the same steps. So a machine can be thrown away at 
 import asyncio
 import inspect
 import sys
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context, copy_context
@@ -33,7 +33,6 @@ from postroom.workflows.steps import (
     EventInbox,
     ExternalStep,
     FlowStep,
-    Publication,
     Receive,
     UndoCall,
     WaitStep,
@@ -75,6 +74,7 @@ class Machine:
     """One run. After `replay` or `feed` has raised, it is closed.
 
     `feed` leaves what the turn asks for in `begun`, `withdrawn` and `stopped`, which the caller empties.
+    It may leave the end of `begun` for later turns, since a replay begins those steps again.
     `new_flow` makes the function's second argument.
     """
 
@@ -95,13 +95,13 @@ class Machine:
         self.turn = 0
         self.size = 0  # of the history, as the caller has measured it, and of the steps begun since
         self.inbox = EventInbox(self.on_withdrawn)
-        self.begun: list[tuple[FlowStep, RecordedStep]] = []  # steps that the history lacks
+        self.begun: deque[tuple[FlowStep, RecordedStep]] = deque()  # steps that the history lacks
         self.withdrawn: list[WaitStep] = []  # whose timers and work items are no longer needed
         self.stopped: list[CommandCall] = []  # to withdraw if they have not started, or to cancel
         self.open: dict[int, FlowStep] = {}  # the steps that an entry can end, by number
         self.calls: dict[str, dict[str, int]] = {}
         self.ending: RunEnding | None = None
-        self.is_over = False
+        self._has_ended = False
         self._types = types
         self._new_flow = new_flow
         self._recorded: dict[tuple[str, str, str, int], tuple[int, RecordedStep]] = {}  # not yet asked for
@@ -117,7 +117,7 @@ class Machine:
         self._undos: list[tuple[int, object]] = []
         self._is_undoing = False
         self.cancel_reason: str | None = None
-        self._is_stopping = False  # it is cancelled, and waits for its calls before it raises that
+        self.is_stopping = False  # it is cancelled, and waits for its calls before it raises that
         self._fault: BaseException | None = None
         self._outer_error: BaseException | None = None  # what the caller is handling
         self._is_closed = False
@@ -125,12 +125,20 @@ class Machine:
 
     # For the handler
 
+    def can_follow(self, turns: Sequence[Turn]) -> bool:
+        """Whether the steps of these later turns begin with those that it has left unsent."""
+        recorded = (step for turn in turns for step in turn.steps)
+        return all(step[:-1] == asked[:-1] for step, (_, asked) in zip(recorded, self.begun, strict=False))
+
     def replay(self, turns: Sequence[Turn]) -> Iterator[None]:
-        """Feeds recorded turns, and yields after each. They follow those that it has had."""
+        """Feeds recorded turns, and yields after each. They are the first, or some that it `can_follow`."""
         for turn in turns:
             for step in turn.steps:
-                self._recorded[step[:4]] = self._numbered, step
-                self._numbered += 1
+                if self.begun:
+                    self.begun.popleft()[0].mark_sent(step.id)
+                else:
+                    self._recorded[step[:4]] = self._numbered, step
+                    self._numbered += 1
         for turn in turns:
             new = len(self.begun)
             self.feed(turn.entry, turn.at)
@@ -181,8 +189,12 @@ class Machine:
             asyncio._set_running_loop(loop)
 
     @property
+    def is_over(self) -> bool:
+        return self._has_ended and not self.begun
+
+    @property
     def can_cancel(self) -> bool:
-        return self.cancel_reason is None and not (self._is_undoing or self.is_over)
+        return self.cancel_reason is None and not (self._is_undoing or self._has_ended)
 
     @property
     def status(self) -> str:
@@ -243,9 +255,7 @@ class Machine:
             if found := self._recorded.pop((branch.path, kind, name, ordinal), None):
                 step.number, recorded = found
                 self._require_same(step, recorded, asked)
-                step.id = recorded.id
-                if isinstance(step, Publication):
-                    step.message = None
+                step.mark_sent(recorded.id)
                 break
         else:
             self.size += len(content)
@@ -281,7 +291,7 @@ class Machine:
         if isinstance(step, CommandCall):
             if kind == "child":
                 step.child = entry.name, entry.id
-                if self._is_stopping:
+                if self.is_stopping:
                     self.stopped.append(step)
             else:
                 self._end_call(step, entry)
@@ -304,7 +314,7 @@ class Machine:
             code = self.definition.function(self._message(entry), self._new_flow(self))
             self._root = self._branch("", code, Context())
         elif kind == "cancel" and self.can_cancel:
-            self.cancel_reason, self._is_stopping = entry.payload or "", True
+            self.cancel_reason, self.is_stopping = entry.payload or "", True
             self.stopped += (each for each in self.open.values() if isinstance(each, CommandCall))
             if self.ending and self.ending.status != "rejected":
                 self.ending = RunEnding("cancelled", None, self.cancel_reason, "cancelled")
@@ -332,7 +342,7 @@ class Machine:
             call.end(result)
             return
         reason = entry.payload or ""
-        if not (self._is_stopping and entry.code in ("withdrawn", "cancelled")):
+        if not (self.is_stopping and entry.code in ("withdrawn", "cancelled")):
             self._failures.append(call)
         call.end(
             error=Reject(reason, code=entry.code) if entry.kind == "rejected" else from_flow(Failed(reason))
@@ -347,17 +357,17 @@ class Machine:
         return branch
 
     def _advance(self) -> None:
-        if self._is_stopping:
+        if self.is_stopping:
             if self._pending_calls:
                 return
-            self._is_stopping = False
+            self.is_stopping = False
             for branch in self._branches:
                 if branch.awaiting:
                     branch.awaiting.excuse()
             self._cancel_branches(self.cancel_reason or "")
         while self._ready:
             self._resume(self._ready.popitem(last=False)[0])
-        if self.ending and not (self._branches or self.is_over):
+        if self.ending and not (self._branches or self._has_ended):
             self._wind_up(self.ending)
 
     def _cancel_branches(self, reason: str) -> None:
@@ -427,7 +437,7 @@ class Machine:
         if self._pending_calls:
             return
         if ending.status in ("completed", "restarted") or not self._undos:
-            self.is_over = True
+            self._has_ended = True
             return
         if not self._is_undoing:
             self._is_undoing = True
@@ -486,7 +496,8 @@ class Machine:
         )
 
     def _passed_over(self, recorded: RecordedStep, first_new: int) -> Divergence:
-        new = [asked for _, asked in [*self.begun[first_new:], *reversed(self.begun[:first_new])]]
+        begun = [asked for _, asked in self.begun]
+        new = [*begun[first_new:], *reversed(begun[:first_new])]
         if asked := next((each for each in new if each.branch == recorded.branch), new[0] if new else None):
             return self._divergence(recorded, _shown(asked))
         if self.ending:

@@ -147,6 +147,9 @@ class FlowStep(Awaited):
         """Whether it is the recorded step, though its own content or version is not the same."""
         return False
 
+    def mark_sent(self, id: str) -> None:
+        self.id = id
+
     def describe(self) -> str:
         return self.kind
 
@@ -175,6 +178,9 @@ class Publication(FlowStep):
             )
         except InvalidMessage:
             return False
+
+    def mark_sent(self, id: str) -> None:
+        self.id, self.message = id, None
 
     def describe(self) -> str:
         return stored_name(self.cls)

@@ -29,10 +29,14 @@ from postroom.workflows.steps import CommandCall, ExternalStep, FlowStep, Public
 
 # The most turns that a follow-up may replay. It is only a guess, and may be thrown away.
 _SHORT_HISTORY = 64
+# The steps that one turn sends, and their characters after which it stops. Sending a fan-out in parts bounds
+# a commit and its memory, and lets the first results in without waiting for the last call to be routed.
+_MOST_SENT, _MOST_CONTENT = 1000, 4 * 1024 * 1024
 # The most dead letters for what one run has overlooked.
 _MOST_REPORTS = 100
 # Seconds between looks at a command that another sender gave the same id. They grow with the wait.
 _FIRST_LOOK, _LAST_LOOK = 0.1, 60.0
+_UNSENT = "Its workflow was cancelled before it was sent."
 
 
 class RunTurn:
@@ -61,6 +65,7 @@ class RunTurn:
         self._live: LiveRun | None = None
         self._entry: Entry | None = None
         self._fair = ""
+        self._may_send = False
 
     @property
     def machine(self) -> Machine:
@@ -96,7 +101,9 @@ class RunTurn:
         """Feeds the message to the machine, if it means anything to the run. This runs the user's code."""
         machine = self.machine
         self._entry = entry = await self._entry_for(message)
-        if entry is None and (machine.begun or machine.is_over):  # today's code has gone on in the replay
+        is_wake = isinstance(message, WorkflowSignal) and message.kind == "wake"
+        self._may_send = is_wake or not self._head.has_unsent
+        if entry is None and (is_wake or machine.is_over or (machine.begun and self._may_send)):
             self._entry = entry = Entry("wake")
         if entry:
             step = machine.open.get(entry.step)
@@ -111,9 +118,8 @@ class RunTurn:
         writes = attempt.outbox.unit.writes
         if self._entry:
             outbox = self._outbox()
-            steps = [self._begin(outbox, step, recorded) for step, recorded in machine.begun]
+            steps = self._send(outbox) if self._may_send else []
             await self._withdraw(outbox)
-            machine.begun.clear()
             turn = Turn(random_bits(), machine.now, self._entry, steps)
             is_restart = machine.is_over and machine.status == "restarted"
             live.place = store.append(head, turn, chain, [] if is_restart else writes)
@@ -167,7 +173,7 @@ class RunTurn:
         if live.place is None:
             return False
         turns = await self._attempt.read(store.load_turns(self._attempt.documents, self._head, live.place))
-        if not turns or turns[0].mark != live.mark:
+        if not (turns and turns[0].mark == live.mark and live.machine.can_follow(turns[1:])):
             return False
         await store.replay(live.machine, turns[1:])
         live.place = None
@@ -235,24 +241,42 @@ class RunTurn:
             self._fair = self._attempt.handler.fair_value(self.machine.command, self.machine.envelope)
         return StepAddress(self._workflow, self._id, self._head.run, step, self._fair)
 
-    def _begin(self, outbox: Outbox, step: FlowStep, recorded: RecordedStep) -> RecordedStep:
-        if isinstance(step, Publication):
-            lineage = None
-            if isinstance(step, CommandCall):
-                address = self._address(step.number)
-                lineage = reporting(outbox.lineage, notice_name(self._workflow), address[1:])
-            step.id = outbox.add(step.message, step.options, lineage=lineage, payload=recorded.content).id
-            step.message = None
-            if lineage and "id" in step.options:
-                send_signal(outbox, address, "look")
-        elif step.ended is None:
-            if isinstance(step, ExternalStep):
-                step.id = step.start(self._attempt, outbox, self._address(step.number))
-            elif isinstance(step, WaitStep) and step.due is not None:
-                step.id = send_signal(
-                    outbox, self._address(step.number), "due", options={"at": moment(step.due)}
+    def _send(self, outbox: Outbox) -> list[RecordedStep]:
+        begun, size = self.machine.begun, 0
+        steps: list[RecordedStep] = []
+        while begun and len(steps) < _MOST_SENT and size < _MOST_CONTENT:
+            step, asked = begun.popleft()
+            step.mark_sent(self._start(outbox, step, asked.content))
+            steps.append(RecordedStep(*asked[:-1], step.id))
+            size += len(asked.content)
+        self._head.has_unsent = bool(begun)
+        if begun:
+            send_signal(outbox, self._address(), "wake")
+        return steps
+
+    def _start(self, outbox: Outbox, step: FlowStep, content: str) -> str:
+        """Adds the step to the outbox. Returns the id of its message, timer or work item, if it needs one."""
+        address = self._address(step.number)
+        if isinstance(step, CommandCall):
+            notice = notice_name(self._workflow)
+            if self.machine.is_stopping:
+                ending = CommandEnded(
+                    list(address[1:]), "", step.describe(), "cancelled", None, _UNSENT, "withdrawn"
                 )
-        return RecordedStep(*recorded[:-1], step.id)
+                outbox.add(ending, {}, name=notice)
+                return ""
+            lineage = reporting(outbox.lineage, notice, address[1:])
+            id = outbox.add(step.message, step.options, lineage=lineage, payload=content).id
+            if "id" in step.options:
+                send_signal(outbox, address, "look")
+            return id
+        if isinstance(step, Publication):
+            return outbox.add(step.message, step.options, payload=content).id
+        if step.ended is None and isinstance(step, ExternalStep):
+            return step.start(self._attempt, outbox, address)
+        if step.ended is None and isinstance(step, WaitStep) and step.due is not None:
+            return send_signal(outbox, address, "due", options={"at": moment(step.due)})
+        return ""
 
     async def _withdraw(self, outbox: Outbox) -> None:
         attempt, machine = self._attempt, self.machine
@@ -262,6 +286,8 @@ class RunTurn:
             elif wait.id:
                 outbox.cancel(wait.id)
         for call in machine.stopped:
+            if not call.id:  # it is not sent, and now never will be
+                continue
             if call.child:
                 send_signal(outbox, StepAddress(*call.child), "cancel", machine.cancel_reason or "", call.id)
             elif "id" not in call.options or await self._read_ending(call) == "reports":

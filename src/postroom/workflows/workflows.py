@@ -14,7 +14,7 @@ from postroom.model.codec import codec_for, decode_result
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest, storable
 from postroom.storage.log import read_messages
-from postroom.storage.progress import read_dead_calls
+from postroom.storage.progress import read_dead_calls, read_unbegun
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredDocument
 from postroom.wiring.handlers import storable_key
@@ -162,12 +162,9 @@ class Workflows:
             return False
         for cls in definition.commands:
             codec = codec_for(cls)
-            rows = await database.scan(
-                SQL["unbegun"], name=codec.stored_name, key=storable_key(definition.key(id))
-            )
-            for start in range(0, len(rows), _COMMANDS_PER_READ):
-                seqs = {seq for (seq,) in rows[start : start + _COMMANDS_PER_READ]}
-                for each in await read_messages(database, seqs):
+            seqs = await read_unbegun(database, codec.stored_name, storable_key(definition.key(id)))
+            for start in range(0, len(seqs), _COMMANDS_PER_READ):
+                for each in await read_messages(database, seqs[start : start + _COMMANDS_PER_READ]):
                     with suppress(Exception):  # one that cannot be read begins no run
                         if (
                             definition.id_of_command(codec.decode(each.payload, each.version)) or each.id
