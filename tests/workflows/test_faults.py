@@ -2,12 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import cycle
 
 import pytest
 
 from postroom import App, Command, ConfigurationError, Context, Flow, NotFound, Reject
 from postroom.testing import Harness
-from postroom.workflows import history
+from postroom.workflows import history, turns
 from postroom.workflows.cache import MachineCache
 from tests.support.bus import ONCE
 from tests.workflows.shop import RECEIVES, Book, Leg, Paid, Told, Trip, booked
@@ -241,29 +242,27 @@ async def test_a_run_past_a_limit_goes_on_once_it_restarts(app, shop, monkeypatc
     assert shop.log == list("01234567")
 
 
-async def test_workers_that_take_turns_each_replay_a_turn_once(url):
+async def test_workers_that_take_turns_at_a_run_replay_only_what_they_missed(app, shop, monkeypatch):
     starts = []
 
-    def new_app():
-        app = App("shop")
+    @app.workflow(by="id", receives=RECEIVES)
+    async def trip(command: Trip, flow: Flow):
+        starts.append(flow.id)
+        codes = await flow.all([flow.call(Book(f"x{n}")) for n in range(9)])
+        return codes, [(await flow.receive(Paid)).n for _ in range(40)]
 
-        @app.workflow(by="id", receives=RECEIVES)
-        async def trip(command: Trip, flow: Flow):
-            starts.append(app)
-            return [(await flow.receive(Paid)).n for _ in range(60)]
+    def on_next_worker(turn, *arguments, begin=turns.RunTurn.__init__):
+        begin(turn, *arguments)
+        turn._cache = next(caches)
 
-        return app
-
-    apps = new_app(), new_app()
-    async with apps[0].run(url) as first, apps[1].run(url) as second:
-        receipt = await first.send(Trip())
-        await first.drain()
-        for n in range(0, 60, 5):
-            bus = second if n % 2 else first
-            await bus.send_all([Paid(n + each) for each in range(5)])
-            await bus.drain()
-        assert (await first.wait(receipt)).result == list(range(60))
-    assert len(starts) <= 2
+    monkeypatch.setattr(turns.RunTurn, "__init__", on_next_worker)
+    monkeypatch.setattr(turns, "_MOST_SENT", 2)
+    async with Harness(app) as bus:
+        caches = cycle([MachineCache(bus._runtime), MachineCache(bus._runtime)])
+        receipt = await bus.send(Trip())
+        await bus.send_all([Paid(n) for n in range(40)])
+        assert (await bus.wait(receipt)).result == [[f"X{n}" for n in range(9)], list(range(40))]
+    assert (len(starts), len(shop.log)) == (2, 9)
 
 
 async def test_behaviors_go_around_each_turn_and_cannot_lose_one(app, shop):
