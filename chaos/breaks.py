@@ -115,11 +115,11 @@ BREAKS = {
             "sqlite": [("cancellation.sql", "AND holds_keys AND", "AND false AND")],
         },
     ),
-    # A workflow that is replayed sends its recorded calls again.
-    "replay": Break(
-        dict.fromkeys(FAULTS, ("workflows", "sent 'house' 2 times")),
+    # A cancelled workflow does not undo the calls that it had to wait for.
+    "undo": Break(
+        dict.fromkeys(FAULTS, ("workflows", "ended as ('rejected', 'cancelled'")),
         [],
-        _in_both("../../workflows/machine.py", "step.id = recorded.id", "self.begun.append((step, asked))"),
+        _in_both("../../workflows/machine.py", "if call.undo:", "if call.undo and not self._is_stopping:"),
     ),
     # A schedule drops the due times that passed while it was held up.
     "due-times": Break(

@@ -43,10 +43,7 @@ def test_the_guarantees_hold_under_every_kind_of_fault(store, tmp_path):
 @pytest.mark.parametrize("store", ["sqlite", pytest.param("postgres", marks=pytest.mark.long)], indirect=True)
 @pytest.mark.parametrize(
     "name",
-    [
-        pytest.param(name, marks=[pytest.mark.long] * (name in (*MODELLED, "replay")))
-        for name in breaks.BREAKS
-    ],
+    [pytest.param(name, marks=[pytest.mark.long] * (name in (*MODELLED, "undo"))) for name in breaks.BREAKS],
 )
 def test_a_break_is_caught(name, store):
     assert breaks.catch(name, store)
