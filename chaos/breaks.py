@@ -119,7 +119,7 @@ BREAKS = {
     "undo": Break(
         dict.fromkeys(FAULTS, ("workflows", "ended as ('rejected', 'cancelled'")),
         [],
-        _in_both("../../workflows/machine.py", "if call.undo:", "if call.undo and not self._is_stopping:"),
+        _in_both("../../workflows/machine.py", "if call.undo:", "if call.undo and not self.is_stopping:"),
     ),
     # A schedule drops the due times that passed while it was held up.
     "due-times": Break(
