@@ -206,6 +206,7 @@ def check_undos(status, commands):
 
 
 async def compare(new_url, monkeypatch, seeds, *, single_points, lives):
+    monkeypatch.setattr("postroom.workflows.turns._MOST_SENT", 2)  # so that a fan-out is sent in parts
     with monkeypatch.context() as patch:
         turns = disturb(patch, {str(seed): ("none", 0) for seed in seeds})
         expected = await play(new_url(), {str(seed): seed for seed in seeds})
@@ -233,9 +234,9 @@ async def test_a_run_that_is_evicted_or_killed_at_every_turn_ends_as_an_undistur
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("first", range(100, 100 + 40 * SCALE, 20))
+@pytest.mark.parametrize("first", range(100, 100 + 40 * SCALE, 10))
 async def test_many_programs_with_a_new_bus_again_and_again(new_url, monkeypatch, first):
-    await compare(new_url, monkeypatch, range(first, first + 20), single_points=False, lives=20)
+    await compare(new_url, monkeypatch, range(first, first + 10), single_points=False, lives=10)
 
 
 @pytest.mark.long
