@@ -1,0 +1,75 @@
+"""The course of one run of a scenario: the steps that it could take, and those that it took."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Literal
+
+MoveKind = Literal["call", "clock", "start", "load", "commit", "crash", "follow"]
+
+
+@dataclass(eq=False)
+class Move:
+    """One thing that can happen next. It runs alone, until all that it set off has come to a stop.
+
+    It is one object for as long as it is on offer. The last four fields are filled in once it has run.
+    """
+
+    name: str  # its causal path: unique in a run, and the same in every run in which it occurs
+    kind: MoveKind
+    actor: str  # the name of the delivery, call or read model that it is a part of
+    who: str  # the handler or read model, in the app's words, or "the test"
+    what: str  # the message, such as "Charge(order='a')", or the call's method
+    target: str = ""  # what a load reads
+    cause: str = ""  # the name of the move that put it on offer
+    message: str = ""  # the causal path of a delivery's message, which its siblings share
+    keys: frozenset[str] = frozenset()  # that a delivery holds
+    reads: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+    sent: list[str] = field(default_factory=list)  # the messages that it committed
+    outcome: str = ""  # how a commit ended, if not in a plain success
+
+
+# Returns one of the moves. There is at least one, and the plain run takes the first.
+Chooser = Callable[[Sequence[Move]], Move]
+
+
+class Course:
+    """Makes the choices of every Harness that one run opens, and records them."""
+
+    def __init__(self, choose: Chooser, crashes: int) -> None:
+        self._choose = choose
+        self.crashes_left = crashes
+        self.harnesses = 0  # opened so far
+        self.taken: list[Move] = []
+        self.offered: list[Sequence[Move]] = []  # for each of `taken`, what there was to choose from
+
+    def take(self, moves: Sequence[Move]) -> Move:
+        move = self._choose(moves)
+        self.taken.append(move)
+        self.offered.append(moves)
+        self.crashes_left -= move.kind == "crash"
+        return move
+
+
+_current: ContextVar[Course | None] = ContextVar("postroom course", default=None)
+_in_process: list[Course] = []
+
+
+@contextmanager
+def following(course: Course, *, everywhere: bool = False) -> Iterator[Course]:
+    """Every Harness made in the block takes `course`. With `everywhere`, also those of other contexts."""
+    token = _current.set(course)
+    if everywhere:
+        _in_process.append(course)
+    try:
+        yield course
+    finally:
+        _current.reset(token)
+        if everywhere:
+            _in_process.remove(course)
+
+
+def current_course() -> Course | None:
+    return _in_process[-1] if _in_process and not _current.get() else _current.get()
