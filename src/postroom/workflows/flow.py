@@ -198,6 +198,8 @@ class Flow:
                 raise InvalidMessage(option + str(error).removeprefix("at")) from None
             due = microseconds(when)
             return due, {"until": moment(due).isoformat()}
+        if isinstance(when, timedelta):  # `deadline - flow.now` is negative after an outage
+            when = max(when, timedelta())
         length = seconds(when, option)
         if length > _LONGEST_WAIT:
             raise InvalidMessage(f"{option} must be at most 1,000 years, not {length:g} seconds.")

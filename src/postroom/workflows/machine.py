@@ -7,7 +7,7 @@ import asyncio
 import inspect
 import sys
 from collections import OrderedDict, deque
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context, copy_context
 from itertools import islice
@@ -44,6 +44,8 @@ from postroom.workflows.steps import (
 
 S = TypeVar("S", bound=FlowStep)
 
+# Code that is halted this often catches BaseException in a loop. Only a step that never ends can stop it.
+_MOST_HALTS = 100
 _SHOWN_WAITS = 10
 _SHOWN_CONTENT = 1500
 
@@ -121,6 +123,7 @@ class Machine:
         self._fault: BaseException | None = None
         self._outer_error: BaseException | None = None  # what the caller is handling
         self._is_closed = False
+        self._halts = 0  # of the branch that is being unwound
         self._guard: Any = LoopGuard(definition.name, self._refuse)
 
     # For the handler
@@ -182,7 +185,7 @@ class Machine:
         asyncio._set_running_loop(self._guard)
         try:
             while self._branches:
-                branch = self._branches.popitem()[0]
+                branch, self._halts = self._branches.popitem()[0], 0
                 with suppress(Exception, _Halt, Cancelled, Restart):
                     branch.context.run(branch.coroutine.close)
         finally:
@@ -223,8 +226,15 @@ class Machine:
 
     # For the flow and its steps
 
+    @property
+    def is_halted(self) -> bool:
+        return self._is_closed or self._fault is not None
+
     def running(self) -> Branch:
-        if self._is_closed or self._fault:
+        if self.is_halted:
+            self._halts += 1
+            if self._halts > _MOST_HALTS and self._root:
+                return self._root
             raise _Halt
         if self._current is None:
             raise ConfigurationError(
@@ -235,7 +245,7 @@ class Machine:
 
     def before_waiting(self) -> None:
         """Fails the turn if a bug is in flight, as in a `finally`, so that nothing is recorded."""
-        error = sys.exception()
+        error = None if self.is_halted else sys.exception()
         if error is not None and error is not self._outer_error and _is_bug(error):
             with suppress(Exception):
                 error.add_note(
@@ -247,6 +257,8 @@ class Machine:
     def begin(self, step: S, version: int, content: str, branch: Branch | None = None) -> S:
         """Gives the step its place in the history: the one that was recorded for it, or else a new one."""
         branch = branch or self.running()
+        if self.is_halted:
+            return step
         kind, names = step.kind, step.names
         ordinal = branch.counts[kind, names[0]] = branch.counts.get((kind, names[0]), 0) + 1
         asked = RecordedStep(branch.path, kind, names[0], ordinal, version, content, "")
@@ -275,7 +287,9 @@ class Machine:
         parent = self.running()
         parent.branches += 1
         path = f"{parent.path}.{parent.branches}" if parent.path else str(parent.branches)
-        return self._branch(path, awaitable, copy_context())
+        branch = self._branch(path, awaitable, copy_context())
+        branch.is_cleanup = parent.is_cleanup or (parent.is_withdrawn and parent is not self._root)
+        return branch
 
     def make_ready(self, branch: Branch) -> None:
         self._ready[branch] = None
@@ -364,15 +378,15 @@ class Machine:
             for branch in self._branches:
                 if branch.awaiting:
                     branch.awaiting.excuse()
-            self._cancel_branches(self.cancel_reason or "")
+            self._cancel_branches(self._branches, self.cancel_reason or "")
         while self._ready:
             self._resume(self._ready.popitem(last=False)[0])
         if self.ending and not (self._branches or self._has_ended):
             self._wind_up(self.ending)
 
-    def _cancel_branches(self, reason: str) -> None:
+    def _cancel_branches(self, live: Iterable[Branch], reason: str) -> None:
         """Inner ones come first. Each gets its reason before any group could give it another."""
-        branches = [each for each in reversed(self._branches) if not each.interruption]
+        branches = [each for each in reversed(list(live)) if not each.interruption]
         for branch in branches:
             branch.interrupt(reason)
         for branch in branches:
@@ -420,8 +434,9 @@ class Machine:
         if isinstance(error, Restart) or branch is self._root:
             if self.ending is None:
                 self.ending = ending = _ending(value, error)
-                if ending.status != "completed":
-                    self._cancel_branches(ending.reason or "The workflow restarts.")
+                if ending.status != "completed":  # a second Cancelled would cut a `finally` short
+                    live = (each for each in self._branches if not (each.is_withdrawn or each.is_cleanup))
+                    self._cancel_branches(live, ending.reason or "The workflow restarts.")
         elif isinstance(error, Cancelled) and branch.is_withdrawn:
             error = error if self.cancel_reason is not None else withdrawn("coroutine")
         elif error is not None:

@@ -56,6 +56,9 @@ class Scheduler(Protocol):
     @property
     def turn(self) -> int: ...
 
+    @property
+    def is_halted(self) -> bool: ...
+
     def running(self) -> Branch: ...
 
     def before_waiting(self) -> None: ...
@@ -82,7 +85,7 @@ class Awaited:
 
     def __await__(self) -> Generator[Awaited, None, Any]:
         branch = self.machine.running()
-        if self.ended is None:
+        if self.ended is None or self.machine.is_halted:
             self.machine.before_waiting()
             yield self
         if interruption := branch.interruption:
@@ -362,7 +365,17 @@ class EventInbox:
 class Branch(Awaited):
     """The workflow's function, or a coroutine that was given to `all` or `first`."""
 
-    __slots__ = ("awaiting", "branches", "context", "coroutine", "counts", "interruption", "path", "waits")
+    __slots__ = (
+        "awaiting",
+        "branches",
+        "context",
+        "coroutine",
+        "counts",
+        "interruption",
+        "is_cleanup",
+        "path",
+        "waits",
+    )
 
     def __init__(
         self, machine: Scheduler, path: str, coroutine: Coroutine[Any, Any, Any], context: Context
@@ -376,6 +389,7 @@ class Branch(Awaited):
         self.waits: list[WaitStep] = []  # those that it has begun, to withdraw if it is cancelled
         self.awaiting: Awaited | None = None
         self.interruption: Cancelled | None = None  # to raise at its await
+        self.is_cleanup = False  # a coroutine that has had Cancelled began it
 
     @property
     def is_gone(self) -> bool:

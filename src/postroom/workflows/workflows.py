@@ -126,18 +126,23 @@ class Workflows:
         runtime, id, reason = self._runtime, check_text("id", id), _check_reason(reason)
         names, options = names_of(runtime.wiring, workflow), {} if actor is None else {"actor": actor}
         document = await store.load_head(runtime.documents, names, id)
-        if document is None and not await self._is_on_its_way(names[0], id):
+        definition = definitions(runtime.wiring).get(names[0])
+        may_begin = document is None or (
+            document.status not in store.OPEN and bool(definition and definition.again)
+        )
+        is_coming = may_begin and await self._is_on_its_way(names[0], id)
+        if may_begin and not is_coming:
             document = await store.load_head(runtime.documents, names, id)  # it may have begun meanwhile
             if document is None:
                 await self._require_known(names[0])
                 raise NotFound(f"No run of {names[0]} has the id {id!r}.")
-        if document and document.status not in store.OPEN:
+        if document and document.status not in store.OPEN and not is_coming:
             return False
         outbox, address = (
             runtime.outbox(),
             StepAddress(store.workflow_of(document) if document else names[0], id),
         )
-        command = Head.read(document.data).command if document else ""
+        command = Head.read(document.data).command if document and not is_coming else ""
         send_signal(outbox, address, "cancel", reason, command, options=options)
         await runtime.commit(outbox.unit)
         return True
