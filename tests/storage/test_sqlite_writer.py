@@ -36,7 +36,7 @@ async def runs_here(writer, *, brief=True):
 @pytest.fixture
 async def writer(tmp_path):
     """One that has found its disk to be quick."""
-    writer = Writer(str(tmp_path / "test.db"), True, lambda: None, Timings(quick_sync=3600))
+    writer = Writer(str(tmp_path / "test.db"), None, lambda: None, Timings(quick_sync=3600))
     await writer.open()
     await writer.submit(lambda connection: connection.execute("CREATE TABLE numbers (n)"))
     await eventually(lambda: runs_here(writer))

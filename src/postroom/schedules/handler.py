@@ -70,6 +70,9 @@ async def serve(command: Any, attempt: Attempt) -> None:
         unit.cancels += saved.cancels
 
 
+_SERVE = Signature(serve)
+
+
 def check_sendable(runtime: Runtime, message: Message) -> None:
     """Refuse now what a send of this message would."""
     envelope = Envelope("", stored_name(type(message)), runtime.database.now(), None, "")
@@ -89,7 +92,7 @@ class ScheduleDeclaration:
 
     @property
     def signature(self) -> Signature:
-        return Signature(serve)
+        return _SERVE
 
     def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         return iter(())
@@ -103,7 +106,7 @@ class DeclaredSchedules:
 
     def __init__(self, declared: Sequence[ScheduleDeclaration]) -> None:
         self.declared = {each.name: each for each in declared}
-        self.signature = Signature(serve)
+        self.signature = _SERVE
         self._started_at: datetime | None = None  # of its first lease: losing one makes a worker no newer
 
     def service(self, module: Declarations, injector: Injector) -> "DeclaredSchedules":
@@ -152,7 +155,7 @@ class _TimerDeclaration:
 
     @property
     def signature(self) -> Signature:
-        return Signature(serve)
+        return _SERVE
 
     def handlers(self, module: Declarations, injector: Injector) -> Iterator[Handler[HandlerStep]]:
         injector.mistakes.extend(self.mistakes)
@@ -178,7 +181,7 @@ def schedule_module(
     ]
     own = Declarations("postroom.schedules", is_built_in=True)
     own.handlers.append(_TimerDeclaration(timer_class(namespace(app_names)), mistakes))
-    own.services.append(LostTimers(Signature(serve)))
+    own.services.append(LostTimers(_SERVE))
     if declared:
         own.services.append(DeclaredSchedules([each for _, each in declared]))
     return own

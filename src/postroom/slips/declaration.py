@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt, HandlerStep
@@ -26,6 +26,7 @@ from postroom.wiring.signatures import Signature
 _RemoteStep = step_class(REMOTE_STEP)
 _TIMEOUT = 300.0  # for a transport that has none of its own
 _LONG_RETRY = Retry(300, factor=2)  # about a day: nothing else would send it again
+_signature = cache(Signature)
 
 
 def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
@@ -44,7 +45,7 @@ def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
         _built_in(CancelSlip, _cancel),
         _BuiltIn(
             Handler(REMOTE_STEP, (), (_RemoteStep,), RemoteRouteStep, timeout=_TIMEOUT),
-            Signature(RemoteRouteStep.run),
+            _signature(RemoteRouteStep.run),
         ),
         _built_in(WithdrawStep, withdraw, retry=_LONG_RETRY, timeout=_TIMEOUT),
     ]
@@ -76,5 +77,5 @@ def _built_in(
     kind: type[Message], run: Callable[[Any, Attempt], Awaitable[None]], **options: Any
 ) -> _BuiltIn:
     return _BuiltIn(
-        Handler(stored_name(kind), (), (kind,), partial(FunctionStep, run), **options), Signature(run)
+        Handler(stored_name(kind), (), (kind,), partial(FunctionStep, run), **options), _signature(run)
     )

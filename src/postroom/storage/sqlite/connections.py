@@ -39,6 +39,7 @@ SETTINGS = (
     "wal_autocheckpoint = 0",  # the writer's Checkpointer does that
     f"journal_size_limit = {WAL_LIMIT}",
 )
+UNSYNCED_SETTINGS = (*SETTINGS, "synchronous = OFF")  # for a file that is deleted on closing
 
 T = TypeVar("T")
 Steps = Generator[tuple[str, Sequence[Any]], Sequence[Row], T]

@@ -3,9 +3,8 @@
 import asyncio
 import os
 import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, TypeVar
@@ -47,6 +46,7 @@ from postroom.storage.sqlite.connections import (
     translate,
 )
 from postroom.storage.sqlite.key_queue import retry
+from postroom.storage.sqlite.temporary import TemporaryFile
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.timers import start_commands
 from postroom.storage.sqlite.writer import Statistics, Writer
@@ -87,11 +87,8 @@ class SqliteDatabase(Database):
 
     def __init__(self, path: str, clock: Clock | None, timings: Timings) -> None:
         super().__init__(clock, timings)
-        self._cleanup = ExitStack()
-        self._is_durable = path != ":memory:"
-        if path == ":memory:":  # a database in memory cannot be read beside its writer
-            path = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "postroom.db")
-        self.path = self.location = os.path.abspath(path)
+        self.path = self.location = path if path == ":memory:" else os.path.abspath(path)
+        self._temporary: TemporaryFile | None = None
         self._statistics = Statistics()
         self._writer: Writer | None = None
         self._reader: sqlite3.Connection | None = None
@@ -99,23 +96,25 @@ class SqliteDatabase(Database):
     async def open(self) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_LIBRARY:
             raise ConfigurationError(f"This Python has SQLite {sqlite3.sqlite_version}; postroom needs 3.35.")
-        if not os.path.isdir(folder := os.path.dirname(self.path)):
+        if self.path == ":memory:" and not self.is_read_only:
+            self._temporary = TemporaryFile.take()
+            self.path = self.location = self._temporary.path
+        if (folder := os.path.dirname(self.path)) and not os.path.isdir(folder):
             raise ConfigurationError(
                 f"The folder {folder} does not exist, so the database cannot be made in it. An absolute path "
                 "takes four slashes: sqlite:////absolute.db."
             )
         if not self.is_read_only:  # a writer begins by putting the file in WAL mode
-            self._writer = Writer(self.path, self._is_durable, self.changed, self.timings)
+            self._writer = Writer(self.path, self._temporary, self.changed, self.timings)
             await self._writer.open()
-        self._reader = connect(self.path)
+        self._reader = self._temporary.reader if self._temporary else connect(self.path)
 
     async def close(self) -> None:
-        with self._cleanup:
-            reader, self._reader = self._reader, None
-            if reader:
-                reader.close()
-            if self._writer:
-                await self._writer.close()
+        reader, self._reader = self._reader, None
+        if reader and not self._temporary:
+            reader.close()
+        if self._writer:
+            await self._writer.close()
 
     def listen(self) -> None:
         assert self._writer
@@ -130,6 +129,8 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def lending(self) -> Iterator[None]:
+        if self._temporary:  # the user's code may keep a connection to it, or change its settings
+            self._temporary.is_reusable = False
         held = [self._real_path]
         token = _held.set(held)
         try:

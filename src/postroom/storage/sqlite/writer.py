@@ -17,7 +17,16 @@ from postroom.model.timings import Timings
 from postroom.storage.database import BUS_CLOSED
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Fenced, Refusal
-from postroom.storage.sqlite.connections import SETTINGS, WAL_LIMIT, connect, is_busy, run, translate
+from postroom.storage.sqlite.connections import (
+    SETTINGS,
+    UNSYNCED_SETTINGS,
+    WAL_LIMIT,
+    connect,
+    is_busy,
+    run,
+    translate,
+)
+from postroom.storage.sqlite.temporary import TemporaryFile
 
 SQL = load_queries(__name__)
 
@@ -103,14 +112,18 @@ class _Job(NamedTuple):
 
 
 class Writer:
-    """Jobs that are queued together share a transaction, and so one sync to disk."""
+    """Jobs that are queued together share a transaction, and so one sync to disk.
 
-    def __init__(self, path: str, is_durable: bool, on_change: Callable[[], None], timings: Timings) -> None:
+    For a `temporary` file it syncs nothing, uses the file's own connection, and releases the file on closing.
+    """
+
+    def __init__(
+        self, path: str, temporary: TemporaryFile | None, on_change: Callable[[], None], timings: Timings
+    ) -> None:
         self._timings = timings
         self._path = path
-        self._is_durable = is_durable
-        self._settings = SETTINGS if is_durable else (*SETTINGS, "synchronous = OFF")
-        self._checkpointer = Checkpointer(path, self._settings)
+        self._temporary = temporary
+        self._checkpointer = Checkpointer(path, UNSYNCED_SETTINGS if temporary else SETTINGS)
         self._is_syncing: bool | None = True
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
@@ -149,19 +162,21 @@ class Writer:
 
         On a quick disk, going to the thread and back costs as much as a `brief` write. So that runs at once
         on the loop, if it need not wait for anything. There, one that need not be `synced` leaves that to the
-        next commit: the WAL is one file, and is recovered in order.
+        next commit: the WAL is one file, and is recovered in order. A temporary file waits for no disk, so
+        all of its writes may run on the loop.
         """
         if self._closing.is_set():
             raise Unavailable(BUS_CLOSED)
         job = _Job(work, self._loop.create_future(), synced)
-        if not (brief and self._quick_syncs >= _QUICK_SYNCS and self._try_here(job)):
+        is_quick = self._temporary or (brief and self._quick_syncs >= _QUICK_SYNCS)
+        if not (is_quick and self._try_here(job, brief)):
             self._last_queued = job.done
             self._jobs.put(job)
         elif self._has_other_writers and self._interval > 2 * _WATCH_INTERVALS[0]:
             self._jobs.put(None)  # makes the thread watch closely again, since they may answer soon
         return job.done
 
-    def _try_here(self, job: _Job) -> bool:
+    def _try_here(self, job: _Job, brief: bool) -> bool:
         if self._checkpointer.is_due():
             return False
         if not (self._connection and self._last_queued.done() and self._in_use.acquire(blocking=False)):
@@ -172,13 +187,17 @@ class Writer:
         except sqlite3.Error:
             return False
         else:
-            self._deliver(self._complete(self._connection, [job]))
+            results = self._complete(self._connection, [job])
+            if brief:
+                self._deliver(results)
+            else:  # other tasks get a turn, as they would while the thread wrote
+                self._loop.call_soon(self._deliver, results)
             return True
         finally:
             self._in_use.release()
 
     def _sync_commits(self, connection: sqlite3.Connection, wanted: bool) -> None:
-        if self._is_durable and wanted != self._is_syncing:
+        if not self._temporary and wanted != self._is_syncing:
             self._is_syncing = None  # unknown, should Ctrl-C come now
             connection.execute(f"PRAGMA synchronous = {'FULL' if wanted else 'NORMAL'}")
             self._is_syncing = wanted
@@ -186,9 +205,8 @@ class Writer:
     def _serve(self) -> None:
         connection = None
         try:
-            connection = self._connection = connect(self._path)
-            self._execute_when_free(connection, "PRAGMA journal_mode = WAL")
-            for setting in self._settings:
+            connection = self._connection = self._temporary.writer if self._temporary else connect(self._path)
+            for setting in () if self._temporary else ("journal_mode = WAL", *SETTINGS):
                 self._execute_when_free(connection, f"PRAGMA {setting}")
             self._reply([(self._opened, None, None)])
             while not (self._closing.is_set() and self._jobs.empty()):
@@ -197,7 +215,10 @@ class Writer:
             self._reply([(self._opened, None, error)])
         finally:
             self._checkpointer.close()
-            if connection:
+            if self._temporary:
+                with suppress(OSError):  # the bus closes even if the folder cannot be deleted
+                    self._temporary.release()
+            elif connection:
                 connection.close()
             self._reply([(self._closed, None, None)])
 
