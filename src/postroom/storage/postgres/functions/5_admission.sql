@@ -181,7 +181,7 @@ BEGIN
 END $$;
 
 -- Closes a lane that has no room. One that was served has a new turn, behind those that wait. Returns as look_again does.
-CREATE FUNCTION postroom.settle(lane postroom.lanes, new_head bigint, is_served boolean, known jsonb) RETURNS boolean
+CREATE FUNCTION postroom.settle_lane(lane postroom.lanes, new_head bigint, is_served boolean, known jsonb) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     room record := postroom.limit_room(lane.limits, lane.keeps AND NOT is_served, known);

@@ -239,7 +239,7 @@ BEGIN
     IF tickets[wanted + 1] IS NULL THEN
         DELETE FROM postroom.lanes WHERE id = l.id;
     ELSIF l.limits IS NOT NULL THEN
-        again := postroom.settle(l, tickets[wanted + 1], wanted > 0, known);
+        again := postroom.settle_lane(l, tickets[wanted + 1], wanted > 0, known);
     ELSIF tickets[wanted + 1] <> l.head THEN
         UPDATE postroom.lanes SET head = tickets[wanted + 1] WHERE id = l.id;
     END IF;
