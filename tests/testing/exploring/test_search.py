@@ -235,3 +235,12 @@ async def test_a_scenario_that_was_called_or_is_async_is_explained():
         await explore(idle())
     with pytest.raises(ConfigurationError, match="await explore"):
         explore_sync(idle)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_deliveries_that_share_state_are_tried_first_in_a_large_scenario(seed):
+    def scenario():
+        tasks = [*counters(60), Task("a", ("x",), ("x",)), Task("b", ("x",), ("x",))]
+        assert dict(play(tasks).cells)["x"][1] is not None
+
+    assert len(parse_plan(failure_of(scenario, runs=12, seed=seed).choices)) == 1

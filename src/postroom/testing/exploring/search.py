@@ -9,9 +9,9 @@ Four strategies take turns, as each finds what the others are slow to:
 """
 
 import random
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 
 from postroom.testing.exploring.course import Chooser, Course, Move
 from postroom.testing.exploring.departures import (
@@ -77,22 +77,46 @@ class PastRun:
     def has_in_order(self, first: Move, second: Move) -> bool:
         return self.index.get(first.name, len(self.steps)) < self.index.get(second.name, -1)
 
-    def rivals_after(self, index: int) -> list[Move]:
+    def rivals_after(self, index: int) -> Iterator[Move]:
         """The later moves that this one did not lead to, and that are not independent of it."""
         move = self.steps[index]
         _, reads, writes = footprint(move)
-        names, actors, rivals = {move.name}, {move.actor}, []
-        for later in self.steps[index + 1 :]:
+        names, actors = {move.name}, {move.actor}
+        for later in islice(self.steps, index + 1, None):
             if later.cause in names or later.actor in actors:
                 names.add(later.name)
                 actors.add(later.actor)
             elif (other := footprint(later)).writes & (reads | writes) or other.reads & writes:
-                rivals.append(later)
-        return rivals
+                yield later
 
     def branch(self, index: int, departure: Departure) -> Plan:
         """A plan that follows this run up to a move, and departs there."""
         return (*(each.departure for each in self.detours if each.begin <= index), departure)
+
+
+def _single_departures(plain: PastRun, rng: random.Random) -> deque[Plan]:
+    """Every hold and crash that could matter, the most promising first.
+
+    A large scenario has more than there are runs. So each kind of step of each handler comes once before any
+    comes twice, and deliveries that share a stream, document or key with another are a kind of their own.
+    """
+    users: defaultdict[str, set[str]] = defaultdict(set)
+    for move in plain.steps:
+        for name in move.reads | move.writes:
+            users[name].add(move.actor)
+    sharing = {actor for name, actors in users.items() if ":" in name and len(actors) > 1 for actor in actors}
+    found = [(plain.steps[at], False) for at in plain.contested if any(plain.rivals_after(at))]
+    found += [(plain.steps[at], True) for at in plain.crashable]
+    rng.shuffle(found)
+    seen: Counter[tuple[object, ...]] = Counter()
+
+    def rank(single: tuple[Move, bool]) -> tuple[int, bool]:
+        move, is_crash = single
+        kind = (move.who, move.what.partition("(")[0], move.kind, is_crash, move.actor in sharing)
+        seen[kind] += 1
+        return seen[kind], move.actor not in sharing
+
+    return deque((Departure(tag(move), is_crash=is_crash),) for move, is_crash in sorted(found, key=rank))
 
 
 class OrderSearch:
@@ -104,7 +128,7 @@ class OrderSearch:
         self._crashes = crashes
         self._fingerprints: set[int] = set()
         self._past: deque[PastRun] = deque(maxlen=_REMEMBERED)
-        self._singles: list[Plan] = []
+        self._singles: deque[Plan] = deque()
         self._swapped: set[tuple[str, str]] = set()
         self._length = self._commits = 1  # the most that a run has had
         self._repeats = 0  # runs in a row, sweeps aside, that were equivalent to an earlier one
@@ -136,9 +160,7 @@ class OrderSearch:
         self.tree.end_run()
         run, mark = PastRun(course), fingerprint(course.taken)
         if not self._past:
-            self._singles = [(Departure(tag(run.steps[at])),) for at in run.contested if run.rivals_after(at)]
-            self._singles += [(Departure(tag(run.steps[at]), is_crash=True),) for at in run.crashable]
-            self._rng.shuffle(self._singles)
+            self._singles = _single_departures(run, self._rng)
         if self._chooser:
             self._repeats = self._repeats + 1 if mark in self._fingerprints else 0
         if mark not in self._fingerprints:
@@ -151,7 +173,7 @@ class OrderSearch:
         yield PlanChooser(())
         for turn in cycle(("swap", "priorities", "swap", "priorities", "sweep")):
             for _ in range(min(2, len(self._singles))):
-                yield PlanChooser(self._singles.pop())
+                yield PlanChooser(self._singles.popleft())
             if turn == "sweep":
                 yield None
             elif turn == "swap" and (plan := self._find_swap()):
@@ -168,7 +190,7 @@ class OrderSearch:
             if not run.contested:
                 continue
             index = self._rng.choice(run.contested)
-            if not (rivals := run.rivals_after(index)):
+            if not (rivals := list(run.rivals_after(index))):
                 continue
             move, rival = run.steps[index], self._rng.choice(rivals)
             pair = (rival.name, move.name)

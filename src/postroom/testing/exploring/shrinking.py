@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from postroom.testing.exploring.course import Course
 from postroom.testing.exploring.departures import Departure, Plan, find_detours, plan_of, steps_of, tag
@@ -20,20 +21,28 @@ class Shrinker:
 
     def plans(self) -> Iterator[Plan]:
         tried: set[Plan] = {()}
-        while len(tried) <= MAX_SHRINKING_RUNS:
-            tried.add(plan_of(self.best))
-            plan = next((each for each in _simpler(self.best) if each not in tried), None)
-            if plan is None:
-                return
-            tried.add(plan)
-            yield plan
+        runs, base = 0, None
+        while base is not self.best:
+            base = self.best
+            tried.add(plan_of(base))
+            for plan in _simpler(base):
+                if self.best is not base or runs == MAX_SHRINKING_RUNS:
+                    break
+                if plan not in tried:
+                    tried.add(plan)
+                    runs += 1
+                    yield plan
 
 
-def _size(course: Course) -> tuple[int, int, int]:
-    """Departures, then crashes, then the moves for which the holds last."""
+def _size(course: Course) -> tuple[int, ...]:
+    """Departures, then crashes, then interrupted deliveries, then the moves for which the holds last."""
     detours = find_detours(course)
     crashes = sum(each.departure.is_crash for each in detours)
-    return len(detours), crashes, sum(each.end - each.begin for each in detours)
+    breaks = sum(
+        before.actor != after.actor and after.kind in ("load", "commit")
+        for before, after in pairwise(course.taken)
+    )
+    return len(detours), crashes, breaks, sum(each.end - each.begin for each in detours)
 
 
 def _simpler(course: Course) -> Iterator[Plan]:
@@ -55,7 +64,13 @@ def _simpler(course: Course) -> Iterator[Plan]:
         # One hold, earlier or later in the same delivery, may do the work of several.
         held = {each.move.actor for each in detours}
         yield from ((Departure(tag(each)),) for each in steps if each.actor in held)
+    last_moves = {each.actor: each for each in steps}
     for index, detour in enumerate(detours):
+        if detour.departure.is_crash:
+            continue
+        # The story is simpler if the delivery that overtakes runs to its end.
+        whole = replace(detour.departure, until=tag(last_moves[steps[detour.end - 1].actor]))
+        yield (*plan[:index], whole, *plan[index + 1 :])
         cut = (detour.end - detour.begin) // 2
         ends = [detour.end - (cut >> shift) for shift in range(cut.bit_length())]
         # Holding for less may pass where holding for much less fails, so short holds are tried in full.
