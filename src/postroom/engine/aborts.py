@@ -68,7 +68,7 @@ class Aborts:
                 if not await wakeup.wait(3600):
                     continue
                 try:
-                    await self._stop_aborted()
+                    await self.stop_aborted()
                     if await sweep(self._database):
                         wakeup.notify()
                 except Unavailable:  # the worker reports it, and the next heartbeat leads here again
@@ -76,7 +76,7 @@ class Aborts:
                 except Exception:
                     logger.exception("Commands that were aborted or have expired could not be ended.")
 
-    async def _stop_aborted(self) -> None:
+    async def stop_aborted(self) -> None:
         self._tickets = await read_aborted_claims(self._database, self._worker)
         for attempt, task in self.running.items() if self._tickets else ():
             if not attempt.is_aborted and self._is_aborted(attempt):

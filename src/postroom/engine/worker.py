@@ -154,14 +154,16 @@ class Worker:
             and not (trusts_lanes and lease.claims_made != claims_made)
         )
 
+    def _new_lease(self) -> WorkerLease:
+        return WorkerLease(self._runtime, self._profile, self._pacer)
+
     async def _begin_lease(self) -> None:
-        lease = WorkerLease(self._runtime, self._profile, self._pacer)
+        lease = self._new_lease()
         await subscribe_app(self._database, self._runtime.wiring, working=not self._only)
         await queue.register(self._database, lease.id, self._profile)
         for service in self._services:
             await service.join(self._runtime, lease.id if self._runs_services else None)
         self._lease = lease
-        self._database.listen()
 
     async def _work(self) -> None:
         while True:
@@ -189,6 +191,7 @@ class Worker:
 
     async def _serve(self, lease: WorkerLease) -> None:
         """Tick, and run the services, until the lease is lost or the worker is stopping and holds nothing."""
+        self._database.listen()
         heartbeat = asyncio.create_task(keep_lease(self._database, lease.id, self._profile.lease))
         lease.runner.heartbeat = heartbeat
         heartbeat.add_done_callback(lambda _: lease.tick_now())

@@ -21,24 +21,43 @@ class VirtualClock:
         return self.now
 
 
-async def run_until(end: datetime, clock: VirtualClock, database: Database, worker: Worker) -> bool:
-    """Runs all that is due by `end`, and goes on past it while a retry, a rate limit or a batch waits.
+class Jumps:
+    """Where the clock goes from each rest: to all that is due by `end`.
 
-    Returns whether none does.
+    It goes on past that while a retry, a rate limit or a batch waits.
     """
-    jumps, setbacks, backlog = 0, 0, math.inf
+
+    def __init__(self, end: datetime) -> None:
+        self.end = end
+        self.is_needed = False  # one of those waits
+        self.has_rested = False  # after the last jump: none does
+        self._count, self._setbacks, self._backlog = 0, 0, math.inf
+
+    async def next(self, database: Database) -> datetime | None:
+        due = await read_next_due(database)
+        self.is_needed = due.is_retrying or due.is_paced
+        if due.at is None or (due.at > self.end and not self.is_needed):
+            self.has_rested = not due.is_paced
+            return None
+        self._count += due.at > self.end
+        if self._count > MAX_JUMPS:
+            if not due.is_paced:
+                return None
+            before, self._backlog = self._backlog, await count_deliveries(database)
+            self._setbacks += self._backlog >= before
+            if self._setbacks == _MAX_SETBACKS:
+                return None
+            self._count = 0
+        return due.at
+
+
+async def run_until(end: datetime, clock: VirtualClock, database: Database, worker: Worker) -> bool:
+    """Runs the app through all its `Jumps`, and returns whether it has come to rest."""
+    jumps = Jumps(end)
     while True:
         await worker.until_at_rest(retries=False)
-        due = await read_next_due(database)
-        if due.at is None or (due.at > end and not (due.is_retrying or due.is_paced)):
-            clock.now = max(clock.now, end)
-            return not due.is_paced
-        if (jumps := jumps + (due.at > end)) > MAX_JUMPS:
-            if not due.is_paced:
-                return False
-            before, backlog = backlog, await count_deliveries(database)
-            if (setbacks := setbacks + (backlog >= before)) == _MAX_SETBACKS:
-                return False
-            jumps = 0
-        clock.now = max(clock.now, due.at)
+        jump_to = await jumps.next(database)
+        clock.now = max(clock.now, jump_to or end)
+        if jump_to is None:
+            return jumps.has_rested
         database.changed(appended=False)

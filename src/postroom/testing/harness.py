@@ -4,7 +4,7 @@ import asyncio
 import functools
 import inspect
 import math
-from collections.abc import AsyncIterator, Callable, Container, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
@@ -30,13 +30,15 @@ from postroom.storage.rows import StoredMessage
 from postroom.streams.aggregate import Aggregate, EventSource
 from postroom.streams.kinds import kind_of
 from postroom.testing.clock import VirtualClock, run_until
+from postroom.testing.exploring.course import current_course
+from postroom.testing.exploring.driver import Driver
 from postroom.testing.failures import Failures
 from postroom.transports.listening import Listening
 from postroom.wiring.handlers import Handler
 from postroom.wiring.wiring import Wiring
 from postroom.workflows.signals import NOTICE_PREFIX, SIGNAL_PREFIX
 
-Hook = Callable[[], AbstractAsyncContextManager[None]]
+Hook = Callable[[str, Sequence[object]], AbstractAsyncContextManager[None]]  # takes a method and arguments
 
 SQL = load_queries(__name__)
 M = TypeVar("M", bound=Message)
@@ -46,15 +48,15 @@ _INTERNAL = (TIMER_PREFIX, SIGNAL_PREFIX, NOTICE_PREFIX)  # commands that wake s
 _running_in: ContextVar["Harness | None"] = ContextVar("postroom harness", default=None)
 
 
-def hooked(member: Any, hook: Hook) -> Any:
+def hooked(member: Any, name: str, hook: Hook) -> Any:
     """Wraps a method, or each method of a part such as `bus.streams`, so that it runs inside `hook`."""
     if not callable(member):
-        return _HookedPart(member, hook)
+        return _HookedPart(member, name, hook)
     if inspect.iscoroutinefunction(member):
 
         @functools.wraps(member)
         async def call(*args: Any, **options: Any) -> Any:
-            async with _unless_joined(hook, options)():
+            async with nullcontext() if _is_joined(options) else hook(name, args):
                 return await member(*args, **options)
 
         return call
@@ -62,33 +64,43 @@ def hooked(member: Any, hook: Hook) -> Any:
     @functools.wraps(member)
     def begin(*args: Any, **options: Any) -> Any:
         result = member(*args, **options)
-        is_block = isinstance(result, AbstractAsyncContextManager)
-        return _block(result, _unless_joined(hook, options)) if is_block else result
+        if isinstance(result, AbstractAsyncContextManager) and not _is_joined(options):
+            return _block(result, hook(name, args), hook(f"{name}.end", args))
+        return result
 
     return begin
 
 
-def _unless_joined(hook: Hook, options: Mapping[str, Any]) -> Hook:
-    """No hook inside the caller's transaction, whose locks may keep the app from coming to rest."""
-    return nullcontext if options.get("using") is not None or is_in_transaction.get() else hook
+def _is_joined(options: Mapping[str, Any]) -> bool:
+    """Whether a call is inside its caller's transaction, whose locks may keep the app from coming to rest."""
+    return options.get("using") is not None or is_in_transaction.get()
 
 
 @asynccontextmanager
-async def _block(block: AbstractAsyncContextManager[Any], hook: Hook) -> AsyncIterator[Any]:
-    async with hook(), block as value:
+async def _block(
+    block: AbstractAsyncContextManager[Any],
+    around_entry: AbstractAsyncContextManager[None],
+    around_exit: AbstractAsyncContextManager[None],
+) -> AsyncIterator[Any]:
+    async with AsyncExitStack() as stack:
+        async with around_entry:
+            value = await stack.enter_async_context(block)
         yield value
+        async with around_exit:
+            await stack.aclose()
 
 
 class _HookedPart:
     """Stands in for a part such as `bus.streams`, also for isinstance."""
 
-    def __init__(self, part: object, hook: Hook) -> None:
-        self._hooked = (part, hook)
+    def __init__(self, part: object, name: str, hook: Hook) -> None:
+        self._hooked = (part, name, hook)
 
     def __getattribute__(self, name: str) -> Any:
-        part, hook = super().__getattribute__("_hooked")
+        part, own_name, hook = super().__getattribute__("_hooked")
         member = getattr(part, name)
-        return hooked(member, hook) if callable(member) and not name.startswith("_") else member
+        is_method = callable(member) and not name.startswith("_")
+        return hooked(member, f"{own_name}.{name}", hook) if is_method else member
 
 
 class Transcript:
@@ -165,20 +177,24 @@ class Harness(Bus):
         self._history: set[str] = set()
         self._running = asyncio.Lock()
         self._closing: AsyncExitStack | None = None
+        self._course = current_course()  # a SyncHarness opens on a thread that cannot see it
 
     async def __aenter__(self) -> Self:
         if self._closing:
             raise ConfigurationError("A Harness opens once. Make a new one for each `async with` block.")
         wiring = self._app._wire(self._provide)
-        _apply_overrides(wiring, self._history)
+        course = current_course() or self._course
+        _apply_overrides(wiring, self._history, is_explored=course is not None)
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))
             self._transcript = Transcript(runtime.database, await read_head(runtime.database), self._history)
             self._failures = Failures(runtime)
             await self._failures.new()  # what the database holds already is not this test's doing
+            self._driver = Driver(runtime, self._clock, course) if course else None
+            worker = self._driver or Worker(runtime, WorkerSettings())
             token = _running_in.set(self)
             try:
-                super().__init__(runtime, await stack.enter_async_context(Worker(runtime, WorkerSettings())))
+                super().__init__(runtime, await stack.enter_async_context(worker))
             finally:
                 _running_in.reset(token)
             self._timeouts.is_alone = True
@@ -198,7 +214,7 @@ class Harness(Bus):
             if self._closing is None:
                 raise ConfigurationError("The Harness is not open. Use `async with Harness(app) as harness`.")
             member = super().__getattribute__(name)
-            return member if name in ("advance", "drain") else hooked(member, self._then_run_until_idle)
+            return member if name in ("advance", "drain") else hooked(member, name, self._then_run_until_idle)
 
     @property
     def now(self) -> datetime:
@@ -251,42 +267,59 @@ class Harness(Bus):
         return self._transcript.of_kind(kind, self._runtime.wiring.types)
 
     @asynccontextmanager
-    async def _then_run_until_idle(self) -> AsyncIterator[None]:
+    async def _then_run_until_idle(self, method: str, arguments: Sequence[object]) -> AsyncIterator[None]:
         """Runs the app until it is idle after a call that appended.
 
         Whatever makes work counts as an append.
         """
-        database = self._runtime.database
-        before = database.appends
-        yield
-        if database.appends != before and _running_in.get() is not self:
-            await self._run()
+        database, driver = self._runtime.database, self._driver
+        if _running_in.get() is self:
+            async with driver.reading(method, arguments) if driver else nullcontext():
+                yield
+            return
+        async with driver.calling(method, arguments) if driver else nullcontext():
+            before = database.appends
+            yield
+            if database.appends != before:
+                await self._run()
 
     async def _run(self, duration: float = 0) -> None:
         if _running_in.get() is self:
             raise ConfigurationError("The app's own code cannot advance or drain its Harness. The test does.")
         assert self._worker
         self._runtime.require_own_loop()
+        if self._driver:
+            self._time_after(duration)
+            async with self._driver.at_rest(duration) as is_at_rest, self._running:
+                return await self._report(is_at_rest)
         async with self._running:
-            try:
-                end = self._clock.now + timedelta(seconds=duration)
-            except OverflowError:
-                raise ConfigurationError(f"A duration of {duration:g} s leads past the year 9999.") from None
-            is_at_rest = await run_until(end, self._clock, self._runtime.database, self._worker)
-            await self._transcript.catch_up()
-            await self._runtime.part(Unhandled).warn()
-            failure = None if self._allow_failures else await self._failures.new()
-            if not is_at_rest:
-                raise await self._failures.endless() from failure
-            if failure:
-                raise failure
+            end = self._time_after(duration)
+            await self._report(await run_until(end, self._clock, self._runtime.database, self._worker))
+
+    def _time_after(self, duration: float) -> datetime:
+        try:
+            return self._clock.now + timedelta(seconds=duration)
+        except OverflowError:
+            raise ConfigurationError(f"A duration of {duration:g} s leads past the year 9999.") from None
+
+    async def _report(self, is_at_rest: bool) -> None:
+        """Takes in the new messages, and raises for what has gone wrong."""
+        await self._transcript.catch_up()
+        await self._runtime.part(Unhandled).warn()
+        failure = None if self._allow_failures else await self._failures.new()
+        if not is_at_rest:
+            raise await self._failures.endless() from failure
+        if failure:
+            raise failure
 
 
-def _apply_overrides(wiring: Wiring, history: Container[str]) -> None:
+def _apply_overrides(wiring: Wiring, history: Container[str], *, is_explored: bool) -> None:
     """Removes listeners and retry jitter, and keeps the events whose ids are in `history` from handlers."""
     # A listener would move real messages from their queue into a throwaway database.
     wiring.services = [each for each in wiring.services if not isinstance(each, Listening)]
     wiring.handlers = {name: _overridden(handler, history) for name, handler in wiring.handlers.items()}
+    if is_explored:  # pure deliveries would otherwise share commits, in runs whose length depends on timing
+        wiring.handlers = {name: replace(handler, pure=False) for name, handler in wiring.handlers.items()}
     wiring.routes = {
         name: tuple(wiring.handlers[each.name] for each in handlers)
         for name, handlers in wiring.routes.items()

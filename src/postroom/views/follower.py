@@ -41,8 +41,11 @@ class Follower:
         followed = FollowedEvents(runtime.database, self.model, self.codecs(runtime))
         await _join(Checkpoints(runtime.database, self.model, followed.methods), followed, worker)
 
+    def reader(self, runtime: Runtime, worker: str) -> "ModelReader":
+        return ModelReader(runtime, worker, self.model, self.codecs(runtime))
+
     async def run(self, runtime: Runtime, worker: str) -> None:
-        reader = _Reader(runtime, worker, self.model, self.codecs(runtime))
+        reader = self.reader(runtime, worker)
         pause = 0.0
         with runtime.database.progress.notifying(Wakeup()) as wakeup:
             while True:
@@ -69,7 +72,7 @@ class _Stopped(Exception):
     """The read model has stopped at an error, which its checkpoint now records."""
 
 
-class _Reader:
+class ModelReader:
     """One worker's progress on the generations of one read model."""
 
     def __init__(
@@ -83,6 +86,13 @@ class _Reader:
         self._followed = FollowedEvents(runtime.database, model, codecs)
         self._checkpoints = Checkpoints(runtime.database, model, self._followed.methods)
         self._retries: dict[int, tuple[float, float]] = {}  # by generation: when, and after what delay
+
+    async def is_behind(self) -> bool:
+        """Whether a generation that has not stopped at an error has a batch for this worker."""
+        return any(
+            each.is_current and each.is_due and each.error is None and (each.is_owned or each.is_free)
+            for each in await self._checkpoints.read(self._worker)
+        )
 
     async def step(self) -> bool:
         """Applies one batch to each generation, and returns whether there was anything to do.

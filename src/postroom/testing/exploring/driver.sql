@@ -1,0 +1,2 @@
+-- name: any_cancellation_due
+SELECT {any_cancellation};

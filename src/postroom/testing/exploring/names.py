@@ -1,0 +1,97 @@
+"""Names moves and messages by what caused them, since ids are random, and puts them in the app's words."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import codec_for
+from postroom.model.messages import Message
+from postroom.storage.queries import load_queries
+from postroom.storage.rows import StoredMessage
+from postroom.testing.exploring.course import Course, Move, MoveKind
+
+SQL = load_queries(__name__)
+_LONGEST_WORDS = 120
+
+
+class Names:
+    """Those of one Harness."""
+
+    def __init__(self, runtime: Runtime, course: Course) -> None:
+        course.harnesses += 1
+        self._prefix = f"{course.harnesses}/" if course.harnesses > 1 else ""
+        self._runtime = runtime
+        self._course = course
+        self._counts: Counter[str] = Counter()
+        self._paths: dict[str, str] = {}  # by message id
+        self._words: dict[str, str] = {}
+        self._seq = 0
+        self._appends = -1
+
+    def numbered(self, name: str) -> str:
+        self._counts[name] += 1
+        return f"{name}#{self._counts[name]}"
+
+    def actor(self, name: str) -> str:
+        """The name of one that no message has caused."""
+        return self._prefix + name
+
+    def move(self, kind: MoveKind, actor: str, who: str, what: str, **details: Any) -> Move:
+        cause = self._course.taken[-1].name if self._course.taken else ""
+        return Move(self.numbered(f"{actor}:{kind}"), kind, actor, who, what, cause=cause, **details)
+
+    def path(self, message: StoredMessage, sender: str = "") -> str:
+        """Which of its sender's messages it is. A digest stands for the sender, or paths would grow long."""
+        if message.id not in self._paths:
+            digest = hashlib.blake2b((sender or self._prefix).encode(), digest_size=6).hexdigest()
+            self._paths[message.id] = self.numbered(f"{digest}/{message.name}")
+        return self._paths[message.id]
+
+    def words(self, message: StoredMessage) -> str:
+        if message.id not in self._words:
+            text = message.name
+            with suppress(Exception):  # another app's message, or one that its handler will fail on
+                kind = self._runtime.wiring.types[message.name]
+                text = repr(codec_for(kind).decode(message.payload, message.version))
+            self._words[message.id] = cut(text)
+        return self._words[message.id]
+
+    async def skip_stored(self) -> None:
+        """What the database holds by now is no move's doing."""
+        [(self._seq,)] = await self._runtime.database.fetch(SQL["last_seq"])
+
+    async def credit(self, move: Move | None) -> None:
+        """Takes the messages that were stored since the last call to be this move's."""
+        database = self._runtime.database
+        if self._appends == database.appends:
+            return
+        self._appends = database.appends
+        for message in map(StoredMessage._make, await database.fetch(SQL["stored_after"], after=self._seq)):
+            self._seq = message.seq
+            self.path(message, move.actor if move else "")
+            if move:
+                move.sent.append(self.words(message))
+                move.writes.update(["log", f"stream:{message.stream}"] if message.stream else ["log"])
+
+
+def call_name(method: str, arguments: Sequence[object]) -> str:
+    """Only classes go into it, since values may be random."""
+    kinds = (each if isinstance(each, type) else type(each) for each in arguments)
+    return f"{method}({', '.join(each.__name__ for each in kinds if issubclass(each, Message))})"
+
+
+def call_words(method: str, arguments: Sequence[object]) -> str:
+    return cut(f"{method}({', '.join(map(_argument_words, arguments))})")
+
+
+def _argument_words(argument: object) -> str:
+    with suppress(Exception):  # the call itself says what is wrong with it
+        return str(argument.__name__) if hasattr(argument, "__name__") else repr(argument)
+    return type(argument).__name__
+
+
+def cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_WORDS else f"{text[: _LONGEST_WORDS - 3]}..."
