@@ -291,7 +291,8 @@ class Harness(Bus):
         if self._driver:
             self._time_after(duration)
             async with self._driver.at_rest(duration) as is_at_rest, self._running:
-                return await self._report(is_at_rest)
+                await self._report(is_at_rest)
+            return
         async with self._running:
             end = self._time_after(duration)
             await self._report(await run_until(end, self._clock, self._runtime.database, self._worker))

@@ -19,19 +19,19 @@ from postroom.storage.runs import read_keys
 from postroom.streams.kinds import StreamKind
 from postroom.streams.loading import Loader
 from postroom.streams.replay import Replay
-from postroom.testing.exploring.actors import Actor, Cast
 from postroom.testing.exploring.course import Course, Move, MoveKind
 from postroom.testing.exploring.names import Names, cut
+from postroom.testing.exploring.participants import Participant, Participants
 from postroom.wiring.handlers import Handler
 
 _MEMBERS_SHOWN = 3
 
 
-class HeldDelivery(Actor):
+class HeldDelivery(Participant):
     """One claim."""
 
-    def __init__(self, cast: Cast, names: Names, claim: Claim, age: tuple[int, ...]) -> None:
-        super().__init__(cast)
+    def __init__(self, participants: Participants, names: Names, claim: Claim, age: tuple[int, ...]) -> None:
+        super().__init__(participants)
         self.claim = claim
         self.age = age  # the lowest is the oldest
         self.attempt: Attempt | None = None
@@ -78,7 +78,13 @@ class HeldDelivery(Actor):
 
 class SteppedLease(WorkerLease):
     def __init__(
-        self, runtime: Runtime, profile: WorkerProfile, pacer: Pacer, cast: Cast, names: Names, course: Course
+        self,
+        runtime: Runtime,
+        profile: WorkerProfile,
+        pacer: Pacer,
+        participants: Participants,
+        names: Names,
+        course: Course,
     ) -> None:
         super().__init__(runtime, profile, pacer)
         self.deliveries: dict[int, HeldDelivery] = {}  # by ticket
@@ -87,7 +93,7 @@ class SteppedLease(WorkerLease):
             runtime, self.id, self._slots, profile.lease, self._follow_ups, lambda submitted: None
         )
         self.runner.lease = self
-        self._cast = cast
+        self._participants = participants
         self._names = names
         self._declared = {name: index for index, name in enumerate(runtime.wiring.handlers)}
 
@@ -101,7 +107,7 @@ class SteppedLease(WorkerLease):
             if pause and not (self.claims_made != before and self._unclaimed):
                 return
 
-    def offers(self) -> list[tuple[Actor, Move]]:
+    def offers(self) -> list[tuple[Participant, Move]]:
         """The deliveries' moves: first those that have started, and then the oldest.
 
         None starts while one of a higher priority waits to. Once started, they go on in any order.
@@ -147,13 +153,13 @@ class SteppedLease(WorkerLease):
         refused: Submitted | None = None,
     ) -> None:
         age = (len(self.course.taken), stored.seq, self._declared[handler.name])
-        delivery = self.deliveries[claim.ticket] = HeldDelivery(self._cast, self._names, claim, age)
-        self._cast.add(delivery)
+        delivery = self.deliveries[claim.ticket] = HeldDelivery(self._participants, self._names, claim, age)
+        self._participants.add(delivery)
         try:
             await super()._deliver(claim, stored, handler, members, refused)
         finally:
             del self.deliveries[claim.ticket]
-            self._cast.remove(delivery)
+            self._participants.remove(delivery)
 
 
 class _NoBackoff(Backoff):

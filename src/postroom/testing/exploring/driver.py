@@ -1,6 +1,6 @@
 """The worker of an explored Harness. It does one thing at a time, and a course chooses which.
 
-Nothing runs in the background. Between two moves, when every actor has stopped, it does itself what a
+Nothing runs in the background. Between two moves, when every participant has stopped, it does itself what a
 worker's own tasks would: it ends cancelled commands, ticks, and looks for read models that trail.
 """
 
@@ -21,10 +21,10 @@ from postroom.storage.queries import load_queries
 from postroom.streams.loading import Loader
 from postroom.streams.store import bus_store
 from postroom.testing.clock import Jumps, VirtualClock
-from postroom.testing.exploring.actors import Actor, Cast
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.deliveries import SteppedLease, SteppedLoader
 from postroom.testing.exploring.names import Names, call_name, call_words
+from postroom.testing.exploring.participants import Participant, Participants
 from postroom.views.follower import Follower, ModelReader
 
 SQL = load_queries(__name__)
@@ -35,7 +35,7 @@ _MISSES = 3
 _TEST = "the test"
 
 
-class _Caller(Actor):
+class _Caller(Participant):
     """A call of the test's."""
 
     duration = 0.0  # of an `advance`
@@ -50,7 +50,7 @@ class Driver(Worker):
         super().__init__(runtime, WorkerSettings(concurrency=_SLOTS))
         self._clock = clock
         self._course = course
-        self._cast = Cast()
+        self._participants = Participants()
         self._names = Names(runtime, course)
         self._callers: dict[asyncio.Task[Any] | None, _Caller] = {}
         self._readers: dict[str, ModelReader] = {}
@@ -124,15 +124,15 @@ class Driver(Worker):
         if task in self._callers:
             yield self._callers[task]
             return
-        caller = self._callers[task] = _Caller(self._cast)
-        self._cast.add(caller)
-        self._cast.expects_calls = True
+        caller = self._callers[task] = _Caller(self._participants)
+        self._participants.add(caller)
+        self._participants.expects_calls = True
         try:
             yield caller
         finally:
             del self._callers[task]
-            self._cast.remove(caller)
-            self._cast.expects_calls = True
+            self._participants.remove(caller)
+            self._participants.expects_calls = True
 
     async def _rest(self, caller: _Caller) -> None:
         caller.is_resting = True
@@ -145,7 +145,7 @@ class Driver(Worker):
     def _require_running(self) -> None:
         if self._error:
             raise self._error
-        if self._cast.is_dismissed:
+        if self._participants.is_dismissed:
             raise ConfigurationError("The worker has stopped. Use the bus inside its `async with` block.")
 
     def _look_for_work(self) -> None:
@@ -156,12 +156,14 @@ class Driver(Worker):
     # The worker's side
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._cast.dismiss()
-        self._cast.changed.notify()
+        self._participants.dismiss()
+        self._participants.changed.notify()
         await super().__aexit__(kind, error, traceback)
 
     def _new_lease(self) -> WorkerLease:
-        return SteppedLease(self._runtime, self._profile, self._pacer, self._cast, self._names, self._course)
+        return SteppedLease(
+            self._runtime, self._profile, self._pacer, self._participants, self._names, self._course
+        )
 
     async def _serve(self, lease: WorkerLease) -> None:
         heartbeat = asyncio.create_task(keep_lease(self._database, lease.id, self._profile.lease))
@@ -175,7 +177,7 @@ class Driver(Worker):
             except BaseException as error:  # it is the test's to report, whatever a chooser has raised
                 self._error = error
             self._stopping = True
-            self._cast.dismiss()
+            self._participants.dismiss()
             await lease.finish_held()
         finally:
             tasks = [heartbeat, *lease.held.values()]
@@ -189,13 +191,13 @@ class Driver(Worker):
             if isinstance(service, Follower):
                 self._readers[service.name] = service.reader(self._runtime, self._lease.id)
                 await self._follow(service.name)
-        while not self._cast.is_dismissed:
-            await self._cast.until_stopped()
-            if not self._cast.is_dismissed:
+        while not self._participants.is_dismissed:
+            await self._participants.until_stopped()
+            if not self._participants.is_dismissed:
                 await self._step()
 
     async def _step(self) -> None:
-        """Does the next thing. All actors have stopped, and it returns once it may have set one off."""
+        """Does the next thing. All participants have stopped, and it returns once it may have set one off."""
         lease = self._lease
         # Nothing else may run while a handler's transaction is open, as that may hold SQLite's one lock.
         for each in lease.deliveries.values():
@@ -208,18 +210,21 @@ class Driver(Worker):
             jump_to = await self._racing_jump()
         elif self._is_working and not (jump_to := await self._jump_at_rest()):
             return None
-        if self._cast.changed.is_notified:
+        if self._participants.changed.is_notified:
             return None
         if offers := self._offers(jump_to):
             return await self._take(offers, jump_to)
-        if not await self._cast.changed.wait(self._database.timings.poll_interval) and self._resting():
+        if (
+            not await self._participants.changed.wait(self._database.timings.poll_interval)
+            and self._resting()
+        ):
             self._look_for_work()
         return None
 
-    def _offers(self, jump_to: datetime | None) -> list[tuple[Actor | None, Move]]:
+    def _offers(self, jump_to: datetime | None) -> list[tuple[Participant | None, Move]]:
         """In the plain run's order of preference."""
         calls = [(each, move) for each in self._callers.values() for move in each.offers]
-        offers: list[tuple[Actor | None, Move]] = [each for each in calls if each[1].kind == "call"]
+        offers: list[tuple[Participant | None, Move]] = [each for each in calls if each[1].kind == "call"]
         offers += [(None, move) for move in self._follows.values()]
         offers += self._lease.offers()
         if jump_to:
@@ -232,7 +237,7 @@ class Driver(Worker):
         return offers
 
     async def _take(
-        self, offers: Sequence[tuple[Actor | None, Move]], jump_to: datetime | None = None
+        self, offers: Sequence[tuple[Participant | None, Move]], jump_to: datetime | None = None
     ) -> None:
         actors = {move: actor for actor, move in offers if move.kind != "crash" or self._course.crashes_left}
         move = self._last = self._course.take(list(actors))
@@ -267,7 +272,7 @@ class Driver(Worker):
         if is_due:
             await self._lease.runner.aborts.stop_aborted()
             self._lease.release_aborted()
-            await self._cast.until_stopped()
+            await self._participants.until_stopped()
             while await sweep(self._database):
                 pass
         await self._names.credit(self._last)
@@ -303,7 +308,7 @@ class Driver(Worker):
         if not await is_at_rest(self._database, self._lease.id, retries=False, trusts_lanes=True):
             self._misses += 1
             if self._misses > _MISSES:
-                await self._cast.changed.wait(self._database.timings.poll_interval)
+                await self._participants.changed.wait(self._database.timings.poll_interval)
                 self._database.changed()
             self._lease.tick_now()
             return None

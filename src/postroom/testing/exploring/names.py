@@ -1,6 +1,7 @@
 """Names moves and messages by what caused them, since ids are random, and puts them in the app's words."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -52,10 +53,12 @@ class Names:
 
     def words(self, message: StoredMessage) -> str:
         if message.id not in self._words:
-            text = message.name
-            with suppress(Exception):  # another app's message, or one that its handler will fail on
+            try:
                 kind = self._runtime.wiring.types[message.name]
                 text = repr(codec_for(kind).decode(message.payload, message.version))
+            except Exception:  # nothing in the app takes it, or its handler will fail on it
+                fields = json.loads(message.payload or "{}")
+                text = f"{message.name}({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
             self._words[message.id] = cut(text)
         return self._words[message.id]
 

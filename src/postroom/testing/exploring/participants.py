@@ -9,7 +9,7 @@ from typing import Any
 from postroom.storage.database import Wakeup
 from postroom.testing.exploring.course import Move
 
-# Seconds until a look at an actor that has not stopped: first for a wait that only another actor can end,
+# Seconds until a look at one that has not stopped: first for a wait that only another participant can end,
 # and in the end to let the others go on whatever it waits for.
 _FIRST_LOOK, _PATIENCE = 0.001, 2.0
 # Turns of the loop in which a task that was woken gets to its next call, through any `gather` or `wait_for`.
@@ -17,14 +17,14 @@ _TURNS = 12
 _LIBRARIES = (str(Path(__file__).parents[2]), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
-class Actor:
+class Participant:
     """A delivery or a call. It runs until it waits for its next move, or ends."""
 
-    def __init__(self, cast: "Cast") -> None:
+    def __init__(self, participants: "Participants") -> None:
         self.name = ""
         self.task = asyncio.current_task()
         self.is_overdue = False  # it has run for so long that the others go on beside it
-        self._cast = cast
+        self._participants = participants
         self._offers: Sequence[Move] = ()
         self._gate: asyncio.Future[Move | None] | None = None
 
@@ -39,15 +39,15 @@ class Actor:
     async def hold(self, *offers: Move) -> Move | None:
         """Waits to be released, and returns the move that was taken. None: it is to go on without one."""
         self.release()  # a task that it has left behind
-        if self._cast.is_dismissed:
+        if self._participants.is_dismissed:
             return None
         self._offers, self.is_overdue = offers, False
         self._gate = asyncio.get_running_loop().create_future()
-        self._cast.changed.notify()
+        self._participants.changed.notify()
         return await self._gate
 
     async def until_released(self) -> None:
-        """For another task of an actor that is held."""
+        """For another task of a participant that is held."""
         assert self._gate
         await asyncio.wait([self._gate])
 
@@ -56,31 +56,31 @@ class Actor:
             self._gate.set_result(move)
 
 
-class Cast:
-    """The actors of one Harness."""
+class Participants:
+    """The participants of one Harness."""
 
     def __init__(self) -> None:
-        self.changed = Wakeup()  # an actor has come, stopped or gone
+        self.changed = Wakeup()  # a participant has come, stopped or gone
         self.is_dismissed = False  # nothing is held any more
         self.expects_calls = False  # the test has been running, and more of its tasks may be about to call
-        self._actors: dict[Actor, None] = {}
+        self._all: dict[Participant, None] = {}
 
-    def add(self, actor: Actor) -> None:
-        self._actors[actor] = None
+    def add(self, participant: Participant) -> None:
+        self._all[participant] = None
         self.changed.notify()
 
-    def remove(self, actor: Actor) -> None:
-        actor.release()
-        del self._actors[actor]
+    def remove(self, participant: Participant) -> None:
+        participant.release()
+        del self._all[participant]
         self.changed.notify()
 
     def dismiss(self) -> None:
         self.is_dismissed = True
-        for actor in self._actors:
-            actor.release()
+        for participant in self._all:
+            participant.release()
 
     async def until_stopped(self) -> None:
-        """Returns when no actor runs. Afterwards `changed` says whether that still holds."""
+        """Returns when no participant runs. Afterwards `changed` says whether that still holds."""
         pause = _FIRST_LOOK
         while True:
             if self.expects_calls:
@@ -98,12 +98,12 @@ class Cast:
             if all(_waits_for_peer(each.task) for each in self._running()):
                 return
             if pause >= _PATIENCE / 2:  # the pauses so far add up to twice the last
-                for actor in self._running():
-                    actor.is_overdue = True
+                for participant in self._running():
+                    participant.is_overdue = True
             pause *= 2
 
-    def _running(self) -> list[Actor]:
-        return [each for each in self._actors if not (each.is_held or each.is_overdue)]
+    def _running(self) -> list[Participant]:
+        return [each for each in self._all if not (each.is_held or each.is_overdue)]
 
 
 async def _take_turns() -> None:
@@ -112,7 +112,7 @@ async def _take_turns() -> None:
 
 
 def _waits_for_peer(task: asyncio.Task[Any] | None) -> bool:
-    """Whether the user's own code waits for an asyncio lock, event or queue, as one that a held actor has."""
+    """Whether the user's own code waits for an asyncio lock, event or queue, which a held one may have."""
     caller, awaited = "", task.get_coro() if task else None
     while frame := getattr(awaited, "cr_frame", None):
         if frame.f_globals.get("__name__") in ("asyncio.locks", "asyncio.queues"):
