@@ -14,6 +14,7 @@ import psycopg
 import pytest
 
 from postroom import (
+    Aggregate,
     App,
     Command,
     Event,
@@ -123,7 +124,7 @@ def left(url):
     async def work(bus):
         await bus.send(old.Order("done"))
         await bus.send(old.Order("wrong"), id="dead")
-        await bus.publish(old.Ordered("seen"))
+        await bus.publish(old.Ordered("seen"), id="seen")
         await bus.send(old.Open("basket"))
         await bus.slips.start(old.Parcel("large"), SLIP, id="slip")
         await bus.drain()
@@ -161,7 +162,8 @@ def findings(result):
 def test_the_same_code_and_code_that_upcasts_pass(check, left):
     result = check(release(), left)
     assert result.text == (
-        "No problems. Checked messages: 6, schedules: 1, sagas: 1, slips: 1, view documents: 1.\n"
+        "No problems. Checked messages: 6, schedules: 1, sagas: 1, slips: 1, view documents: 1, "
+        "past events: 2.\n"
     )
     assert findings(check(release(int, version=2), left, "--json")) == {}
     assert findings(check(release(without=["mail's name"], aliases=["shop.mail"]), left, "--json")) == {}
@@ -178,6 +180,7 @@ def test_what_the_new_classes_cannot_read_is_found_and_grouped(check, left, monk
         ("unreadable", "Slips that are at app://shop/approve"): {"slip"},
         ("unreadable", "Slips that may have to undo app://shop/pack"): {"slip"},
         ("unreadable", "Documents of the view Sizes"): {"last"},
+        ("unreadable", "Past Ordered events"): {"seen", "event"},
     }
     result = check(release(int), left)
     assert result.code == 1
@@ -185,7 +188,7 @@ def test_what_the_new_classes_cannot_read_is_found_and_grouped(check, left, monk
     assert first == "Unfinished Order messages: 3, such as delayed, unrouted, routed"
     assert "Order.size" in reason
     assert fix.startswith("  Fix: ") and "upcast" in fix
-    assert result.out.splitlines()[-1].startswith("Found 8 problems. Checked messages: 6")
+    assert result.out.splitlines()[-1].startswith("Found 9 problems. Checked messages: 6")
 
 
 def test_work_that_no_handler_would_take_is_found_until_the_fixes_are_made(check, left):
@@ -209,6 +212,35 @@ def test_work_that_no_handler_would_take_is_found_until_the_fixes_are_made(check
     new = release(without=["order", "mail", "Basket"])
     run(new, left, fix)
     assert findings(check(new, left, "--json")) == {}
+
+
+def test_the_past_events_of_aggregates_are_read_at_every_version(check, url):
+    def with_shelf(kind, version, readable):
+        @dataclass
+        class Shelved(Event, name="check.Shelved", version=version):
+            size: kind
+
+            @classmethod
+            def upcast(cls, data, version):
+                return {"size": 0} if version in readable else data
+
+        @dataclass
+        class Shelf(Aggregate, name="check.Shelf"):
+            @applies
+            def shelved(self, event: Shelved):
+                pass
+
+        async def fill(bus):
+            await bus.streams.update(Shelf, str(version), lambda shelf: shelf.emit(Shelved(kind())))
+
+        return SimpleNamespace(app=App("shop"), Shelf=Shelf, fill=fill)
+
+    for old in with_shelf(str, 1, ()), with_shelf(str, 2, ()):
+        run(old, url, old.fill)
+    [finding] = json.loads(check(with_shelf(int, 3, [1]), url, "--json").out)["findings"]
+    assert (finding["subject"], finding["count"]) == ("Past check.Shelved events", 1)
+    assert "stored at version 2" in finding["reason"]
+    assert check(with_shelf(int, 3, [1, 2]), url).text.endswith("past events: 2.\n")
 
 
 def test_the_work_of_another_app_is_left_alone(check, left):

@@ -22,3 +22,8 @@ async def test_a_run_is_one_trace_and_is_counted_while_it_is_open(spans, collect
     assert traces["process BookTrip"] == traces["process Reserve"] == traces["process Release"]
     outcomes = {span.name: span.attributes.get("postroom.outcome") for span in spans()}
     assert (outcomes["process BookTrip"], outcomes["process Release"]) == ("suspended", "done")
+    ids = {span.name: span.attributes.get("postroom.workflow.id") for span in spans()}
+    assert {name: id for name, id in ids.items() if id} == dict.fromkeys(
+        ["process BookTrip", "process postroom.calls.trips.book", "process postroom.workflows.trips.book"],
+        "a",
+    )

@@ -16,6 +16,7 @@ from postroom.model.errors import InvalidMessage
 from postroom.storage.queue import pause_or_resume
 from postroom.views.checkpoints import restart
 from postroom.wiring.handlers import Handler
+from postroom.workflows.abandonment import drop_stranded
 
 
 class Admin:
@@ -122,14 +123,15 @@ class Admin:
         Of a handler that this app still has, only the places and deliveries go of messages that it takes
         neither here nor on a live worker. Commands that are not routed yet stay, for whichever handler
         takes them next. It is one write, as large as what is discarded. Of a view or projection, the
-        checkpoints and documents go of every version but this app's; a projection's tables stay.
+        checkpoints and documents go of every version but this app's; a projection's tables stay. Of a
+        workflow, the open runs end as rejected, with nothing undone.
 
         Raises `Conflict` if all of the handler is in use, or a live worker has a removed one, and `NotFound`
         for an unknown name.
         """
         await require_known(self._database, handler, self._handlers)
         if handler in self._handlers or not await self._models.forget(handler, _checked(actor)):
-            await forget(self._database, handler, self._handlers.get(handler), _checked(actor))
+            await forget(self._runtime, handler, self._handlers.get(handler), _checked(actor))
 
     async def rebuild(self, name: str, *, actor: str | None = None) -> None:
         """Have workers build a view or projection again from the start of the log.
@@ -157,7 +159,9 @@ class Admin:
         It reads every message once, and writes in small batches. It is safe to interrupt, and never runs
         by itself.
         """
-        return await prune(self._database, seconds(older_than, "older_than"), _checked(actor))
+        age, actor = seconds(older_than, "older_than"), _checked(actor)
+        await drop_stranded(self._runtime)
+        return await prune(self._database, age, actor)
 
 
 def _checked(actor: str | None) -> str | None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
+from postroom.admin.workflows import give_up_forgotten
 from postroom.engine.registry import release_name
+from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.model.messages import stored_aliases, stored_name, subclasses
 from postroom.storage import queue
@@ -30,7 +32,8 @@ async def require_known(database: Database, handler: str, declared: Collection[s
         )
 
 
-async def forget(database: Database, handler: str, declared: Handler | None, actor: str | None) -> None:
+async def forget(runtime: Runtime, handler: str, declared: Handler | None, actor: str | None) -> None:
+    database = runtime.database
     kept: list[str] = []
     if declared:
         live = await database.fetch(SQL["live_names"], handler=handler)
@@ -47,6 +50,9 @@ async def forget(database: Database, handler: str, declared: Handler | None, act
         raise Conflict(
             f"Cannot forget {handler!r}: it is in use by the worker with pid {pid} on {host}{others}. {_FIX}"
         )
+    await give_up_forgotten(
+        runtime, handler
+    )  # while its name is known, so that a crash here can be made good
     if not declared:
         await release_name(database, handler, is_read_model=False)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from postroom.admin.lanes import lane_waits
 from postroom.admin.processes import slip_waits, step_of
 from postroom.admin.records import DeliveryRecord, MessageStatus, TracedDelivery, TracedMessage, Wait, moment
-from postroom.admin.workflows import run_of, run_waits
+from postroom.admin.workflows import run_waits
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage, NotFound
@@ -20,6 +20,7 @@ from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage, as_list, as_time
 from postroom.wiring.wiring import Wiring
+from postroom.workflows.definition import run_of
 
 SQL = load_queries(__name__)
 _STOPPING = Wait("abort", "keeps its keys until its code has stopped, or its worker's lease has run out")

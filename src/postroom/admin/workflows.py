@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from postroom.admin.processes import read_unfinished
 from postroom.admin.records import DeliveryRecord, Wait
 from postroom.engine.runtime import Runtime
 from postroom.storage.database import Database
@@ -11,23 +12,14 @@ from postroom.storage.progress import read_dead_reporters
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, as_list
 from postroom.workflows import store
+from postroom.workflows.abandonment import abandon_forgotten
+from postroom.workflows.definition import run_of
 from postroom.workflows.history import Head
-from postroom.workflows.signals import StepAddress, abandon, caller_of, send_signal
+from postroom.workflows.signals import StepAddress, abandon, caller_of, send_signal, signal_name
+from postroom.workflows.workflows import known_signals
 
 SQL = load_queries(__name__)
-_KEY = "postroom:workflow:"
 _SHOWN = 3
-
-
-def run_of(keys: Sequence[str], handler: str) -> tuple[str, str] | None:
-    """The workflow's oldest name and the id of the run that a delivery with these keys is for."""
-    for key in keys:
-        if key.startswith(own := f"{_KEY}{handler}:"):  # a name may have a colon
-            return handler, key.removeprefix(own)
-        if key.startswith(_KEY):
-            name, _, id = key.removeprefix(_KEY).partition(":")
-            return name, id
-    return None
 
 
 async def _dead_calls(database: Database) -> dict[tuple[str, str, str], list[str]]:
@@ -89,6 +81,16 @@ async def run_waits(database: Database, suspended: Iterable[DeliveryRecord]) -> 
 def _some(texts: Sequence[str]) -> str:
     more = len(texts) - _SHOWN
     return ", ".join(texts[:_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+async def give_up_forgotten(runtime: Runtime, handler: str) -> None:
+    """If the handler was a workflow, ends the runs whose commands have gone with it.
+
+    They may have begun under former names that only its code knew, so this looks at all open runs.
+    """
+    if signal_name(handler) in await known_signals(runtime.database):
+        names = {name for name, _, _ in await read_unfinished(runtime.database)}
+        await abandon_forgotten(runtime, sorted(name for name in names if name.startswith(store.HEADS)))
 
 
 async def give_up_turns(runtime: Runtime, ids: Sequence[int], actor: str | None) -> None:

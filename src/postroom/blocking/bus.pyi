@@ -315,10 +315,12 @@ class SyncWorkflows:
         Calls that have not started are withdrawn, child workflows are cancelled, and running calls are waited
         for. `Cancelled` is then raised once in each live branch, before anything more is sent. If that leaves
         the function, the calls that succeeded are undone, and the command is rejected with the code
-        `"cancelled"`. Asking again does nothing.
+        `"cancelled"`. Asking again does nothing until `Cancelled` has been raised, and after that raises it
+        again.
 
-        A run whose command is still in line takes its first turn before that. Raises `NotFound` if no run
-        has the id, or is on its way to a workflow of this app.
+        A run whose command is still in line takes its first turn before that. A delayed command is withdrawn,
+        if its own id is the run's. Raises `NotFound` if no run has the id, or is on its way to a workflow of
+        this app.
         """
 
 class SyncAdmin:
@@ -387,7 +389,8 @@ class SyncAdmin:
         Of a handler that this app still has, only the places and deliveries go of messages that it takes
         neither here nor on a live worker. Commands that are not routed yet stay, for whichever handler
         takes them next. It is one write, as large as what is discarded. Of a view or projection, the
-        checkpoints and documents go of every version but this app's; a projection's tables stay.
+        checkpoints and documents go of every version but this app's; a projection's tables stay. Of a
+        workflow, the open runs end as rejected, with nothing undone.
 
         Raises `Conflict` if all of the handler is in use, or a live worker has a removed one, and `NotFound`
         for an unknown name.

@@ -17,6 +17,7 @@ from postroom.engine.observation import Observation
 from postroom.engine.preparation import check_predecessors, prepare
 from postroom.engine.router import Router
 from postroom.engine.runner import Runner, must_wait_for_thread
+from postroom.model.ancestry import read_ancestry
 from postroom.model.durations import whole_microseconds
 from postroom.model.errors import Reject, Unavailable
 from postroom.storage.committer import StaleAppend
@@ -275,9 +276,17 @@ class Run:
     async def _give_back(self, deliveries: Collection[int]) -> None:
         """Puts members that are still to run back in their lines, at no cost in attempts."""
         finishes = [
-            Finish(claim.delivery, self._runner.worker, claim.ticket, "retrying", claim.attempts, delay=0)
+            Finish(
+                claim.delivery,
+                self._runner.worker,
+                claim.ticket,
+                "retrying",
+                claim.attempts,
+                error=_given_back(stored),
+                delay=0,
+            )
             for part in self._parts
-            for claim, _ in part
+            for claim, stored in part
             if claim.delivery in deliveries
         ]
         if finishes:
@@ -294,3 +303,8 @@ class Run:
     def _free_slot(self) -> None:
         self._runner.slots.free(self._head)
         self._has_slot = False
+
+
+def _given_back(stored: StoredMessage) -> str | None:
+    """As `give_back` in queue.sql: a failed batch may have had it, so it must not be withdrawn."""
+    return "A worker gave it back." if read_ancestry(stored.ancestry).reports_to else None

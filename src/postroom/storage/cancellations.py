@@ -1,8 +1,10 @@
 """Reads of the commands that are to be cancelled. `queue.cancel_commands` ends them."""
 
+from collections.abc import Sequence
+
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import CancelCause, StoredMessage
+from postroom.storage.rows import CancelCause, Row, StoredMessage
 
 SQL = load_queries(__name__)
 
@@ -17,6 +19,11 @@ async def read_timer(database: Database, name: str) -> StoredMessage | None:
     """The last command that was sent with this timer's name, unless that is known to have started."""
     rows = await database.fetch(SQL["by_timer"], timer=name)
     return StoredMessage._make(rows[0]) if rows else None
+
+
+async def read_whereabouts(database: Database, ids: Sequence[str]) -> list[Row]:
+    """Each command's id and ancestry, and the handler and keys of its delivery if it has one."""
+    return await database.fetch(SQL["whereabouts"], ids=ids)
 
 
 async def read_due(

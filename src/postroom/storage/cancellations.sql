@@ -7,6 +7,11 @@ SELECT {envelope} FROM postroom.messages m WHERE id = :id;
 -- name: by_timer
 SELECT {envelope} FROM postroom.messages m WHERE seq = (SELECT seq FROM postroom.named_timers WHERE name = :timer);
 
+-- name: whereabouts
+SELECT id, CAST(ancestry AS text), (SELECT handler FROM postroom.deliveries WHERE seq = m.seq),
+    (SELECT keys FROM postroom.deliveries WHERE seq = m.seq)
+FROM postroom.messages m WHERE id IN :ids;
+
 -- name: with_message (sqlite)
 LEFT JOIN postroom.messages m ON m.seq = c.seq
 

@@ -88,7 +88,7 @@ DELETE FROM postroom.worker_capabilities WHERE worker = :worker;
 
 -- name: put_back
 -- One that was aborted never resumes. Its cancellation is due from now on.
-UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, resumes_at = CASE WHEN ticket >= 0 THEN {now} END
+UPDATE postroom.deliveries AS d SET state = 'retrying', claimed_by = NULL, resumes_at = CASE WHEN ticket >= 0 THEN {now} END
 
 -- name: recover
 -- Puts back the claims whose worker is gone. Only a suspect uses up an attempt, since only it ran alone.
@@ -96,15 +96,20 @@ UPDATE postroom.deliveries SET state = 'retrying', claimed_by = NULL, resumes_at
 WHERE id IN (SELECT id FROM postroom.deliveries WHERE {orphaned} {skip_locked})
 RETURNING id;
 
+-- name: give_back
+-- Its code may have begun. A command with an error counts as tried, so its sender can no longer withdraw it.
+{put_back}, error = coalesce(error, (
+    SELECT 'A worker gave it back.' FROM postroom.messages m WHERE m.seq = d.seq AND {reports_outcome}))
+
 -- name: release
-{put_back}
+{give_back}
 WHERE id IN (
     SELECT id FROM postroom.deliveries WHERE state = 'running' AND claimed_by = :worker AND NOT id IN :kept {skip_locked})
 RETURNING id;
 
 -- name: release_tickets
 -- It skips no locked row, as a second abort may be looking at one.
-{put_back} WHERE state = 'running' AND claimed_by = :worker AND abs(ticket) IN :tickets RETURNING id;
+{give_back} WHERE state = 'running' AND claimed_by = :worker AND abs(ticket) IN :tickets RETURNING id;
 
 -- name: annotate
 UPDATE postroom.deliveries SET error = :note WHERE id = :delivery AND claimed_by = :worker AND ticket = :ticket;

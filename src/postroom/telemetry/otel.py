@@ -101,6 +101,10 @@ class Spans:
         name = f"process {messages[0][0].name}"
         return _as_current(self._tracer.start_span(name, root, SpanKind.CONSUMER, attributes, links), root)
 
+    def annotate(self, attributes: Attributes) -> None:
+        """Adds to the current span what only its handler knows."""
+        trace.get_current_span().set_attributes(attributes)
+
     def fail(self, span: Span, error: BaseException) -> None:
         """Marks the span as failed.
 

@@ -17,6 +17,7 @@ from pydantic_core import from_json, to_json
 from postroom.engine.attempt import Attempt
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime
+from postroom.engine.uncommitted import Uncommitted
 from postroom.items.documents import document_data, is_record
 from postroom.items.hold import Hold
 from postroom.items.records import WORKFLOW_URI, Item, WorkItem
@@ -24,7 +25,7 @@ from postroom.items.store import ITEMS, ItemAction, ItemChange, ItemEntry, ItemV
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import InvalidMessage, NotFound, Reject, storable
-from postroom.storage.documents import insert
+from postroom.storage.documents import Documents, insert
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.rows import StoredDocument, Unit
 from postroom.workflows.history import RecordedStep, moment
@@ -127,7 +128,7 @@ class Ask(ExternalStep):
 
     async def look(self, attempt: Attempt, outbox: Outbox) -> str | None:
         """Close the item if it is decided or overdue. An answer that the form refuses opens it again."""
-        if not (rows := await _unclosed(attempt, [self.id])):
+        if not (rows := await attempt.read(_unclosed(attempt.documents, [self.id]))):
             return None
         [row] = rows
         ask, now = _StoredAsk.read(row.data), attempt.runtime.database.now()
@@ -156,7 +157,9 @@ class Ask(ExternalStep):
         return Answer(form and decoded(form, end["answer"], end["version"]), end["actor"])
 
     async def close(self, attempt: Attempt, outbox: Outbox) -> None:
-        await withdraw_items(attempt, outbox, [self.id])
+        await attempt.read(
+            withdraw_items(attempt.documents, outbox, [self.id], attempt.runtime.database.now())
+        )
 
     def _accepted(self, answer: str | None) -> dict[str, Any]:
         """The worklist could check the answer only against the form's schema, and not with its class."""
@@ -166,18 +169,20 @@ class Ask(ExternalStep):
         return {"answer": codec.encode(codec.parse(answer or "{}")), "version": codec.version}
 
 
-async def withdraw_items(attempt: Attempt, outbox: Outbox, ids: Sequence[str]) -> None:
+async def withdraw_items(
+    documents: Documents | Uncommitted, outbox: Outbox, ids: Sequence[str], now: datetime
+) -> None:
     """Close those of these items that are not closed. A decision that the run has not taken is dropped."""
-    for row in await _unclosed(attempt, ids):
+    for row in await _unclosed(documents, ids):
         ask = _StoredAsk.read(row.data)
-        ask.decision, ask.item.submission = ItemEntry(attempt.runtime.database.now(), "withdrawn"), ""
+        ask.decision, ask.item.submission = ItemEntry(now, "withdrawn"), ""
         outbox.unit.writes.append(row.update("closed", ask.text()))
         if ask.timer:
             outbox.cancel(ask.timer)
 
 
-async def _unclosed(attempt: Attempt, ids: Sequence[str]) -> list[StoredDocument]:
-    rows = await attempt.read(attempt.documents.get_all([(ITEMS, id) for id in ids])) if ids else []
+async def _unclosed(documents: Documents | Uncommitted, ids: Sequence[str]) -> list[StoredDocument]:
+    rows = await documents.get_all([(ITEMS, id) for id in ids]) if ids else []
     return [row for row in rows if row and row.status != "closed"]
 
 

@@ -1,12 +1,14 @@
 """A workflow as it was declared, once that is checked."""
 
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from postroom.model.messages import Message
 from postroom.wiring.folds import By
 from postroom.wiring.states import id_text
+
+_KEY = "postroom:workflow:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ class WorkflowDefinition:
 
     def key(self, id: str) -> str:
         """That of a run's turns. It has the workflow's oldest name, so that a rename keeps the order."""
-        return f"postroom:workflow:{(*self.names[1:], self.name)[0]}:{id}"
+        return f"{_KEY}{(*self.names[1:], self.name)[0]}:{id}"
 
     def id_of_command(self, command: object) -> str | None:
         """None if it has no `by`, so that the command's own id is the run's."""
@@ -38,6 +40,17 @@ class WorkflowDefinition:
         by = next(self.receives[base] for base in type(event).__mro__ if base in self.receives)
         value = picked(by, event)
         return None if value in (None, "") else id_text(value, "run", self.name)
+
+
+def run_of(keys: Sequence[str], handler: str) -> tuple[str, str] | None:
+    """The workflow's oldest name and the id of the run that a delivery with these keys is for."""
+    for key in keys:
+        if key.startswith(own := f"{_KEY}{handler}:"):  # a name may have a colon
+            return handler, key.removeprefix(own)
+        if key.startswith(_KEY):
+            name, _, id = key.removeprefix(_KEY).partition(":")
+            return name, id
+    return None
 
 
 def picked(by: By, message: object) -> object:

@@ -13,11 +13,12 @@ from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, Reject
 from postroom.model.messages import CommandFailed, Event, stored_name
 from postroom.storage.rows import StoredDocument, Unit
+from postroom.telemetry import active_spans
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.folds import By
 from postroom.wiring.invocation import Invocation
 from postroom.workflows import store
-from postroom.workflows.asks import withdraw_items
+from postroom.workflows.abandonment import CODE, abandon_run, cancel_orphan
 from postroom.workflows.cache import MachineCache
 from postroom.workflows.definition import WorkflowDefinition, picked
 from postroom.workflows.history import Head
@@ -83,8 +84,15 @@ class WorkflowStep(HandlerStep):
         id = run_id(definition, message, attempt.envelope)
         if id is None:
             raise Skip(f"It names no run of {definition.name}.")
+        if spans := active_spans():
+            spans.annotate({"postroom.workflow.id": id})
         document = await attempt.read(store.load_head(attempt.documents, definition.names, id))
-        head = self._admit(message, id, document, attempt)
+        try:
+            head = self._admit(message, id, document, attempt)
+        except Skip:
+            if isinstance(message, WorkflowSignal) and message.kind == "child":
+                return cancel_orphan(attempt.outbox, message, attempt.envelope.causation_id)
+            raise
         if document and head:
             if isinstance(message, WorkflowSignal) and message.kind == "abandon":
                 return await _abandon(attempt, document, head, message.text)
@@ -180,12 +188,7 @@ def _is_for(message: Any, head: Head) -> bool:
 
 
 async def _abandon(attempt: Attempt, document: StoredDocument, head: Head, reason: str) -> None:
-    """Ends a run that cannot be replayed. Its undos are made by its code, so none can run."""
-    head.reason, head.code, head.waiting_for = reason, "discarded", []
-    settle(attempt, await command_of(attempt, head), rejection=Reject(reason, code=head.code))
-    turns = await attempt.read(store.load_turns(attempt.documents, head))
-    steps = [step for turn in turns for step in turn.steps if step.id]
-    await withdraw_items(attempt, attempt.outbox, [step.id for step in steps if step.kind == "ask"])
-    attempt.outbox.unit.cancels += (step.id for step in steps if step.kind in ("sleep", "receive"))
-    attempt.outbox.unit.writes.append(document.update("rejected", head.text()))
+    """Ends a run that cannot be replayed."""
+    settle(attempt, await command_of(attempt, head), rejection=Reject(reason, code=CODE))
+    await attempt.read(abandon_run(attempt.runtime, attempt.documents, attempt.outbox, document, reason))
     attempt.runtime.part(MachineCache).drop(head.run)

@@ -83,6 +83,7 @@ class Head:
     has_unsent: bool = False  # it has begun more steps than it has sent, and a signal will wake it for them
     pages: int = 0  # how many pages the turns before the tail fill
     tail_turns: int = 0
+    cancellations: int = 0  # how often a cancellation has raised Cancelled
     calls: dict[str, dict[str, int]] = field(default_factory=dict)
     waiting_for: list[str] = field(default_factory=list)
     result: str | None = None  # JSON

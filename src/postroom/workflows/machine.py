@@ -120,6 +120,7 @@ class Machine:
         self._is_undoing = False
         self.cancel_reason: str | None = None
         self.is_stopping = False  # it is cancelled, and waits for its calls before it raises that
+        self.cancellations: list[int] = []  # when each has raised Cancelled, in microseconds
         self._fault: BaseException | None = None
         self._outer_error: BaseException | None = None  # what the caller is handling
         self._is_closed = False
@@ -197,7 +198,7 @@ class Machine:
 
     @property
     def can_cancel(self) -> bool:
-        return self.cancel_reason is None and not (self._is_undoing or self._has_ended)
+        return not (self.is_stopping or self._is_undoing or self._has_ended)
 
     @property
     def status(self) -> str:
@@ -375,6 +376,7 @@ class Machine:
             if self._pending_calls:
                 return
             self.is_stopping = False
+            self.cancellations.append(self.now)
             for branch in self._branches:
                 if branch.awaiting:
                     branch.awaiting.excuse()

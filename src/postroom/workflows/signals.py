@@ -40,6 +40,8 @@ class WorkflowSignal(Command[None], name="postroom.workflows"):
     | wake | Replay the run, and send what it has not sent yet |
     | report | Become a dead letter with the error `text` |
     | abandon | End the run without a replay, for the reason `text` |
+
+    The `step` of a cancel is the run's `cancellations` as its sender read them, or -1 if it has not.
     """
 
     kind: SignalKind

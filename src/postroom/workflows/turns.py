@@ -124,6 +124,7 @@ class RunTurn:
             is_restart = machine.is_over and machine.status == "restarted"
             live.place = store.append(head, turn, chain, [] if is_restart else writes)
             head.calls, head.waiting_for = machine.calls, machine.waiting_for()
+            head.cancellations = len(machine.cancellations)
             if is_restart:
                 head.pages = live.place.page
         elif document and document.status == machine.status:
@@ -201,7 +202,7 @@ class RunTurn:
     async def _signalled(self, signal: WorkflowSignal) -> Entry | None:
         attempt, machine = self._attempt, self.machine
         step = machine.open.get(signal.step)
-        if signal.kind == "cancel" and machine.can_cancel:
+        if signal.kind == "cancel" and machine.can_cancel and not self._is_repeat(signal):
             return Entry("cancel", -1, attempt.envelope.actor or "", 0, signal.text)
         if signal.kind == "due" and isinstance(step, WaitStep):
             return Entry("due", step.number)
@@ -219,6 +220,13 @@ class RunTurn:
                 delay = min(max(waited / 4, _FIRST_LOOK), _LAST_LOOK)
                 send_signal(self._outbox(), self._address(step.number), "look", options={"delay": delay})
         return None
+
+    def _is_repeat(self, cancel: WorkflowSignal) -> bool:
+        """Whether it was sent before the last Cancelled was raised, whose clean-up it would cut short."""
+        raised = self.machine.cancellations
+        if cancel.step >= 0:
+            return cancel.step < len(raised)
+        return bool(raised) and microseconds(self._attempt.envelope.created_at) <= raised[-1]
 
     async def _read_ending(self, call: CommandCall) -> object:
         """How a call with its own id stands. It may be a duplicate, which sends no notice."""

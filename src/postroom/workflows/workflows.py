@@ -13,14 +13,19 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for, decode_result
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest, storable
+from postroom.model.messages import stored_aliases, stored_name
+from postroom.storage.cancellations import read_message
+from postroom.storage.database import Database
 from postroom.storage.log import read_messages
 from postroom.storage.progress import read_dead_calls, read_unbegun
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import StoredDocument
+from postroom.storage.queue import cancel_timer
+from postroom.storage.rows import StoredDocument, StoredMessage
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.workflows import store
 from postroom.workflows.declaration import definitions, is_declared, names_of
+from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.history import Head, moment
 from postroom.workflows.signals import SIGNAL_PREFIX, StepAddress, notice_name, send_signal, signal_name
 
@@ -118,10 +123,12 @@ class Workflows:
         Calls that have not started are withdrawn, child workflows are cancelled, and running calls are waited
         for. `Cancelled` is then raised once in each live branch, before anything more is sent. If that leaves
         the function, the calls that succeeded are undone, and the command is rejected with the code
-        `"cancelled"`. Asking again does nothing.
+        `"cancelled"`. Asking again does nothing until `Cancelled` has been raised, and after that raises it
+        again.
 
-        A run whose command is still in line takes its first turn before that. Raises `NotFound` if no run
-        has the id, or is on its way to a workflow of this app.
+        A run whose command is still in line takes its first turn before that. A delayed command is withdrawn,
+        if its own id is the run's. Raises `NotFound` if no run has the id, or is on its way to a workflow of
+        this app.
         """
         runtime, id, reason = self._runtime, check_text("id", id), _check_reason(reason)
         names, options = names_of(runtime.wiring, workflow), {} if actor is None else {"actor": actor}
@@ -130,20 +137,23 @@ class Workflows:
         may_begin = document is None or (
             document.status not in store.OPEN and bool(definition and definition.again)
         )
+        if may_begin and definition and await self._withdraw_delayed(definition, id):
+            return True
         is_coming = may_begin and await self._is_on_its_way(names[0], id)
         if may_begin and not is_coming:
             document = await store.load_head(runtime.documents, names, id)  # it may have begun meanwhile
             if document is None:
                 await self._require_known(names[0])
-                raise NotFound(f"No run of {names[0]} has the id {id!r}.")
+                advice = " If its command is still delayed, withdraw that with Bus.cancel."
+                raise NotFound(
+                    f"No run of {names[0]} has the id {id!r}.{advice if definition and definition.by else ''}"
+                )
         if document and document.status not in store.OPEN and not is_coming:
             return False
-        outbox, address = (
-            runtime.outbox(),
-            StepAddress(store.workflow_of(document) if document else names[0], id),
-        )
-        command = Head.read(document.data).command if document and not is_coming else ""
-        send_signal(outbox, address, "cancel", reason, command, options=options)
+        outbox, name = runtime.outbox(), store.workflow_of(document) if document else names[0]
+        head = Head.read(document.data) if document and not is_coming else None
+        address = StepAddress(name, id, step=head.cancellations if head else 0)
+        send_signal(outbox, address, "cancel", reason, head.command if head else "", options=options)
         await runtime.commit(outbox.unit)
         return True
 
@@ -153,12 +163,18 @@ class Workflows:
         own = definitions(runtime.wiring)
         if name in own or is_declared(name) or await runtime.documents.find(store.collection(name), limit=1):
             return
-        bounds = {"prefix": SIGNAL_PREFIX, "past_prefix": SIGNAL_PREFIX[:-1] + "/"}
-        signals = {each for (each,) in await runtime.database.fetch(SQL["known"], **bounds)}
+        signals = await known_signals(runtime.database)
         if signal_name(name) not in signals:
             known = sorted({*own, *(each.removeprefix(SIGNAL_PREFIX) for each in signals)})
             full = next((each for each in known if each.endswith(f".{name}")), name)
             raise NotFound(f"No workflow is called {name!r}.{nearest(full, known)}")
+
+    async def _withdraw_delayed(self, definition: WorkflowDefinition, id: str) -> bool:
+        """Delayed commands have no index by run, so this finds only one whose own id is the run's."""
+        database = self._runtime.database
+        command = await read_message(database, id)
+        found = await read_messages(database, [command.seq]) if command else []
+        return any(_begins(definition, each, id) for each in found) and await cancel_timer(database, id)
 
     async def _is_on_its_way(self, workflow: str, id: str) -> bool:
         """Whether a command that would begin this run is in the log. A signal sent now comes after it."""
@@ -166,15 +182,11 @@ class Workflows:
         if (definition := definitions(self._runtime.wiring).get(workflow)) is None:
             return False
         for cls in definition.commands:
-            codec = codec_for(cls)
-            seqs = await read_unbegun(database, codec.stored_name, storable_key(definition.key(id)))
+            seqs = await read_unbegun(database, codec_for(cls).stored_name, storable_key(definition.key(id)))
             for start in range(0, len(seqs), _COMMANDS_PER_READ):
-                for each in await read_messages(database, seqs[start : start + _COMMANDS_PER_READ]):
-                    with suppress(Exception):  # one that cannot be read begins no run
-                        if (
-                            definition.id_of_command(codec.decode(each.payload, each.version)) or each.id
-                        ) == id:
-                            return True
+                commands = await read_messages(database, seqs[start : start + _COMMANDS_PER_READ])
+                if any(_begins(definition, each, id) for each in commands):
+                    return True
         return False
 
     async def _dead_calls(self, names: Sequence[str]) -> DeadCalls:
@@ -195,6 +207,22 @@ class Workflows:
         cls = self._runtime.wiring.types.get(head.command_name)
         result = decode_result(cls, head.result) if cls else from_json(head.result or "null")
         return WorkflowRecord(document.id, status, waiting_for, head.calls, result)
+
+
+def _begins(definition: WorkflowDefinition, stored: StoredMessage, id: str) -> bool:
+    """Whether the message is a command that would begin this run."""
+    for cls in definition.commands:
+        if stored.name in (stored_name(cls), *stored_aliases(cls)):
+            with suppress(Exception):  # one that cannot be read begins no run
+                command: object = codec_for(cls).decode(stored.payload, stored.version)
+                return (definition.id_of_command(command) or stored.id) == id
+    return False
+
+
+async def known_signals(database: Database) -> set[str]:
+    """The name of the signal of each workflow that a worker has ever had."""
+    bounds = {"prefix": SIGNAL_PREFIX, "past_prefix": SIGNAL_PREFIX[:-1] + "/"}
+    return {each for (each,) in await database.fetch(SQL["known"], **bounds)}
 
 
 def cancel_workflow(attempt: Attempt, workflow: object, id: str, reason: str) -> None:

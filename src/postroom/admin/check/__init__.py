@@ -6,6 +6,7 @@ It calls no stored function either, since those of a new release may not be inst
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 
+from postroom.admin.check.events import check_events
 from postroom.admin.check.messages import check_messages, check_schedules
 from postroom.admin.check.ownership import Ownership
 from postroom.admin.check.report import CheckReport, OnProgress
@@ -32,7 +33,8 @@ async def check_app(
         for refusal in [*omissions, *[each async for each in _refusals(runtime)]]:
             report.refuse(refusal)
         ownership = await Ownership.read(database, wiring)
-        for part in check_messages, check_schedules, check_sagas, check_slips, check_views, check_workflows:
+        states = check_sagas, check_slips, check_views, check_workflows
+        for part in check_messages, check_schedules, *states, check_events:
             await part(runtime, ownership, report)
     return report
 

@@ -13,6 +13,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.errors import InvalidMessage
 from postroom.schedules.store import SCHEDULES, id_prefix, read_state
+from postroom.storage.database import Database
 from postroom.storage.log import read_messages
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredMessage
@@ -32,6 +33,16 @@ async def check_messages(runtime: Runtime, ownership: Ownership, report: CheckRe
         check.delivery(message, subscriber, handler, is_dead=state == "dead")
 
 
+async def read_pages(
+    database: Database, query: str, after: int, **parameters: Any
+) -> AsyncIterator[list[tuple[Row, StoredMessage]]]:
+    """The rows of a query, each with its message, but for those that were pruned meanwhile."""
+    async for page in pages(database, SQL[query], after, **parameters):
+        messages = await read_messages(database, {row[2] for row in page})
+        found = {each.seq: each for each in messages if each.payload is not None}
+        yield [(row, found[row[2]]) for row in page if row[2] in found]
+
+
 class _MessageCheck:
     def __init__(self, runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
         self._database, self._wiring = runtime.database, runtime.wiring
@@ -41,11 +52,9 @@ class _MessageCheck:
     async def read(
         self, query: str, after: int, **parameters: Any
     ) -> AsyncIterator[tuple[Row, StoredMessage]]:
-        async for page in pages(self._database, SQL[query], after, **parameters):
-            found = {each.seq: each for each in await read_messages(self._database, {row[2] for row in page})}
-            for row in page:
-                if (message := found.get(row[2])) and message.payload is not None:  # or it was pruned since
-                    yield row, message
+        async for page in read_pages(self._database, query, after, **parameters):
+            for each in page:
+                yield each
             self._report.advance("messages", len(page))
 
     async def behind_cursors(self, name: str, kind: str) -> None:

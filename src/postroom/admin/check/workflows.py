@@ -27,7 +27,10 @@ async def check_workflows(runtime: Runtime, ownership: Ownership, report: CheckR
                     await _replay(runtime, definition, document, report)
                     report.advance("workflow runs", 1)
     for name, status in ((name, status) for name in ownership.removed for status in OPEN):
-        fix = f"If it was renamed, give it aliases=[{name!r}]. Otherwise keep it until they have ended."
+        fix = (
+            f"If it was renamed, give it aliases=[{name!r}]. Otherwise keep it until they have ended, or "
+            f"give them up with: postroom forget MODULE:APP {name}"
+        )
         async for page in stored_documents(runtime, collection(name), status):
             for document in page:
                 reason = f"The new code has no workflow {name}."

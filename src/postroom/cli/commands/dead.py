@@ -9,12 +9,12 @@ from postroom.admin import DeliveryRecord
 from postroom.admin.dead_letters import Settled, settle, settle_all
 from postroom.admin.processes import instance_of, step_of
 from postroom.admin.records import counted
-from postroom.admin.workflows import run_of
 from postroom.bus import Bus
 from postroom.cli.output import first_line, print_page, report
 from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
 from postroom.model.envelope import check_text
 from postroom.model.errors import Conflict, NotFound
+from postroom.workflows.definition import run_of
 
 _Action = Literal["retry", "discard"]
 

@@ -8,10 +8,10 @@ import click
 from postroom.admin.processes import instance_of
 from postroom.admin.records import TracedDelivery, TracedMessage, moment
 from postroom.admin.trace import trace_tree, unaddressed
-from postroom.admin.workflows import run_of
 from postroom.cli.output import fields, plain, print_json, without_passwords
 from postroom.cli.target import Target, json_option, target_options
 from postroom.engine.runtime import Runtime
+from postroom.workflows.definition import run_of
 
 _COLOURS = {
     "done": "green",
