@@ -1,6 +1,8 @@
 """The `postroom` command. docs/cli.md is its manual."""
 
+import gc
 import sys
+from functools import cache
 from importlib import import_module
 from typing import NoReturn
 
@@ -56,8 +58,18 @@ def postroom() -> None:
     """Run and operate a postroom app: postroom COMMAND MODULE:APP --db URL"""
 
 
+@cache
+def _freeze_imports() -> None:
+    """Exempts what is loaded so far from garbage collection, which takes a fifth of a short command's time.
+
+    The user's app is imported later, so its objects are finalised as usual.
+    """
+    gc.freeze()
+
+
 def main() -> NoReturn:
     """Run the command that sys.argv names, and exit with its code."""
+    _freeze_imports()
     # Not Group.main, which prints errors before their passwords can be removed.
     with reported(), postroom.make_context("postroom", sys.argv[1:]) as context:
         postroom.invoke(context)
