@@ -15,7 +15,7 @@ from benchmarks.server import postgres_server
 
 GROUPS = {
     "table": ("peers", "limits"),
-    "itself": ("growth", "workers", "shop"),
+    "itself": ("growth", "workers", "shop", "exploring"),
     "scheduling": ("scheduling", "before"),
     "apps": ("apps", "one_caller"),
     "workflows": ("workflow_peers", "workflows"),

@@ -29,6 +29,7 @@ MOST_ROUTED_WAIT_MS = 50  # behind a backlog, at p99
 MOST_FRESH_WAIT_MS = 250  # behind one that was just sent
 LEAST_USE = 0.9  # of a rate limit
 LEAST_BATCH_GAIN = 3  # against a loop that commits each row
+LEAST_EXPLORED_RUNS = 50  # a second
 
 # The messages that must not wait for a backlog.
 OVERTAKERS = {
@@ -116,6 +117,7 @@ WORKLOADS = {
         Workload("fan_out", "workflows", "A fan-out of 100,000 calls"),
         Workload("long_loop", "workflows", "A loop of 10,000 calls"),
         Workload("waiting_runs", "workflows", "100,000 waiting runs of a workflow"),
+        Workload("exploring", "exploring", "A scenario of ten deliveries", stores=("sqlite",)),
     )
 }
 

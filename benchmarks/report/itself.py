@@ -8,7 +8,8 @@ from benchmarks.report.markdown import held, number, section, spread, times
 
 
 def against_itself(results):
-    return [*_growth(results), *_open(results), *_idle(results), *_scaling(results), *_orders(results)]
+    tables = _growth, _open, _idle, _scaling, _orders, _exploring
+    return [block for table in tables for block in table(results)]
 
 
 def _growth(results):
@@ -70,6 +71,14 @@ def _orders(results):
         rows.append([title, store, f"{samples['orders'][0]:,}", spread(samples["rate_serial"]), *gains])
     header = ("A second", "Store", "Orders", "`serial=True`", "1 worker", "3 workers")
     return section("Real orders", header, rows)
+
+
+def _exploring(results):
+    rows = []
+    for title, _, samples in having(results, "runs_per_second"):
+        rates, least = samples["runs_per_second"], catalog.LEAST_EXPLORED_RUNS
+        rows.append([title, spread(rates), str(least), held(median(rates) >= least)])
+    return section("Exploring", ("Runs a second", "`explore`", "Target", "Held"), rows)
 
 
 def having(results, figure):

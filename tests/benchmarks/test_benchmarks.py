@@ -9,7 +9,7 @@ import pytest
 from benchmarks import load, sql
 from benchmarks.__main__ import main as bench
 from benchmarks.catalog import EARLIER, GOALS, WORKLOADS
-from benchmarks.itself import before, growth, scheduling, shop, workers, workflows
+from benchmarks.itself import before, exploring, growth, scheduling, shop, workers, workflows
 from benchmarks.report.__main__ import main as report
 from benchmarks.report.page import BEGIN, END, tables
 from benchmarks.results import Results
@@ -109,6 +109,12 @@ async def test_a_workflow_workload_passes_its_own_check_and_gets_a_verdict(name,
     row = reported(tmp_path, name, "sqlite", await getattr(workflows, name)(tiny(sqlite_url), sqlite_url))
     assert row[0] == WORKLOADS[name].title
     assert row[-1] in ("yes", "**no**")
+
+
+async def test_exploring_passes_its_own_check_and_is_held_to_its_rate(sqlite_url, tmp_path):
+    [figure] = await exploring.exploring(tiny(sqlite_url), sqlite_url)
+    verdicts = [reported(tmp_path, "exploring", "sqlite", {figure: rate})[-1] for rate in (50, 49)]
+    assert verdicts == ["yes", "**no**"]
 
 
 async def test_workflows_are_held_to_dbos_and_to_the_fastest_peer(sqlite_url, tmp_path):
