@@ -11,6 +11,7 @@ import urllib.request
 import venv
 import zipfile
 from contextlib import contextmanager
+from importlib.metadata import entry_points
 
 import pytest
 
@@ -38,6 +39,15 @@ class Greeted(Event):
 @app.handler
 def greet(command: Greet) -> str:
     return f"hello {command.name}"
+"""
+UNUSED_PLUGIN = """
+import sys
+
+def test_it():
+    assert "installed" in sys.modules["pytest_postroom"].__file__
+    assert "postroom" not in sys.modules
+    import postroom.model.errors
+    assert "@pytest_ar" not in vars(postroom.model.errors)  # pytest did not rewrite its asserts
 """
 # For each extra: the fixture that gives $URL, and the body of an async function that needs the extra.
 USES = {
@@ -177,7 +187,20 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
     files = (each for each in (source / "postroom").rglob("*") if each.is_file() and each.suffix != ".pyc")
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert held == {each.relative_to(source).as_posix() for each in files}
+    assert held == {each.relative_to(source).as_posix() for each in files} | {"pytest_postroom.py"}
+
+
+def test_pytest_finds_the_plugin_in_the_wheel(wheel, spawn, tmp_path):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(installed := tmp_path / "installed")
+    (tmp_path / "test_it.py").write_text(UNUSED_PLUGIN)
+    others = [each.name for each in entry_points(group="pytest11") if each.name != "pytest_postroom"]
+    pytest_run = spawn(
+        *("-m", "pytest", "--explore=0", *(f"-pno:{name}" for name in others)),
+        env={"PYTHONPATH": str(installed)},
+        cwd=tmp_path,
+    )
+    assert pytest_run.wait() == 0
 
 
 def test_the_demo_runs_from_the_wheel_with_no_extras(wheel, tmp_path):

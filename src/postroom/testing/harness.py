@@ -183,7 +183,7 @@ class Harness(Bus):
         if self._closing:
             raise ConfigurationError("A Harness opens once. Make a new one for each `async with` block.")
         wiring = self._app._wire(self._provide)
-        course = current_course() or self._course
+        course = self._course
         _apply_overrides(wiring, self._history, is_explored=course is not None)
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))

@@ -1,7 +1,7 @@
 """The course of one run of a scenario: the steps that it could take, and those that it took."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal
@@ -54,22 +54,24 @@ class Course:
 
 
 _current: ContextVar[Course | None] = ContextVar("postroom course", default=None)
-_in_process: list[Course] = []
+_in_process: list[Course | None] = [None]
 
 
 @contextmanager
-def following(course: Course, *, everywhere: bool = False) -> Iterator[Course]:
-    """Every Harness made in the block takes `course`. With `everywhere`, also those of other contexts."""
-    token = _current.set(course)
-    if everywhere:
-        _in_process.append(course)
-    try:
-        yield course
-    finally:
-        _current.reset(token)
+def following(course: Course | None, *, everywhere: bool = False) -> Iterator[Course | None]:
+    """Every Harness made in the block takes `course`, or none.
+
+    With `everywhere`, so do those of other contexts. The course is then kept out of this context, since a
+    pytest plugin's event loop may hold a copy of it from one run to the next.
+    """
+    with ExitStack() as stack:
         if everywhere:
-            _in_process.remove(course)
+            _in_process.append(course)
+            stack.callback(_in_process.pop)
+        else:
+            stack.callback(_current.reset, _current.set(course))
+        yield course
 
 
 def current_course() -> Course | None:
-    return _in_process[-1] if _in_process and not _current.get() else _current.get()
+    return _current.get() or _in_process[-1]
