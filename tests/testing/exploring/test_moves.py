@@ -270,3 +270,24 @@ def test_a_sync_harness_takes_the_course():
             jar.emit(WasPut(4))
         assert harness.streams.load(Jar, "a").total == 7
     assert seen == [(2, 0), (1, 2)]
+
+
+async def test_a_batch_takes_in_what_has_come_by_its_start():
+    async def scenario():
+        app, batches = App("jars"), []
+
+        @app.handler(keys=["jar"])
+        async def put(command: Put, ctx: Context) -> None:
+            ctx.publish(WasPut(command.n))
+
+        @app.handler(batch=10)
+        async def count(events: list[WasPut]) -> None:
+            batches.append(tuple(each.n for each in events))
+
+        async with Harness(app) as harness:
+            await harness.send_all([Put(1), Put(2)])
+        return tuple(batches)
+
+    results = await every_course(scenario)
+    assert results[0] == ((1, 2),)
+    assert set(results) == {((1, 2),), ((1,), (2,))}

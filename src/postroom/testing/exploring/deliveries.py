@@ -20,7 +20,7 @@ from postroom.streams.kinds import StreamKind
 from postroom.streams.loading import Loader
 from postroom.streams.replay import Replay
 from postroom.testing.exploring.course import Course, Move, MoveKind
-from postroom.testing.exploring.names import Names, cut
+from postroom.testing.exploring.names import Names
 from postroom.testing.exploring.participants import Participant, Participants
 from postroom.wiring.handlers import Handler
 
@@ -36,6 +36,7 @@ class HeldDelivery(Participant):
         self.age = age  # the lowest is the oldest
         self.attempt: Attempt | None = None
         self.last: Move | None = None  # of those that were taken
+        self.is_refilled = False  # its claim is to be released, and made again
         self.loads = 0  # under way
         self._names = names
         self._keys: frozenset[str] = frozenset()
@@ -50,21 +51,26 @@ class HeldDelivery(Participant):
         self._message = names.path(attempt.stored)
         self.name = f"{attempt.handler.name}({self._message})"
         if isinstance(attempt, BatchAttempt):
-            shown = [names.words(stored) for _, stored in attempt.members[:_MEMBERS_SHOWN]]
+            shown = [names.words.of_message(stored) for _, stored in attempt.members[:_MEMBERS_SHOWN]]
             more = len(attempt.members) - len(shown)
             self._what = f"[{', '.join([*shown, f'and {more} more'] if more else shown)}]"
         else:
-            self._what = names.words(attempt.stored)
+            self._what = names.words.of_message(attempt.stored).replace(f" {attempt.handler.name} ", " ")
         if attempt.claim.keyed:
             keys = await read_keys(attempt.runtime.database, attempt.deliveries)
             self._keys = frozenset(key for own in keys.values() for key in own)
 
-    async def take(self, *kinds: MoveKind, target: str = "") -> Move | None:
-        """Offers a move of each kind, and waits until one is taken."""
+    async def take(self, *kinds: MoveKind, target: str = "", again: Move | None = None) -> Move | None:
+        """Offers a move of each kind, or else an earlier claim's `again`, and waits until one is taken."""
         assert self.attempt
         who = self.attempt.handler.name
         details = {"target": target, "message": self._message, "keys": self._keys}
-        move = await self.hold(*(self._names.move(k, self.name, who, self._what, **details) for k in kinds))
+        if again:
+            again.what, again.keys = self._what, self._keys
+        offers = (
+            [again] if again else [self._names.move(k, self.name, who, self._what, **details) for k in kinds]
+        )
+        move = await self.hold(*offers)
         if move:
             self.last = move
             if move.kind in ("start", "load"):
@@ -89,12 +95,13 @@ class SteppedLease(WorkerLease):
         super().__init__(runtime, profile, pacer)
         self.deliveries: dict[int, HeldDelivery] = {}  # by ticket
         self.course = course
+        self.names = names
+        self.refilled: dict[str, Move] = {}  # by actor, the starts of the batches that were released to fill
         self.runner = _SteppedRunner(
             runtime, self.id, self._slots, profile.lease, self._follow_ups, lambda submitted: None
         )
         self.runner.lease = self
         self._participants = participants
-        self._names = names
         self._declared = {name: index for index, name in enumerate(runtime.wiring.handlers)}
 
     async def claim_all(self) -> None:
@@ -118,6 +125,24 @@ class SteppedLease(WorkerLease):
         held.sort(key=lambda each: (each.offers[0].kind == "start", each.age))
         return [(each, move) for each in held for move in each.offers]
 
+    def release_unfilled(self) -> bool:
+        """Releases the batches that have room and have not started, so that a tick adds what has come since.
+
+        One that a limit has admitted, or that has waited to fill, would have to wait again, and so stays.
+        """
+        any_released = False
+        for each in self.deliveries.values():
+            attempt = each.attempt
+            if not isinstance(attempt, BatchAttempt) or each.last or not each.offers:
+                continue
+            handler = attempt.handler
+            has_room = len(each.claim.run or [each.claim]) < (handler.batch or 0)
+            if has_room and not (each.claim.limits or handler.batch_wait):
+                self.refilled[each.name] = each.offers[0]
+                each.is_refilled = any_released = True
+                each.release()
+        return any_released
+
     def release_aborted(self) -> None:
         for each in self.deliveries.values():
             if each.attempt and each.attempt.is_aborted:
@@ -137,7 +162,7 @@ class SteppedLease(WorkerLease):
                 await delivery.until_released()
             elif delivery.loads == 1 and not (attempt.transaction or attempt.is_aborted):
                 with attempt.clock_stopped():
-                    await delivery.take("load", target=cut(target))
+                    await delivery.take("load", target=self.names.words.steady(target))
             if delivery.last:
                 delivery.last.reads.update(reads)
             yield
@@ -153,7 +178,7 @@ class SteppedLease(WorkerLease):
         refused: Submitted | None = None,
     ) -> None:
         age = (len(self.course.taken), stored.seq, self._declared[handler.name])
-        delivery = self.deliveries[claim.ticket] = HeldDelivery(self._participants, self._names, claim, age)
+        delivery = self.deliveries[claim.ticket] = HeldDelivery(self._participants, self.names, claim, age)
         self._participants.add(delivery)
         try:
             await super()._deliver(claim, stored, handler, members, refused)
@@ -191,7 +216,9 @@ class _SteppedRunner(Runner):
     async def run(self, attempt: Attempt, on_hang: Callable[[], None]) -> AttemptOutcome:
         delivery = self.lease.deliveries[attempt.claim.ticket]
         await delivery.begin(attempt)
-        await delivery.take("start")
+        await delivery.take("start", again=self.lease.refilled.pop(delivery.name, None))
+        if delivery.is_refilled:
+            raise Fenced("It has room for more.")
         attempt.now = self.runtime.database.now()
         outcome = await super().run(attempt, on_hang)
         if attempt.is_aborted:
@@ -221,7 +248,8 @@ class _SteppedRunner(Runner):
             raise
         move.writes.update(_written(unit))
         if (finish := unit.finish) and finish.state not in ("done", "suspended"):
-            move.outcome = cut(f"{finish.state}: {finish.error}" if finish.error else finish.state)
+            outcome = f"{finish.state}: {finish.error}" if finish.error else finish.state
+            move.outcome = self.lease.names.words.steady(outcome)
         return unit
 
 

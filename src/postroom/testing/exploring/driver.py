@@ -23,7 +23,7 @@ from postroom.streams.store import bus_store
 from postroom.testing.clock import Jumps, VirtualClock
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.deliveries import SteppedLease, SteppedLoader
-from postroom.testing.exploring.names import Names, call_name, call_words
+from postroom.testing.exploring.names import Names, call_name
 from postroom.testing.exploring.participants import Participant, Participants
 from postroom.views.follower import Follower, ModelReader
 
@@ -77,7 +77,7 @@ class Driver(Worker):
         async with self._caller() as caller:
             if not is_inner:
                 caller.name = self._names.numbered(self._names.actor(call_name(method, arguments)))
-                words = call_words(method, arguments)
+                words = self._names.words.of_call(method, arguments)
                 await caller.hold(self._names.move("call", caller.name, _TEST, words, writes={"outside"}))
                 self._require_running()
             yield
@@ -90,7 +90,7 @@ class Driver(Worker):
             return
         is_view = method.startswith("views.")
         reads = [f"view:{name}" for name in self._readers] if is_view else ["log"]
-        async with self._lease.loading(call_words(method, arguments), reads):
+        async with self._lease.loading(self._names.words.of_call(method, arguments), reads):
             yield
 
     @asynccontextmanager
@@ -276,6 +276,9 @@ class Driver(Worker):
             while await sweep(self._database):
                 pass
         await self._names.credit(self._last)
+        if self._lease.release_unfilled():
+            await self._participants.until_stopped()
+            await self._lease.wakeup.wait(0)  # this tick is the one that they ask for
         await self._lease.claim_all()
         for name, reader in self._readers.items():
             if name not in self._follows and await reader.is_behind():

@@ -1,21 +1,18 @@
-"""Names moves and messages by what caused them, since ids are random, and puts them in the app's words."""
+"""Names moves and messages by what caused them, since ids are random."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from postroom.engine.runtime import Runtime
-from postroom.model.codec import codec_for
 from postroom.model.messages import Message
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage
 from postroom.testing.exploring.course import Course, Move, MoveKind
+from postroom.testing.exploring.words import Words
 
 SQL = load_queries(__name__)
-_LONGEST_WORDS = 120
 
 
 class Names:
@@ -28,7 +25,7 @@ class Names:
         self._course = course
         self._counts: Counter[str] = Counter()
         self._paths: dict[str, str] = {}  # by message id
-        self._words: dict[str, str] = {}
+        self.words = Words(runtime.wiring.types)
         self._seq = 0
         self._appends = -1
 
@@ -51,17 +48,6 @@ class Names:
             self._paths[message.id] = self.numbered(f"{digest}/{message.name}")
         return self._paths[message.id]
 
-    def words(self, message: StoredMessage) -> str:
-        if message.id not in self._words:
-            try:
-                kind = self._runtime.wiring.types[message.name]
-                text = repr(codec_for(kind).decode(message.payload, message.version))
-            except Exception:  # nothing in the app takes it, or its handler will fail on it
-                fields = json.loads(message.payload or "{}")
-                text = f"{message.name}({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
-            self._words[message.id] = cut(text)
-        return self._words[message.id]
-
     async def skip_stored(self) -> None:
         """What the database holds by now is no move's doing."""
         [(self._seq,)] = await self._runtime.database.fetch(SQL["last_seq"])
@@ -76,7 +62,7 @@ class Names:
             self._seq = message.seq
             self.path(message, move.actor if move else "")
             if move:
-                move.sent.append(self.words(message))
+                move.sent.append(self.words.of_message(message))
                 move.writes.update(["log", f"stream:{message.stream}"] if message.stream else ["log"])
 
 
@@ -84,17 +70,3 @@ def call_name(method: str, arguments: Sequence[object]) -> str:
     """Only classes go into it, since values may be random."""
     kinds = (each if isinstance(each, type) else type(each) for each in arguments)
     return f"{method}({', '.join(each.__name__ for each in kinds if issubclass(each, Message))})"
-
-
-def call_words(method: str, arguments: Sequence[object]) -> str:
-    return cut(f"{method}({', '.join(map(_argument_words, arguments))})")
-
-
-def _argument_words(argument: object) -> str:
-    with suppress(Exception):  # the call itself says what is wrong with it
-        return str(argument.__name__) if hasattr(argument, "__name__") else repr(argument)
-    return type(argument).__name__
-
-
-def cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_WORDS else f"{text[: _LONGEST_WORDS - 3]}..."
