@@ -33,7 +33,16 @@ def play(tasks, *, random_ids=False):
     def moves_of(task, cause):
         def move(kind, part="", **more):
             name = f"{task.name}/{attempt}/{kind}{part}"
-            return Move(name, kind, task.name, task.name, f"Do{task.name.upper()}()", cause=cause, **more)
+            return Move(
+                name,
+                kind,
+                task.name,
+                task.name,
+                f"Do{task.name.upper()}()",
+                cause=cause,
+                message=task.name,
+                **more,
+            )
 
         attempt = 0
         while attempt := attempt + 1:

@@ -90,10 +90,10 @@ def test_the_choices_of_any_course_lead_to_that_course(count, crashes):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_lost_update_among_bystanders_shrinks_to_one_departure(seed):
     found = failure_of(lost_update, seed=seed)
-    assert [line[5:].strip() for line in found.story if line.startswith("*")] in [
-        ["a starts on DoA(), reads x, and is slow to commit."]
+    assert [line[5:].strip() for line in found.story if line.startswith("*")] == [
+        "a starts on DoA(), reads x, and is slow to commit."
     ]
-    assert len(found.story) <= 7
+    assert len(found.story) == 4
     assert found.story[-1].endswith("The test fails: an update was lost")
     assert "Give them a shared key" in " ".join(str(found).split())
     assert str(found).endswith(f'explore_sync(scenario, replay="{found.choices}")')

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from postroom.model.errors import ConfigurationError
-from postroom.testing.exploring.advice import likely_fixes
+from postroom.testing.exploring.advice import Advice, likely_fixes
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.departures import find_detours, format_plan
 from postroom.testing.exploring.orders import OfferMismatch
-from postroom.testing.exploring.story import describe_error, describe_move, tell
+from postroom.testing.exploring.story import describe_error, describe_move, printable, tell
 
 _WIDTH = 100
 _MAKE_REPEATABLE = (
@@ -53,21 +53,25 @@ class Counterexample(AssertionError):
 def counterexample(course: Course, error: BaseException, found_in: int | None, hint: str) -> Counterexample:
     """`found_in` is the number of the run that first failed, or None in a replay."""
     detours = find_detours(course)
-    story = tell(course, detours, error)
+    story, left_out = tell(course, detours, error)
     choices = format_plan(tuple(each.departure for each in detours))
     if detours:
         found = f" (found in run {found_in:,})" if found_in else ""
         headline = f"The test fails on a course that production allows{found}. * marks what is unusual."
     else:
         headline = "The test fails on the plain run, with nothing delayed and no crash."
-    fixes = [
-        textwrap.fill(f"Likely fix: {each}", _WIDTH, break_long_words=False, break_on_hyphens=False)
-        for each in likely_fixes(course, detours, error)
-    ]
+    note = f"\n({left_out:,} other step{' is' if left_out == 1 else 's are'} left out.)" if left_out else ""
+    fixes = map(_format_advice, likely_fixes(course, detours))
     replay = f"Replay: {hint.replace('{choices}', choices)}"
-    result = Counterexample("\n\n".join([headline, "\n".join(story), *fixes, replay]), story, choices)
+    result = Counterexample("\n\n".join([headline, "\n".join(story) + note, *fixes, replay]), story, choices)
     result.__cause__ = error
     return result
+
+
+def _format_advice(advice: Advice) -> str:
+    text = printable(f"Likely fix: {advice.text}")
+    text = textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return f"{text}\n    {printable(advice.code)}" if advice.code else text
 
 
 def unrepeatable(what: str, error: BaseException) -> ConfigurationError:

@@ -1,13 +1,22 @@
 """Makes a failing run simpler: fewer departures first, and then shorter holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from postroom.testing.exploring.course import Course
-from postroom.testing.exploring.departures import Departure, Plan, find_detours, plan_of, steps_of, tag
+from postroom.testing.exploring.course import Course, Move
+from postroom.testing.exploring.departures import (
+    Departure,
+    Detour,
+    Plan,
+    find_detours,
+    plan_of,
+    steps_of,
+    tag,
+)
 
 MAX_SHRINKING_RUNS = 300
+_SHORT_HOLDS = 6
 
 
 class Shrinker:
@@ -64,16 +73,34 @@ def _simpler(course: Course) -> Iterator[Plan]:
         # One hold, earlier or later in the same delivery, may do the work of several.
         held = {each.move.actor for each in detours}
         yield from ((Departure(tag(each)),) for each in steps if each.actor in held)
-    last_moves = {each.actor: each for each in steps}
     for index, detour in enumerate(detours):
-        if detour.departure.is_crash:
-            continue
-        # The story is simpler if the delivery that overtakes runs to its end.
-        whole = replace(detour.departure, until=tag(last_moves[steps[detour.end - 1].actor]))
-        yield (*plan[:index], whole, *plan[index + 1 :])
-        cut = (detour.end - detour.begin) // 2
-        ends = [detour.end - (cut >> shift) for shift in range(cut.bit_length())]
-        # Holding for less may pass where holding for much less fails, so short holds are tried in full.
-        for end in [*ends[:-3], *range(detour.begin + 1, min(detour.end, detour.begin + 12)), *ends[-3:]]:
-            shorter = replace(detour.departure, until=tag(steps[end - 1]))
-            yield (*plan[:index], shorter, *plan[index + 1 :])
+        for other in _alternatives(detour, steps):
+            yield (*plan[:index], other, *plan[index + 1 :])
+
+
+def _alternatives(detour: Detour, steps: Sequence[Move]) -> Iterator[Departure]:
+    """Departures that may fail the test as this one does, with a simpler story and a truer likely fix."""
+    own = [index for index, each in enumerate(steps) if each.actor == detour.move.actor]
+    starts = [index for index in own if steps[index].kind == "start"]
+    begun = [tag(steps[index]) for index in starts if index < detour.begin][-1:]
+    if detour.departure.is_crash:
+        # A crash delays its delivery too, and that may be all that matters.
+        for rerun in [index for index in starts if index > detour.end + 1][:1]:
+            yield from (Departure(each, tag(steps[rerun - 1])) for each in [*begun, detour.departure.move])
+        return
+    if detour.move.kind in ("load", "commit"):
+        # If the delivery may as well start late, the fault is in the order, and not in an overlap.
+        yield from (replace(detour.departure, move=each) for each in begun)
+    # The delivery that overtakes runs to its end.
+    rival = steps[detour.end - 1].actor
+    yield replace(detour.departure, until=tag(next(each for each in reversed(steps) if each.actor == rival)))
+    # Holds that end sooner. A short one may fail where a longer one passes, so each of those is tried.
+    ends = [
+        end
+        for end in range(detour.begin + 1, detour.end)
+        if steps[end].actor != steps[end - 1].actor or steps[end].kind == "start"
+    ]
+    halved = [ends[-(len(ends) >> shift)] for shift in range(1, len(ends).bit_length())]
+    yield from (
+        replace(detour.departure, until=tag(steps[end - 1])) for end in [*ends[:_SHORT_HOLDS], *halved]
+    )

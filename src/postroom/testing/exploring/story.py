@@ -1,16 +1,29 @@
 """Tells a run as numbered lines, in the app's own names."""
 
+import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.departures import Detour
 
 _TOLD_IN_FULL = 10  # lines; a longer story leaves out those that have no part in a departure
 _LISTED = 3
-_ERROR_LENGTH = 300
+_ERROR_LENGTH = 200
+_VIEW_READ = re.compile(r"views\.\w+\((\w+)(?:, (.*))?\)")
+_RANDOM_ID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
+_ENDINGS = {
+    "conflict": "cannot commit, as what it read has changed",
+    "cancelled": "cannot commit, as it was cancelled",
+    "split": "fails, so the batch is split",
+    "rejected": "rejects it",
+    "retrying": "fails",
+    "dead": "fails for good",
+    "deferred": "puts it off",
+    "parked": "parks it",
+    "skipped": "skips it",
+}
 
 
 @dataclass(eq=False)
@@ -32,23 +45,22 @@ class Scene:
         return self.held is not None or self.moves[-1].kind == "crash"
 
 
-def tell(course: Course, detours: Sequence[Detour], error: BaseException) -> list[str]:
+def tell(course: Course, detours: Sequence[Detour], error: BaseException) -> tuple[list[str], int]:
+    """The lines of the story, and how many more were left out."""
     scenes = _scenes(course, detours)
-    told = _worth_telling(scenes, course, detours)
-    numbers = {scene: number for number, scene in enumerate((each for each in scenes if each in told), 1)}
-    width = len(str(len(told) + 1))
+    # A read model that keeps up matters only to those who read it.
+    models = {view_read(each) for each in course.taken} | {each.move.who for each in detours}
+    scenes = [each for each in scenes if each.first.kind != "follow" or each.first.who in models]
+    told = scenes if len(scenes) <= _TOLD_IN_FULL else _worth_telling(scenes, course, detours)
+    numbers = {scene: number for number, scene in enumerate(told, 1)}
     unfinished = {each.earlier for each in scenes if each.moves and each.first.kind != "start"}
-    lines = []
-    for is_told, group in groupby(scenes, told.__contains__):
-        if not is_told:
-            count = len(list(group))
-            lines.append(f"{'':{width + 4}}({count:,} other step{'s' * (count > 1)})")
-            continue
-        for scene in group:
-            sentence = _sentence(scene, numbers, scene in unfinished)
-            lines.append(f"{'*' if scene.is_departure else ' '} {numbers[scene]:{width}}. {sentence}.")
-    lines.append(f"  {len(told) + 1}. The test fails: {describe_error(error)}")
-    return [printable(each) for each in lines]
+    lines = [(each.is_departure, f"{_sentence(each, numbers, each in unfinished)}.") for each in told]
+    lines.append((False, f"The test fails: {describe_error(error)}"))
+    width = len(str(len(lines)))
+    return [
+        f"{'*' if is_departure else ' '} {number:{width}}. {printable(line)}"
+        for number, (is_departure, line) in enumerate(lines, 1)
+    ], len(scenes) - len(told)
 
 
 def _scenes(course: Course, detours: Sequence[Detour]) -> list[Scene]:
@@ -78,75 +90,80 @@ def _continues(scene: Scene, move: Move) -> bool:
     return move.kind in ("load", "commit", "crash") and scene.moves[-1].kind in ("start", "load")
 
 
-def _worth_telling(scenes: Sequence[Scene], course: Course, detours: Sequence[Detour]) -> set[Scene]:
-    """The departures, what each waited for, what went wrong, what led to these, and what came of them."""
+def _worth_telling(scenes: Sequence[Scene], course: Course, detours: Sequence[Detour]) -> list[Scene]:
+    """The departures, what each waited for, what went wrong after them, and their causes and effects."""
+    if not detours:
+        return list(scenes[-_TOLD_IN_FULL:])
     moves = {each.name: each for each in (*course.taken, *(detour.move for detour in detours))}
-    actors = {each.move.actor for each in detours}
-    actors |= {course.taken[each.end - 1].actor for each in detours if each.end > each.begin}
-    actors |= {each.actor for each in course.taken if each.outcome}
-    central = {name for name, each in moves.items() if each.actor in actors and each.kind != "follow"}
-    central |= {each.move.name for each in detours}
-    names = {ancestor.name for name in central for ancestor in lineage(moves[name], moves)}
-    names |= {name for name, each in moves.items() if each.cause in central and each.kind != "follow"}
-    actors = {moves[name].actor for name in names if moves[name].kind not in ("follow", "clock")}
-    # A read model that keeps up matters only to those who read it.
-    is_view_read = any(each.kind == "load" and views_read(each) for each in course.taken)
-    if len(scenes) <= _TOLD_IN_FULL:
-        return {
-            each for each in scenes if each.first.kind != "follow" or is_view_read or each.first.name in names
-        }
-    return {each for each in scenes if each.first.name in names or each.first.actor in actors} or set(
-        scenes[-_TOLD_IN_FULL:]
-    )
+    central = [each.move for each in detours]
+    central += [course.taken[each.end - 1] for each in detours if each.end > each.begin]
+    central += [each for each in course.taken[detours[0].begin :] if each.outcome][:_TOLD_IN_FULL]
+    deliveries = {each.actor for each in central if each.message}
+    names = {each.name for each in central} | {each.name for each in course.taken if each.actor in deliveries}
+    related = [each for each in course.taken if each.cause in names][:_TOLD_IN_FULL]
+    related += [each for move in central for each in lineage(move, moves)[: 3 * _TOLD_IN_FULL]]
+    calls = [each for each in course.taken if each.kind == "call"]
+    related += calls if len(calls) <= _LISTED else []
+    names |= {each.name for each in related}
+    deliveries |= {each.actor for each in related if each.message}
+    return [
+        scene
+        for scene in scenes
+        if scene.is_departure or scene.first.actor in deliveries or any(m.name in names for m in scene.moves)
+    ]
 
 
-def lineage(move: Move, moves: dict[str, Move]) -> list[Move]:
-    """The move, the one that put it on offer, and so on back to a call of the test."""
+def lineage(move: Move, moves: Mapping[str, Move]) -> list[Move]:
+    """The move, the one that put it on offer, and so on back to a call of the test or a jump of the clock."""
     line = [move]
-    while (cause := moves.get(line[-1].cause)) and cause is not line[-1]:
-        line.append(cause)
+    while line[-1].kind not in ("call", "clock") and line[-1].cause in moves:
+        line.append(moves[line[-1].cause])
     return line
 
 
-def views_read(move: Move) -> list[str]:
-    return sorted(each.split(":")[1] for each in move.reads if each.startswith("view:"))
+def view_read(move: Move) -> str | None:
+    match = _VIEW_READ.fullmatch(move.target)
+    return match[1] if match else None
 
 
-def _sentence(scene: Scene, numbers: dict[Scene, int], is_unfinished: bool) -> str:
+def _sentence(scene: Scene, numbers: Mapping[Scene, int], is_unfinished: bool) -> str:
     first = scene.first
     if not scene.moves:
         return _delay(first)
     sent = [message for each in scene.moves for message in each.sent]
     if first.kind == "call":
-        return f"The test calls {first.what}" + (f": {listed(sent)}" if sent else "")
+        unnamed = [each for each in sent if each.partition("(")[0] not in first.what]
+        return f"The test calls {first.what}" + (f", which sends {_listed(unnamed)}" if unnamed else "")
     if first.kind == "clock":
-        return "Time passes" + (f", and {listed(sent)} comes due" if sent else "")
+        return f"Time passes, in the test's {first.what}" if "(" in first.what else "Time passes"
     if first.kind == "follow":
         return f"{first.who} catches up"
     last = scene.moves[-1]
     if first.kind != "start":
-        step = f", from step {numbers[scene.earlier]}," if scene.earlier in numbers else ""
-        subject, deeds = f"{first.who}{step}", []
+        step = numbers.get(scene.earlier) if scene.earlier else None
+        deeds = [f"goes on from step {step}" if step else "goes on"]
     elif scene.earlier:
-        subject, deeds = first.who, [f"runs again on {first.what}"]
+        deeds = [f"runs again on {first.what}"]
     else:
-        is_whole = not (is_unfinished or scene.is_departure)
-        subject, deeds = first.who, [f"{'handles' if is_whole else 'starts on'} {first.what}"]
-    if targets := list(dict.fromkeys(each.target for each in scene.moves if each.target)):
-        deeds.append(f"reads {listed(targets)}")
+        deeds = [f"{'starts on' if is_unfinished or scene.held else 'handles'} {first.what}"]
+    if targets := list(dict.fromkeys(_target(each) for each in scene.moves if each.target)):
+        deeds.append(f"reads {_listed(targets)}")
     if scene.held:
-        deeds.append(
-            "is slow to commit" if scene.held.kind == "commit" else f"is slow to read {scene.held.target}"
-        )
+        deeds.append("is slow to " + (f"read {_target(scene.held)}" if scene.held.target else "commit"))
     elif last.kind == "crash":
-        deeds.append("its worker crashes just before the commit")
+        return f"{first.who} {_listed(deeds)}, but its worker crashes before the commit"
     elif last.outcome:
-        deeds.append(_ending(last.outcome))
-    elif sent:
-        deeds.append(f"commits {listed(sent)}")
-    elif not deeds:
-        deeds.append("commits")
-    return f"{subject} {', '.join(deeds[:-1])}{', and ' * (len(deeds) > 1)}{deeds[-1]}"
+        kind, _, detail = last.outcome.partition(": ")
+        deeds.append(_ENDINGS.get(kind, f"ends as {kind}") + (f": {detail.rstrip('.')}" if detail else ""))
+    elif last.kind == "commit":
+        deeds += [] if first.kind == "start" else ["commits"]
+        deeds += [f"sends {_listed(sent)}"] if sent else []
+    return f"{first.who} {', '.join(deeds[:-1])}{', and ' * (len(deeds) > 1)}{deeds[-1]}"
+
+
+def _target(move: Move) -> str:
+    match = _VIEW_READ.fullmatch(move.target)
+    return f"the view {match[1]} {match[2] or ''}".rstrip() if match else move.target
 
 
 def _delay(move: Move) -> str:
@@ -155,24 +172,11 @@ def _delay(move: Move) -> str:
     if move.kind == "call":
         return f"The test's {move.what} is slow to arrive"
     if move.kind == "clock":
-        return "A timer is slow to fire"
+        return "The clock is slow to move on"
     return f"{move.who} is slow to start on {move.what}"
 
 
-def _ending(outcome: str) -> str:
-    kind, _, detail = outcome.partition(": ")
-    words = {
-        "conflict": "cannot commit, as what it read has changed",
-        "rejected": "rejects it",
-        "retrying": "fails",
-        "dead": "fails for good",
-        "parked": "parks it, as the saga has not started",
-        "skipped": "skips it",
-    }.get(kind, f"ends as {kind}")
-    return f"{words}: {detail.rstrip('.')}" if detail else words
-
-
-def listed(items: Sequence[str]) -> str:
+def _listed(items: Sequence[str]) -> str:
     shown = [*items[:_LISTED], f"{len(items) - _LISTED:,} more"] if len(items) > _LISTED + 1 else items
     return f"{', '.join(shown[:-1])}{' and ' * (len(shown) > 1)}{shown[-1]}"
 
@@ -187,17 +191,20 @@ def describe_move(move: Move) -> str:
 
 
 def describe_error(error: BaseException) -> str:
-    """The error on one line."""
-    text = str(error).strip().partition("\n")[0]
-    text = text if len(text) <= _ERROR_LENGTH else f"{text[:_ERROR_LENGTH]}..."
+    """The error on one line. The whole of it is shown as the cause of the report."""
+    text = printable(str(error).strip().partition("\n")[0])
+    if len(text) > _ERROR_LENGTH:
+        sentences, stop, _ = text[:_ERROR_LENGTH].partition(". ")
+        text = sentences + ("." if stop else "...")
     if not text and isinstance(error, AssertionError):
         # Outside pytest, a bare `assert` has no message.
-        text = "".join(each.line or "" for each in traceback.extract_tb(error.__traceback__)[-1:])
-    if isinstance(error, AssertionError) and text:
-        return printable(text)
-    return printable(f"{type(error).__name__}: {text}" if text else type(error).__name__)
+        text = printable("".join(each.line or "" for each in traceback.extract_tb(error.__traceback__)[-1:]))
+    if text and (isinstance(error, AssertionError) or type(error).__name__ == "Failed"):
+        return text
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
 def printable(text: str) -> str:
-    """Escapes control characters, which a message's text may hold and a terminal would obey."""
+    """Leaves out random ids, which would differ in a replay, and escapes what a terminal would obey."""
+    text = _RANDOM_ID.sub("...", text).replace(" '...' is ", " is ")
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
