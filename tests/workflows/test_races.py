@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from postroom import Flow, Reject
-from tests.workflows.shop import RECEIVES, START, Book, Paid, Trip, booked
+from tests.workflows.shop import RECEIVES, START, Book, Leg, Paid, Trip, booked
 
 
 @pytest.mark.parametrize("how", ["cancelled", "lost"])
@@ -95,6 +95,23 @@ async def test_every_way_in_which_a_call_ends_reaches_the_run(app, shop, harness
         await bus.advance(100)
         assert (await bus.workflows.get(trip, "t")).result == ["withdrawn", "B", "C", "C", "withdrawn"]
     assert sorted(shop.log) == ["b", "c", "e"]
+
+
+async def test_the_first_turn_of_a_child_is_not_tried_as_a_follow_up(app, shop, sqlite_url):
+    starts = []
+
+    @app.workflow(by="id")
+    async def leg(command: Leg, flow: Flow):
+        starts.append(flow.id)
+        return await flow.call(Book("a"))
+
+    @app.workflow(by="id")
+    async def trip(command: Trip, flow: Flow):
+        return await flow.call(Leg("l"))
+
+    async with app.run(sqlite_url) as bus:
+        assert (await bus.wait(await bus.send(Trip()))).result == "A"
+    assert starts == ["l"]
 
 
 # Python complains when it collects a coroutine that will not be closed.

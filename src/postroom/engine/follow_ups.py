@@ -76,9 +76,11 @@ class FollowUps:
         self.routes_of = routes_of
         self.context = copy_context()  # as a delivery's task has it, before a handler sets anything
         self._tick_now = tick_now
-        handlers = runtime.wiring.handlers
+        handlers, types = runtime.wiring.handlers, runtime.wiring.types
         runs = [
-            each for each in profile.capabilities if each.runs and _may_follow(handlers[each.handler or ""])
+            each
+            for each in profile.capabilities
+            if each.runs and _may_follow(handlers[each.handler or ""], types[each.name])
         ]
         self.names = {each.name for each in runs}  # of the messages that may have a follow-up
         self._balances = {each.handler: _OPENING_BALANCE for each in runs}
@@ -208,6 +210,7 @@ class ChainRun:
                 if not (
                     is_prompt
                     and is_open
+                    and stored.name in self._lease.names
                     and self._may_run(route, paused)
                     and await self._try(stored, route, run)
                 ):
@@ -303,9 +306,14 @@ class ChainRun:
         return self._uncommitted.accepts(unit)
 
 
-def _may_follow(handler: Handler[HandlerStep]) -> bool:
-    """Only a tick admits work under a limit, fills a batch, or waits for the handlers in `after`."""
-    return handler.pure and not (handler.limits or handler.batch or handler.after)
+def _may_follow(handler: Handler[HandlerStep], cls: type) -> bool:
+    """Only a tick admits work under a limit, fills a batch, or waits for the handlers in `after`.
+
+    Only a delivery can stay suspended.
+    """
+    return handler.pure and not (
+        handler.limits or handler.batch or handler.after or issubclass(cls, handler.suspends)
+    )
 
 
 def _committer(runtime: Runtime) -> ChainCommitter:

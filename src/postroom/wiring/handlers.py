@@ -53,6 +53,7 @@ class Handler(Generic[S]):
     fair_by: By | None = None
     limits: tuple[Limit, ...] = ()
     pure: bool = False  # it acts only through its Context, so it may run on uncommitted state
+    suspends: tuple[type, ...] = ()  # the commands that it may leave unfinished
     # What a `by` reads in place of the message. It gives None for one that runs no user code, and is exempt.
     by_subject: Callable[[Any], Any] | None = None
     may_lack_by_field: bool = False  # messages without the field that a `by` names then share one value

@@ -113,6 +113,7 @@ class WorkflowDeclaration:
             compute_keys=partial(keys_of, definition),
             hold_keys=True,
             pure=True,
+            suspends=definition.commands,
             fair_by=fair_by and partial(fair_value, fair_by, definition.commands),
             **{option: options[option] for option in ("retry", "queue", "priority") if option in options},
         )
