@@ -112,6 +112,7 @@ class WorkerLease:
         self._unclaimed = False
         self._unaffected: Sequence[str] = ()  # the handlers whose ends make no room for what is unclaimed
         self._found_nothing = False  # in the last tick, and it has not been woken since
+        self._has_more = False  # by the last tick's word, another would find more to do at once
         self.claims_made = 0
         # Under a test clock, someone waits to hear that closed lanes can open only once time has moved on.
         self._reports_settling = runtime.database.clock is not None and any(
@@ -248,7 +249,8 @@ class WorkerLease:
         self._unaffected = demand.quick if has_room else ()
         self.claims_made += len(tick.claims)
         is_idle = not (self.is_busy or tick.claims)
-        self._found_nothing = is_idle and tick.next_due != 0
+        self._has_more = tick.next_due == 0
+        self._found_nothing = is_idle and not self._has_more
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
         messages = await self._router.messages(tick.claims)

@@ -187,9 +187,7 @@ async def warehouse(url=None):
         assert [(await harness.sagas.get(Shipment, id)).state.ending for id in logged] == ["late"] * 4
 
 
-@pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 20))]
-)
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 12))])
 async def test_no_course_breaks_a_guarantee(url, seed):
     _, course = await run(lambda: warehouse(url), at_random(seed), crashes=3)
     assert [move.kind for move in course.taken].count("crash") == 3

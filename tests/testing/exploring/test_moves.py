@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from postroom import Aggregate, App, Command, Context, Event, Failed, Retry, View, applies
+from postroom import Aggregate, App, Command, Context, Event, Failed, Limit, Retry, View, applies
 from postroom.testing import Harness, SyncHarness
 from postroom.testing.exploring.course import Course, following
 from tests.testing.exploring.courses import at_random, every_course, run
@@ -291,3 +291,26 @@ async def test_a_batch_takes_in_what_has_come_by_its_start():
     results = await every_course(scenario)
     assert results[0] == ((1, 2),)
     assert set(results) == {((1, 2),), ((1,), (2,))}
+
+
+async def test_limits_that_need_several_ticks_to_open_get_them(url):
+    app, ran = App("jars"), []
+    paced, single = Limit("paced", concurrency=1, rate=1, per=10), Limit("single", concurrency=1)
+
+    @app.handler(limits=[single], priority=3)
+    async def first(event: WasPut) -> None: ...
+
+    @app.handler(limits=[paced, single], priority=2)
+    async def put(command: Put) -> None:
+        ran.append(command.n)
+
+    @app.handler(limits=[paced], priority=1)
+    async def last(event: WasPut, ctx: Context) -> None:
+        ctx.send(Put(2), priority=9, delay=1)
+
+    async def scenario():
+        async with Harness(app, url=url) as harness:
+            await harness.send_all([WasPut(0), Put(1)])
+
+    await run(scenario)
+    assert sorted(ran) == [1, 2]

@@ -25,6 +25,8 @@ from postroom.testing.exploring.participants import Participant, Participants
 from postroom.wiring.handlers import Handler
 
 _MEMBERS_SHOWN = 3
+# Ticks in a row that claim nothing, and yet ask for another. What is due may be waiting for a held delivery.
+_MOST_FRUITLESS = 32
 
 
 class HeldDelivery(Participant):
@@ -106,13 +108,15 @@ class SteppedLease(WorkerLease):
 
     async def claim_all(self) -> None:
         """Ticks until all that may run is claimed, and each claim's task has begun."""
-        while True:
+        fruitless = 0
+        while fruitless < _MOST_FRUITLESS:
             before = self.claims_made
             pause = await self.tick()
-            if self.claims_made != before:
+            if has_claimed := self.claims_made != before:
                 await asyncio.sleep(0)
-            if pause and not (self.claims_made != before and self._unclaimed):
+            if pause and not (self._has_more or (has_claimed and self._unclaimed)):
                 return
+            fruitless = fruitless + 1 if pause and not has_claimed else 0
 
     def offers(self) -> list[tuple[Participant, Move]]:
         """The deliveries' moves: first those that have started, and then the oldest.
