@@ -24,8 +24,9 @@ class FakeAgency:
         return f"payment of {amount}"
 
     def release(self, code):
-        self.held.remove(code)
-        self.undone.append(code)
+        if code not in self.undone:  # a handler may run twice
+            self.held.remove(code)
+            self.undone.append(code)
 
     refund = release
 

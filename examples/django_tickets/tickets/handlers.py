@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import F
 
@@ -61,7 +61,10 @@ def expire(command: Expire, db: BaseDatabaseWrapper) -> None:
 
 
 @app.handler
-def mail_tickets(event: Paid) -> None:
+def mail_tickets(event: Paid, ctx: Context) -> None:
     """It only reads, so it takes no connection and holds no transaction while the mail goes out."""
     booking = Booking.objects.get(id=event.booking_id)
-    send_mail("Your tickets", f"{booking.seats} for {booking.show.title}", None, [booking.email])
+    # After a crash the mail goes out again. The same id lets a mailbox tell that it is a copy.
+    headers = {"Message-ID": f"<{ctx.idempotency_key}@tickets.example>"}
+    body = f"{booking.seats} for {booking.show.title}"
+    EmailMessage("Your tickets", body, to=[booking.email], headers=headers).send()
