@@ -5,9 +5,10 @@ import importlib
 import inspect
 import pkgutil
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from itertools import count
 
-from postroom.testing import Counterexample, explore, explore_sync
+from postroom import Failed
+from postroom.testing import explore, explore_sync
 from tests.planted import apps
 
 APPS = {
@@ -16,10 +17,8 @@ APPS = {
 }
 
 
-@dataclass
-class Catch:
-    run: int  # the first that failed, from 1
-    counterexample: Counterexample
+class Caught(BaseException):
+    """Ends an exploration at once, as it is no `Exception`."""
 
 
 def run_explored(name, *, fixed, around=nullcontext, **options):
@@ -39,19 +38,21 @@ def run_explored(name, *, fixed, around=nullcontext, **options):
     return explore_sync(blocking, **options)
 
 
-def hunt(name, seed):
-    """Look for an app's bug in 200 runs. Return a Catch, or None."""
-    passed = []
+def first_failing_run(name, seed):
+    """The number of the run, out of 200, that catches an app's bug, or None. It spares the shrinking."""
+    numbers = count(1)
 
     @contextmanager
-    def counting():
-        passed.append(False)
-        yield
-        passed[-1] = True
+    def stopping():
+        number = next(numbers)
+        try:
+            yield
+        except (AssertionError, Failed) as error:
+            assert number > 1, f"the plain run of {name} already fails"
+            raise Caught(number) from error
 
     try:
-        run_explored(name, fixed=False, around=counting, runs=200, seed=seed)
-    except Counterexample as found:
-        assert passed[0], f"the plain run of {name} already fails:\n{found}"
-        return Catch(passed.index(False) + 1, found)
+        run_explored(name, fixed=False, around=stopping, runs=200, seed=seed)
+    except Caught as caught:
+        return caught.args[0]
     return None

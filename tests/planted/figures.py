@@ -7,7 +7,7 @@ import argparse
 import statistics
 import sys
 
-from tests.planted.collection import APPS, hunt, run_explored
+from tests.planted.collection import APPS, first_failing_run, run_explored
 
 
 def main():
@@ -24,7 +24,7 @@ def main():
     )
     missed = False
     for name in options.apps or APPS:
-        runs = [caught.run for seed in range(options.seeds) if (caught := hunt(name, seed))]
+        runs = [run for seed in range(options.seeds) if (run := first_failing_run(name, seed))]
         twin = run_explored(name, fixed=True, runs=options.twin_runs)
         missed |= len(runs) < 0.95 * options.seeds
         cells = [

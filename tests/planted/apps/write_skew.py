@@ -76,4 +76,5 @@ def build(fixed):
 async def scenario(fixed):
     async with Harness(build(fixed)) as harness:
         await harness.send_all([Ship("A1"), Withdraw("A1")])
-        assert len(harness.messages(Shipped) + harness.messages(Refunded)) == 1
+        outcomes = harness.messages(Shipped) + harness.messages(Refunded)
+        assert len(outcomes) == 1, f"the order ended as {outcomes}"
