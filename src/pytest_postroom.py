@@ -195,7 +195,10 @@ def _tear_down_wider_fixtures(item: pytest.Item, nextitem: pytest.Item | None) -
 
 
 def _failed(item: pytest.Item, when: _When, reason: str) -> _Phase:
-    return _phase(item, when, lambda: pytest.fail(reason, pytrace=False))
+    def fail() -> None:
+        raise pytest.fail.Exception(reason, pytrace=False) from None
+
+    return _phase(item, when, fail)
 
 
 def _add_story(report: pytest.TestReport, story: str) -> None:

@@ -45,6 +45,7 @@ def test_a_suite_is_explored_and_a_failure_replays(run_pytest, tmp_path):
         "test_wrong_marker": "error",
     }, printed
     assert "explore(runs=0)" in ends["test_unrepeatable"].text
+    assert ends["test_unrepeatable"].text.count("differs under the same choices") == 1
     assert "explore(runs=500)" in ends["test_wrong_marker"].text
     assert "6 failed, 10 passed, 1 skipped, 1 xfailed, 2 errors" in printed
     assert "explored tests that passed: 6;" in printed
