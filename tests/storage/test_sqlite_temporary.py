@@ -111,3 +111,14 @@ async def test_a_loop_of_writes_lets_other_tasks_run():
         for _ in range(3):
             await database.give_way()
         assert other.done()
+
+
+async def test_a_write_waits_for_another_connections_lock():
+    async with open_database(MEMORY) as database:
+        with closing(sqlite3.connect(database.path)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            waiting = asyncio.create_task(database.give_way())
+            await asyncio.sleep(0)
+            assert not waiting.done()
+        await waiting
+    assert not Path(database.path).parent.exists()

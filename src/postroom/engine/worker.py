@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple, Self
 
 from postroom.engine.lease import WorkerLease, keep_lease
@@ -165,9 +165,12 @@ class Worker:
             await service.join(self._runtime, lease.id if self._runs_services else None)
         self._lease = lease
 
+    def _watchdog(self) -> AbstractContextManager[None]:
+        return _watching_loop(self._profile.lease)
+
     async def _work(self) -> None:
         while True:
-            with _watching_loop(self._profile.lease):
+            with self._watchdog():
                 await self._serve(self._lease)
             if self._stopping:
                 return

@@ -129,8 +129,10 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def lending(self) -> Iterator[None]:
-        if self._temporary:  # the user's code may keep a connection to it, or change its settings
+        if self._temporary and self._writer:
+            # The user's code may now keep a connection to it. The thread watches for that one's commits.
             self._temporary.is_reusable = False
+            self._writer.start_thread()
         held = [self._real_path]
         token = _held.set(held)
         try:
@@ -235,6 +237,10 @@ class SqliteDatabase(Database):
         return self._read_waiting(query, {})
 
     async def scan(self, query: Query, /, **parameters: Any) -> list[Row]:
+        if (
+            self._temporary and self.clock
+        ):  # a test's file is small, and a connection costs more than the scan
+            return await self.fetch(query, **parameters)
         bound = bind({"now": self.now(), **parameters})
         self._require_open()
         return await asyncio.to_thread(self._read_waiting, query, bound)

@@ -77,6 +77,8 @@ class TemporaryFile:
                 self.writer.execute(f"DELETE FROM {table} WHERE true")
                 for row in rows:
                     self.writer.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
+            self.writer.commit()
+            self.writer.execute("PRAGMA wal_checkpoint").fetchall()  # so that the next bus needs none
             return True
         return False
 

@@ -131,7 +131,8 @@ class Writer:
         self._closing = threading.Event()
         self._opened: asyncio.Future[None] = self._loop.create_future()
         self._closed: asyncio.Future[None] = self._loop.create_future()
-        self._connection: sqlite3.Connection | None = None
+        self._connection = temporary.writer if temporary else None
+        self._has_thread = False
         self._in_use = threading.Lock()
         self._last_queued: asyncio.Future[Any] = self._opened
         self._quick_syncs = 0
@@ -142,13 +143,25 @@ class Writer:
         self.watching = False
 
     async def open(self) -> None:
-        threading.Thread(target=self._serve, name="postroom writer", daemon=True).start()
+        if self._temporary:  # it needs no thread until a write must wait
+            self._opened.set_result(None)
+        else:
+            self.start_thread()
         await self._opened
 
+    def start_thread(self) -> None:
+        if not (self._has_thread or self._closing.is_set()):
+            threading.Thread(target=self._serve, name="postroom writer", daemon=True).start()
+            self._has_thread = True
+
     async def close(self) -> None:
+        was_open = not self._closing.is_set()
         self._closing.set()
-        self._jobs.put(None)
-        await asyncio.shield(self._closed)
+        if self._has_thread:
+            self._jobs.put(None)
+            await asyncio.shield(self._closed)
+        elif was_open:
+            self._disconnect()
 
     def watch(self) -> None:
         if not self.watching:
@@ -170,6 +183,7 @@ class Writer:
         job = _Job(work, self._loop.create_future(), synced)
         is_quick = self._temporary or (brief and self._quick_syncs >= _QUICK_SYNCS)
         if not (is_quick and self._try_here(job, brief)):
+            self.start_thread()
             self._last_queued = job.done
             self._jobs.put(job)
         elif self._has_other_writers and self._interval > 2 * _WATCH_INTERVALS[0]:
@@ -203,9 +217,8 @@ class Writer:
             self._is_syncing = wanted
 
     def _serve(self) -> None:
-        connection = None
         try:
-            connection = self._connection = self._temporary.writer if self._temporary else connect(self._path)
+            connection = self._connection = self._connection or connect(self._path)
             for setting in () if self._temporary else ("journal_mode = WAL", *SETTINGS):
                 self._execute_when_free(connection, f"PRAGMA {setting}")
             self._reply([(self._opened, None, None)])
@@ -214,13 +227,16 @@ class Writer:
         except Exception as error:
             self._reply([(self._opened, None, error)])
         finally:
-            self._checkpointer.close()
-            if self._temporary:
-                with suppress(OSError):  # the bus closes even if the folder cannot be deleted
-                    self._temporary.release()
-            elif connection:
-                connection.close()
+            self._disconnect()
             self._reply([(self._closed, None, None)])
+
+    def _disconnect(self) -> None:
+        self._checkpointer.close()
+        if self._temporary:
+            with suppress(OSError):  # the bus closes even if the folder cannot be deleted
+                self._temporary.release()
+        elif self._connection:
+            self._connection.close()
 
     def _next_jobs(self, connection: sqlite3.Connection) -> list[_Job]:
         shortest, longest = _WATCH_INTERVALS

@@ -6,7 +6,7 @@ worker's own tasks would: it ends cancelled commands, ticks, and looks for read 
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from datetime import datetime, timedelta
 from typing import Any, cast
 
@@ -159,6 +159,10 @@ class Driver(Worker):
         self._participants.dismiss()
         self._participants.changed.notify()
         await super().__aexit__(kind, error, traceback)
+
+    def _watchdog(self) -> AbstractContextManager[None]:
+        """None: a thread for each run is too dear for a warning that the ordinary test gives."""
+        return nullcontext()
 
     def _new_lease(self) -> WorkerLease:
         return SteppedLease(

@@ -107,8 +107,12 @@ class Participants:
 
 
 async def _take_turns() -> None:
+    """Lets other tasks run. It stops early on asyncio's own loop, which shows when none is ready to."""
+    loop = asyncio.get_running_loop()
     for _ in range(_TURNS):
         await asyncio.sleep(0)
+        if not getattr(loop, "_ready", True):
+            return
 
 
 def _waits_for_peer(task: asyncio.Task[Any] | None) -> bool:
