@@ -186,8 +186,8 @@ def checkout_app(**options):
 async def test_an_early_event_among_other_work():
     async def scenario():
         async with Harness(checkout_app()) as harness:
-            await harness.send_all([Order("x")])
-            await harness.send_all([Order("a"), Order("z"), Pay("x"), Pay("a")])
+            await harness.send_all([Order("x"), Order("y"), Order("z")])
+            await harness.send_all([Order("a"), Pay("x"), Pay("a")])
 
     await assert_report(
         scenario,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.departures import Detour
 
-_TOLD_IN_FULL = 10  # lines; a longer story leaves out those that have no part in a departure
+_TOLD_IN_FULL = 14  # lines; a longer story leaves out those that have no part in a departure
 _LISTED = 3
 _ERROR_LENGTH = 200
 _VIEW_READ = re.compile(r"views\.\w+\((\w+)(?:, (.*))?\)")
@@ -51,6 +51,8 @@ def tell(course: Course, detours: Sequence[Detour], error: BaseException) -> tup
     # A read model that keeps up matters only to those who read it.
     models = {view_read(each) for each in course.taken} | {each.move.who for each in detours}
     scenes = [each for each in scenes if each.first.kind != "follow" or each.first.who in models]
+    while scenes and scenes[-1].moves and all(_is_idle(each) for each in scenes[-1].moves):
+        scenes.pop()
     told = scenes if len(scenes) <= _TOLD_IN_FULL else _worth_telling(scenes, course, detours)
     numbers = {scene: number for number, scene in enumerate(told, 1)}
     unfinished = {each.earlier for each in scenes if each.moves and each.first.kind != "start"}
@@ -61,6 +63,11 @@ def tell(course: Course, detours: Sequence[Detour], error: BaseException) -> tup
         f"{'*' if is_departure else ' '} {number:{width}}. {printable(line)}"
         for number, (is_departure, line) in enumerate(lines, 1)
     ], len(scenes) - len(told)
+
+
+def _is_idle(move: Move) -> bool:
+    """Whether it is the test's, and sent nothing, as when the test reads the result."""
+    return move.kind in ("call", "clock") and not move.sent
 
 
 def _scenes(course: Course, detours: Sequence[Detour]) -> list[Scene]:
@@ -100,7 +107,8 @@ def _worth_telling(scenes: Sequence[Scene], course: Course, detours: Sequence[De
     central += [each for each in course.taken[detours[0].begin :] if each.outcome][:_TOLD_IN_FULL]
     deliveries = {each.actor for each in central if each.message}
     names = {each.name for each in central} | {each.name for each in course.taken if each.actor in deliveries}
-    related = [each for each in course.taken if each.cause in names][:_TOLD_IN_FULL]
+    sent = {message for each in course.taken if each.name in names for message in each.sent}
+    related = [each for each in course.taken if each.cause in names or each.what in sent][: 2 * _TOLD_IN_FULL]
     related += [each for move in central for each in lineage(move, moves)[: 3 * _TOLD_IN_FULL]]
     calls = [each for each in course.taken if each.kind == "call"]
     related += calls if len(calls) <= _LISTED else []
