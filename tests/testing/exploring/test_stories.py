@@ -84,7 +84,7 @@ async def test_a_crash_that_repeats_a_call():
           4. The test fails: charged twice
 
         Likely fix: shop.charge ran twice, and a crash undoes only what it did through ctx. Pass
-        ctx.idempotency_key to the system that it calls, so that the second call has no effect.
+        ctx.idempotency_key to the system that it calls, or otherwise make it safe to run again.
         """,
     )
 
@@ -192,15 +192,15 @@ async def test_an_early_event_among_other_work():
     await assert_report(
         scenario,
         """
-          1. The test calls send_all([Order(id='x')]).
-          2. The test calls send_all([Order(id='a'), Order(id='z'), Pay(id='x'), Pay(id='a')]).
+          1. The test calls send_all([Order(id='x'), Order(id='y'), Order(id='z')]).
+          2. The test calls send_all([Order(id='a'), Pay(id='x'), Pay(id='a')]).
         * 3. shop.place is slow to start on Order(id='a').
           4. shop.pay handles Pay(id='a'), and sends Paid(id='a').
           5. shop.place handles Order(id='a'), and sends Placed(id='a').
           6. Checkout handles Paid(id='a'), and skips it: Checkout 'a' has not started.
-          7. Checkout handles Placed(id='a'), and sends Overdue().
+          7. Checkout handles Placed(id='a'), and sends Overdue() with a delay.
           8. The test fails: Paid is a dead letter in Checkout after 0 attempts: Paid came before its instance of Checkout had started.
-        (6 other steps are left out.)
+        (8 other steps are left out.)
 
         Likely fix: Paid reached Checkout before that saga had started. Give its step a wait, so that it is
         kept until the start:
@@ -221,7 +221,7 @@ async def test_a_timeout_that_races_a_payment():
         """
            1. The test calls send(Order(id='a')).
            2. shop.place handles Order(id='a'), and sends Placed(id='a').
-           3. Checkout handles Placed(id='a'), and sends Overdue().
+           3. Checkout handles Placed(id='a'), and sends Overdue() with a delay.
            4. The test calls send(Pay(id='a')).
            5. shop.pay handles Pay(id='a'), and sends Paid(id='a').
         *  6. Checkout is slow to start on Paid(id='a').
@@ -297,8 +297,7 @@ async def test_a_lost_update_in_a_fake():
           4. shop.count goes on from step 2, reads Stock 'a', and commits.
           5. The test fails: an order is missing
 
-        Likely fix: Two deliveries to shop.count ran at once. Give them a shared key, so that they take
-        turns:
+        Likely fix: Two deliveries to shop.count ran at once. Give them a shared key, so they take turns:
             keys=["name-of-what-they-share"]
         """,
         crashes=0,

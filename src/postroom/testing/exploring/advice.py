@@ -40,7 +40,8 @@ def _for_crash(detour: Detour, course: Course) -> Advice:
     if again and again[0].what != lost.what:
         return Advice(
             f"The batch of {lost.who} came back with other messages in it. Give the system that it calls an "
-            "idempotency key for each message, and not one for the batch."
+            "idempotency key for each message, and not one for the batch:",
+            "ctx.of(message).idempotency_key",
         )
     read = {name for each in again for name in each.reads if name.startswith("stream:")}
     if any(each.actor != lost.actor and each.writes & read for each in between):

@@ -58,11 +58,12 @@ class Names:
         if self._appends == database.appends:
             return
         self._appends = database.appends
-        for message in map(StoredMessage._make, await database.fetch(SQL["stored_after"], after=self._seq)):
+        for is_delayed, *row in await database.fetch(SQL["stored_after"], after=self._seq):
+            message = StoredMessage._make(row)
             self._seq = message.seq
             self.path(message, move.actor if move else "")
             if move:
-                move.sent.append(self.words.of_message(message))
+                move.sent.append(self.words.of_message(message) + (" with a delay" if is_delayed else ""))
                 move.writes.update(["log", f"stream:{message.stream}"] if message.stream else ["log"])
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from postroom.testing.exploring.course import Course, Move
 from postroom.testing.exploring.departures import Detour
 
-_TOLD_IN_FULL = 14  # lines; a longer story leaves out those that have no part in a departure
+_TOLD_IN_FULL = 10  # lines; a longer story leaves out those that have no part in a departure
 _LISTED = 3
 _ERROR_LENGTH = 200
 _VIEW_READ = re.compile(r"views\.\w+\((\w+)(?:, (.*))?\)")
