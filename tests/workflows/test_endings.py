@@ -12,7 +12,7 @@ from tests.workflows.shop import RECEIVES, Book, Called, Leg, Paid, Release, Tri
 
 
 def with_leg(app):
-    @app.workflow(by="id", name="leg")
+    @app.workflow(by="id", name="endings.leg")
     async def leg(command: Leg, flow: Flow):
         await booked(flow, "seat")
         await flow.sleep(3600)
@@ -46,7 +46,7 @@ async def test_giving_a_run_up_cancels_its_children_and_withdraws_its_calls(app,
         await bus.advance(1000)
         assert (await bus.outcome(receipt)).status == "rejected"
         assert (await bus.admin.status()).timers.count == 0
-        statuses = [each.status for each in await bus.workflows.find("leg")]
+        statuses = [each.status for each in await bus.workflows.find("endings.leg")]
     if child == "not started":
         assert (statuses, shop.log) == ([], ["a", "theirs"])
     else:
@@ -73,27 +73,27 @@ async def test_forgetting_a_workflow_ends_its_runs_so_that_they_are_pruned(url):
             app.workflow(by="id", name=names[0], aliases=names[1:])(trip)
         return app
 
-    async with Harness(release("tour"), url=url) as bus:
+    async with Harness(release("endings.tour"), url=url) as bus:
         await bus.send(Trip())
         await bus.send(Leg("other"))
-    async with Harness(release("trip", "tour"), url=url, start=bus.now) as bus:
+    async with Harness(release("endings.trip", "endings.tour"), url=url, start=bus.now) as bus:
         assert len(await bus.worklist.find()) == 1
     async with release().connect(url) as bare:
-        await bare.admin.forget("trip")
-        assert (await bare.workflows.get("tour", "t")).status == "rejected"
+        await bare.admin.forget("endings.trip")
+        assert (await bare.workflows.get("endings.tour", "t")).status == "rejected"
         assert await bare.worklist.find() == []
     async with release().run(url) as bus:
         await bus.drain()
-        assert [each.status for each in await bus.workflows.find("leg")] == ["cancelled", "running"]
+        assert [each.status for each in await bus.workflows.find("endings.leg")] == ["cancelled", "running"]
         assert (await bus.admin.status()).timers.count == 1
         await bus.admin.prune(older_than=0)
-        assert await bus.workflows.get("tour", "t") is None
+        assert await bus.workflows.get("endings.tour", "t") is None
     assert log == [Book("seat"), Book("seat"), Release("X")]
 
 
 @pytest.mark.parametrize("by", ["bus", "handler"])
 async def test_a_later_cancel_raises_again_and_a_repeated_one_does_not(app, shop, harness, by):
-    @app.workflow(by="id", receives=RECEIVES, name="trip")
+    @app.workflow(by="id", receives=RECEIVES, name="endings.trip")
     async def trip(command: Trip, flow: Flow):
         await booked(flow, "a")
         try:
@@ -111,10 +111,10 @@ async def test_a_later_cancel_raises_again_and_a_repeated_one_does_not(app, shop
 
     async with harness() as bus:
         receipt = await bus.send(Trip())
-        await bus.admin.pause("trip")
+        await bus.admin.pause("endings.trip")
         await cancel("first")
         await cancel("repeat")
-        await bus.admin.resume("trip")
+        await bus.admin.resume("endings.trip")
         await bus.advance(1 if by == "handler" else 0)
         assert (await bus.workflows.get(trip, "t")).waiting_for == ["the event shop.Called"]
         await cancel("later")
@@ -132,11 +132,11 @@ async def test_cancelling_withdraws_a_delayed_command_that_has_the_id_of_its_run
     async with Harness(app, url=url) as bus:
         receipts = [await bus.send(Trip(), delay=60), await bus.send(Leg("l"), id="l", delay=60)]
         other = await bus.send(Leg("m"), delay=60)
-        for workflow, id in (trip, other.id), ("leg", other.id), ("leg", "m"):
+        for workflow, id in (trip, other.id), ("endings.leg", other.id), ("endings.leg", "m"):
             with pytest.raises(NotFound):
                 await bus.workflows.cancel(workflow, id, reason="No.")
         assert await bus.workflows.cancel(trip, receipts[0].id, reason="No.")
-        assert await bus.workflows.cancel("leg", "l", reason="No.")
+        assert await bus.workflows.cancel("endings.leg", "l", reason="No.")
         await bus.advance(60)
         assert [(await bus.outcome(each)).status for each in receipts] == ["cancelled"] * 2
     assert shop.log == ["seat"]
@@ -163,11 +163,11 @@ async def test_a_call_that_a_shutdown_cut_off_is_not_withdrawn_but_undone(app, u
 
     set_timings(app, shutdown_grace=0.01)
     async with app.run(url) as bus:
-        await bus.send(Trip(), id="trip")
+        await bus.send(Trip(), id="endings.trip")
         await began.wait()
         await bus.admin.pause("book")
     async with Harness(app, url=url) as bus:
         await bus.workflows.cancel(trip, "t", reason="No.")
         await bus.admin.resume("book")
-        assert (await bus.wait("trip")).status == "rejected"
+        assert (await bus.wait("endings.trip")).status == "rejected"
     assert log == ["a", "a", "-A"]
