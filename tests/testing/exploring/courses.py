@@ -2,6 +2,7 @@
 
 import random
 
+from postroom.storage.sqlite.temporary import reusing_files
 from postroom.testing.exploring.course import Course, following
 
 
@@ -21,6 +22,11 @@ async def run(scenario, choose=plain, crashes=0):
 
 async def every_course(scenario, crashes=0):
     """The result of each course that there is."""
+    with reusing_files():
+        return await _walk(scenario, crashes)
+
+
+async def _walk(scenario, crashes):
     results, prefix = [], []
     while True:
         rest = iter(prefix)

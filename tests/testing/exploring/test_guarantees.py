@@ -213,7 +213,7 @@ async def trace(seed, url=None):
     ]
 
 
-async def test_the_same_choices_give_the_same_run_in_another_process(url):
+async def test_the_same_choices_give_the_same_run_in_another_process_and_store(postgres_url):
     code = f"import asyncio, json, {__name__} as t; print(json.dumps(asyncio.run(t.trace(7))))"
     other = await asyncio.to_thread(
         subprocess.run,
@@ -223,4 +223,4 @@ async def test_the_same_choices_give_the_same_run_in_another_process(url):
         capture_output=True,
         check=True,
     )
-    assert json.loads(other.stdout) == await trace(7, url)
+    assert json.loads(other.stdout) == await trace(7, postgres_url)

@@ -2,12 +2,14 @@
 
 import asyncio
 import sqlite3
+import threading
 from dataclasses import dataclass
 
 import pytest
 
 from postroom import Aggregate, App, Command, Context, Event, Failed, Limit, Retry, View, applies
 from postroom.testing import Harness, SyncHarness
+from postroom.testing.exploring import participants
 from postroom.testing.exploring.course import Course, following
 from tests.testing.exploring.courses import at_random, every_course, run
 
@@ -228,6 +230,22 @@ async def test_a_lock_that_a_held_handler_has_stops_no_run():
             return (await harness.streams.load(Jar, "a")).total
 
     assert set(await every_course(scenario)) == {3}
+
+
+async def test_a_thread_that_waits_for_a_held_handler_lets_it_go_on_in_the_end(monkeypatch):
+    monkeypatch.setattr(participants, "_PATIENCE", 0.02)
+    app, is_there, seen = App("jars"), threading.Event(), []
+
+    @app.handler
+    def put(command: Put) -> None:
+        seen.append(is_there.wait(30) if command.n == 1 else is_there.set())
+
+    async def scenario():
+        async with Harness(app) as harness:
+            await harness.send_all([Put(1), Put(2)])
+
+    await run(scenario)
+    assert set(seen) == {True, None}
 
 
 async def test_retries_move_the_clock_and_a_dead_letter_fails_the_call(url):
