@@ -60,7 +60,7 @@ def counterexample(course: Course, error: BaseException, found_in: int | None, h
         headline = f"The test fails on a course that production allows{found}. * marks what is unusual."
     else:
         headline = "The test fails on the plain run, with nothing delayed and no crash."
-    note = f"\n({left_out:,} other step{' is' if left_out == 1 else 's are'} left out.)" if left_out else ""
+    note = f"\n({left_out:,} other steps are left out.)" if left_out else ""
     fixes = map(_format_advice, likely_fixes(course, detours))
     replay = f"Replay: {hint.replace('{choices}', choices)}"
     result = Counterexample("\n\n".join([headline, "\n".join(story) + note, *fixes, replay]), story, choices)

@@ -54,6 +54,8 @@ def tell(course: Course, detours: Sequence[Detour], error: BaseException) -> tup
     while scenes and scenes[-1].moves and all(_is_idle(each) for each in scenes[-1].moves):
         scenes.pop()
     told = scenes if len(scenes) <= _TOLD_IN_FULL else _worth_telling(scenes, course, detours)
+    if len(scenes) - len(told) <= 2:  # too few to be worth a gap in the story
+        told = scenes
     numbers = {scene: number for number, scene in enumerate(told, 1)}
     unfinished = {each.earlier for each in scenes if each.moves and each.first.kind != "start"}
     lines = [(each.is_departure, f"{_sentence(each, numbers, each in unfinished)}.") for each in told]
