@@ -22,8 +22,10 @@ def active_spans() -> Spans | None:
 
 
 def active_instruments() -> Instruments | None:
-    """The instruments, or None until the metrics API is imported. They need a meter provider to record."""
-    return _instruments() if "opentelemetry.metrics" in sys.modules else None
+    """The instruments, or None until a meter provider is set."""
+    if "opentelemetry.metrics" in sys.modules and (instruments := _instruments()).has_provider():
+        return instruments
+    return None
 
 
 @cache

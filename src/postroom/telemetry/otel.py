@@ -42,6 +42,10 @@ class Instruments:
                 gauge.name, [partial(_observe, gauge)], gauge.unit, gauge.description
             )
 
+    def has_provider(self) -> bool:
+        """The API's own providers record nothing. One of them has no public name, so the module tells."""
+        return not type(metrics.get_meter_provider()).__module__.startswith("opentelemetry.metrics")
+
 
 def _observe(gauge: Gauge, options: metrics.CallbackOptions) -> list[metrics.Observation]:
     return [metrics.Observation(each.value, each.labels) for read in sources.copy() for each in read(gauge)]
