@@ -122,7 +122,7 @@ async def end_schedule(stop, name, release, setting):
     async with RELEASES[release].app.connect(setting.url) as bus:
         while not stop.is_set():
             record = await bus.schedules.get("beat")
-            if record.paused or (record.last_at and record.next_at > now):
+            if record.paused or (record.last_at and record.next_at and record.next_at > now):
                 return await bus.schedules.pause("beat")
             await asyncio.sleep(0.1)
     return None

@@ -1,5 +1,6 @@
 """The database of a run, and plain SQL on it that goes past the proxy and past postroom."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -19,6 +20,7 @@ _TABLES = [
     "CREATE INDEX entries_by_book ON entries (book, line)",
     "CREATE TABLE turnover (book text PRIMARY KEY, cents bigint)",
 ]
+_SCHEMA = re.compile(r"(?<!')postroom\.")  # before a table's name, and not in that of a message
 
 
 class SQLite:
@@ -34,7 +36,7 @@ class SQLite:
 
     def rows(self, statement):
         with self.connect() as db:
-            return db.execute(statement.replace("postroom.", "postroom_")).fetchall()
+            return db.execute(_SCHEMA.sub("postroom_", statement)).fetchall()
 
 
 class Postgres:

@@ -1,7 +1,9 @@
 """Short runs of `make chaos`, and proof that each of its checks can fail."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -127,6 +129,17 @@ def test_only_what_was_unrouted_in_a_gap_between_new_leases_may_be_late():
     log = [evidence.Logged(position, position, "Transfer", {}, None, None) for position in range(1, 12)]
     samples = [sample("a", 2), sample("a", 4), sample("b", 6), sample("b", 8), sample("b", 10)]
     assert checks.latecomers(SimpleNamespace(log=log, samples=samples)) == {4, 5, 6, 7, 8}
+
+
+def test_a_schedule_that_goes_on_alone_is_no_progress(tmp_path):
+    store = SQLite(tmp_path / "bank.db")
+    with closing(sqlite3.connect(tmp_path / "bank.db")) as db:
+        db.executescript(
+            "CREATE TABLE postroom_deliveries (name); CREATE TABLE postroom_log (position, name);"
+            "CREATE TABLE postroom_read_model_checkpoints (position);"
+            "INSERT INTO postroom_log VALUES (1, 'Deposit'), (2, 'postroom.schedules.bank'), (3, 'Beat')"
+        )
+    assert store.rows(evidence.PROGRESS) == [(0, 1, None)]
 
 
 def test_the_checker_imports_nothing_of_postroom():
