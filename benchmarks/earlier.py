@@ -4,11 +4,11 @@ import atexit
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 from benchmarks.trial import Skipped, expect
 
@@ -28,12 +28,12 @@ def importing_from(source):
 def environment_at(commit):
     """The environment of a process that imports that commit's postroom. Raises Skipped if git lacks it."""
     try:
-        command = ["git", "archive", "--end-of-options", commit, "src"]
+        command = ["git", "archive", "--format=zip", "--end-of-options", commit, "src"]
         archive = subprocess.check_output(command, cwd=ROOT, stderr=subprocess.DEVNULL)
     except (OSError, subprocess.CalledProcessError):
         raise Skipped(f"git cannot read the commit {commit}") from None
     folder = tempfile.TemporaryDirectory(prefix="postroom-bench-")
     atexit.register(folder.cleanup)
-    with tarfile.open(fileobj=BytesIO(archive)) as files:
-        files.extractall(folder.name, filter="data")
+    with ZipFile(BytesIO(archive)) as files:
+        files.extractall(folder.name)
     return importing_from(Path(folder.name) / "src")
