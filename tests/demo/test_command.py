@@ -130,8 +130,8 @@ async def test_all_real_orders(start, spawn, days, url, workers):
             assert await check_views(bus, ALL_TOTALS) == before
 
 
+@pytest.mark.long
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("url", [pytest.param("sqlite", marks=pytest.mark.long), "postgres"], indirect=True)
 async def test_all_real_orders_after_everything_is_killed_midway(start, days, url):
     orders, _ = read_orders(days)
     options = "--orders", *days, "--db", url, "--workers", 3, "--json"

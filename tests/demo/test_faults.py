@@ -5,6 +5,8 @@ import os
 import signal
 from collections import Counter
 
+import pytest
+
 from postroom.demo import app
 from postroom.demo.accounting import Invoice
 from postroom.demo.audit import AuditTrail
@@ -111,6 +113,7 @@ async def test_stock_and_money_balance(start, url):
     assert "--faults" in refusal(start("--db", url))
 
 
+@pytest.mark.parametrize("url", [pytest.param("sqlite", marks=pytest.mark.long), "postgres"], indirect=True)
 async def test_stock_and_money_balance_after_everything_is_killed_twice(start, url):
     options = "--faults", "--db", url, "--workers", 2, "--json"
     async with app.connect(url) as bus:

@@ -17,6 +17,7 @@ from tests.demo.reports import check_views
 from tests.support.serial import serial_loop
 
 
+@pytest.mark.parametrize("url", [pytest.param("sqlite", marks=pytest.mark.long), "postgres"], indirect=True)
 async def test_three_workers_decide_every_order_as_a_serial_loop_does(url):
     orders = make_up_orders(150, seed=7)
     totals, accepted, left = serial_loop(orders, 80)

@@ -21,6 +21,11 @@ pytestmark = pytest.mark.timeout(300)  # each loads some twenty pages
 PHONE = {"width": 360, "height": 700}
 LINES = {"RED_CUP": 1, "lamp": 2, "Lamp": 3, "SKU" + "_0123456789" * 8: 4}
 
+# These tests are about the pages, and each takes many seconds.
+one_store = pytest.mark.parametrize(
+    "url", ["sqlite", pytest.param("postgres", marks=pytest.mark.long)], indirect=True
+)
+
 
 @pytest.fixture
 def app():
@@ -91,6 +96,7 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+@one_store
 async def test_what_is_typed_stays_with_its_author_from_the_keyboard_and_without_scripts(app, shop, visit):
     async with (
         shop("tokens") as (bus, here, there),
@@ -177,6 +183,7 @@ async def test_what_is_typed_stays_with_its_author_from_the_keyboard_and_without
         assert (await bus.slips.get("b")).failure.reason == "Sold out"
 
 
+@one_store
 async def test_people_who_get_in_each_others_way_with_the_hosts_own_sign_in(app, shop, visit):
     async def become(page, name):
         await page.context.add_cookies(
