@@ -10,6 +10,7 @@ FIXES = {
     "batch_duplicates": "however its messages are divided",
     "batch_key": "ctx.of(message).idempotency_key",
     "cancel_races_step": "Reserved reached Order after that saga had finished",
+    "consumed_input": "destroy nothing that it needs",
     "early_event": "wait=",
     "lost_update": 'keys=lambda message: [f"customer:{message.customer}"]',
     "price_changes_between_runs": "Let it only decide, and send a command",

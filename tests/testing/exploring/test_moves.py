@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import Aggregate, App, Command, Context, Event, Failed, Limit, Retry, View, applies
-from postroom.testing import Harness, SyncHarness
+from postroom.testing import Harness, SyncHarness, explore
 from postroom.testing.exploring import participants
 from postroom.testing.exploring.course import Course, following
 from tests.testing.exploring.courses import at_random, every_course, run
@@ -230,6 +230,64 @@ async def test_a_lock_that_a_held_handler_has_stops_no_run():
             return (await harness.streams.load(Jar, "a")).total
 
     assert set(await every_course(scenario)) == {3}
+
+
+async def test_a_handler_that_waits_with_a_timeout_lets_the_others_go_on(monkeypatch):
+    monkeypatch.setattr(participants, "_PATIENCE", 600)
+    app, is_there = App("jars"), asyncio.Event()
+
+    @app.handler(retry=Retry(attempts=1))
+    async def put(command: Put) -> None:
+        await asyncio.wait_for(is_there.wait(), 10) if command.n == 1 else is_there.set()
+
+    async def scenario():
+        async with Harness(app) as harness:
+            receipts = await harness.send_all([Put(1), Put(2)])
+            return [(await harness.outcome(each)).status for each in receipts]
+
+    assert (await run(scenario))[0] == ["done", "done"]
+
+
+async def test_a_handler_in_a_long_sleep_can_be_aborted(monkeypatch):
+    monkeypatch.setattr(participants, "_PATIENCE", 15)
+    app, has_started = App("jars"), asyncio.Event()
+
+    @app.handler
+    async def put(command: Put) -> None:
+        has_started.set()
+        await asyncio.sleep(20)
+
+    async def scenario():
+        async with Harness(app) as harness:
+            sending = asyncio.create_task(harness.send(Put(1), id="one"))
+            await has_started.wait()
+            assert await asyncio.wait_for(harness.abort("one"), 10)
+            return (await harness.outcome(await sending)).status
+
+    assert (await run(scenario))[0] == "cancelled"
+
+
+@pytest.mark.parametrize("pause", [0, 0.001])
+async def test_a_test_that_polls_is_explored(pause):
+    async def scenario():
+        async with Harness(jar_app()[0]) as harness, asyncio.timeout(10):
+            sending = asyncio.create_task(harness.send_all([Put(1), Put(2)]))
+            while not (await harness.streams.load(Jar, "a")).total:
+                await asyncio.sleep(pause)
+            await sending
+
+    assert (await explore(scenario, runs=10)).runs == 10
+
+
+async def test_a_call_that_a_subscription_sets_off_comes_at_rest():
+    async def scenario():
+        async with Harness(jar_app()[0]) as harness:
+            sending = asyncio.create_task(harness.send_all([Put(1), Put(2)]))
+            await anext(harness.events(WasPut, cursor=0))
+            assert (await harness.streams.load(Jar, "a")).total == 3
+            await sending
+
+    assert (await explore(scenario, runs=10)).runs == 10
 
 
 async def test_a_thread_that_waits_for_a_held_handler_lets_it_go_on_in_the_end(monkeypatch):

@@ -56,6 +56,11 @@ def _for_crash(detour: Detour, course: Course) -> Advice:
     )
     if sibling := next((each for each in between if _are_siblings(each, lost)), None):
         return Advice(f"{text} If {sibling.who} must not run in between, give it:", f'after=["{lost.who}"]')
+    if again and not (again[-1].sent or again[-1].outcome) and lost.has_messages:
+        return Advice(
+            f"{lost.who} ran twice, and sent nothing the second time. Let it destroy nothing that it needs "
+            "to run again: clean up in a handler of the message that it sends."
+        )
     return Advice(text)
 
 

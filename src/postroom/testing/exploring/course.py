@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 MoveKind = Literal["call", "clock", "start", "load", "commit", "crash", "follow"]
+# Among a move's reads or writes, it stands for all that there is.
+EVERYTHING = "everything"
 
 
 @dataclass(eq=False)
 class Move:
     """One thing that can happen next. It runs alone, until all that it set off has come to a stop.
 
-    It is one object for as long as it is on offer. The last four fields are filled in once it has run.
+    It is one object for as long as it is on offer. The fields from `reads` on are filled in once it has run.
     """
 
     name: str  # its causal path: unique in a run, and the same in every run in which it occurs
@@ -25,6 +27,7 @@ class Move:
     cause: str = ""  # the name of the move that put it on offer
     message: str = ""  # the causal path of a delivery's message, which its siblings share
     keys: frozenset[str] = frozenset()  # that a delivery holds
+    has_messages: bool = False  # a commit's unit has some, also if a crash then drops it
     reads: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)
     sent: list[str] = field(default_factory=list)  # the messages that it committed
@@ -44,8 +47,14 @@ class Course:
         self.harnesses = 0  # opened so far
         self.taken: list[Move] = []
         self.offered: list[Sequence[Move]] = []  # for each of `taken`, what there was to choose from
+        self._starts: set[tuple[str, str]] = set()  # those that were last on offer, and on what
 
     def take(self, moves: Sequence[Move]) -> Move:
+        starts = {(each.name, each.what) for each in moves if each.kind == "start"}
+        # A commit can fill another's batch, cancel its command, or put a higher priority before it.
+        if not self._starts <= starts and self.taken[-1].kind == "commit":
+            self.taken[-1].writes.add(EVERYTHING)
+        self._starts = starts
         move = self._choose(moves)
         self.taken.append(move)
         self.offered.append(moves)

@@ -62,11 +62,11 @@ class HeldDelivery(Participant):
             keys = await read_keys(attempt.runtime.database, attempt.deliveries)
             self._keys = frozenset(key for own in keys.values() for key in own)
 
-    async def take(self, *kinds: MoveKind, target: str = "", again: Move | None = None) -> Move | None:
+    async def take(self, *kinds: MoveKind, again: Move | None = None, **more: Any) -> Move | None:
         """Offers a move of each kind, or else an earlier claim's `again`, and waits until one is taken."""
         assert self.attempt
         who = self.attempt.handler.name
-        details = {"target": target, "message": self._message, "keys": self._keys}
+        details = {"message": self._message, "keys": self._keys, **more}
         if again:
             again.what, again.keys = self._what, self._keys
         offers = (
@@ -228,8 +228,11 @@ class _SteppedRunner(Runner):
         if attempt.is_aborted:
             return outcome
         may_crash = self.lease.course.crashes_left > 0 and isinstance(outcome, Unit | Reject)
+        kinds: Sequence[MoveKind] = ("commit", "crash") if may_crash else ("commit",)
         try:
-            move = await (delivery.take("commit", "crash") if may_crash else delivery.take("commit"))
+            move = await delivery.take(
+                *kinds, has_messages=isinstance(outcome, Unit) and bool(outcome.messages)
+            )
             if move and move.kind == "crash":
                 raise Fenced("Its worker has crashed.")  # the engine drops the unit, and releases the claim
         except BaseException:

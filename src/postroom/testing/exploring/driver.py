@@ -21,7 +21,7 @@ from postroom.storage.queries import load_queries
 from postroom.streams.loading import Loader
 from postroom.streams.store import bus_store
 from postroom.testing.clock import Jumps, VirtualClock
-from postroom.testing.exploring.course import Course, Move
+from postroom.testing.exploring.course import EVERYTHING, Course, Move
 from postroom.testing.exploring.deliveries import SteppedLease, SteppedLoader
 from postroom.testing.exploring.names import Names, call_name
 from postroom.testing.exploring.participants import Participant, Participants
@@ -41,6 +41,7 @@ class _Caller(Participant):
     duration = 0.0  # of an `advance`
     is_resting = False  # it waits for the app to come to rest
     idle_at = -1  # how many moves were taken when it last found its message unfinished
+    is_last = False  # it is offered only when nothing else is
 
 
 class Driver(Worker):
@@ -53,6 +54,8 @@ class Driver(Worker):
         self._participants = Participants()
         self._names = Names(runtime, course)
         self._callers: dict[asyncio.Task[Any] | None, _Caller] = {}
+        self._has_returned = True  # a call has, since the last move, so the test goes on to its next
+        self._looks: set[str] = set()  # the calls that sent nothing, while others were under way
         self._readers: dict[str, ModelReader] = {}
         self._follows: dict[str, Move] = {}  # of the read models that trail
         self._last: Move | None = None
@@ -72,15 +75,27 @@ class Driver(Worker):
 
     @asynccontextmanager
     async def calling(self, method: str, arguments: Sequence[object]) -> AsyncIterator[None]:
-        """Goes around a call of the test's, which is a move unless it is a part of another."""
-        is_inner = asyncio.current_task() in self._callers
-        async with self._caller() as caller:
-            if not is_inner:
-                caller.name = self._names.numbered(self._names.actor(call_name(method, arguments)))
-                words = self._names.words.of_call(method, arguments)
-                await caller.hold(self._names.move("call", caller.name, _TEST, words, writes={"outside"}))
-                self._require_running()
+        """Goes around a call of the test's, which is a move unless it is a part of another.
+
+        One that a sleep or a subscription has set off comes last, as the real time decides when it arrives.
+        So does one that polls, which would otherwise keep out the moves that it waits for.
+        """
+        if asyncio.current_task() in self._callers:
             yield
+            return
+        self._has_returned |= not self._callers
+        async with self._caller() as caller:
+            caller.name = self._names.numbered(self._names.actor(call_name(method, arguments)))
+            words = self._names.words.of_call(method, arguments)
+            caller.is_last = not self._has_returned or words in self._looks
+            move = self._names.move("call", caller.name, _TEST, words, writes={"outside"})
+            await caller.hold(move)
+            self._require_running()
+            try:
+                yield
+            finally:
+                if not move.sent:
+                    self._looks.add(words)
 
     @asynccontextmanager
     async def reading(self, method: str, arguments: Sequence[object]) -> AsyncIterator[None]:
@@ -89,7 +104,7 @@ class Driver(Worker):
             yield
             return
         is_view = method.startswith("views.")
-        reads = [f"view:{name}" for name in self._readers] if is_view else ["log"]
+        reads = [f"view:{name}" for name in self._readers] if is_view else [EVERYTHING]
         async with self._lease.loading(self._names.words.of_call(method, arguments), reads):
             yield
 
@@ -132,7 +147,9 @@ class Driver(Worker):
         finally:
             del self._callers[task]
             self._participants.remove(caller)
-            self._participants.expects_calls = True
+            self._participants.expects_calls = self._has_returned = True
+            if not self._callers:
+                self._looks.clear()
 
     async def _rest(self, caller: _Caller) -> None:
         caller.is_resting = True
@@ -228,7 +245,9 @@ class Driver(Worker):
     def _offers(self, jump_to: datetime | None) -> list[tuple[Participant | None, Move]]:
         """In the plain run's order of preference."""
         calls = [(each, move) for each in self._callers.values() for move in each.offers]
-        offers: list[tuple[Participant | None, Move]] = [each for each in calls if each[1].kind == "call"]
+        offers: list[tuple[Participant | None, Move]] = [
+            (each, move) for each, move in calls if move.kind == "call" and not each.is_last
+        ]
         offers += [(None, move) for move in self._follows.values()]
         offers += self._lease.offers()
         if jump_to:
@@ -238,6 +257,8 @@ class Driver(Worker):
             offers.append((None, self._jump))
         if not self._advancing and (not self._is_working or self._may_race()):
             offers += [each for each in calls if each[1].kind == "clock"]
+        if not offers:
+            offers += [each for each in calls if each[1].kind == "call"][:1]
         return offers
 
     async def _take(
@@ -245,7 +266,7 @@ class Driver(Worker):
     ) -> None:
         actors = {move: actor for actor, move in offers if move.kind != "crash" or self._course.crashes_left}
         move = self._last = self._course.take(list(actors))
-        actor, self._misses = actors[move], 0
+        actor, self._misses, self._has_returned = actors[move], 0, False
         if move.kind == "follow":
             del self._follows[move.who]
             move.reads.add("log")

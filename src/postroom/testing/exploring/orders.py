@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from postroom.testing.exploring.course import Move
+from postroom.testing.exploring.course import EVERYTHING, Move
 
 _SAMPLE = 4  # moves that a node keeps, to say what was on offer
 
@@ -26,9 +26,9 @@ def footprint(move: Move) -> Footprint:
         writes.add("outside")  # the app's code may share a fake, a global or a table with any other
     elif move.kind == "crash":
         writes.add("crashes")  # it may use up the last
-    elif move.kind in ("call", "clock"):
-        writes.add("everything")
-    return Footprint(move.actor, frozenset({*move.reads, "everything"}), frozenset(writes))
+    if move.kind in ("call", "clock") or EVERYTHING in move.reads:
+        writes.add(EVERYTHING)
+    return Footprint(move.actor, frozenset({*move.reads, EVERYTHING}), frozenset(writes))
 
 
 def fingerprint(taken: Iterable[Move]) -> int:

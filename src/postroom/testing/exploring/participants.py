@@ -116,10 +116,19 @@ async def _take_turns() -> None:
 
 
 def _waits_for_peer(task: asyncio.Task[Any] | None) -> bool:
-    """Whether the user's own code waits for an asyncio lock, event or queue, which a held one may have."""
+    """Whether the user's own code waits for what a held one may do.
+
+    That is an asyncio lock, event or queue, or a sleep so long that it stands for work to be interrupted.
+    """
     caller, awaited = "", task.get_coro() if task else None
     while frame := getattr(awaited, "cr_frame", None):
-        if frame.f_globals.get("__name__") in ("asyncio.locks", "asyncio.queues"):
+        module, awaited = frame.f_globals.get("__name__"), getattr(awaited, "cr_await", None)
+        if module in ("asyncio.locks", "asyncio.queues"):
             return not caller.startswith(_LIBRARIES)
-        caller, awaited = frame.f_code.co_filename, getattr(awaited, "cr_await", None)
+        if module != "asyncio.tasks":
+            caller = frame.f_code.co_filename
+        elif frame.f_code is asyncio.sleep.__code__:
+            return frame.f_locals["delay"] >= _PATIENCE and not caller.startswith(_LIBRARIES)
+        elif isinstance(inner := frame.f_locals.get("fut"), asyncio.Task):  # `wait_for`, before Python 3.12
+            awaited = inner.get_coro()
     return False
