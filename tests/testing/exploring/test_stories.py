@@ -202,9 +202,9 @@ async def test_an_early_event_among_other_work():
           8. The test fails: Paid is a dead letter in Checkout after 0 attempts: Paid came before its instance of Checkout had started.
         (8 other steps are left out.)
 
-        Likely fix: Paid reached Checkout before that saga had started. Give its step a wait, so that it is
-        kept until the start:
-            @handles(by=..., wait=timedelta(hours=1))
+        Likely fix: Paid reached Checkout before its start. Give the saga's step, or the workflow, a wait,
+        so that the message is kept until then:
+            wait=timedelta(hours=1)
         """,
     )
 

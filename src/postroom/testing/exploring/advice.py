@@ -72,9 +72,9 @@ def _for_sign(detour: Detour, course: Course) -> Advice | None:
     delayed = {_kind(held.what), *(_kind(sent) for m in involved if m.actor == held.actor for sent in m.sent)}
     if early := next((each for each in since if _was_refused(each, "has not started")), None):
         return Advice(
-            f"{_kind(early.what)} reached {early.who} before that saga had started. Give its step a wait, so "
-            "that it is kept until the start:",
-            "@handles(by=..., wait=timedelta(hours=1))",
+            f"{_kind(early.what)} reached {early.who} before its start. Give the saga's step, or the "
+            "workflow, a wait, so that the message is kept until then:",
+            "wait=timedelta(hours=1)",
         )
     if late := next((m for m in since if _was_refused(m, "has finished") and _kind(m.what) in delayed), None):
         return Advice(
