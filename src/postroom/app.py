@@ -10,6 +10,7 @@ from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
 from postroom.admin.metrics import reporting
+from postroom.admin.retention import Retention, check_retention
 from postroom.admin.timeouts import Unhandled
 from postroom.blocking.bus import SyncBus
 from postroom.blocking.connection import SyncConnection
@@ -82,12 +83,19 @@ class App(Module):
 
     In a database, each handler, saga, view and projection belongs to the first app that connects with it.
     `aliases` are this app's former names, oldest first, and it owns what they do.
+
+    With `retention`, workers prune as they go what finished at least that long ago, as `Admin.prune` does,
+    but for the messages, sagas and workflows that only other apps have. It is at least a second, and counts
+    only in the app that connects. The default deletes nothing.
     """
 
     _timings = DEFAULT_TIMINGS
 
-    def __init__(self, name: str, *, aliases: Names = (), serial: bool = False) -> None:
+    def __init__(
+        self, name: str, *, aliases: Names = (), serial: bool = False, retention: Duration | None = None
+    ) -> None:
         super().__init__(name)
+        self._retention = None if retention is None else check_retention(retention)
         self._declared.home = top_level_caller()
         self._aliases = check_names(aliases, "aliases")
         if serial:  # the key has the oldest name, so that a rename keeps the order
@@ -244,6 +252,8 @@ class App(Module):
         contents = {app: _modules(app, {self: None}).keys() - {self} for app in inner}
         shared_modules = {each._declared for module in shared for each in _modules(module, {})}
         schedules = schedule_module((*self._aliases, self.name), modules, shared_modules)
+        if self._retention:
+            schedules.services.append(Retention(self._retention))
         return Wiring(
             [*modules, *slip_modules(modules), schedules],
             enclosing={

@@ -81,7 +81,7 @@ async def test_an_id_that_the_sender_chose_stays_known(shop, bus):
     assert await bus.admin.prune(older_than=0) == 0
 
 
-async def test_a_chain_stays_while_any_part_of_it_is_unfinished(shop, bus):
+async def test_unfinished_work_keeps_its_causes(shop, bus):
     shop.broken.add("ship dead")
     dead, _ = await bus.send_all([Place("dead"), Place("finished")])
     await bus.drain()
@@ -96,7 +96,7 @@ async def test_a_chain_stays_while_any_part_of_it_is_unfinished(shop, bus):
     assert [await bus.admin.trace(each) for each in kept] == before
 
 
-async def test_a_chain_stays_until_a_stopped_service_has_routed_its_event(bus, url):
+async def test_an_event_and_its_cause_stay_until_a_stopped_service_has_routed_it(bus, url):
     audit = App("audit")
 
     @audit.handler
@@ -112,7 +112,7 @@ async def test_a_chain_stays_until_a_stopped_service_has_routed_its_event(bus, u
         assert await bus.admin.prune(older_than=0) == 5
 
 
-async def test_a_chain_stays_while_it_has_a_timer(url):
+async def test_a_timer_stays_and_keeps_no_cause(url):
     app, timers = App("reminders"), []
 
     @app.handler
@@ -122,10 +122,11 @@ async def test_a_chain_stays_while_it_has_a_timer(url):
     async with app.connect(url) as bus:
         await bus.send(Place("A"))
         await bus.drain()
-        assert await bus.admin.prune(older_than=0) == 0
+        assert await bus.admin.prune(older_than=0) == 2
+        assert table(url, "messages", "id") == [(timers[0],)]
 
         await bus.cancel(timers[0])
-        assert await bus.admin.prune(older_than=0) == 3
+        assert await bus.admin.prune(older_than=0) == 1
 
 
 async def test_age_counts_from_the_last_thing_that_happened(bus, url):

@@ -125,9 +125,12 @@ def test_forget_drops_a_removed_handlers_backlog(any_kiosk, postroom):
 def test_prune(any_kiosk):
     any_kiosk.send(Sell("tea"), id="s1")
     any_kiosk.drain()
+    assert "Pruned ids" in any_kiosk("status", "--sizes").text
     assert any_kiosk("prune", "--older-than", "30d").text == "Removed 0 records older than 30d.\n"
     assert any_kiosk("prune", "--older-than", "0", "--json").data["removed"] > 0
     assert "pruned" in any_kiosk("trace", "s1").text
+    sizes = any_kiosk("status", "--sizes", "--json").data
+    assert {"name": "Sell", "kind": "command", "count": 0, "bytes": 0, "pruned_ids": 1} in sizes["messages"]
 
 
 @pytest.mark.parametrize("age", ["-1", "soon", "nan", "inf", "1,5h", "3M", ""])

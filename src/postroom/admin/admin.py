@@ -143,25 +143,24 @@ class Admin:
         await self._models.rebuild(name, _checked(actor))
 
     async def prune(self, *, older_than: Duration, actor: str | None = None) -> int:
-        """Remove what finished chains left, and return the number of commands, outcomes and processes.
+        """Remove what finished work has left, and return the number of messages, outcomes and processes.
 
-        A chain is a message and all that it caused. It is finished when all of it is routed, and it has
-        no delivery left, dead letters included, and no timer. Its commands, outcomes and failed attempts
-        go once nothing has happened in it for `older_than`. Events stay, and so does the id of a command
-        whose sender chose it: sending that again is still a duplicate. An event keeps the status of its
-        outcome, so what runs `after` a handler that rejected it is still skipped.
+        A message is finished when it is routed and has no delivery left, dead letters included. Once that is
+        `older_than` ago, its outcomes and failed attempts go. So does the message itself if it is a command,
+        a transient event, or an event that was cancelled while delayed. An id that a sender chose stays used.
+        Other events stay, with the status of their outcomes, so what runs `after` a rejection is skipped.
 
-        The state of finished sagas goes with the chains that started them, and so do finished slips and
-        runs of workflows, with their histories and work items. The id of a saga or a run stays finished, and
-        a slip's chosen id stays used. A chain stays whole while a saga, slip or run that it started is
-        unfinished, or was caused by a saga that still runs.
+        Finished sagas, slips and runs of workflows go too, with their histories and work items. Their ids
+        stay finished, unless postroom made them. What running work needs stays: the nearest 100 causes of an
+        unfinished or recent message, a chain from where an unfinished slip or run began, and the processes
+        that a running saga caused.
 
-        It reads every message once, and writes in small batches. It is safe to interrupt, and never runs
-        by itself.
+        It reads every message once, and writes in small batches. It is safe to interrupt. Workers do it by
+        themselves in an `App` with `retention`.
         """
         age, actor = seconds(older_than, "older_than"), _checked(actor)
         await drop_stranded(self._runtime)
-        return await prune(self._database, age, actor)
+        return await prune(self._database, self._runtime.wiring, age, actor)
 
 
 def _checked(actor: str | None) -> str | None:

@@ -1,17 +1,19 @@
-"""Removes what finished chains left: commands, outcomes, sagas, slips, runs of workflows and work items.
+"""Removes what finished work has left: commands, transient events, outcomes, sagas, slips, runs and items.
 
-Reads, which hold no lock, find the finished chains, and small writes remove them. A run that is cut short
-leaves part of a finished chain, which the next run finds by any of its messages.
+Reads, which hold no lock, go through the processes and then the messages once, and small writes remove what
+nothing needs. The cut-off is fixed first. So whatever is unfinished at some moment of a pass is unfinished
+or recent when the pass reads it, and the reads need no common snapshot.
 
-A saga's or a run's row stays, emptied, and keeps its id finished. A slip's row goes: its id is that of its
-first step, which stays as that of any command does.
+Messages are read newest first, so that work in progress is known before its causes are.
 """
 
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from postroom.items.store import slip_of
 from postroom.model.ancestry import Ancestry
+from postroom.model.messages import Event, is_transient, stored_aliases, stored_name, subclasses
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.parts import part_ids
 from postroom.slips.store import SLIPS, read_head
@@ -20,150 +22,258 @@ from postroom.storage.database import Database
 from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredDocument, as_time, time_text
+from postroom.wiring.wiring import Wiring
 from postroom.workflows.history import Head
 from postroom.workflows.store import HEADS
 
 SQL = load_queries(__name__)
+# How many of its causes stay with a message that is unfinished or recent, for waits and traces to reach it.
+# Without a bound, a chain that never rests would keep them all.
+KEPT_CAUSES = 100
 _DOCUMENT_PAGE = 50  # each may hold a megabyte
-_MESSAGE_PAGE = 1000
+_PAGE = 1000
 # What one write removes at most.
 _BATCH = 250
 _BATCH_BYTES = 8 * 1024 * 1024
+_FINISHED = ["completed", "cancelled", "rejected", "failed"]
 
 
-async def unfinished_chains(database: Database) -> set[str]:
-    """The chains that started an unfinished process, which may wait with no delivery and no timer."""
-    return {chain for (chain,) in await database.scan(SQL["unfinished_chains"])}
+class _Beginning(NamedTuple):
+    """The first message of a slip or a run."""
+
+    seq: int
+    created_at: datetime
 
 
-async def _finished_processes(
-    database: Database, cutoff: datetime
-) -> AsyncIterator[tuple[list[StoredDocument], set[str]]]:
-    """Pages of the processes that finished by `cutoff`, with the chains of those that are still needed.
+_LONG_AGO = _Beginning(0, datetime.min.replace(tzinfo=UTC))
 
-    A running saga may yet read or cancel what it caused, in whichever chain.
-    """
-    documents = Documents(database)
-    async for page in _pages(database, ["completed", "cancelled", "rejected", "failed"], cutoff):
-        causes = [[(collection(name), id) for name, (id, _) in _causes(each).items()] for each in page]
+
+class Pruning:
+    """One pass. It leaves alone the messages, sagas and workflows whose names are in `spared`."""
+
+    def __init__(
+        self, database: Database, wiring: Wiring, cutoff: datetime, spared: Collection[str] = ()
+    ) -> None:
+        self.removed = 0
+        self.processes_kept = 0  # rows that it read in vain
+        self.messages_kept = 0
+        self._database = database
+        self._documents = Documents(database)
+        self._cutoff = cutoff
+        self._transient = _transient_names(wiring)
+        self._spared = spared
+        self._open_since: dict[str, _Beginning] = {}  # by chain, of its oldest unfinished slip or run
+        self._first_messages: set[str] = set()  # of all unfinished slips and runs
+        self._is_busy: dict[str, bool] = {}  # by chain, for long ones, which must not be read for each page
+
+    async def run(self, after: int, last: int) -> None:
+        """Prunes the processes, and the messages whose seqs are past `after` and up to `last`."""
+        await self._find_open_processes()
+        async for page in self._pages(_FINISHED):
+            await self._remove_processes(await self._unneeded(page))
+        await self._remove_work_items()
+        await queue.prune_lost_places(self._database)
+        async for messages in self._unneeded_messages(after, last):
+            for seqs in _batches(messages):
+                self.removed += await queue.prune(self._database, seqs, self._cutoff, self._transient)
+        await queue.prune_timers(self._database)
+
+    async def _find_open_processes(self) -> None:
+        """Notes where each unfinished slip and run began. It may wait with no delivery and no timer."""
+        after = {"collection": "", "id": ""}
+        while rows := await self._database.scan(SQL["statuses"], limit=_PAGE, **after):
+            self.processes_kept += len(rows)
+            after = {"collection": rows[-1][0], "id": rows[-1][1]}
+            unfinished = [row for row in rows if row[2] not in (*_FINISHED, "pruned")]
+            chains = [(id, chain) for name, id, _, chain in unfinished if name == SLIPS]
+            runs = [(name, id) for name, id, _, _ in unfinished if name.startswith(HEADS)]
+            for start in range(0, len(runs), _DOCUMENT_PAGE):
+                found = await self._documents.get_all(runs[start : start + _DOCUMENT_PAGE])
+                chains += [
+                    (Head.read(run.data).command, run.correlation_id)
+                    for run in found
+                    if run and run.status != "pruned"
+                ]
+            if chains:
+                await self._note_beginnings(chains)
+
+    async def _note_beginnings(self, chains: Sequence[tuple[str, str]]) -> None:
+        rows = await self._database.scan(SQL["beginnings"], ids=[id for id, _ in chains])
+        found = {id: _Beginning(seq, as_time(created_at)) for id, seq, created_at in rows}
+        self._first_messages.update(found)
+        for id, chain in chains:
+            own = found.get(id, _LONG_AGO)
+            self._open_since[chain] = min(own, self._open_since.get(chain, own))
+
+    def _ended_during_open_process(self, document: StoredDocument) -> bool:
+        since = self._open_since.get(document.correlation_id)
+        return since is not None and as_time(document.updated_at) >= since.created_at
+
+    async def _unneeded(self, page: list[StoredDocument]) -> list[StoredDocument]:
+        """Those of these finished processes that no running work may yet read.
+
+        A running saga may read or cancel what it caused, in whichever chain. A message that a process sent
+        last, such as a remote step's reply, may read the process.
+        """
+        page = [
+            each
+            for each in page
+            if each.collection.partition(":")[2] not in self._spared
+            and not self._ended_during_open_process(each)
+        ]
+        causes = [{(collection(name), id) for name, (id, _) in _causes(each).items()} for each in page]
         wanted = list({cause for own in causes for cause in own})
-        found = await documents.get_all(wanted) if wanted else []
+        found = await self._documents.get_all(wanted) if wanted else []
         running = {(each.collection, each.id) for each in found if each and each.status == RUNNING}
-        yield page, {each.correlation_id for each, own in zip(page, causes, strict=True) if running & {*own}}
+        page = [each for each, own in zip(page, causes, strict=True) if not running & own]
+        busy = await self._busy_chains({each.correlation_id for each in page})
+        return [each for each in page if each.correlation_id not in busy]
+
+    async def _busy_chains(self, chains: set[str]) -> set[str]:
+        """Those in which a message from before the cut-off is still to be handled."""
+        busy = {chain for chain in chains if self._is_busy.get(chain)}
+        if unknown := [chain for chain in chains if chain not in self._is_busy]:
+            rows = await self._database.scan(SQL["busy_chains"], chains=unknown, cutoff=self._cutoff)
+            for chain, length, unfinished in rows:
+                if unfinished:
+                    busy.add(chain)
+                if length > _DOCUMENT_PAGE:
+                    self._is_busy[chain] = bool(unfinished)
+                    self.processes_kept += length
+        return busy
+
+    async def _remove_processes(self, page: list[StoredDocument]) -> None:
+        """Removes sagas, slips and runs, except any that changed since it was read, such as a restarted saga.
+
+        A saga or a run whose id someone chose keeps its row, emptied, so that the id stays finished. A slip's
+        id is that of its first step, which stays as that of any command does.
+        """
+        generated = [each.id for each in page if _has_id_of_its_message(each)]
+        chosen = await self._database.scan(SQL["chosen_ids"], ids=generated) if generated else []
+        free = {*generated} - {id for (id,) in chosen}
+        groups: dict[tuple[str, bool], list[StoredDocument]] = {}
+        for each in page:
+            is_free = each.id in free and _has_id_of_its_message(each)
+            groups.setdefault((each.collection, is_free), []).append(each)
+        for (name, is_free), own in groups.items():
+            if name == SLIPS:
+                parts = [id for each in own for id in part_ids(read_head(each.data))]
+                removed = await self._write("remove_slips", own, parts=parts)
+            elif name.startswith(HEADS):
+                removed = await self._remove_runs("remove_runs" if is_free else "empty_runs", own)
+            else:
+                removed = await self._write("remove_documents" if is_free else "empty_sagas", own)
+            self.removed += removed
+            self.processes_kept -= removed
+
+    async def _remove_runs(self, query: str, runs: list[StoredDocument]) -> int:
+        """A run goes with all of its history, so a long one gets a write of its own."""
+        heads = {each: Head.read(each.data) for each in runs}
+        short = [each for each in runs if heads[each].pages <= _BATCH // len(runs)]
+        removed = 0
+        for group in filter(None, [short, *([each] for each in runs if each not in short)]):
+            pages = [f"{heads[each].run}/{number}" for each in group for number in range(heads[each].pages)]
+            removed += await self._write(query, group, pages=pages)
+        return removed
+
+    async def _remove_work_items(self) -> None:
+        """Removes the closed work items whose slips are gone, by this pass or by one that was cut short.
+
+        A workflow's item goes once its run has finished.
+        """
+        async for page in self._pages(["closed"]):
+            held = {item: (SLIPS, id) for item in page if (id := slip_of(item))}
+            slips = await self._documents.get_all(list(held.values())) if held else []
+            gone = [item for item, slip in zip(held, slips, strict=True) if not slip]
+            gone += [item for item in page if not (item in held or self._ended_during_open_process(item))]
+            if gone:
+                await self._write("remove_work_items", gone)
+
+    async def _pages(self, statuses: list[str]) -> AsyncIterator[list[StoredDocument]]:
+        after = {"collection": "", "id": ""}
+        while rows := await self._database.scan(
+            SQL["document_page"], statuses=statuses, cutoff=self._cutoff, limit=_DOCUMENT_PAGE, **after
+        ):
+            page = list(map(StoredDocument._make, rows))
+            yield page
+            after = {"collection": page[-1].collection, "id": page[-1].id}
+
+    async def _write(self, query: str, documents: list[StoredDocument], **more: list[str]) -> int:
+        ids, revisions = [each.id for each in documents], [each.revision for each in documents]
+        rows = await self._database.execute(
+            SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions, **more
+        )
+        return len(rows)
+
+    async def _unneeded_messages(self, after: int, last: int) -> AsyncIterator[list[tuple[int, int]]]:
+        """Pages of the messages that have left something which nothing needs, with the bytes to remove."""
+        needed: dict[str, int] = {}  # causes that are yet to be read, and how many more stay above each
+        upto = last
+        while rows := await self._database.scan(
+            SQL["message_page"],
+            after=after,
+            upto=upto,
+            last=last,
+            limit=_PAGE,
+            cutoff=self._cutoff,
+            id_cutoff=queue.short_term_cutoff(self._database),
+            transient=self._transient,
+        ):
+            page = []
+            for seq, id, cause, chain, name, is_live, size in rows:
+                above = needed.pop(id, None)
+                if is_live or id in self._first_messages:
+                    above = KEPT_CAUSES
+                if above and cause:
+                    needed[cause] = max(above - 1, needed.get(cause, 0))
+                is_in_process = chain in self._open_since and seq >= self._open_since[chain].seq
+                if above is None and size is not None and not is_in_process and name not in self._spared:
+                    page.append((seq, size))
+            self.messages_kept += len(rows) - len(page)
+            yield page
+            upto = rows[-1][0] - 1
 
 
-async def _remove_processes(database: Database, page: list[StoredDocument]) -> int:
-    """Removes sagas, slips and runs, except any that changed since it was read, such as a restarted saga."""
-    removed = 0
-    for name in {each.collection for each in page}:
-        own = [each for each in page if each.collection == name]
-        if name == SLIPS:
-            parts = [id for each in own for id in part_ids(read_head(each.data))]
-            removed += len(await _write(database, "remove_slips", own, parts=parts))
-        elif name.startswith(HEADS):
-            removed += await _empty_runs(database, own)
-        else:
-            removed += len(await _write(database, "empty_sagas", own))
-    return removed
+async def read_extent(database: Database, older_than: float) -> tuple[datetime | None, int, int]:
+    """The cut-off, or None if it is before the year 1, and the first and the last seq."""
+    [(now, first, last)] = await database.fetch(SQL["extent"])
+    try:
+        return as_time(now) - timedelta(seconds=older_than), first or 0, last or 0
+    except OverflowError:
+        return None, 0, 0
 
 
-async def _empty_runs(database: Database, runs: list[StoredDocument]) -> int:
-    """A run goes with all of its history, so a long one gets a write of its own."""
-    heads = {each: Head.read(each.data) for each in runs}
-    short = [each for each in runs if heads[each].pages <= _BATCH // len(runs)]
-    removed = 0
-    for group in filter(None, [short, *([each] for each in runs if each not in short)]):
-        pages = [f"{heads[each].run}/{number}" for each in group for number in range(heads[each].pages)]
-        removed += len(await _write(database, "empty_runs", group, pages=pages))
-    return removed
+async def prune(database: Database, wiring: Wiring, older_than: float, actor: str | None) -> int:
+    cutoff, _, last = await read_extent(database, older_than)
+    if cutoff is None:
+        return 0
+    await database.execute(SQL["record"], subject=time_text(cutoff), actor=actor)
+    pruning = Pruning(database, wiring, cutoff)
+    await pruning.run(0, last)
+    return pruning.removed
 
 
-async def remove_work_items(database: Database, cutoff: datetime) -> None:
-    """Removes the closed work items whose slips are gone, by this run or by one that was cut short.
+def _transient_names(wiring: Wiring) -> list[str]:
+    """The app's own class decides for a name. If it takes none, all classes of that name must agree."""
+    names: dict[str, bool] = {}
+    for cls in subclasses(Event):
+        for name in (stored_name(cls), *stored_aliases(cls)):
+            names[name] = names.get(name, True) and is_transient(cls)
+    names |= {name: is_transient(cls) for name, cls in wiring.types.items()}
+    return [name for name, transient in names.items() if transient]
 
-    A workflow's history has all that it needs of a closed item, so that goes once its chain has finished.
-    """
-    documents, unfinished = Documents(database), None
-    async for page in _pages(database, ["closed"], cutoff):
-        held = {item: (SLIPS, id) for item in page if (id := slip_of(item))}
-        slips = await documents.get_all(list(held.values())) if held else []
-        gone = [item for item, slip in zip(held, slips, strict=True) if not slip]
-        if asked := [item for item in page if item not in held]:
-            unfinished = await unfinished_chains(database) if unfinished is None else unfinished
-            gone += [item for item in asked if item.correlation_id not in unfinished]
-        if gone:
-            await _write(database, "remove_work_items", gone)
+
+def _has_id_of_its_message(document: StoredDocument) -> bool:
+    """Whether a saga or a run took the id of the message that started it, which cannot come again."""
+    if document.collection.startswith(HEADS):
+        return Head.read(document.data).command == document.id
+    return document.collection != SLIPS and Instance.read(document).has_message_id
 
 
 def _causes(document: StoredDocument) -> Mapping[str, list[str]]:
     if document.collection == SLIPS:
         return Ancestry(**read_head(document.data).origin.sagas.get("sagas", {})).instances
     return {} if document.collection.startswith(HEADS) else Instance.read(document).parents
-
-
-async def _pages(
-    database: Database, statuses: list[str], cutoff: datetime
-) -> AsyncIterator[list[StoredDocument]]:
-    after = {"collection": "", "id": ""}
-    while rows := await database.scan(
-        SQL["document_page"], statuses=statuses, cutoff=cutoff, limit=_DOCUMENT_PAGE, **after
-    ):
-        page = list(map(StoredDocument._make, rows))
-        yield page
-        after = {"collection": page[-1].collection, "id": page[-1].id}
-
-
-async def _write(
-    database: Database, query: str, documents: list[StoredDocument], **more: list[str]
-) -> list[str]:
-    ids, revisions = [each.id for each in documents], [each.revision for each in documents]
-    rows = await database.execute(
-        SQL[query], collection=documents[0].collection, ids=ids, revisions=revisions, **more
-    )
-    return [id for (id,) in rows]
-
-
-async def prune(database: Database, older_than: float, actor: str | None) -> int:
-    [(now, last)] = await database.fetch(SQL["extent"])
-    try:
-        cutoff = as_time(now) - timedelta(seconds=older_than)
-    except OverflowError:  # before the year 1
-        return 0
-    await database.execute(SQL["record"], subject=time_text(cutoff), actor=actor)
-    removed = 0
-    # The chains known to be active. Without this set, a long chain would be read again for each page it is
-    # on.
-    active = await unfinished_chains(database)
-
-    async def prunable_messages(candidates: set[str]) -> list[tuple[int, int]]:
-        """Notes the chains that are active, and returns the messages that the others left, with sizes."""
-        chains = list(candidates - active)
-        members = await database.scan(SQL["members"], chains=chains, cutoff=cutoff) if chains else []
-        active.update(chain for chain, _, _, is_active in members if is_active)
-        return [(seq, size) for chain, seq, size, _ in members if size is not None and chain not in active]
-
-    # Slips go before their steps, so that no slip is ever left without the message that guards its id.
-    async for page, needed in _finished_processes(database, cutoff):
-        active.update(needed)
-        await prunable_messages({each.correlation_id for each in page})
-        removed += await _remove_processes(database, [d for d in page if d.correlation_id not in active])
-    await remove_work_items(database, cutoff)
-    await queue.prune_lost_places(database)
-    async for candidates in _chains(database, cutoff, last or 0):
-        for seqs in _batches(await prunable_messages(candidates)):
-            removed += await queue.prune(database, seqs, cutoff)
-    await queue.prune_timers(database)
-    return removed
-
-
-async def _chains(database: Database, cutoff: datetime, last: int) -> AsyncIterator[set[str]]:
-    """Pages of the chains that have old messages to remove. It stops at `last`, so that it always ends."""
-    after = 0
-    while after < last and (
-        page := await database.scan(SQL["page"], after=after, cutoff=cutoff, limit=_MESSAGE_PAGE)
-    ):
-        yield {chain for _, chain in page if chain is not None}
-        after = page[-1][0]
 
 
 def _batches(messages: Iterable[tuple[int, int]]) -> Iterator[list[int]]:

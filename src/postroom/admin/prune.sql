@@ -1,7 +1,12 @@
--- name: unfinished_chains
-SELECT DISTINCT correlation_id FROM postroom.process_states
-WHERE status NOT IN ('completed', 'cancelled', 'rejected', 'failed', 'pruned', 'closed')
-    AND collection NOT IN ('slip_part', 'workflow_history');
+-- name: statuses
+SELECT collection, id, status, correlation_id FROM postroom.process_states
+WHERE (collection, id) > (:collection, :id) ORDER BY collection, id LIMIT :limit;
+
+-- name: beginnings
+SELECT id, seq, created_at FROM postroom.messages WHERE id IN :ids;
+
+-- name: chosen_ids
+SELECT id FROM postroom.messages WHERE id IN :ids AND digest IS NOT NULL;
 
 -- name: document_page
 SELECT {fields StoredDocument WITH data := CAST(data AS text)}
@@ -33,6 +38,13 @@ WITH pages AS ({remove_history}) {empty};
 -- name: remove_documents
 DELETE FROM postroom.process_states WHERE {as_read} RETURNING id;
 
+-- name: remove_runs (sqlite)
+{remove_history};
+{remove_documents};
+
+-- name: remove_runs (postgres)
+WITH pages AS ({remove_history}) {remove_documents};
+
 -- name: remove_decisions
 DELETE FROM postroom.actions WHERE action IN ('claim', 'release', 'reassign', 'complete', 'fail')
     AND subject IN (SELECT collection || '/' || id FROM postroom.process_states WHERE {as_read})
@@ -62,31 +74,47 @@ WITH decisions AS ({remove_decisions}), heads AS (
 SELECT id FROM heads;
 
 -- name: extent
-SELECT {now}, (SELECT max(seq) FROM postroom.messages);
+SELECT {now}, (SELECT min(seq) FROM postroom.messages), (SELECT max(seq) FROM postroom.messages);
 
 -- name: record
 INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'prune', :subject, :actor, {now});
 
--- name: page
--- The next messages, each with its chain if it is old and has left something to remove.
-SELECT seq, CASE WHEN created_at <= :cutoff AND ({is_whole_command} OR {last_outcome} IS NOT NULL)
-    THEN correlation_id END
-FROM postroom.messages m WHERE seq > :after ORDER BY seq LIMIT :limit;
+-- name: is_unrouted
+(SELECT count(*) FROM ({trailing_subscribers}) AS behind) > 0
 
--- name: members
--- One snapshot, or a delivery could finish and cause more between two looks.
-SELECT m.correlation_id, m.seq,
-    CASE WHEN {is_whole_command} THEN m.size WHEN {last_outcome} IS NOT NULL THEN 0 END,
+-- name: message_page
+-- The messages up to :upto, newest first. Each has whether it is unfinished or recent, and the size of what it
+-- has left to remove. What lies past :last counts as recent. No wait follows a timer, so that needs no cause.
+SELECT m.seq, m.id, CASE WHEN m.due_at IS NULL THEN m.causation_id END, m.correlation_id, m.name,
     m.created_at > :cutoff
     OR coalesce(l.position IS NOT NULL AND m.due_at > :cutoff, false)
     OR coalesce({last_outcome} > :cutoff, false)
     OR (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) > 0
-    OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
-    OR EXISTS ({trailing_subscribers})
+    OR (m.due_at IS NOT NULL AND (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0)
+    OR {is_unrouted}
+    OR (SELECT 1 FROM postroom.messages WHERE causation_id = m.id AND seq > :last AND due_at IS NULL LIMIT 1) IS NOT NULL,
+    CASE
+        -- A slip's first step guards its id, so it goes after the slip.
+        WHEN m.kind = 'command'
+            AND (SELECT 1 FROM postroom.process_states WHERE collection = 'slip' AND id = m.id) IS NOT NULL THEN NULL
+        WHEN {is_disposable} THEN m.size
+        WHEN {last_outcome} IS NOT NULL OR (m.payload IS NULL AND NOT {keeps_id}) THEN 0
+    END
+FROM postroom.messages m {with_log_row}
+WHERE m.seq > :after AND m.seq <= :upto ORDER BY m.seq DESC LIMIT :limit;
+
+-- name: member (sqlite)
+CROSS JOIN postroom.messages m ON m.seq = member.seq
+
+-- name: member (postgres)
+CROSS JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = member.seq OFFSET 0) AS m
+
+-- name: busy_chains
+SELECT m.correlation_id, count(*), count(*) FILTER (WHERE m.created_at <= :cutoff AND (
+    (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq AND state <> 'suspended') > 0 OR {is_unrouted}))
 FROM (
     SELECT seq FROM postroom.messages WHERE id IN :chains AND correlation_id = id AND causation_id IS NULL
     UNION ALL
     SELECT seq FROM postroom.messages WHERE correlation_id IN :chains AND causation_id IS NOT NULL
-) AS member CROSS JOIN postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq
-WHERE m.seq = member.seq
-ORDER BY m.seq;
+) AS member {member} {with_log_row}
+GROUP BY m.correlation_id;

@@ -29,13 +29,16 @@ class Stored:
         name: str | None = None,
         aliases: list[str] | tuple[str, ...] = (),
         version: int = 1,
+        transient: bool = False,
         **keywords: Any,
     ) -> None:
         super().__init_subclass__(**keywords)
         # dataclass(slots=True) makes the class again: with its attributes, but without its keywords.
         if "__stored_as__" not in vars(cls):
             _check_keywords(cls, name, aliases, version)
-            declared = _StoredAs(name, tuple(aliases), version, time.perf_counter_ns(), _capture_types(cls))
+            _check_transient(cls, transient)
+            defined_at = time.perf_counter_ns()
+            declared = _StoredAs(name, tuple(aliases), version, defined_at, _capture_types(cls), transient)
             setattr(cls, "__stored_as__", declared)  # noqa: B010 - an annotation would look like a field
 
     @classmethod
@@ -57,6 +60,7 @@ class _StoredAs:
     version: int = 1
     defined_at: int = 0
     local_types: dict[str, Any] = field(default_factory=dict)
+    transient: bool = False
 
 
 _UNDECLARED = _StoredAs()
@@ -87,6 +91,16 @@ def _check_keywords(cls: type, name: object, aliases: object, version: object) -
             )
     if type(version) is not int or not 1 <= version < 2**31:
         raise ConfigurationError(f"{cls.__name__}'s version must be a whole number from 1, not {version!r}.")
+
+
+def _check_transient(cls: type, transient: object) -> None:
+    if not isinstance(transient, bool):
+        raise ConfigurationError(f"{cls.__name__}'s transient must be True or False, not {transient!r:.80}.")
+    if transient and not issubclass(cls, Event):
+        raise ConfigurationError(
+            f"{cls.__name__} has transient=True, which is for events. Remove it: commands, sagas and slips "
+            "are pruned without it."
+        )
 
 
 class Message(Stored):
@@ -132,6 +146,9 @@ class Event(Message):
 
     It may have no handler or many, and a handler of a base class also gets its subclasses. See `Message` for
     how it is stored.
+
+    With the class keyword `transient=True` it is pruned like a command, once every handler has finished with
+    it. An aggregate, view or projection that applies it is refused. A subclass does not inherit that.
     """
 
     __slots__ = ()
@@ -181,6 +198,11 @@ def stored_aliases(cls: type) -> tuple[str, ...]:
 def stored_version(cls: type) -> int:
     """The version at which `cls` is written."""
     return _stored_as(cls).version
+
+
+def is_transient(cls: type) -> bool:
+    """Whether `cls` is an event that pruning removes."""
+    return _stored_as(cls).transient
 
 
 def local_types(cls: type) -> dict[str, Any]:

@@ -37,6 +37,8 @@ class Timings:
     schedule_interval: float = 3.0
     # Between looks for due schedules whose timer is lost. One that is mended in a minute is on time.
     lost_timer_interval: float = 15.0
+    # Between a worker's prunes at most, in an app that has a retention.
+    retention_interval: float = 60.0
 
     # Between tries at an event that a read model could not apply. It doubles from the first to the longest.
     first_read_model_retry: float = 0.5

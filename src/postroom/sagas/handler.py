@@ -128,7 +128,7 @@ class SagaHandler:
         parents = {**causes, **instance.parents} if step.starts else instance.parents
         if timeouts := [*instance.timeouts, *new_timeouts]:
             timeouts = _pending_timeouts(timeouts, attempt, completed)
-        data = Instance(state, instance.run, timeouts, parents).text()
+        data = Instance(state, instance.run, timeouts, parents, instance.has_message_id).text()
         status, chain = "completed" if completed else RUNNING, envelope.correlation_id
         # Write even unchanged state, so that the commit is stale if the instance was cancelled meanwhile.
         if document:
@@ -169,7 +169,8 @@ class SagaHandler:
                 raise Postpone(reason, DEPLOY_DELAY)
             return instance
         if step.starts and target.run is None and (document is None or step.again):
-            return Instance("", f"{random_bits() >> 14:012x}", (), {})
+            has_message_id = document is None and target.id == attempt.envelope.id
+            return Instance("", f"{random_bits() >> 14:012x}", (), {}, has_message_id)
         is_event = isinstance(message, Event)
         if document and is_event and step.starts and target.run is None and step.again is None:
             reason = (
@@ -178,7 +179,7 @@ class SagaHandler:
                 "Then retry this."
             )
             raise with_advice(PermanentFailure(reason, releases_keys=True))
-        if document:
+        if document or target.run:  # a run proves that it started, though pruning may have left no row
             raise _refusal(message, f"{label} has finished.", "saga_finished")
         if is_event and step.wait is None:
             raise Early(

@@ -31,6 +31,7 @@ class Instance(NamedTuple):
     run: str  # tells this instance from those that had its id before
     timeouts: Sequence[str]  # the ids of those that may still be delivered
     parents: Mapping[str, list[str]]  # the sagas among the causes of its start, as in an Ancestry
+    has_message_id: bool = False  # its id is that of the message which started it
 
     @classmethod
     def read(cls, document: StoredDocument) -> "Instance":
@@ -42,11 +43,12 @@ class Instance(NamedTuple):
         else:  # it was reformatted, as by an edit in SQL
             data = from_json(text)
             state = to_json(data["state"]).decode()
-        return cls(state, data["run"], data["timeouts"], data["parents"])
+        return cls(state, data["run"], data["timeouts"], data["parents"], "has_message_id" in data)
 
     def text(self) -> str:
         rest = to_json({"run": self.run, "timeouts": self.timeouts, "parents": self.parents}).decode()
-        return f"{_STATE}{self.state},{rest[1:]}"
+        end = ',"has_message_id":true}' if self.has_message_id else "}"
+        return f"{_STATE}{self.state},{rest[1:-1]}{end}"
 
 
 def names_of(kind: type) -> tuple[str, ...]:

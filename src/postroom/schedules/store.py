@@ -135,7 +135,7 @@ class ScheduleEdit:
         return row._replace(version=definition.version, kind=definition.kind, ancestry=ancestry)
 
     def _add_timer(self, at: datetime) -> str:
-        """It has no cause, or its chain would never end or be pruned.
+        """It has no cause, or its chain would never end.
 
         It is as urgent as the message's handlers, so that it passes any backlog that they would.
         """

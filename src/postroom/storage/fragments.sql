@@ -131,8 +131,26 @@ handler = :handler AND NOT name IN :kept
 -- name: last_outcome
 (SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq)
 
--- name: is_whole_command
-(m.kind = 'command' AND m.payload IS NOT NULL)
+-- name: with_log_row (sqlite)
+LEFT JOIN postroom.log l ON l.seq = m.seq
+
+-- name: with_log_row (postgres)
+LEFT JOIN LATERAL (SELECT position FROM postroom.log WHERE seq = m.seq OFFSET 0) AS l ON true
+
+-- name: is_disposable
+-- Whether message `m` itself goes once it has finished: a command, an event that was cancelled before it joined
+-- the log, or a transient one. What is in a stream, or what any app's read model applies, is never transient.
+(m.payload IS NOT NULL AND (m.kind = 'command' OR m.stream IS NULL AND (
+    l.position IS NULL AND m.due_at IS NOT NULL
+    OR m.name IN :transient AND (SELECT count(*) FROM postroom.read_model_events WHERE name = m.name) = 0)))
+
+-- name: is_from_schedule
+-- One that another service has forwarded starts with `via`.
+coalesce(CAST(ancestry AS text) LIKE '{"scheduled_for":%', false)
+
+-- name: keeps_id
+-- Whether the id of message `m` stays used. A schedule could repeat one only if the clock were set back.
+(m.digest IS NOT NULL AND (m.created_at > :id_cutoff OR NOT {is_from_schedule}))
 
 -- name: skip_locked (sqlite)
 

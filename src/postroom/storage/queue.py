@@ -37,8 +37,9 @@ from postroom.storage.rows import (
 )
 
 SQL = load_queries(__name__)
-# How long pruning keeps the outcome of a delivery that was skipped as early, for a late start to find.
-_EARLY_RETENTION = timedelta(days=1)
+# How long pruning keeps at least the outcome of a delivery that was skipped as early, for a late start to
+# find, and the id of a schedule's message.
+_SHORT_TERM = timedelta(days=1)
 
 
 # Work
@@ -254,15 +255,20 @@ async def hurry(database: Database, id: str) -> None:
     database.announce()
 
 
-async def prune(database: Database, seqs: Sequence[int], cutoff: datetime) -> int:
-    """Removes the outcomes, and the commands, of the messages that had finished by `cutoff`.
+def short_term_cutoff(database: Database) -> datetime:
+    return database.now() - _SHORT_TERM
 
-    A command whose sender chose its id is only emptied, so that the id stays used. Returns how many outcomes
-    and commands went.
+
+async def prune(database: Database, seqs: Sequence[int], cutoff: datetime, transient: Sequence[str]) -> int:
+    """Removes the outcomes of the messages that had finished by `cutoff`, and all but the lasting events.
+
+    A message whose sender chose its id is only emptied, so that the id stays used. Returns how many outcomes
+    and messages went.
     """
-    early_cutoff = database.now() - _EARLY_RETENTION
-    rows = await database.execute(SQL["prune"], seqs=seqs, cutoff=cutoff, early_cutoff=early_cutoff)
-    return sum(count for (count,) in rows)
+    [(count,)] = await database.execute(
+        SQL["prune"], seqs=seqs, cutoff=cutoff, id_cutoff=short_term_cutoff(database), transient=transient
+    )
+    return int(count)
 
 
 async def prune_lost_places(database: Database) -> None:

@@ -260,50 +260,58 @@ SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::
 
 -- name: idle
 -- A finished command stays finished, but a new handler may have gone back to an event since the look.
-SELECT seq, {is_whole_command} AS command, digest IS NOT NULL AS named FROM postroom.messages m
-WHERE seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
+SELECT m.seq, {is_disposable} AS goes, {keeps_id} AS named, m.payload IS NULL AS is_empty
+FROM postroom.messages m {with_log_row}
+WHERE m.seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
+    AND (m.kind = 'command' OR (SELECT count(*) FROM ({trailing_subscribers}) AS behind) = 0)
     AND coalesce({last_outcome} <= :cutoff, true)
-    AND (SELECT count(early_error) FROM postroom.outcomes WHERE seq = m.seq AND finished_at > :early_cutoff) = 0
+    AND (SELECT count(early_error) FROM postroom.outcomes WHERE seq = m.seq AND finished_at > :id_cutoff) = 0
     AND (SELECT count(*) FROM postroom.cancellations WHERE seq = m.seq AND cause IN ('discarded', 'dropped')) = 0
+
+-- name: emptied
+payload = NULL, headers = NULL, ancestry = CASE WHEN {is_from_schedule} THEN ancestry END
 
 -- name: prune (sqlite)
 -- In SQLite 3.35, RETURNING gives no rows for a temporary table.
-CREATE TEMP TABLE IF NOT EXISTS postroom.idle (seq INTEGER, command, named, outcomes);
+CREATE TEMP TABLE IF NOT EXISTS postroom.idle (seq INTEGER, goes, named, is_empty, outcomes);
 DELETE FROM temp.postroom.idle;
 INSERT INTO temp.postroom.idle
 SELECT *, (SELECT count(*) FROM postroom.outcomes WHERE seq = idle.seq) FROM ({idle}) AS idle;
 INSERT INTO postroom.pruned_outcomes SELECT seq, delivery, handler, state FROM postroom.outcomes
-WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT command) AND state <> 'done';
+WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT goes) AND state <> 'done';
+DELETE FROM postroom.pruned_outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
 DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.routed_ahead WHERE seq IN (SELECT seq FROM temp.postroom.idle);
-DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command);
-DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND NOT named);
-UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
-WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE command AND named);
-SELECT command + outcomes FROM temp.postroom.idle;
+DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
+DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE (goes OR is_empty) AND NOT named);
+UPDATE postroom.messages SET {emptied} WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes AND named);
+SELECT coalesce(sum(goes + outcomes), 0) FROM temp.postroom.idle;
 
 -- name: prune (postgres)
 WITH idle AS ({idle}), outcomes AS (
     DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING seq, delivery, handler, state
 ), kept AS (
     INSERT INTO postroom.pruned_outcomes
-    SELECT * FROM outcomes WHERE state <> 'done' AND seq IN (SELECT seq FROM idle WHERE NOT command)
+    SELECT * FROM outcomes WHERE state <> 'done' AND seq IN (SELECT seq FROM idle WHERE NOT goes)
+), kept_earlier AS (
+    DELETE FROM postroom.pruned_outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes))
 ), failures AS (
     DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
 ), ahead AS (
     DELETE FROM postroom.routed_ahead WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
 ), positions AS (
-    DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command))
-), commands AS (
-    DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND NOT named))
-    RETURNING 1
+    DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes))
+), messages AS (
+    DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE (goes OR is_empty) AND NOT named))
+    RETURNING payload IS NOT NULL AS was_whole
 ), tombstones AS (
-    UPDATE postroom.messages SET payload = NULL, headers = NULL, ancestry = NULL
-    WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE command AND named)) AND payload IS NOT NULL
+    UPDATE postroom.messages SET {emptied}
+    WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes AND named)) AND payload IS NOT NULL
     RETURNING 1
 )
-SELECT count(*) FROM (SELECT 1 FROM outcomes UNION ALL TABLE commands UNION ALL TABLE tombstones) AS removed;
+SELECT count(*) FROM (
+    SELECT 1 FROM outcomes UNION ALL SELECT 1 FROM messages WHERE was_whole UNION ALL TABLE tombstones) AS removed;
 
 -- name: prune_lost_places
 DELETE FROM postroom.lost_places AS p WHERE NOT EXISTS (SELECT 1 FROM postroom.deliveries WHERE id = p.delivery);

@@ -20,6 +20,7 @@ from postroom.storage.log import read_messages
 from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded, owner_lease
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declarations
+from postroom.wiring.folds import check_lasting
 from postroom.wiring.injection import Injector
 from postroom.wiring.options import check_choice, check_name
 from postroom.wiring.signatures import Signature, accepted, name_of
@@ -131,6 +132,7 @@ class ProjectionFunction:
             for cls in self.accepts
             if not issubclass(cls, Event)
         )
+        injector.mistakes.extend(text for cls in self.accepts for text in check_lasting(self.name, cls))
         supplied = _DETAILS if takes_event else {}
         self._invocation = injector.bind_outside_delivery(self.name, signature, module, takes_event, supplied)
         self._need = self._invocation.need

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, overload
 
 from postroom.model.errors import ConfigurationError, nearest
-from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Event, Message, is_transient, stored_aliases, stored_name, subclasses
 from postroom.wiring.signatures import Signature, accepted, is_async, takes
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -70,6 +70,19 @@ def lacks_field(cls: type, name: str) -> bool:
     return name not in field_names(cls) and not hasattr(cls, name) and not subclasses(cls)
 
 
+def check_lasting(label: str, accepts: type) -> Iterator[str]:
+    """The transient events that `label`, which needs its events again, would get through this class.
+
+    `Event` itself reaches all classes in the process, so pruning keeps what is applied through that.
+    """
+    for cls in () if accepts is Event else (accepts, *subclasses(accepts)):
+        if is_transient(cls):
+            yield (
+                f"{label} applies {cls.__name__}, which is transient, so a later load or rebuild would miss "
+                "it. Remove transient=True, or take the event in a handler."
+            )
+
+
 class Folds:
     """The `applies` methods of one class."""
 
@@ -87,6 +100,8 @@ class Folds:
                     mistakes.append(f"{label} applies the command {cls.__name__}. Only events are applied.")
                 elif self.methods.setdefault(cls, method) is not method:
                     mistakes.append(f"{kind.__name__} applies {cls.__name__} in two methods. Keep one.")
+                else:
+                    mistakes.extend(check_lasting(label, cls))
         if mistakes:
             raise ConfigurationError("\n".join(mistakes))
 

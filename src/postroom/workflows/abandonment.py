@@ -119,7 +119,7 @@ async def _abandon_alone(runtime: Runtime, outbox: Outbox, document: StoredDocum
 async def drop_stranded(runtime: Runtime) -> None:
     """Withdraws the notices and signals for abandoned runs that no worker takes.
 
-    The calls of a forgotten workflow go on sending them, and they would keep their chains from being pruned.
+    The calls of a forgotten workflow go on sending them, and they would never be pruned.
     """
     database = runtime.database
     for (name,) in await database.fetch(

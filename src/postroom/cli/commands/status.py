@@ -5,6 +5,7 @@ from collections.abc import Collection
 import click
 
 from postroom.admin.records import consumer_of, counted, moment, nearest_handled
+from postroom.admin.sizes import Sizes, read_sizes
 from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages, waits_of
 from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target, json_option, target_options
@@ -12,9 +13,14 @@ from postroom.cli.target import Target, json_option, target_options
 
 @click.command()
 @target_options
+@click.option("--sizes", is_flag=True, help="Show what takes the room, by table and by message.")
 @json_option
-def status(target: Target, as_json: bool) -> None:
+def status(target: Target, sizes: bool, as_json: bool) -> None:
     """Show the backlog, dead letters, read models and workers."""
+    if sizes:
+        measured = target.with_bus(lambda bus: read_sizes(bus.admin._database))
+        (print_json if as_json else _print_sizes)(measured)
+        return
     found = target.with_bus(lambda bus: bus.admin.status())
     if as_json:
         print_json(found)
@@ -55,6 +61,28 @@ def status(target: Target, as_json: bool) -> None:
         has_worker = any(worker.alive for worker in found.workers)
         rows = (_unknown_row(each, has_worker, target.wiring.routes) for each in found.unknown)
         print_table(["Message", "Version", "Waiting", "Why"], rows)
+
+
+def _print_sizes(sizes: Sizes) -> None:
+    if sizes.tables:
+        say(f"The tables take {_size(sum(each.bytes for each in sizes.tables))}, with their indexes.")
+        say("")
+        print_table(["Table", "Size"], ([each.name, _size(each.bytes)] for each in sizes.tables))
+    else:
+        say("This SQLite was built without dbstat, so it cannot measure its tables.")
+    if sizes.messages:
+        say("")
+        print_table(
+            ["Message", "Kind", "Stored", "Payloads", "Pruned ids"],
+            ([m.name, m.kind, m.count, _size(m.bytes), m.pruned_ids] for m in sizes.messages),
+        )
+
+
+def _size(count: int) -> str:
+    for unit, factor in ("GB", 10**9), ("MB", 10**6), ("kB", 10**3):
+        if count >= factor:
+            return f"{count / factor:,.1f} {unit}"
+    return f"{count} B"
 
 
 def _summary(found: Status) -> None:

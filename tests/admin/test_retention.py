@@ -1,0 +1,313 @@
+"""A bounded database: chains that never end, transient events, `retention` and the sizes."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import pytest
+
+from postroom import (
+    Aggregate,
+    App,
+    Command,
+    ConfigurationError,
+    Context,
+    Event,
+    Flow,
+    NotFound,
+    Reject,
+    Saga,
+    View,
+    applies,
+    handles,
+    starts,
+)
+from postroom.admin.prune import KEPT_CAUSES
+from postroom.admin.retention import Retention
+from postroom.admin.sizes import read_sizes
+from postroom.testing import Harness
+from postroom.wiring.folds import folds_of
+from tests.support.bus import Chore, Job, Noted, sql
+from tests.support.timings import set_timings
+from tests.support.waiting import eventually
+
+DAY = 86400
+
+
+@dataclass
+class Errand(Command):
+    n: int = 0
+
+
+@dataclass
+class ErrandNews(Event):
+    n: int = 0
+
+
+@dataclass
+class ErrandDone(ErrandNews, transient=True):
+    pass
+
+
+@dataclass
+class ErrandLate(Event):
+    pass
+
+
+def names(url):
+    return dict(sql(url, "SELECT name, count(*) FROM postroom.messages GROUP BY name"))
+
+
+async def test_a_nightly_job_that_sends_itself_loses_its_old_commands(app, url):
+    @app.handler
+    async def nightly(command: Chore, ctx: Context):
+        for n in range(3):
+            ctx.send(Job(n))
+        ctx.send(Chore(), delay=DAY)
+
+    @app.handler
+    async def mail(command: Job):
+        pass
+
+    async with Harness(app, url=url) as bus:
+        await bus.send(Chore())
+        await bus.advance(6 * DAY)
+        await bus.admin.prune(older_than=1.5 * DAY)
+        assert names(url) == {"Chore": 3, "Job": 6}
+        await bus.advance(DAY)
+    assert names(url) == {"Chore": 4, "Job": 9}
+
+
+async def test_a_chain_that_never_rests_keeps_only_the_nearest_causes(app, url):
+    @app.handler(pure=True)
+    async def again(command: Errand, ctx: Context):
+        ctx.send(Errand(command.n + 1) if command.n < KEPT_CAUSES + 9 else Chore())
+
+    async with app.connect(url) as bus:
+        first = await bus.send(Errand())
+        await bus.drain()
+        assert await bus.admin.prune(older_than=0) == 20
+        with pytest.raises(NotFound):
+            await bus.wait(first, downstream=True)
+    assert names(url) == {"Errand": KEPT_CAUSES, "Chore": 1}
+
+
+async def test_a_saga_that_never_ends_loses_old_commands_and_withdrawn_timeouts_and_goes_on(app, url):
+    @app.saga
+    @dataclass
+    class Plan(Saga):
+        paid: int = 0
+        timeout: str = ""
+
+        @starts(by=lambda _: "plan")
+        def renew(self, command: Chore, ctx: Context):
+            if self.timeout:
+                ctx.cancel(self.timeout)
+            self.timeout = ctx.timeout(ErrandLate(), delay=DAY)
+            ctx.send(Errand(), delay=10)
+
+        @handles
+        def done(self, event: ErrandDone):
+            self.paid += 1
+
+        @handles
+        def late(self, event: ErrandLate):
+            self.complete()
+
+    @app.handler
+    async def errand(command: Errand, ctx: Context):
+        ctx.publish(ErrandDone())
+
+    async with Harness(app, url=url) as bus:
+        for _ in range(3):
+            await bus.send(Chore())
+            await bus.admin.prune(older_than=0)
+            assert names(url) == {"Errand": 1, "ErrandLate": 1}
+            await bus.advance(10)
+        await bus.advance(DAY)
+        record = await bus.sagas.get(Plan, "plan")
+        assert (record.state.paid, record.completed) == (3, True)
+
+
+async def test_the_cost_is_linear_in_the_sagas_of_one_chain(app, sqlite_url, monkeypatch):
+    @app.handler
+    async def fan_out(command: Job, ctx: Context):
+        for n in range(command.n):
+            ctx.send(Errand(n))
+
+    @app.saga
+    @dataclass
+    class Trip(Saga):
+        @starts
+        def begin(self, command: Errand):
+            self.complete()
+
+    async def rows_read(bus, sagas):
+        await bus.send(Job(sagas))
+        await bus.drain()
+        read, scan = [], bus.admin._database.scan
+
+        async def counting(query, **parameters):
+            rows = await scan(query, **parameters)
+            read.append(sum(row[1] for row in rows) if query.name == "busy_chains" else len(rows))
+            return rows
+
+        with monkeypatch.context() as patch:
+            patch.setattr(bus.admin._database, "scan", counting)
+            assert await bus.admin.prune(older_than=0) == 3 * sagas + 2
+        return sum(read)
+
+    async with app.connect(sqlite_url) as bus:
+        assert await rows_read(bus, 600) <= 10 * await rows_read(bus, 60)
+
+
+async def test_a_transient_event_goes_once_all_handlers_have_finished_and_a_chosen_id_stays(app, url):
+    @app.handler
+    async def first(event: ErrandDone):
+        raise Reject("no")
+
+    @app.handler
+    async def second(event: ErrandNews):
+        pass
+
+    async with app.connect(url) as bus:
+        await bus.admin.pause("shop.second")
+        await bus.publish(ErrandDone(1))
+        await bus.publish(ErrandDone(2), id="mine")
+        await bus.drain()
+        assert await bus.admin.prune(older_than=0) == 0
+
+        await bus.admin.resume("shop.second")
+        await bus.publish(ErrandNews())
+        await bus.drain()
+        await bus.admin.prune(older_than=0)
+        assert (await bus.publish(ErrandDone(2), id="mine")).duplicate
+        sizes = await read_sizes(bus.admin._database)
+    assert [(each.name, each.count, each.bytes, each.pruned_ids) for each in sizes.messages] == [
+        ("ErrandNews", 1, len('{"n":0}'), 0),
+        ("ErrandDone", 0, 0, 1),
+    ]
+    assert {each.name: each.bytes for each in sizes.tables}["messages"] > 4096
+    assert sql(url, "SELECT name FROM postroom.log") == [("ErrandNews",)]
+    assert sql(url, "SELECT seq FROM postroom.pruned_outcomes") == []
+
+
+async def test_an_event_that_another_apps_view_applies_is_never_transient(app, url):
+    @dataclass
+    class Theirs(Event, name="ErrandDone"):
+        n: int = 0
+
+    reports = App("reports")
+
+    @reports.view
+    @dataclass
+    class Errands(View):
+        @applies(by="n")
+        def done(self, event: Theirs):
+            pass
+
+    @app.handler
+    async def note(event: ErrandDone):
+        pass
+
+    async with reports.connect(url), app.connect(url) as bus:
+        await bus.publish(ErrandDone())
+        await bus.drain()
+        assert await bus.admin.prune(older_than=0) == 1
+    assert names(url) == {"ErrandDone": 1}
+
+
+@pytest.mark.parametrize("applied", [ErrandDone, ErrandNews])
+def test_what_would_need_a_transient_event_again_is_refused(app, applied):
+    @dataclass
+    class Diary(Aggregate):
+        @applies
+        def done(self, event: applied):
+            pass
+
+    @app.view
+    @dataclass
+    class Errands(View):
+        @applies(by="n")
+        def done(self, event: applied):
+            pass
+
+    @app.projection("tally").on
+    def count(event: applied):
+        pass
+
+    with pytest.raises(ConfigurationError, match=r"Diary\.done applies ErrandDone, which is transient"):
+        folds_of(Diary)
+    with pytest.raises(
+        ConfigurationError, match=r"Errands\.done applies ErrandDone, which is transient"
+    ) as error:
+        app._wire()
+    assert "tally.count applies ErrandDone" in str(error.value)
+
+
+def test_bad_options_are_refused():
+    with pytest.raises(ConfigurationError, match="which is for events"):
+        type("Wrong", (Command,), {}, transient=True)
+    with pytest.raises(ConfigurationError, match="True or False"):
+        type("Wrong", (Command,), {}, transient="yes")
+    for retention in (0, -1, "30d", True):
+        with pytest.raises(ConfigurationError, match="retention must"):
+            App("shop", retention=retention)
+
+
+async def test_no_table_grows_under_steady_load(app, url):
+    @app.saga
+    @dataclass
+    class Trip(Saga):
+        @starts
+        def begin(self, command: Chore, ctx: Context):
+            ctx.timeout(ErrandLate(), delay=DAY)
+            ctx.send(Errand(), timer="errand")
+
+        @handles(unmatched="skip")
+        def done(self, event: ErrandDone | ErrandLate):
+            self.complete()
+
+    @app.workflow
+    async def job(command: Job, flow: Flow):
+        await flow.call(Errand())
+
+    @app.handler
+    async def errand(command: Errand, ctx: Context):
+        ctx.publish(ErrandDone())
+
+    app.schedule("daily", Errand(), every=timedelta(days=1), missed="all")
+    retention, counts = Retention(DAY / 2), []
+    async with Harness(app, url=url) as bus:
+        tables = [each.name for each in (await read_sizes(bus.admin._database)).tables]
+        query = "SELECT " + ", ".join(f"(SELECT count(*) FROM postroom.{name})" for name in tables)
+        for _ in range(5):
+            await bus.send_all([Chore(), Job()])
+            await bus.advance(DAY)
+            retention._next_full_pass = 0
+            await retention.prune_once(bus.admin._runtime)
+            counts.append(dict(zip(tables, sql(url, query)[0], strict=True)))
+    assert counts[2] == counts[3] == counts[4]
+    assert counts[4]["process_states"] == 1  # the schedule
+
+
+async def test_workers_prune_their_own_apps_old_work_as_they_go(url):
+    shop, other = App("shop", retention=DAY), App("other")
+    set_timings(shop, retention_interval=0.02)
+
+    @shop.handler
+    async def job(command: Job, ctx: Context):
+        ctx.publish(Noted())
+
+    @other.handler
+    async def chore(command: Chore):
+        pass
+
+    async with other.run(url) as bus:
+        await bus.call(Chore())
+    async with Harness(shop, url=url) as bus:
+        for round in (1, 2):
+            await bus.send(Job())
+            await bus.advance(2 * DAY)
+            expected = {"Chore": 1, "Noted": round}
+            await eventually(lambda expected=expected: names(url) == expected)
+    assert sql(url, "SELECT * FROM postroom.actions") == []
