@@ -19,6 +19,7 @@ GROUPS = {
     "scheduling": ("scheduling", "before"),
     "apps": ("apps", "one_caller"),
     "workflows": ("workflow_peers", "workflows"),
+    "data": ("copying",),
 }
 
 

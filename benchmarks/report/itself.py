@@ -8,7 +8,7 @@ from benchmarks.report.markdown import held, number, section, spread, times
 
 
 def against_itself(results):
-    tables = _growth, _open, _idle, _scaling, _orders, _exploring
+    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _copying
     return [block for table in tables for block in table(results)]
 
 
@@ -79,6 +79,16 @@ def _exploring(results):
         rates, least = samples["runs_per_second"], catalog.LEAST_EXPLORED_RUNS
         rows.append([title, spread(rates), str(least), held(median(rates) >= least)])
     return section("Exploring", ("Runs a second", "`explore`", "Target", "Held"), rows)
+
+
+def _copying(results):
+    rows = []
+    for _, _, samples in having(results, "to_postgres"):
+        for store, name in STORES.items():
+            rates = samples[f"to_{store}"]
+            rows.append([f"To {name}", spread(rates), *_end(samples, median(rates) >= catalog.LEAST_COPIED)])
+    header = ("Messages a second", "`postroom copy`", "MB", "Held")
+    return section("Moving", header, rows, _target(f"{catalog.LEAST_COPIED:,} messages a second"))
 
 
 def having(results, figure):

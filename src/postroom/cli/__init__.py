@@ -33,6 +33,7 @@ _COMMANDS = {
     "prune": "prune",
     "check": "check",
     "migrate": "migrate",
+    "copy": "copy",
     "demo": "demo",
 }
 

@@ -2,27 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from postroom.admin.read_models import DeclaredModel, declared_models
 from postroom.admin.status import ReadModelStatus, read_model_statuses
 from postroom.bus import Bus
 from postroom.cli.output import length, note, report
+from postroom.cli.progress import LINE_INTERVAL, Show, progress_bar
 from postroom.cli.target import Target, actor_option, json_option, target_options
 from postroom.engine.runtime import Runtime
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.errors import Failed, NotFound, Unavailable
 
-# Seconds between two looks at least, and between two lines of progress outside a terminal.
-_LOOK_INTERVAL = 0.1
-_LINE_INTERVAL = 5.0
-
-Show = Callable[[int, int], None]
+_LOOK_INTERVAL = 0.1  # seconds between two looks, at least
 
 
 @click.command()
@@ -36,7 +30,7 @@ def rebuild(target: Target, name: str, actor: str | None, as_json: bool) -> None
 
     async def work(bus: Bus) -> ReadModelStatus:
         await bus.admin.rebuild(name, actor=actor)
-        with _progress() as show:
+        with progress_bar("events") as show:
             return await _see_through(bus._runtime, name, show)
 
     model = target.with_bus(work)
@@ -66,7 +60,7 @@ async def _see_through(runtime: Runtime, name: str, show: Show) -> ReadModelStat
                     working = True
             except Unavailable as outage:
                 note(f"Waiting for the database: {outage}")
-                await asyncio.sleep(_LINE_INTERVAL)
+                await asyncio.sleep(LINE_INTERVAL)
             else:
                 # A look counts the events that are left, so on a long log it must not crowd out the build.
                 await asyncio.sleep(max(_LOOK_INTERVAL, 4 * (time.monotonic() - asked_at)))
@@ -100,23 +94,3 @@ def _worker(runtime: Runtime, name: str, declared: DeclaredModel | None) -> Work
         )
     note(f"No worker runs {name}, so it is built here.")
     return Worker(runtime, WorkerSettings(only=name))
-
-
-@contextmanager
-def _progress() -> Iterator[Show]:
-    console = Console(stderr=True)
-    if console.is_terminal:
-        columns = "Events", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-        with Progress(*columns, console=console, transient=True) as bar:
-            task = bar.add_task("", total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
-        return
-    next_line = 0.0
-
-    def show(done: int, total: int) -> None:
-        nonlocal next_line
-        if total and (done == total or time.monotonic() >= next_line):
-            note(f"{done:,} of {total:,} events")
-            next_line = time.monotonic() + _LINE_INTERVAL
-
-    yield show
