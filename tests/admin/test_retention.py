@@ -1,5 +1,6 @@
 """A bounded database: chains that never end, transient events, `retention` and the sizes."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -26,7 +27,7 @@ from postroom.admin.retention import Retention
 from postroom.admin.sizes import read_sizes
 from postroom.testing import Harness
 from postroom.wiring.folds import folds_of
-from tests.support.bus import Chore, Job, Noted, sql
+from tests.support.bus import Chore, Job, Noted, direct, sql
 from tests.support.timings import set_timings
 from tests.support.waiting import eventually
 
@@ -214,6 +215,24 @@ async def test_an_event_that_another_apps_view_applies_is_never_transient(app, u
         await bus.drain()
         assert await bus.admin.prune(older_than=0) == 1
     assert names(url) == {"ErrandDone": 1}
+
+
+async def test_a_handler_that_starts_in_the_past_waits_for_a_prune_in_flight(app, postgres_url):
+    @app.handler(start="beginning")
+    async def note(event: ErrandDone):
+        pass
+
+    async def connect(app):
+        async with app.connect(postgres_url):
+            pass
+
+    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'postroom.pruned_outcomes'::regclass AND NOT granted"
+    await connect(App("other"))
+    with direct(postgres_url) as prune, prune.transaction():
+        prune.execute("DELETE FROM postroom.pruned_outcomes")
+        connecting = asyncio.create_task(connect(app))
+        await eventually(lambda: sql(postgres_url, waiting))
+    await connecting
 
 
 @pytest.mark.parametrize("applied", [ErrandDone, ErrandNews])

@@ -8,6 +8,11 @@ DECLARE
     current text;
     head bigint;
 BEGIN
+    -- A handler that starts in the past must get no delivery of a transient event that is being pruned. Every
+    -- prune writes this table, so it ends before the cursor is there, or else sees it.
+    IF EXISTS (SELECT FROM {unpack NewCursor FROM additions} AS a WHERE since IS NOT NULL AND subscriber <> '') THEN
+        LOCK TABLE postroom.pruned_outcomes IN SHARE MODE;
+    END IF;
     PERFORM postroom.lock();
     FOR former, current IN SELECT r.former, r.successor FROM {unpack HandlerRename FROM renames} AS r LOOP
         WITH old AS (DELETE FROM postroom.routing_cursors WHERE subscriber = former RETURNING *)
