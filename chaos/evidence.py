@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from chaos import journal
+from chaos.pruned import whole
 
 FOLLOWED = ("Posted", "Approved", "PaymentEnded")  # by the live reader
 LAST_FOLLOWED = f"SELECT max(position) FROM postroom.log WHERE name IN {FOLLOWED}"
@@ -97,7 +98,7 @@ def gather(store, folder):
                 orders[record["is"]] += batch
     log = store.rows(
         "SELECT position, id, m.name, CAST(payload AS text), stream, stream_version"
-        " FROM postroom.log l JOIN postroom.messages m ON m.seq = l.seq ORDER BY position"
+        f" FROM {whole('log')} l JOIN {whole('messages')} m ON m.seq = l.seq ORDER BY position"
     )
     statements = store.rows(
         "SELECT id, CAST(body AS text) FROM postroom.read_model_documents d"
@@ -106,7 +107,7 @@ def gather(store, folder):
     )
     loans = store.rows(
         "SELECT id, state, code, CAST(result AS text)"
-        " FROM postroom.outcomes o JOIN postroom.messages m ON m.seq = o.seq WHERE name = 'Lend'"
+        f" FROM {whole('outcomes')} o JOIN {whole('messages')} m ON m.seq = o.seq WHERE name = 'Lend'"
     )
     return Evidence(
         orders=orders["acknowledged"],
@@ -114,15 +115,15 @@ def gather(store, folder):
         aborted={id for path in folder.glob("*.aborted") for id in journal.read(path)},
         log=[Logged(*row[:3], json.loads(row[3]), *row[4:]) for row in log],
         outcomes=store.rows(
-            "SELECT id, handler, state FROM postroom.outcomes o JOIN postroom.messages m ON m.seq = o.seq"
-            " ORDER BY delivery"
+            f"SELECT id, handler, state FROM {whole('outcomes')} o JOIN {whole('messages')} m"
+            " ON m.seq = o.seq ORDER BY delivery"
         ),
         loans={id: tuple(ending) for id, *ending in loans},
         entries=store.rows("SELECT book, line, ref, cents, balance FROM entries ORDER BY book, line"),
         statements={id: json.loads(body) for id, body in statements},
         turnover=dict(store.rows("SELECT book, cents FROM turnover")),
         seen=seen(folder),
-        failures=[error for (error,) in store.rows("SELECT error FROM postroom.failures")],
+        failures=[error for (error,) in store.rows(f"SELECT error FROM {whole('failures')} f")],
         unfinished=unfinished(store),
         samples=journal.read(folder / "samples"),
     )

@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from chaos import roles
+from chaos import pruned, roles
 from chaos.proxy import Cut
 from chaos.stores import ERRORS
 
@@ -97,6 +97,11 @@ def pause_handler(bank, rng):
     return True
 
 
+def prune(bank, rng):
+    bank.temporary_process(roles.prune, "new").wait()
+    return bank.until(lambda: pruned.count(bank.store), 0.1)
+
+
 def hold_snapshot(bank, rng):
     begin = "BEGIN" if bank.store.name == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
     with suppress(*ERRORS), bank.store.connect() as db:
@@ -178,6 +183,7 @@ _EVERYWHERE = {
     "hold-then-commit": partial(hold_send, True),
     "hold-then-roll-back": partial(hold_send, False),
     "pause-handler": pause_handler,
+    "prune": prune,
     "hold-snapshot": hold_snapshot,
 }
 _STATEMENTS = {"batch": b"postroom.commit_", "commit": b"COMMIT\0", "tick": b"postroom.tick_"}

@@ -116,6 +116,14 @@ async def pause(stop, name, release, setting, handler):
         await bus.admin.resume(handler)
 
 
+async def prune(stop, name, release, setting):
+    """Prunes all that it may, again and again, for half a lease."""
+    async with RELEASES[release].app.connect(setting.url) as bus:
+        for _ in range(3):
+            await bus.admin.prune(older_than=0)
+            await asyncio.sleep(setting.lease / 6)
+
+
 async def end_schedule(stop, name, release, setting):
     """Pauses the schedule once it has caught up, so that the bank can come to rest."""
     now = datetime.now(UTC)

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
-from chaos import checks, evidence, roles
+from chaos import checks, evidence, pruned, roles
 from chaos.faults import FAULTS
 from chaos.journal import Journal
 from chaos.processes import CONTEXT, TIMEOUT, ManagedProcess
@@ -93,12 +93,13 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
     with open_store(store_name, folder, disk) as store, closing(Journal(folder / "samples")) as samples:
         with closing(Bank(store, folder, seed, messages, lease)) as bank:
             bank.open()
+            pruned.keep_copies(store)
             progress = Progress(store, samples, patience)
             schedule = _schedule(seed, kinds or list(FAULTS[store_name]))
             struck = _inject_faults(bank, progress, schedule, faults, say)
             _wait_until_idle(bank, progress)
             progress.look()
-        found = evidence.gather(store, folder)
+        found, pruned_outcomes = evidence.gather(store, folder), pruned.count(store)
     violations = checks.check(found)
     violations["stuck"] += [trouble for member in bank.members for trouble in member.troubles]
     if sum(bank.setting.sent) < messages:
@@ -114,6 +115,7 @@ def run(store_name, folder, *, seed, messages, faults, lease, patience, kinds=No
         "due times": sum(message.name == "Beaten" for message in found.log),
         "workflows": dict(Counter(code or state for state, code, _ in found.loans.values())),
         "by version": dict(Counter(m.data["version"] for m in found.log if m.name == "LoanBegan")),
+        "pruned outcomes": pruned_outcomes,
         "latecomers": len(checks.latecomers(found)),
         "faults": struck.total(),
         "leases lost": bank.logs().count("This worker lost its lease"),

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg
 
+from chaos import pruned
 from chaos.proxy import Proxy
 from tests.support.postgres import Cluster, find_binaries
 
@@ -19,6 +20,7 @@ _TABLES = [
     "CREATE TABLE entries (book text, line integer, ref text, cents bigint, balance bigint)",
     "CREATE INDEX entries_by_book ON entries (book, line)",
     "CREATE TABLE turnover (book text PRIMARY KEY, cents bigint)",
+    *pruned.TABLES,
 ]
 _SCHEMA = re.compile(r"(?<!')postroom\.")  # before a table's name, and not in that of a message
 
