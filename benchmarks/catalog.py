@@ -30,6 +30,7 @@ MOST_FRESH_WAIT_MS = 250  # behind one that was just sent
 LEAST_USE = 0.9  # of a rate limit
 LEAST_BATCH_GAIN = 3  # against a loop that commits each row
 LEAST_EXPLORED_RUNS = 50  # a second
+MOST_PAGE_COST = 2  # of an indexed page of a large view, against a small one
 LEAST_COPIED = 20_000  # messages a second
 
 # The messages that must not wait for a backlog.
@@ -119,6 +120,7 @@ WORKLOADS = {
         Workload("long_loop", "workflows", "A loop of 10,000 calls"),
         Workload("waiting_runs", "workflows", "100,000 waiting runs of a workflow"),
         Workload("exploring", "exploring", "A scenario of ten deliveries", stores=("sqlite",)),
+        Workload("indexed_page", "queries", "An indexed page of a view"),
         Workload("copying", "copying", "`postroom copy`", stores=("postgres",)),
     )
 }

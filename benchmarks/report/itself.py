@@ -8,7 +8,7 @@ from benchmarks.report.markdown import held, number, section, spread, times
 
 
 def against_itself(results):
-    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _copying
+    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _queries, _copying
     return [block for table in tables for block in table(results)]
 
 
@@ -79,6 +79,16 @@ def _exploring(results):
         rates, least = samples["runs_per_second"], catalog.LEAST_EXPLORED_RUNS
         rows.append([title, spread(rates), str(least), held(median(rates) >= least)])
     return section("Exploring", ("Runs a second", "`explore`", "Target", "Held"), rows)
+
+
+def _queries(results):
+    rows = []
+    for _, store, samples in having(results, "large_page_ms"):
+        ratio = ratio_of(samples, "large_page_ms", "small_page_ms")
+        sides = spread(samples["small_page_ms"]), spread(samples["large_page_ms"])
+        rows.append([store, *sides, times(ratio), held(ratio < catalog.MOST_PAGE_COST)])
+    header = ("ms for an indexed page", "10,000 documents", "1,000,000", "Ratio", "Held")
+    return section("Queries on views", header, rows, f"The target is a ratio under {catalog.MOST_PAGE_COST}.")
 
 
 def _copying(results):

@@ -46,7 +46,7 @@ async def call(command: Call) -> None:
 
 @app.view
 @dataclass
-class Files(View):
+class Files(View, indexes=["count"]):
     count: int = 0
 
     @applies(by=lambda event: "all")

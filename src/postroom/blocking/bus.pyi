@@ -23,7 +23,8 @@ from postroom.slips.records import RoutingSlip, SlipRecord, Step
 from postroom.storage.drivers.adapter import Handle
 from postroom.streams.aggregate import A, EventSource
 from postroom.streams.store import T
-from postroom.views.view import V
+from postroom.views.view import V, View
+from postroom.wiring.options import Names
 from postroom.workflows.workflows import WorkflowRecord
 
 class SyncEventStore:
@@ -104,15 +105,32 @@ class SyncViews:
         kind: type[V],
         *,
         where: Mapping[str, Any] | None = None,
+        order_by: str | Names = ...,
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[V]:
-        """Return up to `limit` documents in id order, past the id `cursor`.
+        """Return up to `limit` documents that match `where`, in the order `order_by` and then by id.
 
-        With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
-        form, such as "2030-01-31" for a date. An unknown field, or a value of another type than its field,
-        raises `InvalidMessage`. `where` has no index, so it reads on until it has `limit` documents, through
-        the whole view if need be.
+        A key of `where` is a field, and may end in `__gt`, `__gte`, `__lt`, `__lte`, `__ne`, `__in` or
+        `__startswith`. Values compare as in Python, and may also be in their JSON form, such as "2030-01-31"
+        for a date. `order_by="-total"` sorts downwards. For the next page, give what `Views.cursor` returns,
+        or without `order_by` the last id.
+
+        An unknown field or operator, a value of another type than its field and a cursor of another order
+        raise `InvalidMessage`. Without one of the view's `indexes` it may read the whole view.
+        """
+
+    def cursor(self, last: View, order_by: str | Names) -> str:
+        """Return the `cursor` for the page that follows the document `last`. It reads nothing.
+
+        It stays valid if that document changes or goes. It has under 2,000 characters, none of which a URL
+        must escape. It is not secret: it holds the document's id and its values of `order_by`.
+        """
+
+    def count(self, kind: type[V], *, where: Mapping[str, Any] | None = None) -> int:
+        """Return the number of documents that match `where`, which is as for `find`.
+
+        With one of the view's `indexes` it costs its matches. Without, it reads the whole view.
         """
 
 class SyncSagas:

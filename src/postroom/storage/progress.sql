@@ -121,7 +121,9 @@ SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE id = :worker AND expir
     EXISTS (SELECT 1 FROM postroom.deliveries WHERE state = 'running')
     OR {any_unnumbered}
     OR EXISTS (
-        SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND {has_work})
+        SELECT 1 FROM postroom.read_model_checkpoints c WHERE c.error IS NULL AND {is_unpaused} AND {is_followed} AND (
+            {has_work}
+            OR EXISTS (SELECT 1 FROM postroom.read_model_indexes i WHERE i.generation = c.generation AND i.state = 'building')))
     OR EXISTS (SELECT 1 FROM postroom.released_keys)
     OR {any_cancellation}
     OR EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE due_at <= {now})

@@ -95,6 +95,7 @@ class Checkpoint(NamedTuple):
     is_free: bool
     is_due: bool  # it has work to do, and is not paused
     is_replaced: bool  # of an earlier version or name, which nobody needs any more
+    needs_indexing: bool  # its indexes are unfinished, or not those of this worker
 
     def advance(self, position: int) -> Advance:
         return Advance(self.generation, SQL["advance"], {**self.expected(), "reached": position})
@@ -107,12 +108,15 @@ class Checkpoint(NamedTuple):
 class Checkpoints:
     """Reads and changes the checkpoints of one read model."""
 
-    def __init__(self, database: Database, model: ReadModel, methods: Mapping[str, int]) -> None:
-        """`methods` has a count for each event that the read model applies in this process."""
+    def __init__(
+        self, database: Database, model: ReadModel, methods: Mapping[str, int], indexes: Sequence[str] = ()
+    ) -> None:
+        """For this process: a count for each event that the model applies, and its indexes' definitions."""
         self._database = database
         self._name, self._kind = model.name, model.kind
         self._key = {"model": model.name, "version": model.version, "aliases": list(model.aliases)}
         self._methods = to_json(methods).decode()
+        self._indexes = list(indexes)
 
     async def add_worker(self, worker: str) -> None:
         """Registers the worker, and clears the error of a stopped generation."""
@@ -126,7 +130,8 @@ class Checkpoints:
 
     async def read(self, worker: str) -> list[Checkpoint]:
         """The checkpoints of all its generations, oldest first."""
-        rows = await self._database.fetch(SQL["read"], worker=worker, methods=self._methods, **self._key)
+        own = {"methods": self._methods, "names": self._indexes}
+        rows = await self._database.fetch(SQL["read"], worker=worker, **own, **self._key)
         return list(map(Checkpoint._make, rows))
 
     async def claim(self, checkpoint: Checkpoint, worker: str) -> bool:
@@ -152,9 +157,17 @@ async def restart(database: Database, name: str) -> None:
 
 
 async def delete_retired(database: Database, generation: int) -> None:
-    """Removes some of a retired generation's documents, and with the last of them its checkpoint."""
+    """Removes some of a retired generation's documents and entries, and with the last its checkpoint."""
+    await delete_unused_indexes(database, generation)
     for step in ("delete_documents", "delete_checkpoint", "unfollow"):
         await database.execute(SQL[step], generation=generation)
+
+
+async def delete_unused_indexes(database: Database, generation: int) -> None:
+    """Removes some entries of each index that is dropped or retired, and with the last of them the index."""
+    for (index,) in await database.fetch(SQL["unused_indexes"], generation=generation):
+        for step in ("delete_entries", "delete_index"):
+            await database.execute(SQL[step], index=index)
 
 
 async def owner_lease(database: Database, advance: Advance) -> float:

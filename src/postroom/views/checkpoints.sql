@@ -37,10 +37,24 @@ SELECT key, value::integer FROM json_each_text(:methods::json)
 SELECT name, CASE WHEN has_changed THEN 0 ELSE methods END FROM postroom.read_model_events
 WHERE model = :model AND version = :version
 
+-- name: stored_indexes
+SELECT definition FROM postroom.read_model_indexes WHERE generation = c.generation AND state <> 'dropped'
+
+-- name: first_key
+(SELECT min(key) FROM postroom.read_model_index_entries WHERE index_id = i.id)
+
+-- name: has_index_work
+EXISTS (SELECT 1 FROM postroom.read_model_indexes i WHERE i.generation = c.generation AND (i.state <> 'ready' OR {first_key} = ''))
+
+-- name: needs_indexing
+-- A generation that has stopped passes between workers, whose releases may have different indexes.
+(c.error IS NULL AND ({has_index_work} OR EXISTS ({names} EXCEPT {stored_indexes}) OR EXISTS ({stored_indexes} EXCEPT {names})))
+
 -- name: read
 SELECT c.generation, c.state, c.position, c.model = :model AND c.version = :version AND c.state <> 'retired',
     NOT EXISTS ({own_events} EXCEPT {followed_events}) AND NOT EXISTS ({followed_events} EXCEPT {own_events}),
-    c.error, coalesce(c.owner = :worker, false), {is_free}, {has_work} AND {is_unpaused}, {is_replaced}
+    c.error, coalesce(c.owner = :worker, false), {is_free}, ({has_work} OR {needs_indexing}) AND {is_unpaused}, {is_replaced},
+    {needs_indexing}
 FROM postroom.read_model_checkpoints c WHERE c.model = :model OR c.model IN :aliases ORDER BY c.generation;
 
 -- name: claim
@@ -84,7 +98,24 @@ WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents})
 
 -- name: delete_checkpoint
 DELETE FROM postroom.read_model_checkpoints
-WHERE generation = :generation AND (SELECT min(id) FROM postroom.read_model_documents WHERE generation = :generation) IS NULL;
+WHERE generation = :generation AND (SELECT min(id) FROM postroom.read_model_documents WHERE generation = :generation) IS NULL
+    AND NOT EXISTS (SELECT 1 FROM postroom.read_model_indexes WHERE generation = :generation);
+
+-- name: unused_indexes
+SELECT i.id FROM postroom.read_model_indexes i JOIN postroom.read_model_checkpoints c ON c.generation = i.generation
+WHERE i.generation = :generation AND (i.state = 'dropped' OR c.state = 'retired');
+
+-- name: some_entries
+FROM postroom.read_model_index_entries WHERE index_id = :index ORDER BY key, id LIMIT (SELECT 5000)
+
+-- name: delete_entries (sqlite)
+DELETE FROM postroom.read_model_index_entries WHERE (id, index_id) IN (SELECT id, index_id {some_entries});
+
+-- name: delete_entries (postgres)
+DELETE FROM postroom.read_model_index_entries WHERE ctid = ANY(ARRAY(SELECT ctid {some_entries}));
+
+-- name: delete_index
+DELETE FROM postroom.read_model_indexes AS i WHERE id = :index AND {first_key} IS NULL;
 
 -- name: unfollow
 DELETE FROM postroom.read_model_events AS f

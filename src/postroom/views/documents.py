@@ -15,6 +15,8 @@ from postroom.model.messages import Event, Message, stored_aliases, stored_name,
 from postroom.storage.queries import load_queries
 from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded
 from postroom.views.follower import Follower
+from postroom.views.indexes import indexes_of
+from postroom.views.indexing import Indexer
 from postroom.views.view import DELETED, ID, View
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import Fold, check_by, folds_of, picked_by
@@ -56,6 +58,7 @@ class ViewDocuments:
         self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
         self.signature = Signature(cls)
         self._document_ids = DocumentIds(cls)
+        self.indexer = Indexer(cls)
 
     def start(self, event: type) -> Start:
         return "beginning"
@@ -68,11 +71,15 @@ class ViewDocuments:
         database, advance = runtime.database, batch.advance
         groups = await runtime.threads.run(self._group, batch)
         ids = to_json(list(groups)).decode()
-        # This read needs no lock: documents change only with their checkpoint, and the save fails if that
-        # moved.
-        [(stored,)] = await database.fetch(SQL["load"], generation=advance.generation, ids=ids)
-        changed, deleted = await runtime.threads.run(self._fold, groups, from_json(stored or "{}"))
-        if not await database.execute(SQL["save"], changed=changed, deleted=deleted, **advance.parameters):
+        # This read needs no lock: documents and indexes change only with their checkpoint's position or
+        # revision, and the save fails if either did.
+        [(stored, revision, indexes)] = await database.fetch(
+            SQL["load"], generation=advance.generation, ids=ids
+        )
+        writes = await runtime.threads.run(
+            self._fold, groups, from_json(stored or "{}"), from_json(indexes or "{}")
+        )
+        if not await database.execute(SQL["save"], revision=revision, **writes, **advance.parameters):
             raise Superseded
 
     def _group(self, batch: Batch) -> dict[str, list[Any]]:
@@ -98,8 +105,10 @@ class ViewDocuments:
             )
         return stream.partition("/")[2]
 
-    def _fold(self, groups: Mapping[str, Sequence[Any]], stored: Mapping[str, str]) -> tuple[str, list[str]]:
-        """The documents that have changed, as one JSON object, and the ids of those that are gone."""
+    def _fold(
+        self, groups: Mapping[str, Sequence[Any]], stored: Mapping[str, str], indexes: Mapping[str, int]
+    ) -> dict[str, Any]:
+        """The documents that have changed, their entries in the indexes, and the ids of those that went."""
         codec, document_ids, version = codec_for(self._cls), self._document_ids, self.version
         changed: dict[str, str] = {}
         deleted: list[str] = []
@@ -124,7 +133,8 @@ class ViewDocuments:
             body = codec.encode_with(document, unknown)
             if body != before:
                 changed[id] = body
-        return to_json(changed).decode(), deleted
+        entries = self.indexer.entries(indexes, changed)
+        return {"changed": to_json(changed).decode(), "entries": entries, "deleted": deleted}
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -140,9 +150,11 @@ class ViewDeclaration:
         try:
             accepts = tuple(folds_of(self.cls).methods)
             injector.mistakes.extend(_mistakes(self.cls))
+            indexes_of(self.cls)
         except PostroomError as error:
             injector.mistakes.append(str(error))
-        return Follower(ViewDocuments(self.cls, accepts))
+        model = ViewDocuments(self.cls, accepts)
+        return Follower(model, model.indexer)
 
 
 def _mistakes(cls: type[View]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from postroom.storage.log import LogEntry, read_entries, read_messages
 from postroom.storage.rows import StoredMessage
 from postroom.views.checkpoints import Batch, Checkpoint, Checkpoints, ReadModel, Superseded, delete_retired
 from postroom.views.followed import FollowedEvents
+from postroom.views.indexing import Indexer
 
 logger = logging.getLogger("postroom")
 
@@ -28,8 +29,9 @@ _IDLE_PAUSES = (0.0005, 0.05)
 class Follower:
     """The worker's service that feeds one read model from the log."""
 
-    def __init__(self, model: ReadModel) -> None:
+    def __init__(self, model: ReadModel, indexer: Indexer | None = None) -> None:
         self.model = model
+        self._indexer = indexer
         self.name, self.accepts, self.signature = model.name, model.accepts, model.signature
 
     def codecs(self, runtime: Runtime) -> dict[str, Codec[Any]]:
@@ -39,10 +41,17 @@ class Follower:
 
     async def join(self, runtime: Runtime, worker: str | None) -> None:
         followed = FollowedEvents(runtime.database, self.model, self.codecs(runtime))
-        await _join(Checkpoints(runtime.database, self.model, followed.methods), followed, worker)
+        indexes = self._indexer.definitions if self._indexer else ()
+        checkpoints = Checkpoints(runtime.database, self.model, followed.methods, indexes)
+        await _join(checkpoints, followed, worker)
+        # Declare new indexes before the first step, so that a `drain` from now on waits for them.
+        if worker and self._indexer and indexes:
+            for each in await checkpoints.read(worker):
+                if each.is_current and each.is_free and each.needs_indexing:
+                    await self._indexer.declare(runtime.database, each)
 
     def reader(self, runtime: Runtime, worker: str) -> "ModelReader":
-        return ModelReader(runtime, worker, self.model, self.codecs(runtime))
+        return ModelReader(runtime, worker, self.model, self.codecs(runtime), self._indexer)
 
     async def run(self, runtime: Runtime, worker: str) -> None:
         reader = self.reader(runtime, worker)
@@ -76,7 +85,12 @@ class ModelReader:
     """One worker's progress on the generations of one read model."""
 
     def __init__(
-        self, runtime: Runtime, worker: str, model: ReadModel, codecs: Mapping[str, Codec[Any]]
+        self,
+        runtime: Runtime,
+        worker: str,
+        model: ReadModel,
+        codecs: Mapping[str, Codec[Any]],
+        indexer: Indexer | None,
     ) -> None:
         self._runtime = runtime
         self._database = runtime.database
@@ -84,7 +98,9 @@ class ModelReader:
         self._model = model
         self._codecs = codecs
         self._followed = FollowedEvents(runtime.database, model, codecs)
-        self._checkpoints = Checkpoints(runtime.database, model, self._followed.methods)
+        self._indexer = indexer
+        indexes = indexer.definitions if indexer else ()
+        self._checkpoints = Checkpoints(runtime.database, model, self._followed.methods, indexes)
         self._retries: dict[int, tuple[float, float]] = {}  # by generation: when, and after what delay
 
     async def is_behind(self) -> bool:
@@ -137,6 +153,8 @@ class ModelReader:
             if checkpoint.state == "new":
                 await self._reset(checkpoint)
                 return
+            if checkpoint.needs_indexing and self._indexer:
+                await self._indexer.step(self._runtime, checkpoint)
             limit = 1 if checkpoint.error else BATCH
             methods, head = await self._followed.read_with_head()
             entries, is_last = await read_entries(

@@ -1,24 +1,26 @@
 """The base class of a read model that is stored as documents, and reading those."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
-from postroom.model.errors import ConfigurationError, NotFound
+from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import Stored, stored_aliases, stored_name, stored_version
+from postroom.model.values import show
 from postroom.storage.database import Database
-from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row
-from postroom.views.conditions import conditions_of
+from postroom.views.conditions import Conditions, conditions_of
+from postroom.views.indexes import DECLARED, indexes_of
+from postroom.views.ordering import SortPlace, order_of, place_digest, place_of, read_cursor, write_cursor
+from postroom.views.search import SQL, Search
+from postroom.wiring.options import Names
 from postroom.wiring.states import check_page
 
 # Kept in an instance's __dict__, where neither a dataclass nor a pydantic model takes them for fields.
 ID = "__document_id__"
 DELETED = "__deleted__"
-
-SQL = load_queries(__name__)
-_PAGE = 1000
 
 
 class View(Stored):
@@ -31,7 +33,23 @@ class View(Stored):
     one. One worker at a time folds events in batches, and writes each changed document once for a batch. A
     new class `version` builds it again from the start of the log, beside the old documents. So
     does a method that is added or removed, if the log has its event.
+
+    The class keyword `indexes=[("status", "total")]` makes `Views.find` on those fields cost a page, and
+    `Views.count` its matches. Workers build a new index in the background. A subclass inherits none.
     """
+
+    def __init_subclass__(
+        cls,
+        *,
+        name: str | None = None,
+        aliases: list[str] | tuple[str, ...] = (),
+        version: int = 1,
+        indexes: Sequence[str | Names] = (),
+        **keywords: Any,
+    ) -> None:
+        super().__init_subclass__(name=name, aliases=aliases, version=version, **keywords)
+        if DECLARED not in vars(cls):  # dataclass(slots=True) makes the class again, without its keywords
+            setattr(cls, DECLARED, indexes)
 
     @property
     def id(self) -> str:
@@ -79,37 +97,70 @@ class Views:
         kind: type[V],
         *,
         where: Mapping[str, Any] | None = None,
+        order_by: str | Names = (),
         cursor: str | None = None,
         limit: int = 100,
     ) -> list[V]:
-        """Return up to `limit` documents in id order, past the id `cursor`.
+        """Return up to `limit` documents that match `where`, in the order `order_by` and then by id.
 
-        With `where`, it returns those whose fields equal the values given. A value may also be in its JSON
-        form, such as "2030-01-31" for a date. An unknown field, or a value of another type than its field,
-        raises `InvalidMessage`. `where` has no index, so it reads on until it has `limit` documents, through
-        the whole view if need be.
+        A key of `where` is a field, and may end in `__gt`, `__gte`, `__lt`, `__lte`, `__ne`, `__in` or
+        `__startswith`. Values compare as in Python, and may also be in their JSON form, such as "2030-01-31"
+        for a date. `order_by="-total"` sorts downwards. For the next page, give what `Views.cursor` returns,
+        or without `order_by` the last id.
+
+        An unknown field or operator, a value of another type than its field and a cursor of another order
+        raise `InvalidMessage`. Without one of the view's `indexes` it may read the whole view.
         """
         key = _key(kind)
-        cursor = check_page(cursor, limit)
-        conditions = conditions_of(kind, {} if where is None else where)
-        text = max((each.text for each in conditions), key=len, default="")
-        read = self._database.scan if text else self._database.fetch
-        found: list[V] = []
-        while len(found) < limit:
-            size = _PAGE if where else min(limit - len(found), _PAGE)
-            rows = await read(SQL["page"], cursor=cursor, text=text, limit=size, **key)
-            for row in rows:
-                document = _document(kind, row)
-                if all(each.matches(document) for each in conditions):
-                    found.append(document)
-                    if len(found) == limit:
-                        break
-            if len(rows) < size:
-                break
-            cursor = rows[-1][0]
+        check_page(None, limit)
+        conditions, order = conditions_of(kind, where), order_of(kind, order_by)
+        after, cut_from, digest = read_cursor(kind, order, cursor)
+        if cut_from and (last := await self.get(kind, cut_from)):
+            place = place_of(last, order)
+            after = place if place_digest(place) == digest else after
+        found = await self._search(kind, conditions).find(order, after, limit)
         if not found:
             await self._require(key)
+            if not cursor:
+                await self._require_comparable(kind, conditions)
         return found
+
+    def cursor(self, last: View, order_by: str | Names) -> str:
+        """Return the `cursor` for the page that follows the document `last`. It reads nothing.
+
+        It stays valid if that document changes or goes. It has under 2,000 characters, none of which a URL
+        must escape. It is not secret: it holds the document's id and its values of `order_by`.
+        """
+        if not (isinstance(last, View) and last.id):
+            raise InvalidMessage(f"cursor takes a document that `find` returned, not {show(last)}.")
+        return write_cursor(last, order_of(type(last), order_by))
+
+    async def count(self, kind: type[V], *, where: Mapping[str, Any] | None = None) -> int:
+        """Return the number of documents that match `where`, which is as for `find`.
+
+        With one of the view's `indexes` it costs its matches. Without, it reads the whole view.
+        """
+        key, conditions = _key(kind), conditions_of(kind, where)
+        total = await self._search(kind, conditions).count()
+        if not total:
+            await self._require(key)
+            await self._require_comparable(kind, conditions)
+        return total
+
+    def _search(self, kind: type[V], conditions: Conditions) -> Search[V]:
+        return Search(self._database, _key(kind), indexes_of(kind), partial(_document, kind), conditions)
+
+    async def _require_comparable(self, kind: type[V], conditions: Conditions) -> None:
+        """Explains an empty answer that comes from comparing times with and without a zone."""
+        for name in conditions.times:
+            for other in await self._search(kind, conditions.with_other_awareness(name)).find(
+                (), SortPlace(), 1
+            ):
+                fix = "without" if getattr(other, name).utcoffset() is None else "with"
+                raise InvalidMessage(
+                    f"{kind.__name__}.{name} holds times {fix} a time zone, which cannot be compared with "
+                    f"the one in where. Give a time {fix} a zone."
+                )
 
     async def _require(self, key: Mapping[str, Any]) -> None:
         """Raises NotFound for a view that was never registered, which would otherwise look empty."""

@@ -344,7 +344,8 @@ CREATE TABLE postroom.read_model_checkpoints (
     state text NOT NULL DEFAULT 'new',  -- new, building, serving or retired
     position bigint NOT NULL DEFAULT 0,
     owner text COLLATE "C",  -- the worker that does the work
-    error text  -- why it has stopped
+    error text,  -- why it has stopped
+    revision bigint NOT NULL DEFAULT 0  -- raised when its documents or indexes change while its position stays
 ) WITH (fillfactor = 50);
 CREATE UNIQUE INDEX read_model_checkpoints_building ON postroom.read_model_checkpoints (model, version)
 WHERE state IN ('new', 'building');
@@ -377,6 +378,25 @@ CREATE TABLE postroom.read_model_documents (
     body json NOT NULL,
     PRIMARY KEY (generation, id)
 ) WITH (fillfactor = 80);
+
+-- The indexes of each generation of a view.
+CREATE TABLE postroom.read_model_indexes (
+    id bigint PRIMARY KEY,  -- random
+    generation bigint NOT NULL,
+    definition text COLLATE "C" NOT NULL,  -- a digest of its fields and their types
+    state text COLLATE "C" NOT NULL DEFAULT 'building',  -- then 'ready', and 'dropped' until its entries are gone
+    built_to text COLLATE "C" NOT NULL DEFAULT ''  -- while it is building, the id of the last document that it has taken in
+);
+CREATE INDEX read_model_indexes_by_generation ON postroom.read_model_indexes (generation);
+
+-- A row for each document in each index.
+CREATE TABLE postroom.read_model_index_entries (
+    id text COLLATE "C" NOT NULL,  -- the document's
+    index_id bigint NOT NULL,
+    key text COLLATE "C" NOT NULL,  -- its values as hex that sorts as they do; '' if a worker is yet to compute that, '!' if none can
+    PRIMARY KEY (id, index_id)
+);
+CREATE INDEX read_model_index_entries_by_key ON postroom.read_model_index_entries (index_id, key, id);
 
 -- The state of sagas, slips and work items.
 CREATE TABLE postroom.process_states (

@@ -324,7 +324,8 @@ CREATE TABLE postroom_read_model_checkpoints (
     state TEXT NOT NULL DEFAULT 'new',  -- new, building, serving or retired
     position INTEGER NOT NULL DEFAULT 0,
     owner TEXT,  -- the worker that does the work
-    error TEXT  -- why it has stopped
+    error TEXT,  -- why it has stopped
+    revision INTEGER NOT NULL DEFAULT 0  -- raised when its documents or indexes change while its position stays
 );
 CREATE UNIQUE INDEX postroom_read_model_checkpoints_building ON postroom_read_model_checkpoints (model, version)
 WHERE state IN ('new', 'building');
@@ -357,6 +358,25 @@ CREATE TABLE postroom_read_model_documents (
     body TEXT NOT NULL,
     PRIMARY KEY (generation, id)
 ) WITHOUT ROWID;
+
+-- The indexes of each generation of a view.
+CREATE TABLE postroom_read_model_indexes (
+    id INTEGER PRIMARY KEY,  -- random
+    generation INTEGER NOT NULL,
+    definition TEXT NOT NULL,  -- a digest of its fields and their types
+    state TEXT NOT NULL DEFAULT 'building',  -- then 'ready', and 'dropped' until its entries are gone
+    built_to TEXT NOT NULL DEFAULT ''  -- while it is building, the id of the last document that it has taken in
+);
+CREATE INDEX postroom_read_model_indexes_by_generation ON postroom_read_model_indexes (generation);
+
+-- A row for each document in each index.
+CREATE TABLE postroom_read_model_index_entries (
+    id TEXT NOT NULL,  -- the document's
+    index_id INTEGER NOT NULL,
+    key TEXT NOT NULL,  -- its values as hex that sorts as they do; '' if a worker is yet to compute that, '!' if none can
+    PRIMARY KEY (id, index_id)
+) WITHOUT ROWID;
+CREATE INDEX postroom_read_model_index_entries_by_key ON postroom_read_model_index_entries (index_id, key, id);
 
 -- The state of sagas, slips and work items.
 CREATE TABLE postroom_process_states (
