@@ -3,6 +3,7 @@
 from postroom.admin import (
     Admin,
     DeliveryRecord,
+    Erasure,
     HandlerStatus,
     ReadModelStatus,
     Status,
@@ -43,6 +44,7 @@ from postroom.model.errors import (
     Unavailable,
 )
 from postroom.model.messages import Command, CommandFailed, Event, Message
+from postroom.model.personal import Personal, SubjectErased
 from postroom.model.retry import Retry
 from postroom.model.transport import Transport
 from postroom.module import HandlerOptions, Module, RunOptions
@@ -100,6 +102,7 @@ __all__ = [
     "DeliveryRecord",
     "Duration",
     "Envelope",
+    "Erasure",
     "Event",
     "EventSource",
     "EventStore",
@@ -120,6 +123,7 @@ __all__ = [
     "Names",
     "NotFound",
     "Outcome",
+    "Personal",
     "PostroomError",
     "Projection",
     "ReadModelStatus",
@@ -146,6 +150,7 @@ __all__ = [
     "Status",
     "Step",
     "Storage",
+    "SubjectErased",
     "SyncAdmin",
     "SyncBus",
     "SyncEventStore",

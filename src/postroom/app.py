@@ -9,6 +9,7 @@ from functools import partial
 from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
+from postroom.admin.erasure.requests import erasure_module
 from postroom.admin.metrics import reporting
 from postroom.admin.retention import Retention, check_retention
 from postroom.admin.timeouts import Unhandled
@@ -255,7 +256,7 @@ class App(Module):
         if self._retention:
             schedules.services.append(Retention(self._retention))
         return Wiring(
-            [*modules, *slip_modules(modules), schedules],
+            [*modules, *slip_modules(modules), erasure_module(), schedules],
             enclosing={
                 module._declared: [app._declared for app in inner if module in contents[app]]
                 for module in included

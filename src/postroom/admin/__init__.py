@@ -1,6 +1,7 @@
 """What an operator can see and do."""
 
 from postroom.admin.admin import Admin
+from postroom.admin.erasure.eraser import Erasure
 from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import (
     HandlerStatus,
@@ -14,6 +15,7 @@ from postroom.admin.status import (
 __all__ = [
     "Admin",
     "DeliveryRecord",
+    "Erasure",
     "HandlerStatus",
     "ReadModelStatus",
     "Status",

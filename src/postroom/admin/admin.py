@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 from postroom.admin.dead_letters import list_dead, settle
+from postroom.admin.erasure.eraser import Erasure
+from postroom.admin.erasure.requests import erase
 from postroom.admin.handlers import forget, require_known
 from postroom.admin.prune import prune
 from postroom.admin.read_models import DeclaredModel, ReadModels
@@ -141,6 +143,22 @@ class Admin:
         `status` shows the progress, and `drain` waits for the end. Raises `NotFound` for an unknown name.
         """
         await self._models.rebuild(name, _checked(actor))
+
+    async def erase(self, kind: str, *ids: str, actor: str | None = None) -> Erasure:
+        """Replace what is marked `Personal(kind)` of up to 10,000 subjects, wherever it is stored.
+
+        It rewrites in place, drops snapshots and caches in all processes, and strikes the values from error
+        texts. Unfinished work keeps the values that it needs, and workers erase those when it ends. Then
+        `SubjectErased` is published. Idempotency ids stay used.
+
+        It reads all of postroom's tables about three times, however many the subjects, in bounded memory. On
+        SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
+        interrupt and to repeat.
+
+        Raises `NotFound` if nothing is marked with this kind, and `ConfigurationError` if a class would
+        refuse its erased values.
+        """
+        return await erase(self._runtime, kind, ids, actor, is_dry=False)
 
     async def prune(self, *, older_than: Duration, actor: str | None = None) -> int:
         """Remove what finished work has left, and return the number of messages, outcomes and processes.

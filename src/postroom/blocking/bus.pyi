@@ -6,6 +6,7 @@ from typing import Any, Self, Unpack, overload
 
 from reactivex import Observable
 
+from postroom.admin.erasure.eraser import Erasure
 from postroom.admin.records import DeliveryRecord
 from postroom.admin.status import Status
 from postroom.blocking.connection import SyncConnection
@@ -420,6 +421,21 @@ class SyncAdmin:
         It returns after one commit; the build reads every event that the read model takes.
         A view serves its old documents, and keeps them up to date, until the new ones have caught up.
         `status` shows the progress, and `drain` waits for the end. Raises `NotFound` for an unknown name.
+        """
+
+    def erase(self, kind: str, *ids: str, actor: str | None = None) -> Erasure:
+        """Replace what is marked `Personal(kind)` of up to 10,000 subjects, wherever it is stored.
+
+        It rewrites in place, drops snapshots and caches in all processes, and strikes the values from error
+        texts. Unfinished work keeps the values that it needs, and workers erase those when it ends. Then
+        `SubjectErased` is published. Idempotency ids stay used.
+
+        It reads all of postroom's tables about three times, however many the subjects, in bounded memory. On
+        SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
+        interrupt and to repeat.
+
+        Raises `NotFound` if nothing is marked with this kind, and `ConfigurationError` if a class would
+        refuse its erased values.
         """
 
     def prune(self, *, older_than: Duration, actor: str | None = None) -> int:

@@ -31,6 +31,7 @@ _COMMANDS = {
     "forget": "handlers",
     "rebuild": "rebuild",
     "prune": "prune",
+    "erase": "erase",
     "check": "check",
     "migrate": "migrate",
     "copy": "copy",

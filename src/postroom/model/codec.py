@@ -132,6 +132,10 @@ class Codec(Generic[T]):
             raise invalid(self._name, error, self._schema.field_names) from error
         return value
 
+    def upcast(self, text: str, version: int) -> str | bytes:
+        """The JSON that was stored at `version`, as today's version has it. Unknown fields are kept."""
+        return text if version == self.version else self._upcast(text, version)
+
     def _missing_field_hint(self, error: Exception, version: int) -> str:
         problems = error.errors() if isinstance(error, ValidationError) else []
         if not (issubclass(self.kind, Stored) and any(each["type"] == "missing" for each in problems)):

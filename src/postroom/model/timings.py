@@ -37,6 +37,10 @@ class Timings:
     schedule_interval: float = 3.0
     # Between looks for due schedules whose timer is lost. One that is mended in a minute is on time.
     lost_timer_interval: float = 15.0
+    # Between looks for erasures whose pending work has ended, in a process that has a Personal mark.
+    erasure_interval: float = 3.0
+    # How long workers leave an erasure to whoever began it, before they take it for interrupted.
+    erasure_takeover: float = 15.0
     # Between a worker's prunes at most, in an app that has a retention.
     retention_interval: float = 60.0
 

@@ -130,6 +130,9 @@ class Database(ABC):
     def require_writable(self) -> None:  # noqa: B027
         """Raises if a write would wait for the transaction of the very code that asks for it."""
 
+    async def scrub(self) -> None:  # noqa: B027
+        """Removes what was deleted or overwritten from the store's files, if that is in its power."""
+
     @abstractmethod
     async def open(self) -> None: ...
 

@@ -34,6 +34,7 @@ from postroom.storage.rows import (
     Tick,
     Unit,
     WorkerProfile,
+    new_revision,
 )
 
 SQL = load_queries(__name__)
@@ -280,6 +281,44 @@ async def prune_timers(database: Database) -> None:
     """Removes the terms and names of pruned commands that never started, such as those cancelled by id."""
     await database.execute(SQL["prune_terms"])
     await database.execute(SQL["prune_timer_names"])
+
+
+async def rewrite(
+    database: Database,
+    seq: int,
+    before: tuple[str, str | None],
+    after: tuple[str, str | None],
+    version: int,
+    stream: str | None,
+) -> bool:
+    """Replaces a message's payload and result, if they are still as `before`. Returns whether they were.
+
+    A new payload loses its digest, which would confirm a guess. The stream's snapshot goes, and a new mark on
+    the stream outdates those in memory.
+    """
+    rows = await database.execute(
+        SQL["rewrite"],
+        seq=seq,
+        old_payload=before[0],
+        old_result=before[1] or "",
+        payload=after[0],
+        result=after[1] or "",
+        size=len(after[0].encode()),
+        version=version,
+        stream=stream or "",
+        mark=new_revision(),
+    )
+    return bool(rows)
+
+
+async def replace_error(database: Database, seq: int, before: str, after: str) -> None:
+    """Replaces this error or traceback, wherever the message's deliveries have it."""
+    await database.execute(SQL["replace_error"], seq=seq, before=before, after=after)
+
+
+async def erase_pruned_digests(database: Database, names: Sequence[str]) -> None:
+    """Drops the digests of the pruned commands of these names. Their ids stay used."""
+    await database.execute(SQL["erase_pruned_digests"], names=names)
 
 
 def _announce_any(database: Database, changed: list[Row]) -> bool:

@@ -325,3 +325,63 @@ DELETE FROM postroom.unstarted_commands WHERE seq IN (
 DELETE FROM postroom.named_timers WHERE name IN (
     SELECT name FROM postroom.named_timers n
     WHERE NOT EXISTS (SELECT 1 FROM postroom.unstarted_commands WHERE seq = n.seq) {skip_locked});
+
+-- name: is_as_read
+seq = :seq AND CAST(payload AS text) = :old_payload
+    AND coalesce((SELECT max(CAST(result AS text)) FROM postroom.outcomes WHERE seq = :seq), '') = :old_result
+
+-- name: erased_digest
+CASE WHEN digest IS NULL OR :payload = :old_payload THEN digest ELSE 'erased' END
+
+-- name: mark_stream
+INSERT INTO postroom.process_states (collection, id, revision, version, status, correlation_id, updated_at, data)
+SELECT 'erased_stream', :stream, :mark, 1, '', '', {now}, '{}' WHERE :stream <> ''
+ON CONFLICT (collection, id) DO UPDATE SET revision = excluded.revision
+
+-- name: rewrite (sqlite)
+{mark_stream};
+DELETE FROM postroom.aggregate_snapshots WHERE stream = :stream;
+UPDATE postroom.messages SET payload = :payload, size = :size, version = :version, digest = {erased_digest}
+WHERE {is_as_read};
+UPDATE postroom.outcomes SET result = CASE result WHEN :old_result THEN :result ELSE result END
+WHERE seq = :seq AND changes() > 0;
+SELECT 1 FROM postroom.messages WHERE seq = :seq AND payload = :payload
+    AND coalesce((SELECT max(result) FROM postroom.outcomes WHERE seq = :seq), '') = :result;
+
+-- name: rewrite (postgres)
+WITH marked AS ({mark_stream}), snapshots AS (
+    DELETE FROM postroom.aggregate_snapshots WHERE stream = :stream
+), message AS (
+    UPDATE postroom.messages
+    SET payload = :payload::text::json, size = :size, version = :version, digest = {erased_digest}
+    WHERE {is_as_read} RETURNING seq
+), results AS (
+    UPDATE postroom.outcomes SET result = nullif(:result, '')::json
+    WHERE seq = :seq AND result::text = :old_result AND EXISTS (TABLE message)
+)
+TABLE message;
+
+-- name: replace_in_deliveries
+UPDATE postroom.deliveries SET error = :after WHERE seq = :seq AND error = :before
+
+-- name: replace_in_outcomes
+UPDATE postroom.outcomes SET error = CASE error WHEN :before THEN :after ELSE error END,
+    early_error = CASE early_error WHEN :before THEN :after ELSE early_error END
+WHERE seq = :seq AND :before IN (error, early_error)
+
+-- name: replace_in_failures
+UPDATE postroom.failures SET error = CASE error WHEN :before THEN :after ELSE error END,
+    traceback = CASE traceback WHEN :before THEN :after ELSE traceback END
+WHERE seq = :seq AND :before IN (error, traceback)
+
+-- name: replace_error (sqlite)
+{replace_in_deliveries};
+{replace_in_outcomes};
+{replace_in_failures};
+
+-- name: replace_error (postgres)
+WITH deliveries AS ({replace_in_deliveries}), outcomes AS ({replace_in_outcomes})
+{replace_in_failures};
+
+-- name: erase_pruned_digests
+UPDATE postroom.messages SET digest = 'erased' WHERE payload IS NULL AND digest <> 'erased' AND name IN :names;

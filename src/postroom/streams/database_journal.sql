@@ -1,11 +1,15 @@
 -- name: newest (sqlite)
 FROM postroom.messages m WHERE m.stream = r.stream ORDER BY m.stream_version DESC LIMIT 1
 
+-- name: erasure_mark
+-- It ends the ids in watermarks, and changes whenever the stream's events are rewritten. So no earlier snapshot fits.
+coalesce((SELECT '/' || revision FROM postroom.process_states WHERE collection = 'erased_stream' AND id = r.stream), '')
+
 -- name: pages (sqlite)
 -- For each range: the stream's last version and id, the id at `after`, and the events as one text. A row
 -- for each event would cost more than decoding it does.
-SELECT (SELECT m.stream_version {newest}), (SELECT m.id {newest}),
-    (SELECT m.id FROM postroom.messages m WHERE m.stream = r.stream AND m.stream_version = r.after),
+SELECT (SELECT m.stream_version {newest}), (SELECT m.id || {erasure_mark} {newest}),
+    (SELECT m.id || {erasure_mark} FROM postroom.messages m WHERE m.stream = r.stream AND m.stream_version = r.after),
     (SELECT group_concat(cell, char(31)) FROM (
         SELECT m.version || ' ' || m.name || char(31) || iif(m.size <= r.largest, m.payload, '') AS cell
         FROM postroom.messages m
@@ -48,6 +52,9 @@ SELECT stream, stream_version, event_id, shape, state FROM postroom.aggregate_sn
 
 -- name: save_snapshot
 INSERT INTO postroom.aggregate_snapshots (stream, stream_version, event_id, shape, state)
-VALUES (:stream, :version, :id, :fingerprint, :state)
+SELECT :stream, :version, :id, :fingerprint, :state
+WHERE NOT EXISTS (  -- it was taken before an erasure
+    SELECT 1 FROM postroom.process_states
+    WHERE collection = 'erased_stream' AND id = :stream AND :id NOT LIKE '%/' || revision)
 ON CONFLICT (stream) DO UPDATE SET stream_version = excluded.stream_version, event_id = excluded.event_id,
     shape = excluded.shape, state = excluded.state;

@@ -25,8 +25,8 @@ END
 -- name: existing
 SELECT json_group_array({pack ExistingMessage FROM m WITH
     is_ours := m.nonce IS given.nonce,
-    is_same := m.name = given.name AND {is_same_time} AND coalesce(
-        substr(m.digest, 1, {DIGEST_LENGTH}) = substr(given.digest, 1, {DIGEST_LENGTH}), m.payload = given.payload, 0)})
+    is_same := m.name = given.name AND (m.digest IS 'erased' OR {is_same_time} AND coalesce(
+        substr(m.digest, 1, {DIGEST_LENGTH}) = substr(given.digest, 1, {DIGEST_LENGTH}), m.payload = given.payload, 0))})
 FROM {rows} CROSS JOIN postroom.messages m WHERE m.id = given.id;
 
 -- name: taken_versions

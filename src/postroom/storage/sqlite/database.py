@@ -46,6 +46,7 @@ from postroom.storage.sqlite.connections import (
     translate,
 )
 from postroom.storage.sqlite.key_queue import retry
+from postroom.storage.sqlite.scrubbing import scrub
 from postroom.storage.sqlite.temporary import TemporaryFile
 from postroom.storage.sqlite.tick import tick
 from postroom.storage.sqlite.timers import start_commands
@@ -152,6 +153,14 @@ class SqliteDatabase(Database):
         """Returns when the writes that this bus has queued are done, and a checkpoint if one is due."""
         assert self._writer
         await self._writer.submit(lambda connection: None)
+
+    async def scrub(self) -> None:
+        self.require_writable()
+        try:
+            if not self._temporary:
+                await asyncio.to_thread(scrub, self.path, self.timings.write_lock_timeout)
+        except sqlite3.Error as error:
+            raise translate(error, self.path) from error
 
     async def format(self) -> int | None:
         return await self._read(lambda connection: drive(read_format(), connection))

@@ -56,10 +56,10 @@ BEGIN
     IF cardinality(inserted) < jsonb_array_length(batch) THEN
         present := ARRAY(SELECT id FROM {unpack NewMessage FROM batch} AS m EXCEPT SELECT unnest(inserted));
         SELECT array_agg(old.id), array_agg(old.id) FILTER (
-            WHERE old.name <> m.name
-                OR NOT coalesce(left(old.digest, {DIGEST_LENGTH}) = left(m.digest, {DIGEST_LENGTH}),
+            WHERE old.name <> m.name OR old.digest IS DISTINCT FROM 'erased' AND (
+                NOT coalesce(left(old.digest, {DIGEST_LENGTH}) = left(m.digest, {DIGEST_LENGTH}),
                     old.payload::text = m.payload, false)
-                OR postroom.is_same_time(old::postroom.messages, m.digest, m.delay, m.at::timestamptz) IS NOT true)
+                OR postroom.is_same_time(old::postroom.messages, m.digest, m.delay, m.at::timestamptz) IS NOT true))
         INTO duplicates, conflicts
         FROM {unpack NewMessage FROM batch} AS m,
             LATERAL (SELECT * FROM postroom.messages WHERE id = m.id LIMIT 1) AS old

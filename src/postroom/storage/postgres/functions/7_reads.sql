@@ -9,8 +9,8 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cach
 AS $$
 BEGIN
     RETURN QUERY
-    SELECT newest.stream_version, newest.id::text,
-        (SELECT m.id::text FROM postroom.messages m WHERE m.stream = r.stream AND m.stream_version = r.after),
+    SELECT newest.stream_version, newest.id::text || erased.mark,
+        (SELECT m.id::text || erased.mark FROM postroom.messages m WHERE m.stream = r.stream AND m.stream_version = r.after),
         (SELECT string_agg(
             m.version || ' ' || m.name || chr(31) || CASE WHEN m.size <= r.largest THEN m.payload::text ELSE '' END,
             chr(31) ORDER BY m.stream_version)
@@ -19,7 +19,11 @@ BEGIN
     FROM {unpack StreamRange FROM ranges} AS r LEFT JOIN LATERAL (
         SELECT m.stream_version, m.id FROM postroom.messages m
         WHERE m.stream = r.stream ORDER BY m.stream_version DESC LIMIT 1
-    ) AS newest ON true
+    ) AS newest ON true, LATERAL (
+        -- It changes whenever the stream's events are rewritten, and so no earlier snapshot fits.
+        SELECT coalesce((SELECT '/' || revision FROM postroom.process_states
+            WHERE collection = 'erased_stream' AND id = r.stream), '') AS mark OFFSET 0
+    ) AS erased
     ORDER BY r.ordinal;
 END $$;
 

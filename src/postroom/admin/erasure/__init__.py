@@ -1,0 +1,1 @@
+"""Erasing the personal data of a subject from all that postroom stores."""

@@ -1,0 +1,47 @@
+-- name: is_unfinished
+-- A dead letter has ended, as only an operator could make it run.
+SELECT m.seq FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq
+WHERE m.seq IN :seqs AND (
+    (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq AND state <> 'dead') > 0
+    OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
+    OR EXISTS ({unrouted_subscribers}));
+
+-- name: content
+SELECT name, version, CAST(payload AS text), stream, saga_id FROM postroom.messages
+
+-- name: by_seq
+{content} WHERE seq = :seq;
+
+-- name: by_id
+{content} WHERE id = :id;
+
+-- name: views
+SELECT generation, model, version FROM postroom.read_model_checkpoints WHERE kind = 'view';
+
+-- name: busy_views
+-- Those of which a worker may be applying a batch.
+SELECT generation, model, position FROM postroom.read_model_checkpoints c
+WHERE kind = 'view' AND state IN ('building', 'serving') AND error IS NULL AND {is_unpaused}
+    AND {next_event} IS NOT NULL
+    AND EXISTS (SELECT 1 FROM postroom.worker_leases w WHERE w.id = c.owner AND w.expires_at > {real_now});
+
+-- name: as_read
+generation = :generation AND id = :id AND CAST(body AS text) = :before
+
+-- name: save_view (sqlite)
+UPDATE postroom.read_model_documents SET body = :after WHERE {as_read} RETURNING id;
+
+-- name: save_view (postgres)
+UPDATE postroom.read_model_documents SET body = :after::json WHERE {as_read} RETURNING id;
+
+-- name: strike_checkpoint
+UPDATE postroom.read_model_checkpoints SET error = :after WHERE generation = :generation AND error = :before;
+
+-- name: record
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'erase', :subject, :actor, {now});
+
+-- name: drop_snapshot
+DELETE FROM postroom.aggregate_snapshots WHERE stream = :stream;
+
+-- name: pruned_names
+SELECT DISTINCT name FROM postroom.messages WHERE payload IS NULL AND digest <> 'erased';

@@ -1,0 +1,180 @@
+"""Erasures that are not done yet, and the service by which workers finish them.
+
+Each subject has one document, with ids and no values. Its removal commits with `SubjectErased`.
+"""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from postroom.admin.erasure.classes import check_marks
+from postroom.admin.erasure.eraser import Eraser, Erasure
+from postroom.admin.erasure.places import SQL, Work
+from postroom.admin.erasure.processes import is_unfinished
+from postroom.engine.runtime import Runtime
+from postroom.model.codec import digest
+from postroom.model.envelope import check_text
+from postroom.model.errors import InvalidMessage, NotFound, nearest
+from postroom.model.messages import Message
+from postroom.model.personal import SubjectErased, known_kinds
+from postroom.storage.documents import insert
+from postroom.storage.rows import Stale, StoredDocument, Unit, as_time, time_text
+from postroom.wiring.declarations import Declarations
+from postroom.wiring.injection import Injector
+from postroom.wiring.signatures import Signature
+
+ERASURES = "erasure"
+MOST_IDS = 10_000
+_REST = 10  # workers rest so many times as long as a scan took, before they scan for that subject again
+
+
+class _Request(NamedTuple):
+    app: str  # only its workers know the marks
+    kind: str
+    id: str
+    actor: str | None
+    due: str  # until then, workers leave it alone
+    waits_for: Sequence[Work] = ()
+
+    @classmethod
+    def read(cls, row: StoredDocument) -> "_Request":
+        return cls(*from_json(row.data))
+
+    def text(self) -> str:
+        return to_json(self).decode()
+
+
+async def erase(
+    runtime: Runtime, kind: str, ids: Sequence[str], actor: str | None, *, is_dry: bool
+) -> Erasure:
+    kind, actor = check_text("kind", kind), None if actor is None else check_text("actor", actor)
+    if not 1 <= len(ids) <= MOST_IDS:
+        raise InvalidMessage(f"erase takes the ids of 1 to {MOST_IDS:,} subjects, as in erase({kind!r}, id).")
+    ids = list(dict.fromkeys(check_text("A subject's id", id) for id in ids))
+    if kind not in known_kinds():  # a misspelt kind must not read as "all is gone"
+        raise NotFound(f"Nothing is marked Personal({kind!r}).{nearest(kind, known_kinds())}")
+    if is_dry:
+        return await Eraser(runtime, kind, ids).preview()
+    runtime.database.require_writable()
+    return await _erase(runtime, kind, dict.fromkeys(ids, actor), is_new=True)
+
+
+async def _erase(runtime: Runtime, kind: str, actors: Mapping[str, str | None], *, is_new: bool) -> Erasure:
+    """`actors` has who asked, for each subject."""
+    began, eraser = time.monotonic(), Eraser(runtime, kind, actors)
+    found = await eraser.find()  # first, so that a class which refuses its erased values leaves no request
+    if is_new:
+        due = _after(runtime, runtime.database.timings.erasure_takeover + _REST * (time.monotonic() - began))
+        app = runtime.wiring.app
+        await asyncio.gather(
+            *(_begin(runtime, _Request(app, kind, id, by, due)) for id, by in actors.items())
+        )
+    erasure, waiting = await eraser.erase(found)
+    rest = _REST * (time.monotonic() - began)
+    await asyncio.gather(*(_conclude(runtime, kind, id, waiting.get(id), rest) for id in actors))
+    return erasure
+
+
+def _after(runtime: Runtime, seconds: float) -> str:
+    return time_text(runtime.database.now() + timedelta(seconds=seconds))
+
+
+def _document_id(runtime: Runtime, kind: str, id: str) -> str:
+    return digest(to_json([runtime.wiring.app_names[0], kind, id]).decode())
+
+
+async def _begin(runtime: Runtime, request: _Request) -> None:
+    id = _document_id(runtime, request.kind, request.id)
+    await runtime.database.execute(SQL["record"], subject=f"{request.kind}/{request.id}", actor=request.actor)
+    while True:
+        row = await runtime.documents.get(ERASURES, id)
+        text = request.text()
+        write = row.update("pending", text) if row else insert(ERASURES, id, "pending", text, "")
+        with suppress(Stale):
+            await runtime.commit(Unit(writes=[write]))
+            return
+
+
+async def _conclude(
+    runtime: Runtime, kind: str, id: str, waits_for: Sequence[Work] | None, rest: float
+) -> None:
+    """Publishes that the subject is erased, or notes what it waits for, unless another run has finished."""
+    while row := await runtime.documents.get(ERASURES, _document_id(runtime, kind, id)):
+        request, outbox = _Request.read(row), runtime.outbox()
+        if waits_for is None:
+            outbox.publish(SubjectErased(kind, id), {"actor": request.actor} if request.actor else {})
+            outbox.unit.writes.append(row.delete())
+        else:  # with no work to watch, only time can help
+            due = _after(runtime, rest + (0 if waits_for else runtime.database.timings.erasure_takeover))
+            outbox.unit.writes.append(
+                row.update("pending", request._replace(due=due, waits_for=waits_for).text())
+            )
+        with suppress(Stale):
+            await runtime.commit(outbox.unit)
+            return
+
+
+async def _finish_due(runtime: Runtime) -> None:
+    """Erases again where some pending work has ended, or an erasure was cut short."""
+    due: dict[str, dict[str, str | None]] = defaultdict(dict)
+    cursor, count = "", 0
+    while count < MOST_IDS and (page := await runtime.documents.find(ERASURES, cursor=cursor)):
+        cursor = page[-1].id
+        for row in page:
+            request = _Request.read(row)
+            if await _is_due(runtime, request, runtime.database.now()):
+                taken = request._replace(due=_after(runtime, runtime.database.timings.erasure_takeover))
+                with suppress(Stale):  # another worker has it
+                    await runtime.commit(Unit(writes=[row.update("pending", taken.text())]))
+                    due[request.kind][request.id], count = request.actor, count + 1
+    for kind, actors in due.items():
+        await _erase(runtime, kind, actors, is_new=False)
+
+
+async def _is_due(runtime: Runtime, request: _Request, now: datetime) -> bool:
+    if request.app not in runtime.wiring.app_names or request.kind not in known_kinds():
+        return False
+    return as_time(request.due) <= now and (
+        not request.waits_for or await _any_ended(runtime, request.waits_for)
+    )
+
+
+async def _any_ended(runtime: Runtime, works: Collection[Work]) -> bool:
+    seqs = [each for each in works if isinstance(each, int)]
+    if seqs and len(await runtime.database.fetch(SQL["is_unfinished"], seqs=seqs)) < len(seqs):
+        return True
+    keys = [each for each in works if not isinstance(each, int)]
+    rows = await runtime.documents.get_all(keys) if keys else []
+    return not all(row and is_unfinished(row) for row in rows)
+
+
+class PendingErasures:
+    """The service that checks an app's marks, and finishes its erasures. With no mark, it does nothing."""
+
+    name = "postroom.erasures"
+    accepts: tuple[type[Message], ...] = ()
+    signature = Signature(_finish_due)
+
+    def service(self, module: Declarations, injector: Injector) -> "PendingErasures":
+        return self
+
+    async def join(self, runtime: Runtime, worker: str | None) -> None:
+        if known_kinds():
+            check_marks(runtime.wiring)
+
+    async def run(self, runtime: Runtime, worker: str) -> None:
+        while True:
+            await asyncio.sleep(runtime.database.timings.erasure_interval)
+            if known_kinds():
+                await _finish_due(runtime)
+
+
+def erasure_module() -> Declarations:
+    """Every app gets this, as nothing declares which classes have marks."""
+    return Declarations("postroom.erasures", services=[PendingErasures()], is_built_in=True)

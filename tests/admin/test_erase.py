@@ -1,0 +1,437 @@
+import asyncio
+import json
+import re
+import subprocess
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+from pydantic import BaseModel, Field, field_validator
+
+import postroom
+from postroom import (
+    Aggregate,
+    App,
+    Command,
+    ConfigurationError,
+    Context,
+    Event,
+    Flow,
+    Hold,
+    InvalidMessage,
+    NotFound,
+    Personal,
+    Reject,
+    Retry,
+    RoutingSlip,
+    Saga,
+    SubjectErased,
+    View,
+    applies,
+    handles,
+    starts,
+)
+from postroom.admin.erasure import requests
+from postroom.admin.erasure.tables import TABLES
+from postroom.admin.erasure.texts import Texts
+from postroom.model.personal import Marks
+from postroom.storage import queue
+from tests.support.bus import is_sqlite, sql
+from tests.support.servers import postgres_binaries
+from tests.support.timings import set_timings
+
+ANN, BOB = 'ann"é@example.com', "bob@example.com"
+Email = Annotated[str, Personal("person", by="person")]
+
+
+@dataclass
+class Home:
+    street: Annotated[str | None, Personal("person", by="person")]
+
+
+@dataclass
+class Enrol(Command[Home]):
+    person: str
+    email: Email
+    homes: list[Home] = field(default_factory=list)
+    trouble: str = ""
+    note: str = ""
+
+
+@dataclass
+class Enrolled(Event):
+    email: Annotated[str, Personal("person")]
+
+
+@dataclass
+class Member(Aggregate, snapshot_every=2):
+    email: str = ""
+
+    @applies
+    def enrolled(self, event: Enrolled):
+        self.email = event.email
+
+
+@dataclass
+class Card(View):
+    email: Annotated[str, Personal("person")] = ""
+
+    @applies
+    def enrolled(self, event: Enrolled):
+        self.email = event.email
+
+
+@pytest.fixture
+def app():
+    app = App("club")
+    app.view(Card)
+    set_timings(app, erasure_interval=0.02)
+
+    @app.handler(retry=Retry(1))
+    async def enrol(command: Enrol, ctx: Context):
+        if command.trouble:
+            raise (Reject if command.trouble == "reject" else ValueError)(f"{command.email!r} is bad")
+        member = await ctx.load(Member, command.person)
+        for _ in range(6):
+            member.emit(Enrolled(command.email))
+        return Home(f"Result Road of {command.person}")
+
+    return app
+
+
+@pytest.fixture(autouse=True)
+def _no_rest(monkeypatch):
+    monkeypatch.setattr(requests, "_REST", 0)
+
+
+def stored(url):
+    """Every byte of the SQLite file and its WAL, or what pg_dump gives."""
+    if is_sqlite(url):
+        path = Path(url.removeprefix("sqlite:///"))
+        # In another process, since closing a file drops all of this one's locks on it.
+        command = ["cat", *path.parent.glob(f"{path.name}*")]
+    else:
+        command = [Path(postgres_binaries()) / "pg_dump", "--data-only", url]
+    return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
+def payloads(url, name):
+    query = f"SELECT CAST(payload AS text) FROM postroom.messages WHERE name = '{name}' ORDER BY seq"
+    return [json.loads(text) for (text,) in sql(url, query)]
+
+
+async def erased_event(bus):
+    async with asyncio.timeout(10):
+        async for change in bus.events(SubjectErased, cursor=0):
+            return change.event
+    return None
+
+
+async def test_a_subject_goes_from_messages_results_errors_snapshots_and_views(app, url):
+    async with app.connect(url) as bus, app.connect(url) as other:
+        for person, email in (("a", ANN), ("b", BOB)):
+            await bus.send(Enrol(person, email, [Home(f"Long Lane of {person}")]), id=f"first {person}")
+            await bus.send_all([Enrol(person, email, trouble="reject"), Enrol(person, email, trouble="die")])
+        await bus.drain()
+        assert (await other.streams.load(Member, "a")).email == ANN
+        assert "ann" in stored(url)
+
+        erasure = await bus.admin.erase("person", "a", actor="dpo")
+
+        assert erasure.changed == {"Enrol": 5, "Enrolled": 6, "Card": 1}
+        assert erasure.pending == erasure.remaining == []
+        left = stored(url)
+        assert not re.findall(r"ann\\*\"|Lane of a|Road of a", left)
+        assert all(
+            text in left for text in (f"'{BOB}' is bad", "Lane of b", "Road of b", "'[erased]' is bad")
+        )
+        assert (await other.streams.load(Member, "a")).email == ""
+        assert (await other.streams.load(Member, "b")).email == BOB
+        assert await erased_event(bus) == SubjectErased("person", "a")
+        digests = dict(sql(url, "SELECT id, digest FROM postroom.messages WHERE id LIKE 'first %'"))
+        assert digests["first a"] == "erased" != digests["first b"]
+        assert (await bus.send(Enrol("a", ANN, [Home("Long Lane of a")]), id="first a")).duplicate
+        await bus.admin.rebuild("Card")
+        await bus.drain()
+        assert [each.email for each in await bus.views.find(Card)] == ["", BOB]
+        assert (await bus.admin.erase("person", "a")).changed == {}
+
+
+async def test_unmarked_places_are_listed_and_another_subject_keeps_the_same_value(app, url):
+    async with app.connect(url) as bus:
+        await bus.send(Enrol("a", BOB, note=f"write to {BOB}"), id="noted")
+        await bus.send(Enrol("a", BOB), id=f"for {BOB}")
+        await bus.send(Enrol("b", BOB, trouble="die"))
+        await bus.drain()
+        preview = await requests.erase(bus._runtime, "person", ["a"], None, is_dry=True)
+        assert [each["email"] for each in payloads(url, "Enrol")] == [BOB] * 3
+
+        erasure = await bus.admin.erase("person", "a")
+
+        assert erasure == preview
+        assert "message noted (Enrol)" in erasure.remaining
+        assert "messages.id, where seq = 2" in erasure.remaining
+        assert [each["email"] for each in payloads(url, "Enrol")] == ["", "", BOB]
+        assert BOB in (await bus.admin.dead_letters())[0].error
+        assert BOB in payloads(url, "CommandFailed")[0]["reason"]
+
+
+async def test_old_versions_and_aliases_are_reached_and_a_newer_version_is_pending(url):
+    @dataclass
+    class Before(Event, name="Joined"):
+        who: int
+        mail: str
+
+    @dataclass
+    class Later(Event, name="Arrived", version=3):
+        person: int
+
+    @dataclass
+    class Arrived(Event, aliases=["Joined"], version=2):
+        person: int
+        email: Email
+
+        @classmethod
+        def upcast(cls, data, version):
+            return {"person": data["who"], "email": data["mail"]}
+
+    async with App("old").connect(url) as bus:
+        await bus.publish(Before(7, ANN))
+        await bus.publish(Before(8, BOB))
+        await bus.publish(Later(9))
+    async with App("new").connect(url) as bus:
+        assert (await bus.admin.erase("person", "7")).changed == {"Arrived": 1}
+        [pending] = (await bus.admin.erase("person", "9")).pending
+    assert "cannot read Arrived at version 3" in pending
+    assert payloads(url, "Joined") == [{"person": 7, "email": ""}, {"who": 8, "mail": BOB}]
+    assert sql(url, "SELECT version FROM postroom.messages WHERE name = 'Joined' ORDER BY seq") == [
+        (2,),
+        (1,),
+    ]
+
+
+@dataclass
+class Court(Command):
+    person: str
+    email: Email
+
+
+@dataclass
+class Woo(Command[Home]):
+    person: str
+    email: Email
+
+
+@dataclass
+class Agreed(Event):
+    person: str
+
+
+@dataclass
+class Parcel:
+    person: str
+    email: Email
+    padding: str = ""
+
+
+@dataclass
+class Signature:
+    name: Annotated[str, Personal("person", by="person")]
+
+
+async def test_open_processes_keep_their_values_and_workers_erase_them_at_the_end(app, url):
+    seen = []
+
+    @app.saga
+    @dataclass
+    class Courtship(Saga):
+        email: Annotated[str, Personal("person")] = ""
+
+        @starts(by="person")
+        def begin(self, command: Court):
+            self.email = command.email
+
+        @handles(by="person")
+        def end(self, event: Agreed):
+            seen.append(self.email)
+            self.complete()
+
+    @app.workflow(by="person")
+    async def woo(command: Woo, flow: Flow):
+        home = await flow.call(Enrol(command.person, command.email, note="x" * 5000))
+        await flow.ask(Hold(title="Sign", form=Signature), Parcel(command.person, command.email))
+        seen.append(command.email)
+        return home
+
+    @app.activity("app://sign")
+    async def sign(document: Parcel) -> Hold:
+        return Hold(title="Sign", form=Signature)
+
+    @sign.answered
+    async def signed(document: Parcel, answer: Signature):
+        seen.append(document.email)
+
+    async with app.connect(url) as bus:
+        await bus.send_all([Court("a", ANN), Woo("a", ANN)])
+        await bus.slips.start(Parcel("a", ANN, "x" * 5000), RoutingSlip([sign]))
+        await bus.schedules.set("news", Enrol("a", ANN), every=3600, missed="skip")
+        await bus.drain()
+        erasure = await bus.admin.erase("person", "a")
+        assert sorted(each.split()[0] for each in erasure.pending) == [
+            *("message", "saga", "slip", "work", "workflow")
+        ]
+        assert erasure.remaining == []
+        assert not payloads(url, "postroom.SubjectErased")
+
+    async with app.run(url) as bus:  # with no machine in its cache, so the run is replayed
+        await bus.publish(Agreed("a"))
+        for item in await bus.worklist.find():
+            await bus.worklist.complete(item.id, Signature("Ann Signer"), actor="clerk")
+        assert await erased_event(bus) == SubjectErased("person", "a")
+        assert seen == [ANN] * 3
+        assert not re.findall(r"ann\\*\"|Ann Signer|Road of a", stored(url))
+        assert [each.document["email"] for each in await bus.slips.find()] == [""]
+        assert (await bus.sagas.get(Courtship, "a")).state.email == ""
+
+
+async def test_workers_finish_an_erasure_that_was_interrupted(app, url, monkeypatch):
+    async def fail(*arguments):
+        raise InterruptedError
+
+    set_timings(app, erasure_takeover=0)
+    async with app.connect(url) as bus:
+        await bus.send_all([Enrol("a", ANN), Enrol("a", ANN, trouble="die")])
+        await bus.drain()
+        with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+            patch.setattr(queue, "rewrite", fail)
+            await bus.admin.erase("person", "a")
+    async with app.run(url) as bus:
+        await erased_event(bus)
+        assert not re.findall(r"ann\\*\"", stored(url))
+
+
+async def test_a_pruned_command_loses_its_digest_and_keeps_its_id(app, url):
+    async with app.connect(url) as bus:
+        await bus.send(Enrol("a", ANN), id="once")
+        await bus.drain()
+        await bus.admin.prune(older_than=0)
+        await bus.admin.erase("person", "a")
+        assert sql(url, "SELECT digest FROM postroom.messages WHERE id = 'once'") == [("erased",)]
+        assert (await bus.send(Enrol("a", ANN), id="once")).duplicate
+
+
+async def test_bad_calls_and_a_class_that_refuses_its_erased_value_change_nothing(app, sqlite_url):
+    @dataclass
+    class Picky(Event):
+        person: str
+        email: Email
+
+        def __post_init__(self):
+            if not self.email:
+                raise ValueError("an email is needed")
+
+    async with app.connect(sqlite_url) as bus:
+        await bus.publish(Picky("a", BOB))
+        with pytest.raises(NotFound, match="Did you mean 'person'"):
+            await bus.admin.erase("persn", "a")
+        with pytest.raises(InvalidMessage, match="1 to 10,000"):
+            await bus.admin.erase("person")
+        with pytest.raises(ConfigurationError, match=r"Picky would refuse.*an email is needed"):
+            await bus.admin.erase("person", "a")
+    assert payloads(sqlite_url, "Picky") == [{"person": "a", "email": BOB}]
+    assert sql(sqlite_url, "SELECT id FROM postroom.process_states") == []
+
+
+async def test_mistakes_in_marks_are_reported_on_connecting(app, sqlite_url):
+    class Faulty(Command, BaseModel):
+        person: str
+        born: Annotated[date, Personal("person", by="person")]
+        name: Annotated[str, Personal("person", by="person")] = Field(min_length=1)
+        town: Annotated[str, Personal("person", by="persn")]
+        phone: Annotated[str, Personal("person")]
+
+    class Checked(Command, BaseModel):
+        person: str
+        email: Email
+
+        @field_validator("email")
+        @classmethod
+        def has_domain(cls, value):
+            assert "@" in value
+            return value
+
+    @app.handler
+    async def take(command: Faulty | Checked): ...
+
+    with pytest.raises(ConfigurationError) as raised:
+        async with app.connect(sqlite_url):
+            pass
+    fields = [line.split()[0] for line in str(raised.value).splitlines()]
+    assert sorted(fields) == ["Checked.email", "Faulty.born", "Faulty.name", "Faulty.phone", "Faulty.town"]
+
+
+@dataclass
+class Twig:
+    person: str
+    name: Annotated[str, Personal("person", by="person", erased="gone")]
+    twigs: list["Twig"] = field(default_factory=list)
+
+
+class Tree(BaseModel):
+    person: int
+    either: Home | Twig
+    by_key: dict[str, tuple[int, Email]]
+    maybe: Email | None
+    tags: Annotated[list[str], Personal("person", by=lambda tree: tree.person + 1)]
+
+
+def test_marks_are_found_at_any_depth_each_with_its_subject():
+    twig = Twig("outer", "one", [Twig("inner", "two")])
+    tree = Tree(person=1, either=twig, by_key={"k": (0, "three")}, maybe="four", tags=["five"])
+    found = Marks(Tree, Tree).find([tree.model_dump(mode="json")], None, None)
+    assert [(each.subject, each.holder[each.key], each.erased) for each in found] == [
+        ("outer", "one", "gone"),
+        ("inner", "two", "gone"),
+        ("1", "three", ""),
+        ("1", "four", None),
+        ("2", ["five"], []),
+    ]
+
+
+@pytest.mark.parametrize("others", [0, 50])
+def test_texts_are_struck_in_any_spelling_but_not_inside_words(others):
+    texts = Texts()
+    texts.add(["Ann", "Zoë", "张三", 4, 123456, *(f"other {each}" for each in range(others))])
+    text = r"Annex \nAnn Zo\u00eb 客户张三不在 4 123456 1234567"
+    assert texts.strike(text) == r"Annex \n[erased] [erased] 客户[erased]不在 4 [erased] 1234567"
+
+
+# Times, hashes, random ids, states, and names from the app's code.
+HARMLESS_COLUMNS = """
+    name kind state status app handler subscriber sender worker owner model collection claimed_by cause action
+    digest shape event_id later_handler later_name base methods fields host handler_name definition
+""".split()  # noqa: SIM905
+HARMLESS_TABLES = {
+    "worker_leases": "has only the code's limits",
+    "ended_sessions": "has hashes",
+    "store_manifest": "has the locations of a store",
+    "released_keys": "is emptied by the next tick",
+    "server_epoch": "names the server",
+}
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"])
+def test_every_column_that_can_hold_text_is_known(store):
+    schema = (Path(postroom.__file__).parent / "storage" / store / "schema.sql").read_text("utf-8")
+    tables = re.findall(r"TABLE postroom[._](\w+) \(\n(.*?)\n\)", schema, re.DOTALL)
+    assert TABLES.keys() <= dict(tables).keys()
+    unknown = [
+        f"{table}.{column}"
+        for table, body in tables
+        for column in re.findall(r"^ +(\w+) (?:text|json)(?!.*GENERATED)", body, re.MULTILINE | re.IGNORECASE)
+        if table not in HARMLESS_TABLES and column not in HARMLESS_COLUMNS and column != "since"
+        if not column.endswith("_at") and column not in " ".join(TABLES.get(table, ())).split()
+    ]
+    assert unknown == []
