@@ -75,7 +75,7 @@ class Member(Aggregate, snapshot_every=2):
 
 
 @dataclass
-class Card(View):
+class Card(View, indexes=[("email",)]):
     email: Annotated[str, Personal("person")] = ""
 
     @applies
@@ -150,6 +150,8 @@ async def test_a_subject_goes_from_messages_results_errors_snapshots_and_views(a
         assert (await other.streams.load(Member, "a")).email == ""
         assert (await other.streams.load(Member, "b")).email == BOB
         assert await erased_event(bus) == SubjectErased("person", "a")
+        assert [each.id for each in await bus.views.find(Card, where={"email": ""})] == ["a"]
+        assert sql(url, "SELECT key FROM postroom.read_model_index_entries WHERE id = 'a'") == [("",)]
         digests = dict(sql(url, "SELECT id, digest FROM postroom.messages WHERE id LIKE 'first %'"))
         assert digests["first a"] == "erased" != digests["first b"]
         assert (await bus.send(Enrol("a", ANN, [Home("Long Lane of a")]), id="first a")).duplicate
@@ -418,6 +420,8 @@ HARMLESS_TABLES = {
     "ended_sessions": "has hashes",
     "store_manifest": "has the locations of a store",
     "released_keys": "is emptied by the next tick",
+    "read_model_indexes": "has digests, and the id of a document",
+    "read_model_index_entries": "follows the documents, and is cleared with them",
     "server_epoch": "names the server",
 }
 

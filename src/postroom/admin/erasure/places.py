@@ -174,10 +174,11 @@ class ViewPlace(DataPlace):
         return self if body is self.body else replace(self, body=body)
 
     async def save(self, runtime: Runtime, changed: Self) -> bool:
-        key = {"generation": self.generation, "id": self.id}
-        return bool(
-            await runtime.database.execute(SQL["save_view"], before=self.body, after=changed.body, **key)
-        )
+        database, key = runtime.database, {"generation": self.generation, "id": self.id}
+        saved = await database.execute(SQL["save_view"], before=self.body, after=changed.body, **key)
+        if database.dialect == "postgres":  # an index build may have committed while that waited for its lock
+            await database.execute(SQL["clear_keys"], **key)
+        return bool(saved)
 
 
 async def view_places(database: Database) -> AsyncIterator[Sequence[DataPlace]]:

@@ -28,11 +28,24 @@ WHERE kind = 'view' AND state IN ('building', 'serving') AND error IS NULL AND {
 -- name: as_read
 generation = :generation AND id = :id AND CAST(body AS text) = :before
 
+-- name: fence
+-- A batch or an index build that has read the old body then fails to commit.
+UPDATE postroom.read_model_checkpoints SET revision = revision + 1 WHERE generation = :generation
+
+-- name: clear_keys
+-- They hold the document's values. An empty one is unknown, and a worker computes it again.
+UPDATE postroom.read_model_index_entries SET key = ''
+WHERE id = :id AND index_id IN (SELECT id FROM postroom.read_model_indexes WHERE generation = :generation)
+
 -- name: save_view (sqlite)
+{fence};
+{clear_keys};
 UPDATE postroom.read_model_documents SET body = :after WHERE {as_read} RETURNING id;
 
 -- name: save_view (postgres)
-UPDATE postroom.read_model_documents SET body = :after::json WHERE {as_read} RETURNING id;
+-- It locks the checkpoint first, as a batch does.
+WITH fenced AS ({fence} RETURNING 1), cleared AS ({clear_keys} AND EXISTS (TABLE fenced))
+UPDATE postroom.read_model_documents SET body = :after::json WHERE {as_read} AND EXISTS (TABLE fenced) RETURNING id;
 
 -- name: strike_checkpoint
 UPDATE postroom.read_model_checkpoints SET error = :after WHERE generation = :generation AND error = :before;
