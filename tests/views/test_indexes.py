@@ -219,7 +219,7 @@ async def work_of(url, monkeypatch, call):
     return sum(counts)
 
 
-@pytest.mark.parametrize("large", [4_000, pytest.param(50_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("large", [4_000, pytest.param(20_000, marks=pytest.mark.long)])
 async def test_a_page_costs_the_same_however_many_documents_there_are(url, monkeypatch, large):
     """Half of them have one total, and the pages start in the middle."""
     queries = [

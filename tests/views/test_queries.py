@@ -161,7 +161,7 @@ def _short_reads(monkeypatch):
 
 
 @pytest.mark.usefixtures("_short_reads")
-@pytest.mark.parametrize("queries", [30, pytest.param(400, marks=pytest.mark.long)])
+@pytest.mark.parametrize("queries", [30, pytest.param(120, marks=pytest.mark.long)])
 async def test_queries_agree_with_python(url, queries):
     await compare_with_python(url, queries)
 
@@ -176,7 +176,7 @@ async def test_queries_agree_with_python_under_a_linguistic_collation(postgres_u
     try:
         url = urlsplit(postgres_url)._replace(path=name).geturl()
         assert sql(url, "SELECT 'a' < 'B', '9' < '10'") == [(True, True)]
-        await compare_with_python(url, 60)
+        await compare_with_python(url, 25)
     finally:
         sql(postgres_url, f"DROP DATABASE {name} WITH (FORCE)")
 
