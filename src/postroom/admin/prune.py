@@ -33,7 +33,7 @@ KEPT_CAUSES = 100
 _DOCUMENT_PAGE = 50  # each may hold a megabyte
 _PAGE = 1000
 # What one write removes at most.
-_BATCH = 250
+_BATCH = 1000
 _BATCH_BYTES = 8 * 1024 * 1024
 _FINISHED = ["completed", "cancelled", "rejected", "failed"]
 

@@ -95,7 +95,7 @@ SELECT m.seq, m.id, CASE WHEN m.due_at IS NULL THEN m.causation_id END, m.correl
     OR (SELECT 1 FROM postroom.messages WHERE causation_id = m.id AND seq > :last AND due_at IS NULL LIMIT 1) IS NOT NULL,
     CASE
         -- A slip's first step guards its id, so it goes after the slip.
-        WHEN m.kind = 'command'
+        WHEN m.kind = 'command' AND EXISTS (SELECT 1 FROM postroom.process_states WHERE collection = 'slip')
             AND (SELECT 1 FROM postroom.process_states WHERE collection = 'slip' AND id = m.id) IS NOT NULL THEN NULL
         WHEN {is_disposable} THEN m.size
         WHEN {last_outcome} IS NOT NULL OR (m.payload IS NULL AND NOT {keeps_id}) THEN 0

@@ -142,7 +142,7 @@ LEFT JOIN LATERAL (SELECT position FROM postroom.log WHERE seq = m.seq OFFSET 0)
 -- the log, or a transient one. What is in a stream, or what any app's read model applies, is never transient.
 (m.payload IS NOT NULL AND (m.kind = 'command' OR m.stream IS NULL AND (
     l.position IS NULL AND m.due_at IS NOT NULL
-    OR m.name IN :transient AND (SELECT count(*) FROM postroom.read_model_events WHERE name = m.name) = 0)))
+    OR m.name IN :transient AND m.name NOT IN (SELECT name FROM postroom.read_model_events))))
 
 -- name: is_from_schedule
 -- One that another service has forwarded starts with `via`.
