@@ -32,6 +32,8 @@ LEAST_BATCH_GAIN = 3  # against a loop that commits each row
 LEAST_EXPLORED_RUNS = 50  # a second
 MOST_PAGE_COST = 2  # of an indexed page of a large view, against a small one
 LEAST_COPIED = 20_000  # messages a second
+LEAST_PRUNED_RATE = 0.9  # with retention, against none
+MOST_PRUNED_GROWTH = 1.25  # in the second half of a run, in which a database without retention doubles
 
 # The messages that must not wait for a backlog.
 OVERTAKERS = {
@@ -122,6 +124,7 @@ WORKLOADS = {
         Workload("exploring", "exploring", "A scenario of ten deliveries", stores=("sqlite",)),
         Workload("indexed_page", "queries", "An indexed page of a view"),
         Workload("copying", "copying", "`postroom copy`", stores=("postgres",)),
+        Workload("steady_state", "retention", "Twelve retention periods under full load"),
     )
 }
 

@@ -8,7 +8,7 @@ from benchmarks.report.markdown import held, number, section, spread, times
 
 
 def against_itself(results):
-    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _queries, _copying
+    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _queries, _copying, _retention
     return [block for table in tables for block in table(results)]
 
 
@@ -99,6 +99,27 @@ def _copying(results):
             rows.append([f"To {name}", spread(rates), *_end(samples, median(rates) >= catalog.LEAST_COPIED)])
     header = ("Messages a second", "`postroom copy`", "MB", "Held")
     return section("Moving", header, rows, _target(f"{catalog.LEAST_COPIED:,} messages a second"))
+
+
+def _retention(results):
+    rows = []
+    for _, store, samples in having(results, "pruned_rate"):
+        rate = ratio_of(samples, "pruned_rate", "kept_rate")
+        growth = ratio_of(samples, "pruned_end_messages", "pruned_half_messages")
+        rates = spread(samples["kept_rate"]), spread(samples["pruned_rate"]), times(rate)
+        sizes = [
+            " to ".join(number(median(samples[f"{side}_{moment}_{unit}"])) for moment in ("half", "end"))
+            for unit in ("messages", "mb")
+            for side in ("kept", "pruned")
+        ]
+        holds = rate >= catalog.LEAST_PRUNED_RATE and growth < catalog.MOST_PRUNED_GROWTH
+        rows.append([store, *rates, *sizes, held(holds)])
+    header = ("Store", "A second, without", "With", "Ratio", "Messages, without", "With")
+    target = (
+        "Sizes are after six and after twelve periods. The target is a ratio of at least "
+        f"{catalog.LEAST_PRUNED_RATE}, with messages that grow less than {catalog.MOST_PRUNED_GROWTH} times."
+    )
+    return section("With a retention", (*header, "MB, without", "With", "Held"), rows, target)
 
 
 def having(results, figure):
