@@ -178,7 +178,7 @@ def _chunks(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
     chunk, size = [], 0
     for row in rows:
         chunk.append(row)
-        size += sum(map(length_hint, row))
+        size += sum(map(length_hint, filter(None, row)))
         if size >= CHUNK_CHARACTERS or len(chunk) >= CHUNK_ROWS:
             yield chunk
             chunk, size = [], 0

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import compress
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -88,16 +89,15 @@ class SqliteCopyConnection(CopyConnection):
         self._connection.execute(f"DELETE FROM {_PREFIX}{table}")
 
     def write(self, table: CopiedTable, rows: Sequence[tuple[Any, ...]]) -> None:
-        stored: Sequence[Sequence[Any]] = rows
-        if lists := table.lists():
-            stored = copies = list(map(list, rows))
-            for row in copies:
-                for index in lists:
-                    if row[index] is not None:
-                        row[index] = to_json(row[index]).decode()
-        places = ", ".join("?" * len(table.columns))
+        columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+        for index in table.lists():
+            columns[index] = [None if each is None else to_json(each).decode() for each in columns[index]]
+        # Binding None costs ten times as much as a value, so a column that has nothing else is left out.
+        bound = [column[0] is not None or column.count(None) < len(rows) for column in columns]
+        places = ", ".join("?" if each else "NULL" for each in bound)
         self._connection.executemany(
-            f"INSERT INTO {_PREFIX}{table.name} ({table.column_list()}) VALUES ({places})", stored
+            f"INSERT INTO {_PREFIX}{table.name} ({table.column_list()}) VALUES ({places})",
+            zip(*compress(columns, bound), strict=True),
         )
 
     def counters(self) -> dict[str, int]:
