@@ -152,7 +152,7 @@ async def test_a_place_that_was_released_twice_frees_its_key(sqlite_url, postgre
 @pytest.mark.parametrize("size", ["made up", "200 real", pytest.param("all", marks=pytest.mark.long)])
 async def test_the_demo_moves_to_postgres_halfway(size, request, sqlite_url, postgres_url):
     if size == "made up":
-        orders, stock = make_up_orders(20), 20
+        orders, stock = make_up_orders(20), 40
     else:
         days = sorted((request.getfixturevalue("shared_data") / "online-retail").glob("*.csv"))
         orders, stock = read_orders(days)[0] if size == "all" else read_orders(days[:2])[0][:200], 500
@@ -161,25 +161,23 @@ async def test_the_demo_moves_to_postgres_halfway(size, request, sqlite_url, pos
 
     async with shop.run(sqlite_url) as bus:
         await send_orders(bus, orders[: len(orders) // 2], stock)
-        await eventually(lambda: do_some_work(bus, sqlite_url), timeout=300, interval=0.1)
-    async with shop.connect(sqlite_url) as bus:
+        await finish(bus)
         await send_orders(bus, orders, stock)
-        assert (await read_totals(bus, orders)).waiting
+        await eventually(bus.worklist.find, timeout=300)  # the other orders are now anywhere on their way
+    async with shop.connect(sqlite_url) as bus:
+        halfway = await read_totals(bus, orders)
+        assert halfway.shipped and halfway.waiting
 
     await copy(sqlite_url, postgres_url)
 
     async with shop.run(postgres_url) as bus:
         await send_orders(bus, orders, stock)  # their ids are used, so this adds nothing
-        await bus.drain()
-        while await bus.worklist.find():
-            await do_work(bus)
-            await bus.drain()
+        await finish(bus)
         assert await read_totals(bus, orders) == totals
 
 
-async def do_some_work(bus, url):
-    """Returns True once an order has shipped, while others are anywhere on their way."""
-    if sql(url, "SELECT 1 FROM postroom.log WHERE name LIKE '%OrderShipped' LIMIT 1"):
-        return True
-    await do_work(bus)
-    return False
+async def finish(bus):
+    await bus.drain()
+    while await bus.worklist.find():
+        await do_work(bus)
+        await bus.drain()
