@@ -219,9 +219,22 @@ def _account(message):
     return message.stream.removeprefix("Account/")
 
 
+def erasures(found):
+    """Each erased customer's address is gone, after the work that needed it. Every other one has stayed."""
+    announced = {each.data["id"] for each in found.log if each.name == "postroom.SubjectErased"}
+    for data in (each.data for each in found.log if each.name == "SignedUp"):
+        customer, is_erased = data["customer"], data["customer"].endswith(".erased")
+        if data["email"] != ("" if is_erased else f"{customer}@bank.example"):
+            yield f"{customer} has the address {data['email']!r}"
+        if not data["had_email"]:
+            yield f"{customer} was erased before it had signed up"
+        if is_erased != (customer in announced):
+            yield f"SubjectErased was {'not ' if is_erased else ''}published for {customer}"
+
+
 CHECKS = (
     *(once, processes, workflows, log_order, key_order, money, views, gaps),
-    *(limits, notices, notice_order, schedule, attempts, stuck),
+    *(limits, notices, notice_order, schedule, erasures, attempts, stuck),
 )
 
 

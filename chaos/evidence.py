@@ -22,6 +22,7 @@ _UNFINISHED = {
     "deliveries": "postroom.deliveries",
     "turns": "postroom.key_queue",
     "timers": "postroom.delayed_messages",
+    "erasures": "postroom.process_states WHERE collection = 'erasure'",
     "cursors behind the log": f"postroom.routing_cursors c WHERE position < {_LAST.format('c')}",
     "read models behind the log": (
         "postroom.read_model_checkpoints c JOIN postroom.read_model_events f"

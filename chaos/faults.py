@@ -102,6 +102,16 @@ def prune(bank, rng):
     return bank.until(lambda: pruned.count(bank.store), 0.1)
 
 
+def erase_customer(bank, rng):
+    """Erases while the bank works. The first try is killed at some moment, and the second goes to its end."""
+    eraser = bank.temporary_process(roles.erase, "new")
+    time.sleep(bank.lease * rng.random())
+    eraser.end(signal.SIGKILL)
+    eraser.start()
+    eraser.wait()
+    return True
+
+
 def hold_snapshot(bank, rng):
     begin = "BEGIN" if bank.store.name == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
     with suppress(*ERRORS), bank.store.connect() as db:
@@ -183,6 +193,7 @@ _EVERYWHERE = {
     "hold-then-commit": partial(hold_send, True),
     "hold-then-roll-back": partial(hold_send, False),
     "pause-handler": pause_handler,
+    "erase-customer": erase_customer,
     "prune": prune,
     "hold-snapshot": hold_snapshot,
 }

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import psycopg
 
 from chaos import orders
-from chaos.bank import accounts, books, loans, new, notices, old, payments, wires
+from chaos.bank import accounts, books, customers, loans, new, notices, old, payments, wires
 from chaos.control_checks import NOTICES
 from chaos.journal import Journal
 from postroom import Unavailable
@@ -122,6 +122,14 @@ async def prune(stop, name, release, setting):
         for _ in range(3):
             await bus.admin.prune(older_than=0)
             await asyncio.sleep(setting.lease / 6)
+
+
+async def erase(stop, name, release, setting):
+    """Signs two customers up, and erases one of them."""
+    async with RELEASES[release].app.connect(setting.url) as bus:
+        for id in (f"{name}.kept", f"{name}.erased"):
+            await bus.send(customers.SignUp(id, f"{id}@bank.example"), id=f"sign-up:{id}")
+        await bus.admin.erase("customer", f"{name}.erased")
 
 
 async def end_schedule(stop, name, release, setting):

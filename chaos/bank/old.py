@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from chaos.bank import accounts, books, loans, notices, payments, wires
+from chaos.bank import accounts, books, customers, loans, notices, payments, wires
 from postroom import App, Command, Context, View, applies
 
 app = App("bank")
 app.include(accounts.module, books.module, payments.module, wires.module, loans.make_module(version=1))
+app.include(customers.module)
 app.include(notices.make_module(text_limits=[notices.GATEWAY]))
 
 

@@ -122,6 +122,19 @@ def test_each_check_notices_false_evidence(tmp_path):
         assert checks.check(found._replace(**forgery))[check], f"{check} missed a change to {list(forgery)}"
 
 
+def test_the_check_of_erasures_notices_each_kind_of_fault():
+    def faults(customer, email, *, had_email=True, announced=()):
+        signed_up = {"customer": customer, "email": email, "had_email": had_email}
+        log = [SimpleNamespace(name="postroom.SubjectErased", data={"id": id}) for id in announced]
+        return len(
+            [*checks.erasures(SimpleNamespace(log=[*log, SimpleNamespace(name="SignedUp", data=signed_up)]))]
+        )
+
+    assert faults("a.erased", "", announced=["a.erased"]) == faults("a.kept", "a.kept@bank.example") == 0
+    assert faults("a.erased", "a.erased@bank.example", had_email=False) == 3
+    assert faults("a.kept", "") == 1
+
+
 def test_only_what_was_unrouted_in_a_gap_between_new_leases_may_be_late():
     def sample(lease, head):
         return {"leases": [lease], "head": head, "routed": {"Transfer": head - 1, "Charge": 0}}
