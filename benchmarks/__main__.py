@@ -19,7 +19,7 @@ GROUPS = {
     "scheduling": ("scheduling", "before"),
     "apps": ("apps", "one_caller"),
     "workflows": ("workflow_peers", "workflows"),
-    "data": ("copying", "queries", "retention"),
+    "data": ("erasing", "copying", "queries", "retention"),
 }
 
 

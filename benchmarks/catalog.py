@@ -32,6 +32,7 @@ LEAST_BATCH_GAIN = 3  # against a loop that commits each row
 LEAST_EXPLORED_RUNS = 50  # a second
 MOST_PAGE_COST = 2  # of an indexed page of a large view, against a small one
 LEAST_COPIED = 20_000  # messages a second
+LEAST_ERASED = 20_000  # messages scanned a second
 LEAST_PRUNED_RATE = 0.9  # with retention, against none
 MOST_PRUNED_GROWTH = 1.25  # in the second half of a run, in which a database without retention doubles
 
@@ -124,6 +125,7 @@ WORKLOADS = {
         Workload("exploring", "exploring", "A scenario of ten deliveries", stores=("sqlite",)),
         Workload("indexed_page", "queries", "An indexed page of a view"),
         Workload("copying", "copying", "`postroom copy`", stores=("postgres",)),
+        Workload("erasing", "erasing", "`admin.erase`"),
         Workload("steady_state", "retention", "Twelve retention periods under full load"),
     )
 }

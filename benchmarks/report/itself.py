@@ -8,7 +8,7 @@ from benchmarks.report.markdown import held, number, section, spread, times
 
 
 def against_itself(results):
-    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _queries, _copying, _retention
+    tables = _growth, _open, _idle, _scaling, _orders, _exploring, _queries, _copying, _erasing, _retention
     return [block for table in tables for block in table(results)]
 
 
@@ -120,6 +120,15 @@ def _retention(results):
         f"{catalog.LEAST_PRUNED_RATE}, with messages that grow less than {catalog.MOST_PRUNED_GROWTH} times."
     )
     return section("With a retention", (*header, "MB, without", "With", "Held"), rows, target)
+
+
+def _erasing(results):
+    rows = []
+    for _, store, samples in having(results, "erase_rate"):
+        rates = samples["erase_rate"]
+        rows.append([store, spread(rates), *_end(samples, median(rates) >= catalog.LEAST_ERASED)])
+    header = ("Messages a second", "`admin.erase`", "MB", "Held")
+    return section("Erasing", header, rows, _target(f"{catalog.LEAST_ERASED:,} messages a second"))
 
 
 def having(results, figure):
