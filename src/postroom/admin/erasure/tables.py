@@ -1,13 +1,13 @@
 """The columns that may hold a user's text, and reading a whole table in pages of bounded size."""
 
 from collections.abc import AsyncIterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from postroom.storage.database import Database
 from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 
-_PAGE, _PAGE_SIZE = 2000, 4 * 1024 * 1024  # rows, and characters past which a page has no further row
+_PAGE, _PAGE_SIZE = 4000, 4 * 1024 * 1024  # the most rows, and characters unless it is one row
 
 
 class Table(NamedTuple):
@@ -57,25 +57,29 @@ async def pages(
     keys = TABLES[table].key.split()
     key = ", ".join(f"t.{each}" for each in keys)
 
-    def bound(operator: str, name: str, row: Row | None) -> tuple[str, dict[str, Any]]:
-        values = {f"{name}_{each}": value for each, value in zip(keys, row or (), strict=False)}
-        return f"({key}) {operator} ({', '.join(f':{each}' for each in values)})" if row else "true", values
+    size = size or size_of(*columns)
 
-    async def read(wanted: str, after: Row | None, last: Row | None) -> list[Row]:
-        (start, first), (end, second) = bound(">", "after", after), bound("<=", "last", last)
-        sql = (
-            f"SELECT {key}, {wanted} FROM postroom.{table} t WHERE {start} AND {end} AND {where} "
-            f"ORDER BY {key} LIMIT {_PAGE}"
+    async def read(sql: str, wanted: str, after: Row | None, limit: int) -> list[Row]:
+        values = {f"after_{each}": value for each, value in zip(keys, after or (), strict=False)}
+        start = f"({key}) > ({', '.join(f':{each}' for each in values)})" if after else "true"
+        rows = (
+            f"SELECT {wanted} FROM postroom.{table} t WHERE {start} AND {where} ORDER BY {key} LIMIT {limit}"
         )
-        return await database.scan(Query("page", {"page": {None: sql}}), **first, **second)
+        return await database.scan(Query("page", {"page": {None: sql.replace("ROWS", rows)}}), **values)
 
-    after = None
-    while sizes := await read(size or size_of(*columns), after, None):
-        total = 0
-        for row in sizes:
-            total += row[-1]
-            if total >= _PAGE_SIZE or row is sizes[-1]:
-                yield await read(", ".join(columns), after, row)
-                after, total = row, 0
-        if len(sizes) < _PAGE:
+    after, limit = None, _PAGE
+    while True:
+        [(count, total)] = await read(
+            "SELECT count(*), sum(n) FROM (ROWS) AS p", f"{size} AS n", after, limit
+        )
+        if not count:
             return
+        if total > _PAGE_SIZE and count > 1:
+            limit = max(min(count // 2, count * _PAGE_SIZE // int(total)), 1)
+            continue
+        page = await read("ROWS", f"{key}, {', '.join(columns)}", after, limit)
+        if page:
+            yield page
+        if len(page) < limit:
+            return
+        after, limit = page[-1], min(2 * limit, _PAGE) if 2 * total <= _PAGE_SIZE else limit

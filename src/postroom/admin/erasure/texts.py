@@ -51,9 +51,11 @@ def _words(text: str) -> list[str]:
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    before = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))" if _WORD.match(text[0]) else ""
+    """It starts with the text itself and then looks back, since a search for a literal is much quicker."""
+    literal = re.escape(text)
+    before = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal}))" if _WORD.match(text[0]) else ""
     after = r"(?![A-Za-z0-9])" if _WORD.match(text[-1]) else ""
-    return re.compile(before + re.escape(text) + after)
+    return re.compile(literal + before + after)
 
 
 def _texts_in(data: Any) -> Iterator[str]:
