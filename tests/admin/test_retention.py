@@ -14,8 +14,10 @@ from postroom import (
     Context,
     Event,
     Flow,
+    Hold,
     NotFound,
     Reject,
+    RoutingSlip,
     Saga,
     View,
     applies,
@@ -127,6 +129,60 @@ async def test_a_saga_that_never_ends_loses_old_commands_and_withdrawn_timeouts_
         await bus.advance(DAY)
         record = await bus.sagas.get(Plan, "plan")
         assert (record.state.paid, record.completed) == (3, True)
+
+
+async def test_a_saga_that_a_later_message_could_start_by_its_id_stays_finished(app, url):
+    @dataclass
+    class Reminded(Event):
+        trip: str
+
+    begun = []
+
+    @app.saga
+    @dataclass
+    class Trip(Saga):
+        @starts
+        def begin(self, command: Chore):
+            begun.append(self.id)
+            self.complete()
+
+        @starts(by="trip", again=False)
+        def remind(self, event: Reminded):
+            begun.append(self.id)
+
+    async with Harness(app, url=url) as bus:
+        await bus.send(Chore())
+        await bus.admin.prune(older_than=0)
+        await bus.publish(Reminded(begun[0]))
+    assert len(begun) == 1
+
+
+async def test_a_run_gets_the_result_of_another_senders_command_however_late_it_looks(app, url):
+    results = []
+
+    @app.handler
+    async def errand(command: Errand):
+        return 7
+
+    @app.workflow(name="job")
+    async def job(command: Job, flow: Flow):
+        results.append(await flow.call(Errand(), id="shared"))
+
+    async with Harness(app, url=url) as bus:
+        await bus.admin.pause("shop.errand")
+        await bus.send(Errand(), id="shared")
+        await bus.send(Job())
+        await bus.admin.resume("shop.errand")
+        await bus.drain()
+        await bus.admin.prune(older_than=0)  # the look is not due yet
+        await bus.admin.pause("job")
+        await bus.advance(60)
+        await bus.admin.prune(older_than=0)  # now it is a delivery
+        await bus.admin.resume("job")
+        await bus.drain()
+        assert results == [7]
+        await bus.admin.prune(older_than=0)
+    assert sql(url, "SELECT seq FROM postroom.outcomes") == []
 
 
 async def test_the_cost_is_linear_in_the_sagas_of_one_chain(app, sqlite_url, monkeypatch):
@@ -307,6 +363,36 @@ async def test_no_table_grows_under_steady_load(app, url):
             counts.append(dict(zip(tables, sql(url, query)[0], strict=True)))
     assert counts[2] == counts[3] == counts[4]
     assert counts[4]["process_states"] == 1  # the schedule
+
+
+async def test_a_retention_leaves_another_apps_slips_and_work_items(app, url):
+    other = App("other")
+
+    @app.activity("app://shop/pack")
+    def pack(parcel: dict):
+        pass
+
+    @other.activity("app://other/weigh")
+    def weigh(parcel: dict):
+        pass
+
+    @other.workflow
+    async def job(command: Job, flow: Flow):
+        await flow.ask(Hold(title="May we?"), {})
+
+    async with Harness(other, url=url) as bus:
+        await bus.slips.start({}, RoutingSlip([weigh]), id="theirs")
+        await bus.send(Job())
+        [item] = await bus.worklist.find()
+        await bus.worklist.complete(item.id, actor="ann")
+        await bus.drain()
+    kept = "SELECT id FROM postroom.process_states UNION ALL SELECT subject FROM postroom.actions ORDER BY 1"
+    theirs = sql(url, kept)
+    async with Harness(app, url=url) as bus:
+        await bus.slips.start({}, RoutingSlip([pack]), id="ours")
+        await bus.advance(2 * DAY)
+        await Retention(DAY).prune_once(bus.admin._runtime)
+    assert sql(url, kept) == theirs
 
 
 async def test_workers_prune_their_own_apps_old_work_as_they_go(url):

@@ -11,11 +11,15 @@ from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mappi
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
+from postroom.items.records import WORKFLOW_URI
 from postroom.items.store import slip_of
 from postroom.model.ancestry import Ancestry
 from postroom.model.messages import Event, is_transient, stored_aliases, stored_name, subclasses
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.parts import part_ids
+from postroom.slips.state import REMOTE_STEP, step_name
 from postroom.slips.store import SLIPS, read_head
 from postroom.storage import queue
 from postroom.storage.database import Database
@@ -24,6 +28,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredDocument, as_time, time_text
 from postroom.wiring.wiring import Wiring
 from postroom.workflows.history import Head
+from postroom.workflows.signals import SIGNAL_PREFIX
 from postroom.workflows.store import HEADS
 
 SQL = load_queries(__name__)
@@ -49,7 +54,7 @@ _LONG_AGO = _Beginning(0, datetime.min.replace(tzinfo=UTC))
 
 
 class Pruning:
-    """One pass. It leaves alone the messages, sagas and workflows whose names are in `spared`."""
+    """One pass. It leaves alone the messages, sagas, workflows and activities that `spared` names."""
 
     def __init__(
         self, database: Database, wiring: Wiring, cutoff: datetime, spared: Collection[str] = ()
@@ -62,13 +67,18 @@ class Pruning:
         self._cutoff = cutoff
         self._transient = _transient_names(wiring)
         self._spared = spared
+        self._own = wiring.routes.keys() - {REMOTE_STEP}
         self._open_since: dict[str, _Beginning] = {}  # by chain, of its oldest unfinished slip or run
         self._first_messages: set[str] = set()  # of all unfinished slips and runs
+        self._polled: set[str] = set()  # the commands, of any chain, whose outcomes runs have yet to read
         self._is_busy: dict[str, bool] = {}  # by chain, for long ones, which must not be read for each page
 
     async def run(self, after: int, last: int) -> None:
         """Prunes the processes, and the messages whose seqs are past `after` and up to `last`."""
         await self._find_open_processes()
+        if self._open_since:
+            looks = await self._database.scan(SQL["pending_looks"], signals=f"{SIGNAL_PREFIX}%")
+            self._polled = {from_json(payload)["subject"] for (payload,) in looks}
         async for page in self._pages(_FINISHED):
             await self._remove_processes(await self._unneeded(page))
         await self._remove_work_items()
@@ -109,18 +119,22 @@ class Pruning:
         since = self._open_since.get(document.correlation_id)
         return since is not None and as_time(document.updated_at) >= since.created_at
 
+    def _is_spared(self, process: StoredDocument) -> bool:
+        """A slip is spared if it has a spared activity and none of this app's."""
+        if process.collection != SLIPS:
+            return process.collection.partition(":")[2] in self._spared
+        if not self._spared:
+            return False
+        steps = {step_name(route.uri) for route in read_head(process.data).routes}
+        return not (steps & self._own or steps.isdisjoint(self._spared))
+
     async def _unneeded(self, page: list[StoredDocument]) -> list[StoredDocument]:
         """Those of these finished processes that no running work may yet read.
 
         A running saga may read or cancel what it caused, in whichever chain. A message that a process sent
         last, such as a remote step's reply, may read the process.
         """
-        page = [
-            each
-            for each in page
-            if each.collection.partition(":")[2] not in self._spared
-            and not self._ended_during_open_process(each)
-        ]
+        page = [each for each in page if not (self._is_spared(each) or self._ended_during_open_process(each))]
         causes = [{(collection(name), id) for name, (id, _) in _causes(each).items()} for each in page]
         wanted = list({cause for own in causes for cause in own})
         found = await self._documents.get_all(wanted) if wanted else []
@@ -185,7 +199,8 @@ class Pruning:
             held = {item: (SLIPS, id) for item in page if (id := slip_of(item))}
             slips = await self._documents.get_all(list(held.values())) if held else []
             gone = [item for item, slip in zip(held, slips, strict=True) if not slip]
-            gone += [item for item in page if not (item in held or self._ended_during_open_process(item))]
+            asked = [item for item in page if item not in held and _workflow_of(item) not in self._spared]
+            gone += [item for item in asked if not self._ended_during_open_process(item)]
             if gone:
                 await self._write("remove_work_items", gone)
 
@@ -222,7 +237,7 @@ class Pruning:
             page = []
             for seq, id, cause, chain, name, is_live, size in rows:
                 above = needed.pop(id, None)
-                if is_live or id in self._first_messages:
+                if is_live or id in self._first_messages or id in self._polled:
                     above = KEPT_CAUSES
                 if above and cause:
                     needed[cause] = max(above - 1, needed.get(cause, 0))
@@ -268,6 +283,11 @@ def _has_id_of_its_message(document: StoredDocument) -> bool:
     if document.collection.startswith(HEADS):
         return Head.read(document.data).command == document.id
     return document.collection != SLIPS and Instance.read(document).has_message_id
+
+
+def _workflow_of(item: StoredDocument) -> str:
+    uri: str = from_json(item.data).get("uri", "")
+    return uri.removeprefix(WORKFLOW_URI)
 
 
 def _causes(document: StoredDocument) -> Mapping[str, list[str]]:

@@ -5,6 +5,18 @@ WHERE (collection, id) > (:collection, :id) ORDER BY collection, id LIMIT :limit
 -- name: beginnings
 SELECT id, seq, created_at FROM postroom.messages WHERE id IN :ids;
 
+-- name: pending_looks
+-- The signals with which runs will ask again for the outcome of a command that another sender gave their id.
+SELECT CAST(m.payload AS text) FROM (
+    SELECT seq FROM postroom.delayed_messages WHERE name LIKE :signals
+    UNION ALL
+    SELECT l.seq FROM postroom.routing_cursors c CROSS JOIN postroom.log l
+    WHERE c.name LIKE :signals AND l.name = c.name AND l.position > c.position
+    UNION ALL
+    SELECT seq FROM postroom.deliveries WHERE name LIKE :signals
+) AS member {member}
+WHERE CAST(m.payload AS text) LIKE '{"kind":"look",%' AND CAST(m.payload AS text) NOT LIKE '%"subject":""}';
+
 -- name: chosen_ids
 SELECT id FROM postroom.messages WHERE id IN :ids AND digest IS NOT NULL;
 

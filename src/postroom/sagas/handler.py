@@ -73,6 +73,8 @@ class SagaHandler:
         self._name = self._names[0]
         self._version = stored_version(cls)
         self._key = key_prefix(self._names)
+        # Then a later message may start the same id, so even one that postroom made must stay finished.
+        self._starts_by_field = any(step.starts and step.by is not None for step, _ in steps.values())
         self._fields: set[str] = set()  # the attributes of the last state that proved to have only fields
 
     def keys(self, message: Any, envelope: Envelope) -> list[str] | None:
@@ -169,7 +171,7 @@ class SagaHandler:
                 raise Postpone(reason, DEPLOY_DELAY)
             return instance
         if step.starts and target.run is None and (document is None or step.again):
-            has_message_id = document is None and target.id == attempt.envelope.id
+            has_message_id = not (document or self._starts_by_field) and target.id == attempt.envelope.id
             return Instance("", f"{random_bits() >> 14:012x}", (), {}, has_message_id)
         is_event = isinstance(message, Event)
         if document and is_event and step.starts and target.run is None and step.again is None:

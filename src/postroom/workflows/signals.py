@@ -34,7 +34,7 @@ class WorkflowSignal(Command[None], name="postroom.workflows"):
     | kind | It says |
     |---|---|
     | due | The step's timer is due |
-    | look | What the step waits for may have ended |
+    | look | What the step waits for may have ended. Pruning keeps the command `subject` meanwhile |
     | child | The step's command has begun the run `subject` of the workflow `text` |
     | cancel | Cancel the run for the reason `text`; with `subject`, only if that is its command's id |
     | wake | Replay the run, and send what it has not sent yet |

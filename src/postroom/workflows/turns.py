@@ -218,7 +218,8 @@ class RunTurn:
             if ending == "open":
                 waited = (microseconds(attempt.now) - step.began) / MICROSECONDS
                 delay = min(max(waited / 4, _FIRST_LOOK), _LAST_LOOK)
-                send_signal(self._outbox(), self._address(step.number), "look", options={"delay": delay})
+                address = self._address(step.number)
+                send_signal(self._outbox(), address, "look", subject=step.id, options={"delay": delay})
         return None
 
     def _is_repeat(self, cancel: WorkflowSignal) -> bool:
