@@ -133,7 +133,7 @@ async def test_a_saga_that_never_ends_loses_old_commands_and_withdrawn_timeouts_
 
 async def test_a_saga_that_a_later_message_could_start_by_its_id_stays_finished(app, url):
     @dataclass
-    class Reminded(Event):
+    class TripRecalled(Event):
         trip: str
 
     begun = []
@@ -147,13 +147,13 @@ async def test_a_saga_that_a_later_message_could_start_by_its_id_stays_finished(
             self.complete()
 
         @starts(by="trip", again=False)
-        def remind(self, event: Reminded):
+        def remind(self, event: TripRecalled):
             begun.append(self.id)
 
     async with Harness(app, url=url) as bus:
         await bus.send(Chore())
         await bus.admin.prune(older_than=0)
-        await bus.publish(Reminded(begun[0]))
+        await bus.publish(TripRecalled(begun[0]))
     assert len(begun) == 1
 
 
