@@ -34,6 +34,7 @@ from postroom import (
     starts,
 )
 from postroom.admin.erasure import requests
+from postroom.admin.erasure.eraser import Eraser, Round
 from postroom.admin.erasure.tables import TABLES
 from postroom.admin.erasure.texts import Texts
 from postroom.model.personal import Marks
@@ -312,6 +313,97 @@ async def test_workers_finish_an_erasure_that_was_interrupted(app, url, monkeypa
     async with app.run(url) as bus:
         await erased_event(bus)
         assert not re.findall(r"ann\\*\"", stored(url))
+
+
+def before_first(monkeypatch, owner, name, action):
+    """Awaits `action()` before the first call of an async function."""
+    original = getattr(owner, name)
+
+    async def delayed(*arguments):
+        monkeypatch.setattr(owner, name, original)
+        await action()
+        return await original(*arguments)
+
+    monkeypatch.setattr(owner, name, delayed)
+
+
+async def test_the_error_of_work_that_ends_during_an_erasure_is_struck(app, url, monkeypatch):
+    async with app.connect(url) as bus:
+        await bus.send(Enrol("a", ANN))
+        await bus.drain()
+        await bus.send(Enrol("a", ANN, trouble="die"))
+        before_first(monkeypatch, Eraser, "_save", bus.drain)
+        await bus.admin.erase("person", "a")
+        assert "'[erased]' is bad" in (await bus.admin.dead_letters())[0].error
+        assert not re.findall(r"ann\\*\"", stored(url))
+
+
+async def test_an_earlier_erasure_does_not_end_a_later_one_that_has_pending_work(app, url, monkeypatch):
+    async def erase_again():
+        await bus.send(Enrol("a", ANN))
+        assert (await bus.admin.erase("person", "a")).pending
+
+    async with app.connect(url) as bus:
+        before_first(monkeypatch, requests, "_conclude", erase_again)
+        await bus.admin.erase("person", "a")
+        assert not payloads(url, "postroom.SubjectErased")
+    async with app.run(url) as bus:
+        await erased_event(bus)
+        assert [each["email"] for each in payloads(url, "Enrol")] == [""]
+
+
+def test_what_only_time_can_settle_does_not_wait_for_open_work():
+    found = Round()
+    found.postpone(["a", "b"], "a saga", ("saga:Courtship", "1"))
+    found.postpone(["a"], "a batch of a view")
+    found.postpone(["a", "b"], "a message", 7)
+    assert found.waiting == {"a": [], "b": [("saga:Courtship", "1"), 7]}
+
+
+async def test_a_received_event_is_about_its_aggregate_and_not_about_the_run(app, url):
+    @dataclass
+    class Refer(Command):
+        person: str
+
+    @dataclass
+    class Referred(Event):
+        person: str  # who has referred the member
+        email: Annotated[str, Personal("person")]
+
+    @dataclass
+    class Friend(Aggregate):
+        @applies
+        def referred(self, event: Referred): ...
+
+    @app.handler
+    async def court(command: Court, ctx: Context):
+        (await ctx.load(Friend, command.person)).emit(Referred("b", command.email))
+
+    @app.workflow(by="person", receives={Referred: "person"})
+    async def refer(command: Refer, flow: Flow):
+        await flow.receive(Referred)
+
+    async with app.connect(url) as bus:
+        for command in (Refer("b"), Court("a", ANN)):
+            await bus.send(command)
+            await bus.drain()
+        assert (await bus.admin.erase("person", "b")).changed == {}
+        assert (await bus.admin.erase("person", "a")).changed == {"Court": 1, "Referred": 2}
+        assert not re.findall(r"ann\\*\"", stored(url))
+
+
+async def test_the_reasons_in_the_processes_of_another_subject_keep_the_same_value(app, url):
+    @app.workflow(by="person")
+    async def woo(command: Woo, flow: Flow):
+        return await flow.call(Enrol(command.person, command.email, trouble="reject"))
+
+    async with app.connect(url) as bus:
+        await bus.send(Woo("b", BOB))
+        await bus.drain()
+        await bus.send(Enrol("a", BOB))
+        await bus.drain()
+        assert (await bus.admin.erase("person", "a")).changed
+        assert "[erased]" not in stored(url)
 
 
 async def test_a_pruned_command_loses_its_digest_and_keeps_its_id(app, url):

@@ -27,7 +27,7 @@ from postroom.admin.erasure.places import (
     view_places,
 )
 from postroom.admin.erasure.processes import SlipPlace, process_places
-from postroom.admin.erasure.redactor import Redactor, Unreadable
+from postroom.admin.erasure.redactor import Redactor, Replaced, Unreadable
 from postroom.admin.erasure.tables import TABLES, as_text, pages
 from postroom.admin.erasure.texts import Texts
 from postroom.engine.runtime import Runtime
@@ -35,6 +35,7 @@ from postroom.model.messages import CommandFailed, Message, stored_name
 from postroom.storage import queue
 from postroom.storage.rows import Row
 from postroom.views.view import View
+from postroom.workflows.signals import NOTICE_PREFIX
 
 _MOST_LISTED = 1000
 _MOST_WATCHED = 100  # of a subject's unfinished work
@@ -89,12 +90,17 @@ class Round:
     pending: _Listing = field(default_factory=_Listing)
     # The subjects that are not done, each with some of the work that it waits for.
     waiting: dict[str, list[Work]] = field(default_factory=lambda: defaultdict(list))
+    # Those that also wait for something which cannot be watched. They have no work in `waiting`.
+    unwatched: set[str] = field(default_factory=set)
 
     def postpone(self, subjects: Collection[str], label: str, work: Work | None = None) -> None:
         self.pending.add(label)
         for subject in subjects:
             watched = self.waiting[subject]
-            if work is not None and len(watched) < _MOST_WATCHED:
+            if work is None:
+                self.unwatched.add(subject)
+                watched.clear()
+            elif subject not in self.unwatched and len(watched) < _MOST_WATCHED:
                 watched.append(work)
 
 
@@ -122,15 +128,14 @@ class Eraser:
     async def erase(self, found: Round) -> tuple[Erasure, Mapping[str, Sequence[Work]]]:
         """Goes on from a first round. Also returns the subjects that are not done, as in `Round.waiting`."""
         await self._search(found)
-        rounds, searched = 0, len(self._texts)
+        rounds = 0
         while found.changes and rounds < _MOST_ROUNDS:
-            if len(self._texts) > searched or (rounds and _slips(found)):
-                await self._search(found)
-                searched = len(self._texts)
             saved = await self._save(found.changes)
             rounds += found.size <= _ROUND_SIZE or not saved
             found.changes.clear()
             found = await self.find()
+            if found.changes:  # work that has ended since the last search may have left an error
+                await self._search(found)
         for change in found.changes:
             found.postpone(self._ids if found.size > _ROUND_SIZE else change.subjects, change.place.label)
         names = [name for (name,) in await self._database.scan(SQL["pruned_names"])]
@@ -230,10 +235,13 @@ class Eraser:
     async def _search_place(
         self, place: DataPlace, striker: Redactor, blanker: Redactor, is_dry: bool
     ) -> None:
-        striker.kept = None
-        if isinstance(place, MessagePlace) and place.name == stored_name(CommandFailed):
-            command = from_json(place.payload)["command_id"]
+        if command := _reported_command(place):
             striker.kept = self._others_texts(await self._database.fetch(SQL["by_id"], id=command))
+        else:
+            blanker.replaced.clear()
+            with suppress(Unreadable):
+                place.redacted(blanker)
+            striker.kept = self._if_others(blanker.replaced)
         # An open process keeps its reasons too, since a replay must find what it has recorded.
         struck = place if isinstance(place.work, tuple) else place.redacted(striker)
         if struck.text != place.text and not is_dry:
@@ -281,14 +289,28 @@ class Eraser:
 
     def _others_texts(self, messages: Sequence[Row]) -> Texts:
         """The values of a message that is only about other subjects. Its errors keep those."""
-        texts, redactor = Texts(), self._redactor(None)
+        redactor = self._redactor(None)
         for name, version, payload, stream, saga_id in messages:
             with suppress(Unreadable):
                 if payload:
                     redactor.stored(Message, name, (payload, version), owner_of(stream, saga_id))
-        if not any(each.subject in self._ids for each in redactor.replaced):
-            texts.add([each.value for each in redactor.replaced])
+        return self._if_others(redactor.replaced)
+
+    def _if_others(self, marked: Sequence[Replaced]) -> Texts:
+        """The texts of a place's marked values, or none if it is about a subject that is being erased."""
+        texts = Texts()
+        if not any(each.subject in self._ids for each in marked):
+            texts.add([each.value for each in marked])
         return texts
+
+
+def _reported_command(place: DataPlace) -> str | None:
+    """The id of the command whose end a message reports."""
+    if not isinstance(place, MessagePlace):
+        return None
+    if place.name == stored_name(CommandFailed):
+        return str(from_json(place.payload)["command_id"])
+    return from_json(place.payload).get("id") if place.name.startswith(NOTICE_PREFIX) else None
 
 
 def _slips(found: Round) -> set[str]:

@@ -15,6 +15,9 @@ SELECT name, version, CAST(payload AS text), stream, saga_id FROM postroom.messa
 -- name: by_id
 {content} WHERE id = :id;
 
+-- name: senders
+SELECT id, stream, saga_id FROM postroom.messages WHERE id IN :ids;
+
 -- name: views
 SELECT generation, model, version FROM postroom.read_model_checkpoints WHERE kind = 'view';
 

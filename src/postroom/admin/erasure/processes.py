@@ -1,12 +1,12 @@
 """The places in the table of processes: sagas, runs of workflows, slips, work items and schedules."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from pydantic_core import from_json, to_json
 
-from postroom.admin.erasure.places import DataPlace, Work
+from postroom.admin.erasure.places import SQL, DataPlace, Work, owner_of
 from postroom.admin.erasure.redactor import Payload, Redactor
 from postroom.admin.erasure.tables import pages
 from postroom.engine.runtime import Runtime
@@ -105,13 +105,14 @@ class RunPlace(ProcessPlace):
     """A run of a workflow: its head, and the pages of its history."""
 
     history: list[StoredDocument]
+    owners: Mapping[str, str]  # by the id of an event that it has received, the aggregate or saga of that
 
     @property
     def text(self) -> str:
         return "\n".join(each.data for each in (self.row, *self.history))
 
     def redacted(self, redactor: Redactor) -> Self:
-        head, history = Head.read(self.row.data), _HistoryRedactor(redactor, self.row.id)
+        head, history = Head.read(self.row.data), _HistoryRedactor(redactor, self.row.id, self.owners)
         rows = [page._replace(data=history.turns(page.data)) for page in self.history]
         changed = replace(
             head,
@@ -132,9 +133,9 @@ class RunPlace(ProcessPlace):
 class _HistoryRedactor:
     """Takes a run's turns in order, since a result is read together with the step that asked for it."""
 
-    def __init__(self, redactor: Redactor, run: str) -> None:
+    def __init__(self, redactor: Redactor, run: str, owners: Mapping[str, str]) -> None:
         self.command: Payload | None = None
-        self._redactor, self._run = redactor, run
+        self._redactor, self._run, self._owners = redactor, run, owners
         self._steps: list[RecordedStep] = []
 
     def turns(self, text: str) -> str:
@@ -150,7 +151,8 @@ class _HistoryRedactor:
             return entry
         if entry.kind in ("start", "event"):
             self.command = (payload, entry.version) if entry.kind == "start" else self.command
-            payload, version = redactor.stored(Message, entry.name, (payload, entry.version), self._run)
+            owner = self._owners.get(entry.id, self._run)
+            payload, version = redactor.stored(Message, entry.name, (payload, entry.version), owner)
             return entry._replace(payload=payload, version=version)
         if entry.kind != "done":
             return entry._replace(payload=redactor.reason(payload))
@@ -244,13 +246,27 @@ async def process_places(runtime: Runtime) -> AsyncIterator[Sequence[DataPlace]]
 
 
 async def _run_places(runtime: Runtime, row: StoredDocument) -> list[DataPlace]:
+    head = Head.read(row.data)
     try:
-        return [RunPlace(row, await load_pages(runtime.documents, Head.read(row.data)))]
+        history = await load_pages(runtime.documents, head)
     except HistoryGone:  # it was restarted or pruned meanwhile
         latest = await runtime.documents.get(row.collection, row.id)
         if latest and latest.revision != row.revision and latest.status != "pruned":
             return await _run_places(runtime, latest)
         return []
+    owners = await _event_owners(runtime, [*(page.data for page in history), f"[{head.tail}]"])
+    return [RunPlace(row, history, owners)]
+
+
+async def _event_owners(runtime: Runtime, histories: Sequence[str]) -> dict[str, str]:
+    """A mark without `by` takes its subject from the event's sender, which a history does not record."""
+    owners = {}
+    for text in (each for each in histories if '"event"' in each):
+        entries = (Turn.read(each).entry for each in from_json(text))
+        if ids := [each.id for each in entries if each.kind == "event"]:
+            rows = await runtime.database.scan(SQL["senders"], ids=ids)
+            owners.update({id: owner for id, stream, saga in rows if (owner := owner_of(stream, saga))})
+    return owners
 
 
 def _json(data: object) -> str:

@@ -6,7 +6,7 @@ Each subject has one document, with ids and no values. Its removal commits with 
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest
 from postroom.model.messages import Message
 from postroom.model.personal import SubjectErased, known_kinds
+from postroom.model.random_bits import random_bits
 from postroom.storage.documents import insert
 from postroom.storage.rows import Stale, StoredDocument, Unit, as_time, time_text
 from postroom.wiring.declarations import Declarations
@@ -39,6 +40,7 @@ class _Request(NamedTuple):
     kind: str
     id: str
     actor: str | None
+    call: int  # random. Only a run that knows it has begun after the last call, and so may conclude
     due: str  # until then, workers leave it alone
     waits_for: Sequence[Work] = ()
 
@@ -62,22 +64,19 @@ async def erase(
     if is_dry:
         return await Eraser(runtime, kind, ids).preview()
     runtime.database.require_writable()
-    return await _erase(runtime, kind, dict.fromkeys(ids, actor), is_new=True)
+    app, call = runtime.wiring.app, random_bits()
+    return await _erase(runtime, kind, [_Request(app, kind, id, actor, call, "") for id in ids], is_new=True)
 
 
-async def _erase(runtime: Runtime, kind: str, actors: Mapping[str, str | None], *, is_new: bool) -> Erasure:
-    """`actors` has who asked, for each subject."""
-    began, eraser = time.monotonic(), Eraser(runtime, kind, actors)
+async def _erase(runtime: Runtime, kind: str, requests: Sequence[_Request], *, is_new: bool) -> Erasure:
+    began, eraser = time.monotonic(), Eraser(runtime, kind, [each.id for each in requests])
     found = await eraser.find()  # first, so that a class which refuses its erased values leaves no request
     if is_new:
         due = _after(runtime, runtime.database.timings.erasure_takeover + _REST * (time.monotonic() - began))
-        app = runtime.wiring.app
-        await asyncio.gather(
-            *(_begin(runtime, _Request(app, kind, id, by, due)) for id, by in actors.items())
-        )
+        await asyncio.gather(*(_begin(runtime, each._replace(due=due)) for each in requests))
     erasure, waiting = await eraser.erase(found)
     rest = _REST * (time.monotonic() - began)
-    await asyncio.gather(*(_conclude(runtime, kind, id, waiting.get(id), rest) for id in actors))
+    await asyncio.gather(*(_conclude(runtime, each, waiting.get(each.id), rest) for each in requests))
     return erasure
 
 
@@ -101,12 +100,16 @@ async def _begin(runtime: Runtime, request: _Request) -> None:
             return
 
 
-async def _conclude(
-    runtime: Runtime, kind: str, id: str, waits_for: Sequence[Work] | None, rest: float
-) -> None:
-    """Publishes that the subject is erased, or notes what it waits for, unless another run has finished."""
+async def _conclude(runtime: Runtime, own: _Request, waits_for: Sequence[Work] | None, rest: float) -> None:
+    """Publishes that the subject is erased, or notes what it waits for, unless another run has finished.
+
+    A later call takes the request over, since it may have found what this run has not seen.
+    """
+    kind, id = own.kind, own.id
     while row := await runtime.documents.get(ERASURES, _document_id(runtime, kind, id)):
         request, outbox = _Request.read(row), runtime.outbox()
+        if request.call != own.call:
+            return
         if waits_for is None:
             outbox.publish(SubjectErased(kind, id), {"actor": request.actor} if request.actor else {})
             outbox.unit.writes.append(row.delete())
@@ -122,7 +125,7 @@ async def _conclude(
 
 async def _finish_due(runtime: Runtime) -> None:
     """Erases again where some pending work has ended, or an erasure was cut short."""
-    due: dict[str, dict[str, str | None]] = defaultdict(dict)
+    due: dict[str, list[_Request]] = defaultdict(list)
     cursor, count = "", 0
     while count < MOST_IDS and (page := await runtime.documents.find(ERASURES, cursor=cursor)):
         cursor = page[-1].id
@@ -132,9 +135,10 @@ async def _finish_due(runtime: Runtime) -> None:
                 taken = request._replace(due=_after(runtime, runtime.database.timings.erasure_takeover))
                 with suppress(Stale):  # another worker has it
                     await runtime.commit(Unit(writes=[row.update("pending", taken.text())]))
-                    due[request.kind][request.id], count = request.actor, count + 1
-    for kind, actors in due.items():
-        await _erase(runtime, kind, actors, is_new=False)
+                    due[request.kind].append(request)
+                    count += 1
+    for kind, requests in due.items():
+        await _erase(runtime, kind, requests, is_new=False)
 
 
 async def _is_due(runtime: Runtime, request: _Request, now: datetime) -> bool:
