@@ -338,6 +338,22 @@ async def test_the_error_of_work_that_ends_during_an_erasure_is_struck(app, url,
         assert not re.findall(r"ann\\*\"", stored(url))
 
 
+async def test_a_snapshot_that_is_saved_during_the_rewrite_is_dropped(app, url, monkeypatch):
+    save = Eraser._save
+
+    async def overtaken(*arguments):
+        saved = await save(*arguments)
+        sql(url, f"""INSERT INTO postroom.aggregate_snapshots VALUES ('Member/a', 6, 'e', 's', '"{BOB}"')""")
+        return saved
+
+    async with app.connect(url) as bus:
+        await bus.send(Enrol("a", BOB))
+        await bus.drain()
+        monkeypatch.setattr(Eraser, "_save", overtaken)
+        await bus.admin.erase("person", "a")
+        assert BOB not in stored(url)
+
+
 async def test_an_earlier_erasure_does_not_end_a_later_one_that_has_pending_work(app, url, monkeypatch):
     async def erase_again():
         await bus.send(Enrol("a", ANN))

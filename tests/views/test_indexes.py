@@ -8,7 +8,7 @@ import pytest
 from postroom import Event, View, applies
 from postroom.storage.postgres import database as postgres
 from postroom.storage.sqlite import database as sqlite
-from postroom.views import indexing, search
+from postroom.views import checkpoints, indexing, search
 from tests.support import eventually
 from tests.support.apps.ledger import app_with
 from tests.support.bus import sql
@@ -164,6 +164,23 @@ async def test_a_rebuild_and_a_new_version_have_indexes_of_their_own(url):
             while await stepper(bus).step():
                 pass
         assert (states(url), entries(url)) == (["ready"], 20)
+
+
+async def test_a_retired_generation_keeps_its_documents_as_long_as_their_entries(url):
+    documents = "SELECT count(*) FROM postroom.read_model_documents"
+    async with filled(url, release("total")) as shop:
+        sql(
+            url,
+            "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 5000) "
+            "INSERT INTO postroom.read_model_index_entries "
+            "SELECT 'x' || n, id, '!' FROM numbers, postroom.read_model_indexes",
+        )
+        [(generation,)] = sql(
+            url, "UPDATE postroom.read_model_checkpoints SET state = 'retired' RETURNING generation"
+        )
+        for left in (20, 0):
+            await checkpoints.delete_retired(shop.bus._runtime.database, generation)
+            assert sql(url, documents)[0][0] == entries(url) == left
 
 
 async def test_entries_without_a_key_are_read_until_a_worker_has_computed_it(url):

@@ -93,8 +93,10 @@ UPDATE postroom.read_model_checkpoints AS c SET state = 'retired' WHERE {is_repl
 SELECT id FROM postroom.read_model_documents WHERE generation = :generation ORDER BY id LIMIT 5000
 
 -- name: delete_documents
+-- They outlast their entries, since an erasure finds the keys to clear by the documents.
 DELETE FROM postroom.read_model_documents
-WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents}) AS first);
+WHERE generation = :generation AND id <= (SELECT max(id) FROM ({some_documents}) AS first)
+    AND NOT EXISTS (SELECT 1 FROM postroom.read_model_indexes WHERE generation = :generation);
 
 -- name: delete_checkpoint
 DELETE FROM postroom.read_model_checkpoints

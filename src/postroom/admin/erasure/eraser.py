@@ -138,6 +138,8 @@ class Eraser:
                 await self._search(found)
         for change in found.changes:
             found.postpone(self._ids if found.size > _ROUND_SIZE else change.subjects, change.place.label)
+        if self._changed:  # on PostgreSQL, one that was being saved meanwhile has escaped the rewrite
+            await self._search_table("aggregate_snapshots", is_dry=False)
         names = [name for (name,) in await self._database.scan(SQL["pruned_names"])]
         if marked := [name for name in names if self._may_have_marks(name)]:
             await queue.erase_pruned_digests(self._database, marked)
