@@ -387,7 +387,7 @@ def test_it_needs_no_write_and_no_stored_function_on_postgresql(check, left):
         db.execute(f"DROP FUNCTION {', '.join(name for (name,) in db.execute(functions))} CASCADE")
         db.execute(f"ALTER DATABASE {db.info.dbname} SET default_transaction_read_only = on")
         try:
-            assert len(findings(check(release(int), left, "--json"))) == 8
+            assert len(findings(check(release(int), left, "--json"))) == 9
         finally:
             db.execute(f"ALTER DATABASE {db.info.dbname} RESET default_transaction_read_only")
         assert db.execute(functions).fetchall() == []

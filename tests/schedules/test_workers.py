@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from postroom import App, Conflict
+from postroom.admin.erasure.requests import PendingErasures
 from postroom.schedules.stalls import LostTimers
 from postroom.testing import Harness
 from tests.schedules import ticker
@@ -92,4 +93,4 @@ async def test_a_declared_schedule_runs_only_while_a_worker_has_it(url):
 
 
 def test_an_app_that_declares_none_only_looks_for_lost_timers():
-    assert [type(each) for each in release()._wire().services] == [LostTimers]
+    assert [type(each) for each in release()._wire().services] == [PendingErasures, LostTimers]
