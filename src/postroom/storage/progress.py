@@ -5,7 +5,7 @@ Each answer is from one snapshot, so it misses no work that moves from one table
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from postroom.model.ancestry import read_ancestry
@@ -20,6 +20,7 @@ from postroom.storage.rows import (
     PollState,
     as_list,
     as_time,
+    from_microseconds,
 )
 
 SQL = load_queries(__name__)
@@ -160,11 +161,6 @@ async def read_next_due(database: Database) -> NextDue:
 async def count_deliveries(database: Database) -> int:
     count: int = (await database.scan(SQL["count"]))[0][0]
     return count
-
-
-def from_microseconds(stored: int) -> datetime:
-    """A time of the table `limits`."""
-    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=stored)
 
 
 async def read_cursors(database: Database) -> list[Cursor]:

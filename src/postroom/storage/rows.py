@@ -75,6 +75,10 @@ def microseconds(moment: datetime) -> int:
     return (moment - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
 
 
+def from_microseconds(stored: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=stored)
+
+
 def as_list(stored: str | list[Any] | None) -> list[Any]:
     """A list column: JSON, or an array on PostgreSQL."""
     return json.loads(stored) if isinstance(stored, str) else stored or []

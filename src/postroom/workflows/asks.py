@@ -27,8 +27,8 @@ from postroom.model.envelope import Envelope
 from postroom.model.errors import InvalidMessage, NotFound, Reject, storable
 from postroom.storage.documents import Documents, insert
 from postroom.storage.drivers.adapter import Handle
-from postroom.storage.rows import StoredDocument, Unit
-from postroom.workflows.history import RecordedStep, moment
+from postroom.storage.rows import StoredDocument, Unit, from_microseconds
+from postroom.workflows.history import RecordedStep
 from postroom.workflows.machine import Machine
 from postroom.workflows.signals import StepAddress, send_signal
 from postroom.workflows.steps import ExternalStep, decoded
@@ -120,7 +120,7 @@ class Ask(ExternalStep):
         return f"an answer to {self._hold.title!r}" if self._hold.title else "an answer to a work item"
 
     def start(self, attempt: Attempt, outbox: Outbox, address: StepAddress) -> str:
-        item, origin = self._hold._open(moment(self.began)), self._origin
+        item, origin = self._hold._open(from_microseconds(self.began)), self._origin
         timer = send_signal(outbox, address, "look", options={"at": item.deadline}) if item.deadline else None
         ask = _StoredAsk(address, origin.id, dict(origin.headers), item, self._document, timer)
         outbox.unit.writes.append(insert(ITEMS, item.id, "open", ask.text(), origin.correlation_id))

@@ -15,9 +15,8 @@ from postroom.model.durations import Duration, seconds, whole_microseconds
 from postroom.model.envelope import Envelope, SendOptions, check_options
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
-from postroom.storage.rows import microseconds
+from postroom.storage.rows import from_microseconds, microseconds
 from postroom.workflows.asks import Answer, Ask
-from postroom.workflows.history import moment
 from postroom.workflows.machine import Machine, Restart
 from postroom.workflows.steps import AllOf, Awaited, CommandCall, FirstOf, Publication, Receive, Sleep
 
@@ -58,7 +57,7 @@ class Flow:
     @property
     def now(self) -> datetime:
         """When the run was last woken, in UTC. It is the same in every replay, unlike `datetime.now`."""
-        return moment(self._machine.now)
+        return from_microseconds(self._machine.now)
 
     @property
     def envelope(self) -> Envelope:
@@ -197,7 +196,7 @@ class Flow:
             except InvalidMessage as error:
                 raise InvalidMessage(option + str(error).removeprefix("at")) from None
             due = microseconds(when)
-            return due, {"until": moment(due).isoformat()}
+            return due, {"until": from_microseconds(due).isoformat()}
         if isinstance(when, timedelta):  # `deadline - flow.now` is negative after an outage
             when = max(when, timedelta())
         length = seconds(when, option)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -18,7 +18,6 @@ StepKind = Literal["call", "undo", "publish", "sleep", "receive", "ask"]
 EntryKind = Literal["start", "event", "done", "rejected", "failed", "due", "child", "cancel", "wake"]
 
 _TAIL = ',"tail":['
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Entry(NamedTuple):
@@ -103,10 +102,6 @@ class Head:
         data = vars(self).copy()
         tail = data.pop("tail")
         return f"{to_json(data).decode()[:-1]}{_TAIL}{tail}]}}"
-
-
-def moment(microseconds: int) -> datetime:
-    return _EPOCH + timedelta(microseconds=microseconds)
 
 
 def start_entry(envelope: Envelope, version: int, payload: str) -> Entry:

@@ -15,7 +15,8 @@ from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for, digest
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import stored_aliases, stored_name
-from postroom.workflows.history import Entry, RecordedStep, StepKind, moment
+from postroom.storage.rows import from_microseconds
+from postroom.workflows.history import Entry, RecordedStep, StepKind
 from postroom.workflows.signals import StepAddress
 
 X = TypeVar("X", bound=BaseException)
@@ -514,4 +515,4 @@ def withdrawn(what: str) -> ConfigurationError:
 
 
 def _time(microseconds: int) -> str:
-    return moment(microseconds).isoformat(" ", "seconds")
+    return from_microseconds(microseconds).isoformat(" ", "seconds")

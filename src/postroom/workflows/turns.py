@@ -16,13 +16,13 @@ from postroom.model.messages import Event, stored_name
 from postroom.model.random_bits import random_bits
 from postroom.storage.cancellations import read_message
 from postroom.storage.documents import insert
-from postroom.storage.rows import StoredDocument, microseconds
+from postroom.storage.rows import StoredDocument, from_microseconds, microseconds
 from postroom.telemetry.redaction import with_advice
 from postroom.workflows import history, store
 from postroom.workflows.cache import LiveRun, MachineCache
 from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.flow import Flow
-from postroom.workflows.history import Entry, Head, RecordedStep, Turn, moment, start_entry
+from postroom.workflows.history import Entry, Head, RecordedStep, Turn, start_entry
 from postroom.workflows.machine import Machine, Restart, RunEnding
 from postroom.workflows.signals import StepAddress, WorkflowSignal, caller_of, notice_name, send_signal
 from postroom.workflows.steps import CommandCall, ExternalStep, FlowStep, Publication, WaitStep
@@ -284,7 +284,7 @@ class RunTurn:
         if step.ended is None and isinstance(step, ExternalStep):
             return step.start(self._attempt, outbox, address)
         if step.ended is None and isinstance(step, WaitStep) and step.due is not None:
-            return send_signal(outbox, address, "due", options={"at": moment(step.due)})
+            return send_signal(outbox, address, "due", options={"at": from_microseconds(step.due)})
         return ""
 
     async def _withdraw(self, outbox: Outbox) -> None:

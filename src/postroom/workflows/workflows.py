@@ -20,13 +20,13 @@ from postroom.storage.log import read_messages
 from postroom.storage.progress import read_dead_calls, read_unbegun
 from postroom.storage.queries import load_queries
 from postroom.storage.queue import cancel_timer
-from postroom.storage.rows import StoredDocument, StoredMessage
+from postroom.storage.rows import StoredDocument, StoredMessage, from_microseconds
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.workflows import store
 from postroom.workflows.declaration import definitions, is_declared, names_of
 from postroom.workflows.definition import WorkflowDefinition
-from postroom.workflows.history import Head, moment
+from postroom.workflows.history import Head
 from postroom.workflows.signals import SIGNAL_PREFIX, StepAddress, notice_name, send_signal, signal_name
 
 SQL = load_queries(__name__)
@@ -269,7 +269,7 @@ async def read_steps(runtime: Runtime, workflow: object, id: str) -> list[StepRe
     records: list[StepRecord] = []
     places: list[int] = []  # of each step among the records
     for _, time, entry, steps in turns:
-        at, text = moment(time), entry.payload or ""
+        at, text = from_microseconds(time), entry.payload or ""
         if entry.kind in ("start", "event"):
             records.append(StepRecord(None, "", entry.kind, entry.name, text, entry.id, at, at, "done", ""))
         elif entry.kind == "cancel":
