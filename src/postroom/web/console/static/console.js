@@ -55,3 +55,7 @@ function keepLive() {
 }
 
 keepLive();
+
+// On a narrow screen the row of sections scrolls. Bring the current one into view.
+const current = document.querySelector(".top nav [aria-current]");
+if (current) current.closest("nav").scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
