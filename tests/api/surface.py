@@ -188,7 +188,7 @@ def broken(old, new):
 
 def documented(facts, root=ROOT):
     """The facts whose names all appear in the code, inline or fenced, of one page of the user docs."""
-    files = [root / "README.md", *(root / "docs").glob("*.md")]
+    files = [root / "README.md", *(root / "docs").rglob("*.md")]
     texts = [file.read_text("utf-8") for file in files if file.name not in NOT_FOR_USERS]
     pages = ["\n".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL)) for text in texts]
     needs = dict(fact.split(NEEDS) for fact in facts if NEEDS in fact)
