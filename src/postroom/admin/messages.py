@@ -15,8 +15,6 @@ from postroom.wiring.handlers import storable_key
 
 SQL = load_queries(__name__)
 _MAX_FAILURES = 10
-_PAGE = 50  # direct effects
-_MAX_TIMELINE = 150
 MAX_COUNTED = 1000  # of one line
 _MAX_FOLLOWED = 200
 _MAX_CAUSES = 10
@@ -64,39 +62,9 @@ async def details(database: Database, id: str) -> MessageDetails:
     return MessageDetails(payload, stream, stream_version, dict(failures), endings)
 
 
-class TimelineEntry(NamedTuple):
-    depth: int
-    message: TracedMessage
-    ended_at: datetime  # when its last delivery finished, or else when it was sent
-    has_more: bool  # effects that are left out
-
-
-class Timeline(NamedTuple):
-    entries: list[TimelineEntry]  # depth first, from the message itself
-    after: int | None  # where the next page of its direct effects starts
-
-
-async def timeline(database: Database, id: str, after: int = 0) -> Timeline:
-    """A page of the message's direct effects, and of their effects the nearest that fit."""
-    direct = await database.scan(SQL["effects"], ids=[id], after=after, limit=_PAGE + 1)
-    level = [effect for _, effect in direct[:_PAGE]]
-    ids = {id, *level}
-    while level and len(ids) < _MAX_TIMELINE:
-        rows = await database.scan(SQL["effects"], ids=level, after=0, limit=_MAX_TIMELINE - len(ids))
-        level = [effect for _, effect in rows if effect not in ids]
-        ids.update(level)
-    traced = await trace_each(database, ids, id)
-    if id not in traced:
-        raise no_message(id)
-    ends = {each: rest for each, *rest in await database.scan(SQL["ends"], ids=list(ids))}
-    entries = []
-    for depth, message in traced[id].walk():
-        finished_at, last_effect = ends.get(message.envelope.id, (None, None))
-        ended_at = as_time(finished_at) if finished_at else message.envelope.created_at
-        entries.append(
-            TimelineEntry(depth, message, ended_at, bool(depth and last_effect and last_effect not in ids))
-        )
-    return Timeline(entries, direct[_PAGE - 1][0] if direct[_PAGE:] else None)
+async def effects(database: Database, id: str, limit: int) -> list[tuple[str, str]]:
+    """The ids and names of the first messages that this one caused directly."""
+    return [(effect, name) for effect, name in await database.scan(SQL["effects"], id=id, limit=limit)]
 
 
 class BlockingDelivery(NamedTuple):

@@ -12,16 +12,12 @@ SELECT delivery, attempt, error, traceback, failed_at, total FROM (
 -- name: outcomes
 SELECT delivery, finished_at, code, CAST(result AS text) FROM postroom.outcomes WHERE seq = :seq;
 
--- name: effects
-SELECT seq, id FROM postroom.messages WHERE causation_id IN :ids AND causation_id IS NOT NULL AND seq > :after
-ORDER BY causation_id, seq LIMIT :limit;
+-- name: effects (sqlite)
+SELECT id, name FROM postroom.messages WHERE causation_id = :id ORDER BY seq LIMIT :limit;
 
--- name: ends
-SELECT m.id, (SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq),
-    -- With an equality, PostgreSQL may walk all messages backwards.
-    (SELECT id FROM postroom.messages WHERE causation_id BETWEEN m.id AND m.id
-    ORDER BY causation_id DESC, seq DESC LIMIT 1)
-FROM postroom.messages m WHERE m.id IN :ids;
+-- name: effects (postgres)
+-- With an equality, the planner may walk all messages.
+SELECT id, name FROM postroom.messages WHERE causation_id BETWEEN :id AND :id ORDER BY causation_id, seq LIMIT :limit;
 
 -- name: keys_held (sqlite)
 json_each({keys_and_links}) AS k

@@ -1,11 +1,5 @@
 -- name: unfinished
-WITH RECURSIVE collections (name) AS (
-    -- One step down the index for each collection, however many documents have finished.
-    SELECT min(collection) FROM postroom.process_states
-    UNION ALL
-    SELECT (SELECT min(collection) FROM postroom.process_states WHERE collection > c.name)
-    FROM collections c WHERE c.name IS NOT NULL
-)
+{collection_names}
 SELECT collection, status, count(*) FROM postroom.process_states
 WHERE collection IN (SELECT name FROM collections) AND status IN :statuses AND status <> ''
 GROUP BY collection, status;

@@ -72,7 +72,7 @@ class Retention:
         if is_full := time.monotonic() >= self._next_full_pass:
             await drop_stranded(runtime)
         after = 0 if is_full else self._reached
-        last = await _last_old_message(database, cutoff, max(after, first - 1), last)
+        last = await last_old_message(database, cutoff, max(after, first - 1), last)
         others = {name for (name,) in await database.scan(SQL["names_of_others"], apps=[*wiring.app_names])}
         pruning = Pruning(database, wiring, cutoff, others - wiring.routes.keys() - wiring.handlers.keys())
         await pruning.run(after, last)
@@ -82,7 +82,7 @@ class Retention:
         return pruning.processes_kept * _PAUSE_PER_KEPT_ROW
 
 
-async def _last_old_message(database: Database, cutoff: datetime, low: int, high: int) -> int:
+async def last_old_message(database: Database, cutoff: datetime, low: int, high: int) -> int:
     """Bisects the seqs. Times follow them only roughly, which at worst leaves a message for a later pass."""
     while low < high:
         middle = (low + high + 1) // 2

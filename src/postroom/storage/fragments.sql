@@ -205,3 +205,15 @@ c.state <> 'retired' AND NOT EXISTS (
 SELECT name, coalesce(min(concurrency), 0) AS concurrency, max(pace) AS pace FROM {unpack LimitBounds FROM (
     SELECT json_group_array(json(bound.value)) FROM postroom.worker_leases w, json_each(w.limits) AS bound)}
 GROUP BY name
+
+-- name: collection_names
+WITH RECURSIVE collections (name) AS (
+    -- One step down the index for each collection, however many documents have finished.
+    SELECT min(collection) FROM postroom.process_states
+    UNION ALL
+    SELECT (SELECT min(collection) FROM postroom.process_states WHERE collection > c.name)
+    FROM collections c WHERE c.name IS NOT NULL
+)
+
+-- name: newest_dead
+SELECT seq FROM postroom.deliveries WHERE state = 'dead' ORDER BY id DESC LIMIT :dead

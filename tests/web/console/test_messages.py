@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from playwright.async_api import expect
 
-from postroom import App, Command, Context, Retry
+from postroom import App, Command, Retry
 from postroom.admin import messages as admin_messages
 from tests.support import eventually
-from tests.support.apps.admin_shop import Noted, Place, Shop, reaches
+from tests.support.apps.admin_shop import Place, Shop, reaches
 from tests.web.console.support import client
 
 
@@ -18,12 +18,6 @@ class Pay(Command):
     units: int
     price: Decimal
     note: str
-
-
-@dataclass
-class Spread(Command):
-    wide: int
-    deep: int
 
 
 def words(response):
@@ -95,30 +89,7 @@ async def test_a_wait_by_after_leads_to_the_paused_handler(url):
         first = words(await root.get(f"/console/messages/{receipt.id}"))
 
     assert re.search("Root cause: billing.charge .* billing.charge is paused. This delivery runs after", text)
-    assert "shipping.ship waiting runs after billing.charge" in first.partition("Timeline")[2]
-
-
-async def test_a_timeline_is_bounded_and_leads_to_the_rest(url):
-    app = App("fan")
-
-    @app.handler
-    async def spread(command: Spread, ctx: Context):
-        for _ in range(command.wide):
-            ctx.publish(Noted())
-        if command.deep:
-            ctx.send(Spread(command.deep, 0))
-
-    async with app.run(url) as bus, client(bus) as root:
-        wide, deep = await bus.send_all([Spread(120, 0), Spread(0, 200)])
-        await bus.drain()
-        effects = await listed(root, f"/console/messages/{wide.id}")
-        cut = await root.get(f"/console/messages/{deep.id}")
-        shown = await listed(root, f"/console/messages/{deep.id}")
-        [rest] = re.findall(r'href="([^"]+)#timeline">It caused more', cut.text)
-
-        assert len(effects) == len(set(effects)) == 120
-        assert len(shown) == 149
-        assert len(await listed(root, rest)) == 200
+    assert re.search("shipping.ship waiting .*runs after billing.charge", first.partition("Timeline")[2])
 
 
 async def test_search(url, monkeypatch):

@@ -12,12 +12,14 @@ from starlette.routing import Route
 from postroom.bus import Bus
 from postroom.web.access import Access
 from postroom.web.console.pages import (
+    chains,
     dead_letters,
     flowchart,
     handlers,
     messages,
     overview,
     sagas,
+    search,
     sign_in,
     slips,
     streams,
@@ -32,7 +34,9 @@ _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg
 
 _PAGES: list[ConsolePage] = [
     *sign_in.routes,
+    *search.routes,
     *messages.routes,
+    *chains.routes,
     *dead_letters.routes,
     *handlers.routes,
     *overview.routes,

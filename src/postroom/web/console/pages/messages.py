@@ -1,7 +1,4 @@
-"""Messages: the search, and the page of one, with its content, its deliveries and what it caused."""
-
-from datetime import UTC, datetime
-from typing import NamedTuple
+"""Messages: the search, and the page of one, with its content, its deliveries and its chain."""
 
 from starlette.responses import Response
 
@@ -10,17 +7,19 @@ from postroom.admin.messages import (
     FIELDS,
     MAX_COUNTED,
     RECENT,
-    TimelineEntry,
     details,
+    effects,
     messages_of,
     root_causes,
     search,
-    timeline,
 )
+from postroom.admin.trace import no_message, trace_each
+from postroom.web.console.pages.chains import story_context
 from postroom.web.console.requests import ConsoleRequest, optional_number, page
 from postroom.web.http import invalid_field
 
 _MOST_ACTIONS = 50
+_MOST_EFFECTS = 5
 _PAGE = 50
 
 
@@ -40,18 +39,11 @@ async def find(request: ConsoleRequest) -> Response:
     return request.render("search.html", found=found, field=field, text=text, fields=FIELDS, recent=RECENT)
 
 
-class _Bar(NamedTuple):
-    offset: float  # seconds after the first message was sent
-    left: float  # percent
-    width: float
-    is_open: bool
-
-
 async def show(request: ConsoleRequest) -> Response:
     database, id = request.runtime.database, request.path["id"]
     stored = await details(database, id)
-    entries, cursor = await timeline(database, id, optional_number(request, "cursor") or 0)
-    message = entries[0].message
+    if not (message := (await trace_each(database, [id])).get(id)):
+        raise no_message(id)
     records = [delivery.record for delivery in message.deliveries]
     return request.render(
         "message.html",
@@ -61,23 +53,11 @@ async def show(request: ConsoleRequest) -> Response:
         ahead=await messages_of(database, (ahead for each in records for ahead in each.blocked_by)),
         most_counted=MAX_COUNTED,
         actions=await actions_on(database, [each.id for each in records], _MOST_ACTIONS),
-        timeline=list(zip(entries, _bars(entries), strict=True)),
-        cursor=cursor,
+        effects=await effects(database, id, _MOST_EFFECTS + 1),
+        most_effects=_MOST_EFFECTS,
+        current=id,
+        **await story_context(request, id),
     )
-
-
-def _bars(entries: list[TimelineEntry]) -> list[_Bar]:
-    now, zero = datetime.now(UTC), entries[0].message.envelope.created_at
-    spans = []
-    for _, message, ended_at, _ in entries:
-        is_open = bool(message.waits) or any(
-            each.waits or each.record.status == "running" for each in message.deliveries
-        )
-        # Senders' clocks differ, so an effect may seem older than its cause.
-        start = max((message.envelope.created_at - zero).total_seconds(), 0)
-        spans.append((start, max(((now if is_open else ended_at) - zero).total_seconds(), start), is_open))
-    scale = 99 / (max(end for _, end, _ in spans) or 1)
-    return [_Bar(start, start * scale, (end - start) * scale + 1, is_open) for start, end, is_open in spans]
 
 
 routes = [page("/messages", find), page("/messages/{id:path}", show)]
