@@ -225,6 +225,10 @@ def step_name(uri: str) -> str:
     return REMOTE_STEP if is_remote(uri) else uri
 
 
+def is_slip_step(name: str) -> bool:
+    return "://" in name or name == REMOTE_STEP
+
+
 def step_class(name: str, aliases: tuple[str, ...] = ()) -> type[StepCommand]:
     """The class that a worker reads the steps stored under these names as."""
     return type(name, (StepCommand,), {}, name=name, aliases=aliases)

@@ -21,7 +21,6 @@ from postroom.admin.erasure.places import (
     DataPlace,
     MessagePlace,
     Work,
-    is_slip_step,
     message_places,
     owner_of,
     view_places,
@@ -32,6 +31,7 @@ from postroom.admin.erasure.tables import TABLES, as_text, pages
 from postroom.admin.erasure.texts import Texts
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import CommandFailed, Message, stored_name
+from postroom.slips.state import is_slip_step
 from postroom.storage import queue
 from postroom.storage.rows import Row
 from postroom.views.view import View

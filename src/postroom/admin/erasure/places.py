@@ -12,7 +12,7 @@ from postroom.admin.erasure.tables import pages
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import CommandFailed, Message, stored_name
 from postroom.slips.records import SlipCompleted, SlipFailed
-from postroom.slips.state import REMOTE_STEP, CancelSlip, WithdrawStep
+from postroom.slips.state import REMOTE_STEP, CancelSlip, WithdrawStep, is_slip_step
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -62,10 +62,6 @@ class DataPlace(ABC):
     @abstractmethod
     async def save(self, runtime: Runtime, changed: Self) -> bool:
         """Writes the copy in one commit, unless the place has changed since it was read."""
-
-
-def is_slip_step(name: str) -> bool:
-    return "://" in name or name == REMOTE_STEP
 
 
 def owner_of(stream: str | None, saga_id: str | None) -> str | None:
