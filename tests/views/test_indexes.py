@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import Event, View, applies
-from postroom.storage.postgres import database as postgres
-from postroom.storage.sqlite import database as sqlite
 from postroom.views import checkpoints, indexing, search
 from tests.support import eventually
 from tests.support.apps.ledger import app_with
 from tests.support.bus import sql
+from tests.support.work import work_of
 
 
 @dataclass
@@ -208,34 +207,6 @@ async def test_an_index_that_goes_during_a_query_is_not_trusted(url, monkeypatch
         assert entries(url) == 0
 
 
-def rows_read(node):
-    own = node["Actual Rows"] + node.get("Rows Removed by Filter", 0) if "Scan" in node["Node Type"] else 0
-    return own * node["Actual Loops"] + sum(map(rows_read, node.get("Plans", ())))
-
-
-async def work_of(url, monkeypatch, call):
-    """SQLite's instructions in tens, or the rows that PostgreSQL's scans read."""
-    counts, run_sqlite, run_postgres = [], sqlite.run, postgres.run
-
-    def stepping(connection, query, parameters):
-        connection.set_progress_handler(lambda: counts.append(1), 10)
-        try:
-            return run_sqlite(connection, query, parameters)
-        finally:
-            connection.set_progress_handler(None, 0)
-
-    async def explaining(connection, query, parameters):
-        cursor = await connection.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {query.postgres}", parameters)
-        counts.append(rows_read((await cursor.fetchone())[0][0]["Plan"]))
-        return await run_postgres(connection, query, parameters)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(sqlite, "run", stepping)
-        patch.setattr(postgres, "run", explaining)
-        await call()
-    return sum(counts)
-
-
 @pytest.mark.parametrize("large", [4_000, pytest.param(20_000, marks=pytest.mark.long)])
 async def test_a_page_costs_the_same_however_many_documents_there_are(url, monkeypatch, large):
     """Half of them have one total, and the pages start in the middle."""
@@ -265,5 +236,5 @@ async def test_a_page_costs_the_same_however_many_documents_there_are(url, monke
                 Priced(f"{n:05}", n if n % 2 else 100, "open" if n % 5 < 4 else "paid") for n in numbers
             )
             await bus.drain()
-            costs.append([await work_of(url, monkeypatch, lambda q=query: pages(*q)) for query in queries])
+            costs.append([await work_of(monkeypatch, lambda q=query: pages(*q)) for query in queries])
     assert all(0 < grown < 2 * small for small, grown in zip(*costs, strict=True)), costs
