@@ -11,6 +11,7 @@ import pytest
 from postroom import PostroomError
 from postroom.cli import postroom
 from postroom.web import create_app
+from postroom.web.console.shown import pack_shown
 from tests.properties import desk
 from tests.properties.desk import EVENT, ORDER, app, furnish
 from tests.properties.mutations import damaged, damaged_json, fuzz, raw
@@ -68,8 +69,8 @@ REQUESTS = [
     ("GET /console/messages", {"?q": "desk.Jam", "?by": "name", "?cursor": "9"}),
     ("GET /console/messages/{}", {"{}": "jam", "?cursor": "1"}),
     ("GET /console/dead-letters", {"?handler": "desk.jam", "?error": "RuntimeError: jammed", "?cursor": "0"}),
-    ("POST /console/dead-letters/retry", {"?id": "99", "?message": "jam"}),
-    ("POST /console/dead-letters/retry", {"?handler": "desk.jam", "?error": "other", "?last": "1"}),
+    ("POST /console/dead-letters/retry", {"=shown": pack_shown({99: 1}), "=_back": "/console/messages/jam"}),
+    ("POST /console/dead-letters/retry", {"=shown": pack_shown({98: 0, 99: 1}), "=out_of_order": "yes"}),
     ("GET /console/handlers", {"?cursor": "1"}),
     ("POST /console/handlers/resume", {"=name": "desk.jam"}),
     ("POST /console/handlers/rebuild", {"=name": "Shelf"}),

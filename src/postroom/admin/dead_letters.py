@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -25,6 +26,11 @@ _DELIVERY_ID = re.compile(r"[0-9]{1,18}")  # fits 64 bits
 _WHERE_IDS_ARE = "A delivery's id is the number that `dead_letters` and `postroom dead list` show."
 _HOLD_KEYS = "To make later work wait for a dead letter, give its handler hold_keys=True."
 _BATCH = 100  # a retry holds the tick's lock
+MOST_SHOWN = 20_000  # dead letters that one button acts on
+
+# Dead letters as someone saw them: the ticket of each one's last claim, by its id. One that has been retried
+# and has died again has another ticket.
+Tickets = Mapping[int, int]
 
 
 class OutOfOrder(Conflict):
@@ -41,8 +47,8 @@ class DeadGroup(NamedTuple):
     error: str  # its start, if it is long
     letters: int
     handler_letters: int  # with any error
-    last: int  # the highest id among the handler's
     oldest: datetime
+    tickets: Tickets  # of the first MOST_SHOWN
 
 
 async def list_dead(
@@ -86,11 +92,41 @@ async def group_dead(
     database: Database, handler: str | None, error: str | None, offset: int, limit: int
 ) -> list[DeadGroup]:
     """The dead letters by handler and error, the largest group first. It reads every dead letter."""
-    rows = await database.scan(SQL["groups"], handler=handler, error=error, offset=offset, limit=limit)
+    rows = await database.scan(
+        SQL["groups"], handler=handler, error=error, offset=offset, limit=limit, most=MOST_SHOWN
+    )
     return [
-        DeadGroup(name, gist, letters, int(total), last, as_time(oldest))
-        for name, gist, letters, total, last, oldest in rows
+        DeadGroup(name, gist, letters, int(total), as_time(oldest), dict(json.loads(tickets)))
+        for name, gist, letters, total, oldest, tickets in rows
     ]
+
+
+async def read_tickets(database: Database, ids: Iterable[int]) -> Tickets:
+    """Those of the deliveries that are dead letters now."""
+    return {int(id): int(ticket) for id, ticket in await database.scan(SQL["tickets"], ids=list(ids))}
+
+
+async def unchanged(database: Database, shown: Tickets) -> Tickets:
+    """Those that are still the dead letters that were shown."""
+    return dict(shown.items() & (await read_tickets(database, shown)).items())
+
+
+async def settle_shown(
+    runtime: Runtime,
+    action: Literal["retry", "discard"],
+    shown: Tickets,
+    actor: str | None,
+    *,
+    out_of_order: bool = False,
+) -> Settled:
+    """Settles these dead letters in order, but for those that anyone has retried or discarded since."""
+    settled, ids = Settled([], []), sorted(shown)
+    for start in range(0, len(ids), _BATCH):
+        if left := await unchanged(runtime.database, {id: shown[id] for id in ids[start : start + _BATCH]}):
+            batch = await _settle_batch(runtime, action, sorted(left), actor, out_of_order, [*left.values()])
+            settled.ids.extend(batch.ids)
+            settled.refusals.extend(batch.refusals)
+    return settled
 
 
 async def settle_all(
@@ -99,22 +135,19 @@ async def settle_all(
     actor: str | None,
     *,
     handler: str | None = None,
-    error: str | None = None,
-    last: int | None = None,
     out_of_order: bool = False,
 ) -> Settled:
     """Settles the dead letters that match, each once and in order. One that is refused stops no other.
 
-    It stops at the id `last`, by default the highest that is dead now, so new ones cannot keep it going.
+    It stops at the highest id that is dead now, so new ones cannot keep it going.
     """
     if actor is not None:
         check_text("actor", actor)
     database = runtime.database
-    if last is None:
-        [(last,)] = await database.scan(SQL["last"])
+    [(last,)] = await database.scan(SQL["last"])
     settled = Settled([], [])
     cursor = 0
-    group = {"handler": handler, "error": error, "last": last, "limit": _BATCH}
+    group = {"handler": handler, "last": last, "limit": _BATCH}
     while ids := [id for (id,) in await database.scan(SQL["members"], cursor=cursor, **group)]:
         batch = await _settle_batch(runtime, action, ids, actor, out_of_order)
         settled.ids.extend(batch.ids)
@@ -129,14 +162,15 @@ async def _settle_batch(
     ids: list[int],
     actor: str | None,
     out_of_order: bool,
+    tickets: Sequence[int] = (),
 ) -> Settled:
     database = runtime.database
     if action == "discard":
         await give_up_turns(runtime, ids, actor)
-        return Settled(list(map(str, await queue.discard(database, ids, actor))), [])
+        return Settled(list(map(str, await queue.discard(database, ids, actor, tickets))), [])
     passed = {} if out_of_order else await _passed_unnoted(runtime, ids)
     rest = [id for id in ids if id not in passed]
-    retried, refused = await queue.retry(database, rest, actor, out_of_order=out_of_order)
+    retried, refused = await queue.retry(database, rest, actor, out_of_order=out_of_order, tickets=tickets)
     refusals = [*(f"{_refusal(each)} {_HOLD_KEYS}" for each in refused), *map(_refusal, passed.values())]
     return Settled(list(map(str, retried)), refusals)
 

@@ -6,20 +6,28 @@ substr(coalesce(error, ''), 1, 300)
 handler = coalesce(:handler, handler) AND {gist} = coalesce(:error, {gist})
 
 -- name: groups
-SELECT handler, gist, letters, sum(letters) OVER same_handler, max(last) OVER same_handler, oldest
+SELECT handler, gist, letters, sum(letters) OVER (PARTITION BY handler), oldest, CAST(tickets AS text)
 FROM (
-    SELECT handler, {gist} AS gist, count(*) AS letters, max(id) AS last, min(created_at) AS oldest
-    FROM postroom.deliveries WHERE state = 'dead' AND {in_group} GROUP BY 1, 2
+    SELECT handler, gist, count(*) AS letters, min(id) AS first, min(created_at) AS oldest,
+        {list}({tuple}(id, ticket)) FILTER (WHERE place <= :most) AS tickets
+    FROM (
+        SELECT id, coalesce(ticket, 0) AS ticket, handler, {gist} AS gist, created_at,
+            row_number() OVER (PARTITION BY handler, {gist} ORDER BY id) AS place
+        FROM postroom.deliveries WHERE state = 'dead' AND {in_group}
+    ) AS d GROUP BY 1, 2
 ) AS g
-WINDOW same_handler AS (PARTITION BY handler)
-ORDER BY handler, letters DESC, last LIMIT :limit OFFSET :offset;
+ORDER BY handler, letters DESC, first LIMIT :limit OFFSET :offset;
+
+-- name: tickets
+SELECT id, coalesce(ticket, 0) FROM postroom.deliveries WHERE id IN :ids AND state = 'dead';
 
 -- name: last
 SELECT coalesce(max(id), 0) FROM postroom.deliveries WHERE state = 'dead';
 
 -- name: members
 SELECT id FROM postroom.deliveries
-WHERE state = 'dead' AND id > :cursor AND id <= :last AND {in_group} ORDER BY id LIMIT :limit;
+WHERE state = 'dead' AND id > :cursor AND id <= :last AND handler = coalesce(:handler, handler)
+ORDER BY id LIMIT :limit;
 
 -- name: page
 SELECT d.id, d.handler, d.attempts, d.error, d.keys, {message}

@@ -171,7 +171,9 @@ class Database(ABC):
         """Implements `queue.tick`."""
 
     @abstractmethod
-    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
+    async def retry(
+        self, deliveries: Sequence[int], tickets: Sequence[int], actor: str | None, out_of_order: bool
+    ) -> Retries:
         """Implements `queue.retry`."""
 
     @abstractmethod

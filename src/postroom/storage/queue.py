@@ -195,21 +195,34 @@ async def forget(
 
 
 async def retry(
-    database: Database, deliveries: Sequence[int], actor: str | None, *, out_of_order: bool
+    database: Database,
+    deliveries: Sequence[int],
+    actor: str | None,
+    *,
+    out_of_order: bool,
+    tickets: Sequence[int] = (),
 ) -> Retries:
     """Retries those of the deliveries that are dead letters, in order, under the tick's lock.
 
     Unless `out_of_order`, it refuses each that later work on its keys has passed, or would pass.
+    With `tickets`, it leaves those that have none of them, and so have run again since they were read.
     """
-    result = await database.retry(deliveries, actor, out_of_order)
+    result = await database.retry(deliveries, list(tickets), actor, out_of_order)
     if result.retried:
         database.announce()
     return result
 
 
-async def discard(database: Database, deliveries: Sequence[int], actor: str | None) -> list[int]:
-    """Ends those of the deliveries that are dead letters, and returns their ids in order."""
-    rows = await database.execute(SQL["discard"], ids=deliveries, actor=actor)
+async def discard(
+    database: Database, deliveries: Sequence[int], actor: str | None, tickets: Sequence[int] = ()
+) -> list[int]:
+    """Ends those of the deliveries that are dead letters, and returns their ids in order.
+
+    `tickets` are as for `retry`.
+    """
+    rows = await database.execute(
+        SQL["discard"], ids=deliveries, tickets=list(tickets), any_ticket=not tickets, actor=actor
+    )
     if _announce_any(database, rows):
         database.cancellations.fire()  # a sender may wait for the outcome
     return sorted(int(id) for (id,) in rows)

@@ -40,6 +40,15 @@ def target(response, text):
     return unescape(action)
 
 
+async def press(http, response, text):
+    """Posts the first form of the page whose button has this text, as after a yes to its question."""
+    pattern = rf'action="([^"]+)"((?:(?!</form>).)*)>{text}</button>'
+    action, inputs = re.search(pattern, response.text, re.DOTALL).groups()
+    fields = {name: unescape(value) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', inputs)}
+    fields.pop("_question", None)
+    return await http.post(unescape(action), data=fields)
+
+
 async def sign_in(page, actor):
     await page.get_by_label("Token").fill(TOKENS[actor])
     await page.keyboard.press("Enter")

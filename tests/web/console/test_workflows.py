@@ -1,7 +1,7 @@
 """The console's pages with a suspended command and a stuck run."""
 
 from tests.support.apps.trips import BookTrip, app, broken
-from tests.web.console.support import client
+from tests.web.console.support import client, press
 
 
 async def test_its_pages_show_a_stuck_run_and_a_discard_ends_it(sqlite_url, request):
@@ -19,6 +19,5 @@ async def test_its_pages_show_a_stuck_run_and_a_discard_ends_it(sqlite_url, requ
         }.items():
             response = await root.get(f"/console/{page}")
             assert response.status_code == 200 and text in response.text, page
-        [letter] = await bus.admin.dead_letters()
-        await root.post("/console/dead-letters/discard", params={"id": letter.id})
+        await press(root, await root.get("/console/dead-letters"), "Discard")
         assert (await bus.wait("trip", timeout=5)).status == "rejected"

@@ -287,8 +287,12 @@ class PostgresDatabase(Database):
         claims = list(map(Claim._make, zip(*row.claims or (), strict=True)))
         return Tick(claims, row.unrouted, row.unclaimed, row.next_due, row.now, restarted)
 
-    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
-        [(reply,)] = await self.execute(SQL["retry"], ids=deliveries, actor=actor, out_of_order=out_of_order)
+    async def retry(
+        self, deliveries: Sequence[int], tickets: Sequence[int], actor: str | None, out_of_order: bool
+    ) -> Retries:
+        [(reply,)] = await self.execute(
+            SQL["retry"], ids=deliveries, tickets=tickets, actor=actor, out_of_order=out_of_order
+        )
         retried, refused = from_json(reply)
         return Retries(retried, list(map(LaterWork._make, refused)))
 

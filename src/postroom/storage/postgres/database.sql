@@ -34,7 +34,7 @@ SELECT postroom.tick(:request::jsonb, :routes::jsonb, :watermarks::jsonb);
 SELECT pg_notify(:channel, :sender);
 
 -- name: retry
-SELECT postroom.retry(:ids::bigint[], :out_of_order, :actor, {now});
+SELECT postroom.retry(:ids::bigint[], :tickets::bigint[], :out_of_order, :actor, {now});
 
 -- name: start_commands
 SELECT * FROM postroom.start_commands(:worker, :claims::jsonb, {now});

@@ -217,8 +217,12 @@ class SqliteDatabase(Database):
             self.progress.fire()
         return reply.tick
 
-    async def retry(self, deliveries: Sequence[int], actor: str | None, out_of_order: bool) -> Retries:
-        return await self._write(lambda c: drive(retry(deliveries, actor, out_of_order, self.now()), c))
+    async def retry(
+        self, deliveries: Sequence[int], tickets: Sequence[int], actor: str | None, out_of_order: bool
+    ) -> Retries:
+        return await self._write(
+            lambda c: drive(retry(deliveries, tickets, actor, out_of_order, self.now()), c)
+        )
 
     async def start_commands(self, worker: str, claims: Sequence[Claim]) -> list[RefusedStart]:
         return await self._write(

@@ -130,7 +130,9 @@ class KeyQueues:
         yield from for_rows(SQL["unblock"], id=list(blockers), blockers=[*blockers.values()], ticket=tickets)
 
 
-def retry(deliveries: Sequence[int], actor: str | None, out_of_order: bool, now: datetime) -> Steps[Retries]:
+def retry(
+    deliveries: Sequence[int], tickets: Sequence[int], actor: str | None, out_of_order: bool, now: datetime
+) -> Steps[Retries]:
     """Gives dead letters their attempts again, in the order of their ids.
 
     One that has released its keys rejoins their queues at once, so that nothing gets ahead of it after the
@@ -139,7 +141,11 @@ def retry(deliveries: Sequence[int], actor: str | None, out_of_order: bool, now:
     [(place, ticket)] = yield from step(SQL["counters"])
     queues = KeyQueues(place, ticket)
     result = Retries([], [])
-    for id, holds_keys in (yield from step(SQL["dead_letters"], ids=to_json(deliveries).decode())):
+    for id, holds_keys, last_ticket in (
+        yield from step(SQL["dead_letters"], ids=to_json(deliveries).decode())
+    ):
+        if tickets and last_ticket not in tickets:
+            continue
         moves = not (holds_keys or (yield from _is_place_free(id)))
         if not out_of_order:
             if later := (yield from step(SQL["later_work"], id=id, moves=moves)):

@@ -73,7 +73,7 @@ FROM {rows} WHERE id = given.id;
 SELECT place, ticket FROM postroom.counters;
 
 -- name: dead_letters
-SELECT id, holds_keys FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' ORDER BY id;
+SELECT id, holds_keys, coalesce(ticket, 0) FROM postroom.deliveries WHERE id IN :ids AND state = 'dead' ORDER BY id;
 
 -- name: is_place_free
 -- Whether a dead or parked delivery can have its old place back, as nothing later is in its keys' queues. What runs

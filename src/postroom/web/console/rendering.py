@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,8 +14,9 @@ from pydantic_core import to_json
 from postroom.admin import records
 from postroom.slips.records import status_in_words
 from postroom.slips.state import SlipState
+from postroom.web.console.shown import pack_shown
 
-_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 class _ExactNumber(str):
@@ -40,6 +42,7 @@ def templates() -> Environment:
         label=label,
         breakable=breakable,
         slip_status=slip_status,
+        pack_shown=pack_shown,
     )
     return environment
 
@@ -68,7 +71,7 @@ def time(moment: datetime) -> Markup:
 
 
 def age(moment: datetime) -> Markup:
-    """As "3 min ago" or "in 2 h", with the exact time as its title."""
+    """As "3 min ago" or "in 1 h 55 min", with the exact time as its title."""
     past = (datetime.now(UTC) - moment).total_seconds()
     span = duration(abs(past) if abs(past) >= 10 else round(abs(past)))
     return _time(moment, "just now" if abs(past) < 1 else f"{span} ago" if past > 0 else f"in {span}")
@@ -79,11 +82,16 @@ def _time(moment: datetime, text: str) -> Markup:
 
 
 def duration(span: timedelta | float) -> str:
+    """As "1 h 55 min". From ten minutes on, seconds are left out."""
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
-    for unit, size in _UNITS:
-        if seconds >= size:
-            return f"{int(seconds // size):,} {unit}"
-    if 0 < seconds < 1:
+    for (unit, size), (small_unit, small_size) in pairwise(_UNITS):
+        count, rest = divmod(int(seconds), size)
+        if count > 0:
+            has_rest = rest >= small_size and (small_unit != "s" or count < 10)
+            return f"{count:,} {unit}" + (f" {rest // small_size} {small_unit}" if has_rest else "")
+    if 0 < seconds < 0.001:
+        return "<1 ms"
+    if 0 < seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"
     return f"{min(seconds, 59):.2g} s"
 

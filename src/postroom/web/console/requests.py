@@ -20,7 +20,7 @@ from starlette.routing import Route
 
 from postroom.bus import Bus
 from postroom.model.actors import Actor
-from postroom.model.errors import storable
+from postroom.model.errors import Conflict, NotFound, storable
 from postroom.model.limits import MAX_BYTES
 from postroom.web import http
 from postroom.web.access import Access, Principal
@@ -36,6 +36,7 @@ _HEADERS = {
 }
 _MOST_FIELDS = 10_000
 _QUESTION = "_question"  # the field of a form that asks first. console.js removes it once it has asked
+_BACK = "_back"  # the field that holds the address of a form's page
 # A browser resolves the segments "." and "..", however they are escaped. So a link puts a "~" before them.
 _DOTS = re.compile(r"~*\.\.?")
 _KEPT = "You were signed out, so nothing was sent. Sign in again, and the form will have what you typed."
@@ -46,7 +47,7 @@ _TOO_LONG = (
 
 
 class ConsoleRequest:
-    """One request. `form` holds a POST's fields, without the CSRF proof."""
+    """One request. `form` holds a POST's fields, without the CSRF proof, and `back` the page it came from."""
 
     def __init__(
         self,
@@ -68,6 +69,7 @@ class ConsoleRequest:
             for name, value in request.path_params.items()
         }
         self.form = FormData()
+        self.back = ""
         self.principal: Principal | None = None
         self._templates = templates
         self._route = route
@@ -138,6 +140,7 @@ class ConsoleRequest:
             principal=self.principal,
             signed_in=cookies.SESSION in self.http.cookies,
             csrf=csrf,
+            back=self.back if self.http.method == "POST" else self.here(),
             notice=notice or left.get(cookies.NOTICE),
             warning=warning or left.get(cookies.WARNING),
         )
@@ -218,13 +221,20 @@ class ConsolePage:
             fields = await _read_form(request.http)
             if cookies.is_forged(request.http, dict(fields).get("_csrf", ""), has_token=has_token):
                 raise Problem(403, "The form is out of date or from another site. Reload its page and retry.")
-            request.form = FormData([(name, value) for name, value in fields if name != "_csrf"])
+            request.form = FormData([(name, value) for name, value in fields if name not in ("_csrf", _BACK)])
+            if back := dict(fields).get(_BACK):
+                request.back = within(request.link(), back)
             if not self.public and request.form.get(drafts.AUTHOR, request.actor) != request.actor:
                 raise Problem(403, "Someone else was signed in when this form was opened. Nothing was sent.")
             if _QUESTION in request.form:
                 posted = request.posted
                 return request.render("confirm.html", question=posted.pop(_QUESTION), fields=posted)
-        return await self.view(request)
+        try:
+            return await self.view(request)
+        except (Conflict, NotFound) as lost_race:  # what the form's page showed has changed since
+            if not request.back:
+                raise
+            return request.redirect(request.back, warning=str(lost_race))
 
 
 def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
@@ -233,7 +243,10 @@ def page(path: str, view: View, *, admin: bool = True) -> ConsolePage:
 
 
 def action(path: str, view: View, *, admin: bool = True) -> ConsolePage:
-    """A POST, from `ui.form` or `ui.button`. It ends with `request.redirect`."""
+    """A POST, from `ui.form` or `ui.button`. It ends with `request.redirect`.
+
+    A Conflict or NotFound that it raises is shown as a warning on the form's page.
+    """
     return ConsolePage("POST", path, view, admin)
 
 
@@ -264,6 +277,7 @@ async def _keep_draft(request: ConsoleRequest, refusal: HTTPException | None = N
     fields = dict(await _read_form(request.http))
     if cookies.is_forged(request.http, fields.pop("_csrf", ""), has_token=False) or drafts.PAGE not in fields:
         return ask_to_sign_in(request, "", refusal)
+    fields.pop(_BACK, None)
     packed = drafts.pack(fields)
     response = ask_to_sign_in(request, fields[drafts.PAGE], refusal, warning=_KEPT if packed else _TOO_LONG)
     if packed:

@@ -177,8 +177,8 @@ $$;
 
 -- Gives dead letters their attempts again, in the order of their ids. One that has released its keys rejoins
 -- their queues at once, so that nothing gets ahead of it after the check for later work.
-CREATE FUNCTION postroom.retry(ids bigint[], out_of_order boolean, operator text, moment timestamptz) RETURNS text
-LANGUAGE plpgsql
+CREATE FUNCTION postroom.retry(ids bigint[], tickets bigint[], out_of_order boolean, operator text, moment timestamptz)
+RETURNS text LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off SET plan_cache_mode = force_generic_plan
 AS $$
@@ -191,6 +191,7 @@ DECLARE
 BEGIN
     PERFORM postroom.lock();
     FOR letter IN SELECT * FROM postroom.deliveries WHERE id = ANY (ids) AND state = 'dead' ORDER BY id FOR UPDATE LOOP
+        CONTINUE WHEN tickets <> '{}' AND coalesce(letter.ticket, 0) <> ALL (tickets);
         moves := NOT (letter.holds_keys OR postroom.is_place_free(letter));
         IF NOT out_of_order THEN
             later := postroom.later_work(letter, moves);

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from postroom.admin.dead_letters import read_tickets
 from postroom.admin.history import actions_on
 from postroom.admin.messages import (
     FIELDS,
@@ -45,11 +46,14 @@ async def show(request: ConsoleRequest) -> Response:
     if not (message := (await trace_each(database, [id])).get(id)):
         raise no_message(id)
     records = [delivery.record for delivery in message.deliveries]
+    causes = {each.id: await root_causes(database, each.id) for each in records if each.blocked_by}
+    roots = [cause.record for own in causes.values() for _, cause in own]
     return request.render(
         "message.html",
         message=message,
         stored=stored,
-        causes={each.id: await root_causes(database, each.id) for each in records if each.blocked_by},
+        causes=causes,
+        tickets=await read_tickets(database, (int(each.id) for each in [*records, *roots])),
         ahead=await messages_of(database, (ahead for each in records for ahead in each.blocked_by)),
         most_counted=MAX_COUNTED,
         actions=await actions_on(database, [each.id for each in records], _MOST_ACTIONS),

@@ -24,10 +24,34 @@ function patch(old, fresh) {
   for (const { name, value } of fresh.attributes) {
     if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
-  const olds = [...old.childNodes];
-  const freshes = [...fresh.childNodes];
-  freshes.forEach((node, index) => (olds[index] ? patch(olds[index], node) : old.append(node)));
-  olds.slice(freshes.length).forEach((node) => node.remove());
+  patchChildren(old, fresh);
+}
+
+// A child with a data-key is only ever patched into the fresh one with that key. Others pair up in order.
+function patchChildren(old, fresh) {
+  const keys = new Set([...fresh.children].map((node) => node.dataset.key));
+  const keyed = new Map();
+  for (const node of old.querySelectorAll(":scope > [data-key]")) {
+    if (keys.has(node.dataset.key)) keyed.set(node.dataset.key, node);
+    else node.remove();
+  }
+  let next = old.firstChild;
+  const takeNext = () => {
+    const taken = next;
+    next = next.nextSibling;
+    return taken;
+  };
+  for (const node of [...fresh.childNodes]) {
+    const key = node.dataset?.key;
+    const match = key === undefined ? next?.dataset?.key === undefined && next : keyed.get(key);
+    keyed.delete(key);
+    // Moving a row would take its focus, so drop the white space that a removed one has left before it.
+    while (match && next !== match && next.nodeType === Node.TEXT_NODE) takeNext().remove();
+    if (match && match === next) takeNext();
+    else old.insertBefore(match || node, next);
+    if (match) patch(match, node);
+  }
+  while (next) takeNext().remove();
 }
 
 async function refresh(parts) {
