@@ -24,7 +24,6 @@ from postroom.workflows.definition import run_of
 from postroom.workflows.signals import NOTICE_PREFIX, SIGNAL_PREFIX
 
 SQL = load_queries(__name__)
-PAGE = 1500  # messages
 NEWEST_DEAD = 1000  # of all dead letters, which are read whatever their age
 _MOST_DEAD = 100  # of one chain, outside the page
 _FOLD_FROM = 3
@@ -131,7 +130,7 @@ class ChainStory:
         return [each for each in self.processes if each.status in UNFINISHED]
 
 
-async def read_story(database: Database, id: str, after: int = 0, limit: int = PAGE) -> ChainStory | None:
+async def read_story(database: Database, id: str, after: int, limit: int) -> ChainStory | None:
     """The chain of the message `id`, or else the chain with that correlation id. None if there is neither.
 
     It has the first message, that message, and `limit` more past the seq `after`. Of a longer chain it also

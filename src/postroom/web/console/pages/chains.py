@@ -10,10 +10,12 @@ from postroom.admin.trace import no_message
 from postroom.web.console.requests import ConsoleRequest, optional_number, page
 from postroom.web.console.timeline import TimeAxis
 
+_PAGE = 1500  # messages
+
 
 async def story_context(request: ConsoleRequest, id: str) -> dict[str, Any]:
     """What story.html needs to show a message's chain."""
-    story = await read_story(request.runtime.database, id, optional_number(request, "cursor") or 0)
+    story = await read_story(request.runtime.database, id, optional_number(request, "cursor") or 0, _PAGE)
     if story is None:
         raise no_message(id)
     now = datetime.now(UTC)

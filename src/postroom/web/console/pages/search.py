@@ -91,7 +91,7 @@ async def _start(request: ConsoleRequest) -> int:
 
 
 async def _stories(database: Database, ids: list[str]) -> list[ChainStory]:
-    return [story for id in ids if (story := await read_story(database, id, limit=_SUMMARIZED))]
+    return [story for id in ids if (story := await read_story(database, id, 0, _SUMMARIZED))]
 
 
 routes = [page("/search", find)]
