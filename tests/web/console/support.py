@@ -34,6 +34,11 @@ def client(bus, actor="root", prefix="", **options):
     )
 
 
+def words(response):
+    assert response.status_code == 200, response.text
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", response.text)).split())
+
+
 def target(response, text):
     """Where the button with this text posts to."""
     [action] = re.findall(rf'action="([^"]+)"(?:(?!</form>).)*>{text}</button>', response.text, re.DOTALL)

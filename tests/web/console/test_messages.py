@@ -10,7 +10,7 @@ from postroom import App, Command, Retry
 from postroom.admin import messages as admin_messages
 from tests.support import eventually
 from tests.support.apps.admin_shop import Place, Shop, reaches
-from tests.web.console.support import client
+from tests.web.console.support import client, words
 
 
 @dataclass
@@ -18,11 +18,6 @@ class Pay(Command):
     units: int
     price: Decimal
     note: str
-
-
-def words(response):
-    assert response.status_code == 200, response.text
-    return " ".join(unescape(re.sub(r"<[^>]*>", "", response.text)).split())
 
 
 async def listed(root, path, **params):
