@@ -10,6 +10,7 @@ import os
 import shlex
 from collections.abc import Callable, Generator
 from contextlib import closing
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 import pytest
@@ -126,6 +127,7 @@ def _explore(item: pytest.Function, nextitem: pytest.Item | None, explorer: "Exp
     from postroom.testing.exploring.report import Counterexample
 
     first: list[_Phase] = []
+    has_passed = is_exhausted = False
     properties, duration = list(item.user_properties), 0.0
     with closing(cast("Generator[ExploredRun]", iter(explorer))) as runs:
         for run in runs:
@@ -152,8 +154,8 @@ def _explore(item: pytest.Function, nextitem: pytest.Item | None, explorer: "Exp
         phases = [_phase(item, "setup", lambda: None), _failed(item, "call", f"{error}\n{advice}")]
         phases.append(_phase(item, "teardown", lambda: None))
     else:
-        phases = first
-        vars(phases[1].report)["explored"] = [exploration.runs, exploration.exhausted]
+        phases, has_passed, is_exhausted = first, True, exploration.exhausted
+    vars(phases[-2].report)["explored"] = [has_passed, is_exhausted, explorer.runs]
     phases[-2].report.duration = duration
     if (wider := _tear_down_wider_fixtures(item, nextitem)).error:
         return [*phases, wider] if phases[-1].error else [*phases[:-1], wider]
@@ -228,11 +230,11 @@ def pytest_timeout_set_timer(item: pytest.Item, settings: Any) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
-    reports = terminalreporter.stats.get("passed", ())
+    reports = chain.from_iterable(terminalreporter.stats.values())
     found = [each.explored for each in reports if hasattr(each, "explored")]
     if found or config.getoption("explore"):
-        runs, exhausted = sum(runs for runs, _ in found), sum(exhausted for _, exhausted in found)
+        passed, exhausted, runs = map(sum, zip((0, 0, 0), *found, strict=True))
         terminalreporter.write_line(
-            f"postroom: explored tests that passed: {len(found):,}; their runs: {runs:,}; "
-            f"tests with every course tried: {exhausted:,}"
+            f"postroom: tests explored: {len(found):,}; passed: {passed:,}; "
+            f"with every course tried: {exhausted:,}; runs: {runs:,}"
         )

@@ -48,7 +48,7 @@ def test_a_suite_is_explored_and_a_failure_replays(run_pytest, tmp_path):
     assert ends["test_unrepeatable"].text.count("differs under the same choices") == 1
     assert "explore(runs=500)" in ends["test_wrong_marker"].text
     assert "6 failed, 10 passed, 1 skipped, 1 xfailed, 2 errors" in printed
-    assert "explored tests that passed: 6;" in printed
+    assert "tests explored: 14; passed: 6;" in printed, printed
     assert printed.count("\nsending\n") == 1  # the output of the replay alone
 
     failure = ends["test_asyncio[careless]"].text
@@ -56,6 +56,7 @@ def test_a_suite_is_explored_and_a_failure_replays(run_pytest, tmp_path):
     arguments = shlex.split(re.search(r"pytest (.* --explore-replay=\S+)", failure)[1])
     replayed = run_pytest(*arguments, plugins=plugins)
     assert "assert 10 == 5" in replayed and " 1 failed in " in replayed, replayed
+    assert "tests explored: 1; passed: 0; with every course tried: 0; runs: 1\n" in replayed
 
 
 def test_unused_it_imports_nothing_of_postroom(run_pytest, tmp_path):

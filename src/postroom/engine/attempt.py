@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Protocol, TypeGuard, TypeVar
 
+from postroom.engine.errors import SkipCause
 from postroom.engine.outbox import Outbox
 from postroom.engine.runtime import Runtime, running_projection
 from postroom.engine.slots import Slots
@@ -95,6 +96,7 @@ class Attempt:
         "read_error",
         "reads",
         "runtime",
+        "skip_cause",
         "slots",
         "start_check",
         "step",
@@ -135,6 +137,7 @@ class Attempt:
         self.has_read = False  # through `read`
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
         self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
+        self.skip_cause: SkipCause | None = None  # once it has ended as skipped
         self.wakes = False  # whether its success wakes what is parked, or was Early, on its first key
         # Run after the step, and awaited if need be. One that raises fails it.
         self.final_checks: list[Callable[[], Awaitable[None] | None]] = []

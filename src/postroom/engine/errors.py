@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError
+from typing import Literal
 
 from postroom.model.errors import Reject, describe, leaves, storable
 
@@ -13,9 +14,16 @@ DEPLOY_DELAY = 1.0
 # Python's text for awaiting what is not awaitable, before and since 3.14.
 _NEEDLESS_AWAIT = re.compile(r"object \w+ can't be used in 'await' expression|'\w+' object can't be awaited")
 
+# The skips that the order of deliveries can cause.
+SkipCause = Literal["not_started", "saga_finished", "run_finished", "slip_moved_on"]
+
 
 class Skip(Exception):
-    """The delivery ends with nothing done."""
+    """The delivery ends with nothing done. `cause` is not stored: `explore` chooses its advice by it."""
+
+    def __init__(self, reason: str, cause: SkipCause | None = None) -> None:
+        super().__init__(reason)
+        self.cause = cause
 
 
 class Early(Skip):
@@ -26,7 +34,7 @@ class Early(Skip):
     """
 
     def __init__(self, reason: str, once_started: str) -> None:
-        super().__init__(reason)
+        super().__init__(reason, "not_started")
         self.once_started = once_started
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from postroom.engine.attempt import Attempt, HandlerStep
-from postroom.engine.errors import DEPLOY_DELAY, Early, Park, PermanentFailure, Postpone, Skip
+from postroom.engine.errors import DEPLOY_DELAY, Early, Park, PermanentFailure, Postpone, Skip, SkipCause
 from postroom.engine.outbox import not_a_message
 from postroom.model.ancestry import Ancestry, Lineage, Reply
 from postroom.model.codec import codec_for
@@ -30,6 +30,9 @@ from postroom.wiring.states import check_marks, check_state, id_text, require_on
 from postroom.wiring.wiring import Wiring
 
 _registered: WeakSet[type] = WeakSet()  # on any module
+
+# The code that rejects a command, where an event would be skipped.
+REFUSAL_CODES: Mapping[SkipCause, str] = {"not_started": "no_saga", "saga_finished": "saga_finished"}
 
 
 class SagaTarget(NamedTuple):
@@ -191,7 +194,7 @@ class SagaHandler:
                 "start, as in wait=3600, or wait=0 to skip them.",
             )
         if not step.wait:
-            raise _refusal(message, f"{label} has not started.", "no_saga")
+            raise _refusal(message, f"{label} has not started.", "not_started")
         if attempt.claim.overdue:  # it releases the key, which the starter needs
             raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", releases_keys=True)
         raise Park(f"{label} has not started.", step.wait)
@@ -232,8 +235,8 @@ def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> 
     return id
 
 
-def _refusal(message: object, reason: str, code: str) -> Exception:
-    return Reject(reason, code=code) if isinstance(message, Command) else Skip(reason)
+def _refusal(message: object, reason: str, cause: SkipCause) -> Exception:
+    return Reject(reason, code=REFUSAL_CODES[cause]) if isinstance(message, Command) else Skip(reason, cause)
 
 
 def _pending_timeouts(timeouts: Sequence[str], attempt: Attempt, completed: bool) -> list[str]:

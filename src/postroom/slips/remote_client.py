@@ -148,7 +148,7 @@ class RemoteRouteStep(RouteStep):
         state.starts_at = None
         if state.request:
             machine.apply_request()
-            return failed(attempt, Skip("The slip was cancelled or revised."))
+            return failed(attempt, Skip("The slip was cancelled or revised.", "slip_moved_on"))
         if call.answer:
             machine.take_answer()
         else:

@@ -142,7 +142,7 @@ class RouteStep(HandlerStep):
         command = self._command or codec_for(StepCommand).decode(stored.payload, stored.version)
         loaded, self._loaded = self._loaded or await _load(attempt, command.slip_id or stored.id), None
         if not loaded or loaded.state.step != stored.id:
-            return Skip("The slip has gone on without it.")
+            return Skip("The slip has gone on without it.", "slip_moved_on")
         self._moved, now = loaded.row, runtime.database.now()
         # This outbox checks no routes: a next step that cannot be routed must fail itself, and not this one.
         machine = SlipStateMachine(loaded.state, Outbox(None, now, attempt.envelope), now, runtime.wiring)
@@ -169,7 +169,7 @@ class RouteStep(HandlerStep):
             self._succeed(machine, self._result)
         elif state.request:
             machine.apply_request()
-            return failed(attempt, Skip("The slip was cancelled or revised."))
+            return failed(attempt, Skip("The slip was cancelled or revised.", "slip_moved_on"))
         elif self._lacks_document:
             machine.send(task)
             return failed(attempt, Skip("It is sent again, with the document that its route now needs."))

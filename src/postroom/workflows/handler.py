@@ -163,7 +163,7 @@ class WorkflowStep(HandlerStep):
         if head:
             return head
         if document:
-            raise Skip(f"{label} has finished.")
+            raise Skip(f"{label} has finished.", "run_finished")
         if definition.wait is None:
             raise Early(
                 f"{label} has not started.",
@@ -172,7 +172,7 @@ class WorkflowStep(HandlerStep):
                 "wait=3600, or wait=0 to skip them.",
             )
         if not definition.wait:
-            raise Skip(f"{label} has not started.")
+            raise Skip(f"{label} has not started.", "not_started")
         if attempt.claim.overdue:  # it releases the key, which the command needs
             raise PermanentFailure(f"{label} did not start within {definition.wait:g} s.", releases_keys=True)
         raise Park(f"{label} has not started.", definition.wait)

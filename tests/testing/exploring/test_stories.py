@@ -3,11 +3,25 @@
 
 import asyncio
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
 
-from postroom import Aggregate, App, Command, Context, Event, Saga, View, applies, handles, starts
+from postroom import (
+    Aggregate,
+    App,
+    Command,
+    Context,
+    Event,
+    Flow,
+    Reject,
+    Saga,
+    View,
+    applies,
+    handles,
+    starts,
+)
 from postroom.testing import Counterexample, Harness, explore
 
 
@@ -338,3 +352,72 @@ async def test_a_chain_without_a_key():
         """,
         crashes=0,
     )
+
+
+async def advice_for(scenario):
+    with pytest.raises(Counterexample) as caught:
+        await explore(scenario, crashes=0)
+    return " ".join(str(caught.value).partition("Likely fix:")[2].split())
+
+
+async def test_the_advice_for_an_early_event_holds_when_its_reason_is_cut_short():
+    async def scenario():
+        app, id = App("shop"), "a" * 150
+
+        @app.saga
+        @dataclass
+        class Checkout(Saga):
+            @starts(by="id")
+            async def placed(self, event: Placed) -> None: ...
+
+            @handles(by="id")
+            async def paid(self, event: Paid) -> None: ...
+
+        async with Harness(app) as harness:
+            await asyncio.gather(harness.publish(Placed(id)), harness.publish(Paid(id)))
+
+    assert "Paid reached Checkout before its start" in await advice_for(scenario)
+
+
+async def test_a_rejection_in_the_words_of_the_engine_gets_no_advice_about_sagas():
+    async def scenario():
+        app, orders = App("shop"), []
+
+        @app.handler
+        async def order(command: Order) -> None:
+            orders.append(command.id)
+
+        @app.handler
+        async def pay(command: Pay) -> None:
+            if not orders:
+                raise Reject("The sale has not started.")
+            orders.clear()
+
+        async with Harness(app) as harness:
+            await harness.send_all([Order("a"), Pay("a")])
+        check(not orders, "unpaid")
+
+    assert (await advice_for(scenario)).startswith("shop.order and shop.pay share no key")
+
+
+async def test_an_event_that_is_late_for_a_workflow_gets_advice_about_workflows():
+    async def scenario():
+        app = App("shop")
+
+        @app.workflow(by="id", receives={Paid: "id"})
+        async def collect(command: Order, flow: Flow) -> str:
+            with suppress(TimeoutError):
+                await flow.receive(Paid, timeout=60)
+                return "paid"
+            return "unpaid"
+
+        @app.handler
+        async def pay(command: Pay, ctx: Context) -> None:
+            ctx.publish(Paid(command.id))
+
+        async with Harness(app) as harness:
+            receipt = await harness.send(Order("a"))
+            await asyncio.gather(harness.send(Pay("a")), harness.advance(60))
+            check((await harness.outcome(receipt)).result == "paid", "the payment is lost")
+
+    assert "after that run had finished. Let the workflow wait" in await advice_for(scenario)

@@ -31,7 +31,7 @@ def _for_crash(detour: Detour, course: Course) -> Advice:
     lost, later = detour.move, course.taken[detour.end + 1 :]
     again = [each for each in later if each.actor == lost.actor]
     between = later[: later.index(again[-1])] if again else []
-    if again and again[-1].outcome.startswith("skipped: The slip"):
+    if again and again[-1].refusal == "slip_moved_on":
         return Advice(
             f"{lost.who} took effect outside, but never committed, so the slip did not undo it. Undo it in "
             "that case too:",
@@ -70,16 +70,22 @@ def _for_sign(detour: Detour, course: Course) -> Advice | None:
     since = course.taken[detour.begin :]
     involved = [each for each in course.taken if each.actor in (held.actor, rival.actor)]
     delayed = {_kind(held.what), *(_kind(sent) for m in involved if m.actor == held.actor for sent in m.sent)}
-    if early := next((each for each in since if _was_refused(each, "has not started")), None):
+    if early := next((each for each in since if each.refusal == "not_started"), None):
         return Advice(
             f"{_kind(early.what)} reached {early.who} before its start. Give the saga's step, or the "
             "workflow, a wait, so that the message is kept until then:",
             "wait=timedelta(hours=1)",
         )
-    if late := next((m for m in since if _was_refused(m, "has finished") and _kind(m.what) in delayed), None):
+    refused = [each for each in since if each.refusal and _kind(each.what) in delayed]
+    if late := next((each for each in refused if each.refusal == "saga_finished"), None):
         return Advice(
             f"{_kind(late.what)} reached {late.who} after that saga had finished. Put off complete() while "
             "it can still come, and let its step make up for being late."
+        )
+    if late := next((each for each in refused if each.refusal == "run_finished"), None):
+        return Advice(
+            f"{_kind(late.what)} reached {late.who} after that run had finished. Let the workflow wait for "
+            "it while it can still come, or give it a handler that makes up for its being late."
         )
     if held.kind == "follow":
         readers = (each for each in reversed(passing) if view_read(each) == held.who)
@@ -97,7 +103,7 @@ def _for_sign(detour: Detour, course: Course) -> Advice | None:
             "to the system that it calls, so that the second call has no effect. A key that both deliveries "
             "share makes such reruns rare."
         )
-    if any(sent.startswith("the cancellation of run") for each in involved for sent in each.sent):
+    if any(each.cancels_run for each in involved):
         return Advice(
             "A workflow can be cancelled at any await, also that of a call which has taken effect. Give that "
             "call an undo=, or make it inside the try that cleans up."
@@ -129,8 +135,7 @@ def _for_order(detour: Detour, course: Course) -> Advice | None:
             "must come second, give it:",
             f'after=["{held.who}"]',
         )
-    sent = {message for each in course.taken for message in each.sent}
-    is_awaited = {f"the end of {held.what}", f"the end of {rival.what}"} & sent
+    is_awaited = any(each.reported & {held.message, rival.message} for each in course.taken)
     if is_awaited and any({held.what, rival.what} <= set(each.sent) for each in course.taken):
         return Advice(
             f"Calls that a workflow makes together run in either order. Await {_kind(held.what)} before it "
@@ -154,10 +159,6 @@ def _for_stale_read(reader: Move, model: str) -> Advice:
         f"{reader.who} relied on {model}, which trails the log, whatever the keys. Decide from an aggregate, "
         "with ctx.load, or put what it needs in the message."
     )
-
-
-def _was_refused(move: Move, reason: str) -> bool:
-    return move.outcome.startswith(("skipped", "rejected")) and move.outcome.endswith(f" {reason}.")
 
 
 def _are_siblings(one: Move, other: Move) -> bool:

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal
 
+from postroom.engine.errors import SkipCause
+
 MoveKind = Literal["call", "clock", "start", "load", "commit", "crash", "follow"]
 # Among a move's reads or writes, it stands for all that there is.
 EVERYTHING = "everything"
@@ -32,6 +34,9 @@ class Move:
     writes: set[str] = field(default_factory=set)
     sent: list[str] = field(default_factory=list)  # the messages that it committed
     outcome: str = ""  # how a commit ended, if not in a plain success
+    refusal: SkipCause | None = None  # why the engine skipped or rejected its message
+    reported: set[str] = field(default_factory=set)  # the paths of the commands whose ends it told a workflow
+    cancels_run: bool = False  # it asked to cancel a workflow's run
 
 
 # Returns one of the moves. There is at least one, and the plain run takes the first.

@@ -71,7 +71,7 @@ class Explorer:
         self._replay_hint = replay_hint
         self._everywhere = everywhere
         self._search = OrderSearch(seed, crashes)
-        self._runs = 0
+        self.runs = 0  # so far, without those that shrink a failure
         self._free_moves = _MAX_FREE_MOVES
         self._verdict: Exception | None = None
 
@@ -85,16 +85,16 @@ class Explorer:
         if self._verdict:
             raise self._verdict
         if self._replay is not None:
-            return Exploration(runs=self._runs, distinct=self._runs, exhausted=False)
-        return Exploration(self._runs, self._search.distinct, self._search.tree.is_exhausted)
+            return Exploration(runs=self.runs, distinct=self.runs, exhausted=False)
+        return Exploration(self.runs, self._search.distinct, self._search.tree.is_exhausted)
 
     def _explore(self) -> Generator[ExploredRun, None, Exception | None]:
         search = self._search
-        while self._runs < self._budget and not search.tree.is_exhausted:
+        while self.runs < self._budget and not search.tree.is_exhausted:
             search.begin()
             yield (run := self._searching_run())
-            self._runs += 1
-            if self._runs == 1:
+            self.runs += 1
+            if self.runs == 1:
                 if run.error is not None:
                     return self._report(run)
                 if not run.harnesses:
@@ -131,7 +131,7 @@ class Explorer:
 
     def _run_replay(self, plan: Plan) -> Generator[ExploredRun, None, Exception | None]:
         yield (run := self._planned_run(plan))
-        self._runs += 1
+        self.runs += 1
         if run.error is not None:
             return self._report(run)
         if not run.harnesses:
@@ -162,7 +162,7 @@ class Explorer:
 
     def _report(self, run: ExploredRun) -> Exception:
         assert run.error is not None
-        found_in = None if self._replay is not None else self._runs
+        found_in = None if self._replay is not None else self.runs
         return counterexample(run.course, run.error, found_in, self._replay_hint)
 
 

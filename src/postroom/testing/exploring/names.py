@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from postroom.engine.notices import CommandEnded
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import Message
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage
 from postroom.testing.exploring.course import Course, Move, MoveKind
 from postroom.testing.exploring.words import Words
+from postroom.workflows.signals import WorkflowSignal
 
 SQL = load_queries(__name__)
 
@@ -65,6 +67,11 @@ class Names:
             if move:
                 move.sent.append(self.words.of_message(message) + (" with a delay" if is_delayed else ""))
                 move.writes.update(["log", f"stream:{message.stream}"] if message.stream else ["log"])
+                match self.words.decoded.get(message.id):
+                    case CommandEnded(id=command) if command in self._paths:
+                        move.reported.add(self._paths[command])
+                    case WorkflowSignal(kind="cancel"):
+                        move.cancels_run = True
 
 
 def call_name(method: str, arguments: Sequence[object]) -> str:

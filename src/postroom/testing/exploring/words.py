@@ -27,6 +27,7 @@ class Words:
     def __init__(self, types: Mapping[str, type]) -> None:
         self._types = {stored_name(CommandFailed): CommandFailed, **types}
         self._messages: dict[str, str] = {}  # by id
+        self.decoded: dict[str, object] = {}  # by id, those that were put in words and could be read
         self._ids: dict[str, str] = {}
 
     def steady(self, text: str) -> str:
@@ -47,6 +48,7 @@ class Words:
             return "a schedule's timer"
         try:
             message: Any = codec_for(self._types[stored.name]).decode(stored.payload, stored.version)
+            self.decoded[stored.id] = message
             return self._of_own(message, stored) or repr(message)
         except Exception:  # nothing in the app takes it, or its handler will fail on it
             fields = json.loads(stored.payload or "{}")
