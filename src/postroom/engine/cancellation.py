@@ -105,11 +105,13 @@ def _require_abortable(message: StoredMessage) -> None:
         raise Conflict(f"{start}: {message.name} is one of postroom's own commands, which must run.")
 
 
-async def cancel_named(database: Database, timer: str) -> bool:
-    """What `Bus.cancel` does with a timer's name."""
+async def cancel_named(database: Database, timer: str, only: str | None = None) -> bool:
+    """What `Bus.cancel` does with a timer's name. With `only`, it spares a command that has another id."""
     tried = None
     # A sender may replace the command between the read and the write, and then its successor is the one.
-    while (command := await read_timer(database, timer)) and command.seq != tried:
+    while (
+        (command := await read_timer(database, timer)) and command.seq != tried and only in (None, command.id)
+    ):
         if await _cancel(database, CommandToCancel(command.seq, command, "withdrawn")):
             return True
         tried = command.seq

@@ -148,7 +148,10 @@ class Views:
         return total
 
     def _search(self, kind: type[V], conditions: Conditions) -> Search[V]:
-        return Search(self._database, _key(kind), indexes_of(kind), partial(_document, kind), conditions)
+        return Search(self._database, _key(kind), indexes_of(kind), partial(self._decode, kind), conditions)
+
+    def _decode(self, kind: type[V], row: Row) -> V:
+        return _document(kind, row)
 
     async def _require_comparable(self, kind: type[V], conditions: Conditions) -> None:
         """Explains an empty answer that comes from comparing times with and without a zone."""

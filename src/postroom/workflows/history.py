@@ -62,11 +62,14 @@ class Turn(NamedTuple):
     at: int  # in microseconds
     entry: Entry
     steps: Sequence[RecordedStep]
+    # The numbers of the waits that it ended with no entry of their own. Only people need these, not a replay.
+    received: Sequence[int] = ()
+    withdrawn: Sequence[int] = ()
 
     @classmethod
     def read(cls, data: Sequence[Any]) -> "Turn":
-        mark, at, entry, steps = data
-        return cls(mark, at, Entry(*entry), [RecordedStep(*step) for step in steps])
+        mark, at, entry, steps, *waits = data
+        return cls(mark, at, Entry(*entry), [RecordedStep(*step) for step in steps], *waits)
 
 
 @dataclass

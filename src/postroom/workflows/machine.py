@@ -51,7 +51,21 @@ _SHOWN_CONTENT = 1500
 
 
 class Divergence(PermanentFailure):
-    """A replay asks for other steps than were recorded."""
+    """A replay asks for other steps than were recorded.
+
+    `recorded` is the step that it did not find again, or None if it could not read a message of the history.
+    `requested` is the step that it asked for in that place. If there is none, `instead` says what it did.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        recorded: RecordedStep | None = None,
+        requested: RecordedStep | None = None,
+        instead: str = "",
+    ) -> None:
+        super().__init__(reason)
+        self.recorded, self.requested, self.instead = recorded, requested, instead
 
 
 class Restart(BaseException):
@@ -493,7 +507,7 @@ class Machine:
         except Exception as error:
             self._fail(error)
         if not is_same:
-            self._fail(self._divergence(recorded, _shown(asked)))
+            self._fail(self._divergence(recorded, asked))
 
     def _require_room(self) -> None:
         if self._numbered >= history.MAX_STEPS:
@@ -516,12 +530,15 @@ class Machine:
         begun = [asked for _, asked in self.begun]
         new = [*begun[first_new:], *reversed(begun[:first_new])]
         if asked := next((each for each in new if each.branch == recorded.branch), new[0] if new else None):
-            return self._divergence(recorded, _shown(asked))
+            return self._divergence(recorded, asked)
         if self.ending:
-            return self._divergence(recorded, f"nothing: the function has ended as {self.ending.status}")
-        return self._divergence(recorded, f"nothing: it waits for {', '.join(self.waiting_for())}")
+            return self._divergence(recorded, None, f"the function has ended as {self.ending.status}")
+        return self._divergence(recorded, None, f"it waits for {', '.join(self.waiting_for())}")
 
-    def _divergence(self, recorded: RecordedStep, requested: str) -> Divergence:
+    def _divergence(
+        self, recorded: RecordedStep, asked: RecordedStep | None, instead: str = ""
+    ) -> Divergence:
+        requested = _shown(asked) if asked else f"nothing: {instead}"
         advice = (
             "Nothing was sent. Roll the code back, or keep the old steps for old runs: raise the workflow's "
             f"version, and put the change under `if flow.version >= {self.version + 1}:`. If a value differs "
@@ -529,7 +546,10 @@ class Machine:
         )
         error = Divergence(
             f"The run {self.id!r} of {self.definition.name} differs from its history.\n"
-            f"  recorded:  {_shown(recorded)}\n  requested: {requested}\n{advice}"
+            f"  recorded:  {_shown(recorded)}\n  requested: {requested}\n{advice}",
+            recorded,
+            asked,
+            instead,
         )
         return with_advice(error, f"A run of {self.definition.name} differs from its history. {advice}")
 

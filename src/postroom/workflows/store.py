@@ -57,10 +57,14 @@ async def load_head(documents: Source, names: Sequence[str], id: str) -> StoredD
 
 
 async def load_pages(documents: Source, head: Head, first: int = 0) -> list[StoredDocument]:
+    return await load_numbered_pages(documents, head, range(first, head.pages))
+
+
+async def load_numbered_pages(documents: Source, head: Head, numbers: Sequence[int]) -> list[StoredDocument]:
     pages = []
-    for start in range(first, head.pages, _PAGES_PER_READ):
-        numbers = range(start, min(start + _PAGES_PER_READ, head.pages))
-        for page in await documents.get_all([(PAGES, f"{head.run}/{number}") for number in numbers]):
+    for start in range(0, len(numbers), _PAGES_PER_READ):
+        wanted = [(PAGES, f"{head.run}/{number}") for number in numbers[start : start + _PAGES_PER_READ]]
+        for page in await documents.get_all(wanted):
             if page is None:
                 raise HistoryGone("A page of the run's history is gone.")
             pages.append(page)

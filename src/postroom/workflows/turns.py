@@ -119,8 +119,10 @@ class RunTurn:
         if self._entry:
             outbox = self._outbox()
             steps = self._send(outbox) if self._may_send else []
+            withdrawn = [wait.number for wait in machine.withdrawn if wait.is_withdrawn]
+            received = [wait.number for wait in machine.withdrawn if not wait.is_withdrawn]
             await self._withdraw(outbox)
-            turn = Turn(random_bits(), machine.now, self._entry, steps)
+            turn = Turn(random_bits(), machine.now, self._entry, steps, received, withdrawn)
             is_restart = machine.is_over and machine.status == "restarted"
             live.place = store.append(head, turn, chain, [] if is_restart else writes)
             head.calls, head.waiting_for = machine.calls, machine.waiting_for()

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, cast
 
 from pydantic_core import from_json
 
@@ -20,7 +19,7 @@ from postroom.storage.log import read_messages
 from postroom.storage.progress import read_dead_calls, read_unbegun
 from postroom.storage.queries import load_queries
 from postroom.storage.queue import cancel_timer
-from postroom.storage.rows import StoredDocument, StoredMessage, from_microseconds
+from postroom.storage.rows import StoredDocument, StoredMessage
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.workflows import store
@@ -28,6 +27,7 @@ from postroom.workflows.declaration import definitions, is_declared, names_of
 from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.history import Head
 from postroom.workflows.signals import SIGNAL_PREFIX, StepAddress, notice_name, send_signal, signal_name
+from postroom.workflows.step_index import StepRecord, read_step_page
 
 SQL = load_queries(__name__)
 STATUSES = (*store.OPEN, *store.FINISHED)
@@ -237,49 +237,6 @@ def _check_reason(reason: object) -> str:
     return storable(reason)
 
 
-class StepRecord(NamedTuple):
-    """A step, or an event or a cancellation that came, which has no number.
-
-    `state` is "done", "rejected", "failed", "due" or "pending". A receive or a withdrawn wait has no end in
-    the history, so without one a wait is "waited". `detail` is the result as JSON, the reason or the actor.
-    """
-
-    number: int | None
-    branch: str
-    kind: str
-    name: str
-    content: str
-    id: str
-    began_at: datetime
-    ended_at: datetime | None
-    state: str
-    detail: str
-
-
 async def read_steps(runtime: Runtime, workflow: object, id: str) -> list[StepRecord]:
-    """A run's history in order, for people. It needs no class. Raises NotFound."""
-    names, turns, tried = names_of(runtime.wiring, workflow), None, None
-    while turns is None:
-        document = await store.load_head(runtime.documents, names, check_text("id", id))
-        if not (document and document.status in STATUSES) or document.revision == tried:
-            raise NotFound(f"No run of {names[0]} has the id {id!r}.")
-        tried = document.revision
-        with suppress(store.HistoryGone):
-            turns = await store.load_turns(runtime.documents, Head.read(document.data))
-    records: list[StepRecord] = []
-    places: list[int] = []  # of each step among the records
-    for _, time, entry, steps in turns:
-        at, text = from_microseconds(time), entry.payload or ""
-        if entry.kind in ("start", "event"):
-            records.append(StepRecord(None, "", entry.kind, entry.name, text, entry.id, at, at, "done", ""))
-        elif entry.kind == "cancel":
-            records.append(StepRecord(None, "", "cancel", "", text, "", at, at, "done", entry.name))
-        elif entry.kind not in ("child", "wake"):
-            place = places[entry.step]
-            records[place] = records[place]._replace(ended_at=at, state=entry.kind, detail=text)
-        for step in steps:
-            state = {"publish": "done", "call": "pending", "undo": "pending"}.get(step.kind, "waited")
-            what = step.branch, step.kind, step.name, step.content, step.id
-            places.append(len(records))
-            records.append(StepRecord(len(places) - 1, *what, at, at if state == "done" else None, state, ""))
-    return records
+    """A run's whole history in order, for people. It needs no class. Raises NotFound."""
+    return (await read_step_page(runtime, names_of(runtime.wiring, workflow), id)).steps

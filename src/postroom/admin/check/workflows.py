@@ -1,7 +1,5 @@
 """Replays the open runs of workflows on the new code."""
 
-import re
-
 from postroom.admin.check.ownership import Ownership
 from postroom.admin.check.report import CheckReport
 from postroom.admin.check.states import RESTORE, stored_documents
@@ -13,9 +11,6 @@ from postroom.workflows.declaration import definitions
 from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.machine import Divergence
 from postroom.workflows.store import OPEN, collection, replay_stored
-
-# The kinds and the names of the two steps that a divergence shows, without their content.
-_STEP = re.compile(r"^  (?:recorded|requested): +(\w+(?: [A-Za-z_][\w.]*)?)", re.MULTILINE)
 
 
 async def check_workflows(runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
@@ -45,7 +40,8 @@ async def _replay(
     try:
         await replay_stored(runtime.documents, definition, runtime.wiring.types, document)
     except Divergence as error:  # it names its own fix
-        report.add("diverged", subject, id, str(error), "", tuple(_STEP.findall(str(error))))
+        like = tuple(step and (step.kind, step.name) for step in (error.recorded, error.requested))
+        report.add("diverged", subject, id, str(error), "", like)
     except Postpone as error:
         fix = "Keep a worker of the newer version until they have ended."
         report.add("unhandled", subject, id, str(error), fix, document.version)

@@ -26,7 +26,8 @@ from postroom.model.errors import NotFound, nearest
 from postroom.workflows import store
 from postroom.workflows.declaration import definitions, names_of
 from postroom.workflows.history import Head
-from postroom.workflows.workflows import STATUSES, StepRecord, WorkflowRecord, Workflows, read_steps
+from postroom.workflows.step_index import StepRecord
+from postroom.workflows.workflows import STATUSES, WorkflowRecord, Workflows, read_steps
 
 
 @click.group()

@@ -13,16 +13,22 @@ from postroom.bus import Bus
 from postroom.web.access import Access
 from postroom.web.console.pages import (
     chains,
+    commands,
     dead_letters,
+    erasure,
     flowchart,
     handlers,
+    limits,
     messages,
     overview,
     sagas,
+    schedules,
     search,
     sign_in,
     slips,
     streams,
+    views,
+    workflows,
     worklist,
 )
 from postroom.web.console.rendering import templates
@@ -45,6 +51,12 @@ _PAGES: list[ConsolePage] = [
     *slips.routes,
     *worklist.routes,
     *flowchart.routes,
+    *workflows.routes,
+    *schedules.routes,
+    *limits.routes,
+    *commands.routes,
+    *views.routes,
+    *erasure.routes,
 ]
 
 

@@ -1,0 +1,19 @@
+-- name: page
+-- A name outlasts a command that was cancelled by its id.
+SELECT n.name, m.id, m.name, coalesce(m.due_at, m.created_at), n.since,
+    (SELECT expires_at FROM postroom.unstarted_commands WHERE seq = n.seq),
+    (EXISTS (SELECT 1 FROM postroom.delayed_messages WHERE seq = n.seq)
+        OR EXISTS (SELECT 1 FROM postroom.log WHERE seq = n.seq) OR m.id IS NOT NULL AND m.due_at IS NULL)
+    AND EXISTS (SELECT 1 FROM postroom.unstarted_commands WHERE seq = n.seq)
+    AND NOT EXISTS (SELECT 1 FROM postroom.outcomes WHERE seq = n.seq)
+FROM (SELECT * FROM postroom.named_timers WHERE name >= :start ORDER BY name LIMIT :limit) AS n {with_message}
+ORDER BY n.name;
+
+-- name: with_message (sqlite)
+LEFT JOIN postroom.messages m ON m.seq = n.seq
+
+-- name: with_message (postgres)
+LEFT JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = n.seq LIMIT 1) AS m ON true
+
+-- name: record
+INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'cancel', :subject, :actor, {now});
