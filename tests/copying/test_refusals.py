@@ -9,9 +9,9 @@ import pytest
 from postroom import ConfigurationError, Conflict, NotFound
 from postroom.storage import copying
 from postroom.storage.rows import StorageError
-from tests.copying.databases import copy, has_tables
 from tests.copying.office import Note, app, seen
 from tests.support.bus import direct, sql
+from tests.support.copying import copy, has_tables
 
 
 async def fill(url, count=3, text="note"):

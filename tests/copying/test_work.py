@@ -1,19 +1,21 @@
 """Work that was in flight goes on in the target."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
-from postroom import Conflict, NotFound
+from postroom import App, Conflict, Event, NotFound, View, applies
 from postroom.demo import app as shop
 from postroom.demo.orders import make_up_orders, read_orders
 from postroom.demo.run import read_totals, send_orders
 from postroom.demo.simulation import do_work
 from postroom.testing import Harness
-from tests.copying.databases import copy
 from tests.copying.office import Call, Filed, Files, Note, app, seen, troubles
 from tests.support.apps import depot, trips
 from tests.support.bus import sql
+from tests.support.copying import copy
 from tests.support.serial import serial_loop
 from tests.support.waiting import eventually
 
@@ -108,6 +110,48 @@ async def test_saved_cursors_stay_good_and_later_ones_of_the_source_are_refused(
         assert [text for _, text in await read(bus, before[0][0], 3)] == ["b", "unnumbered", "c"]
         with pytest.raises(NotFound):
             await read(bus, lost, 1)
+
+
+@dataclass
+class Priced(Event):
+    article: str
+    price: Decimal
+
+
+@dataclass
+class Price(View, indexes=[("price",)]):
+    price: Decimal = Decimal(0)
+
+    @applies(by="article")
+    def priced(self, event: Priced):
+        self.price = event.price
+
+
+async def test_a_views_index_comes_along_and_is_kept_up(urls):
+    source, target = urls
+    prices = App("prices")
+    prices.view(Price)
+    entries = "SELECT id, index_id, key FROM postroom.read_model_index_entries"
+
+    async def dearest(bus):
+        return [each.id for each in await bus.views.find(Price, where={"price__gt": 2}, order_by="-price")]
+
+    async with prices.connect(source) as bus:
+        given = {"é": "9.5", "Z": "10", "a": "10.00", "cheap": "1"}
+        await bus.send_all([Priced(article, Decimal(price)) for article, price in given.items()])
+        await bus.drain()
+    await copy(source, target)
+
+    assert sorted(sql(target, entries)) == sorted(sql(source, entries))
+    async with prices.connect(target) as bus:
+        assert await dearest(bus) == ["Z", "a", "é"]
+        await bus.send_all([Priced("cheap", Decimal(11)), Priced("a", Decimal(2)), Priced("new", Decimal(3))])
+        await bus.drain()
+        assert await dearest(bus) == ["cheap", "Z", "é", "new"]
+        assert await bus.views.count(Price, where={"price__lte": 3}) == 2
+    index = "SELECT id, state FROM postroom.read_model_indexes"
+    assert sql(target, index) == [(sql(source, index)[0][0], "ready")]
+    assert len(sql(target, entries)) == 5
 
 
 async def test_a_dead_workers_claim_is_taken_over_and_pruned_numbers_stay_used(urls):

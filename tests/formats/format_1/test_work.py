@@ -11,6 +11,7 @@ from postroom import App, ConfigurationError, Conflict, open_store
 from postroom.testing import Harness
 from tests.formats.fixtures import Fixtures, locations
 from tests.support.bus import sql
+from tests.support.copying import copy
 
 from .shop import (
     DELIVERY,
@@ -39,6 +40,20 @@ async def test_a_database_goes_on_with_its_work(url):
     await FIXTURES.restore(url)
     async with shop().connect(url) as bus:
         await all_is_as_it_was_left(bus, url)
+    await its_work_goes_on(url)
+
+
+@pytest.mark.no_schema
+@pytest.mark.parametrize("to", ["postgres", "sqlite"])
+async def test_a_copy_in_the_other_store_goes_on_with_its_work(sqlite_url, postgres_url, to):
+    source, target = (sqlite_url, postgres_url) if to == "postgres" else (postgres_url, sqlite_url)
+    await FIXTURES.restore(source)
+    assert (await copy(source, target)).projections == ["ledger"]
+    await its_work_goes_on(target)
+
+
+async def its_work_goes_on(url):
+    async with shop().connect(url) as bus:
         await used_ids_are_known(bus)
         written_at = (await bus.admin.trace("done"))[0].envelope.created_at
 
