@@ -3,7 +3,8 @@ FROM postroom.messages m WHERE m.stream = r.stream ORDER BY m.stream_version DES
 
 -- name: erasure_mark
 -- It ends the ids in watermarks, and changes whenever the stream's events are rewritten. So no earlier snapshot fits.
-coalesce((SELECT '/' || revision FROM postroom.process_states WHERE collection = 'erased_stream' AND id = r.stream), '')
+-- A process with no Personal mark reads it too, since a release that has one may be erasing.
+coalesce('/' || erased.revision, '')
 
 -- name: pages (sqlite)
 -- For each range: the stream's last version and id, the id at `after`, and the events as one text. A row
@@ -15,7 +16,9 @@ SELECT (SELECT m.stream_version {newest}), (SELECT m.id || {erasure_mark} {newes
         FROM postroom.messages m
         WHERE m.stream = r.stream AND m.stream_version > r.after AND m.stream_version <= r.until
         ORDER BY m.stream_version))
-FROM {unpack StreamRange FROM :ranges} AS r ORDER BY r.ordinal;
+FROM {unpack StreamRange FROM :ranges} AS r
+LEFT JOIN postroom.process_states erased ON erased.collection = 'erased_stream' AND erased.id = r.stream
+ORDER BY r.ordinal;
 
 -- name: pages (postgres)
 SELECT * FROM postroom.read_streams(:ranges::jsonb);
