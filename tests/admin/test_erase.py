@@ -42,6 +42,7 @@ from postroom.storage import queue
 from tests.support.bus import is_sqlite, sql
 from tests.support.servers import postgres_binaries
 from tests.support.timings import set_timings
+from tests.support.waiting import eventually
 
 ANN, BOB = 'ann"é@example.com', "bob@example.com"
 Email = Annotated[str, Personal("person", by="person")]
@@ -368,6 +369,120 @@ async def test_an_earlier_erasure_does_not_end_a_later_one_that_has_pending_work
         assert [each["email"] for each in payloads(url, "Enrol")] == [""]
 
 
+@dataclass
+class Greet(Command):
+    person: str
+
+
+@dataclass
+class Greeted(Event):
+    person: str
+    email: Email
+
+
+class Pause:
+    """Holds a handler between its read of a member's address and its use of that."""
+
+    def __init__(self):
+        self.has_read, self.resumed = asyncio.Event(), asyncio.Event()
+
+    async def email(self, ctx, person):
+        email = (await ctx.load(Member, person)).email
+        self.has_read.set()
+        await self.resumed.wait()
+        return email
+
+
+@pytest.mark.parametrize("reader", ["handler", "pure run", "saga", "slip"])
+async def test_an_attempt_that_read_a_value_before_the_erasure_is_pending(app, url, reader):
+    pause = Pause()
+    set_timings(app, erasure_wait=0)
+
+    async def greet(command: Greet, ctx: Context):
+        ctx.publish(Greeted(command.person, await pause.email(ctx, command.person)))
+
+    @dataclass
+    class Greeting(Saga):
+        email: Annotated[str, Personal("person")] = ""
+
+        @starts(by="person")
+        async def begin(self, command: Greet, ctx: Context):
+            self.email = await pause.email(ctx, command.person)
+            self.complete()
+
+    @app.activity("app://address")
+    async def address(document: Parcel, ctx: Context):
+        document.email = await pause.email(ctx, document.person)
+
+    if reader == "saga":
+        app.saga(Greeting)
+    else:
+        app.handler(pure=reader == "pure run", keys=lambda command: [command.person])(greet)
+
+    async with app.run(url) as bus:
+        await bus.call(Enrol("a", ANN))
+        if reader == "slip":
+            await bus.slips.start(Parcel("a", ""), RoutingSlip([address]))
+        else:
+            await bus.send_all([Greet("a")] * (20 if reader == "pure run" else 1))
+        await pause.has_read.wait()
+        try:
+            for _ in range(2):  # the second call finds no value
+                erasure = await bus.admin.erase("person", "a")
+                assert any("a running attempt of" in each for each in erasure.pending)
+                assert not payloads(url, "postroom.SubjectErased")
+        finally:
+            pause.resumed.set()
+        await erased_event(bus)
+        assert not re.findall(r"ann\\*\"", stored(url))
+
+
+async def test_attempts_that_began_after_the_rewrite_do_not_hold_an_erasure_up(app, url):
+    pauses = {"a": Pause(), "b": Pause()}
+    set_timings(app, erasure_wait=0)
+
+    @app.handler
+    async def greet(command: Greet, ctx: Context):
+        await pauses[command.person].email(ctx, "a")
+
+    async with app.run(url) as bus:
+        await bus.call(Enrol("a", ANN))
+        await bus.send(Greet("a"))
+        await pauses["a"].has_read.wait()
+        assert (await bus.admin.erase("person", "a")).pending
+        await bus.send(Greet("b"))
+        await pauses["b"].has_read.wait()
+        pauses["a"].resumed.set()
+        assert await erased_event(bus) == SubjectErased("person", "a")
+        pauses["b"].resumed.set()
+
+
+@pytest.mark.parametrize("ends_before", ["_save", "find"])
+async def test_the_error_of_an_attempt_that_read_a_value_is_struck(app, url, monkeypatch, ends_before):
+    pause = Pause()
+    set_timings(app, erasure_wait=0)
+
+    @app.handler(retry=Retry(1))
+    async def greet(command: Greet, ctx: Context):
+        raise ValueError(f"{await pause.email(ctx, command.person)} bounces")
+
+    async def fail():
+        pause.resumed.set()
+        await eventually(bus.admin.dead_letters)
+
+    async def after_the_first_round():
+        before_first(monkeypatch, Eraser, ends_before, fail)
+
+    async with app.run(url) as bus:
+        await bus.call(Enrol("a", BOB))
+        await bus.send(Greet("a"))
+        await pause.has_read.wait()
+        before_first(monkeypatch, Eraser, "erase", after_the_first_round)
+        await bus.admin.erase("person", "a")
+        assert "[erased] bounces" in (await bus.admin.dead_letters())[0].error
+        assert BOB not in stored(url)
+
+
 def test_what_only_time_can_settle_does_not_wait_for_open_work():
     found = Round()
     found.postpone(["a", "b"], "a saga", ("saga:Courtship", "1"))
@@ -430,6 +545,66 @@ async def test_a_pruned_command_loses_its_digest_and_keeps_its_id(app, url):
         await bus.admin.erase("person", "a")
         assert sql(url, "SELECT digest FROM postroom.messages WHERE id = 'once'") == [("erased",)]
         assert (await bus.send(Enrol("a", ANN), id="once")).duplicate
+
+
+async def test_a_handler_that_erases_does_not_wait_for_itself(app, url):
+    set_timings(app, erasure_wait=3600)
+
+    @app.handler
+    async def greet(command: Greet, ctx: Context):
+        member = await ctx.load(Member, command.person)
+        await bus.admin.erase("person", command.person)
+        ctx.publish(Greeted(command.person, member.email))
+
+    async with app.run(url) as bus:
+        await bus.call(Enrol("a", ANN))
+        await bus.send(Greet("a"))
+        await erased_event(bus)
+        assert payloads(url, "Greeted") == [{"person": "a", "email": ""}]
+
+
+async def test_a_mark_inside_another_subjects_value_is_erased(app, sqlite_url):
+    @dataclass
+    class Handover:
+        courier: str
+        phone: Annotated[str, Personal("courier", by="courier")]
+        email: Email
+
+    @dataclass
+    class HandedOver(Event):
+        person: str
+        handover: Annotated[Handover | None, Personal("person", by="person")]
+
+    async with app.connect(sqlite_url) as bus:
+        await bus.publish(HandedOver("a", Handover("c", "555 0100", ANN)))
+        assert (await bus.admin.erase("courier", "c")).changed == {"HandedOver": 1}
+        assert payloads(sqlite_url, "HandedOver")[0]["handover"] == {
+            "courier": "c",
+            "phone": "",
+            "email": ANN,
+        }
+        assert (await bus.admin.erase("person", "a")).changed == {"HandedOver": 1}
+
+
+async def test_a_quoted_mark_is_known_before_its_class_is_used(app, sqlite_url):
+    @dataclass
+    class Visited(Event):
+        guest: str
+        name: "Annotated[str, Personal('guest', by='guest')]"  # as with `from __future__ import annotations`
+
+    async with app.connect(sqlite_url) as bus:
+        assert (await bus.admin.erase("guest", "g")).changed == {}
+
+
+async def test_fields_with_aliases_are_erased(app, sqlite_url):
+    class Subscribed(Event, BaseModel):
+        model_config = {"serialize_by_alias": True}
+        person: str = Field(alias="personId")
+        email: Email = Field(alias="eMail")
+
+    async with app.connect(sqlite_url) as bus:
+        await bus.publish(Subscribed(personId="a", eMail=BOB))
+        assert (await bus.admin.erase("person", "a")).changed == {"Subscribed": 1}
 
 
 async def test_bad_calls_and_a_class_that_refuses_its_erased_value_change_nothing(app, sqlite_url):

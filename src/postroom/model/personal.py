@@ -107,7 +107,7 @@ class Found(NamedTuple):
 
 @dataclass(eq=False)
 class _Node:
-    """How to walk one annotation. At most one of its parts is set."""
+    """How to walk one annotation. At most one of its parts is set, besides a mark."""
 
     mark: Personal | None = None
     erased: Any = None  # as JSON data
@@ -150,6 +150,8 @@ class Marks:
         self.names_subjects = True  # the id of each subject is in the JSON as it is, unless it is the owner's
         for node in _reachable(self._root):
             node.fields = {name: each for name, each in node.fields.items() if _has_marks(each)}
+            if node.mark and not any(_has_marks(each) for _, each in node.choices):
+                node.choices = []
         self._check_by(self._root, (self._outer,), ())
 
     def find(self, holder: list[Any], owner: str | None, outer: Mapping[str, Any] | None) -> list[Found]:
@@ -175,9 +177,13 @@ class Marks:
             if value is None:
                 return
             if node.mark:
-                if (id := subject(node.mark._by, scopes)) is not None:
-                    text = str(id.value if isinstance(id, Enum) else id)
-                    found.append(Found(node.mark._kind, text, parent, key, node.erased))
+                id, start = subject(node.mark._by, scopes), len(found)
+                if node.choices:
+                    walk(node.choices[0][1], parent, key, scopes)
+                if id is not None:  # it covers the marks inside it that have the same subject
+                    own = node.mark._kind, str(id.value if isinstance(id, Enum) else id)
+                    found[start:] = [each for each in found[start:] if (each.kind, each.subject) != own]
+                    found.append(Found(*own, parent, key, node.erased))
             elif node.fields and isinstance(value, dict):
                 inner = (*scopes, (node.hints, value))
                 for name, child in node.fields.items():
@@ -231,7 +237,8 @@ class Marks:
             if not marks:
                 return self._compile(arguments[0], label, is_optional=is_optional)
             erased = self._erased(marks[0], annotation | None if is_optional else annotation, label)
-            return _Node(mark=marks[0], erased=erased, label=label)
+            inner = self._compile(arguments[0], label, is_optional=is_optional)  # it may have others' values
+            return _Node(mark=marks[0], erased=erased, label=label, choices=[(None, inner)])
         if origin in (Union, UnionType):
             members = [each for each in arguments if each is not NoneType]
             nodes = [self._compile(each, label, is_optional=NoneType in arguments) for each in members]

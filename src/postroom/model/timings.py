@@ -41,6 +41,8 @@ class Timings:
     erasure_interval: float = 3.0
     # How long workers leave an erasure to whoever began it, before they take it for interrupted.
     erasure_takeover: float = 15.0
+    # How long an erasure waits for the attempts that may have read a value, before it calls them pending.
+    erasure_wait: float = 5.0
     # Between a worker's prunes at most, in an app that has a retention.
     retention_interval: float = 60.0
 

@@ -9,7 +9,7 @@ from typing import Any
 from postroom.items.documents import is_record
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Stored, result_type, stored_aliases, stored_name, subclasses
-from postroom.model.personal import Marks
+from postroom.model.personal import Marks, known_kinds
 from postroom.slips.local import ActivityDeclaration
 from postroom.wiring.signatures import alternatives
 from postroom.wiring.wiring import Wiring
@@ -40,6 +40,22 @@ def document_marks_of(cls: type) -> Marks:
         marks = Marks(cls, cls, is_enclosed=True)
         setattr(cls, "__personal_document__", marks)  # noqa: B010
     return marks
+
+
+def has_kind(kind: str) -> bool:
+    """Whether a class in this process has a mark of this kind."""
+    if kind not in known_kinds():
+        evaluate_marks()
+    return kind in known_kinds()
+
+
+def evaluate_marks() -> None:
+    """Makes the marks in quoted annotations, which otherwise do not exist until their class is first used."""
+    for cls in filter(is_record, subclasses(Stored)):
+        with suppress(Exception):  # a class that cannot be stored is reported where it is used
+            marks_of(cls)
+            if issubclass(cls, Command):
+                result_marks_of(cls)
 
 
 def check_marks(wiring: Wiring) -> None:

@@ -2,7 +2,8 @@
 
 The values are never stored anywhere else. So they are replaced last, and a run that is cut short leaves what
 the next one needs. Work that ends during a round may pass a value on to a place that was already read. But
-it leaves the value in its own place too, so a round that finds nothing proves that nothing is left.
+it leaves the value in its own place too. An attempt that was running at a rewrite may still hold the value in
+memory. So a round proves that nothing is left if it finds nothing, and began after those attempts had ended.
 """
 
 import asyncio
@@ -23,12 +24,14 @@ from postroom.admin.erasure.places import (
     Work,
     message_places,
     owner_of,
+    running_attempts,
     view_places,
 )
 from postroom.admin.erasure.processes import SlipPlace, process_places
 from postroom.admin.erasure.redactor import Redactor, Replaced, Unreadable
 from postroom.admin.erasure.tables import TABLES, as_text, pages
 from postroom.admin.erasure.texts import Texts
+from postroom.engine.attempt import current
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import CommandFailed, Message, stored_name
 from postroom.slips.state import is_slip_step
@@ -43,7 +46,7 @@ _MOST_ROUNDS = 6  # after which it is left to the workers, as values are still a
 # What a round keeps in memory for writing, in characters, and what a place counts for besides its text.
 _ROUND_SIZE, _PLACE_SIZE = 12 * 1024 * 1024, 512
 _WRITES_AT_ONCE = 64
-_VIEW_WAIT = 10.0  # seconds
+_VIEW_WAIT, _POLL = 10.0, 0.02  # seconds
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,11 @@ class Round:
     waiting: dict[str, list[Work]] = field(default_factory=lambda: defaultdict(list))
     # Those that also wait for something which cannot be watched. They have no work in `waiting`.
     unwatched: set[str] = field(default_factory=set)
+    # By subject, the tickets of running attempts that may have read its values.
+    readers: dict[str, Sequence[int]] = field(default_factory=dict)
+
+    def is_done(self, subject: str) -> bool:
+        return subject not in self.waiting and subject not in self.readers
 
     def postpone(self, subjects: Collection[str], label: str, work: Work | None = None) -> None:
         self.pending.add(label)
@@ -115,6 +123,8 @@ class Eraser:
         self._changed: Counter[str] = Counter()
         self._remaining = _Listing()
         self._has_struck = False
+        self._error_totals: Sequence[Row] = ()  # as of the last search
+        self._readers: dict[int, str] = {}  # by ticket, the handlers of attempts that outlasted a wait
 
     def _redactor(self, ids: Collection[str] | None, texts: Texts | None = None) -> Redactor:
         return Redactor(self._classes, self._kind, ids, texts)
@@ -125,17 +135,29 @@ class Eraser:
         await self._search(found, is_dry=True)
         return Erasure(dict(found.counts), found.pending.entries(), self._remaining.entries())
 
-    async def erase(self, found: Round) -> tuple[Erasure, Mapping[str, Sequence[Work]]]:
-        """Goes on from a first round. Also returns the subjects that are not done, as in `Round.waiting`."""
+    async def erase(self, found: Round, settled: Collection[str]) -> tuple[Erasure, Round]:
+        """Goes on from a first round, and also returns the last, which tells what is not done.
+
+        `settled` are the subjects whose readers had all ended before the first round. Any other may have
+        some, even if nothing is found, since an earlier run may have done the rewrite.
+        """
         await self._search(found)
-        rounds = 0
-        while found.changes and rounds < _MOST_ROUNDS:
+        rounds, rewritten, unsettled = 0, set[str](), self._ids.difference(settled)
+        needs_round = bool(found.changes or unsettled - found.waiting.keys())
+        while needs_round and rounds < _MOST_ROUNDS:
             saved = await self._save(found.changes)
             rounds += found.size <= _ROUND_SIZE or not saved
+            rewritten.update(subject for change in found.changes for subject in change.subjects)
             found.changes.clear()
+            had_readers = await self._wait_for_readers()
             found = await self.find()
-            if found.changes:  # work that has ended since the last search may have left an error
+            if found.changes or had_readers or await self._has_new_errors():
                 await self._search(found)
+            needs_round = bool(found.changes)
+        if self._readers and (exposed := rewritten | (unsettled - found.waiting.keys())):
+            found.readers = dict.fromkeys(exposed, tuple(self._readers))
+            for handler in self._readers.values():
+                found.pending.add(f"a running attempt of {handler}, which may have read a value")
         for change in found.changes:
             found.postpone(self._ids if found.size > _ROUND_SIZE else change.subjects, change.place.label)
         if self._changed:  # on PostgreSQL, one that was being saved meanwhile has escaped the rewrite
@@ -143,9 +165,29 @@ class Eraser:
         names = [name for (name,) in await self._database.scan(SQL["pruned_names"])]
         if marked := [name for name in names if self._may_have_marks(name)]:
             await queue.erase_pruned_digests(self._database, marked)
-        if self._changed or self._has_struck or self._ids - found.waiting.keys():
+        if self._changed or self._has_struck or any(map(found.is_done, self._ids)):
             await self._database.scrub()
-        return Erasure(dict(self._changed), found.pending.entries(), self._remaining.entries()), found.waiting
+        return Erasure(dict(self._changed), found.pending.entries(), self._remaining.entries()), found
+
+    async def _wait_for_readers(self) -> bool:
+        """Waits a while for the attempts that are running now, and returns whether there were any.
+
+        Nothing records what an attempt has read, so all count. It does not wait for one that has outlasted
+        an earlier wait, nor for the one that called it.
+        """
+        slow, deadline = set(self._readers), time.monotonic() + self._database.timings.erasure_wait
+        if caller := current.get():
+            slow.add(caller.claim.ticket)
+        readers = first = await running_attempts(self._database)
+        while readers.keys() - slow and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL)
+            running = await running_attempts(self._database)
+            readers = {ticket: handler for ticket, handler in readers.items() if ticket in running}
+        self._readers = readers
+        return bool(first)
+
+    async def _has_new_errors(self) -> bool:
+        return bool(self._texts) and await self._database.scan(SQL["error_totals"]) != self._error_totals
 
     def _may_have_marks(self, name: str) -> bool:
         return bool(self._classes.documents if is_slip_step(name) else self._classes.named(Message, name))
@@ -206,7 +248,7 @@ class Eraser:
             waiting = busy if waiting is None else waiting & busy
             if not waiting or time.monotonic() > deadline:
                 return {view for _, view, _ in waiting}
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(_POLL)
 
     async def _save(self, changes: Sequence[_Change]) -> int:
         saved = 0
@@ -223,6 +265,7 @@ class Eraser:
         slips = _slips(found)
         if not (self._texts or slips):
             return
+        self._error_totals = await self._database.scan(SQL["error_totals"])
         striker, blanker = self._redactor((), self._texts), self._redactor(None)
         striker.slips = slips
         async for page in self._places():

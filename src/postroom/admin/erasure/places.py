@@ -64,6 +64,11 @@ class DataPlace(ABC):
         """Writes the copy in one commit, unless the place has changed since it was read."""
 
 
+async def running_attempts(database: Database) -> dict[int, str]:
+    """The handlers of the attempts that can still commit, by ticket."""
+    return {row[0]: row[1] for row in await database.fetch(SQL["running"])}
+
+
 def owner_of(stream: str | None, saga_id: str | None) -> str | None:
     return stream.partition("/")[2] if stream else saga_id
 

@@ -6,6 +6,15 @@ WHERE m.seq IN :seqs AND (
     OR (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0
     OR EXISTS ({unrouted_subscribers}));
 
+-- name: running
+-- A ticket stands for one attempt, or one run of them with its follow-ups. An aborted one cannot commit.
+SELECT ticket, min(handler) FROM postroom.deliveries WHERE state = 'running' AND ticket >= 0 GROUP BY ticket;
+
+-- name: error_totals
+-- They change whenever an attempt ends with an error.
+SELECT count(*), max(failed_at) FROM postroom.failures
+UNION ALL SELECT count(*), max(finished_at) FROM postroom.outcomes WHERE error IS NOT NULL;
+
 -- name: content
 SELECT name, version, CAST(payload AS text), stream, saga_id FROM postroom.messages
 

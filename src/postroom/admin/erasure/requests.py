@@ -8,14 +8,14 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from postroom.admin.erasure.classes import check_marks
-from postroom.admin.erasure.eraser import Eraser, Erasure
-from postroom.admin.erasure.places import SQL, Work
+from postroom.admin.erasure.classes import check_marks, evaluate_marks, has_kind
+from postroom.admin.erasure.eraser import Eraser, Erasure, Round
+from postroom.admin.erasure.places import SQL, Work, running_attempts
 from postroom.admin.erasure.processes import is_unfinished
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import digest
@@ -42,7 +42,8 @@ class _Request(NamedTuple):
     actor: str | None
     call: int  # random. Only a run that knows it has begun after the last call, and so may conclude
     due: str  # until then, workers leave it alone
-    waits_for: Sequence[Work] = ()
+    waits_for: Sequence[Work] = ()  # it is due when any of these ends
+    readers: Sequence[int] = ()  # or when all attempts with these tickets have
 
     @classmethod
     def read(cls, row: StoredDocument) -> "_Request":
@@ -59,7 +60,7 @@ async def erase(
     if not 1 <= len(ids) <= MOST_IDS:
         raise InvalidMessage(f"erase takes the ids of 1 to {MOST_IDS:,} subjects, as in erase({kind!r}, id).")
     ids = list(dict.fromkeys(check_text("A subject's id", id) for id in ids))
-    if kind not in known_kinds():  # a misspelt kind must not read as "all is gone"
+    if not has_kind(kind):  # a misspelt kind must not read as "all is gone"
         raise NotFound(f"Nothing is marked Personal({kind!r}).{nearest(kind, known_kinds())}")
     if is_dry:
         return await Eraser(runtime, kind, ids).preview()
@@ -74,9 +75,10 @@ async def _erase(runtime: Runtime, kind: str, requests: Sequence[_Request], *, i
     if is_new:
         due = _after(runtime, runtime.database.timings.erasure_takeover + _REST * (time.monotonic() - began))
         await asyncio.gather(*(_begin(runtime, each._replace(due=due)) for each in requests))
-    erasure, waiting = await eraser.erase(found)
+    settled = [each.id for each in requests if each.readers and not each.waits_for]
+    erasure, found = await eraser.erase(found, settled)
     rest = _REST * (time.monotonic() - began)
-    await asyncio.gather(*(_conclude(runtime, each, waiting.get(each.id), rest) for each in requests))
+    await asyncio.gather(*(_conclude(runtime, each, found, rest) for each in requests))
     return erasure
 
 
@@ -100,7 +102,7 @@ async def _begin(runtime: Runtime, request: _Request) -> None:
             return
 
 
-async def _conclude(runtime: Runtime, own: _Request, waits_for: Sequence[Work] | None, rest: float) -> None:
+async def _conclude(runtime: Runtime, own: _Request, last: Round, rest: float) -> None:
     """Publishes that the subject is erased, or notes what it waits for, unless another run has finished.
 
     A later call takes the request over, since it may have found what this run has not seen.
@@ -110,14 +112,17 @@ async def _conclude(runtime: Runtime, own: _Request, waits_for: Sequence[Work] |
         request, outbox = _Request.read(row), runtime.outbox()
         if request.call != own.call:
             return
-        if waits_for is None:
+        if last.is_done(id):
             outbox.publish(SubjectErased(kind, id), {"actor": request.actor} if request.actor else {})
             outbox.unit.writes.append(row.delete())
-        else:  # with no work to watch, only time can help
-            due = _after(runtime, rest + (0 if waits_for else runtime.database.timings.erasure_takeover))
-            outbox.unit.writes.append(
-                row.update("pending", request._replace(due=due, waits_for=waits_for).text())
-            )
+        else:
+            if id in last.unwatched:  # only time can help
+                due = _after(runtime, rest + runtime.database.timings.erasure_takeover)
+                request = request._replace(due=due, waits_for=(), readers=())
+            else:
+                waits_for, readers = last.waiting.get(id, ()), last.readers.get(id, ())
+                request = request._replace(due=_after(runtime, rest), waits_for=waits_for, readers=readers)
+            outbox.unit.writes.append(row.update("pending", request.text()))
         with suppress(Stale):
             await runtime.commit(outbox.unit)
             return
@@ -128,11 +133,13 @@ async def _finish_due(runtime: Runtime) -> None:
     due: dict[str, list[_Request]] = defaultdict(list)
     cursor, count = "", 0
     while count < MOST_IDS and (page := await runtime.documents.find(ERASURES, cursor=cursor)):
-        cursor = page[-1].id
+        cursor, running = page[-1].id, await running_attempts(runtime.database)
         for row in page:
             request = _Request.read(row)
-            if await _is_due(runtime, request, runtime.database.now()):
-                taken = request._replace(due=_after(runtime, runtime.database.timings.erasure_takeover))
+            if await _is_due(runtime, request, running):
+                # Without its readers, as there may be new ones if this run rewrites and is cut short.
+                takeover = _after(runtime, runtime.database.timings.erasure_takeover)
+                taken = request._replace(due=takeover, readers=())
                 with suppress(Stale):  # another worker has it
                     await runtime.commit(Unit(writes=[row.update("pending", taken.text())]))
                     due[request.kind].append(request)
@@ -141,12 +148,14 @@ async def _finish_due(runtime: Runtime) -> None:
         await _erase(runtime, kind, requests, is_new=False)
 
 
-async def _is_due(runtime: Runtime, request: _Request, now: datetime) -> bool:
-    if request.app not in runtime.wiring.app_names or request.kind not in known_kinds():
+async def _is_due(runtime: Runtime, request: _Request, running: Collection[int]) -> bool:
+    if request.app not in runtime.wiring.app_names or not has_kind(request.kind):
         return False
-    return as_time(request.due) <= now and (
-        not request.waits_for or await _any_ended(runtime, request.waits_for)
-    )
+    if as_time(request.due) > runtime.database.now():
+        return False
+    if request.readers and not any(ticket in running for ticket in request.readers):
+        return True
+    return await _any_ended(runtime, request.waits_for) if request.waits_for else not request.readers
 
 
 async def _any_ended(runtime: Runtime, works: Collection[Work]) -> bool:
@@ -159,7 +168,7 @@ async def _any_ended(runtime: Runtime, works: Collection[Work]) -> bool:
 
 
 class PendingErasures:
-    """The service that checks an app's marks, and finishes its erasures. With no mark, it does nothing."""
+    """The service that checks an app's marks, and finishes its erasures. With no mark, it reads nothing."""
 
     name = "postroom.erasures"
     accepts: tuple[type[Message], ...] = ()
@@ -173,10 +182,14 @@ class PendingErasures:
             check_marks(runtime.wiring)
 
     async def run(self, runtime: Runtime, worker: str) -> None:
+        interval = runtime.database.timings.erasure_interval
+        await asyncio.sleep(interval)
+        if not known_kinds():
+            evaluate_marks()
         while True:
-            await asyncio.sleep(runtime.database.timings.erasure_interval)
-            if known_kinds():
+            if known_kinds():  # a module with marks may be imported at any time
                 await _finish_due(runtime)
+            await asyncio.sleep(interval)
 
 
 def erasure_module() -> Declarations:
