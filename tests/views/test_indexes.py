@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from postroom import Event, View, applies
+from postroom.cli.commands.status import _model_row
 from postroom.views import checkpoints, indexing, search
 from tests.support import eventually
 from tests.support.apps.ledger import app_with
@@ -93,6 +94,21 @@ async def test_an_index_is_built_between_batches_and_answers_are_right_meanwhile
             await shop.check()
         assert turns > 3 and entries(url) == 2 * len(shop.totals)
         assert not await worker.step()
+
+
+async def test_an_index_shows_while_it_is_built(url, monkeypatch):
+    async def told():
+        [model] = (await bus.admin.status()).read_models
+        return model.building_indexes, "building 1 index" in _model_row(model)[-1]
+
+    monkeypatch.setattr(indexing, "BUILD_BATCH", 4)
+    async with filled(url, release()), app_with(release("total")).connect(url) as bus:
+        worker = stepper(bus)
+        assert await worker.step()
+        assert await told() == (1, True)
+        while await worker.step():
+            pass
+        assert await told() == (0, False)
 
 
 @pytest.mark.parametrize("overtaken", ["save", "build"])

@@ -17,6 +17,7 @@ from postroom.sagas.instances import (
     Sagas,
     collection,
     find_documents,
+    instance_key,
     key_prefix,
     load_instance,
     names_of,
@@ -32,7 +33,6 @@ from postroom.storage.database import Database
 from postroom.storage.documents import Documents
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import Row, StoredDocument, as_time
-from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
 from postroom.wiring.wiring import Wiring
 
@@ -164,6 +164,28 @@ def _stored(document: StoredDocument) -> StoredInstance:
     )
 
 
+class StuckSaga(NamedTuple):
+    """An instance whose later messages wait behind a dead letter. That may be the one that would start it."""
+
+    saga: str
+    id: str
+    delivery: int
+    message: str
+    name: str
+    error: str
+
+
+async def read_stuck_sagas(runtime: Runtime) -> list[StuckSaga]:
+    """Those of all apps, in the order of their dead letters. It reads every dead letter."""
+    prefixes = {name: key_prefix(names_of(kind)) for name, kind in saga_classes(runtime.wiring).items()}
+    return [
+        StuckSaga(
+            saga, key.removeprefix(prefixes[saga]) if saga in prefixes else instance_of([key]) or "", *rest
+        )
+        for saga, key, *rest in await runtime.database.scan(SQL["stuck_sagas"], keys=f"{_SAGA_KEY}%")
+    ]
+
+
 class SagaHistoryEntry(NamedTuple):
     """One message for an instance."""
 
@@ -187,7 +209,7 @@ async def history(
 ) -> list[SagaHistoryEntry]:
     """The messages that an instance has handled, newest first, below the delivery `before`."""
     return _history_entries(
-        await database.scan(SQL["history"], key=_key(names, id), before=before, limit=limit)
+        await database.scan(SQL["history"], key=instance_key(names, id), before=before, limit=limit)
     )
 
 
@@ -195,7 +217,7 @@ async def pending_messages(
     database: Database, names: Sequence[str], id: str, limit: int
 ) -> list[SagaHistoryEntry]:
     """The instance's unfinished messages, in the order in which they will run."""
-    return _history_entries(await database.scan(SQL["pending"], key=_key(names, id), limit=limit))
+    return _history_entries(await database.scan(SQL["pending"], key=instance_key(names, id), limit=limit))
 
 
 async def timers(database: Database, ids: Sequence[str], limit: int) -> list[Timer]:
@@ -209,10 +231,6 @@ async def cancelled_by(database: Database, instance: StoredInstance) -> str | No
         return None
     rows = await database.scan(SQL["cancellation"], subject=f"{instance.collection}/{instance.id}")
     return rows[0][0] if rows else None
-
-
-def _key(names: Sequence[str], id: str) -> str:
-    return storable_key(key_prefix(names) + id)
 
 
 def _history_entries(rows: list[Row]) -> list[SagaHistoryEntry]:

@@ -29,3 +29,14 @@ SELECT m.id, m.name, m.due_at FROM postroom.messages m WHERE m.id IN :ids ORDER 
 
 -- name: cancellation
 SELECT actor FROM postroom.actions WHERE subject = :subject AND action = 'cancel' ORDER BY id DESC LIMIT 1;
+
+-- name: first_key (sqlite)
+json_extract(d.keys, '$[0]')
+
+-- name: first_key (postgres)
+d.keys[1]
+
+-- name: stuck_sagas
+SELECT d.handler, {first_key}, d.id, (SELECT m.id FROM postroom.messages m WHERE m.seq = d.seq), d.name,
+    substr(coalesce(d.error, ''), 1, 200)
+FROM postroom.deliveries d WHERE d.state = 'dead' AND d.holds_keys AND {first_key} LIKE :keys ORDER BY d.id;

@@ -69,11 +69,19 @@ class ReadModelStatus:
     """The number of events that this build has yet to apply, or None while there is no build."""
     rebuild_error: str | None
     """Where and why this build has stopped, if it has."""
+    building_indexes: int
+    """How many of a view's indexes are being built over its documents. Queries do not use those yet."""
     paused: bool
     has_worker: bool
     """Whether a live worker runs this version."""
     error: str | None
     """Where and why it, or its build, has stopped. None while all is well."""
+
+
+def index_note(model: ReadModelStatus) -> str:
+    """In words, how many of its indexes are being built. It is empty if none is."""
+    count = model.building_indexes
+    return f"building {count} {'index' if count == 1 else 'indexes'}" if count else ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -156,7 +164,7 @@ class Status:
 async def read_model_statuses(database: Database) -> list[ReadModelStatus]:
     found: dict[tuple[str, int], ReadModelStatus] = {}
     for row in await database.scan(SQL["read_models"]):
-        name, kind, version, serving, position, lag, since, paused, has_worker, error, now = row
+        name, kind, version, serving, position, lag, since, paused, has_worker, error, indexes, now = row
         if served := found.get((name, version)):
             found[name, version] = replace(
                 served, rebuilding=True, rebuild_lag=lag, rebuild_error=error, error=error or served.error
@@ -172,6 +180,7 @@ async def read_model_statuses(database: Database) -> list[ReadModelStatus]:
             rebuilding=not serving,
             rebuild_lag=None if serving else lag,
             rebuild_error=None if serving else error,
+            building_indexes=indexes,
             paused=bool(paused),
             has_worker=bool(has_worker),
             error=error,

@@ -4,7 +4,9 @@ SELECT c.model, c.kind, c.version, c.state = 'serving', c.position,
     FROM postroom.read_model_events f WHERE f.model = c.model AND f.version = c.version),
     (SELECT coalesce(m.due_at, m.created_at) FROM postroom.messages m
     WHERE m.seq = coalesce((SELECT seq FROM postroom.log WHERE position = {next_event}), {first_arrival})),
-    NOT {is_unpaused}, {is_followed}, c.error, {now}
+    NOT {is_unpaused}, {is_followed}, c.error,
+    (SELECT count(*) FROM postroom.read_model_indexes i
+    WHERE i.generation = c.generation AND i.state = 'building' AND c.state = 'serving'), {now}
 FROM postroom.read_model_checkpoints c WHERE c.state <> 'retired' ORDER BY c.model, c.version, c.generation;
 
 -- name: lag (sqlite)

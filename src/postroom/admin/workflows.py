@@ -50,6 +50,12 @@ async def count_open_runs(database: Database, unfinished: Iterable[Row]) -> dict
     }
 
 
+async def count_diverged(database: Database) -> int:
+    """The runs that are stuck because the code differs from their history."""
+    [(count,)] = await database.scan(SQL["diverged"])
+    return int(count)
+
+
 async def run_waits(database: Database, suspended: Iterable[DeliveryRecord]) -> Mapping[str, Wait]:
     """What the runs of these commands wait for, by the id of the delivery."""
     wanted = [

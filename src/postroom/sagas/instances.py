@@ -14,9 +14,14 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import stored_aliases, stored_name
 from postroom.sagas.saga import COMPLETED, ID, Saga
+from postroom.storage import queue
 from postroom.storage.documents import Documents
+from postroom.storage.queries import load_queries
 from postroom.storage.rows import Stale, StoredDocument, Unit
+from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
+
+SQL = load_queries(__name__)
 
 RUNNING = "running"
 FINISHED = ("completed", "cancelled")  # a "pruned" one has lost its data, and only keeps its id finished
@@ -59,6 +64,11 @@ def names_of(kind: type) -> tuple[str, ...]:
 def key_prefix(names: Sequence[str]) -> str:
     """The start of its instances' keys. It has the saga's oldest name, so that a rename keeps the order."""
     return f"postroom:saga:{(*names[1:], names[0])[0]}:"
+
+
+def instance_key(names: Sequence[str], id: str) -> str:
+    """The key of an instance's deliveries, as it is stored."""
+    return storable_key(key_prefix(names) + id)
 
 
 def collection(name: str) -> str:
@@ -129,19 +139,25 @@ class Sagas:
     async def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
         """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.
 
-        A step that is running commits before this or not at all. A finished instance is left as it is, and
-        one that never started raises `NotFound`.
+        A step that is running commits before this or not at all. If the instance is stuck at a dead letter,
+        a second commit discards that. A finished instance is left as it is, and one that never started raises
+        `NotFound`.
         """
         names, id = _names(kind), check_text("id", id)
         actor = None if actor is None else check_text("actor", actor)
+        database = self._runtime.database
         while document := await load_instance(self._runtime.documents, names, id):
             if document.status != RUNNING:
                 return
             instance = Instance.read(document)
             write = document.update("cancelled", instance._replace(timeouts=()).text())
             unit = Unit(cancels=[*instance.timeouts], writes=[write._replace(action="cancel", actor=actor)])
+            # Read first: a dead letter from after the commit would be that of a new start.
+            letters = await database.fetch(SQL["blocking_letter"], key=instance_key(names, id))
             with suppress(Stale):
                 await self._runtime.commit(unit)
+                for delivery, ticket in letters:
+                    await queue.discard(database, [delivery], actor, [ticket])
                 return
         raise NotFound(f"No instance of {names[0]} has the id {id!r}.")
 

@@ -39,6 +39,11 @@ def words(response):
     return " ".join(unescape(re.sub(r"<[^>]*>", "", response.text)).split())
 
 
+def following(page):
+    """The address of the next page."""
+    return unescape(re.search(r'rel="next" href="([^"]+)"', page)[1])
+
+
 def target(response, text):
     """Where the button with this text posts to."""
     [action] = re.findall(rf'action="([^"]+)"(?:(?!</form>).)*>{text}</button>', response.text, re.DOTALL)

@@ -63,10 +63,12 @@ async def test_it_names_what_no_worker_takes(sqlite_url):
 
     async with old.connect(sqlite_url) as sender, client(sender) as root:
         await sender.send(Strange())
-        assert "No worker is running" in (await root.get("/console")).text
+        alone = (await root.get("/console")).text
+        assert "no worker is running" in alone and "Unknown names" not in alone
         async with app.run(sqlite_url):
             html = (await root.get("/console/")).text
         unknown, orphans = html.split("Unknown names")[1].split("Orphaned handlers")
+        assert "1 message is unknown to every worker" in html and "old.gone has work but no worker" in html
         assert "&lt;b&gt;strange" in unknown and "old.gone" in orphans
         assert "/console/messages?by=name&amp;q=%3Cb%3Estrange" in unknown
         assert (await root.get("/console/?span=year")).status_code == 422

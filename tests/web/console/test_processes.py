@@ -1,6 +1,5 @@
 """The pages of sagas, streams and slips, over HTTP."""
 
-import html
 import re
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,7 +20,7 @@ from postroom import (
     handles,
     starts,
 )
-from tests.web.console.support import client
+from tests.web.console.support import client, following
 
 ID = "a/<b> ?#/cancel"
 IN_PATH = quote(ID, safe="")
@@ -86,10 +85,6 @@ async def bus(url):
         yield bus
 
 
-def following(page):
-    return html.unescape(re.search(r'rel="next" href="([^"]+)"', page)[1])
-
-
 def steps(page):
     return re.findall(r'Step \d+</span><span class="badge[^>]*>([^<]+)', page)
 
@@ -104,11 +99,16 @@ async def test_a_saga_shows_its_state_history_and_timers_and_is_cancelled(bus):
     path = f"/console/sagas/{IN_PATH}"
     async with client(bus) as root:
         listed = (await root.get("/console/sagas?status=running")).text
-        assert "Tab (51 running)" in listed and path in listed and "z49" not in listed
+        assert ">51 Tab<" in listed and path in listed and "z49" not in listed
         assert "z49" in (await root.get(following(listed))).text
         shown = (await root.get("/console/sagas", params={"id": ID})).text
         assert str(2**70 + 51) in shown and "TabOverdue" in shown and waiting.id in shown
-        assert [each.id in shown for each in (*receipts[:2], receipts[-1], others[0])] == [0, 1, 1, 0]
+        assert [f"messages/{each.id}" in shown for each in (*receipts[:2], receipts[-1], others[0])] == [
+            0,
+            1,
+            1,
+            0,
+        ]
         assert receipts[0].id in (await root.get(following(shown))).text
         cancelled = (await root.post(f"{path}/cancel", data={"saga": "Tab"})).text
         assert "Cancelled by root" in cancelled and "TabOverdue" not in cancelled

@@ -6,7 +6,14 @@ import click
 
 from postroom.admin.records import consumer_of, counted, moment, nearest_handled
 from postroom.admin.sizes import Sizes, read_sizes
-from postroom.admin.status import HandlerStatus, ReadModelStatus, Status, UnknownMessages, waits_of
+from postroom.admin.status import (
+    HandlerStatus,
+    ReadModelStatus,
+    Status,
+    UnknownMessages,
+    index_note,
+    waits_of,
+)
 from postroom.cli.output import length, print_json, print_table, say
 from postroom.cli.target import Target, json_option, target_options
 
@@ -123,6 +130,7 @@ def _model_row(model: ReadModelStatus) -> list[object]:
     notes = {
         "stopped": model.error,
         f"building, {counted(model.rebuild_lag or 0, 'event')} to go": model.rebuilding,
+        index_note(model): model.building_indexes,
         "paused": model.paused,
         "no worker": not model.has_worker,
     }

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from postroom.admin.flowchart import Chart, read_chart
 from postroom.admin.history import Action, History, latest_actions, read_history
+from postroom.admin.processes import StuckSaga, read_stuck_sagas
 from postroom.admin.status import Status
+from postroom.admin.workflows import count_diverged
 from postroom.bus import Bus
 
 T = TypeVar("T")
@@ -44,6 +46,12 @@ class StatusCache:
     async def history(self, seconds: int) -> History:
         """As `read_history`. Call `status` first, which decides whether to cache."""
         return await self._cached(f"history {seconds}", lambda: read_history(self._runtime.database, seconds))
+
+    async def stuck_sagas(self) -> list[StuckSaga]:
+        return await self._cached("stuck sagas", lambda: read_stuck_sagas(self._runtime))
+
+    async def diverged_runs(self) -> int:
+        return await self._cached("diverged runs", lambda: count_diverged(self._runtime.database))
 
     async def chart(self) -> Chart:
         async def read() -> Chart:

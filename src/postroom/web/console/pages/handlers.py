@@ -1,9 +1,11 @@
 """Handlers and read models, with pause, resume and rebuild, and the record of operators' changes."""
 
+from typing import NamedTuple
+
 from starlette.responses import Response
 
 from postroom.admin.history import latest_actions
-from postroom.admin.status import waits_of
+from postroom.admin.status import index_note, waits_of
 from postroom.web.console.requests import ConsoleRequest, action, optional_number, page
 
 _PAGE = 20
@@ -18,6 +20,7 @@ async def show(request: ConsoleRequest) -> Response:
         "handlers.html",
         handlers=[each for each in status.handlers if only in (None, each.name) and each.name not in names],
         waits_of=waits_of,
+        index_note=index_note,
         models=models,
         only=only,
         actions=actions[:_PAGE],
@@ -27,12 +30,16 @@ async def show(request: ConsoleRequest) -> Response:
 
 async def pause(request: ConsoleRequest) -> Response:
     name = str(request.form.get("name", ""))
+    if (await _stops(request, name)).is_paused:
+        return _back(request, warning=f"Nothing was changed: {name} had already been paused.")
     await request.bus.admin.pause(name, actor=request.actor)
     return _back(request, f"Paused {name}. What is running now will finish.")
 
 
 async def resume(request: ConsoleRequest) -> Response:
     name = str(request.form.get("name", ""))
+    if (stops := await _stops(request, name)).is_known and not (stops.is_paused or stops.has_error):
+        return _back(request, warning=f"Nothing was changed: {name} had already been resumed.")
     await request.bus.admin.resume(name, actor=request.actor)
     return _back(request, f"Resumed {name}.")
 
@@ -43,8 +50,21 @@ async def rebuild(request: ConsoleRequest) -> Response:
     return _back(request, f"Rebuilding {name} from the start of the log.")
 
 
-def _back(request: ConsoleRequest, notice: str) -> Response:
-    return request.redirect(request.link("handlers", name=request.query.get("name")), notice)
+class _Stops(NamedTuple):
+    is_known: bool
+    is_paused: bool
+    has_error: bool
+
+
+async def _stops(request: ConsoleRequest, name: str) -> _Stops:
+    status = await request.bus.admin.status()
+    models = [each for each in status.read_models if each.name == name]
+    pauses = [each.paused for each in status.handlers if each.name == name] + [each.paused for each in models]
+    return _Stops(bool(pauses), any(pauses), any(each.error for each in models))
+
+
+def _back(request: ConsoleRequest, notice: str = "", warning: str = "") -> Response:
+    return request.redirect(request.link("handlers", name=request.query.get("name")), notice, warning=warning)
 
 
 routes = [

@@ -5,6 +5,8 @@ from itertools import count
 
 from starlette.responses import Response
 
+from postroom.admin.status import index_note
+from postroom.web.console.health import concerns, stuck_runs
 from postroom.web.console.requests import ConsoleRequest, page
 from postroom.web.http import invalid_field
 
@@ -32,12 +34,20 @@ async def _show(request: ConsoleRequest) -> Response:
         raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
     status = await request.status_cache.status()
     alive = [worker for worker in status.workers if worker.alive]
+    stuck_sagas = len(await request.status_cache.stuck_sagas()) if status.dead_letters else 0
+    diverged = await request.status_cache.diverged_runs() if stuck_runs(status) else 0
     return request.render(
         "overview.html",
         status=status,
+        concerns=concerns(status, stuck_sagas, min(diverged, stuck_runs(status)), request.link),
+        stuck_sagas=stuck_sagas,
+        stuck_runs=stuck_runs(status),
+        open_runs=sum(sum(counts.values()) for counts in status.workflows.values()),
+        index_note=index_note,
         history=await request.status_cache.history(_SPANS[span][1]),
         alive=alive,
-        # With no worker at all, the page says that instead.
+        # With no worker at all, the page says that instead of these two.
+        unknown=status.unknown if alive else [],
         orphans=[handler for handler in status.handlers if alive and not handler.has_worker],
         spans=_SPANS,
         span=span,

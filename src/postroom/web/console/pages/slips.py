@@ -49,8 +49,16 @@ async def show(request: ConsoleRequest) -> Response:
 async def cancel(request: ConsoleRequest) -> Response:
     if not (reason := str(request.form.get("reason", "")).strip()):
         return _render(request, await _state(request), {}, 422, reason="Say why.")
-    slip, change = await cancel_slip(request.runtime, request.path["id"], reason, request.actor)
-    page = request.link("slips", slip.id)
+    state = await _state(request)
+    page = request.link("slips", state.id)
+    # Cancelling a slip that is being undone gives up a stuck undo, which is not what an earlier page offered.
+    if state.stage in ("undo", "ended") and request.form.get("stage", state.stage) != state.stage:
+        actor = next((each.actor for each in state.history if each.action == "cancelled"), None)
+        how = (
+            f"has been cancelled by {actor}" if actor else "has failed" if state.failure else "has completed"
+        )
+        return request.redirect(page, warning=f"Nothing was changed: it {how} since your page was shown.")
+    _, change = await cancel_slip(request.runtime, state.id, reason, request.actor)
     return request.redirect(page, change) if change == CANCELLED else request.redirect(page, warning=change)
 
 
