@@ -121,9 +121,10 @@ class ChainStory:
 
     @property
     def ending(self) -> list[StoryRow]:
-        """The rows of its last few messages. The very last is often only a note or a mail."""
+        """Its last row, after the last few that had handlers: those that nobody takes tend to say less."""
         own = [row for row in self.rows if not row.first.is_internal] or self.rows
-        return sorted(own, key=lambda row: row.messages[-1].seq)[-_ENDING:]
+        *earlier, last = sorted(own, key=lambda row: row.messages[-1].seq)
+        return [*(row for row in earlier if row.first.deliveries), last][-_ENDING:]
 
     @property
     def open_processes(self) -> list[ProcessSummary]:
