@@ -592,8 +592,13 @@ async def test_a_quoted_mark_is_known_before_its_class_is_used(app, sqlite_url):
         guest: str
         name: "Annotated[str, Personal('guest', by='guest')]"  # as with `from __future__ import annotations`
 
+    @dataclass
+    class Form:
+        name: "Annotated[str, Personal('signer')]"
+
     async with app.connect(sqlite_url) as bus:
         assert (await bus.admin.erase("guest", "g")).changed == {}
+        assert (await bus.admin.erase("signer", "s")).changed == {}
 
 
 async def test_fields_with_aliases_are_erased(app, sqlite_url):

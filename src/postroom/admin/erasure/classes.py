@@ -46,6 +46,9 @@ def has_kind(kind: str) -> bool:
     """Whether a class in this process has a mark of this kind."""
     if kind not in known_kinds():
         evaluate_marks()
+        for cls in filter(_may_be_document, subclasses(object)):
+            with suppress(Exception):  # any library's dataclasses are among them
+                document_marks_of(cls)
     return kind in known_kinds()
 
 
