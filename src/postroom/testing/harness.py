@@ -42,6 +42,7 @@ Hook = Callable[[str, Sequence[object]], AbstractAsyncContextManager[None]]  # t
 
 SQL = load_queries(__name__)
 M = TypeVar("M", bound=Message)
+_THROWAWAY = "sqlite:///:memory:"
 _INTERNAL = (TIMER_PREFIX, SIGNAL_PREFIX, NOTICE_PREFIX)  # commands that wake schedules and workflows
 
 # The harness whose worker runs this code. A call from there cannot wait for the app to rest.
@@ -170,7 +171,7 @@ class Harness(Bus):
         if start is not None and (not isinstance(start, datetime) or start.utcoffset() is None):
             raise ConfigurationError(f"start must be a datetime with a time zone, not {start!r:.80}.")
         self._app = app
-        self._url = "sqlite:///:memory:" if url is None else url
+        self._url = _THROWAWAY if url is None else url
         self._provide = provide
         self._allow_failures = allow_failures
         self._clock = VirtualClock((start or datetime.now(UTC)).astimezone(UTC))
@@ -189,7 +190,9 @@ class Harness(Bus):
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))
             self._transcript = Transcript(runtime.database, await read_head(runtime.database), self._history)
             self._failures = Failures(runtime)
-            await self._failures.new()  # what the database holds already is not this test's doing
+            is_new = self._url == _THROWAWAY
+            if not is_new:
+                await self._failures.new()  # what the database holds already is not this test's doing
             self._driver = Driver(runtime, self._clock, course) if course else None
             worker = self._driver or Worker(runtime, WorkerSettings())
             token = _running_in.set(self)
@@ -198,7 +201,8 @@ class Harness(Bus):
             finally:
                 _running_in.reset(token)
             self._timeouts.is_alone = True
-            await self._run()
+            if not (is_new and self._driver and self._driver.begins_at_rest):
+                await self._run()
             self._closing = stack.pop_all()
         return self
 
@@ -318,20 +322,22 @@ def _apply_overrides(wiring: Wiring, history: Container[str], *, is_explored: bo
     """Removes listeners and retry jitter, and keeps the events whose ids are in `history` from handlers."""
     # A listener would move real messages from their queue into a throwaway database.
     wiring.services = [each for each in wiring.services if not isinstance(each, Listening)]
-    wiring.handlers = {name: _overridden(handler, history) for name, handler in wiring.handlers.items()}
-    if is_explored:  # pure deliveries would otherwise share commits, in runs whose length depends on timing
-        wiring.handlers = {name: replace(handler, pure=False) for name, handler in wiring.handlers.items()}
+    wiring.handlers = {
+        name: _overridden(each, history, is_explored) for name, each in wiring.handlers.items()
+    }
     wiring.routes = {
         name: tuple(wiring.handlers[each.name] for each in handlers)
         for name, handlers in wiring.routes.items()
     }
 
 
-def _overridden(handler: Handler, history: Container[str]) -> Handler:
+def _overridden(handler: Handler, history: Container[str], is_explored: bool) -> Handler:
     def compute_keys(message: Any, envelope: Envelope) -> Iterable[str] | None:
         if envelope.id in history:
             return None
         return handler.compute_keys(message, envelope) if handler.compute_keys else ()
 
+    # Pure deliveries share commits, in runs whose length depends on timing.
+    pure = handler.pure and not is_explored
     # With jitter, chance would decide whether a timer fires before a retry.
-    return replace(handler, jitter=False, compute_keys=compute_keys)
+    return replace(handler, pure=pure, jitter=False, compute_keys=compute_keys)

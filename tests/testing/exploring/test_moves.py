@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import pytest
 
@@ -390,3 +391,20 @@ async def test_limits_that_need_several_ticks_to_open_get_them(url):
 
     await run(scenario)
     assert sorted(ran) == [1, 2]
+
+
+async def test_a_declared_schedule_sends_each_message_once_on_every_course():
+    app = App("jars")
+    app.schedule("refill", Put(1), every=60, missed="all")
+
+    @app.handler
+    async def put(command: Put, ctx: Context) -> None:
+        (await ctx.load(Jar, "a")).emit(WasPut(command.n))
+
+    async def scenario():
+        async with Harness(app, start=datetime(2030, 1, 1, 0, 0, 30, tzinfo=UTC)) as harness:
+            await harness.advance(120)
+            assert harness.messages(WasPut) == [WasPut(1), WasPut(1)]
+
+    exploration = await explore(scenario, runs=30)
+    assert exploration.runs > 1 and exploration.exhausted

@@ -73,6 +73,11 @@ class Driver(Worker):
 
     # The test's side
 
+    @property
+    def begins_at_rest(self) -> bool:
+        """On a new database: whether connecting has sent nothing, and no read model is to be started."""
+        return not (self._names.has_messages or any(isinstance(each, Follower) for each in self._services))
+
     @asynccontextmanager
     async def calling(self, method: str, arguments: Sequence[object]) -> AsyncIterator[None]:
         """Goes around a call of the test's, which is a move unless it is a part of another.
@@ -186,6 +191,10 @@ class Driver(Worker):
             self._runtime, self._profile, self._pacer, self._participants, self._names, self._course
         )
 
+    async def _begin_lease(self) -> None:
+        await super()._begin_lease()
+        await self._names.skip_stored()
+
     async def _serve(self, lease: WorkerLease) -> None:
         heartbeat = asyncio.create_task(keep_lease(self._database, lease.id, self._profile.lease))
         lease.runner.heartbeat = heartbeat
@@ -207,7 +216,6 @@ class Driver(Worker):
             await asyncio.wait(tasks, timeout=self._database.timings.shutdown_timeout)
 
     async def _drive(self) -> None:
-        await self._names.skip_stored()
         for service in self._services:
             if isinstance(service, Follower):
                 self._readers[service.name] = service.reader(self._runtime, self._lease.id)

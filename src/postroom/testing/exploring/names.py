@@ -31,6 +31,11 @@ class Names:
         self._seq = 0
         self._appends = -1
 
+    @property
+    def has_messages(self) -> bool:
+        """Whether the database had any at the last look."""
+        return self._seq > 0
+
     def numbered(self, name: str) -> str:
         self._counts[name] += 1
         return f"{name}#{self._counts[name]}"
