@@ -5,9 +5,10 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from postroom import RoutingSlip
-from postroom.admin.flowchart import Draft, read_chart
-from postroom.admin.flowchart_layout import lay_out
-from postroom.admin.flowchart_rendering import as_mermaid, as_svg
+from postroom.admin.flowchart.draft import Draft
+from postroom.admin.flowchart.layout import lay_out
+from postroom.admin.flowchart.reading import read_chart
+from postroom.admin.flowchart.rendering import as_mermaid, as_svg
 from tests.support.apps.mill import ODD, Grind, app, taste
 
 DECLARED = {
@@ -41,7 +42,14 @@ async def test_the_log_shows_which_handler_sent_what_and_what_waits(url):
         await bus.drain()
         await bus.send(Grind(2))
         chart = await read_chart(bus._runtime, await bus.admin.status())
-    assert {edge: line for edge, line in edges(chart).items() if edge not in DECLARED} == {
+    expected = {(a.label, b.label) for a, b in chart.expected}
+    assert expected == {
+        ("load", "SlipCompleted"),
+        ("taste", "SlipCompleted"),
+        ("bag", "SlipFailed"),
+        ("taste", "SlipFailed"),
+    }
+    assert {edge: line for edge, line in edges(chart).items() if edge not in DECLARED | expected} == {
         ("grind", "mill.Ground"): "flow",
         ("grind", "mill.Grind failed"): "failure",
         ("weigh", "mill.Weighed"): "flow",
@@ -53,7 +61,7 @@ async def test_the_log_shows_which_handler_sent_what_and_what_waits(url):
         ("load", "undo bag"): "failure",
         ("undo bag", "SlipFailed"): "flow",
     }
-    counts = {node.label: [text for _, text in node.counts] for node in chart.nodes if node.counts}
+    counts = {node.label: list(map(str, node.badges)) for node in chart.nodes if node.badges}
     assert counts == {"grind": ["1 waiting", "1 dead"], "unpaid": ["1 dead"], "taste": ["1 to do"]}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from postroom import Command, Failed, Reject
-from postroom.admin.flowchart import read_chart
+from postroom.admin.flowchart.reading import read_chart
 from postroom.testing import Harness, SyncHarness
 from tests.support.apps.trips import BookTrip, Release, Reserve, TripPaid, app, book, broken
 from tests.support.bus import sql
@@ -114,7 +114,7 @@ async def test_the_flowchart_shows_what_a_workflow_takes_and_calls(bus):
     await bus.send(BookTrip("b"))
     chart = await read_chart(bus._runtime, await bus.admin.status())
     [node] = [each for each in chart.nodes if each.kind == "workflow"]
-    assert node.counts == [("backlog", "1 under way")]
+    assert list(map(str, node.badges)) == ["1 under way"]
     assert {(a.label, b.label, line) for (a, b), line in chart.edges.items() if node in (a, b)} == {
         ("BookTrip", "book", "flow"),
         ("TripPaid", "book", "flow"),

@@ -104,6 +104,32 @@ LEFT JOIN by_name n ON n.name = w.name
 WHERE w.state <> 'dead' AND w.version > coalesce(s.version, n.version, 0)
 GROUP BY w.name, w.version;
 
+-- name: with_node_work
+-- The open work as the flowchart divides it. A step's task comes first in its payload.
+{with_work}, node_work AS (
+    SELECT seq, CASE state WHEN 'dead' THEN 'dead' ELSE 'waiting' END AS state, handler, name,
+        CASE WHEN name IN :steps THEN coalesce((
+            SELECT CAST(m.payload AS text) LIKE '{"task":"undo"%' FROM postroom.messages m WHERE m.seq = work.seq
+        ), false) ELSE false END AS undoes
+    FROM work
+    UNION ALL
+    SELECT seq, 'under way', handler, name, false FROM postroom.deliveries WHERE state = 'suspended'
+)
+
+-- name: count_node_work
+{with_node_work}
+SELECT state, handler, name, undoes, count(*) FROM node_work GROUP BY 1, 2, 3, 4;
+
+-- name: list_node_work
+-- A page of the messages, the oldest first. :groups joins the columns that `count_node_work` groups by.
+{with_node_work}
+SELECT seq, (SELECT id FROM postroom.messages m WHERE m.seq = page.seq) FROM (
+    SELECT DISTINCT seq FROM node_work
+    WHERE state = :state AND seq > :after
+        AND (CASE WHEN undoes THEN 'undo' ELSE '' END || ' ' || handler || ' ' || name) IN :groups
+    ORDER BY seq LIMIT :limit
+) AS page ORDER BY seq;
+
 -- name: epoch (sqlite)
 CAST(strftime('%s', substr(since, 1, 19)) AS INTEGER)
 

@@ -46,6 +46,7 @@ class Wiring:
     ) -> None:
         self.app: str = modules[0].name
         self.app_names = (*aliases, self.app)
+        self.modules = modules
         self.shared = shared
         registered = {prefix: each for m in reversed(modules) for prefix, each in m.transports.items()}
         self.addresses = Addresses(registered, transports)
@@ -72,6 +73,7 @@ class Wiring:
             (each.service(module, injector), module) for module in modules for each in module.services
         ]
         self.services: list[Service] = [service for service, _ in services]
+        self.service_modules = {service.name: module.name for service, module in services}
         everyone: list[Consumer] = [*declared, *self.services]
         self.types: dict[str, type[Message]] = name_types(find_consumers(everyone, mistakes), mistakes)
         self.exposed = name_exposed((cls for m in modules for cls in m.exposed), self.types, mistakes)

@@ -4,8 +4,10 @@ import os
 
 import click
 
-from postroom.admin.flowchart import Chart, Draft, read_chart
-from postroom.admin.flowchart_rendering import as_mermaid, as_svg
+from postroom.admin.flowchart.chart import Chart
+from postroom.admin.flowchart.draft import Draft
+from postroom.admin.flowchart.reading import read_chart
+from postroom.admin.flowchart.rendering import as_mermaid, as_svg
 from postroom.bus import Bus
 from postroom.cli.output import note
 from postroom.cli.target import Target, target_options

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
-from postroom.admin.flowchart import Chart, read_chart
+from postroom.admin.flowchart.chart import Chart
+from postroom.admin.flowchart.reading import read_chart
 from postroom.admin.history import Action, History, latest_actions, read_history
 from postroom.admin.processes import StuckSaga, read_stuck_sagas
 from postroom.admin.status import Status

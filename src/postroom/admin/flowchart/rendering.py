@@ -8,14 +8,16 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rich.cells import cell_len
 
-from postroom.admin.flowchart import Chart, Kind, Line, Node, printable
-from postroom.admin.flowchart_layout import HEIGHT, Point, lay_out
+from postroom.admin.flowchart.chart import ALARMS, MESSAGE_KINDS, Badge, Chart, Kind, Line, Node, printable
+from postroom.admin.flowchart.layout import HEIGHT, Point, lay_out
 
-Links = Callable[[Node, str], str | None]  # the page of a "node", its "backlog" or its "dead" letters
+Links = Callable[[Node, Badge | None], str | None]  # the page of a node, or of one of its badges
 
 _MAX_LABEL = 48  # characters of a label; the tooltip has them all
 _ICON = 20
-_OVERHANG = 64  # of a long count on the rightmost node
+_LEAST_PART = 150  # wide enough for the usual badges, so that those do not move the nodes
+_OVERHANG = 8  # of a badge past its node's side: under half the gap between nodes
+_CLEARANCE = 5  # between a badge and the middle of its node, where the arrows are
 _PERSON = "m-3.5 -5a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0m-3.5 13a7 7 0 0 1 14 0z"
 
 _SHAPES: dict[Kind, tuple[str, str, str]] = {
@@ -28,6 +30,8 @@ _SHAPES: dict[Kind, tuple[str, str, str]] = {
     "person": ("[/", "\\]", "#dd4f9b"),
     "view": ("[(", ")]", "#37a24e"),
     "forward": (">", "]", "#a07c50"),
+    "schedule": ("[/", "/]", "#8a9a1b"),
+    "module": ("[", "]", "#7c8798"),
 }
 _ARROWS: dict[Line, str] = {"flow": "-->", "failure": "-. on failure .->", "feed": "-.->"}
 # An underscore within a word is no emphasis, and so stays readable in the source.
@@ -43,9 +47,11 @@ def as_svg(chart: Chart, links: Links | None = None) -> str:
     numbers = {node: number for number, node in enumerate(chart.nodes)}
     # Failures last, so that a cycle is laid out along its ordinary way.
     ordered = sorted(chart.edges.items(), key=lambda each: each[1] == "failure")
-    edges = tuple((numbers[a], numbers[b], line) for (a, b), line in ordered)
+    edges = tuple(
+        (numbers[a], numbers[b], line + " expected" * ((a, b) in chart.expected)) for (a, b), line in ordered
+    )
     layout = lay_out(tuple(map(_width, chart.nodes)), edges)
-    width, height = round(layout.width) + _OVERHANG, round(layout.height)
+    width, height = round(layout.width), round(layout.height)
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "flowchart"})
     root.attrib |= {"viewBox": f"0 0 {width} {height}", "width": str(width), "height": str(height)}
     root.set("aria-label", printable(f"Flowchart of {chart.app}"))
@@ -56,7 +62,11 @@ def as_svg(chart: Chart, links: Links | None = None) -> str:
         _draw_edge(_add(root, "g", f"edge {edge[2]}"), points)
     # In reading order, which the keyboard follows.
     for number, centre in sorted(layout.centres.items(), key=lambda each: each[1][::-1]):
-        _draw_node(root, chart.nodes[number], centre, links or (lambda *_: None))
+        node = chart.nodes[number]
+        is_outside = chart.module and node.module not in ("", chart.module)
+        _draw_node(
+            _add(root, "g", "outside") if is_outside else root, node, centre, links or (lambda *_: None)
+        )
     return tostring(root, encoding="unicode")
 
 
@@ -77,22 +87,39 @@ def _draw_edge(group: Element, points: list[Point]) -> None:
 
 
 def _draw_node(root: Element, node: Node, centre: Point, links: Links) -> None:
-    group = _add(root, "g", f"node {node.kind}", transform=f"translate({centre[0]:.0f} {centre[1]:.0f})")
-    width, body = _width(node), _linked(group, links(node, "node"), "body")
-    _add(body, "title").text = printable(f"{node.caption}: {node.name or node.label}")
-    corner = HEIGHT / 2 if node.kind in ("command", "event") else 5
+    classes = f"node {node.kind}" + " stopped" * any(mark.word in ALARMS for mark in node.marks)
+    group = _add(root, "g", classes, transform=f"translate({centre[0]:.0f} {centre[1]:.0f})")
+    width, body = _width(node), _linked(group, links(node, None), "body")
+    _add(body, "title").text = printable(f"{node.caption}: {node.label if node.role else node.name}")
+    corner = HEIGHT / 2 if node.kind in MESSAGE_KINDS else 5
     _add(body, "rect", x=-width / 2, y=-HEIGHT / 2, width=width, height=HEIGHT, rx=corner)
     shift = _ICON / 2 if node.kind == "person" else 0
     if shift:
         _add(body, "path", "icon", d=f"M{17 - width / 2} 0{_PERSON}")
     _add(body, "text", "caption", x=shift, y=-5).text = _short(node.caption)
     _add(body, "text", "label", x=shift, y=11).text = _short(node.label)
-    for kind, text in node.counts:  # on the corners, so that a count never moves a node
-        badge, size = _linked(group, links(node, kind), f"count {kind}"), 6 * len(text) + 10
-        x = max(width / 2 + 8 - size, 7)  # clear of the arrows
-        y = HEIGHT / 2 - 4 if kind == "dead" else -HEIGHT / 2 - 12
-        _add(badge, "rect", x=x, y=y, width=size, height=16, rx=8)
-        _add(badge, "text", x=x + size / 2, y=y + 11.5).text = text
+    for (side, top), badges in _corners(node).items():
+        outer = width / 2 + _OVERHANG
+        for badge in badges:
+            tone = "alarm" if badge.word in ALARMS else "paused" if badge.word == "paused" else "open"
+            link, size = _linked(group, links(node, badge), f"count {tone}"), _badge_width(badge)
+            x, y = side * (outer - size / 2), -HEIGHT / 2 - 12 if top else HEIGHT / 2 - 4
+            _add(link, "rect", x=x - size / 2, y=y, width=size, height=16, rx=8)
+            _add(link, "text", x=x, y=y + 11.5).text = str(badge)
+            outer -= size + 2
+
+
+def _corners(node: Node) -> dict[tuple[int, bool], list[Badge]]:
+    """The badges by side and by whether they are on top: open work above and trouble below, right first."""
+    corners = {}
+    for top in (True, False):
+        row = [each for each in node.badges if top != (each.word in (*ALARMS, "paused"))]
+        corners[1, top], corners[-1, top] = row[::2], row[1::2]
+    return corners
+
+
+def _badge_width(badge: Badge) -> int:
+    return 6 * len(str(badge)) + 12
 
 
 def _linked(parent: Element, href: str | None, classes: str) -> Element:
@@ -118,7 +145,11 @@ def _width(node: Node) -> int:
         )
         for text in (_short(node.label), _short(node.caption))
     )
-    return round(max(label, caption * 0.78, 50)) + 22 + _ICON * (node.kind == "person")
+    text = round(max(label, caption * 0.78, 50)) + 22 + _ICON * (node.kind == "person")
+    if node.kind in MESSAGE_KINDS:
+        return text
+    corner = max(sum(_badge_width(each) + 2 for each in badges) for badges in _corners(node).values())
+    return max(text, _LEAST_PART, 2 * (corner - 2 + _CLEARANCE - _OVERHANG))
 
 
 def as_mermaid(chart: Chart) -> str:
@@ -127,9 +158,11 @@ def as_mermaid(chart: Chart) -> str:
     for node, id in ids.items():
         opening, closing, _ = _SHAPES[node.kind]
         caption = f"{node.caption}, by a person" if node.kind == "person" else node.caption
-        text = "<br>".join(map(_escaped, [caption, node.label, *(text for _, text in node.counts)]))
+        text = "<br>".join(map(_escaped, [caption, node.label, *map(str, node.badges)]))
         lines.append(f'{id}{opening}"{text}"{closing}:::{node.kind}')
-    lines += [f"{ids[a]} {_ARROWS[line]} {ids[b]}" for (a, b), line in chart.edges.items()]
+    for (a, b), line in chart.edges.items():
+        arrow = "-. expected .->" if line == "flow" and (a, b) in chart.expected else _ARROWS[line]
+        lines.append(f"{ids[a]} {arrow} {ids[b]}")
     # A translucent fill suits both a light theme and a dark one.
     lines += [f"classDef {kind} fill:{hue}30,stroke:{hue}" for kind, (_, _, hue) in _SHAPES.items()]
     return "\n    ".join(lines)

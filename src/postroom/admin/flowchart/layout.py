@@ -1,7 +1,7 @@
 """Coordinates for a graph that reads from top to bottom, after Sugiyama's method."""
 
 from bisect import bisect_right, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,7 +17,8 @@ Edge = tuple[int, int, Hashable]  # only edges with the same last part may share
 _EFFORT = 4000  # vertices times fresh starts
 _MOST_STARTS = 24
 _SWEEPS = 8
-
+_CROWD = 10  # edges to or from one node, past which their other ends are spread over several layers
+_ABREAST = 4  # of those, in one layer
 
 HEIGHT = 40  # of a node
 PITCH = 74  # from one layer to the next
@@ -36,6 +37,7 @@ class Layers:
     def __init__(self, nodes: Sequence[int], edges: Sequence[Edge]) -> None:
         back = _back_edges(nodes, [edge[:2] for edge in edges])
         rank = _ranks(nodes, [(b, a) if (a, b) in back else (a, b) for a, b, _ in edges])
+        fan_out, fan_in = Counter(a for a, _, _ in edges), Counter(b for _, b, _ in edges)
         self.above: dict[int, list[int]] = defaultdict(list)
         self.below: dict[int, list[int]] = defaultdict(list)
         self.paths: dict[Edge, list[int]] = {}
@@ -44,9 +46,10 @@ class Layers:
             source, target, style = edge
             way = 1 if rank[source] < rank[target] else -1
             path = [source]
+            # Long edges of one style share their bends if they have the same target, or a crowded source.
+            shared = ("from", source) if fan_out[source] > max(_CROWD, fan_in[target]) else ("to", target)
             for level in range(rank[source] + way, rank[target], way):
-                # Long edges with the same target and style share their bends.
-                path.append(bends.setdefault((target, style, level), -1 - len(bends)))
+                path.append(bends.setdefault((shared, style, level), -1 - len(bends)))
                 rank[path[-1]] = level
             self.paths[edge] = [*path, target]
             for upper, lower in pairwise(self.paths[edge][::way]):
@@ -106,9 +109,16 @@ def _indexes(row: Iterable[int]) -> dict[int, int]:
     return {each: index for index, each in enumerate(row)}
 
 
+def _targets(nodes: Sequence[int], edges: Iterable[Pair]) -> dict[int, list[int]]:
+    targets: dict[int, list[int]] = {node: [] for node in nodes}
+    for source, target in edges:
+        targets[source].append(target)
+    return targets
+
+
 def _back_edges(nodes: Sequence[int], edges: Sequence[Pair]) -> set[Pair]:
     """The edges that close a cycle, in a depth-first search from the nodes that nothing leads to."""
-    targets = {node: [b for a, b in edges if a == node] for node in nodes}
+    targets = _targets(nodes, edges)
     reached = {b for _, b in edges}
     back: set[Pair] = set()
     seen: set[int] = set()
@@ -128,15 +138,25 @@ def _back_edges(nodes: Sequence[int], edges: Sequence[Pair]) -> set[Pair]:
 
 
 def _ranks(nodes: Sequence[int], edges: Sequence[Pair]) -> dict[int, int]:
-    """Each node's layer: below all that lead to it, and lower still if that shortens the edges."""
-    before = {node: [a for a, b in edges if b == node] for node in nodes}
-    after = {node: [b for a, b in edges if a == node] for node in nodes}
+    """Each node's layer: below all that lead to it, and lower still if that shortens the edges.
+
+    The neighbours of a crowded node go into several layers, since one would be too wide to read.
+    """
+    after, before = _targets(nodes, edges), _targets(nodes, ((b, a) for a, b in edges))
+    lengths = dict.fromkeys(edges, 1)
+    for node in nodes:
+        for crowd in ([(node, b) for b in after[node]], [(a, node) for a in before[node]]):
+            for index, edge in enumerate(crowd if len(crowd) > _CROWD else ()):
+                lengths[edge] = max(lengths[edge], 1 + index // _ABREAST)
     rank: dict[int, int] = {}
     for node in TopologicalSorter(before).static_order():
-        rank[node] = max((rank[each] + 1 for each in before[node]), default=0)
+        rank[node] = max((rank[each] + lengths[each, node] for each in before[node]), default=0)
+    gathering = {node for node in nodes if len(before[node]) > _CROWD}  # and then what leads only to those
     for node in reversed(list(rank)):
-        if after[node] and not before[node]:
-            rank[node] = min(rank[each] for each in after[node]) - 1
+        if after[node] and gathering.issuperset(after[node]):
+            gathering.add(node)
+        if after[node] and (not before[node] or node in gathering):
+            rank[node] = min(rank[each] - lengths[node, each] for each in after[node])
     return rank
 
 
@@ -148,7 +168,7 @@ class Layout:
     paths: dict[Edge, list[Point]] = field(default_factory=dict)  # the centres of its ends, and its bends
 
 
-@lru_cache(maxsize=4)  # counts change far more often than the shape
+@lru_cache(maxsize=16)  # counts change far more often than the shape
 def lay_out(widths: tuple[int, ...], edges: tuple[Edge, ...]) -> Layout:
     """Lays the graph out, always in the same way. No nodes overlap, and no edge passes through one."""
     layout = Layout(2 * _MARGIN, 2 * _MARGIN)

@@ -1,0 +1,1 @@
+"""The picture of an app that the console and `postroom graph` show."""
