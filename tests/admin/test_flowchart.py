@@ -130,7 +130,7 @@ def test_badges_cover_neither_a_node_nor_one_another():
                 float(part.find("{*}rect").get(n)) for n in ("x", "y", "width", "height")
             )
             boxes.append((node if part is node[0] else None, node, x + left, y + top, width, height))
-    for (body, node, x, y, w, h), (_, other, x2, y2, w2, h2) in combinations(boxes, 2):
+    for (body, _, x, y, w, h), (_, other, x2, y2, w2, h2) in combinations(boxes, 2):
         assert body is other or x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
 
 
@@ -173,10 +173,10 @@ async def test_the_chart_and_its_lists_cost_no_more_as_the_log_grows(url, monkey
                     await reading.list_lag(runtime.database, node, status, 0, 10)
 
         for count in (300, 1500):
-            await bus.publish_all([Weighed()] * count)
+            await bus.send_all([Weighed()] * count)
             await bus.drain()
             if url.startswith("postgres"):
-                await sql(bus, "ANALYZE")
+                sql(url, "ANALYZE")
             status = await bus.admin.status()
             costs.append(await work_of(monkeypatch, read))
     assert costs[1] < costs[0] + 500

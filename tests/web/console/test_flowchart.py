@@ -54,7 +54,7 @@ async def test_each_link_opens_exactly_what_its_node_counts(url, monkeypatch):
             "milked": dairy.Milked("Sue"),
         }.items():
             await bus.publish(event, id=id)
-        await bus.send_all([dairy.Churn(), *[dairy.Skim()] * 3, dairy.Ripen("brie")], ids="cstur")
+        await bus.send_all([dairy.Churn(), *[dairy.Skim()] * 3, dairy.Ripen("brie")], ids=list("cstur"))
         await bus.slips.start({}, dairy.BOTTLING, id="bottle")
         await bus.schedules.set("evenings", dairy.Skim(), every=86400, missed="skip")
         await bus.schedules.pause("mornings")
@@ -164,10 +164,10 @@ async def test_200_handlers_open_by_module_and_can_be_panned_and_zoomed(sqlite_u
         x, y = start["x"] + 20, start["y"] + 20
         await page.mouse.move(x, y)
         await page.mouse.down()
-        await page.mouse.move(x - 100, y - 10, steps=2)
+        await page.mouse.move(x + 100, y - 10, steps=2)
         await page.mouse.up()
         dragged = await node.bounding_box()
-        assert (dragged["x"], dragged["y"]) == pytest.approx((start["x"] - 100, start["y"] - 10), abs=1.5)
+        assert (dragged["x"], dragged["y"]) == pytest.approx((start["x"] + 100, start["y"] - 10), abs=1.5)
         await page.get_by_role("button", name="Zoom in").click()
         assert (await node.bounding_box())["height"] == pytest.approx(1.25 * start["height"], abs=1)
         assert page.url.endswith("focus=all")  # the drag began on a link
