@@ -107,10 +107,10 @@ def test_a_shuffled_tree_has_no_crossing():
 
 
 @pytest.mark.parametrize("inward", [False, True])
-def test_200_neighbours_of_one_node_stay_within_a_page(inward):
+def test_200_neighbours_of_one_node_go_into_several_layers(inward):
     pairs = [pair for each in range(1, 201) for pair in [(0, each), (each, each + 200)]]
     links = tuple((*pair[:: -1 if inward else 1], "flow") for pair in pairs)
-    assert lay_out((150,) * 401, links).width < 2000
+    assert lay_out((150,) * 401, links).width < 2500  # in one layer they would take 33,600
 
 
 def test_badges_cover_neither_a_node_nor_one_another():

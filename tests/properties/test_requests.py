@@ -71,6 +71,8 @@ REQUESTS = [
     ("GET /console/dead-letters", {"?handler": "desk.jam", "?error": "RuntimeError: jammed", "?cursor": "0"}),
     ("POST /console/dead-letters/retry", {"=shown": pack_shown({99: 1}), "=_back": "/console/messages/jam"}),
     ("POST /console/dead-letters/retry", {"=shown": pack_shown({98: 0, 99: 1}), "=out_of_order": "yes"}),
+    ("GET /console/flowchart", {"?focus": "message::desk.Jam"}),
+    ("GET /console/flowchart/messages", {"?node": "part::desk.jam", "?only": "dead", "?cursor": "0"}),
     ("GET /console/handlers", {"?cursor": "1"}),
     ("POST /console/handlers/resume", {"=name": "desk.jam"}),
     ("POST /console/handlers/rebuild", {"=name": "Shelf"}),

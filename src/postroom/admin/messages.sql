@@ -94,8 +94,9 @@ SELECT position, seq FROM postroom.log INDEXED BY postroom.log_by_name
 WHERE name = :text AND position < :before ORDER BY position DESC
 
 -- name: logged (postgres)
+-- With `=` the planner may walk the whole log for a rare name, and with a range sort all of a common one.
 SELECT position, seq FROM postroom.log
-WHERE name >= :text AND (name, position) < (:text, :before) ORDER BY name DESC, position DESC
+WHERE name = ANY(ARRAY[CAST(:text AS text)]) AND position < :before ORDER BY name DESC, position DESC
 
 -- name: has_key (sqlite)
 EXISTS (SELECT 1 FROM json_each(keys) WHERE value = :text)

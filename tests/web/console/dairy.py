@@ -124,7 +124,7 @@ BOTTLING = RoutingSlip([fill, seal])
 
 @app.workflow(by="cheese")
 async def ripen(command: Ripen, flow: Flow) -> None:
-    await flow.ask(Hold(title="Taste it"))
+    await flow.ask(Hold(title="Taste it"), command)
     await flow.call(Churn())
 
 

@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 from html import unescape
 from urllib.parse import unquote
 from xml.etree.ElementTree import fromstring
@@ -10,7 +11,8 @@ from postroom import App, RoutingSlip, demo
 from postroom.admin.flowchart import reading
 from postroom.demo.orders import make_up_orders
 from postroom.demo.run import send_orders
-from tests.support.apps import town
+from postroom.schedules import stalls
+from tests.support.apps import town, trips
 from tests.support.apps.mill import ODD, Grind, app, bag, taste
 from tests.support.waiting import eventually
 from tests.web.console import dairy
@@ -152,6 +154,8 @@ async def test_an_order_can_be_followed_to_its_end_on_a_phone_and_counts_follow(
 
 async def test_200_handlers_open_by_module_and_can_be_panned_and_zoomed(sqlite_url, browse):
     async with town.app.connect(sqlite_url) as bus, browse(bus) as page:
+        await bus.publish(town.DayBegan())
+        await bus.drain()
         await page.goto("flowchart")
         await expect(page.locator(".node")).to_have_count(20)
         await page.get_by_role("link", name="district7").click()
@@ -202,3 +206,20 @@ async def test_a_node_leads_to_its_own_part_of_a_list(sqlite_url):
 async def test_an_empty_app(sqlite_url):
     async with App("bare").connect(sqlite_url) as bus, client(bus) as root:
         assert "Nothing to draw" in (await root.get("/console/flowchart")).text
+
+
+async def test_a_stuck_run_and_a_stalled_schedule_are_marked(sqlite_url, monkeypatch):
+    monkeypatch.setattr(trips, "broken", {"call"})
+    monkeypatch.setattr(stalls, "GRACE", timedelta())
+    async with trips.app.connect(sqlite_url) as bus, client(bus) as root:
+        await bus.send(trips.BookTrip("to-rome"))
+        await bus.drain()
+        await bus.schedules.set("often", trips.Release("a"), every=0.01, missed="skip")
+
+        async def is_stalled():
+            return (await bus.admin.status()).stalled_schedules
+
+        await eventually(is_stalled)
+        links = await links_of(root)
+        assert "to-rome" in (await root.get(links["book", "1 stuck"])).text
+        assert "no worker" in (await root.get(links["often", "stalled"])).text

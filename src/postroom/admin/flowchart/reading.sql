@@ -21,7 +21,7 @@ SELECT l.seq FROM postroom.log l WHERE l.name = names.name ORDER BY l.position D
 
 -- name: latest (postgres)
 -- With `=`, the planner may walk the whole log backwards in search of a rare name.
-SELECT l.seq FROM postroom.log l WHERE l.name >= names.name AND l.name <= names.name
+SELECT l.seq FROM postroom.log l WHERE l.name = ANY(ARRAY[names.name])
 ORDER BY l.name DESC, l.position DESC LIMIT :sample
 
 -- name: facts
@@ -65,7 +65,7 @@ WHERE l.name = :name AND l.position > :after ORDER BY l.position LIMIT :limit;
 -- What has no position yet ranks above the whole log.
 SELECT rank, (SELECT id FROM postroom.messages m WHERE m.seq = found.seq) FROM (
     (SELECT position AS rank, seq FROM postroom.log
-    WHERE name <= :name AND (name, position) > (:name, :after) ORDER BY name, position LIMIT :limit)
+    WHERE name = ANY(ARRAY[CAST(:name AS text)]) AND position > :after ORDER BY name, position LIMIT :limit)
     UNION ALL
     (SELECT seq + 100000000000000000, seq FROM postroom.unnumbered_messages
     WHERE name = :name AND seq + 100000000000000000 > :after ORDER BY seq LIMIT :limit)

@@ -5,9 +5,10 @@ from datetime import datetime
 from starlette.responses import Response
 
 from postroom.engine.waiting import has_outcome, outcome_of
+from postroom.schedules.definition import check_schedule_name
 from postroom.schedules.schedules import find_states
 from postroom.schedules.state import ScheduleState
-from postroom.schedules.store import id_prefix
+from postroom.schedules.store import ScheduleEdit, id_prefix
 from postroom.storage.progress import read_progress
 from postroom.web.console.requests import ConsoleRequest, action, page
 
@@ -16,7 +17,11 @@ _PAGE = 50
 
 async def show(request: ConsoleRequest) -> Response:
     runtime = request.runtime
-    found = await find_states(runtime, request.query.get("cursor") or None, _PAGE + 1)
+    if only := request.query.get("name"):
+        edit = await ScheduleEdit.read(runtime, check_schedule_name(only))
+        found = [(only, edit.state)] if edit.state else []
+    else:
+        found = await find_states(runtime, request.query.get("cursor") or None, _PAGE + 1)
     sent = await read_progress(runtime.database, [state.last_id for _, state in found if state.last_id])
     stalled, prefix = (await request.status_cache.status()).stalled_schedules, id_prefix(runtime)
     return request.render(
@@ -64,7 +69,7 @@ async def trigger(request: ConsoleRequest) -> Response:
 
 
 def _back(request: ConsoleRequest) -> str:
-    return request.link("schedules", cursor=request.query.get("cursor"))
+    return request.link("schedules", name=request.query.get("name"), cursor=request.query.get("cursor"))
 
 
 routes = [
