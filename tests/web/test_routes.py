@@ -89,7 +89,7 @@ TABLE = {
     "POST /console/slips/{id:path}/revise": ADMIN,
     "GET /console/flowchart": ADMIN,
     "GET /console/flowchart.css": ADMIN,
-    "GET /console/flowchart/messages": ADMIN,
+    "GET /console/flowchart/messages": but(ADMIN, 404),
     "GET /console/{rest:path}": but(ANY_ACTOR, 404),
     "POST /console/{rest:path}": but(ANY_ACTOR, 404),
     "POST /console/sign-out": PUBLIC,

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from postroom import App, RoutingSlip, demo
 from postroom.admin.flowchart import reading
+from postroom.admin.trace import trace_each
 from postroom.demo.orders import make_up_orders
 from postroom.demo.run import send_orders
 from postroom.schedules import stalls
@@ -93,8 +94,8 @@ async def test_each_link_opens_exactly_what_its_node_counts(url, monkeypatch):
         }.items():
             assert await listed(root, links[key]) == ids, key
         for label, commands in {"Churn failed": ["c"], "Skim failed": ["s", "t", "u"]}.items():
-            failures = [await bus.admin.trace(id) for id in await listed(root, links[label])]
-            assert sorted(each.envelope.causation_id for each in failures) == commands
+            failures = await trace_each(bus._runtime.database, await listed(root, links[label]))
+            assert sorted(each.envelope.causation_id for each in failures.values()) == commands
         [undo] = await listed(root, links["undo fill"])
         assert undo != "bottle" and await listed(root, links["undo fill", "1 dead"]) == [undo]
         for key, (shown, hidden) in {
