@@ -229,7 +229,11 @@ class Draft:
         if 0 < len(family) <= _MOST_SUBCLASSES:
             return [self._message(name, "event") for name in sorted(family)]
         base, names = stored_name(cls), tuple(n for each in sorted(family) for n in self._message_names[each])
-        return [self._add(Node("event", base, f"any {base}", f"{len(family)} events", "", "family", names))]
+        return [
+            self._add(
+                Node("event", base, f"any {base}", f"{len(family)} kinds of event", "", "family", names)
+            )
+        ]
 
     def _step(self, name: str, undo: bool) -> Node | None:
         """The node of an activity, or None.
