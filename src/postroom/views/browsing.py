@@ -32,14 +32,14 @@ class _TooManyRead(Exception):
 class _BoundedViews(Views):
     """Gives up once it has read more than MOST_READ documents."""
 
-    _left = MOST_READ
+    _read = 0
 
     def _search(self, kind: type[V], conditions: Conditions) -> Search[V]:
         return super()._search(kind, replace(conditions, text=""))  # that filter skips documents uncounted
 
     def _decode(self, kind: type[V], row: Row) -> V:
-        self._left -= 1
-        if self._left < 0:
+        self._read += 1
+        if self._read > MOST_READ:
             raise _TooManyRead
         return super()._decode(kind, row)
 

@@ -120,7 +120,8 @@ class _StepIndex:
             self._rows.append(len(self._states))
             self._add_row(*ending)
         for number, state, _ in _ends(turn):
-            if number < len(self._rows) and self._early_ends.pop(number, None):
+            if number < len(self._rows) and number in self._early_ends:
+                del self._early_ends[number]
                 row = self._rows[number]
                 self._states[row], self._end_pages[row] = STATES.index(state), page
 
@@ -164,7 +165,8 @@ class _StepIndexes:
         self._indexes: OrderedDict[str, _StepIndex] = OrderedDict()
 
     def of(self, run: str) -> _StepIndex:
-        index = self._indexes[run] = self._indexes.pop(run, None) or _StepIndex()
+        index = self._indexes.setdefault(run, _StepIndex())
+        self._indexes.move_to_end(run)
         if len(self._indexes) > _KEPT_RUNS:
             self._indexes.popitem(last=False)
         return index

@@ -140,11 +140,14 @@ async def test_an_action_spares_what_has_changed_since_its_page(url):
 
         await bus.send(Join("ann"), id="join")
         await bus.drain()
-        form = {"workflow": "club.join", "reason": "no", "command": "an earlier one"}
-        assert "this is a new one" in (await root.post("/console/workflows/ann/cancel", data=form)).text
+        form = {"workflow": "club.join", "reason": "no"}
+        assert (
+            "this is a new one"
+            in (await root.post("/console/workflows/ann/cancel?command=old", data=form)).text
+        )
         await bus.publish(FeePaid("ann"))
         assert (await bus.wait("join")).status == "done"
-        ended = (await root.post("/console/workflows/ann/cancel", data={**form, "command": "join"})).text
+        ended = (await root.post("/console/workflows/ann/cancel?command=join", data=form)).text
         assert "had already ended" in ended and ">received<" in ended and ">withdrawn<" in ended
         assert "had already ended" in (await root.post("/console/messages/join/abort")).text
 
@@ -181,7 +184,6 @@ async def test_a_page_of_steps_reads_only_its_own_part_of_the_history(sqlite_url
 
 async def test_a_views_page_reads_a_bounded_number_of_documents(url, monkeypatch):
     monkeypatch.setattr(browsing, "MOST_READ", 60)
-    monkeypatch.setattr(browsing._BoundedViews, "_left", 60)
     async with club().run(url) as bus, client(bus) as root:
         towns = {130: "York"}
         await bus.send_all(
@@ -208,3 +210,27 @@ async def test_a_views_page_reads_a_bounded_number_of_documents(url, monkeypatch
         }.items():
             response = await root.get(f"/console/views/Member?{query}")
             assert response.status_code == 422 and problem in response.text
+
+
+async def test_no_page_costs_more_with_a_longer_log(sqlite_url, sqlite_connections):
+    pages = ["workflows", "workflows/club.join", "workflows/ann?workflow=club.join", "schedules", "timers"]
+    pages += ["limits?name=printer", "views/Member?order=town", "erase?kind=person&id=ann"]
+
+    async def costs(events):
+        async with club().run(sqlite_url) as bus:
+            await bus.send_all([Enrolled("ann", "a@b.c"), Remind("ann")] * events)
+            await bus.drain()
+        found = {}
+        async with club().connect(sqlite_url) as bus, client(bus) as root:
+            for page in pages:
+                before = sum(each.steps for each in sqlite_connections)
+                assert (await root.get(f"/console/{page}")).status_code == 200
+                found[page] = sum(each.steps for each in sqlite_connections) - before
+        return found
+
+    async with club().connect(sqlite_url) as bus:
+        await bus.send(Join("ann"))
+        await bus.send(Remind("ann"), delay=3600, timer="ann")
+        await bus.schedules.set("nightly", Remind("all"), every=7200, missed="skip")
+    short, long = await costs(1), await costs(1000)
+    assert [page for page in pages if long[page] > short[page] + 1500] == []

@@ -48,8 +48,8 @@ async def overview(request: ConsoleRequest) -> Response:
 
 
 async def find(request: ConsoleRequest) -> Response:
-    kind, query = _view(request), request.query
-    name, names = stored_name(kind), list(declared_defaults(kind))
+    kind: type = _view(request)
+    name, names, query = stored_name(kind), list(declared_defaults(kind)), request.query
     if id := query.get("id", "").strip():
         return request.redirect(request.link("views", name, "document", id=id))
     typed = zip_longest(*map(query.getlist, _TypedCondition._fields), fillvalue="")

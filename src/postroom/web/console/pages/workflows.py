@@ -149,7 +149,7 @@ async def cancel(request: ConsoleRequest) -> Response:
     if (
         document
         and document.status in store.OPEN
-        and Head.read(document.data).command != posted.get("command")
+        and Head.read(document.data).command != request.query.get("command")
     ):
         return request.redirect(back, warning="That run had ended, and this is a new one. Nothing changed.")
     is_open = document is None or document.status in store.OPEN
