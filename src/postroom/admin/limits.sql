@@ -25,7 +25,9 @@ WHERE l.waits_for = t.key
 -- name: stored
 SELECT t.key, t.closed_until, t.pace,
     (SELECT count(*) FROM (SELECT 1 FROM {waiters} LIMIT :most) AS counted),
-    (SELECT {packed} FROM postroom.deliveries d
-    WHERE d.state = 'ready' AND d.lane = (SELECT id FROM postroom.lanes WHERE waits_for = t.key ORDER BY priority DESC, turn LIMIT 1)
-    ORDER BY d.ticket LIMIT 1)
+    (SELECT (
+        SELECT {packed} FROM postroom.deliveries d
+        WHERE d.state = 'ready' AND d.lane = l.id AND d.ticket >= l.head ORDER BY d.ticket LIMIT 1)
+    FROM postroom.lanes l WHERE l.id = (
+        SELECT id FROM postroom.lanes WHERE waits_for = t.key ORDER BY priority DESC, turn LIMIT 1))
 FROM (SELECT * FROM postroom.limits WHERE key >= :first AND key < :past ORDER BY key LIMIT :limit) AS t;
