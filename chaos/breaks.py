@@ -157,7 +157,8 @@ def violations(name, store, seed):
         command += [f"--messages={BREAKS[name].messages}", f"--faults={len(faults)}"]
         command += [f"--only={fault}" for fault in faults]
         command += [f"--keep={folder}", "--patience=10"]  # a broken bank may never come to rest
-        return verdict(command, PYTHONPATH=folder)["violations"]
+        paths = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+        return verdict(command, PYTHONPATH=paths)["violations"]
 
 
 def verdict(command, **variables):

@@ -25,10 +25,23 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the tests marked long")
 
 
-def pytest_collection_finish():
+def pytest_configure(config):
+    """Every Python process that a test starts finds tests/support/startup/sitecustomize.py."""
+    patch = pytest.MonkeyPatch()
+    patch.setenv("PYTHONPATH", str(ROOT / "tests" / "support" / "startup"), prepend=os.pathsep)
+    config.add_cleanup(patch.undo)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
     """Exempt the modules and the collected tests from garbage collection, which would scan them often."""
-    gc.collect()
-    gc.freeze()
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_runtest_setup(item):
