@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -23,7 +24,9 @@ class _ExactNumber(str):
     """A JSON number as it was written."""
 
 
+@cache
 def templates() -> Environment:
+    """One for all consoles of the process, so that each template is compiled once."""
     environment = Environment(
         loader=PackageLoader("postroom.web.console"),
         autoescape=True,
