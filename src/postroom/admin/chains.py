@@ -151,6 +151,8 @@ async def read_story(database: Database, id: str, after: int, limit: int) -> Cha
         if page[limit] not in end:
             gap_after = page[limit - 1]
             wanted.update((await seqs("dead", dead=NEWEST_DEAD))[:_MOST_DEAD])
+    causes = [cause for (cause,) in await database.scan(SQL["causes"], seqs=list(wanted)) if cause]
+    wanted.update(await seqs("uncaused", ids=causes))
     rows = await database.scan(SQL["messages"], seqs=list(wanted), error_length=_ERROR_LENGTH)
     if not rows:
         return None

@@ -22,7 +22,15 @@ SELECT seq FROM postroom.messages WHERE causation_id IS NOT NULL AND {onwards} L
 SELECT seq FROM postroom.messages WHERE causation_id IS NOT NULL AND {backwards} LIMIT :limit;
 
 -- name: named
+-- The concatenation keeps the planner off the chain's index.
 SELECT seq FROM postroom.messages WHERE id IN :ids AND correlation_id || '' = :chain;
+
+-- name: causes
+SELECT DISTINCT causation_id FROM postroom.messages WHERE seq IN :seqs;
+
+-- name: uncaused
+-- A received event may name a chain but no cause. The chain's index then lacks it, and only its effects lead to it.
+SELECT seq FROM postroom.messages WHERE id IN :ids AND coalesce(causation_id, '') = '' AND correlation_id || '' = :chain;
 
 -- name: dead
 SELECT seq FROM ({newest_dead}) AS d

@@ -188,6 +188,17 @@ async def test_a_fold_hides_no_failure_and_a_long_chain_shows_its_end(url, monke
     assert len({id for page in long for id in links(page, "messages")}) == 43  # with CommandFailed
 
 
+async def test_a_chain_that_began_elsewhere_has_the_message_that_brought_it(url):
+    async with desk().connect(url) as bus, client(bus) as root:
+        await bus.send(Spread(0), id="received")
+        # As from a CloudEvent that has a correlationid and no causationid.
+        sql(url, "UPDATE postroom.messages SET correlation_id = 'theirs:5001'")
+        await bus.drain()
+
+        assert re.search("Spread desk.spread .* Paid", words(await root.get("/console/chains/theirs:5001")))
+        assert await steps(root, "5001") == [["received"]]
+
+
 async def test_a_story_leads_to_its_workflow_and_back(url):
     async with trips.app.run(url) as bus, client(bus) as root:
         await bus.send(trips.BookTrip("trip-5001", seats=3), id="first")
