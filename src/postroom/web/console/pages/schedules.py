@@ -47,7 +47,7 @@ def _after_next(state: ScheduleState) -> datetime | None:
 
 
 async def pause(request: ConsoleRequest) -> Response:
-    name, schedules = request.posted.get("name", ""), request.bus.schedules
+    name, schedules = request.query.get("schedule", ""), request.bus.schedules
     if (record := await schedules.get(name)) and record.paused:
         return request.redirect(_back(request), warning=f"{name} was already paused. Nothing changed.")
     await schedules.pause(name, actor=request.actor)
@@ -55,7 +55,7 @@ async def pause(request: ConsoleRequest) -> Response:
 
 
 async def resume(request: ConsoleRequest) -> Response:
-    name, schedules = request.posted.get("name", ""), request.bus.schedules
+    name, schedules = request.query.get("schedule", ""), request.bus.schedules
     if (record := await schedules.get(name)) and not record.paused:
         return request.redirect(_back(request), warning=f"{name} was already resumed. Nothing changed.")
     await schedules.resume(name, actor=request.actor)
@@ -63,7 +63,7 @@ async def resume(request: ConsoleRequest) -> Response:
 
 
 async def trigger(request: ConsoleRequest) -> Response:
-    name = request.posted.get("name", "")
+    name = request.query.get("schedule", "")
     await request.bus.schedules.trigger(name, actor=request.actor)
     return request.redirect(_back(request), f"Sent the message of {name}. No due time has moved.")
 
