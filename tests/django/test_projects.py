@@ -16,6 +16,8 @@ PYTEST = (
     "no:cacheprovider",
     "-p",
     "no:asyncio",
+    "-p",
+    "no:schemathesis",
 )
 
 
