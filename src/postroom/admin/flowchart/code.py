@@ -10,14 +10,17 @@ from typing import Any
 from postroom.model.messages import Command, Event, Message
 
 
-@lru_cache(maxsize=4096)
 def messages_made_by(function: Callable[..., Any], owner: type | None = None) -> tuple[type[Message], ...]:
     """The message classes that it calls by a global name.
 
     It follows calls to functions of the same Python module, and to the methods of `owner`.
     """
-    if not isinstance(start := inspect.unwrap(function), FunctionType):
-        return ()
+    start = inspect.unwrap(getattr(function, "__func__", function))
+    return _made_by(start, owner) if isinstance(start, FunctionType) else ()
+
+
+@lru_cache(maxsize=4096)
+def _made_by(start: FunctionType, owner: type | None) -> tuple[type[Message], ...]:
     made: dict[type[Message], None] = {}
     functions = [start]
     for each in functions:  # it grows

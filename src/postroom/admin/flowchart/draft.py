@@ -177,7 +177,7 @@ class Draft:
             None if slip.caller else self._message(stored_name(cls), "event")  # a caller gets a reply instead
             for cls in (SlipCompleted, SlipFailed)
         )
-        on_error = slip.on_error and self._step(step_name(slip.on_error.uri), False)
+        on_error = self._step(step_name(slip.on_error.uri), False) if slip.on_error else None
         routes = [*slip.routes, *filter(None, [slip.on_complete])]
         steps = [self._step(step_name(route.uri), False) for route in routes]
         undo = failed  # where undoing would begin
