@@ -76,6 +76,13 @@ class ChainMessage:
         return self.name.startswith((SIGNAL_PREFIX, NOTICE_PREFIX, TIMER_PREFIX))
 
     @property
+    def title(self) -> str:
+        """Its name, or for a workflow's own messages what they are."""
+        if self.name.startswith(SIGNAL_PREFIX):
+            return "Workflow timer" if self.due_at else "Workflow signal"
+        return "End of a call" if self.name.startswith(NOTICE_PREFIX) else self.name
+
+    @property
     def has_failed(self) -> bool:
         is_failure = self.status == "stuck" or self.name == stored_name(SlipFailed)
         return is_failure or any(each.state in _FAILED for each in self.deliveries)
@@ -121,10 +128,21 @@ class ChainStory:
 
     @property
     def ending(self) -> list[StoryRow]:
-        """Its last row, after the last few that had handlers: those that nobody takes tend to say less."""
-        own = [row for row in self.rows if not row.first.is_internal] or self.rows
+        """Its last row, after the last few that had handlers: those that nobody takes tend to say less.
+
+        A workflow's command outlasts what it calls, so one that begins the chain is also its ending.
+        """
+        own = [row for row in self.rows if not row.first.is_internal and row.first.status != "cancelled"]
+        if not own or any(each.kind == "workflow" for each in self.rows[0].first.processes):
+            return self.rows[:1]
         *earlier, last = sorted(own, key=lambda row: row.messages[-1].seq)
-        return [*(row for row in earlier if row.first.deliveries), last][-_ENDING:]
+        by_name = {row.first.name: row for row in earlier if row.first.deliveries}
+        by_name.pop(last.first.name, None)
+        return sorted([*by_name.values(), last], key=lambda row: row.messages[-1].seq)[-_ENDING:]
+
+    @property
+    def ended_at(self) -> datetime:
+        return max(each.ended_at for row in self.rows for each in row.messages)
 
     @property
     def open_processes(self) -> list[ProcessSummary]:

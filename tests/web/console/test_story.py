@@ -214,7 +214,7 @@ async def test_a_story_leads_to_its_workflow_and_back(url):
         paid = await bus.publish(trips.TripPaid("trip-5001"))
         await bus.wait("first")
         assert await steps(root, "trip-5001") == [["first", paid.id]]
-        assert "Ended:" in words(await root.get("/console/chains/first"))
+        assert "Ended: BookTrip," in words(await root.get("/console/chains/first"))
 
 
 def grow(url, first, last):
