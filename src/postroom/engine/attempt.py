@@ -95,8 +95,8 @@ class Attempt:
         "now",
         "read_error",
         "reads",
+        "refusal",
         "runtime",
-        "skip_cause",
         "slots",
         "start_check",
         "step",
@@ -137,7 +137,7 @@ class Attempt:
         self.has_read = False  # through `read`
         self.read_error: Exception | None = None  # why a read failed, through no fault of the handler's
         self.reads: dict[str, int] = {}  # the version of each stream that its outcome depends on
-        self.skip_cause: SkipCause | None = None  # once it has ended as skipped
+        self.refusal: SkipCause | None = None  # why its message was skipped, or a saga rejected it
         self.wakes = False  # whether its success wakes what is parked, or was Early, on its first key
         # Run after the step, and awaited if need be. One that raises fails it.
         self.final_checks: list[Callable[[], Awaitable[None] | None]] = []

@@ -79,7 +79,7 @@ def failed(attempt: Attempt, error: BaseException) -> Unit:
     claim = attempt.claim
     retry = Finish(claim.delivery, attempt.worker, claim.ticket, "retrying", claim.attempts)
     if isinstance(error, Skip):
-        attempt.skip_cause = error.cause
+        attempt.refusal = error.cause
         early_error = storable(error.once_started) if isinstance(error, Early) else None
         skipped = retry._replace(state="skipped", error=storable(str(error)), early_error=early_error)
         return with_notices(attempt, Unit(finish=skipped))

@@ -31,9 +31,6 @@ from postroom.wiring.wiring import Wiring
 
 _registered: WeakSet[type] = WeakSet()  # on any module
 
-# The code that rejects a command, where an event would be skipped.
-REFUSAL_CODES: Mapping[SkipCause, str] = {"not_started": "no_saga", "saga_finished": "saga_finished"}
-
 
 class SagaTarget(NamedTuple):
     id: str
@@ -105,7 +102,7 @@ class SagaHandler:
         envelope = attempt.envelope
         target = target_of(self._names, step, message, envelope)
         if target is None:
-            raise _refusal(message, f"It names no instance of {self._name}.", "no_saga")
+            raise _refusal(attempt, message, f"It names no instance of {self._name}.")
         document = await attempt.read(load_instance(attempt.documents, self._names, target.id))
         instance = self._admit(step, target, document, message, attempt)
 
@@ -166,7 +163,7 @@ class SagaHandler:
         if document and document.status == RUNNING:
             instance = Instance.read(document)
             if target.run not in (None, instance.run):
-                raise _refusal(message, f"It concerns an earlier run of {label}.", "saga_finished")
+                raise _refusal(attempt, message, f"It concerns an earlier run of {label}.", "saga_finished")
             if attempt.envelope._ancestry.timeout and attempt.envelope.id not in instance.timeouts:
                 raise Skip("The timeout was cancelled.")
             if document.version > self._version:
@@ -185,7 +182,7 @@ class SagaHandler:
             )
             raise with_advice(PermanentFailure(reason, releases_keys=True))
         if document or target.run:  # a run proves that it started, though pruning may have left no row
-            raise _refusal(message, f"{label} has finished.", "saga_finished")
+            raise _refusal(attempt, message, f"{label} has finished.", "saga_finished")
         if is_event and step.wait is None:
             raise Early(
                 f"{label} has not started.",
@@ -194,7 +191,7 @@ class SagaHandler:
                 "start, as in wait=3600, or wait=0 to skip them.",
             )
         if not step.wait:
-            raise _refusal(message, f"{label} has not started.", "not_started")
+            raise _refusal(attempt, message, f"{label} has not started.", "not_started")
         if attempt.claim.overdue:  # it releases the key, which the starter needs
             raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", releases_keys=True)
         raise Park(f"{label} has not started.", step.wait)
@@ -235,8 +232,12 @@ def set_timeout(attempt: Attempt, event: object, options: Mapping[str, Any]) -> 
     return id
 
 
-def _refusal(message: object, reason: str, cause: SkipCause) -> Exception:
-    return Reject(reason, code=REFUSAL_CODES[cause]) if isinstance(message, Command) else Skip(reason, cause)
+def _refusal(attempt: Attempt, message: object, reason: str, cause: SkipCause | None = None) -> Exception:
+    """Skips an event, and rejects a command."""
+    if not isinstance(message, Command):
+        return Skip(reason, cause)
+    attempt.refusal = cause
+    return Reject(reason, code="saga_finished" if cause == "saga_finished" else "no_saga")
 
 
 def _pending_timeouts(timeouts: Sequence[str], attempt: Attempt, completed: bool) -> list[str]:

@@ -1,20 +1,19 @@
 """The engine's lease and runner, with each delivery held before its start, its loads and its commit."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt, Member
 from postroom.engine.contention import Backoff, Contention
-from postroom.engine.errors import SkipCause, Split
+from postroom.engine.errors import Split
 from postroom.engine.lease import WorkerLease
 from postroom.engine.pacing import Pacer
 from postroom.engine.runner import Runner, Submitted
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Reject
-from postroom.sagas.handler import REFUSAL_CODES
 from postroom.storage.rows import Claim, Fenced, Stale, StoredMessage, Unit, WorkerProfile
 from postroom.storage.runs import read_keys
 from postroom.streams.kinds import StreamKind
@@ -28,7 +27,6 @@ from postroom.wiring.handlers import Handler
 _MEMBERS_SHOWN = 3
 # Ticks in a row that claim nothing, and yet ask for another. What is due may be waiting for a held delivery.
 _MOST_FRUITLESS = 32
-_REFUSALS: Mapping[str | None, SkipCause] = {code: cause for cause, code in REFUSAL_CODES.items()}
 
 
 class HeldDelivery(Participant):
@@ -259,7 +257,7 @@ class _SteppedRunner(Runner):
         if (finish := unit.finish) and finish.state not in ("done", "suspended"):
             outcome = f"{finish.state}: {finish.error}" if finish.error else finish.state
             move.outcome = self.lease.names.words.steady(outcome)
-            move.refusal = attempt.skip_cause if finish.state == "skipped" else _REFUSALS.get(finish.code)
+            move.refusal = attempt.refusal
         return unit
 
 
