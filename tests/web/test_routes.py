@@ -7,6 +7,7 @@ import pytest
 
 from postroom import Actor, App, Hold, RoutingSlip
 from postroom.web import create_app
+from postroom.web.console.shown import pack_shown
 from tests.support.bus import Job, Noted
 from tests.support.timings import set_timings
 
@@ -147,10 +148,10 @@ def request_for(route, ids):
             "to": "owner",
             "name": "claims.job",
             "none": "on",
+            "shown": pack_shown({10**6: 1}),
             "seen": "2",
         }
-        group = {"handler": "claims.job", "last": 1} if section == "dead-letters" else {}
-        return {"method": method, "url": path, "params": group, "data": form}
+        return {"method": method, "url": path, "data": form}
     event = {"ce-specversion": "1.0", "ce-id": ids["kind"], "ce-source": "test", "ce-type": "Noted"}
     bodies = {"fail": {"reason": "no"}, "reassign": {"to": "owner"}, "complete": None}
     body = bodies.get(path.rpartition("/")[2], {"document": {}} if section == "replies" else {"n": 1})

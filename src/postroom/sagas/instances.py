@@ -15,13 +15,11 @@ from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import stored_aliases, stored_name
 from postroom.sagas.saga import COMPLETED, ID, Saga
 from postroom.storage import queue
+from postroom.storage.cancellations import read_dead_holder
 from postroom.storage.documents import Documents
-from postroom.storage.queries import load_queries
 from postroom.storage.rows import Stale, StoredDocument, Unit
 from postroom.wiring.handlers import storable_key
 from postroom.wiring.states import check_page
-
-SQL = load_queries(__name__)
 
 RUNNING = "running"
 FINISHED = ("completed", "cancelled")  # a "pruned" one has lost its data, and only keeps its id finished
@@ -153,10 +151,11 @@ class Sagas:
             write = document.update("cancelled", instance._replace(timeouts=()).text())
             unit = Unit(cancels=[*instance.timeouts], writes=[write._replace(action="cancel", actor=actor)])
             # Read first: a dead letter from after the commit would be that of a new start.
-            letters = await database.fetch(SQL["blocking_letter"], key=instance_key(names, id))
+            letter = await read_dead_holder(database, instance_key(names, id))
             with suppress(Stale):
                 await self._runtime.commit(unit)
-                for delivery, ticket in letters:
+                if letter:
+                    delivery, ticket = letter
                     await queue.discard(database, [delivery], actor, [ticket])
                 return
         raise NotFound(f"No instance of {names[0]} has the id {id!r}.")

@@ -1,4 +1,4 @@
-"""Reads of the commands that are to be cancelled. `queue.cancel_commands` ends them."""
+"""Reads of the work that is to be cancelled. `queue.cancel_commands` ends commands."""
 
 from collections.abc import Sequence
 
@@ -40,3 +40,9 @@ async def read_due(
 async def read_aborted_claims(database: Database, worker: str) -> set[int]:
     """The tickets under which a worker claimed the deliveries that were aborted since."""
     return {ticket for (ticket,) in await database.fetch(SQL["aborted_claims"], worker=worker)}
+
+
+async def read_dead_holder(database: Database, key: str) -> tuple[int, int] | None:
+    """The id and the ticket of the dead letter that holds a key, which cancelling a saga discards."""
+    rows = await database.fetch(SQL["dead_holder"], key=key)
+    return (rows[0][0], rows[0][1]) if rows else None

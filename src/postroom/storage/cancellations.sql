@@ -45,3 +45,8 @@ FROM (
 
 -- name: aborted_claims
 SELECT -ticket FROM postroom.deliveries WHERE state = 'running' AND claimed_by = :worker AND ticket + 0 < 0;
+
+-- name: dead_holder
+-- IS TRUE keeps the planner from going through all dead letters.
+SELECT d.id, coalesce(d.ticket, 0) FROM postroom.key_queue t CROSS JOIN postroom.deliveries d
+WHERE t.key = :key AND d.id = t.delivery AND (d.state = 'dead' AND d.holds_keys) IS TRUE;
