@@ -163,7 +163,7 @@ class Module:
 
         A command has exactly one handler, and what that returns is its result. An event has any number, each
         retried on its own. A handler may run more than once, but what it does through its `Context` and its
-        handle commits once. Deliveries share commits, except that one with a handle commits alone.
+        handle commits once. Deliveries share commits, but on PostgreSQL one with a handle commits alone.
         """
         checked = check_options(options, HandlerOptions.__annotations__)
 
