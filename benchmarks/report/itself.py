@@ -105,7 +105,9 @@ def _retention(results):
     rows = []
     for _, store, samples in having(results, "pruned_rate"):
         rate = ratio_of(samples, "pruned_rate", "kept_rate")
-        growth = ratio_of(samples, "pruned_end_messages", "pruned_half_messages")
+        growth = max(
+            ratio_of(samples, f"pruned_end_{unit}", f"pruned_half_{unit}") for unit in ("messages", "mb")
+        )
         rates = spread(samples["kept_rate"]), spread(samples["pruned_rate"]), times(rate)
         sizes = [
             " to ".join(number(median(samples[f"{side}_{moment}_{unit}"])) for moment in ("half", "end"))
@@ -117,7 +119,8 @@ def _retention(results):
     header = ("Store", "A second, without", "With", "Ratio", "Messages, without", "With")
     target = (
         "Sizes are after six and after twelve periods. The target is a ratio of at least "
-        f"{catalog.LEAST_PRUNED_RATE}, with messages that grow less than {catalog.MOST_PRUNED_GROWTH} times."
+        f"{catalog.LEAST_PRUNED_RATE}, with messages and MB that grow less than "
+        f"{catalog.MOST_PRUNED_GROWTH} times."
     )
     return section("With a retention", (*header, "MB, without", "With", "Held"), rows, target)
 

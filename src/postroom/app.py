@@ -86,8 +86,9 @@ class App(Module):
     `aliases` are this app's former names, oldest first, and it owns what they do.
 
     With `retention`, workers prune as they go what finished at least that long ago, as `Admin.prune` does,
-    but for the messages, sagas and workflows that only other apps have. It is at least a second, and counts
-    only in the app that connects. The default deletes nothing.
+    but for the messages, sagas and workflows that only other apps have. `CommandFailed`, `SlipCompleted` and
+    `SlipFailed` go too, unless a view or projection applies them. It is at least a second, and counts only in
+    the app that connects. The default deletes nothing.
     """
 
     _timings = DEFAULT_TIMINGS

@@ -81,12 +81,13 @@ async def test_a_slip_whose_dead_letter_was_discarded_is_left_whole(bus, monkeyp
     assert (await bus.admin.status()).slips == {"stuck": 1}
 
 
-async def test_a_finished_slip_stays_while_the_saga_that_started_it_runs(bus):
-    await bus.send(Open("a"))
-    await bus.send(Dispatch("a"))  # in a chain of its own
+async def test_a_finished_slip_stays_while_the_saga_that_started_it_holds_its_id(bus):
+    await bus.send_all([Open("a", note="for-a"), Open("b")])
+    await bus.send_all([Dispatch("a"), Dispatch("b")])  # in chains of their own
 
     await prune(bus)
     assert (await bus.slips.get("for-a")).status == "completed"
+    assert await bus.slips.get("for-b") is None
 
     await bus.publish(Close("a"))
     await prune(bus)

@@ -10,12 +10,12 @@ from postroom import (
     Aggregate,
     App,
     Command,
+    CommandFailed,
     ConfigurationError,
     Context,
     Event,
     Flow,
     Hold,
-    NotFound,
     Reject,
     RoutingSlip,
     Saga,
@@ -56,6 +56,11 @@ class ErrandLate(Event):
     pass
 
 
+@dataclass
+class SlipLate(Event, transient=True):
+    slip: str
+
+
 def names(url):
     return dict(sql(url, "SELECT name, count(*) FROM postroom.messages GROUP BY name"))
 
@@ -80,7 +85,7 @@ async def test_a_nightly_job_that_sends_itself_loses_its_old_commands(app, url):
     assert names(url) == {"Chore": 4, "Job": 9}
 
 
-async def test_a_chain_that_never_rests_keeps_only_the_nearest_causes(app, url):
+async def test_a_chain_that_never_rests_keeps_only_its_first_message_and_the_nearest_causes(app, url):
     @app.handler(pure=True)
     async def again(command: Errand, ctx: Context):
         ctx.send(Errand(command.n + 1) if command.n < KEPT_CAUSES + 9 else Chore())
@@ -88,10 +93,38 @@ async def test_a_chain_that_never_rests_keeps_only_the_nearest_causes(app, url):
     async with app.connect(url) as bus:
         first = await bus.send(Errand())
         await bus.drain()
-        assert await bus.admin.prune(older_than=0) == 20
-        with pytest.raises(NotFound):
-            await bus.wait(first, downstream=True)
-    assert names(url) == {"Errand": KEPT_CAUSES, "Chore": 1}
+        assert await bus.admin.prune(older_than=0) == 18
+        assert await bus.admin.prune(older_than=0) == 0
+        with pytest.raises(TimeoutError, match="Chore"):
+            await bus.wait(first, downstream=True, timeout=0.2)
+    assert names(url) == {"Errand": 1 + KEPT_CAUSES, "Chore": 1}
+
+
+async def test_a_downstream_wait_passes_a_pruned_message(app, url):
+    @app.handler
+    async def news(event: Noted, ctx: Context):
+        ctx.send(Errand())
+
+    @app.handler
+    async def errand(command: Errand, ctx: Context):
+        ctx.send(Chore(), delay=DAY)
+
+    @app.handler
+    async def chore(command: Chore):
+        pass
+
+    async with Harness(app, url=url) as bus:
+        await bus.admin.pause("shop.chore")
+        first = await bus.publish(Noted())
+        await bus.admin.prune(older_than=0)
+        assert names(url) == {"Noted": 1, "Chore": 1}
+        await bus.advance(DAY)
+    async with app.run(url) as bus:
+        with pytest.raises(TimeoutError, match="chore"):
+            await bus.wait(first, downstream=True, timeout=0.2)
+        await bus.admin.resume("shop.chore")
+        await bus.wait(first, downstream=True)
+        assert sql(url, "SELECT handler FROM postroom.outcomes") == [("shop.chore",)]
 
 
 async def test_a_saga_that_never_ends_loses_old_commands_and_withdrawn_timeouts_and_goes_on(app, url):
@@ -363,6 +396,126 @@ async def test_no_table_grows_under_steady_load(app, url):
             counts.append(dict(zip(tables, sql(url, query)[0], strict=True)))
     assert counts[2] == counts[3] == counts[4]
     assert counts[4]["process_states"] == 1  # the schedule
+
+
+async def test_a_saga_and_a_run_that_never_end_leave_nothing_behind_of_what_they_cause(app, url):
+    failures = []
+
+    @app.activity("app://shop/pack")
+    def pack(parcel: dict):
+        if parcel["is_broken"]:
+            raise Reject("broken")
+
+    @app.saga
+    @dataclass
+    class Plan(Saga):
+        @starts(by=lambda _: "plan")
+        def renew(self, command: Chore, ctx: Context):
+            ctx.send(Errand())
+            ctx.publish(ErrandDone())
+            for is_broken in (False, True):
+                slip = ctx.start_slip({"is_broken": is_broken}, RoutingSlip([pack]))
+                ctx.timeout(SlipLate(slip), delay=1.9 * DAY)
+
+        @handles
+        def late(self, event: SlipLate, ctx: Context):
+            ctx.cancel_slip(event.slip, reason="late")
+
+    @app.saga
+    @dataclass
+    class Trip(Saga):
+        @starts
+        def begin(self, event: ErrandDone):
+            self.complete()
+
+    @app.handler
+    async def errand(command: Errand):
+        raise Reject("no")
+
+    @app.handler
+    async def note(event: CommandFailed):
+        failures.append(event.command_name)
+
+    @app.workflow
+    async def job(command: Job, flow: Flow):
+        await flow.sleep(DAY)
+        flow.restart(Job())
+
+    counts = []
+    async with Harness(app, url=url) as bus:
+        await bus.send(Job())
+        for _ in range(5):
+            await bus.send(Chore())
+            await bus.advance(DAY)
+            await Retention(DAY / 2).prune_once(bus.admin._runtime)
+            counts.append((names(url), sql(url, "SELECT count(*) FROM postroom.process_states")))
+    assert counts[2] == counts[3] == counts[4]
+    assert failures == ["Errand"] * 5
+
+
+@pytest.mark.parametrize("applied", [CommandFailed, Event])
+async def test_postrooms_own_events_stay_for_a_read_model_and_without_a_retention(app, url, applied):
+    @app.handler
+    async def errand(command: Errand):
+        raise Reject("no")
+
+    async with Harness(app, url=url) as bus:
+        await bus.send(Errand())
+        await bus.admin.prune(older_than=0)
+
+    @app.view
+    @dataclass
+    class Failures(View):
+        count: int = 0
+
+        @applies(by=lambda _: "all")
+        def failed(self, event: applied):
+            self.count += 1
+
+    async with Harness(app, url=url) as bus:
+        await bus.advance(2 * DAY)
+        await Retention(DAY).prune_once(bus.admin._runtime)
+        await bus.admin.rebuild("Failures")
+        await bus.drain()
+        assert (await bus.views.get(Failures, "all")).count == 1
+
+
+async def test_another_apps_notice_keeps_its_command_and_its_failures_stay(app, url):
+    """Erasure finds the subject of a notice's result in that command."""
+    other = App("other")
+
+    @app.handler
+    async def errand(command: Errand):
+        return 7
+
+    @other.workflow
+    async def job(command: Job, flow: Flow):
+        await flow.call(Errand())
+        raise Reject("no")
+
+    async with app.run(url) as bus, other.run(url):
+        await bus.wait(await bus.send(Job()), downstream=True)
+        await bus.call(Errand())
+        await Retention(0).prune_once(bus.admin._runtime)
+    assert names(url) == {"Job": 1, "Errand": 1, "postroom.calls.other.job": 1, "CommandFailed": 1}
+
+
+async def test_a_worker_vacuums_what_pruning_has_left_mostly_dead(app, postgres_url):
+    tables = "SELECT relname FROM pg_stat_user_tables WHERE {} ORDER BY 1"
+    async with app.connect(postgres_url) as bus:
+        sql(postgres_url, "ALTER TABLE postroom.messages SET (autovacuum_enabled = off)")
+        await bus.send_all([ErrandDone()] * 2100)
+        await bus.drain()
+        await bus.admin.prune(older_than=0)
+    # A session reports its counts at the latest when it ends.
+    await eventually(lambda: ("messages",) in sql(postgres_url, tables.format("n_dead_tup >= 2100")))
+    async with app.connect(postgres_url) as bus:
+        await bus.publish(ErrandDone())
+        await bus.drain()
+        await Retention(0).prune_once(bus.admin._runtime)
+    vacuumed = sql(postgres_url, tables.format("vacuum_count > 0"))
+    assert ("messages",) in vacuumed
+    assert ("actions",) not in vacuumed
 
 
 async def test_a_retention_leaves_another_apps_slips_and_work_items(app, url):

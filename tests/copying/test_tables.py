@@ -30,6 +30,7 @@ KNOWN = {
     "paused_handlers": 1,
     "position_gaps": 3,
     "process_states": 8,
+    "prune_horizon": 2,
     "pruned_outcomes": 4,
     "read_model_checkpoints": 9,
     "read_model_documents": 3,

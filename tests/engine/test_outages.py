@@ -8,7 +8,7 @@ import pytest
 
 from postroom import App, Context, Unavailable
 from tests.support import eventually
-from tests.support.bus import ONCE, Entered, Job, Ledger, entries, keys_of, outlast, writes_locked
+from tests.support.bus import ONCE, Entered, Job, Ledger, Noted, entries, keys_of, outlast, writes_locked
 
 
 @pytest.fixture
@@ -119,6 +119,37 @@ async def test_a_lost_reply_repeats_no_message_and_no_handler(app, cluster, work
         assert not any(each.duplicate for each in receipts)
         await assert_done_at_the_first_attempt(bus, receipts)
     assert gate.arrived == [0, 1, 2, 3]
+
+
+async def test_a_send_whose_reply_was_lost_is_not_repeated_once_it_is_pruned(
+    app, cluster, work, gate, monkeypatch
+):
+    gate.lift()
+    losses = []
+    async with lossy(cluster, losses) as url, app.connect(url) as sender, app.run(cluster.url) as bus:
+        database = sender._runtime.database
+        commit = database.commit
+
+        async def slow_to_fail(units):
+            try:
+                return await commit(units)
+            except Unavailable:
+                await bus.drain()
+                await bus.admin.prune(older_than=0)
+                raise
+
+        monkeypatch.setattr(database, "commit", slow_to_fail)
+        losses.append((b'"messages"', b"committed"))
+        with pytest.raises(Unavailable, match="may have been handled already"):
+            await sender.send_all([Job(1), Noted()])
+        losses.append((b'"messages"', b"committed"))
+        assert not (await sender.send(Job(2), id="own")).duplicate
+        await bus.admin.pause("shop.job")
+        losses.append((b'"messages"', b"committed"))
+        await sender.send(Job(3))
+        await bus.admin.resume("shop.job")
+        await bus.drain()
+    assert gate.arrived == [1, 2, 3]
 
 
 async def test_a_lost_reply_repeats_no_due_time(app, cluster):

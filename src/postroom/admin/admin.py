@@ -171,7 +171,7 @@ class Admin:
         Finished sagas, slips and runs of workflows go too, with their histories and work items. Their ids
         stay finished, unless postroom made them. What running work needs stays: the nearest 100 causes of an
         unfinished or recent message, a chain from where an unfinished slip or run began, and the processes
-        that a running saga caused.
+        that a running saga caused and holds the ids of.
 
         It reads every message once, and writes in small batches. It is safe to interrupt. Workers do it by
         themselves in an `App` with `retention`.

@@ -9,9 +9,9 @@ Messages are read newest first, so that work in progress is known before its cau
 
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from postroom.items.records import WORKFLOW_URI
 from postroom.items.store import slip_of
@@ -28,7 +28,7 @@ from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredDocument, as_time, time_text
 from postroom.wiring.wiring import Wiring
 from postroom.workflows.history import Head
-from postroom.workflows.signals import SIGNAL_PREFIX
+from postroom.workflows.signals import NOTICE_PREFIX, SIGNAL_PREFIX
 from postroom.workflows.store import HEADS
 
 SQL = load_queries(__name__)
@@ -36,9 +36,9 @@ SQL = load_queries(__name__)
 # Without a bound, a chain that never rests would keep them all.
 KEPT_CAUSES = 100
 _DOCUMENT_PAGE = 50  # each may hold a megabyte
-_PAGE = 1000
+_PAGE = 4000
 # What one write removes at most.
-_BATCH = 1000
+_BATCH = 2000
 _BATCH_BYTES = 8 * 1024 * 1024
 _FINISHED = ["completed", "cancelled", "rejected", "failed"]
 
@@ -54,10 +54,18 @@ _LONG_AGO = _Beginning(0, datetime.min.replace(tzinfo=UTC))
 
 
 class Pruning:
-    """One pass. It leaves alone the messages, sagas, workflows and activities that `spared` names."""
+    """One pass. It leaves alone the messages, sagas, workflows and activities that `spared` names.
+
+    `reports` names events of postroom's own that count as transient, unless they report on what is spared.
+    """
 
     def __init__(
-        self, database: Database, wiring: Wiring, cutoff: datetime, spared: Collection[str] = ()
+        self,
+        database: Database,
+        wiring: Wiring,
+        cutoff: datetime,
+        spared: Collection[str] = (),
+        reports: Sequence[str] = (),
     ) -> None:
         self.removed = 0
         self.processes_kept = 0  # rows that it read in vain
@@ -65,7 +73,8 @@ class Pruning:
         self._database = database
         self._documents = Documents(database)
         self._cutoff = cutoff
-        self._transient = _transient_names(wiring)
+        self._transient = [*_transient_names(wiring), *reports]
+        self._reports = list(reports)
         self._spared = spared
         self._own = wiring.routes.keys() - {REMOTE_STEP}
         self._open_since: dict[str, _Beginning] = {}  # by chain, of its oldest unfinished slip or run
@@ -75,6 +84,18 @@ class Pruning:
 
     async def run(self, after: int, last: int) -> None:
         """Prunes the processes, and the messages whose seqs are past `after` and up to `last`."""
+        [(has_processes, has_lost_places, has_timers)] = await self._database.fetch(SQL["in_use"])
+        if has_processes:
+            await self._prune_processes()
+        if has_lost_places:
+            await queue.prune_lost_places(self._database)
+        async for messages in self._unneeded_messages(after, last):
+            for seqs in _batches(messages):
+                self.removed += await queue.prune(self._database, seqs, self._cutoff, self._transient)
+        if has_timers:
+            await queue.prune_timers(self._database)
+
+    async def _prune_processes(self) -> None:
         await self._find_open_processes()
         if self._open_since:
             looks = await self._database.scan(SQL["pending_looks"], signals=f"{SIGNAL_PREFIX}%")
@@ -82,11 +103,6 @@ class Pruning:
         async for page in self._pages(_FINISHED):
             await self._remove_processes(await self._unneeded(page))
         await self._remove_work_items()
-        await queue.prune_lost_places(self._database)
-        async for messages in self._unneeded_messages(after, last):
-            for seqs in _batches(messages):
-                self.removed += await queue.prune(self._database, seqs, self._cutoff, self._transient)
-        await queue.prune_timers(self._database)
 
     async def _find_open_processes(self) -> None:
         """Notes where each unfinished slip and run began. It may wait with no delivery and no timer."""
@@ -131,15 +147,19 @@ class Pruning:
     async def _unneeded(self, page: list[StoredDocument]) -> list[StoredDocument]:
         """Those of these finished processes that no running work may yet read.
 
-        A running saga may read or cancel what it caused, in whichever chain. A message that a process sent
-        last, such as a remote step's reply, may read the process.
+        A running saga keeps what it caused, in whichever chain, while its state holds the id. A message that
+        a process sent last, such as a remote step's reply, may read the process.
         """
         page = [each for each in page if not (self._is_spared(each) or self._ended_during_open_process(each))]
         causes = [{(collection(name), id) for name, (id, _) in _causes(each).items()} for each in page]
         wanted = list({cause for own in causes for cause in own})
         found = await self._documents.get_all(wanted) if wanted else []
-        running = {(each.collection, each.id) for each in found if each and each.status == RUNNING}
-        page = [each for each, own in zip(page, causes, strict=True) if not running & own]
+        running = {(each.collection, each.id): each.data for each in found if each and each.status == RUNNING}
+        page = [
+            each
+            for each, own in zip(page, causes, strict=True)
+            if not any(to_json(each.id).decode() in running[cause] for cause in own & running.keys())
+        ]
         busy = await self._busy_chains({each.correlation_id for each in page})
         return [each for each in page if each.correlation_id not in busy]
 
@@ -223,30 +243,41 @@ class Pruning:
     async def _unneeded_messages(self, after: int, last: int) -> AsyncIterator[list[tuple[int, int]]]:
         """Pages of the messages that have left something which nothing needs, with the bytes to remove."""
         needed: dict[str, int] = {}  # causes that are yet to be read, and how many more stay above each
-        upto = last
-        while rows := await self._database.scan(
-            SQL["message_page"],
-            after=after,
-            upto=upto,
-            last=last,
-            limit=_PAGE,
-            cutoff=self._cutoff,
-            id_cutoff=queue.short_term_cutoff(self._database),
-            transient=self._transient,
-        ):
+        async for rows in self._message_pages(after, last):
             page = []
-            for seq, id, cause, chain, name, is_live, size in rows:
+            for seq, id, cause, chain, name, reported, is_live, size in rows:
                 above = needed.pop(id, None)
                 if is_live or id in self._first_messages or id in self._polled:
                     above = KEPT_CAUSES
                 if above and cause:
                     needed[cause] = max(above - 1, needed.get(cause, 0))
+                    if above == 1:  # the chain's first message stays too, as its sender may wait for it
+                        needed.setdefault(chain, 0)
                 is_in_process = chain in self._open_since and seq >= self._open_since[chain].seq
-                if above is None and size is not None and not is_in_process and name not in self._spared:
+                is_spared = name in self._spared or reported in self._spared
+                if above is None and size is not None and not is_in_process and not is_spared:
                     page.append((seq, size))
+                elif cause and name.startswith(NOTICE_PREFIX):  # only the command tells whose its result is
+                    needed.setdefault(cause, 0)
             self.messages_kept += len(rows) - len(page)
             yield page
-            upto = rows[-1][0] - 1
+
+    async def _message_pages(self, after: int, last: int) -> AsyncIterator[list[list[Any]]]:
+        """Newest first."""
+        database, high = self._database, last
+        while low := (await database.fetch(SQL["page_start"], after=after, high=high, limit=_PAGE))[0][0]:
+            [(rows,)] = await database.scan(
+                SQL["message_page"],
+                low=low,
+                high=high,
+                last=last,
+                cutoff=self._cutoff,
+                id_cutoff=queue.short_term_cutoff(database),
+                transient=self._transient,
+                reports=self._reports,
+            )
+            yield sorted(from_json(rows or "[]"), reverse=True)
+            high = low - 1
 
 
 async def read_extent(database: Database, older_than: float) -> tuple[datetime | None, int, int]:

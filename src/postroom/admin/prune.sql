@@ -91,29 +91,47 @@ SELECT {now}, (SELECT min(seq) FROM postroom.messages), (SELECT max(seq) FROM po
 -- name: record
 INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'prune', :subject, :actor, {now});
 
--- name: is_unrouted
-(SELECT count(*) FROM ({trailing_subscribers}) AS behind) > 0
+-- name: in_use
+-- Most apps have none of these, and one read saves them a statement for each.
+SELECT EXISTS (SELECT 1 FROM postroom.process_states WHERE status <> ''), EXISTS (SELECT 1 FROM postroom.lost_places),
+    EXISTS (SELECT 1 FROM postroom.unstarted_commands) OR EXISTS (SELECT 1 FROM postroom.named_timers);
+
+-- name: page_start
+SELECT min(seq) FROM (
+    SELECT seq FROM postroom.messages WHERE seq > :after AND seq <= :high ORDER BY seq DESC LIMIT :limit) AS page;
+
+-- name: is_recent_effect (sqlite)
+causation_id = m.id AND seq > :last
+
+-- name: is_recent_effect (postgres)
+-- Written so that only the index by cause serves it, even if the table was empty at its last vacuum.
+causation_id = ANY (ARRAY[m.id]) AND seq + 0 > :last ORDER BY causation_id DESC, seq DESC
+
+-- name: is_live
+-- Whether message `m` is unfinished or recent. What lies past :last counts as recent.
+m.created_at > :cutoff
+    OR coalesce(l.position IS NOT NULL AND m.due_at > :cutoff, false)
+    OR m.seq IN (SELECT seq FROM postroom.outcomes WHERE {in_seq_range} AND finished_at > :cutoff)
+    OR {has_delivery}
+    OR (m.due_at IS NOT NULL AND m.seq IN (SELECT seq FROM postroom.delayed_messages WHERE {in_seq_range}))
+    OR {is_unrouted}
+    OR (SELECT 1 FROM postroom.messages WHERE due_at IS NULL AND {is_recent_effect} LIMIT 1) IS NOT NULL
 
 -- name: message_page
--- The messages up to :upto, newest first. Each has whether it is unfinished or recent, and the size of what it
--- has left to remove. What lies past :last counts as recent. No wait follows a timer, so that needs no cause.
-SELECT m.seq, m.id, CASE WHEN m.due_at IS NULL THEN m.causation_id END, m.correlation_id, m.name,
-    m.created_at > :cutoff
-    OR coalesce(l.position IS NOT NULL AND m.due_at > :cutoff, false)
-    OR coalesce({last_outcome} > :cutoff, false)
-    OR (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) > 0
-    OR (m.due_at IS NOT NULL AND (SELECT count(*) FROM postroom.delayed_messages WHERE seq = m.seq) > 0)
-    OR {is_unrouted}
-    OR (SELECT 1 FROM postroom.messages WHERE causation_id = m.id AND seq > :last AND due_at IS NULL LIMIT 1) IS NOT NULL,
+-- The messages of a range as one value, since a thread that reads rows takes Python's lock for each. Each has
+-- the size of what it has left to remove. A timer keeps no cause, or a job that sends itself would keep them all.
+SELECT CAST({list}({tuple}(
+    m.seq, m.id, CASE WHEN m.due_at IS NULL THEN m.causation_id END, m.correlation_id, m.name,
+    CASE WHEN m.name IN :reports THEN (SELECT name FROM postroom.messages WHERE id = m.causation_id) END,
+    {is_live},
     CASE
         -- A slip's first step guards its id, so it goes after the slip.
         WHEN m.kind = 'command' AND EXISTS (SELECT 1 FROM postroom.process_states WHERE collection = 'slip')
             AND (SELECT 1 FROM postroom.process_states WHERE collection = 'slip' AND id = m.id) IS NOT NULL THEN NULL
         WHEN {is_disposable} THEN m.size
-        WHEN {last_outcome} IS NOT NULL OR (m.payload IS NULL AND NOT {keeps_id}) THEN 0
-    END
-FROM postroom.messages m {with_log_row}
-WHERE m.seq > :after AND m.seq <= :upto ORDER BY m.seq DESC LIMIT :limit;
+        WHEN m.seq IN (SELECT seq FROM postroom.outcomes WHERE {in_seq_range}) OR (m.payload IS NULL AND NOT {keeps_id}) THEN 0
+    END)) AS text)
+FROM postroom.messages m {with_log_row} WHERE m.{in_seq_range};
 
 -- name: member (sqlite)
 CROSS JOIN postroom.messages m ON m.seq = member.seq

@@ -10,15 +10,18 @@ from postroom.admin.prune import Pruning, read_extent
 from postroom.engine.runtime import Runtime
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Message
+from postroom.model.messages import CommandFailed, Message, stored_name
+from postroom.slips.records import SlipCompleted, SlipFailed
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import as_time
 from postroom.wiring.signatures import Signature
 from postroom.workflows.abandonment import drop_stranded
 
 SQL = load_queries(__name__)
-_PASSES_PER_PERIOD = 4
+# postroom's own events, which a user cannot mark as transient. As any such event, one stays while a view or a
+# projection applies it. SubjectErased stays, with the record of the erasure.
+_REPORTS = [stored_name(cls) for cls in (CommandFailed, SlipCompleted, SlipFailed)]
+_VACUUM_SHARE = 0.03  # of the time at most. An old snapshot can make each one in vain
 # The pause for each row that a pass has read and kept, in seconds. It is about a hundred times the read, so
 # lasting events and waiting processes cost a small share of a worker's time, however many there are.
 _PAUSE_PER_KEPT_ROW = 0.001
@@ -48,7 +51,7 @@ class Retention:
         self.signature = Signature(check_retention)
         self._retention = retention
         self._reached = 0  # the last seq that a pass has read
-        self._next_full_pass = 0.0
+        self._next_full_pass = self._next_vacuum = 0.0
 
     def service(self, module: Any, injector: Any) -> "Retention":
         return self
@@ -57,7 +60,7 @@ class Retention:
         """It has nothing to record."""
 
     async def run(self, runtime: Runtime, worker: str) -> None:
-        interval = min(runtime.database.timings.retention_interval, self._retention / _PASSES_PER_PERIOD)
+        interval = min(runtime.database.timings.retention_interval, self._retention)
         pause = 0.0
         while True:
             await asyncio.sleep(interval * random.uniform(0.5, 1) + pause)  # keeps workers out of step
@@ -73,22 +76,20 @@ class Retention:
             await drop_stranded(runtime)
         after = 0 if is_full else self._reached
         last = await last_old_message(database, cutoff, max(after, first - 1), last)
-        others = {name for (name,) in await database.scan(SQL["names_of_others"], apps=[*wiring.app_names])}
-        pruning = Pruning(database, wiring, cutoff, others - wiring.routes.keys() - wiring.handlers.keys())
+        others = {name for (name,) in await database.fetch(SQL["names_of_others"], apps=[*wiring.app_names])}
+        spared = others - wiring.routes.keys() - wiring.handlers.keys()
+        pruning = Pruning(database, wiring, cutoff, spared, _REPORTS)
         await pruning.run(after, last)
         self._reached = last
         if is_full:
             self._next_full_pass = time.monotonic() + pruning.messages_kept * _PAUSE_PER_KEPT_ROW
+        if pruning.removed and (began := time.monotonic()) >= self._next_vacuum:
+            await database.vacuum()
+            self._next_vacuum = began + (time.monotonic() - began) / _VACUUM_SHARE
         return pruning.processes_kept * _PAUSE_PER_KEPT_ROW
 
 
 async def last_old_message(database: Database, cutoff: datetime, low: int, high: int) -> int:
     """Bisects the seqs. Times follow them only roughly, which at worst leaves a message for a later pass."""
-    while low < high:
-        middle = (low + high + 1) // 2
-        rows = await database.fetch(SQL["next_message"], seq=middle)
-        if rows and as_time(rows[0][1]) <= cutoff:
-            low = rows[0][0]
-        else:
-            high = middle - 1
-    return low
+    [(seq,)] = await database.fetch(SQL["last_old"], cutoff=cutoff, low=low, high=high)
+    return int(seq)

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from postroom.admin import Admin
 from postroom.admin.records import TracedMessage, consumer_of, nearest_handled
 from postroom.admin.status import HandlerStatus, waits_of
+from postroom.admin.trace import trace_each
 from postroom.engine.runtime import Runtime
 from postroom.engine.waiting import has_outcome, is_finished, progress_of
 from postroom.model.errors import PostroomError, Unavailable
@@ -98,7 +99,10 @@ class Timeouts:
                 last = await progress_of(self._runtime.database, id, downstream=downstream)
                 if is_finished(last) if downstream else has_outcome(last):
                     return last
-                why = await self._why_unfinished(await self._awaited(id, downstream), downstream)
+                messages = await self._awaited(id, downstream)
+                past_pruned = last.caused.keys() - {each.envelope.id for each in messages}
+                messages += (await trace_each(self._runtime.database, past_pruned)).values()
+                why = await self._why_unfinished(messages, downstream)
         except (Unavailable, TimeoutError) as error:
             why = _outage(error)
         raise TimeoutError(f"The message {id!r} has not finished after {timeout:g} s: {why}")

@@ -1,6 +1,7 @@
 """What travels with a message, the options that set it, and what senders and readers get back."""
 
 import inspect
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -124,6 +125,11 @@ def new_id() -> str:
     milliseconds, rest = divmod(time.time_ns(), 1_000_000)
     text = ((milliseconds << 16 | 0x7000 | rest // 245) << 64 | 1 << 63 | random_bits()).to_bytes(16).hex()
     return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
+
+
+def looks_generated(id: str) -> bool:
+    """Whether `new_id` could have made it."""
+    return re.fullmatch(r"[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}", id) is not None
 
 
 def check_text(field: str, value: object) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from postroom.engine.attempt import Attempt, HandlerStep
 from postroom.engine.errors import Skip
 from postroom.engine.functions import FunctionStep
+from postroom.model.envelope import looks_generated
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
 from postroom.model.messages import Message, stored_name
 from postroom.model.retry import Retry
@@ -17,7 +18,8 @@ from postroom.slips.remote_client import RemoteRouteStep, take_reply_event, with
 from postroom.slips.remote_server import send_reply, take_step, take_undo
 from postroom.slips.remote_wire import REPLY, STEP, UNDO
 from postroom.slips.requests import cancel
-from postroom.slips.state import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, step_class
+from postroom.slips.state import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, is_slip_step, step_class
+from postroom.storage.progress import read_what_is_left
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
@@ -61,6 +63,10 @@ async def _cancel(command: CancelSlip, attempt: Attempt) -> None:
     except Conflict as error:  # its SlipCompleted says so
         raise Skip(str(error)) from None
     except NotFound as error:
+        # A saga may cancel a slip long after its end, and must not get a CommandFailed only due to pruning.
+        first_step, has_pruned = await read_what_is_left(attempt.runtime.database, command.slip_id)
+        if is_slip_step(first_step) if first_step else has_pruned and looks_generated(command.slip_id):
+            raise Skip(f"The slip {command.slip_id!r} ended long ago, and was pruned.") from None
         raise Reject(str(error)) from None
 
 

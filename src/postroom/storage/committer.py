@@ -5,7 +5,7 @@ import random
 import time
 from collections import deque
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Protocol
 from weakref import WeakSet
 
@@ -26,6 +26,22 @@ class StaleAppend(Stale):
     def __init__(self, text: str, stream: str = "") -> None:
         super().__init__(text)
         self.stream = stream
+
+
+class ResentUnit(Unit):
+    """A sender's unit whose earlier try met an outage, and may have committed."""
+
+    @classmethod
+    def of(cls, unit: Unit) -> "ResentUnit":
+        return cls(**{each.name: getattr(unit, each.name) for each in fields(unit) if each.init})
+
+    def unguarded_ids(self) -> list[str]:
+        """The messages of which pruning would leave no trace. It keeps chosen ids, and streams."""
+        return [message.id for message in self.messages if not (message.digest or message.stream)]
+
+
+class MaybePruned(Refusal):
+    """An earlier try may have stored the messages of a ResentUnit, and pruning may have removed them."""
 
 
 # The store's answer to one try: the duplicate ids, or the error.
@@ -87,6 +103,12 @@ def too_much() -> InvalidMessage:
 def explain(refusal: Refusal, unit: Unit) -> PostroomError:
     """What a refusal means to the writer of this unit."""
     named = [m for m in unit.messages if m.id in refusal.subjects] or unit.messages
+    if isinstance(refusal, MaybePruned):
+        return Unavailable(
+            f"The connection broke while {named[0].name} was sent, and messages of that age have since been "
+            "pruned. It may have been handled already, so it was not sent again. Send with id= to make a "
+            "repeat safe at any age."
+        )
     if refusal.reason == "reused":
         return Conflict(
             f"The id {named[0].id!r} was already used for a message with other content, or with another "
@@ -131,7 +153,8 @@ class Committer:
         """Returns a set that holds the unit's duplicate ids. Waits out locks, and outages up to `timeout`.
 
         Sending the same bytes again after a lost reply is safe: ids, nonces, revisions and claims tell
-        the store that it has them. `first` is what `submit` gave, if the unit has had its first try.
+        the store that it has them, and it refuses what it may have had and pruned. `first` is what `submit`
+        gave, if the unit has had its first try.
         """
         pause, deadline = 0.01, None
         while True:
@@ -145,6 +168,8 @@ class Committer:
                 deadline = deadline or time.monotonic() + limit
                 if self._closed or time.monotonic() >= deadline:
                     raise
+                if not unit.finish:  # a claim refuses a repeat by itself
+                    unit = ResentUnit.of(unit)
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause, first = min(pause * 2, 1), None
 

@@ -133,6 +133,9 @@ class Database(ABC):
     async def scrub(self) -> None:  # noqa: B027
         """Removes what was deleted or overwritten from the store's files, if that is in its power."""
 
+    async def vacuum(self) -> None:  # noqa: B027
+        """Makes the room of deleted rows reusable, if the store does not do so at once."""
+
     @abstractmethod
     async def open(self) -> None: ...
 

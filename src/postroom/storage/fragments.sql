@@ -128,8 +128,23 @@ subscriber = :handler AND NOT (name IN :kept OR ltrim(name, '*') IN :kept)
 -- name: dropped_delivery
 handler = :handler AND NOT name IN :kept
 
--- name: last_outcome
-(SELECT max(finished_at) FROM postroom.outcomes WHERE seq = m.seq)
+-- name: in_seq_range
+-- Pruning works on a range of seqs. One scan of it costs PostgreSQL a tenth of a look-up for each message.
+seq BETWEEN :low AND :high
+
+-- name: has_delivery
+m.seq IN (SELECT seq FROM postroom.deliveries WHERE {in_seq_range})
+
+-- name: is_unrouted (sqlite)
+EXISTS ({trailing_subscribers})
+
+-- name: is_unrouted (postgres)
+-- Whether it has trailing subscribers. The cursors are read once for all messages.
+coalesce(CASE WHEN {unnumbered} THEN 9223372036854775807 ELSE l.position END > coalesce(
+    ((SELECT jsonb_object_agg(key, position) FROM (
+        SELECT CASE subscriber WHEN '' THEN 'command' ELSE 'event' END || name AS key, min(position) AS position
+        FROM postroom.routing_cursors GROUP BY 1) AS slowest) ->> (m.kind || m.name))::bigint,
+    CASE m.kind WHEN 'command' THEN 0 END), false)
 
 -- name: with_log_row (sqlite)
 LEFT JOIN postroom.log l ON l.seq = m.seq

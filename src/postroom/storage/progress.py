@@ -152,6 +152,12 @@ async def read_unbegun(database: Database, name: str, key: str) -> list[int]:
     return [seq for (seq,) in await database.scan(SQL["unbegun"], name=name, key=key)]
 
 
+async def read_what_is_left(database: Database, id: str) -> tuple[str | None, bool]:
+    """The name of the message with this id, if it has a row, and whether pruning has ever deleted one."""
+    [(name, has_pruned)] = await database.fetch(SQL["what_is_left"], id=id)
+    return name, bool(has_pruned)
+
+
 async def read_next_due(database: Database) -> NextDue:
     [(*times, opening, is_retrying, is_paced)] = await database.fetch(SQL["next_due"])
     due = [*map(as_time, filter(None, times)), *([from_microseconds(opening)] if opening else ())]

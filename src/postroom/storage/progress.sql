@@ -56,10 +56,25 @@ FROM postroom.messages m LEFT JOIN postroom.log l ON l.seq = m.seq WHERE m.id IN
 -- name: has_work_left
 ((SELECT count(*) FROM postroom.deliveries d WHERE d.seq = m.seq) > 0 OR {deep_stage} = 'unrouted')
 
+-- name: cut_off
+-- The later messages in the chain of `root` whose causes were pruned. Nothing tells whether they are below it,
+-- unless it began the chain, so a wait takes them all.
+o.correlation_id = root.correlation_id AND o.seq > root.seq AND o.causation_id IS NOT NULL
+    AND (SELECT 1 FROM postroom.messages WHERE id = o.causation_id) IS NULL
+
+-- name: with_cut_off (sqlite)
+CROSS JOIN postroom.messages o ON {cut_off}
+
+-- name: with_cut_off (postgres)
+CROSS JOIN LATERAL (SELECT id, seq FROM postroom.messages o WHERE {cut_off} OFFSET 0) AS o
+
 -- name: downstream
 -- The messages themselves, and those below them that have anything left to do. Last, the size of the walk.
 WITH RECURSIVE chain (root, id, seq) AS (
     SELECT id, id, seq FROM postroom.messages WHERE id IN :ids
+    UNION
+    SELECT root.id, o.id, o.seq FROM postroom.messages root {with_cut_off}
+    WHERE root.id IN :ids AND root.seq + 0 < (SELECT max(seq) FROM postroom.prune_horizon)
     UNION
     SELECT chain.root, m.id, m.seq FROM chain {caused}
 )
@@ -150,6 +165,9 @@ WHERE f.name NOT IN (SELECT name FROM ({live_capabilities}) AS a) AND 'command' 
         SELECT l.seq FROM postroom.log l WHERE {of_name} AND l.position > coalesce(
             (SELECT c.position FROM postroom.routing_cursors c WHERE c.name = f.name AND c.subscriber = ''), 0)
         ORDER BY l.name, l.position LIMIT 1));
+
+-- name: what_is_left
+SELECT (SELECT name FROM postroom.messages WHERE id = :id), EXISTS (SELECT 1 FROM postroom.prune_horizon);
 
 -- name: has_worker
 SELECT EXISTS (SELECT 1 FROM postroom.worker_leases WHERE expires_at > {real_now});

@@ -277,10 +277,16 @@ async def prune(database: Database, seqs: Sequence[int], cutoff: datetime, trans
     """Removes the outcomes of the messages that had finished by `cutoff`, and all but the lasting events.
 
     A message whose sender chose its id is only emptied, so that the id stays used. Returns how many outcomes
-    and messages went.
+    and messages went. It reads all that lies between the seqs, so they must be close together.
     """
     [(count,)] = await database.execute(
-        SQL["prune"], seqs=seqs, cutoff=cutoff, id_cutoff=short_term_cutoff(database), transient=transient
+        SQL["prune"],
+        seqs=seqs,
+        low=min(seqs),
+        high=max(seqs),
+        cutoff=cutoff,
+        id_cutoff=short_term_cutoff(database),
+        transient=transient,
     )
     return int(count)
 

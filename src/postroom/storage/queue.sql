@@ -265,14 +265,17 @@ SELECT watermarks::text, more FROM postroom.advance(:watermarks::jsonb, :batch::
 -- A finished command stays finished, but a new handler may have gone back to an event since the look.
 SELECT m.seq, {is_disposable} AS goes, {keeps_id} AS named, m.payload IS NULL AS is_empty
 FROM postroom.messages m {with_log_row}
-WHERE m.seq IN :seqs AND (SELECT count(*) FROM postroom.deliveries WHERE seq = m.seq) = 0
-    AND (m.kind = 'command' OR (SELECT count(*) FROM ({trailing_subscribers}) AS behind) = 0)
-    AND coalesce({last_outcome} <= :cutoff, true)
-    AND (SELECT count(early_error) FROM postroom.outcomes WHERE seq = m.seq AND finished_at > :id_cutoff) = 0
-    AND (SELECT count(*) FROM postroom.cancellations WHERE seq = m.seq AND cause IN ('discarded', 'dropped')) = 0
+WHERE m.seq IN :seqs AND NOT {has_delivery} AND (m.kind = 'command' OR NOT {is_unrouted})
+    AND m.seq NOT IN (
+        SELECT seq FROM postroom.outcomes
+        WHERE {in_seq_range} AND (finished_at > :cutoff OR early_error IS NOT NULL AND finished_at > :id_cutoff))
+    AND m.seq NOT IN (SELECT seq FROM postroom.cancellations WHERE {in_seq_range} AND cause IN ('discarded', 'dropped'))
 
 -- name: emptied
 payload = NULL, headers = NULL, ancestry = CASE WHEN {is_from_schedule} THEN ancestry END
+
+-- name: is_deleted (sqlite)
+seq IN (SELECT seq FROM temp.postroom.idle WHERE (goes OR is_empty) AND NOT named)
 
 -- name: prune (sqlite)
 -- In SQLite 3.35, RETURNING gives no rows for a temporary table.
@@ -282,32 +285,48 @@ INSERT INTO temp.postroom.idle
 SELECT *, (SELECT count(*) FROM postroom.outcomes WHERE seq = idle.seq) FROM ({idle}) AS idle;
 INSERT INTO postroom.pruned_outcomes SELECT seq, delivery, handler, state FROM postroom.outcomes
 WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT goes) AND state <> 'done';
-DELETE FROM postroom.pruned_outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
+DELETE FROM postroom.pruned_outcomes WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
 DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
-DELETE FROM postroom.failures WHERE seq IN (SELECT seq FROM temp.postroom.idle);
-DELETE FROM postroom.routed_ahead WHERE seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.failures WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.routed_ahead WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
-DELETE FROM postroom.messages WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE (goes OR is_empty) AND NOT named);
+INSERT OR REPLACE INTO postroom.prune_horizon
+SELECT * FROM (
+    SELECT max(seq) AS seq, max(created_at) FROM (
+        SELECT seq, created_at FROM postroom.messages WHERE {is_deleted} UNION ALL SELECT * FROM postroom.prune_horizon))
+WHERE seq IS NOT NULL;
+DELETE FROM postroom.prune_horizon WHERE seq < (SELECT max(seq) FROM postroom.prune_horizon);
+DELETE FROM postroom.messages WHERE {is_deleted};
 UPDATE postroom.messages SET {emptied} WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes AND named);
 SELECT coalesce(sum(goes + outcomes), 0) FROM temp.postroom.idle;
 
 -- name: prune (postgres)
+-- IS TRUE makes each membership a filter on one scan of the range. Of the horizon it locks only what nobody holds.
 WITH idle AS ({idle}), outcomes AS (
-    DELETE FROM postroom.outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle)) RETURNING seq, delivery, handler, state
+    DELETE FROM postroom.outcomes WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE
+    RETURNING seq, delivery, handler, state
 ), kept AS (
     INSERT INTO postroom.pruned_outcomes
-    SELECT * FROM outcomes WHERE state <> 'done' AND seq IN (SELECT seq FROM idle WHERE NOT goes)
+    SELECT * FROM outcomes WHERE state <> 'done' AND (seq IN (SELECT seq FROM idle WHERE NOT goes)) IS TRUE
 ), kept_earlier AS (
-    DELETE FROM postroom.pruned_outcomes WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes))
+    DELETE FROM postroom.pruned_outcomes WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle WHERE goes)) IS TRUE
 ), failures AS (
-    DELETE FROM postroom.failures WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
+    DELETE FROM postroom.failures WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE
 ), ahead AS (
-    DELETE FROM postroom.routed_ahead WHERE seq = ANY (ARRAY(SELECT seq FROM idle))
+    DELETE FROM postroom.routed_ahead WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE
 ), positions AS (
-    DELETE FROM postroom.log WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes))
+    DELETE FROM postroom.log WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle WHERE goes)) IS TRUE
 ), messages AS (
-    DELETE FROM postroom.messages WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE (goes OR is_empty) AND NOT named))
-    RETURNING payload IS NOT NULL AS was_whole
+    DELETE FROM postroom.messages
+    WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle WHERE (goes OR is_empty) AND NOT named)) IS TRUE
+    RETURNING seq, created_at, payload IS NOT NULL AS was_whole
+), former_horizon AS (
+    DELETE FROM postroom.prune_horizon WHERE seq = ANY (ARRAY(SELECT seq FROM postroom.prune_horizon {skip_locked}))
+    RETURNING seq, created_at
+), horizon AS (
+    INSERT INTO postroom.prune_horizon
+    SELECT max(seq), max(created_at) FROM (SELECT seq, created_at FROM messages UNION ALL TABLE former_horizon) AS reached
+    HAVING count(*) > 0
 ), tombstones AS (
     UPDATE postroom.messages SET {emptied}
     WHERE seq = ANY (ARRAY(SELECT seq FROM idle WHERE goes AND named)) AND payload IS NOT NULL

@@ -10,7 +10,7 @@ from postroom.engine.outbox import Outbox
 from postroom.engine.suspension import SUSPEND, settle, withdraw_unstarted
 from postroom.model.codec import codec_for, encode_result
 from postroom.model.durations import MICROSECONDS
-from postroom.model.envelope import Envelope, new_id
+from postroom.model.envelope import Envelope
 from postroom.model.errors import Reject, storable
 from postroom.model.messages import Event, stored_name
 from postroom.model.random_bits import random_bits
@@ -350,7 +350,12 @@ class RunTurn:
         attempt, old, earlier = self._attempt, self._head, self.machine.envelope
         await self._delete_pages(old)
         head = self._head = _new_head(old.command, old.command_name)
-        self._version, id, cls = self._definition.version, new_id(), type(restart.command)
+        self._version, cls = self._definition.version, type(restart.command)
+        # The signal that wakes it is the first message of the new chain, and stands for its command.
+        outbox = Outbox(None, attempt.now)
+        given = {"headers": earlier.headers, **({"actor": earlier.actor} if earlier.actor else {})}
+        id = send_signal(outbox, self._address(), "wake", options=given)
+        attempt.unit.messages += outbox.unit.messages
         inherited = earlier.saga_id, earlier.headers, earlier._ancestry.inherited()
         envelope = Envelope(id, stored_name(cls), attempt.now, earlier.actor, id, None, *inherited)
         for entry in (
@@ -358,11 +363,6 @@ class RunTurn:
             start_entry(envelope, codec_for(cls).version, restart.payload),
         ):
             store.append(head, Turn(random_bits(), self.machine.now, entry, ()), id, attempt.unit.writes)
-        # The signal that wakes it is the first message of the new chain, and stands for its command.
-        outbox = Outbox(None, attempt.now)
-        given = {"id": id, "headers": earlier.headers, **({"actor": earlier.actor} if earlier.actor else {})}
-        send_signal(outbox, self._address(), "wake", options=given)
-        attempt.unit.messages += outbox.unit.messages
         return id
 
     async def _delete_pages(self, head: Head) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 
 from postroom.storage.chains import follow_ups_of
+from postroom.storage.committer import MaybePruned, ResentUnit
 from postroom.storage.postgres.rows import CommitVerdict, StreamVersion
 from postroom.storage.rows import Refusal, Unit, time_text
 
@@ -18,6 +19,7 @@ def encode_batch(units: Sequence[Unit], now: datetime | None, lock_timeout: str 
         "now": now and time_text(now),
         "lock_timeout": lock_timeout,
         "messages": messages,
+        "unguarded": [id for unit in units if isinstance(unit, ResentUnit) for id in unit.unguarded_ids()],
         "streams": [StreamVersion(m.stream, m.stream_version, m.id) for m in messages if m.stream],
         "reads": [read for unit in units for read in unit.reads],
         "finishes": [finish for unit in units for finish in unit.finishes],
@@ -41,6 +43,8 @@ class CommitReply(NamedTuple):
 
 def decode_reply(reply: str) -> CommitReply:
     row = CommitVerdict._make(from_json(reply))
+    if row.verdict == "pruned":
+        raise MaybePruned("reused", row.subjects)
     if row.verdict != "committed":
         raise Refusal(row.verdict, row.subjects)
     return CommitReply(frozenset(row.subjects or ()), row.seqs or [])

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 import psycopg
+from psycopg import sql
 from psycopg.errors import DeadlockDetected, InsufficientPrivilege, LockNotAvailable
 from pydantic_core import from_json, to_json
 
@@ -57,6 +58,8 @@ SQL = load_queries(__name__)
 _OLDEST_SERVER = 14
 # A batch that meets a row of someone's open transaction gives up this soon, and is split.
 _LOCK_TIMEOUT = "20ms"
+# Truncating would shut writers out, and starting parallel workers costs more than these tables do.
+_VACUUM = sql.SQL("VACUUM (SKIP_LOCKED, TRUNCATE false, PARALLEL 0) {}")
 
 
 class RecentMessages:
@@ -215,6 +218,16 @@ class PostgresDatabase(Database):
                     "Have the owner apply the output of `postroom migrate MODULE:APP --db URL --sql`"
                     + ("." if found else other_way)
                 ) from error
+
+    async def vacuum(self) -> None:
+        """Autovacuum comes once a minute at most, by when a short retention has left mostly dead rows."""
+        async with self._connection() as connection:
+            if connection.local_role is not None:  # that needs a transaction, in which VACUUM cannot run
+                return
+            if tables := [
+                sql.Identifier("postroom", name) for (name,) in await run(connection, SQL["bloated"])
+            ]:
+                await connection.execute(_VACUUM.format(sql.SQL(", ").join(tables)))
 
     async def commit(self, units: Sequence[Unit]) -> frozenset[str]:
         batch = encode_batch(units, self.virtual_now(), _LOCK_TIMEOUT)

@@ -41,3 +41,9 @@ SELECT * FROM postroom.start_commands(:worker, :claims::jsonb, {now});
 
 -- name: cancel_commands
 SELECT postroom.cancel_commands(:batch::jsonb, :reports::jsonb, {now});
+
+-- name: bloated
+-- The tables that this role may vacuum, and of which over a third is dead.
+SELECT relname::text FROM pg_catalog.pg_class
+WHERE relnamespace = 'postroom'::regnamespace AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')
+    AND pg_stat_get_dead_tuples(oid) > 1000 + pg_stat_get_live_tuples(oid) / 2;

@@ -16,7 +16,7 @@ class StreamVersion(NamedTuple):
 class CommitVerdict(NamedTuple):
     """The reply of PostgreSQL's `commit`."""
 
-    verdict: Literal["committed"] | RefusalReason
+    verdict: Literal["committed", "pruned"] | RefusalReason
     subjects: list[str] | None  # the duplicates' ids, or else those of a Refusal
     seqs: list[int] | None  # of the messages that were new, in order
 

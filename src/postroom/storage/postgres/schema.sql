@@ -273,6 +273,13 @@ CREATE TABLE postroom.pruned_outcomes (
     PRIMARY KEY (seq, delivery)
 );
 
+-- How far pruning has come: the highest seq and the latest time of the messages that it has deleted.
+-- Prunes that run together each add a row, so read the maximum.
+CREATE TABLE postroom.prune_horizon (
+    seq bigint PRIMARY KEY,
+    created_at timestamptz NOT NULL
+);
+
 -- Failed attempts.
 CREATE TABLE postroom.failures (
     seq bigint NOT NULL,

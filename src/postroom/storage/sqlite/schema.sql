@@ -253,6 +253,13 @@ CREATE TABLE postroom_pruned_outcomes (
     PRIMARY KEY (seq, delivery)
 ) WITHOUT ROWID;
 
+-- How far pruning has come: the highest seq and the latest time of the messages that it has deleted.
+-- Prunes that run together each add a row, so read the maximum.
+CREATE TABLE postroom_prune_horizon (
+    seq INTEGER PRIMARY KEY,
+    created_at TEXT NOT NULL
+);
+
 -- Failed attempts.
 CREATE TABLE postroom_failures (
     seq INTEGER NOT NULL,

@@ -70,6 +70,22 @@ BEGIN
     END IF;
 END $$;
 
+-- Refuses the messages that are sent again and were not `present`, if pruning has reached their time.
+CREATE FUNCTION postroom.require_unpruned(batch jsonb, present text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    doubtful text[];
+BEGIN
+    doubtful := ARRAY(
+        SELECT id FROM {unpack NewMessage FROM batch->'messages'} AS m
+        WHERE m.created_at::timestamptz <= (SELECT max(h.created_at) FROM postroom.prune_horizon h)
+        INTERSECT SELECT jsonb_array_elements_text(batch->'unguarded')
+        EXCEPT SELECT unnest(present));
+    IF doubtful <> '{}' THEN
+        RAISE SQLSTATE 'PR001' USING MESSAGE = 'pruned', DETAIL = to_json(doubtful);
+    END IF;
+END $$;
+
 -- Turns the deliveries that were skipped as early on a waker's first key into dead letters that hold no key.
 -- They held that key before the waker did, so their skips have committed. They take the waker's handler, which
 -- is theirs under its present name.
@@ -333,6 +349,9 @@ BEGIN
     END IF;
     IF batch ? 'messages' THEN
         SELECT * INTO seqs, present, subjects FROM postroom.append(batch->'messages', moment);
+    END IF;
+    IF batch ? 'unguarded' THEN  -- after the insert, so that it sees any prune that made room for that
+        PERFORM postroom.require_unpruned(batch, present);
     END IF;
     IF batch ? 'terms' THEN
         PERFORM postroom.set_terms(batch->'terms', present, moment);
