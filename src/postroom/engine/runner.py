@@ -6,9 +6,11 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 from postroom.engine.aborts import Aborts, LateStart
+from postroom.engine.activity import ActivityMeter
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep, current
 from postroom.engine.batches import BatchAttempt
 from postroom.engine.contention import Backoff, Contention
@@ -92,6 +94,7 @@ class Runner:
         self.overruns = runtime.part(Overruns)
         self._contention = Contention()
         self.aborts = Aborts(runtime.database, worker)
+        self.activity = ActivityMeter(runtime.database)
         self._by_subscriber = {
             name: handler
             for handler in runtime.wiring.handlers.values()
@@ -250,6 +253,8 @@ class Runner:
         except (Stale, Fenced, Split):
             raise
         except Exception as error:
+            if isinstance(outcome, Unit):
+                self.activity.count_failure(attempt)
             unit, outcome = await _commit(attempt, error), error
         finally:
             if attempt.transaction:
@@ -261,6 +266,7 @@ class Runner:
     async def run(self, attempt: Attempt, on_hang: Callable[[], None]) -> AttemptOutcome:
         """Run the step. Its error is returned, and only an interruption is raised."""
         current.set(attempt)
+        began = perf_counter()
         try:
             self.aborts.enter(attempt)
             if type(attempt) is BatchAttempt:  # its messages are prepared and checked already
@@ -284,7 +290,9 @@ class Runner:
             for check in attempt.final_checks:
                 if pending := check():
                     await pending
-            return succeeded(attempt, message, result)
+            unit = succeeded(attempt, message, result)
+            self.activity.count(attempt, perf_counter() - began)
+            return unit
         except BaseException as error:
             self.aborts.running[attempt] = None  # an abort must not cut the rollback short
             if attempt.transaction and not is_closing(error):
@@ -294,6 +302,7 @@ class Runner:
                     self.left_running.add(attempt.handler.name)
                 raise
             cause = root_cause(attempt, error)
+            self.activity.count_raised(attempt, perf_counter() - began, cause)
         finally:
             attempt.is_open = False
             del self.aborts.running[attempt]

@@ -203,14 +203,16 @@ class Worker:
             for service in (self._services if self._runs_services else ())
         ]
         cancelling = asyncio.create_task(lease.runner.aborts.watch(), name="postroom cancellations")
+        saving = asyncio.create_task(lease.runner.activity.keep_saving(), name="postroom activity")
         try:
             with self._database.work.notifying(lease.wakeup):
                 await self._keep_ticking(lease, heartbeat)
             lease.drop_queued()
             if self._stopping:
                 await lease.finish_held()
+                await lease.runner.activity.save()
         finally:
-            tasks = [heartbeat, cancelling, *services, *lease.held.values()]
+            tasks = [heartbeat, cancelling, saving, *services, *lease.held.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=self._database.timings.shutdown_timeout)

@@ -573,6 +573,18 @@ class LimitBounds(NamedTuple):
     pace: int  # microseconds from one start to the next; 0 without a rate
 
 
+class HandlerActivity(NamedTuple):
+    """Sums over the calls of one handler. Times are seconds."""
+
+    handler: str
+    calls: int
+    failures: int
+    run_time: float
+    longest_run: float
+    waits: int  # the first attempts among the calls
+    wait_time: float  # from when their messages were sent or due
+
+
 class WorkerProfile(NamedTuple):
     app: str
     concurrency: int

@@ -14,7 +14,7 @@ from postroom.storage.queries import Query
 from postroom.storage.rows import Row
 
 # Emptied in the target. No worker comes along, so the first one there takes over their claims.
-WORKER_TABLES = ("worker_leases", "worker_capabilities", "read_model_workers")
+WORKER_TABLES = ("worker_leases", "worker_capabilities", "read_model_workers", "handler_activity")
 # Each store keeps these in its own way, or fills them itself.
 STORE_TABLES = ("migrations", "counters", "server_epoch", "unnumbered_messages")
 _STORE_COLUMNS = {("released_keys", "xid"), ("process_states", "assignee")}

@@ -1,5 +1,6 @@
 """The console tells at a glance what is wrong, and keeps that up to date."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -85,6 +86,23 @@ async def test_a_live_row_keeps_its_button_when_rows_come_before_it(url, browse)
         await bus.send_all([Place("C")] * 25)
         await page.clock.fast_forward(3000)
         await expect(page.get_by_role("row").filter(has_text="paused")).to_contain_text("25")
+
+
+async def test_a_handler_shows_its_rate_failures_and_times(url, browse):
+    shop, now = Shop(), datetime.now(UTC).replace(second=0, microsecond=0)
+    shop.broken.add("place B")
+    async with shop.app().connect(url) as bus, browse(bus) as page:
+        bus._runtime.database.clock = lambda: now
+        await page.goto("handlers")
+        await bus.send_all(Place(order) for order in "AAAAAAAABB")
+        now += timedelta(minutes=2)
+        await bus.drain()
+        row = page.get_by_role("row").filter(has_text="sales.place")
+        await expect(row.locator(".roomy")).to_have_text(
+            ["2", "20%", "2 min", re.compile("s$"), re.compile("s$")]
+        )
+        await page.get_by_role("link", name="1 hour").click()
+        await expect(row.locator(".roomy").first).to_have_text("0.2")
 
 
 async def test_the_sentence_names_stopped_views_and_stuck_or_diverged_runs(url, broken):

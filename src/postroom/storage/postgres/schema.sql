@@ -425,6 +425,19 @@ CREATE INDEX process_states_by_status ON postroom.process_states (collection, st
 WHERE status <> '';
 CREATE INDEX process_states_by_assignee ON postroom.process_states (assignee, id) WHERE assignee IS NOT NULL;
 
+-- Sums over each handler's calls, for the console. Workers add to them, and keep the last hour.
+CREATE TABLE postroom.handler_activity (
+    minute bigint NOT NULL,  -- since 1970
+    handler text COLLATE "C" NOT NULL,
+    calls bigint NOT NULL,
+    failures bigint NOT NULL,
+    run_time double precision NOT NULL,  -- seconds, as the other times are
+    longest_run double precision NOT NULL,
+    waits bigint NOT NULL,  -- the first attempts among the calls
+    wait_time double precision NOT NULL,
+    PRIMARY KEY (minute, handler)
+);
+
 -- Console sessions that were signed out of, until their cookies have expired.
 CREATE TABLE postroom.ended_sessions (
     id text COLLATE "C" PRIMARY KEY,  -- a hash of the cookie

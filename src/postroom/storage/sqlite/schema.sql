@@ -401,6 +401,19 @@ CREATE INDEX postroom_process_states_by_status ON postroom_process_states (colle
 CREATE INDEX postroom_process_states_by_assignee ON postroom_process_states (json_extract(data, '$.assignee'), id)
 WHERE collection = 'work_item' AND status = 'open';
 
+-- Sums over each handler's calls, for the console. Workers add to them, and keep the last hour.
+CREATE TABLE postroom_handler_activity (
+    minute INTEGER NOT NULL,  -- since 1970
+    handler TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    run_time REAL NOT NULL,  -- seconds, as the other times are
+    longest_run REAL NOT NULL,
+    waits INTEGER NOT NULL,  -- the first attempts among the calls
+    wait_time REAL NOT NULL,
+    PRIMARY KEY (minute, handler)
+) WITHOUT ROWID;
+
 -- Console sessions that were signed out of, until their cookies have expired.
 CREATE TABLE postroom_ended_sessions (
     id TEXT PRIMARY KEY,  -- a hash of the cookie

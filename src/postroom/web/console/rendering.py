@@ -42,6 +42,7 @@ def templates() -> Environment:
         age=age,
         duration=duration,
         number=number,
+        rounded=rounded,
         label=label,
         breakable=breakable,
         slip_status=slip_status,
@@ -101,6 +102,13 @@ def duration(span: timedelta | float) -> str:
 
 def number(count: int) -> str:
     return f"{count:,}"
+
+
+def rounded(value: float) -> str:
+    """With one decimal below 10. A value that is above 0 never reads as 0."""
+    if 0 < value < 0.05:
+        return "<0.1"
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}".removesuffix(".0")
 
 
 def slip_status(slip: SlipState) -> str:

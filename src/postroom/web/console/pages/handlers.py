@@ -6,9 +6,12 @@ from starlette.responses import Response
 
 from postroom.admin.history import latest_actions
 from postroom.admin.status import index_note, waits_of
+from postroom.engine.activity import KEPT_MINUTES, read_activity
 from postroom.web.console.requests import ConsoleRequest, action, optional_number, page
+from postroom.web.http import invalid_field
 
 _PAGE = 20
+_SPANS = {"5m": ("5 min", 5), "1h": ("1 hour", KEPT_MINUTES)}  # the label, and the minutes
 
 
 async def show(request: ConsoleRequest) -> Response:
@@ -16,6 +19,10 @@ async def show(request: ConsoleRequest) -> Response:
     models = [each for each in status.read_models if only in (None, each.name)]
     names = {each.name for each in models}
     actions = await latest_actions(request.runtime.database, optional_number(request, "cursor"), _PAGE + 1)
+    span = request.query.get("span", "5m")
+    if span not in _SPANS:
+        raise invalid_field("span", f"It must be one of {', '.join(_SPANS)}.")
+    activity, seconds = await read_activity(request.runtime.database, _SPANS[span][1])
     return request.render(
         "handlers.html",
         handlers=[each for each in status.handlers if only in (None, each.name) and each.name not in names],
@@ -23,6 +30,10 @@ async def show(request: ConsoleRequest) -> Response:
         index_note=index_note,
         models=models,
         only=only,
+        activity=activity,
+        minutes=seconds / 60,
+        spans=_SPANS,
+        span=span,
         actions=actions[:_PAGE],
         cursor=actions[_PAGE - 1].id if actions[_PAGE:] else None,
     )
@@ -64,7 +75,9 @@ async def _stops(request: ConsoleRequest, name: str) -> _Stops:
 
 
 def _back(request: ConsoleRequest, notice: str = "", warning: str = "") -> Response:
-    return request.redirect(request.link("handlers", name=request.query.get("name")), notice, warning=warning)
+    return request.redirect(
+        request.back or request.link("handlers", name=request.query.get("name")), notice, warning=warning
+    )
 
 
 routes = [

@@ -1,5 +1,6 @@
 """Sagas: their instances, each with its state, history and timeouts."""
 
+from functools import partial
 from urllib.parse import quote, unquote
 
 from starlette.responses import Response
@@ -28,6 +29,7 @@ from postroom.web.console.requests import ConsoleRequest, action, optional_numbe
 
 _PAGE = 50
 _STUCK = "stuck"
+_STATUSES = (RUNNING, _STUCK, *FINISHED)
 
 
 async def find(request: ConsoleRequest) -> Response:
@@ -38,21 +40,18 @@ async def find(request: ConsoleRequest) -> Response:
     kinds = [chosen] if chosen else [saga_named(runtime.wiring, name) for name in running]
     if kinds and (id := query.get("id", "").strip()):
         return request.redirect(request.link("sagas", id, saga=await _saga_with(request, kinds, id)))
-    saga, stuck = chosen and stored_name(chosen), await request.status_cache.stuck_sagas()
-    shared = {"saga": saga, "running": running, "statuses": (RUNNING, _STUCK, *FINISHED)}
+    saga = stored_name(chosen) if chosen else None
+    stuck = await request.status_cache.stuck_sagas()
+    render = partial(request.render, "sagas.html", saga=saga, running=running, statuses=_STATUSES)
     if query.get("status") == _STUCK:
         after = optional_number(request, "cursor") or 0
         own = [each for each in stuck if saga in (None, each.saga) and each.delivery > after]
-        return request.render(
-            "sagas.html",
-            **shared,
+        return render(
             stuck=[(each, await _has_started(request, each)) for each in own[:_PAGE]],
             cursor=own[_PAGE - 1].delivery if own[_PAGE:] else None,
         )
     found = await _instances(request, kinds)
-    return request.render(
-        "sagas.html",
-        **shared,
+    return render(
         instances=found[:_PAGE],
         stuck_ids={(each.saga, each.id) for each in stuck},
         cursor=_cursor(*found[_PAGE - 1]) if found[_PAGE:] else None,
