@@ -1,6 +1,7 @@
 """What runs next: the wait behind a backlog, the cost of waiting work, rate limits and batches."""
 
 import asyncio
+import gc
 import statistics
 import time
 from bisect import bisect_left
@@ -17,6 +18,7 @@ from benchmarks.itself.growth import BACKLOG, WAITING, compare, fill, note
 from benchmarks.itself.probes import Probe
 from benchmarks.itself.worker import worker_process
 from benchmarks.trial import TIMEOUT, expect
+from postroom.cli.commands.worker import GC_THRESHOLD
 
 TENANTS = 10_000
 FEW_EXPORTS = 200  # enough to take as many slots as those of all the tenants do
@@ -70,8 +72,14 @@ async def fresh_backlog(trial, url):
 @asynccontextmanager
 async def _sender_and_worker(trial, url):
     async with make_app([]).connect(url) as bus, worker_process(trial, url, make_app) as worker:
+        await worker.ask(_collect_less)
         await _overtake(bus, worker, _OVERTAKERS)  # opens connections and prepares statements
         yield bus, worker
+
+
+async def _collect_less(bus, seen):
+    """Sets the threshold of `postroom worker`. With Python's, a full collection comes every few seconds."""
+    gc.set_threshold(GC_THRESHOLD)
 
 
 async def _overtake(bus, worker, cases):

@@ -18,7 +18,7 @@ from postroom.storage.urls import full_url
 
 _CANCEL_TIMEOUT = 2.0  # seconds for cancelled tasks to end
 # Objects allocated, less those freed, between two collections. Python has 700, and 2,000 since 3.13.
-_GC_THRESHOLD, _PYTHON_GC_THRESHOLDS = 50_000, (700, 2000)
+GC_THRESHOLD, _PYTHON_GC_THRESHOLDS = 50_000, (700, 2000)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _collecting_less() -> Iterator[None]:
     """
     before = gc.get_threshold()
     if before[0] in _PYTHON_GC_THRESHOLDS:
-        gc.set_threshold(_GC_THRESHOLD, *before[1:])
+        gc.set_threshold(GC_THRESHOLD, *before[1:])
     try:
         yield
     finally:
