@@ -24,6 +24,7 @@ RELEASED = Path(__file__).with_name("released.txt")
 MODULES = [
     "postroom",
     "postroom.django",
+    "postroom.django.tasks",
     "postroom.django.testing",
     "postroom.fastapi",
     "postroom.testing",
@@ -52,7 +53,7 @@ def public_names():
     for name in MODULES:
         module = importlib.import_module(name)
         for each in module.__all__:
-            yield f"{name}.{each}", vars(module)[each]
+            yield f"{name}.{each}", getattr(module, each)
 
 
 def members(cls):

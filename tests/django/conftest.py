@@ -15,6 +15,7 @@ class Project:
         self.database = dj_database_url.parse(url)
         if url.startswith("sqlite"):
             self.database["TEST"] = {"NAME": str(folder / "test_ledger.db")}
+        self.path = PROJECT
         self._spawn = spawn
         self._folder = folder
 
@@ -22,7 +23,7 @@ class Project:
         env = {
             "DATABASE": json.dumps(self.database),
             "DJANGO_SETTINGS_MODULE": "settings",
-            "PYTHONPATH": str(PROJECT),
+            "PYTHONPATH": str(self.path),
         }
         return self._spawn(*args, env=env, cwd=self._folder, **options)
 

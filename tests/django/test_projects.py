@@ -1,24 +1,9 @@
 """Test suites that run under pytest-django."""
 
 from tests.django.conftest import PROJECT
+from tests.django.support import PYTEST
 from tests.support.markdown import blocks_of
 from tests.support.processes import ROOT
-
-PYTEST = (
-    "-m",
-    "pytest",
-    "-q",
-    "-W",
-    "error",
-    "--tb=short",
-    "--timeout=30",
-    "-p",
-    "no:cacheprovider",
-    "-p",
-    "no:asyncio",
-    "-p",
-    "no:schemathesis",
-)
 
 
 def test_the_example(url, spawn, tmp_path):

@@ -1,4 +1,4 @@
-"""postroom in a Django project: add "postroom.django" to `INSTALLED_APPS`, and set `POSTROOM_APP`."""
+"""postroom in a Django project: add "postroom.django" to `INSTALLED_APPS`. Set `POSTROOM_APP` or `TASKS`."""
 
 from postroom.model.errors import require_extra
 

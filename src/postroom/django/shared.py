@@ -11,7 +11,7 @@ class SharedBus:
     """Passes everything on to a SyncBus for the settings as they are now. Tests change them."""
 
     def __init__(self) -> None:
-        self._buses: dict[tuple[str, str], SyncBus] = {}
+        self._buses: dict[tuple[str | None, str], SyncBus] = {}
         self._stand_in: SyncBus | None = None
 
     def __getattr__(self, name: str) -> Any:

@@ -61,7 +61,7 @@ def function_handler(
     options: Mapping[str, Any],
     module: Declarations,
     injector: Injector,
-    step: type[FunctionStep | BatchStep] = FunctionStep,
+    step: Callable[[Any], HandlerStep] = FunctionStep,
 ) -> Handler[HandlerStep]:
     mistakes = injector.mistakes
     if accepts and not any(issubclass(cls, Event) for cls in accepts):

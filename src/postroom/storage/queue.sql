@@ -271,6 +271,9 @@ WHERE m.seq IN :seqs AND NOT {has_delivery} AND (m.kind = 'command' OR NOT {is_u
         WHERE {in_seq_range} AND (finished_at > :cutoff OR early_error IS NOT NULL AND finished_at > :id_cutoff))
     AND m.seq NOT IN (SELECT seq FROM postroom.cancellations WHERE {in_seq_range} AND cause IN ('discarded', 'dropped'))
 
+-- name: has_tasks
+EXISTS (SELECT 1 FROM postroom.process_states WHERE collection = 'task_starts')
+
 -- name: emptied
 payload = NULL, headers = NULL, ancestry = CASE WHEN {is_from_schedule} THEN ancestry END
 
@@ -288,6 +291,8 @@ WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE NOT goes) AND state <> 'd
 DELETE FROM postroom.pruned_outcomes WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
 DELETE FROM postroom.outcomes WHERE seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.failures WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle);
+DELETE FROM postroom.process_states WHERE collection = 'task_starts' AND id IN (
+    SELECT id FROM postroom.messages WHERE {has_tasks} AND seq IN (SELECT seq FROM temp.postroom.idle));
 DELETE FROM postroom.routed_ahead WHERE {in_seq_range} AND +seq IN (SELECT seq FROM temp.postroom.idle);
 DELETE FROM postroom.log WHERE seq IN (SELECT seq FROM temp.postroom.idle WHERE goes);
 INSERT OR REPLACE INTO postroom.prune_horizon
@@ -312,6 +317,9 @@ WITH idle AS ({idle}), outcomes AS (
     DELETE FROM postroom.pruned_outcomes WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle WHERE goes)) IS TRUE
 ), failures AS (
     DELETE FROM postroom.failures WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE
+), task_starts AS (
+    DELETE FROM postroom.process_states WHERE collection = 'task_starts' AND id = ANY (ARRAY(
+        SELECT id FROM postroom.messages WHERE {has_tasks} AND {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE))
 ), ahead AS (
     DELETE FROM postroom.routed_ahead WHERE {in_seq_range} AND (seq IN (SELECT seq FROM idle)) IS TRUE
 ), positions AS (

@@ -1,0 +1,6 @@
+from mail.api import task
+
+
+@task
+def beside_a_view():
+    return "found"

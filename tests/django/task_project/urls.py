@@ -1,0 +1,3 @@
+import mail.views  # noqa: F401
+
+urlpatterns = []
