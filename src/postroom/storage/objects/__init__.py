@@ -1,4 +1,4 @@
-"""Folders and buckets: their interface, their URLs, and their layout, which docs/stores.md describes."""
+"""Folders and buckets: their interface, URLs and layout, which docs/reference/stores.md describes."""
 
 import hashlib
 import os
