@@ -16,7 +16,7 @@ def test_handles_and_the_harness(url, project_on):
 
 
 def test_the_test_in_the_manual(spawn, tmp_path):
-    for block in blocks_of((ROOT / "docs" / "django.md").read_text(encoding="utf-8")):
+    for block in blocks_of((ROOT / "docs" / "guide" / "django.md").read_text(encoding="utf-8")):
         if block.title:
             (tmp_path / block.title).parent.mkdir(exist_ok=True)
             (tmp_path / block.title).write_text(block.text, encoding="utf-8")
