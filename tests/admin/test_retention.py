@@ -549,7 +549,7 @@ async def test_a_retention_leaves_another_apps_slips_and_work_items(app, url):
 
 
 async def test_workers_prune_their_own_apps_old_work_as_they_go(url):
-    shop, other = App("shop", retention=DAY), App("other")
+    shop, other = App("shop", retention=1), App("other")
     set_timings(shop, retention_interval=0.02)
 
     @shop.handler
@@ -562,10 +562,9 @@ async def test_workers_prune_their_own_apps_old_work_as_they_go(url):
 
     async with other.run(url) as bus:
         await bus.call(Chore())
-    async with Harness(shop, url=url) as bus:
+    async with shop.run(url) as bus:
         for round in (1, 2):
-            await bus.send(Job())
-            await bus.advance(2 * DAY)
+            await bus.call(Job())
             expected = {"Chore": 1, "Noted": round}
             await eventually(lambda expected=expected: names(url) == expected)
     assert sql(url, "SELECT * FROM postroom.actions") == []

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postroom import App, Command, ConfigurationError, Failed, Retry, Unavailable
+from postroom import App, Command, ConfigurationError, Failed, NotFound, Retry, Unavailable
 from postroom.testing import Harness
 from postroom.testing import clock as timeline
 from tests.testing.library import DAY, START, Book, BookLent, Lend, Remind, app
@@ -95,3 +95,20 @@ async def test_a_bad_duration_is_refused(duration):
         with pytest.raises(ConfigurationError, match="duration"):
             await harness.advance(duration)
         assert harness.now == START
+
+
+async def test_advance_prunes_by_the_apps_retention(url):
+    pruned = App("pruned", retention=2 * DAY)
+
+    @pruned.handler
+    async def poke(command: Poke): ...
+
+    async with Harness(pruned, url=url) as harness:
+        for count in (1, 2):
+            receipt = await harness.send(Poke())
+            await harness.advance(DAY)
+            assert (await harness.outcome(receipt)).status == "done"
+            await harness.advance(DAY + SECOND)
+            with pytest.raises(NotFound):
+                await harness.outcome(receipt)
+            assert len(harness.messages(Poke)) == count

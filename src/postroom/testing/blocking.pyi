@@ -44,7 +44,8 @@ class SyncHarness(SyncBus):
         """Move the clock on. Timers fire in order, each at its own time, also those set on the way.
 
         The app comes to rest between them, so the cost follows their number and not the duration. The clock
-        ends later than asked if a retry, a rate limit or a batch is still waiting then.
+        ends later than asked if a retry, a rate limit or a batch is still waiting then. At the end it prunes
+        what is older than the app's `retention`.
         """
 
     def drain(self, *, timeout: Duration = ...) -> None:

@@ -1,6 +1,7 @@
 """The Harness: a bus for tests, with its record of messages and the changes that it makes to an app."""
 
 import asyncio
+import copy
 import functools
 import inspect
 import math
@@ -11,6 +12,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from postroom.admin.retention import Retention
 from postroom.admin.timeouts import Unhandled
 from postroom.app import App
 from postroom.blocking.thread import is_in_transaction
@@ -22,6 +24,7 @@ from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
+from postroom.model.personal import SubjectErased
 from postroom.schedules.store import TIMER_PREFIX
 from postroom.storage.database import Database
 from postroom.storage.log import read_head
@@ -109,7 +112,7 @@ class Transcript:
 
     def __init__(self, database: Database, position: int, history: Container[str]) -> None:
         self._database = database
-        self._position = position
+        self._start = self._position = position
         self._history = history
         self._messages: list[StoredMessage] = []
 
@@ -121,6 +124,14 @@ class Transcript:
                 for each in map(StoredMessage._make, rows)
                 if each.id not in self._history and not each.name.startswith(_INTERNAL)
             ]
+            if any(StoredMessage._make(row).name == stored_name(SubjectErased) for row in rows):
+                await self.reread()  # a worker may have finished an erasure
+
+    async def reread(self) -> None:
+        """Takes in what an erasure has rewritten. Pruned messages stay as they were."""
+        rows = await self._database.fetch(SQL["log_after"], after=self._start)
+        stored = {each.id: each for each in map(StoredMessage._make, rows)}
+        self._messages = [stored.get(each.id, each) for each in self._messages]
 
     def of_kind(self, kind: type[M], handled: Mapping[str, type]) -> list[M]:
         """The messages of this class and its subclasses.
@@ -185,6 +196,7 @@ class Harness(Bus):
             raise ConfigurationError("A Harness opens once. Make a new one for each `async with` block.")
         wiring = self._app._wire(self._provide)
         course = self._course
+        self._retentions = [each for each in wiring.services if isinstance(each, Retention)]
         _apply_overrides(wiring, self._history, is_explored=course is not None)
         async with AsyncExitStack() as stack:
             runtime = await stack.enter_async_context(self._app._open(self._url, wiring, self._clock))
@@ -249,7 +261,8 @@ class Harness(Bus):
         """Move the clock on. Timers fire in order, each at its own time, also those set on the way.
 
         The app comes to rest between them, so the cost follows their number and not the duration. The clock
-        ends later than asked if a retry, a rate limit or a batch is still waiting then.
+        ends later than asked if a retry, a rate limit or a batch is still waiting then. At the end it prunes
+        what is older than the app's `retention`.
         """
         await self._run(seconds(duration, "duration"))
 
@@ -266,7 +279,7 @@ class Harness(Bus):
         """What was sent, published or emitted of this class and its subclasses, in log order.
 
         A delayed message counts once it is due. It reads a copy of the log in memory, so it is not awaited,
-        and also works after the block has ended.
+        and also works after the block has ended. It keeps pruned messages, and shows what `erase` rewrites.
         """
         return self._transcript.of_kind(kind, self._runtime.wiring.types)
 
@@ -284,6 +297,8 @@ class Harness(Bus):
         async with driver.calling(method, arguments) if driver else nullcontext():
             before = database.appends
             yield
+            if method == "admin.erase":
+                await self._transcript.reread()
             if database.appends != before:
                 await self._run()
 
@@ -296,10 +311,17 @@ class Harness(Bus):
             self._time_after(duration)
             async with self._driver.at_rest(duration) as is_at_rest, self._running:
                 await self._report(is_at_rest)
+                await self._prune_after(duration)
             return
         async with self._running:
             end = self._time_after(duration)
             await self._report(await run_until(end, self._clock, self._runtime.database, self._worker))
+            await self._prune_after(duration)
+
+    async def _prune_after(self, duration: float) -> None:
+        if duration:
+            for retention in self._retentions:
+                await copy.copy(retention).prune_once(self._runtime)  # the first pass of each is a full one
 
     def _time_after(self, duration: float) -> datetime:
         try:
@@ -319,9 +341,10 @@ class Harness(Bus):
 
 
 def _apply_overrides(wiring: Wiring, history: Container[str], *, is_explored: bool) -> None:
-    """Removes listeners and retry jitter, and keeps the events whose ids are in `history` from handlers."""
-    # A listener would move real messages from their queue into a throwaway database.
-    wiring.services = [each for each in wiring.services if not isinstance(each, Listening)]
+    """Removes listeners, pruning and retry jitter, and keeps the events in `history` from handlers."""
+    # A listener would move real messages from their queue into a throwaway database, and a worker prunes
+    # at random moments of the real time.
+    wiring.services = [each for each in wiring.services if not isinstance(each, Listening | Retention)]
     wiring.handlers = {
         name: _overridden(each, history, is_explored) for name, each in wiring.handlers.items()
     }
