@@ -56,14 +56,20 @@ def _command_line(config: pytest.Config) -> dict[str, Any]:
 
 
 def _explorer_of(item: pytest.Function) -> "Explorer | None":
-    """None if the test is to run in the ordinary way. A marker's options go before the command line's."""
+    """None if the test is to run in the ordinary way. A marker's options go before the command line's.
+
+    But `--explore` can raise a marker's `runs`, so that a long search includes the tests that need it most.
+    """
     options, marker = _command_line(item.config), item.get_closest_marker("explore")
     if options.get("runs") == 0 or item.config.getoption("setuponly", False):
         return None
     if marker:
         if marker.args or not marker.kwargs.keys() <= {*_MARKER_OPTIONS}:
             raise TypeError("It takes only the keywords runs, seed and crashes, as in explore(runs=500).")
+        asked, marked = options.get("runs", 0), marker.kwargs.get("runs")
         options.update(marker.kwargs)
+        if type(marked) is int and 0 < marked < asked:
+            options["runs"] = asked
     elif not options.keys() & {"runs", "replay"} or item.get_closest_marker("hypothesis"):
         return None  # Hypothesis draws other examples each time, so no run could be replayed
     if options.get("runs") == 0:

@@ -88,6 +88,7 @@ def audited():
     assert card.total == 5
 
 
+@pytest.mark.explore(runs=1)  # too few to catch it, unless --explore raises them
 def test_checked_in_teardown(audited):
     assert charge(audited) >= 5
 
@@ -107,8 +108,8 @@ def test_without_crashes():
     assert charge(Card(uses_keys=False)) == 5
 
 
-@pytest.mark.explore(runs=3)
-def test_three_runs():
+@pytest.mark.explore(runs=21)
+def test_more_runs():
     assert charge(Card(uses_keys=True), (1, 2, 3)) == 6
 
 
@@ -142,5 +143,5 @@ async def test_lasting_harness(lasting):
 def test_how_often_each_ran():
     once = ["test_exempt", "test_skipped", "test_lasting_harness", "lasting", "test_how_often_each_ran"]
     assert {name: calls[name] for name in once} == dict.fromkeys(once, 1)
-    assert calls["test_three_runs"] == 3
+    assert calls["test_more_runs"] == 21
     assert calls["test_asyncio[careful]"] > 1

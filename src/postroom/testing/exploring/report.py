@@ -14,7 +14,7 @@ from postroom.testing.exploring.story import describe_error, describe_move, prin
 _WIDTH = 100
 _MAKE_REPEATABLE = (
     "Make its fakes, lists and database anew in each run, and keep what it does from depending on random "
-    "numbers, the real time or the order of a set."
+    "numbers, the real time, the timing of threads or the order of a set."
 )
 
 
