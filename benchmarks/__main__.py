@@ -17,7 +17,7 @@ GROUPS = {
     "table": ("peers", "limits"),
     "itself": ("growth", "workers", "shop", "exploring"),
     "scheduling": ("scheduling", "before"),
-    "apps": ("apps", "one_caller"),
+    "apps": ("apps",),
     "workflows": ("workflow_peers", "workflows"),
     "data": ("erasing", "copying", "queries", "retention"),
 }
@@ -64,7 +64,7 @@ def _plan(parser, options):
         (workload, store, systems)
         for store in dict.fromkeys(options.store or STORES)
         for workload in WORKLOADS.values()
-        if workload.name in names or suites & {workload.suite, workload.name}
+        if workload.name in names or workload.suite in suites
         if (systems := [each for each in systems_for(workload, store) if each in (options.system or SYSTEMS)])
     ]
     if not plan:

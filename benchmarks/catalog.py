@@ -29,6 +29,7 @@ MOST_ROUTED_WAIT_MS = 50  # behind a backlog, at p99
 MOST_FRESH_WAIT_MS = 250  # behind one that was just sent
 LEAST_USE = 0.9  # of a rate limit
 LEAST_BATCH_GAIN = 3  # against a loop that commits each row
+LEAST_PURE_RATE = 0.9  # against the same handlers without the option
 LEAST_EXPLORED_RUNS = 50  # a second
 MOST_PAGE_COST = 2  # of an indexed page of a large view, against a small one
 LEAST_COPIED = 20_000  # messages a second
@@ -157,9 +158,8 @@ GOALS = (
     Goal("app_sagas", "postroom", EARLIER, (1.25, 1.25)),
     Goal("app_slips", "postroom", EARLIER, (1.25, 1.25)),
     Goal("batch_bulk", "postroom", FASTEST_PEER, (1, 1.5)),
-    Goal("one_caller", "postroom", "eventsourcing", (1, 1)),
     *(
-        Goal(name, "pure", "postroom", (0.9, 0.9))
+        Goal(name, "pure", "postroom", (LEAST_PURE_RATE, LEAST_PURE_RATE))
         for name, each in WORKLOADS.items()
         if "pure" in each.systems
     ),

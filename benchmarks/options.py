@@ -9,9 +9,24 @@ from benchmarks.trial import BEFORE, ORDERS, Trial
 def add_trial_options(parser, repeats):
     parser.add_argument("--repeats", type=_positive(int), default=repeats, help=f"default: {repeats}")
     parser.add_argument("--scale", type=_positive(float), default=1.0, help="multiplies counts and durations")
-    parser.add_argument("--postgres", type=_url, metavar="URL", help="default: a cluster of its own")
-    parser.add_argument("--orders", metavar="FOLDER", default=str(ORDERS), help="Online Retail CSV files")
-    parser.add_argument("--before", metavar="COMMIT", default=BEFORE, help=f"default: {BEFORE}")
+    parser.add_argument(
+        "--postgres",
+        type=_url,
+        metavar="URL",
+        help="a server to create databases on, whose CPU is not measured; default: a cluster of its own",
+    )
+    parser.add_argument(
+        "--orders",
+        metavar="FOLDER",
+        default=str(ORDERS),
+        help="Online Retail CSV files; default: ../shared/data/online-retail",
+    )
+    parser.add_argument(
+        "--before",
+        metavar="COMMIT",
+        default=BEFORE,
+        help=f"what the plain_* workloads are compared with; default: {BEFORE}",
+    )
 
 
 def trial_for(options, store, server):

@@ -1,4 +1,8 @@
-"""Workloads that use no scheduling, on this postroom and on that of an earlier commit."""
+"""Workloads that use no scheduling, on this postroom and on that of an earlier commit.
+
+They are `one_sender`, `bulk` and `sagas` at half their size. The default commit is the last one that had
+no scheduling.
+"""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -15,7 +15,11 @@ MESSAGES = 200_000
 
 
 async def copying(trial, url):
-    """It leaves `url` unused, since each copy needs a new target."""
+    """Copies 200,000 handled commands from SQLite to a new PostgreSQL database, and on to a new file.
+
+    Each has three rows: the message, its position and its outcome. The time includes making the tables,
+    verifying and the commit. `url` is unused, since each copy needs a new target.
+    """
     total, samples, files = trial.count(MESSAGES), defaultdict(list), replace(trial, store="sqlite")
     with files.database() as source:
         await fill(source, map(Probe, range(total)))

@@ -30,7 +30,11 @@ def make_app(seen):
 
 
 async def erasing(trial, url):
-    """Each repeat erases another customer. The time is that of the whole call, with SQLite's VACUUM."""
+    """Erases one customer from 200,000 handled commands, ten for each customer, all with a marked address.
+
+    Each repeat takes another customer. The rate is all the messages over the time of the whole call, which
+    reads them three times and on SQLite ends with VACUUM.
+    """
     customers, samples = max(trial.count(MESSAGES) // PER_CUSTOMER, trial.repeats), defaultdict(list)
     total = customers * PER_CUSTOMER
     async with make_app([]).connect(url) as bus:

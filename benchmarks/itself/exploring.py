@@ -17,7 +17,12 @@ class Deposit(Command):
 
 
 async def exploring(trial, url):
-    """It leaves `url` unused: a Harness has a throwaway file."""
+    """Times 200 runs, the search included, with the default of one crash and a new seed for each sample.
+
+    A run opens a Harness, sends five commands together, checks the outcome and closes. Each command loads
+    an aggregate of its own and emits an event, which a second handler takes. `url` is unused, as a Harness
+    has a throwaway file.
+    """
     app, receipts = App("bench"), set()
 
     @app.handler(keys=lambda command: [command.account])

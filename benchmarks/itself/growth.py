@@ -27,6 +27,7 @@ FILL_BATCH = 5_000
 
 
 async def long_log(trial, url):
+    """The log has a million messages: 50,000 handled commands among events that have no handler."""
     total = trial.count(LOG)
     async with _pair(trial, url) as (small, grown):
         await fill(url, ((Noted if number % HANDLED_SHARE else Probe)(number) for number in range(total)))
@@ -36,7 +37,10 @@ async def long_log(trial, url):
 
 
 async def backlog(trial, url):
-    """Works off the whole backlog once. Timing only a part could hide work that was done ahead or put off."""
+    """Works off 200,000 commands once, against 10,000 three times.
+
+    Timing only a part of the backlog could hide work that was done ahead or put off.
+    """
     samples = defaultdict(list)
 
     async def work_off(side, url, total, repeats):
@@ -53,6 +57,7 @@ async def backlog(trial, url):
 
 
 async def hot_key(trial, url):
+    """100,000 commands wait behind a dead letter that holds their key, while others are timed."""
     total = trial.count(WAITING)
     async with _pair(trial, url) as (small, grown):
         await fill(url, (Hot(number, gate=number == 0) for number in range(1 + total)))
@@ -63,6 +68,7 @@ async def hot_key(trial, url):
 
 
 async def hot_line(trial, url):
+    """Times 300 commands at the head of a key's line, with and without 100,000 behind them."""
     total, stretch = trial.count(WAITING), trial.count(STRETCH)
     last_gate = (1 + trial.repeats) * (stretch + 1)
 
@@ -83,6 +89,7 @@ async def hot_line(trial, url):
 
 
 async def waiting_sagas(trial, url):
+    """100,000 sagas wait, each with a timer. New sagas that set a timer and complete are timed."""
     total = trial.count(WAITING)
     async with _pair(trial, url) as (small, grown):
         await fill(url, (Open(number, waits=True) for number in range(total)))
@@ -94,11 +101,13 @@ async def waiting_sagas(trial, url):
 
 
 async def many_handlers(trial, url):
+    """The app has 300 more handlers, each for a message of its own."""
     async with _pair(trial, url, unrelated=trial.count(HANDLERS)) as (small, grown):
         return await compare(trial, small, grown, probes.senders)
 
 
 async def stale_statistics(trial, url):
+    """ANALYZE runs after 10 commands. 50,000 more follow, with autovacuum off."""
     total = trial.count(GROWTH)
     async with _pair(trial, url) as (small, grown):
         await fill(url, map(Probe, range(10)))
@@ -111,6 +120,8 @@ async def stale_statistics(trial, url):
 
 
 async def open_snapshot(trial, url):
+    """A repeatable-read transaction stays open for 30 s."""
+
     async def hold(connection):
         connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
         connection.execute("SELECT count(*) FROM pg_class")
@@ -119,6 +130,7 @@ async def open_snapshot(trial, url):
 
 
 async def open_sender(trial, url):
+    """A transaction that has sent a command stays open for 30 s."""
     async with App("bench").connect(url) as bus:
 
         async def hold(connection):
@@ -129,6 +141,7 @@ async def open_sender(trial, url):
 
 
 async def _holding(trial, url, hold, then_handled):
+    """Measures in windows of 3 s. The report compares the slowest with the median before `hold`."""
     samples = defaultdict(list)
     async with worker_process(trial, url, make_app) as worker:
 

@@ -34,6 +34,11 @@ class Order(View, indexes=[("status", "total")]):
 
 
 async def indexed_page(trial, url):
+    """Reads a page of 50 from the middle of one status, by falling total, in views of two sizes.
+
+    Both views are built from events, with an index on the status and a decimal total. A sample reads the
+    same page 200 times from each in turn, so the page is in the cache.
+    """
     app, samples = App("bench"), defaultdict(list)
     app.view(Order)
     with trial.database() as small_url:

@@ -39,6 +39,12 @@ def make_app(retention, handled):
 
 
 async def steady_state(trial, url):
+    """Runs for twelve seconds with a retention of a second, and with none.
+
+    Commands are sent 500 at a time and drained, and each publishes a transient event to a second handler.
+    The count of messages is the mean at the ends of the last four seconds of each half. On PostgreSQL the
+    worker's own vacuums are part of the cost.
+    """
     samples = defaultdict(list)
     for _ in range(trial.repeats):
         for side, retention in ("kept", None), ("pruned", RETENTION):

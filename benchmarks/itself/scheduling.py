@@ -1,4 +1,9 @@
-"""What runs next: the wait behind a backlog, the cost of waiting work, rate limits and batches."""
+"""What runs next: the wait behind a backlog, the cost of waiting work, rate limits and batches.
+
+A backlog is 200,000 commands without keys, of one handler and one `fair_by` value. Each waits 10 ms, and
+the worker runs them meanwhile. The timed messages go to another handler, to the same one with
+`priority=10`, or to the same one under another `fair_by` value.
+"""
 
 import asyncio
 import gc
@@ -36,7 +41,10 @@ _OVERTAKERS = {
 
 
 async def routed_backlog(trial, url):
-    """Before each case the backlog is filled up again, and routed while its handler is paused."""
+    """Times 200 messages of each case, each sent 3 to 7 ms after the last has started.
+
+    Before each case the backlog is filled up again, and routed while its handler is paused.
+    """
     total, sent, samples = trial.count(BACKLOG), 0, {}
     async with _sender_and_worker(trial, url) as (bus, worker):
         for case in _OVERTAKERS:
@@ -57,7 +65,10 @@ async def routed_backlog(trial, url):
 
 
 async def fresh_backlog(trial, url):
-    """The backlog is one commit, so none of it is routed when the others are sent."""
+    """Times one message of each case, sent as soon as the backlog's one `send_all` returns.
+
+    None of the backlog is routed by then. Each sample has a new database, and another case goes first.
+    """
     samples, cases = defaultdict(list), list(_OVERTAKERS)
     for index in range(trial.repeats):
         first = index % len(cases)
@@ -94,6 +105,10 @@ async def _overtake(bus, worker, cases):
 
 
 async def many_tenants(trial, url):
+    """A handler whose calls hang has a command for each of 10,000 `fair_by` values, against 200 of one.
+
+    Another handler's commands are timed.
+    """
     total = trial.count(TENANTS)
     async with _pair(trial, url) as (small_url, small, grown):
         for each, exports in (small_url, repeat(Export(0), FEW_EXPORTS)), (url, map(Export, range(total))):
@@ -107,6 +122,7 @@ async def many_tenants(trial, url):
 
 
 async def tenant_turns(trial, url):
+    """Works off 10,000 commands, each with a `fair_by` value of its own, against all with the same."""
     total, samples = trial.count(TENANTS), defaultdict(list)
     async with _pair(trial, url, working=False) as (small_url, small, grown):
         for _ in range(trial.repeats):
@@ -118,6 +134,7 @@ async def tenant_turns(trial, url):
 
 
 async def limit_waiters(trial, url):
+    """100,000 commands wait for a limit of one a day, while others are timed."""
     total = trial.count(WAITING)
     async with _pair(trial, url) as (_, small, grown):
         await fill(url, repeat(Throttled(), 1 + total))
@@ -128,6 +145,7 @@ async def limit_waiters(trial, url):
 
 
 async def many_schedules(trial, url):
+    """100,000 schedules are due in a day, while commands are timed."""
     when = {"every": timedelta(days=1), "missed": "skip"}
     async with make_app([]).connect(url) as bus:
         for batch in load.batches(trial.count(WAITING)):
@@ -167,6 +185,11 @@ async def fast_limit(trial, url):
 
 
 async def _limited(trial, url, rate):
+    """Three workers share five seconds' worth of commands, once.
+
+    Handlers note their own starts, so any delay after the database has admitted one counts. The use is the
+    rate from the first start to the last.
+    """
     total, seen = trial.count(rate * LIMITED_SECONDS), []
     async with AsyncExitStack() as stack:
         make = partial(campaign.limited_app, rate=rate)
@@ -190,6 +213,10 @@ def most_in_a_second(starts):
 
 
 async def batches(trial, url):
+    """A worker works off 10,000 commands that were sent before, adding an ORM object for each.
+
+    The loop adds and commits one at a time, for a second, in the same database.
+    """
     samples, total, expected = defaultdict(list), trial.count(ROWS), 0
     async with worker_process(trial, url, inserts.make_app, working=False) as worker:
         with inserts.table(url) as engine:

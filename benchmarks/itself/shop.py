@@ -20,10 +20,15 @@ WAIT = 0.02
 
 
 async def orders(trial, url):
+    """Runs the Online Retail orders until each is reserved or rejected, as a plain loop would decide.
+
+    Orders that share a product run in turn, which bounds the gain.
+    """
     return await _three_ways(trial, url, 0)
 
 
 async def slow_orders(trial, url):
+    """As `orders`, with a wait of 20 ms in the reservation."""
     return await _three_ways(trial, url, WAIT)
 
 

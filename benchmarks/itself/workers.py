@@ -20,7 +20,10 @@ EACH = 600  # commands for each worker
 
 
 async def idle(trial, url):
-    """The whole demo shop, since its sagas, slips and views all have something to watch."""
+    """Measures the CPU of a worker of the whole demo shop over 3 s.
+
+    The shop's sagas, slips and views all have something to watch.
+    """
     async with worker_process(trial, url, _shop) as worker:
         await worker.ask(_restock, 1)
         rests = [await worker.ask(_rest, trial) for _ in range(trial.repeats)]
@@ -32,6 +35,7 @@ async def idle(trial, url):
 
 
 async def scaling(trial, url):
+    """Handlers wait 20 ms, 8 at a time in each worker. Each worker gets 600 commands."""
     samples = defaultdict(list)
     async with AsyncExitStack() as stack:
         bus, workers = await stack.enter_async_context(App("bench").connect(url)), []

@@ -60,14 +60,17 @@ def make_app(seen):
 
 
 async def fan_out(trial, url):
+    """One run makes 100,000 calls at once and awaits them with `flow.all`."""
     return await _against_a_tenth(trial, url, FanOut, FAN_OUT)
 
 
 async def long_loop(trial, url):
+    """One run makes 10,000 calls in a row."""
     return await _against_a_tenth(trial, url, Loop, LOOP)
 
 
 async def waiting_runs(trial, url):
+    """100,000 runs sleep for a day, while commands are timed."""
     total = trial.count(WAITING)
     await fill(url, map(Wait, range(total)))
     with trial.database() as small_url:
@@ -82,7 +85,10 @@ async def waiting_runs(trial, url):
 
 
 async def _against_a_tenth(trial, url, kind, calls):
-    """Each size has a worker and a database of its own."""
+    """Times one run from its send to its result, against three runs of a tenth of the size.
+
+    Each size has a worker and a database of its own. The memory is the peak of the larger.
+    """
     samples = defaultdict(list)
 
     async def measure(side, url, size, repeats):

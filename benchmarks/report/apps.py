@@ -7,7 +7,8 @@ from benchmarks.catalog import FASTEST_PEER, GOALS, OPTIONAL_PEERS, PEERS, STORE
 from benchmarks.report.markdown import held, number, section, spread, times
 
 HEADER = ("A second", "Store", "postroom", "Compared with", "Ratio", "Target", "Peak MB", "Held")
-NAMES = {"raw": "a plain loop", "postroom": "without `pure`"}
+PURE_HEADER = ("A second", "Store", "With", "Without", "Ratio", "Peak MB", "Held")
+NAMES = {"raw": "plain loop", "postroom": ""}
 
 
 def real_apps(results):
@@ -15,9 +16,11 @@ def real_apps(results):
     for goal in GOALS:
         rows[goal.against == "postroom"] += filter(None, (goal_row(results, goal, store) for store in STORES))
     memory = f"A row holds only with a peak under {catalog.MOST_MEMORY_MB} MB."
+    pure = [[*start, peak, verdict] for *start, _target, peak, verdict in rows[True]]
+    target = f"The target is a ratio of at least {catalog.LEAST_PURE_RATE}, with the same bound on memory."
     return [
         *section("Where real apps spend their time", HEADER, rows[False], memory),
-        *section("With `pure`, against without", HEADER, rows[True]),
+        *section("With `pure`, against without", PURE_HEADER, pure, target),
     ]
 
 
@@ -44,4 +47,4 @@ def goal_row(results, goal, store):
         verdict = "separate runs"
     elif missing:
         verdict = f"{verdict}, {without}" if OPTIONAL_PEERS.issuperset(missing) else without
-    return [*start, f"{NAMES.get(fastest, fastest)} {spread(theirs)}", times(ratio), *end, verdict]
+    return [*start, f"{NAMES.get(fastest, fastest)} {spread(theirs)}".lstrip(), times(ratio), *end, verdict]

@@ -11,7 +11,7 @@ def spread(samples):
     """The median, and the range if there is one."""
     if len(samples) == 1:
         return number(samples[0])
-    return f"{number(median(samples))} ({number(min(samples))} to {number(max(samples))})"
+    return f"{number(median(samples))} ({number(min(samples))}\N{EN DASH}{number(max(samples))})"
 
 
 def times(ratio):
@@ -23,9 +23,12 @@ def held(holds):
 
 
 def section(title, header, rows, *notes):
-    """A titled table with notes, or nothing if there are no rows."""
+    """A titled table with notes, or nothing if there are no rows. A row's label is not repeated below it."""
     if not rows:
         return []
     lines = [f"| {' | '.join(header)} |", "|---" * len(header) + "|"]
-    lines += [f"| {' | '.join(row)} |" for row in rows]
+    above = None
+    for first, *rest in rows:
+        lines.append(f"| {' | '.join(['' if first == above else first, *rest])} |")
+        above = first
     return [f"### {title}", "\n".join(lines), *notes]

@@ -1,5 +1,7 @@
 """All the tables, and their place in the docs."""
 
+from collections import defaultdict
+
 from benchmarks.catalog import STORES
 from benchmarks.report.apps import real_apps
 from benchmarks.report.chart import chart
@@ -41,9 +43,20 @@ def _gaps(results):
 
 
 def _runs(results):
-    lines = []
+    """One paragraph for all the runs on one machine at one scale."""
+    groups = defaultdict(list)
     for run in results.runs_in_use():
-        versions = ", ".join(f"{name} {version}" for name, version in run["versions"].items())
-        scale = "" if run["scale"] == 1 else f" **At {run['scale']:g} times the stated sizes.**"
-        lines.append(f"- {run['id'][:10]}, commit {run['commit']}, on {run['hardware']}. {versions}.{scale}")
-    return ["### Hardware and versions", "\n".join(dict.fromkeys(lines))]
+        groups[run["hardware"], run["scale"]].append(run)
+    return ["### Hardware and versions", *(_describe(*key, runs) for key, runs in groups.items())]
+
+
+def _describe(hardware, scale, runs):
+    commits, versions = defaultdict(list), defaultdict(list)
+    for run in runs:
+        commits[run["id"][:10]].append(run["commit"])
+        for name, version in run["versions"].items():
+            versions[name].append(version)
+    when = "; ".join(f"{', '.join(dict.fromkeys(each))} on {day}" for day, each in commits.items())
+    used = ", ".join(f"{name} {' or '.join(dict.fromkeys(each))}" for name, each in versions.items())
+    sizes = "" if scale == 1 else f" **At {scale:g} times the stated sizes.**"
+    return f"{hardware}. {used}. Commits: {when}.{sizes}"

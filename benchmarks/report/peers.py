@@ -10,15 +10,12 @@ HEADER = ("A second, or ms", "postroom", "Fastest peer", "Ratio", "Target", "Hel
 
 
 def beside_peers(results, store):
-    found = list(comparisons(results, store))
-    rows = [_row(each) for each in found]
+    rows = [_row(each) for each in comparisons(results, store)]
     for name in "commits", "rows":
         if entry := results.measured(name, store, "raw"):
             rows.append([f"The limit: {WORKLOADS[name].title.lower()}", spread(entry["samples"]["rate"])])
             rows[-1] += [""] * (len(HEADER) - 2)
-    wins = [f"- {each.title}: {each.ranking[0]}" for each in found if each.peers and each.peer_wins]
-    notes = ["A peer is faster at:", "\n".join(wins)] if wins else []
-    return section(f"Beside the peers on {STORES[store]}", HEADER, rows, *notes)
+    return section(f"Beside the peers on {STORES[store]}", HEADER, rows)
 
 
 def costs(results):
@@ -42,10 +39,11 @@ def _row(each):
     if not each.peers:
         return [each.title, spread(each.ours), "", "", target, each.doubt, ""]
     fastest, *others = each.ranking
+    name = f"**{fastest}**" if each.peer_wins else fastest
     return [
         each.title,
         spread(each.ours),
-        f"{fastest} {spread(each.peers[fastest])}",
+        f"{name} {spread(each.peers[fastest])}",
         times(each.ratio),
         target,
         each.doubt or held(each.holds),

@@ -13,8 +13,8 @@ def scheduling(results):
 
 def _routed(results):
     rows = []
-    for _, store, samples in having(results, "handler_p99_ms"):
-        for case, title in catalog.OVERTAKERS.items():
+    for case, title in catalog.OVERTAKERS.items():
+        for _, store, samples in having(results, "handler_p99_ms"):
             p50, p99, left = (samples[f"{case}_{figure}"][0] for figure in ("p50_ms", "p99_ms", "left"))
             holds = p99 <= catalog.MOST_ROUTED_WAIT_MS
             rows.append([title, store, number(p50), number(p99), f"{left:,}", held(holds)])
@@ -25,8 +25,8 @@ def _routed(results):
 
 def _fresh(results):
     rows = []
-    for _, store, samples in having(results, "handler_ms"):
-        for case, title in catalog.OVERTAKERS.items():
+    for case, title in catalog.OVERTAKERS.items():
+        for _, store, samples in having(results, "handler_ms"):
             waits = samples[f"{case}_ms"]
             rows.append([title, store, spread(waits), held(max(waits) <= catalog.MOST_FRESH_WAIT_MS)])
     header = ("ms from send to start", "Store", "Wait", "Held")

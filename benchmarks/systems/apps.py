@@ -68,6 +68,7 @@ class Troubled(Saga):
 
 
 async def own_sql(trial, url):
+    """Sends 2,000 commands, 500 at a time. A `def` handler adds one ORM object to its Session."""
     from sqlalchemy.orm import Session
 
     from benchmarks.itself import inserts
@@ -88,18 +89,25 @@ async def own_sql(trial, url):
 
 
 async def hot_aggregate(trial, url):
+    """Sends 1,000 commands on one key. Each loads the same aggregate and emits an event."""
     return await _deposits(trial, url, trial.count(DEPOSITS))
 
 
 async def hot_rejections(trial, url):
+    """Sends 400 commands to the hot aggregate. Every tenth emits and is then rejected."""
     return await _deposits(trial, url, trial.count(TROUBLED), rejects=True)
 
 
 async def hot_retries(trial, url):
+    """Sends 400 commands to the hot aggregate. Every tenth fails once, and is retried with no delay."""
     return await _deposits(trial, url, trial.count(TROUBLED), retries=True)
 
 
 async def real_orders(trial, url):
+    """Puts the first 600 Online Retail orders through the demo's sales and inventory.
+
+    Each commit runs its own version of the demo. The decisions must equal those of a plain loop.
+    """
     orders = retail_orders(trial)[: trial.count(ORDERS)]
     app = App("shop")
     app.include(sales.module, inventory.module)
@@ -114,14 +122,17 @@ async def real_orders(trial, url):
 
 
 async def app_sagas(trial, url):
+    """Runs 1,000 sagas of four steps."""
     return {**await sagas(trial, url, share=0.5), "memory_mb": peak_mb()}
 
 
 async def app_slips(trial, url):
+    """Runs 1,000 slips of four steps."""
     return {**await slips(trial, url, share=0.5), "memory_mb": peak_mb()}
 
 
 async def batch_bulk(trial, url):
+    """Sends 20,000 commands, 500 at a time, to a handler with `batch=500`. The peers run their `bulk`."""
     app, seen, total = App("bench"), [], trial.count(BULK)
 
     @app.handler(batch=load.BATCH)
@@ -135,6 +146,7 @@ async def batch_bulk(trial, url):
 
 
 async def troubled_sagas(trial, url):
+    """Runs 400 `Troubled` sagas."""
     app, total = App("bench"), trial.count(TROUBLED)
     app.saga(retry=AT_ONCE, **trial.options)(Troubled)
     async with working(app, url) as bus:
@@ -145,6 +157,7 @@ async def troubled_sagas(trial, url):
 
 
 async def lone_command(trial, url):
+    """For half a second, sends each command only when the last has ended."""
     async with working(_bank(trial), url) as bus:
         total, figures = await _one_at_a_time(trial, lambda number: bus.call(Deposit(number)))
     expect("the balance", await _balance(url), total)
@@ -152,6 +165,7 @@ async def lone_command(trial, url):
 
 
 async def lone_saga(trial, url):
+    """For half a second, starts each saga only when the last has ended."""
     app = App("bench")
     app.saga(**trial.options)(Process)
 
@@ -167,6 +181,7 @@ async def lone_saga(trial, url):
 
 
 async def lone_slip(trial, url):
+    """For half a second, starts each slip only when the last has ended."""
     app = App("bench")
     slip = stamping_slip(trial, app)
 

@@ -1,4 +1,7 @@
-"""awa-pg, whose worker runs in Rust and calls an async handler for each job. Sends go by COPY."""
+"""awa-pg, whose worker runs in Rust and calls an async handler for each job. Sends go by COPY.
+
+It runs on uvloop with claims of 500, 10 ms polling, and 128 or 1,024 workers.
+"""
 
 import asyncio
 from dataclasses import dataclass

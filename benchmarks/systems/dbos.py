@@ -1,4 +1,7 @@
-"""DBOS with workflows that start in the sender's process, which is quicker than its queues."""
+"""DBOS with workflows that start in the sender's process, which is quicker than its queues.
+
+Workflows run on 8 threads, with 4 or 64 sender threads. It is left out of `bulk`.
+"""
 
 import queue
 import time
@@ -47,7 +50,10 @@ def sagas(trial, url):
 
 
 def own_sql(trial, url):
-    """A workflow of one transaction, which commits the row together with its checkpoint."""
+    """Each workflow is one datasource transaction that adds an ORM object.
+
+    It runs on 1 or 8 threads, and at read committed on PostgreSQL.
+    """
     total = trial.count(ROWS)
     with sql.connect(url), inserts.table(url) as engine:
         source = SQLAlchemyDatasource.create(engine.url.render_as_string(hide_password=False))

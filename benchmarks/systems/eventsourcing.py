@@ -1,4 +1,13 @@
-"""eventsourcing. A command is an event with a follower, and a process a chain of four followers."""
+"""eventsourcing. A command is an event with a follower, and a process a chain of four followers.
+
+It has its aggregate cache, reads of 1,000, 4 or 64 threads, and either runner. For one caller on
+PostgreSQL it runs with or without its stored function. On SQLite each application has its own file. The
+view is batched by hand, 1,000 events to a commit.
+
+The cache keeps its default checks: it reads newer events and hands out copies. Turning those off is
+faster, but then a load misses other processes' writes. The latency is that of the multi-threaded runner,
+as the other one calls the handler inside the send.
+"""
 
 import queue
 import time

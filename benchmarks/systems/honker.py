@@ -1,4 +1,7 @@
-"""honker with `synchronous=FULL`, and a worker that is batched by hand: 500 jobs to a claim and to an ack."""
+"""honker with `synchronous=FULL`, and a worker that is batched by hand: 500 jobs to a claim and to an ack.
+
+That setting is not its default, so each trial checks it.
+"""
 
 from contextlib import closing
 

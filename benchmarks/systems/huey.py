@@ -1,4 +1,7 @@
-"""huey on SQLite: one worker thread that polls every millisecond, and no results."""
+"""huey on SQLite: one worker thread that polls every millisecond, and no results.
+
+It has 4 or 64 sender threads, and no bulk send. A process is a chain of tasks.
+"""
 
 import queue
 import time

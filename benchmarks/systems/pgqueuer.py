@@ -1,4 +1,7 @@
-"""pgqueuer on asyncpg and uvloop, with durable tables. A process is a chain of jobs."""
+"""pgqueuer on asyncpg and uvloop, with durable tables. A process is a chain of jobs.
+
+Senders share a pool of 8 without resets. The worker takes batches of 100, or 500 in `bulk` and `sagas`.
+"""
 
 import asyncio
 import json

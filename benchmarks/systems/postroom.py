@@ -94,14 +94,18 @@ class Balance(View):
 
 
 async def one_sender(trial, url):
+    """One sender awaits each send, for a second."""
     return await _senders(trial, url, 1)
 
 
 async def many_senders(trial, url):
+    """64 senders each await every send, for a second."""
     return await _senders(trial, url, load.CALLERS)
 
 
 async def bulk(trial, url):
+    """Sends 20,000 commands, 500 at a time."""
+
     async def send(bus):
         total = trial.count(BULK)
         for batch in load.batches(total):
@@ -112,6 +116,7 @@ async def bulk(trial, url):
 
 
 async def sagas(trial, url, share=1):
+    """Runs 2,000 sagas of four steps, each of which saves state."""
     app, total = App("bench"), trial.count(share * PROCESSES)
     app.saga(**trial.options)(Process)
     async with working(app, url) as bus:
@@ -125,6 +130,7 @@ async def sagas(trial, url, share=1):
 
 
 async def slips(trial, url, share=1):
+    """Runs 2,000 slips of four steps. They are compared with the peers' `sagas`."""
     app, total = App("bench"), trial.count(share * PROCESSES)
     slip = stamping_slip(trial, app)
     async with working(app, url) as bus:
@@ -151,14 +157,17 @@ async def expect_stamped(bus, total):
 
 
 async def one_caller(trial, url):
+    """Loads, appends one event and saves, over 100 aggregates, for a second."""
     return await _callers(trial, url, 1)
 
 
 async def many_callers(trial, url):
+    """As `one_caller`, with 64 callers that never conflict."""
     return await _callers(trial, url, load.CALLERS)
 
 
 async def replay(trial, url):
+    """Loads a stream of 20,000 events, with no cache or snapshot."""
     total, watch = trial.count(load.STREAM), trial.stopwatch()
     await _deposit(url, {0: total})
     for _ in range(load.REPLAYS):
@@ -170,6 +179,7 @@ async def replay(trial, url):
 
 
 async def view(trial, url):
+    """Folds 30,000 events into 100 totals. They have their positions already, as in a running system."""
     app, total = App("bench"), trial.count(load.LOG)
     app.view(Balance)
     await _deposit(url, load.shares(total))
@@ -184,6 +194,7 @@ async def view(trial, url):
 
 
 async def latency(trial, url):
+    """Times 200 sends until the handler starts. Each comes 3 to 7 ms after the last was handled."""
     app, handled = App("bench"), asyncio.Queue()
 
     @app.handler

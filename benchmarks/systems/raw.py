@@ -9,15 +9,17 @@ PAYLOAD = json.dumps({"number": 12345})
 
 
 def commits(trial, url):
+    """Inserts one row in each commit."""
     return _insert(trial, url, 1)
 
 
 def rows(trial, url):
+    """Inserts 500 rows in each commit."""
     return _insert(trial, url, load.BATCH)
 
 
 def own_sql(trial, url):
-    """The loop that a program without postroom would have: SQLAlchemy's ORM, and a commit for each row."""
+    """Adds and commits one ORM object at a time on one Session, for a second."""
     from benchmarks.itself import inserts
 
     with sql.connect(url), inserts.table(url) as engine:  # the first puts SQLite in WAL mode

@@ -19,6 +19,7 @@ class Increase(Command[int]):
 
 
 async def four_steps(trial, url):
+    """Runs 2,000 workflows of four calls in a row, sent 500 at a time. The peers run their `sagas`."""
     app, total = App("bench"), trial.count(PROCESSES)
 
     @app.handler(**trial.options)

@@ -184,17 +184,15 @@ def test_a_goal_is_judged_by_its_ratio_and_its_memory_within_one_run(tmp_path):
         "batch_bulk/postgres/postroom": {"rate": [400]},
         "batch_bulk/postgres/awa": {"rate": [100]},
     }
-    found = [
-        [row[4], row[5], row[7]] for row in rows(tables(results_with(path, entries))) if row[4] != "Ratio"
-    ]
+    found = [[*row[4:-2], row[-1]] for row in rows(tables(results_with(path, entries))) if row[4] != "Ratio"]
     assert found == [
         ["8.00x", "8.00x", "yes"],
         ["20.00x", "15.00x", "**no**"],
         ["9.00x", "3.00x", "separate runs"],
         ["2.00x", "1.00x", "yes, without honker"],
         ["4.00x", "1.50x", "without pgqueuer, eventsourcing"],
-        ["0.80x", "0.90x", "**no**"],
-        ["", "0.90x", "without postroom"],
+        ["0.80x", "**no**"],
+        ["", "without postroom"],
     ]
 
 
@@ -225,11 +223,10 @@ def test_the_report_judges_against_the_fastest_peer(tmp_path):
     report([str(path), "--write", str(page)])
     text = page.read_text(encoding="utf-8")
     assert [row[1:6] for row in rows(text)[1:]] == [
-        ["600 (500 to 900)", "eventsourcing 200", "3.00x", "3.00x", "yes"],
-        ["2.40", "huey 2.00", "1.20x", "at most 1.25x", "yes"],
-        ["9.00", "eventsourcing 6.00", "1.50x", "at most 1.25x", "**no**"],
+        ["600 (500\N{EN DASH}900)", "eventsourcing 200", "3.00x", "3.00x", "yes"],
+        ["2.40", "**huey** 2.00", "1.20x", "at most 1.25x", "yes"],
+        ["9.00", "**eventsourcing** 6.00", "1.50x", "at most 1.25x", "**no**"],
     ]
-    assert "faster at:\n\n- Idle send to handled, p50 in ms: huey\n" in text
     assert text.startswith("Before\n") and text.endswith("\nAfter\n") and "Old figures" not in text
     assert "2 cores. huey 3.5." in text
     assert "Commands in bulk" in ElementTree.parse(tmp_path / "page.svg").getroot().itertext()
