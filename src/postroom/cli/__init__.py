@@ -1,4 +1,4 @@
-"""The `postroom` command. docs/cli.md is its manual."""
+"""The `postroom` command. docs/reference/cli.md has its rules."""
 
 import gc
 import sys
