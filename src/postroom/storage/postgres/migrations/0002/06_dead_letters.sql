@@ -1,16 +1,5 @@
 -- Finding the dead letters that later work has passed
 
-CREATE TABLE postroom.lost_places (
-    delivery bigint NOT NULL,
-    key text COLLATE "C" NOT NULL,
-    later_delivery bigint,  -- the first that was done since; 0 if format 1 may have pruned one
-    later_handler text,
-    later_name text,
-    later_message text,
-    PRIMARY KEY (delivery, key)
-);
-CREATE INDEX lost_places_open ON postroom.lost_places (key) WHERE later_delivery IS NULL;
-
 -- A saga's event that was parked too long had no place to lose.
 INSERT INTO postroom.lost_places (delivery, key)
 SELECT id, key FROM postroom.deliveries, unnest(keys) AS key

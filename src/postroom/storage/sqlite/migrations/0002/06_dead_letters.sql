@@ -1,16 +1,5 @@
 -- Finding the dead letters that later work has passed
 
-CREATE TABLE postroom_lost_places (
-    delivery INTEGER NOT NULL,
-    key TEXT NOT NULL,
-    later_delivery INTEGER,  -- the first that was done since; 0 if format 1 may have pruned one
-    later_handler TEXT,
-    later_name TEXT,
-    later_message TEXT,
-    PRIMARY KEY (delivery, key)
-) WITHOUT ROWID;
-CREATE INDEX postroom_lost_places_open ON postroom_lost_places (key) WHERE later_delivery IS NULL;
-
 -- A saga's event that was parked too long had no place to lose.
 INSERT INTO postroom_lost_places (delivery, key)
 SELECT d.id, k.value FROM postroom_deliveries d, json_each(d.keys) AS k

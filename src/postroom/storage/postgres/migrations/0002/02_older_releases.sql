@@ -11,6 +11,7 @@ DROP FUNCTION IF EXISTS
     postroom.read_streams, postroom.read_documents;
 
 -- An insert into `actions` is the one write of format 1 that names only documented columns, which cannot be renamed.
+-- The default fills the rows that exist. Without it afterwards, that insert fails.
 ALTER TABLE postroom.actions ADD COLUMN format integer NOT NULL DEFAULT 1;
 ALTER TABLE postroom.actions ALTER COLUMN format DROP DEFAULT;
 

@@ -1,0 +1,13 @@
+-- Recording each handler's app, and scheduling a rebuild of each view
+
+-- Format 1 knows the app of an event's handler. Any other name goes to the first app that connects with it.
+INSERT OR IGNORE INTO postroom_handler_owners
+SELECT subscriber, app FROM postroom_routing_cursors WHERE subscriber <> '' ORDER BY since, app;
+
+-- A view of format 1 may have gained a method after its events, and nothing records that. So each gets
+-- a new generation. One that is being built first leaves that state, which only one generation may have.
+UPDATE postroom_read_model_checkpoints SET state = 'restarting' WHERE kind = 'view' AND state = 'building';
+INSERT OR IGNORE INTO postroom_read_model_checkpoints (model, version, kind)
+SELECT DISTINCT model, version, kind FROM postroom_read_model_checkpoints
+WHERE kind = 'view' AND state IN ('restarting', 'serving');
+UPDATE postroom_read_model_checkpoints SET state = 'retired' WHERE state = 'restarting';
