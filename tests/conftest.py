@@ -1,4 +1,4 @@
-"""Fixtures for all tests; docs/contributing.md describes them."""
+"""Fixtures for all tests."""
 
 import asyncio
 import gc
@@ -86,6 +86,7 @@ def postgres_url(request, postgres_schema):
 
 @pytest.fixture
 def folder_url(tmp_path):
+    """An empty location for `open_store`, as are `s3_url` and `azure_url`, whose servers start once."""
     return (tmp_path / "store").as_uri()
 
 
@@ -168,11 +169,13 @@ def app():
 
 @pytest.fixture
 def gate():
+    """Holds handlers until the test releases them."""
     return Gate()
 
 
 @pytest.fixture
 def fleet(url, spawn, tmp_path):
+    """Worker processes on `url`."""
     return Fleet(url, spawn, tmp_path)
 
 
