@@ -76,8 +76,8 @@ from postroom.wiring.folds import By, applies
 from postroom.wiring.limits import Limit
 from postroom.wiring.options import Keys, Names
 from postroom.workflows.asks import Answer
+from postroom.workflows.awaitables import Cancelled
 from postroom.workflows.flow import Flow
-from postroom.workflows.steps import Cancelled
 from postroom.workflows.workflows import WorkflowRecord, Workflows
 from postroom.worklist import Worklist
 

@@ -17,8 +17,9 @@ from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
 from postroom.storage.rows import from_microseconds, microseconds
 from postroom.workflows.asks import Answer, Ask
+from postroom.workflows.awaitables import AllOf, Awaited, FirstOf
 from postroom.workflows.machine import Machine, Restart
-from postroom.workflows.steps import AllOf, Awaited, CommandCall, FirstOf, Publication, Receive, Sleep
+from postroom.workflows.steps import CommandCall, Publication, Receive, Sleep
 
 A = TypeVar("A")
 B = TypeVar("B")

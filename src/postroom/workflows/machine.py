@@ -21,14 +21,12 @@ from postroom.model.errors import ConfigurationError, Failed, Reject, describe, 
 from postroom.model.messages import Command, stored_name
 from postroom.telemetry.redaction import with_advice
 from postroom.workflows import history
+from postroom.workflows.awaitables import Awaited, Branch, Cancelled, from_flow, is_from_flow
 from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.foreign import LoopGuard, comes_from_guard, foreign_await, frames_of, traceback_frames
 from postroom.workflows.history import Entry, RecordedStep, Turn, envelope_of
 from postroom.workflows.steps import (
     Arrival,
-    Awaited,
-    Branch,
-    Cancelled,
     CommandCall,
     EventInbox,
     ExternalStep,
@@ -37,8 +35,6 @@ from postroom.workflows.steps import (
     UndoCall,
     WaitStep,
     decoded,
-    from_flow,
-    is_from_flow,
     withdrawn,
 )
 
