@@ -87,6 +87,10 @@ class LocalRoute:
     def document_class(self) -> type:
         return self._functions["run"].document
 
+    def document_class_of(self, task: Task) -> type | None:
+        """The class as which this task's function takes the document, or None if there is no function."""
+        return self._functions[task].document if task in self._functions else None
+
     def document_of(self, command: StepCommand) -> Any:
         """The document that a step carries, or None if the step will call no function."""
         if command.task in ("decline", "deadline"):

@@ -47,7 +47,7 @@ class _BoundedViews(Views):
 def view_classes(wiring: Wiring) -> dict[str, type[View]]:
     """The app's views, in the order of their names."""
     models = (each.model for each in wiring.services if isinstance(each, Follower))
-    return dict(sorted((each.name, each._cls) for each in models if isinstance(each, ViewDocuments)))
+    return dict(sorted((each.name, each.cls) for each in models if isinstance(each, ViewDocuments)))
 
 
 async def browse(

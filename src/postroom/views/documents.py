@@ -52,7 +52,7 @@ class ViewDocuments:
     kind: Kind = "view"
 
     def __init__(self, cls: type[View], accepts: tuple[type[Message], ...]) -> None:
-        self._cls = cls
+        self.cls = cls
         self.accepts = accepts
         self.name, self.version = stored_name(cls), stored_version(cls)
         self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
@@ -109,7 +109,7 @@ class ViewDocuments:
         self, groups: Mapping[str, Sequence[Any]], stored: Mapping[str, str], indexes: Mapping[str, int]
     ) -> dict[str, Any]:
         """The documents that have changed, their entries in the indexes, and the ids of those that went."""
-        codec, document_ids, version = codec_for(self._cls), self._document_ids, self.version
+        codec, document_ids, version = codec_for(self.cls), self._document_ids, self.version
         changed: dict[str, str] = {}
         deleted: list[str] = []
         for id, events in groups.items():
@@ -118,7 +118,7 @@ class ViewDocuments:
             for event in events:
                 if document is None:
                     document, unknown = (
-                        codec.decode_to_change(basis, version) if basis else (self._cls(), None)
+                        codec.decode_to_change(basis, version) if basis else (self.cls(), None)
                     )
                     attributes = document.__dict__
                     attributes[ID] = id

@@ -1,6 +1,8 @@
 """Checks that the new classes can read the stored state of sagas, slips and views."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from postroom.admin.check.ownership import Ownership
 from postroom.admin.check.pages import pages
@@ -24,6 +26,19 @@ SQL = load_queries(__name__)
 RESTORE = "Change the class so that it reads them, as with a higher `version` and an `upcast`."
 
 
+class ProcessKind(NamedTuple):
+    """How the unfinished processes of a saga or a workflow are stored, and what a report calls them."""
+
+    noun: str
+    subject: str
+    counted_as: str
+    collection: Callable[[str], str]
+    statuses: Sequence[str]
+
+
+_SAGAS = ProcessKind("saga", "Running instances", "sagas", collection, [RUNNING])
+
+
 async def stored_documents(
     runtime: Runtime, collection: str, status: str | None = None, prefix: str = ""
 ) -> AsyncIterator[list[StoredDocument]]:
@@ -36,11 +51,27 @@ async def stored_documents(
         yield [each for each in found if each and status in (None, each.status)]
 
 
+async def check_removed(
+    runtime: Runtime, names: Sequence[str], report: CheckReport, kind: ProcessKind
+) -> None:
+    """Reports the unfinished processes under these names, which the new code lacks."""
+    for name, status in product(names, kind.statuses):
+        reason = f"The new code has no {kind.noun} {name}."
+        fix = (
+            f"If it was renamed, give it aliases=[{name!r}]. Otherwise keep it until they have finished, or "
+            f"give them up with: postroom forget MODULE:APP {name}"
+        )
+        async for page in stored_documents(runtime, kind.collection(name), status):
+            for document in page:
+                report.add("unhandled", f"{kind.subject} of {name}", document.id, reason, fix)
+            report.advance(kind.counted_as, len(page))
+
+
 async def check_sagas(runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
     """Finished instances count too, since `Sagas.get` and `Sagas.find` read them."""
     for name, cls in saga_classes(runtime.wiring).items():
         codec = codec_for(cls)
-        for stored, status in ((each, status) for each in names_of(cls) for status in (RUNNING, *FINISHED)):
+        for stored, status in product(names_of(cls), (RUNNING, *FINISHED)):
             subject = f"{'Running' if status == RUNNING else 'Finished'} instances of {name}"
             fix = RESTORE if status == RUNNING else f"{RESTORE} Or remove them with `postroom prune`."
             async for page in stored_documents(runtime, collection(stored), status):
@@ -50,16 +81,7 @@ async def check_sagas(runtime: Runtime, ownership: Ownership, report: CheckRepor
                     except InvalidMessage as error:
                         report.unreadable(subject, document.id, error, fix)
                 report.advance("sagas", len(page))
-    for name in ownership.removed:
-        fix = (
-            f"If it was renamed, give its class aliases=[{name!r}]. Otherwise keep it until they have "
-            f"finished, or give them up with: postroom forget MODULE:APP {name}"
-        )
-        async for page in stored_documents(runtime, collection(name), RUNNING):
-            for document in page:
-                reason = f"The new code has no saga {name}."
-                report.add("unhandled", f"Running instances of {name}", document.id, reason, fix)
-            report.advance("sagas", len(page))
+    await check_removed(runtime, ownership.removed, report, _SAGAS)
 
 
 async def check_slips(runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
@@ -99,9 +121,9 @@ def _check_slip(
             report.add("unhandled", f"Unfinished slips that need {uri}", state.id, reason, fix)
     # Later routes do not read it yet: the steps before them may add the fields that they need.
     for uri, task in dict.fromkeys(tasks):
-        if function := uri in routes and routes[uri]._functions.get(task):
+        if uri in routes and (cls := routes[uri].document_class_of(task)):
             try:
-                state.document.read_to_change(function.document)
+                state.document.read_to_change(cls)
             except (InvalidMessage, Postpone) as error:
                 subject = f"Slips that {'may have to undo' if task == 'undo' else 'are at'} {uri}"
                 report.unreadable(subject, state.id, error, RESTORE)
@@ -113,7 +135,7 @@ async def check_views(runtime: Runtime, ownership: Ownership, report: CheckRepor
     for service in runtime.wiring.services:
         if not (isinstance(service, Follower) and isinstance(view := service.model, ViewDocuments)):
             continue
-        codec = codec_for(view._cls)
+        codec = codec_for(view.cls)
         generations = await database.fetch(SQL["generations"], models=[view.name, *view.aliases])
         is_built = any(version == view.version and is_served for _, version, is_served in generations)
         for generation, version, is_served in generations:

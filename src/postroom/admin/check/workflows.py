@@ -1,8 +1,10 @@
 """Replays the open runs of workflows on the new code."""
 
+from itertools import product
+
 from postroom.admin.check.ownership import Ownership
 from postroom.admin.check.report import CheckReport
-from postroom.admin.check.states import RESTORE, stored_documents
+from postroom.admin.check.states import RESTORE, ProcessKind, check_removed, stored_documents
 from postroom.engine.errors import Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import InvalidMessage, describe
@@ -12,25 +14,18 @@ from postroom.workflows.definition import WorkflowDefinition
 from postroom.workflows.machine import Divergence
 from postroom.workflows.store import OPEN, collection, replay_stored
 
+_WORKFLOWS = ProcessKind("workflow", "Open runs", "workflow runs", collection, OPEN)
+
 
 async def check_workflows(runtime: Runtime, ownership: Ownership, report: CheckReport) -> None:
     """One run at a time is in memory, with its history."""
     for definition in definitions(runtime.wiring).values():
-        for name, status in ((name, status) for name in definition.names for status in OPEN):
+        for name, status in product(definition.names, OPEN):
             async for page in stored_documents(runtime, collection(name), status):
                 for document in page:
                     await _replay(runtime, definition, document, report)
                     report.advance("workflow runs", 1)
-    for name, status in ((name, status) for name in ownership.removed for status in OPEN):
-        fix = (
-            f"If it was renamed, give it aliases=[{name!r}]. Otherwise keep it until they have ended, or "
-            f"give them up with: postroom forget MODULE:APP {name}"
-        )
-        async for page in stored_documents(runtime, collection(name), status):
-            for document in page:
-                reason = f"The new code has no workflow {name}."
-                report.add("unhandled", f"Open runs of {name}", document.id, reason, fix)
-            report.advance("workflow runs", len(page))
+    await check_removed(runtime, ownership.removed, report, _WORKFLOWS)
 
 
 async def _replay(
