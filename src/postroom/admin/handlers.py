@@ -6,7 +6,7 @@ from postroom.admin.workflows import give_up_forgotten
 from postroom.engine.registry import release_name
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Conflict, NotFound, nearest
-from postroom.model.messages import stored_aliases, stored_name, subclasses
+from postroom.model.messages import stored_names, subclasses
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -59,4 +59,4 @@ async def forget(runtime: Runtime, handler: str, declared: Handler | None, actor
 
 def _names(handler: Handler) -> set[str]:
     classes = (cls for base in handler.accepts for cls in (base, *subclasses(base)))
-    return {name for cls in classes for name in (stored_name(cls), *stored_aliases(cls))}
+    return {name for cls in classes for name in stored_names(cls)}

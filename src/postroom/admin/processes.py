@@ -9,6 +9,7 @@ from postroom.engine.runtime import Runtime
 from postroom.items.records import WorkItem
 from postroom.model.envelope import Envelope, check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest
+from postroom.model.messages import stored_names
 from postroom.sagas.handler import saga_classes
 from postroom.sagas.instances import (
     FINISHED,
@@ -20,7 +21,6 @@ from postroom.sagas.instances import (
     instance_key,
     key_prefix,
     load_instance,
-    names_of,
 )
 from postroom.sagas.saga import Saga
 from postroom.slips.queries import Slips
@@ -117,7 +117,7 @@ def saga_named(wiring: Wiring, name: str) -> type[Saga]:
     """The app's saga with this stored name or alias, or NotFound."""
     classes = saga_classes(wiring)
     for kind in classes.values():
-        if name in names_of(kind):
+        if name in stored_names(kind):
             return kind
     hint = nearest(name, classes) or f" It has {', '.join(sorted(classes)) or 'none'}."
     raise NotFound(f"The app {wiring.app!r} has no saga {name!r:.255}.{hint}")
@@ -127,11 +127,11 @@ async def count_running(runtime: Runtime) -> dict[str, int]:
     """The running instances of each of the app's sagas, by name. Those begun under an alias count too."""
     counts, _ = count_unfinished(await read_unfinished(runtime.database))
     classes = sorted(saga_classes(runtime.wiring).items())
-    return {name: sum(counts.get(each, 0) for each in names_of(kind)) for name, kind in classes}
+    return {name: sum(counts.get(each, 0) for each in stored_names(kind)) for name, kind in classes}
 
 
 async def read_instance(runtime: Runtime, kind: type[Saga], id: str) -> StoredInstance:
-    names = names_of(kind)
+    names = stored_names(kind)
     if document := await load_instance(runtime.documents, names, check_text("id", id)):
         return _stored(document)
     raise NotFound(f"No instance of {names[0]} has the id {id!r}.")
@@ -145,7 +145,7 @@ async def find_instances(
         raise InvalidMessage(f"An instance is {', '.join(STATUSES)}, not {status!r:.80}.")
     after = check_page(cursor, limit)
     found = await find_documents(
-        runtime.documents, names_of(kind), [status] if status else STATUSES, after, limit
+        runtime.documents, stored_names(kind), [status] if status else STATUSES, after, limit
     )
     return list(map(_stored, found))
 
@@ -177,7 +177,7 @@ class StuckSaga(NamedTuple):
 
 async def read_stuck_sagas(runtime: Runtime) -> list[StuckSaga]:
     """Those of all apps, in the order of their dead letters. It reads every dead letter."""
-    prefixes = {name: key_prefix(names_of(kind)) for name, kind in saga_classes(runtime.wiring).items()}
+    prefixes = {name: key_prefix(stored_names(kind)) for name, kind in saga_classes(runtime.wiring).items()}
     return [
         StuckSaga(
             saga, key.removeprefix(prefixes[saga]) if saga in prefixes else instance_of([key]) or "", *rest

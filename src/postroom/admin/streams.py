@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from postroom.model.errors import NotFound
-from postroom.model.messages import stored_aliases, stored_name, subclasses
+from postroom.model.messages import stored_names, subclasses
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import StoredMessage, as_time
@@ -61,7 +61,7 @@ def _aggregate_of(stream: str, modules: list[str]) -> tuple[type[Aggregate], str
     found = {
         cls: stream.removeprefix(f"{name}/")
         for cls in subclasses(Aggregate)
-        for name in (stored_name(cls), *stored_aliases(cls))
+        for name in stored_names(cls)
         if stream.startswith(f"{name}/")
     }
     packages = {module.partition(".")[0] for module in modules}

@@ -195,6 +195,12 @@ def stored_aliases(cls: type) -> tuple[str, ...]:
     return _stored_as(cls).aliases
 
 
+def stored_names(cls: type) -> tuple[str, ...]:
+    """All names under which `cls` is read: its stored name, then its former ones."""
+    name, aliases = stored_name(cls), stored_aliases(cls)
+    return tuple(dict.fromkeys((name, *aliases))) if aliases else (name,)
+
+
 def stored_version(cls: type) -> int:
     """The version at which `cls` is written."""
     return _stored_as(cls).version

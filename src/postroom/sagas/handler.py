@@ -13,9 +13,17 @@ from postroom.model.ancestry import Ancestry, Lineage, Reply
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, Reject
-from postroom.model.messages import Command, Event, Message, stored_name, stored_version, subclasses
+from postroom.model.messages import (
+    Command,
+    Event,
+    Message,
+    stored_name,
+    stored_names,
+    stored_version,
+    subclasses,
+)
 from postroom.model.random_bits import random_bits
-from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load_instance, names_of
+from postroom.sagas.instances import RUNNING, Instance, collection, key_prefix, load_instance
 from postroom.sagas.saga import COMPLETED, ID, Saga, StepMethod, steps_of
 from postroom.storage.documents import insert
 from postroom.storage.rows import StoredDocument
@@ -69,7 +77,7 @@ class SagaHandler:
     def __init__(self, cls: type[Saga], steps: Mapping[type[Message], tuple[StepMethod, Invocation]]) -> None:
         self._cls = cls
         self._steps = steps
-        self._names = names_of(cls)
+        self._names = stored_names(cls)
         self._name = self._names[0]
         self._version = stored_version(cls)
         self._key = key_prefix(self._names)
@@ -275,7 +283,7 @@ class SagaDeclaration:
             injector.mistakes.append(str(error))
         steps = self._bind(module, injector)
         saga = SagaHandler(self.cls, steps)
-        name, *aliases = names_of(self.cls)
+        name, *aliases = stored_names(self.cls)
         options = {"hold_keys": True, **self.options}
         options.pop("behaviors", None)
         handler = Handler(

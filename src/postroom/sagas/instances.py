@@ -12,7 +12,7 @@ from postroom.engine.uncommitted import Uncommitted
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
-from postroom.model.messages import stored_aliases, stored_name
+from postroom.model.messages import stored_names
 from postroom.sagas.saga import COMPLETED, ID, Saga
 from postroom.storage import queue
 from postroom.storage.cancellations import read_dead_holder
@@ -52,11 +52,6 @@ class Instance(NamedTuple):
         rest = to_json({"run": self.run, "timeouts": self.timeouts, "parents": self.parents}).decode()
         end = ',"has_message_id":true}' if self.has_message_id else "}"
         return f"{_STATE}{self.state},{rest[1:-1]}{end}"
-
-
-def names_of(kind: type) -> tuple[str, ...]:
-    """Its stored name, then its former ones."""
-    return tuple(dict.fromkeys((stored_name(kind), *stored_aliases(kind))))
 
 
 def key_prefix(names: Sequence[str]) -> str:
@@ -164,7 +159,7 @@ class Sagas:
 def _names(kind: type[Saga]) -> tuple[str, ...]:
     if not (isinstance(kind, type) and issubclass(kind, Saga)):
         raise ConfigurationError(f"Only a subclass of Saga has instances, not {kind!r:.80}.")
-    return names_of(kind)
+    return stored_names(kind)
 
 
 def _record(kind: type[S], document: StoredDocument) -> SagaRecord[S]:

@@ -10,7 +10,7 @@ from typing import Any
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, Event, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Command, Event, stored_names, subclasses
 from postroom.streams.aggregate import Aggregate
 from postroom.streams.snapshots import Fingerprints, StateCodec
 from postroom.telemetry.redaction import with_advice
@@ -39,7 +39,7 @@ class StreamKind(ABC):
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self._unmarked: dict[type, str] = {}  # for an event's class, a method that lacks its @applies
-        self._names = tuple(dict.fromkeys((stored_name(cls), *stored_aliases(cls))))
+        self._names = stored_names(cls)
 
     def streams(self, id: str) -> list[str]:
         """The names that the stream of this id may have: the current one first, then those of aliases."""
@@ -126,7 +126,7 @@ class _AggregateKind(StreamKind):
         return self._folds.event_class(name)
 
     def former_names(self, samples: Mapping[str, Sequence[str]]) -> list[str]:
-        names = [name for cls in subclasses(Aggregate) for name in (stored_name(cls), *stored_aliases(cls))]
+        names = [name for cls in subclasses(Aggregate) for name in stored_names(cls)]
         unclaimed = samples.keys() - {name.partition("/")[0] for name in names}
         return sorted(
             name
@@ -206,7 +206,7 @@ class _PlainKind(StreamKind):
         for base in self._bases:
             if not isinstance(base, type) or issubclass(base, Command):
                 raise ConfigurationError(f"{label} names {spelled(base)}. Name classes of events, {example}.")
-            for name in (stored_name(base), *stored_aliases(base)):
+            for name in stored_names(base):
                 if self._named.setdefault(name, base) is not base:
                     raise ConfigurationError(
                         f"{label} names {qualified(self._named[name])} and {qualified(base)}, which are both "
@@ -223,7 +223,7 @@ class _PlainKind(StreamKind):
         if name not in self._named:
             for base in self._bases:
                 for cls in subclasses(base):
-                    if name in (stored_name(cls), *stored_aliases(cls)):
+                    if name in stored_names(cls):
                         self._named[name] = cls
         return self._named.get(name)
 

@@ -17,7 +17,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.envelope import Change
 from postroom.model.errors import ConfigurationError, InvalidMessage, Unavailable
-from postroom.model.messages import Event, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Event, stored_name, stored_names, subclasses
 from postroom.storage.database import BUS_CLOSED
 from postroom.storage.log import LogSnapshot, lost_position, read_extent, read_log, read_moment
 from postroom.storage.rows import StoredMessage
@@ -92,7 +92,7 @@ class EventSelection:
             (name, cls)
             for kind in self._kinds
             for cls in (kind, *subclasses(kind))
-            for name in (stored_name(cls), *stored_aliases(cls))
+            for name in stored_names(cls)
             if cls is not Event
         ]
         self._classes = dict(sorted(candidates, key=lambda candidate: self._rank(*candidate)))

@@ -23,7 +23,7 @@ from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Envelope
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.messages import Event, Message, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Event, Message, stored_name, stored_names, subclasses
 from postroom.model.personal import SubjectErased
 from postroom.schedules.store import TIMER_PREFIX
 from postroom.storage.database import Database
@@ -142,7 +142,7 @@ class Transcript:
             raise ConfigurationError(f"messages takes a class of commands or events, not {kind!r:.80}.")
         # Classes of different tests may share a name. Prefer the one asked for, and then the app's.
         ranked = [*subclasses(kind), *(cls for cls in handled.values() if issubclass(cls, kind)), kind]
-        classes = {name: cls for cls in ranked for name in (stored_name(cls), *stored_aliases(cls))}
+        classes = {name: cls for cls in ranked for name in stored_names(cls)}
         return [
             codec_for(classes[each.name]).decode(each.payload, each.version)
             for each in self._messages

@@ -11,7 +11,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, PostroomError
-from postroom.model.messages import Event, Message, stored_aliases, stored_name, stored_version
+from postroom.model.messages import Event, Message, stored_name, stored_names, stored_version
 from postroom.storage.queries import load_queries
 from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded
 from postroom.views.follower import Follower
@@ -55,7 +55,7 @@ class ViewDocuments:
         self.cls = cls
         self.accepts = accepts
         self.name, self.version = stored_name(cls), stored_version(cls)
-        self.aliases = tuple(alias for alias in stored_aliases(cls) if alias != self.name)
+        self.aliases = stored_names(cls)[1:]
         self.signature = Signature(cls)
         self._document_ids = DocumentIds(cls)
         self.indexer = Indexer(cls)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage
-from postroom.model.messages import stored_aliases, stored_name
+from postroom.model.messages import stored_name, stored_names
 from postroom.views.fields import field_of
 from postroom.views.sort_keys import inverted, sort_key
 
@@ -86,7 +86,7 @@ def read_cursor(kind: type, order: Order, cursor: object) -> ViewCursor:
     if not (found or order):
         return ViewCursor(SortPlace((), check_text("cursor", cursor)))
     if found:
-        if all(found[1] != _order_digest(name, order) for name in (stored_name(kind), *stored_aliases(kind))):
+        if all(found[1] != _order_digest(name, order) for name in stored_names(kind)):
             raise InvalidMessage(
                 f"This cursor is of another order, or of another view than {kind.__name__}. Give `find` the "
                 "order_by that `views.cursor` got, or start again without a cursor."

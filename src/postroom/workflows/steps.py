@@ -13,7 +13,7 @@ from postroom.engine.errors import DEPLOY_DELAY, Postpone
 from postroom.engine.outbox import Outbox
 from postroom.model.codec import codec_for, digest
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.messages import stored_aliases, stored_name
+from postroom.model.messages import stored_aliases, stored_name, stored_names
 from postroom.storage.rows import from_microseconds
 from postroom.workflows.awaitables import Awaited, Scheduler, from_flow
 from postroom.workflows.history import Entry, RecordedStep, StepKind
@@ -71,7 +71,7 @@ class Publication(FlowStep):
 
     @property
     def names(self) -> Sequence[str]:
-        return (stored_name(self.cls), *stored_aliases(self.cls))
+        return stored_names(self.cls)
 
     def matches(self, recorded: RecordedStep, version: int, content: str) -> bool:
         codec = codec_for(self.cls)

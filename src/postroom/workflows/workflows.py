@@ -12,7 +12,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for, decode_result
 from postroom.model.envelope import check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest, storable
-from postroom.model.messages import stored_aliases, stored_name
+from postroom.model.messages import stored_names
 from postroom.storage.cancellations import read_message
 from postroom.storage.database import Database
 from postroom.storage.log import read_messages
@@ -212,7 +212,7 @@ class Workflows:
 def _begins(definition: WorkflowDefinition, stored: StoredMessage, id: str) -> bool:
     """Whether the message is a command that would begin this run."""
     for cls in definition.commands:
-        if stored.name in (stored_name(cls), *stored_aliases(cls)):
+        if stored.name in stored_names(cls):
             with suppress(Exception):  # one that cannot be read begins no run
                 command: object = codec_for(cls).decode(stored.payload, stored.version)
                 return (definition.id_of_command(command) or stored.id) == id

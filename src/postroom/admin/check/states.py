@@ -11,8 +11,9 @@ from postroom.engine.errors import Postpone
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.errors import InvalidMessage
+from postroom.model.messages import stored_names
 from postroom.sagas.handler import saga_classes
-from postroom.sagas.instances import FINISHED, RUNNING, Instance, collection, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, Instance, collection
 from postroom.slips.local import LocalRoute, LocalRouteStep
 from postroom.slips.state import SlipState, Task
 from postroom.slips.store import SLIPS, whole_slips
@@ -71,7 +72,7 @@ async def check_sagas(runtime: Runtime, ownership: Ownership, report: CheckRepor
     """Finished instances count too, since `Sagas.get` and `Sagas.find` read them."""
     for name, cls in saga_classes(runtime.wiring).items():
         codec = codec_for(cls)
-        for stored, status in product(names_of(cls), (RUNNING, *FINISHED)):
+        for stored, status in product(stored_names(cls), (RUNNING, *FINISHED)):
             subject = f"{'Running' if status == RUNNING else 'Finished'} instances of {name}"
             fix = RESTORE if status == RUNNING else f"{RESTORE} Or remove them with `postroom prune`."
             async for page in stored_documents(runtime, collection(stored), status):

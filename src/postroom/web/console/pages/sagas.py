@@ -21,9 +21,9 @@ from postroom.admin.processes import (
 )
 from postroom.model.envelope import check_text
 from postroom.model.errors import NotFound
-from postroom.model.messages import stored_name
+from postroom.model.messages import stored_name, stored_names
 from postroom.sagas.handler import saga_classes
-from postroom.sagas.instances import FINISHED, RUNNING, load_instance, names_of
+from postroom.sagas.instances import FINISHED, RUNNING, load_instance
 from postroom.sagas.saga import Saga
 from postroom.web.console.requests import ConsoleRequest, action, optional_number, page, whole_number
 
@@ -79,7 +79,7 @@ async def _instances(request: ConsoleRequest, kinds: list[type[Saga]]) -> list[t
 async def _saga_with(request: ConsoleRequest, kinds: list[type[Saga]], id: str) -> str:
     """The name of the first of these sagas that has an instance with this id."""
     for kind in kinds:
-        if await load_instance(request.runtime.documents, names_of(kind), check_text("id", id)):
+        if await load_instance(request.runtime.documents, stored_names(kind), check_text("id", id)):
             return stored_name(kind)
     raise NotFound(
         f"No instance of {stored_name(kinds[0]) if len(kinds) == 1 else 'any saga'} has the id {id!r}."
@@ -89,12 +89,12 @@ async def _saga_with(request: ConsoleRequest, kinds: list[type[Saga]], id: str) 
 async def _has_started(request: ConsoleRequest, stuck: StuckSaga) -> bool:
     """Whether it has a page here. Another app's has none."""
     kind = saga_classes(request.runtime.wiring).get(stuck.saga)
-    return bool(kind and await load_instance(request.runtime.documents, names_of(kind), stuck.id))
+    return bool(kind and await load_instance(request.runtime.documents, stored_names(kind), stuck.id))
 
 
 async def show(request: ConsoleRequest) -> Response:
     kind = saga_named(request.runtime.wiring, request.query.get("saga", ""))
-    database, names = request.runtime.database, names_of(kind)
+    database, names = request.runtime.database, stored_names(kind)
     instance = await read_instance(request.runtime, kind, request.path["id"])
     entries = await history(database, names, instance.id, whole_number(request, "cursor", 2**62), _PAGE + 1)
     pending = await pending_messages(database, names, instance.id, _PAGE)
