@@ -8,11 +8,10 @@ from postroom.items.forms import check_answer, read_answer
 from postroom.items.records import WORKFLOW_URI, Item, WorkItem
 from postroom.items.store import ITEMS, ItemChange, ItemOwner, ItemView, assignee_of, find_items, slip_of
 from postroom.model.actors import Actor, actor_name
-from postroom.model.envelope import Receipt, check_text
+from postroom.model.envelope import Receipt, check_reason, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, storable
 from postroom.slips.items import SlipItems
 from postroom.slips.local import LocalRoute, LocalRouteStep
-from postroom.slips.requests import check_reason
 from postroom.slips.store import SLIPS
 from postroom.slips.uris import check_uri
 from postroom.storage.drivers.adapter import Handle

@@ -11,7 +11,7 @@ from postroom.admin.records import DeliveryRecord
 from postroom.admin.workflows import give_up_turns
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
-from postroom.model.envelope import check_text
+from postroom.model.envelope import check_actor, check_text
 from postroom.model.errors import Conflict, InvalidMessage, NotFound
 from postroom.storage import queue
 from postroom.storage.database import Database
@@ -141,8 +141,7 @@ async def settle_all(
 
     It stops at the highest id that is dead now, so new ones cannot keep it going.
     """
-    if actor is not None:
-        check_text("actor", actor)
+    check_actor(actor)
     database = runtime.database
     [(last,)] = await database.scan(SQL["last"])
     settled = Settled([], [])

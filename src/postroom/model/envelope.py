@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry
 from postroom.model.durations import Duration, seconds
-from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, nearest
+from postroom.model.errors import ConfigurationError, InvalidMessage, PostroomError, nearest, storable
 from postroom.model.random_bits import random_bits
 
 MAX_ID_LENGTH = 255
@@ -141,6 +141,18 @@ def check_text(field: str, value: object) -> str:
         raise InvalidMessage(f"{field} must have 1 to {MAX_ID_LENGTH} characters, not {len(value):,}.")
     _check_characters(field, value)
     return value
+
+
+def check_actor(actor: object) -> str | None:
+    """`actor` if it is None or a name that can be stored; else InvalidMessage."""
+    return None if actor is None else check_text("actor", actor)
+
+
+def check_reason(reason: object) -> str:
+    """A user's reason for a cancellation or a refusal, as it is stored."""
+    if not isinstance(reason, str):
+        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
+    return storable(reason)
 
 
 def check_options(options: Mapping[str, Any]) -> None:

@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from postroom.engine.runtime import Runtime
 from postroom.engine.uncommitted import Uncommitted
 from postroom.model.codec import codec_for
-from postroom.model.envelope import check_text
+from postroom.model.envelope import check_actor, check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
 from postroom.model.messages import stored_names
 from postroom.sagas.saga import COMPLETED, ID, Saga
@@ -137,7 +137,7 @@ class Sagas:
         `NotFound`.
         """
         names, id = _names(kind), check_text("id", id)
-        actor = None if actor is None else check_text("actor", actor)
+        actor = check_actor(actor)
         database = self._runtime.database
         while document := await load_instance(self._runtime.documents, names, id):
             if document.status != RUNNING:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Unpack
 
 from postroom.engine.runtime import Runtime
-from postroom.model.envelope import Receipt, check_text
+from postroom.model.envelope import Receipt, check_actor
 from postroom.model.errors import Conflict, NotFound, nearest
 from postroom.model.messages import Message
 from postroom.schedules.definition import When, check_schedule_name, define
@@ -170,5 +170,4 @@ def record_of(name: str, state: ScheduleState) -> ScheduleRecord:
 
 def _check(name: str, actor: str | None) -> None:
     check_schedule_name(name)
-    if actor is not None:
-        check_text("actor", actor)
+    check_actor(actor)

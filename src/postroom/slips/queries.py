@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Unpack, get_args
 
 from postroom.engine.runtime import Runtime
-from postroom.model.envelope import Receipt, SendOptions, check_text
+from postroom.model.envelope import Receipt, SendOptions, check_actor, check_reason
 from postroom.model.errors import InvalidMessage, nearest
 from postroom.slips.records import RoutingSlip, SlipRecord, SlipStatus, Step, check_routes
-from postroom.slips.requests import cancel, check_reason, revise, start_slip
+from postroom.slips.requests import cancel, revise, start_slip
 from postroom.slips.steps import slip_id
 from postroom.slips.store import SLIPS, whole_slips
 from postroom.storage.drivers.adapter import Handle
@@ -78,7 +78,7 @@ class Slips:
         """
         routes = check_routes(remaining, self._runtime.addresses.schemes)
         id, seen = (id.id, len(id.history)) if isinstance(id, SlipRecord) else (id, None)
-        await revise(self._runtime, slip_id(id), routes, checked_actor(actor), seen)
+        await revise(self._runtime, slip_id(id), routes, check_actor(actor), seen)
 
     async def cancel(self, id: Receipt | str, *, reason: str, actor: str | None = None) -> None:
         """Withdraw an open work item and have the done steps undone, without the error route.
@@ -90,8 +90,4 @@ class Slips:
         failed or is being undone it changes nothing, except that it goes on past an undo whose dead letter
         was discarded.
         """
-        await cancel(self._runtime, slip_id(id), check_reason(reason), checked_actor(actor))
-
-
-def checked_actor(actor: str | None) -> str | None:
-    return None if actor is None else check_text("actor", actor)
+        await cancel(self._runtime, slip_id(id), check_reason(reason), check_actor(actor))

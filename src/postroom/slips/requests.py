@@ -14,7 +14,7 @@ from postroom.engine.outbox import Outbox, refuse_terms
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import digest
 from postroom.model.durations import seconds
-from postroom.model.errors import Conflict, InvalidMessage, storable
+from postroom.model.errors import Conflict, InvalidMessage
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Route, RoutingSlip, SlipEntry, check_routes
 from postroom.slips.state import Origin, RemoteCaller, Request, SlipState, StepCommand, step_name
@@ -71,12 +71,6 @@ def start_slip(
         writes = insert_slip(state, sent.correlation_id)
         outbox.unit.writes += [write._replace(written_with=sent.id) for write in writes]
     return sent.id
-
-
-def check_reason(reason: object) -> str:
-    if not isinstance(reason, str):
-        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
-    return storable(reason)
 
 
 def request_cancellation(machine: SlipStateMachine, reason: str, actor: str | None) -> bool:

@@ -12,12 +12,12 @@ from postroom.engine.errors import PermanentFailure, Postpone, Skip, explain
 from postroom.engine.outbox import Outbox
 from postroom.items.hold import Hold
 from postroom.model.codec import codec_for
-from postroom.model.envelope import Receipt, check_text
+from postroom.model.envelope import Receipt, check_reason, check_text
 from postroom.model.errors import ConfigurationError, Reject
 from postroom.slips.documents import SlipDocument
 from postroom.slips.parts import PageCache
 from postroom.slips.records import Failure, FailureKind, Route, Step, check_routes
-from postroom.slips.requests import WITHDRAWN, check_reason, request_cancellation
+from postroom.slips.requests import WITHDRAWN, request_cancellation
 from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task, needs_document
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_head, write_head

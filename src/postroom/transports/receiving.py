@@ -9,7 +9,7 @@ from postroom.engine.runtime import Runtime
 from postroom.model.actors import Actor, Forbidden
 from postroom.model.cloudevents import CloudEvent, TooLarge, envelope_of, media_type, read_events
 from postroom.model.codec import codec_for
-from postroom.model.envelope import Envelope, Receipt, check_text
+from postroom.model.envelope import Envelope, Receipt, check_actor
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, Unavailable, nearest
 from postroom.model.limits import MAX_BYTES, TOO_DEEP, too_deep
 from postroom.model.messages import Command, stored_name
@@ -35,8 +35,7 @@ async def receive(
     """
     if not isinstance(body, bytes | bytearray):
         raise InvalidMessage(f"body must be bytes, not {type(body).__name__}.")
-    if actor is not None:
-        check_text("actor", actor)
+    check_actor(actor)
     events = read_events(body, headers)
     outbox, envelopes = runtime.outbox(), []
     for index, event in enumerate(events):

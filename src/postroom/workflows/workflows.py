@@ -10,8 +10,8 @@ from pydantic_core import from_json
 from postroom.engine.attempt import Attempt
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for, decode_result
-from postroom.model.envelope import check_text
-from postroom.model.errors import InvalidMessage, NotFound, nearest, storable
+from postroom.model.envelope import check_reason, check_text
+from postroom.model.errors import InvalidMessage, NotFound, nearest
 from postroom.model.messages import stored_names
 from postroom.storage.cancellations import read_message
 from postroom.storage.database import Database
@@ -130,7 +130,7 @@ class Workflows:
         if its own id is the run's. Raises `NotFound` if no run has the id, or is on its way to a workflow of
         this app.
         """
-        runtime, id, reason = self._runtime, check_text("id", id), _check_reason(reason)
+        runtime, id, reason = self._runtime, check_text("id", id), check_reason(reason)
         names, options = names_of(runtime.wiring, workflow), {} if actor is None else {"actor": actor}
         document = await store.load_head(runtime.documents, names, id)
         definition = definitions(runtime.wiring).get(names[0])
@@ -228,13 +228,7 @@ async def known_signals(database: Database) -> set[str]:
 def cancel_workflow(attempt: Attempt, workflow: object, id: str, reason: str) -> None:
     """What `Context.cancel_workflow` does."""
     address = StepAddress(names_of(attempt.runtime.wiring, workflow)[0], check_text("id", id))
-    send_signal(attempt.outbox, address, "cancel", _check_reason(reason))
-
-
-def _check_reason(reason: object) -> str:
-    if not isinstance(reason, str):
-        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
-    return storable(reason)
+    send_signal(attempt.outbox, address, "cancel", check_reason(reason))
 
 
 async def read_steps(runtime: Runtime, workflow: object, id: str) -> list[StepRecord]:

@@ -12,7 +12,7 @@ from postroom.admin.records import counted
 from postroom.bus import Bus
 from postroom.cli.output import first_line, print_page, report
 from postroom.cli.target import Target, actor_option, cursor_option, json_option, limit_option, target_options
-from postroom.model.envelope import check_text
+from postroom.model.envelope import check_actor
 from postroom.model.errors import Conflict, NotFound
 from postroom.workflows.definition import run_of
 
@@ -90,8 +90,7 @@ async def _settle(
     bus: Bus, action: _Action, ids: Sequence[str], actor: str | None, out_of_order: bool
 ) -> Settled:
     """Takes the ids in rising order, since a later dead letter that went first would pass an earlier one."""
-    if actor is not None:
-        check_text("actor", actor)
+    check_actor(actor)
     settled, refusals = [], []
     for id in sorted(set(ids), key=lambda id: (len(id), id)):
         try:

@@ -33,8 +33,8 @@ from postroom.cli.target import (
     target_options,
 )
 from postroom.engine.runtime import Runtime
+from postroom.model.envelope import check_actor
 from postroom.model.errors import NotFound
-from postroom.slips.queries import checked_actor
 from postroom.slips.records import SlipRecord, SlipStatus, check_routes, status_in_words
 from postroom.slips.requests import revise as revise_slip
 from postroom.slips.steps import slip_id
@@ -152,7 +152,7 @@ def revise(
     routes = check_routes(uris, target.wiring.addresses.schemes)
 
     async def act(runtime: Runtime) -> SlipRecord:
-        await revise_slip(runtime, slip_id(id), routes, checked_actor(actor), seen)
+        await revise_slip(runtime, slip_id(id), routes, check_actor(actor), seen)
         return (await read_slip(runtime, id)).record()
 
     slip = target.with_runtime(act)
