@@ -159,8 +159,8 @@ async def read_what_is_left(database: Database, id: str) -> tuple[str | None, bo
 
 
 async def read_next_due(database: Database) -> NextDue:
-    [(*times, opening, is_retrying, is_paced)] = await database.fetch(SQL["next_due"])
-    due = [*map(as_time, filter(None, times)), *([from_microseconds(opening)] if opening else ())]
+    [(*times, limit_due, opening, is_retrying, is_paced)] = await database.fetch(SQL["next_due"])
+    due = [*map(as_time, filter(None, times)), *map(from_microseconds, filter(None, [limit_due, opening]))]
     return NextDue(min(due, default=None), bool(is_retrying), bool(is_paced))
 
 

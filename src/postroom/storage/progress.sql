@@ -215,6 +215,10 @@ SELECT (SELECT min(due_at) FROM postroom.delayed_messages), {next_cancellation},
     (SELECT due_at FROM postroom.limits t
     WHERE due_at > {now_in_microseconds} AND EXISTS (SELECT 1 FROM postroom.lanes WHERE waits_for = t.key)
     ORDER BY due_at LIMIT 1),
+    -- A real worker makes a limit due a little before it opens. A virtual clock needs both times.
+    (SELECT min(closed_until) FROM postroom.limits t
+    WHERE due_at <= {now_in_microseconds} AND closed_until > {now_in_microseconds}
+        AND EXISTS (SELECT 1 FROM postroom.lanes WHERE waits_for = t.key)),
     EXISTS (SELECT 1 FROM postroom.deliveries WHERE resumes_at IS NOT NULL AND state = 'retrying'),
     -- A lane whose deliveries were all cancelled stays until it is opened.
     EXISTS (
