@@ -97,6 +97,16 @@ REQUESTS = [
     ("GET /console/views/{}", {"{}": "Shelf", "?field": "a", "?value": "1", "?order": "id", "?cursor": "a"}),
     ("GET /console/views/Shelf/document", {"?id": "1"}),
     ("GET /console/erase", {"?kind": "person", "?id": "1"}),
+    ("POST /console/erase/dry-run", {"=kind": "person", "=id": "1"}),
+    ("GET /console/erase/dry-run", {"?run": "a"}),
+    ("POST /console/erase/start", {"?kind": "nobody", "?id": "1"}),
+    ("GET /console/workflows/{}", {"{}": "desk.flow", "?status": "stuck", "?cursor": "a", "?id": ""}),
+    (
+        "POST /console/workflows/{}/cancel",
+        {"{}": "1", "?command": "a", "=workflow": "desk.flow", "=reason": "no"},
+    ),
+    ("GET /console/schedules", {"?name": "", "?cursor": "a"}),
+    ("POST /console/schedules/trigger", {"?schedule": "nightly"}),
     ("GET /console/worklist", FILTERS),
     ("POST /console/worklist/ITEM", {f"={name}": value for name, value in FORM.items()}),
 ]
