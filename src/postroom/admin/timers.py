@@ -1,10 +1,8 @@
-"""Lists and cancels named timers."""
+"""Lists named timers."""
 
 from datetime import datetime
 from typing import NamedTuple
 
-from postroom.engine.cancellation import cancel_named
-from postroom.model.envelope import check_text
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import as_time
@@ -33,10 +31,3 @@ async def find_timers(
         if is_set
     ]
     return timers, rows[limit][0] if rows[limit:] else None
-
-
-async def cancel_timer_command(database: Database, name: str, id: str, actor: str) -> bool:
-    """Withdraws the command `id`, if it still has the timer's name and has not started."""
-    if is_cancelled := await cancel_named(database, check_text("timer", name), check_text("id", id)):
-        await database.execute(SQL["record"], subject=f"timer/{name}", actor=actor)
-    return is_cancelled

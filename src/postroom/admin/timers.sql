@@ -15,6 +15,3 @@ LEFT JOIN postroom.messages m ON m.seq = n.seq
 
 -- name: with_message (postgres)
 LEFT JOIN LATERAL (SELECT * FROM postroom.messages WHERE seq = n.seq LIMIT 1) AS m ON true
-
--- name: record
-INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'cancel', :subject, :actor, {now});

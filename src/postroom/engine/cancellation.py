@@ -105,14 +105,19 @@ def _require_abortable(message: StoredMessage) -> None:
         raise Conflict(f"{start}: {message.name} is one of postroom's own commands, which must run.")
 
 
-async def cancel_named(database: Database, timer: str, only: str | None = None) -> bool:
-    """What `Bus.cancel` does with a timer's name. With `only`, it spares a command that has another id."""
+async def cancel_named(
+    database: Database, timer: str, only: str | None = None, actor: str | None = None
+) -> bool:
+    """What `Bus.cancel` does with a timer's name. With `only`, it spares a command that has another id.
+
+    With `actor`, the same write records it as an operator's action.
+    """
     tried = None
     # A sender may replace the command between the read and the write, and then its successor is the one.
     while (
         (command := await read_timer(database, timer)) and command.seq != tried and only in (None, command.id)
     ):
-        if await _cancel(database, CommandToCancel(command.seq, command, "withdrawn")):
+        if await _cancel(database, CommandToCancel(command.seq, command, "withdrawn", actor=actor)):
             return True
         tried = command.seq
     return False

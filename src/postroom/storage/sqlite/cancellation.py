@@ -28,6 +28,8 @@ def cancel_commands(
         verdicts.append(verdict)
         if verdict == "busy":
             continue
+        if each.cause == "withdrawn" and each.actor and verdict in ("ended", "stopping"):
+            yield from step(SQL["record_withdrawal"], seq=each.seq, actor=each.actor, moment=moment)
         yield from drop_terms(each.seq)
         yield from step(SQL["drop_request"], seq=each.seq, cause=each.cause)
         if verdict == "ended":

@@ -44,3 +44,7 @@ DELETE FROM postroom.cancellations WHERE seq = :seq AND cause = :cause;
 -- name: record_abort
 INSERT INTO postroom.actions (format, action, subject, actor, done_at)
 SELECT 2, 'abort', id, :actor, :moment FROM postroom.messages WHERE seq = :seq;
+
+-- name: record_withdrawal
+INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+SELECT 2, 'cancel', 'timer/' || timer, :actor, :moment FROM postroom.unstarted_commands WHERE seq = :seq;

@@ -117,6 +117,10 @@ BEGIN
         verdict := postroom.cancel_command(c.seq, c.cause, c.reason, moment);
         verdicts := verdicts || verdict;
         CONTINUE WHEN verdict = 'busy';
+        IF c.cause = 'withdrawn' AND c.actor IS NOT NULL AND verdict IN ('ended', 'stopping') THEN
+            INSERT INTO postroom.actions (format, action, subject, actor, done_at)
+            SELECT 2, 'cancel', 'timer/' || timer, c.actor, moment FROM postroom.unstarted_commands WHERE seq = c.seq;
+        END IF;
         PERFORM postroom.drop_terms(c.seq);
         DELETE FROM postroom.cancellations WHERE seq = c.seq AND cause = c.cause;
         IF verdict = 'ended' THEN

@@ -2,7 +2,9 @@
 
 from starlette.responses import Response
 
-from postroom.admin.timers import cancel_timer_command, find_timers
+from postroom.admin.timers import find_timers
+from postroom.engine.cancellation import cancel_named
+from postroom.model.envelope import check_text
 from postroom.model.errors import storable
 from postroom.web.console.requests import ConsoleRequest, action, page
 
@@ -18,11 +20,9 @@ async def timers(request: ConsoleRequest) -> Response:
 async def cancel_timer(request: ConsoleRequest) -> Response:
     # The name is in the address, as a browser would change a line break in a field.
     query = request.query
-    name, back = (
-        query.get("name", ""),
-        request.link("timers", prefix=query.get("prefix"), cursor=query.get("cursor")),
-    )
-    if await cancel_timer_command(request.runtime.database, name, query.get("id", ""), request.actor):
+    name, id = (check_text(each, query.get(each, "")) for each in ("name", "id"))
+    back = request.link("timers", prefix=query.get("prefix"), cursor=query.get("cursor"))
+    if await cancel_named(request.runtime.database, name, id, request.actor):
         return request.redirect(back, f"Cancelled the timer {name}.")
     return request.redirect(
         back, warning=f"Nothing changed: {name} has since started, or was cancelled or set again."
