@@ -6,5 +6,7 @@ FROM postroom.deliveries d
 WHERE d.id IN :ids AND d.state = 'dead' AND CASE WHEN d.subscriber = '' THEN d.name LIKE 'postroom.%' ELSE d.holds_keys END;
 
 -- name: diverged
--- A turn that meets a Divergence is a dead letter at once, with that error's text.
-SELECT count(*) FROM postroom.deliveries WHERE state = 'dead' AND error LIKE 'The run % differs from its history.%';
+-- The head is matched as text, since PostgreSQL's JSON operators refuse a document with a NUL anywhere in it.
+SELECT count(*) FROM postroom.process_states
+WHERE collection IN :collections AND status = 'stuck' AND status <> ''
+    AND CAST(data AS text) LIKE '%,"has_diverged":true,%';

@@ -22,6 +22,7 @@ from postroom.workflows.abandonment import CODE, abandon_run, cancel_orphan
 from postroom.workflows.cache import MachineCache
 from postroom.workflows.definition import WorkflowDefinition, picked
 from postroom.workflows.history import Head
+from postroom.workflows.machine import Divergence
 from postroom.workflows.signals import WorkflowSignal
 from postroom.workflows.turns import RunTurn, command_of
 
@@ -140,7 +141,9 @@ class WorkflowStep(HandlerStep):
         if unit.finish.state == "dead":
             unit.messages = [each for each in unit.messages if each.name != stored_name(CommandFailed)]
             if self._open and not unit.finish.releases_keys:
-                unit.writes.append(self._open.update("stuck", self._open.data))
+                head = Head.read(self._open.data)
+                head.has_diverged = isinstance(outcome, Divergence)
+                unit.writes.append(self._open.update("stuck", head.text()))
         return unit
 
     def _admit(

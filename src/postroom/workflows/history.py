@@ -91,6 +91,7 @@ class Head:
     result: str | None = None  # JSON
     reason: str = ""
     code: str = ""
+    has_diverged: bool = False  # whether a Divergence is what last made it stuck
     tail: str = ""  # the last turns: a JSON array without its brackets, which a turn need not parse
 
     @classmethod

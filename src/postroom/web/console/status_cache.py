@@ -51,8 +51,10 @@ class StatusCache:
     async def stuck_sagas(self) -> list[StuckSaga]:
         return await self._cached("stuck sagas", lambda: read_stuck_sagas(self._runtime))
 
-    async def diverged_runs(self) -> int:
-        return await self._cached("diverged runs", lambda: count_diverged(self._runtime.database))
+    async def diverged_runs(self, status: Status) -> int:
+        return await self._cached(
+            "diverged runs", lambda: count_diverged(self._runtime.database, status.workflows)
+        )
 
     async def chart(self) -> Chart:
         async def read() -> Chart:

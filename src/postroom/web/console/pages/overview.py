@@ -35,7 +35,7 @@ async def _show(request: ConsoleRequest) -> Response:
     status = await request.status_cache.status()
     alive = [worker for worker in status.workers if worker.alive]
     stuck_sagas = len(await request.status_cache.stuck_sagas()) if status.dead_letters else 0
-    diverged = await request.status_cache.diverged_runs() if stuck_runs(status) else 0
+    diverged = await request.status_cache.diverged_runs(status) if stuck_runs(status) else 0
     return request.render(
         "overview.html",
         status=status,
