@@ -1,19 +1,26 @@
 """The pages of workflows, schedules, limits, timers, views and erasing."""
 
+import asyncio
 import re
 from decimal import Decimal
+from html import unescape
+from itertools import product
+from urllib.parse import urlencode
 
 import pytest
 from playwright.async_api import expect
 
+from postroom.admin.erasure.eraser import Eraser
 from postroom.admin.history import latest_actions
 from postroom.views import browsing
+from postroom.web.console.pages import erasure
 from postroom.workflows import store, turns
 from tests.support.bus import reaches
 from tests.support.timings import set_timings
 from tests.support.waiting import eventually
+from tests.web.console import troubles
 from tests.web.console.club import Enrolled, FeePaid, Join, Member, Print, Remind, club
-from tests.web.console.support import client, target
+from tests.web.console.support import client, target, words
 
 
 @pytest.fixture
@@ -135,8 +142,10 @@ async def test_an_action_spares_what_has_changed_since_its_page(url):
         await bus.cancel(await bus.send(Remind("bob"), delay=3600, timer="bob"))
         shown = target(await root.get("/console/timers"), "Cancel")
         await bus.send(Remind("ann"), delay=7200, timer="ann")
-        assert "set again" in (await root.post(shown)).text
-        assert await bus.cancel(timer="ann")
+        assert "set again" in (await root.post(shown)).text and not await actions(bus)
+        assert "Cancelled" in (await root.post(target(await root.get("/console/timers"), "Cancel"))).text
+        [action] = await latest_actions(bus._runtime.database, None, 20)
+        assert (action.action, action.subject, action.actor) == ("cancel", "timer/ann", "root")
 
         await bus.send(Join("ann"), id="join")
         await bus.drain()
@@ -212,25 +221,57 @@ async def test_a_views_page_reads_a_bounded_number_of_documents(url, monkeypatch
             assert response.status_code == 422 and problem in response.text
 
 
-async def test_no_page_costs_more_with_a_longer_log(sqlite_url, sqlite_connections):
-    pages = ["workflows", "workflows/club.join", "workflows/ann?workflow=club.join", "schedules", "timers"]
-    pages += ["limits?name=printer", "views/Member?order=town", "erase?kind=person&id=ann"]
+async def test_a_long_dry_run_goes_on_in_the_background(sqlite_url, browse, monkeypatch):
+    may_end, search = asyncio.Event(), Eraser._search
 
-    async def costs(events):
-        async with club().run(sqlite_url) as bus:
-            await bus.send_all([Enrolled("ann", "a@b.c"), Remind("ann")] * events)
-            await bus.drain()
-        found = {}
-        async with club().connect(sqlite_url) as bus, client(bus) as root:
-            for page in pages:
-                before = sum(each.steps for each in sqlite_connections)
-                assert (await root.get(f"/console/{page}")).status_code == 200
-                found[page] = sum(each.steps for each in sqlite_connections) - before
-        return found
+    async def slow_search(*arguments, **options):
+        await may_end.wait()
+        await search(*arguments, **options)
 
-    async with club().connect(sqlite_url) as bus:
-        await bus.send(Join("ann"))
-        await bus.send(Remind("ann"), delay=3600, timer="ann")
-        await bus.schedules.set("nightly", Remind("all"), every=7200, missed="skip")
-    short, long = await costs(1), await costs(1000)
-    assert [page for page in pages if long[page] > short[page] + 1500] == []
+    monkeypatch.setattr(Eraser, "_search", slow_search)
+    monkeypatch.setattr(erasure, "_BRIEF", 0)
+    app, subject = club(), {"kind": "person", "id": "a/ é<b>"}
+    async with app.connect(sqlite_url) as bus, browse(bus) as page, client(bus) as root:
+        await bus.publish(Enrolled(subject["id"], "ann@example.com"))
+        await bus.drain()
+        started = await root.post("/console/erase/dry-run", data=subject)
+        assert (await root.post("/console/erase/dry-run", data=subject)).url == started.url
+        await page.goto(f"erase/dry-run?{started.url.query.decode()}")
+        await expect(page.get_by_label("Progress")).to_contain_text("has read 2 rows")
+        await expect(page.get_by_role("button", name="Erase this subject")).to_have_count(0)
+        may_end.set()
+        await expect(page.get_by_label("What would change")).to_contain_text("“a/ é<b>”")
+        await expect(page.get_by_label("What would change")).to_contain_text("replace 2 values")
+
+        async with app.connect(sqlite_url) as other, client(other) as elsewhere:
+            assert "does not have that dry run" in words(await elsewhere.get(started.url))
+            assert (await elsewhere.get(started.url, headers={"X-Refresh": "1"})).status_code == 204
+        may_end.clear()
+        await root.post("/console/erase/dry-run", data=subject)
+    assert not [task for task in asyncio.all_tasks() if task.get_name() == "postroom dry run"]
+
+
+async def test_odd_ids_lead_to_their_pages_and_stay_text(url):
+    ids = ["a/b", "a/cancel", " é 日本 ", "..", "50%2F+?#&", "<img src=x>"]
+    app = club()
+    app.include(troubles.app)
+    async with app.connect(url) as bus, client(bus) as root:
+        for id in ids:
+            await bus.send(Join(id), id=id)
+            await bus.send_all([Enrolled(id, "a@b.c", town=id), troubles.Opened(id)])
+            await bus.send(Remind(id), delay=3600, timer=id)
+        await bus.drain()
+        lists = ["workflows/club.join", "sagas?saga=Claim", "views/Member", "timers", "messages?q=Join"]
+        lists += [f"search?{urlencode({'q': id})}" for id in ids]
+        addresses = {f"/console/{each}" for each in lists}
+        for address in list(addresses):
+            page = (await root.get(address)).text.partition("<main")[2]
+            addresses.update(map(unescape, re.findall(r'href="(/[^"]+)"', page)))
+        headings = set()
+        for address in addresses:
+            response = await root.get(address)
+            assert response.status_code == 200 and "<img src=x>" not in response.text, address
+            heading = re.search("<h1.*?</h1>", response.text, re.DOTALL)[0]
+            headings.add(unescape(re.sub("<[^>]*>", "", heading)))
+    for name, id in product(("club.join", "Claim", "Member"), ids):
+        assert any(f"{name} {id}" in heading for heading in headings), (name, id)

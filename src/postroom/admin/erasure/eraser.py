@@ -125,6 +125,7 @@ class Eraser:
         self._has_struck = False
         self._error_totals: Sequence[Row] = ()  # as of the last search
         self._readers: dict[int, str] = {}  # by ticket, the handlers of attempts that outlasted a wait
+        self.rows_read = 0
 
     def _redactor(self, ids: Collection[str] | None, texts: Texts | None = None) -> Redactor:
         return Redactor(self._classes, self._kind, ids, texts)
@@ -196,6 +197,7 @@ class Eraser:
         database = self._database
         for source in (message_places(database), process_places(self._runtime), view_places(database)):
             async for page in source:
+                self.rows_read += len(page)
                 yield page
                 await asyncio.sleep(0)
 
@@ -304,6 +306,7 @@ class Eraser:
         has_message = bool(errors) and name != "read_model_checkpoints"
         wanted = [*map(as_text, columns), *(["CAST(seq AS text)"] if has_message else [])]
         async for page in pages(self._database, name, wanted):
+            self.rows_read += len(page)
             cells = slice(len(keys), len(keys) + len(columns))
             if not self._texts.found_in("\n".join([cell for row in page for cell in row[cells] if cell])):
                 continue

@@ -65,6 +65,9 @@ UPDATE postroom.read_model_checkpoints SET error = :after WHERE generation = :ge
 -- name: record
 INSERT INTO postroom.actions (format, action, subject, actor, done_at) VALUES (2, 'erase', :subject, :actor, {now});
 
+-- name: last_recorded
+SELECT actor, done_at FROM postroom.actions WHERE subject = :subject AND action = 'erase' ORDER BY id + 0 DESC LIMIT 1;
+
 -- name: drop_snapshot
 DELETE FROM postroom.aggregate_snapshots WHERE stream = :stream;
 

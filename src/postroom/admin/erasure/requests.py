@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -53,20 +53,63 @@ class _Request(NamedTuple):
         return to_json(self).decode()
 
 
-async def erase(
-    runtime: Runtime, kind: str, ids: Sequence[str], actor: str | None, *, is_dry: bool
-) -> Erasure:
-    kind, actor = check_text("kind", kind), None if actor is None else check_text("actor", actor)
+class ErasureProgress(NamedTuple):
+    kind: str
+    id: str
+    actor: str | None
+    at: datetime  # when it was last asked for or worked on
+    is_pending: bool
+    waits_for_work: bool  # unfinished work still needs some of the values
+
+
+def check_subjects(kind: str, ids: Sequence[str]) -> list[str]:
+    """The distinct ids. It raises unless they are ids, and of a kind that is marked."""
+    check_text("kind", kind)
     if not 1 <= len(ids) <= MOST_IDS:
         raise InvalidMessage(f"erase takes the ids of 1 to {MOST_IDS:,} subjects, as in erase({kind!r}, id).")
     ids = list(dict.fromkeys(check_text("A subject's id", id) for id in ids))
     if not has_kind(kind):  # a misspelt kind must not read as "all is gone"
         raise NotFound(f"Nothing is marked Personal({kind!r}).{nearest(kind, known_kinds())}")
+    return ids
+
+
+async def erase(
+    runtime: Runtime, kind: str, ids: Sequence[str], actor: str | None, *, is_dry: bool
+) -> Erasure:
+    actor, ids = None if actor is None else check_text("actor", actor), check_subjects(kind, ids)
     if is_dry:
         return await Eraser(runtime, kind, ids).preview()
     runtime.database.require_writable()
     app, call = runtime.wiring.app, random_bits()
     return await _erase(runtime, kind, [_Request(app, kind, id, actor, call, "") for id in ids], is_new=True)
+
+
+async def request_erasure(runtime: Runtime, kind: str, id: str, actor: str) -> None:
+    """Leaves an erasure to the workers. It is durable on return."""
+    check_subjects(kind, [id])
+    await _begin(runtime, _Request(runtime.wiring.app, kind, id, actor, random_bits(), _after(runtime, 0)))
+
+
+async def read_erasure(runtime: Runtime, kind: str, id: str) -> ErasureProgress | None:
+    """That of the last erasure of this subject, if there was one."""
+    kind, id = check_text("kind", kind), check_text("A subject's id", id)
+    asked = await runtime.database.fetch(SQL["last_recorded"], subject=f"{kind}/{id}")
+    if row := await runtime.documents.get(ERASURES, _document_id(runtime, kind, id)):
+        return _progress(row)
+    if not asked:
+        return None
+    [(actor, at)] = asked
+    return ErasureProgress(kind, id, actor, as_time(at), is_pending=False, waits_for_work=False)
+
+
+async def pending_erasures(runtime: Runtime, limit: int) -> list[ErasureProgress]:
+    """Up to `limit`, of all apps."""
+    return list(map(_progress, await runtime.documents.find(ERASURES, limit=limit)))
+
+
+def _progress(row: StoredDocument) -> ErasureProgress:
+    request, at = _Request.read(row), as_time(row.updated_at)
+    return ErasureProgress(request.kind, request.id, request.actor, at, True, bool(request.waits_for))
 
 
 async def _erase(runtime: Runtime, kind: str, requests: Sequence[_Request], *, is_new: bool) -> Erasure:

@@ -82,6 +82,11 @@ class ConsoleRequest:
         return {name: str(value) for name, value in self.form.items()}
 
     @property
+    def is_refresh(self) -> bool:
+        """Whether console.js asks, to update a page that is open."""
+        return "x-refresh" in self.http.headers
+
+    @property
     def actor(self) -> str:
         assert self.principal, "a public page has no actor"
         return self.principal.actor
@@ -129,7 +134,7 @@ class ConsoleRequest:
     ) -> Response:
         csrf = cookies.read(self.http, cookies.CSRF) or secrets.token_urlsafe(24)
         # A page that refreshes itself must not take the notice of another tab.
-        names = () if "x-refresh" in self.http.headers else (cookies.NOTICE, cookies.WARNING)
+        names = () if self.is_refresh else (cookies.NOTICE, cookies.WARNING)
         left = {name: text for name in names if (text := cookies.read(self.http, name))}
         if self._has_taken_draft:
             warning = "This is what you had typed. It has not been sent yet."

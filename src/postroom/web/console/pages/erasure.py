@@ -1,15 +1,24 @@
 """Erasing a subject: a dry run, then the erasure of that same subject, which workers carry out."""
 
+import asyncio
+
 from starlette.responses import Response
 
-from postroom.admin.erasure.eraser import Erasure
-from postroom.admin.erasure.requests import erase
-from postroom.admin.erasures import pending_erasures, read_erasure, request_erasure
-from postroom.model.errors import ConfigurationError, InvalidMessage, NotFound
-from postroom.model.personal import known_kinds
+from postroom.admin.erasure.classes import all_kinds
+from postroom.admin.erasure.dry_runs import DryRuns
+from postroom.admin.erasure.requests import pending_erasures, read_erasure, request_erasure
+from postroom.engine.runtime import Runtime
 from postroom.web.console.requests import ConsoleRequest, action, page
 
 _MOST_PENDING = 50
+_BRIEF = (
+    1.0  # seconds for which a request waits for its dry run, so that a short one shows its result at once
+)
+
+
+def _kinds(runtime: Runtime) -> list[str]:
+    """For `Runtime.part`, since finding them visits every class."""
+    return all_kinds()
 
 
 async def show(request: ConsoleRequest) -> Response:
@@ -17,7 +26,7 @@ async def show(request: ConsoleRequest) -> Response:
     workers = (await request.status_cache.status()).workers
     return request.render(
         "erase.html",
-        kinds=sorted(known_kinds()),
+        kinds=runtime.part(_kinds),
         kind=kind,
         id=id,
         progress=await read_erasure(runtime, kind, id) if kind and id else None,
@@ -27,24 +36,22 @@ async def show(request: ConsoleRequest) -> Response:
     )
 
 
-async def dry_run(request: ConsoleRequest) -> Response:
+async def start_dry_run(request: ConsoleRequest) -> Response:
     """A POST, since it reads the whole database, which no link or refresh should set off."""
     kind, id = request.posted.get("kind", ""), request.posted.get("id", "")
-    preview: Erasure | None = None
-    problem = ""
-    try:
-        preview = await erase(request.runtime, kind, [id], request.actor, is_dry=True)
-    except (ConfigurationError, InvalidMessage, NotFound) as error:
-        problem = str(error)
-    return request.render(
-        "erase_preview.html",
-        status_code=422 if problem else 200,
-        kinds=sorted(known_kinds()),
-        kind=kind,
-        id=id,
-        preview=preview,
-        problem=problem,
-    )
+    run = request.runtime.part(DryRuns).start(kind, id)
+    await asyncio.wait([run.task], timeout=_BRIEF)
+    return request.redirect(request.link("erase", "dry-run", run=run.token))
+
+
+async def show_dry_run(request: ConsoleRequest) -> Response:
+    run = request.runtime.part(DryRuns).get(request.query.get("run", ""))
+    if (
+        run is None and request.is_refresh
+    ):  # another process of the server may have it: leave the page as it is
+        return Response(status_code=204)
+    kind, id = (run.kind, run.id) if run else ("", "")
+    return request.render("erase_preview.html", kinds=request.runtime.part(_kinds), kind=kind, id=id, run=run)
 
 
 async def start(request: ConsoleRequest) -> Response:
@@ -55,4 +62,9 @@ async def start(request: ConsoleRequest) -> Response:
     return request.redirect(request.link("erase", kind=kind, id=id), notice)
 
 
-routes = [page("/erase", show), action("/erase/dry-run", dry_run), action("/erase/start", start)]
+routes = [
+    page("/erase", show),
+    action("/erase/dry-run", start_dry_run),
+    page("/erase/dry-run", show_dry_run),
+    action("/erase/start", start),
+]
