@@ -1,5 +1,6 @@
 """The work items of workflows, over HTTP and in the console."""
 
+import re
 from functools import partial
 
 import pytest
@@ -40,7 +41,8 @@ async def test_in_the_console(bus):
     path = f"/console/worklist/{item.id}"
     async with client(bus, "bob") as bob, client(bus) as root:
         assert "Grant it" in (await bob.get("/console/worklist")).text
-        assert "Run <code>&lt;i&gt;r1</code>" in (await root.get(path)).text
+        run = re.search(r'href="([^"]+)">Its run<', (await root.get(path)).text)[1]
+        assert "grants.review <i>r1" in support.words(await root.get(run))
         refused = await bob.post(path, data={"answer.amount": "-7"})
         assert refused.status_code == 422
         assert "cannot be negative" in refused.text and 'value="-7"' in (await bob.get(path)).text

@@ -75,3 +75,24 @@ async def test_repairing_a_failed_slip(shop, browse):
     slip = await shop.slips.get("parcel:7")
     assert (slip.status, slip.document["address"]["postcode"]) == ("completed", "SA1 1AA")
     assert ("answered", "root") in [(entry.action, entry.actor) for entry in slip.history]
+
+
+@pytest.mark.parametrize("prefix", [""])
+async def test_an_items_page_tells_what_colleagues_do_and_keeps_what_was_typed(shop, browse):
+    await order(shop)
+    [item] = await shop.worklist.find()
+    await shop.worklist.claim(item.id, actor="bob")
+    async with browse(shop, "ann", {"pickers": ["ann", "bob"]}) as page:
+        await page.clock.install()
+        await page.goto(f"worklist/{item.id}")
+        await page.get_by_label("Tote number").fill("12")
+        await shop.worklist.release(item.id, actor="bob")
+        await page.clock.fast_forward(5000)
+        await page.get_by_role("button", name="Take it").click()
+        await expect(page.get_by_role("status")).to_contain_text("It is yours")
+        await expect(page.get_by_text("It is free now")).to_be_hidden()
+        await page.wait_for_load_state()
+        await shop.slips.cancel("parcel:7", reason="Not wanted.", actor="root")
+        await page.clock.fast_forward(5000)
+        await expect(page.get_by_role("alert")).to_contain_text("root withdrew this")
+        await expect(page.get_by_label("Tote number")).to_have_value("12")

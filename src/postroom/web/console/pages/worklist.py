@@ -38,7 +38,7 @@ async def find(request: ConsoleRequest) -> Response:
 
 
 async def show(request: ConsoleRequest) -> Response:
-    return _render(request, await _read(request), request.take_draft())
+    return _render(request, await _read(request), {} if request.is_refresh else request.take_draft())
 
 
 async def back_to_item(request: ConsoleRequest) -> Response:
@@ -203,7 +203,7 @@ def _render(
         is_posted = request.http.method == "POST" or bool(typed)
         return request.render(
             "work_closed.html",
-            status_code=409 if is_posted else 404,
+            status_code=409 if is_posted else 200 if request.is_refresh else 404,
             view=view,
             filters=filters,
             is_posted=is_posted,

@@ -8,7 +8,8 @@ document.addEventListener("submit", (event) => {
 });
 document.addEventListener("formdata", (event) => event.formData.delete("_question"), true);
 
-let hasTyped = false;
+// The form of a work item may come with what was typed on the page before.
+let hasTyped = Boolean(document.getElementById("answer"));
 document.addEventListener("input", (event) => (hasTyped ||= event.target.form?.method === "post"));
 
 // Changes only the nodes that differ, so that focus, scrolling and what is typed stay as they are.
