@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 
 from postroom import Context, Limit, Reject, RetryLater
-from postroom.storage.rows import SUSPECT
+from postroom.storage.bounds import SUSPECT
 from postroom.testing import Harness
 from tests.support import eventually
 from tests.support.bus import Chore, Job, Noted, sql

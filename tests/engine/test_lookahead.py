@@ -13,7 +13,8 @@ from postroom.engine import lookahead
 from postroom.engine.lease import WorkerLease, keep_lease
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.storage import queue
-from postroom.storage.rows import BATCH, NUMBERING_BATCH, as_list
+from postroom.storage.bounds import BATCH, NUMBERING_BATCH
+from postroom.storage.rows import as_list
 from tests.support import eventually
 from tests.support.bus import Chore, Job, Noted, direct, is_sqlite, keys_of, sql
 

@@ -11,12 +11,11 @@ import pytest
 
 from postroom.storage import queue
 from postroom.storage.backlog import read_backlog, read_newest, read_oldest
+from postroom.storage.bounds import HANDLER_BYTES, SUSPECT
 from postroom.storage.log import read_messages
 from postroom.storage.opening import open_database
 from postroom.storage.queries import Query
 from postroom.storage.rows import (
-    HANDLER_BYTES,
-    SUSPECT,
     BacklogRange,
     Cancellation,
     Chain,

@@ -10,8 +10,8 @@ from functools import partial
 import pytest
 
 from postroom import Command, Context, Retry, Saga, handles, starts
+from postroom.storage.bounds import BATCH
 from postroom.storage.postgres.connections import Server
-from postroom.storage.rows import BATCH
 from tests.support.bus import Chore, Entered, Job, Ledger, Noted, direct, keys_of
 
 pytestmark = pytest.mark.no_schema  # dead rows of earlier tests would change the plans

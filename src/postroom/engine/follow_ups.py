@@ -20,10 +20,10 @@ from postroom.engine.observation import Observation
 from postroom.engine.open_steps import OpenStep
 from postroom.engine.runtime import Runtime
 from postroom.engine.uncommitted import Uncommitted
+from postroom.storage.bounds import BATCH
 from postroom.storage.committer import ChainCommitter
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
-    BATCH,
     Chain,
     Fenced,
     Finish,

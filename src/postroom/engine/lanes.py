@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from postroom.engine.errors import LacksLimits
 from postroom.model.envelope import Envelope
 from postroom.model.errors import describe
-from postroom.storage.rows import LANE_BITS, Claim, StoredMessage
+from postroom.storage.bounds import LANE_BITS
+from postroom.storage.rows import Claim, StoredMessage
 from postroom.wiring.handlers import Handler
 from postroom.wiring.limits import BY_SEPARATOR
 

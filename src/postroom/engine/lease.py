@@ -20,10 +20,9 @@ from postroom.engine.slots import HORIZON, Slots, are_alike, in_turns
 from postroom.model.envelope import new_id
 from postroom.model.errors import PostroomError
 from postroom.storage import queue
+from postroom.storage.bounds import BATCH, SUSPECT
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.rows import (
-    BATCH,
-    SUSPECT,
     Claim,
     Demand,
     Fenced,

@@ -19,10 +19,9 @@ from operator import attrgetter
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import Command
 from postroom.storage.backlog import Backlog, read_backlog, read_newest, read_oldest
+from postroom.storage.bounds import BATCH, BATCH_BYTES
 from postroom.storage.log import read_messages
 from postroom.storage.rows import (
-    BATCH,
-    BATCH_BYTES,
     BacklogEntry,
     BacklogRange,
     NameBacklog,

@@ -7,7 +7,8 @@ from postroom.engine.errors import PermanentFailure, Postpone, Skip
 from postroom.engine.lanes import require_limits
 from postroom.model.codec import codec_for
 from postroom.model.errors import describe
-from postroom.storage.rows import SUSPECT, Claim, StoredMessage
+from postroom.storage.bounds import SUSPECT
+from postroom.storage.rows import Claim, StoredMessage
 from postroom.telemetry.redaction import with_advice
 from postroom.wiring.handlers import Handler
 from postroom.wiring.wiring import Wiring

@@ -17,17 +17,8 @@ from postroom.engine.open_steps import OpenStep
 from postroom.engine.runner import Runner, concluded, must_wait_for_thread
 from postroom.engine.uncommitted import Uncommitted
 from postroom.model.ancestry import read_ancestry
-from postroom.storage.rows import (
-    BATCH,
-    FINAL_STATES,
-    SHORTEST_RUN,
-    Claim,
-    Fenced,
-    Finish,
-    RunTerms,
-    Unit,
-    WorkerProfile,
-)
+from postroom.storage.bounds import BATCH, SHORTEST_RUN
+from postroom.storage.rows import FINAL_STATES, Claim, Fenced, Finish, RunTerms, Unit, WorkerProfile
 from postroom.wiring.wiring import Wiring
 
 logger = logging.getLogger("postroom")

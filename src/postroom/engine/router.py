@@ -10,10 +10,11 @@ from postroom.engine.logs import about
 from postroom.engine.lookahead import Lookahead
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
+from postroom.storage.bounds import BATCH, BATCH_BYTES
 from postroom.storage.committer import ROW_BYTES
 from postroom.storage.log import read_messages
 from postroom.storage.progress import left_to_others, unrouted
-from postroom.storage.rows import BATCH, BATCH_BYTES, Claim, PlannedDelivery, PollState, StoredMessage
+from postroom.storage.rows import Claim, PlannedDelivery, PollState, StoredMessage
 from postroom.wiring.handlers import Handler, storable_key
 
 logger = logging.getLogger("postroom")

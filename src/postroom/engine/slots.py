@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager
 
 from postroom.engine.pacing import Pacer
 from postroom.engine.turns import Turns
-from postroom.storage.rows import BATCH, SHARE, Claim, Demand, RunTerms
+from postroom.storage.bounds import BATCH, SHARE
+from postroom.storage.rows import Claim, Demand, RunTerms
 
 # Seconds. A worker claims ahead as many deliveries as it has ended quickly in about that long, so that
 # quick handlers share a round trip. What has waited longer for a slot goes back to the other workers.

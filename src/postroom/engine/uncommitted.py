@@ -19,17 +19,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from postroom.engine.runtime import Runtime
+from postroom.storage.bounds import BATCH_BYTES
 from postroom.storage.committer import measure
-from postroom.storage.rows import (
-    BATCH_BYTES,
-    Finish,
-    NewMessage,
-    Settlement,
-    StoredDocument,
-    StreamRead,
-    Unit,
-    Write,
-)
+from postroom.storage.rows import Finish, NewMessage, Settlement, StoredDocument, StreamRead, Unit, Write
 
 T = TypeVar("T")
 

@@ -14,9 +14,10 @@ from pydantic_core import from_json
 from postroom.model.ancestry import Ancestry, read_ancestry
 from postroom.model.errors import NotFound, Unavailable
 from postroom.storage import queue
+from postroom.storage.bounds import BATCH, BATCH_BYTES
 from postroom.storage.database import Database, Wakeup
 from postroom.storage.queries import Query, load_queries
-from postroom.storage.rows import BATCH, BATCH_BYTES, LoggedEvent, Row, StoredMessage, as_list
+from postroom.storage.rows import LoggedEvent, Row, StoredMessage, as_list
 
 SQL = load_queries(__name__)
 # Events in a page of some names. It is long, since finding its end takes round trips.

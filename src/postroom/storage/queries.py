@@ -11,13 +11,13 @@ store. A query may use:
     {real_now}       the database's time whatever the test clock says, for leases
     {other}          the query of that name in the same file or in fragments.sql
 
-Queries and stored functions name the rows and constants of rows.py, and a store's own rows, with macros:
+Queries and stored functions name the rows of rows.py, a store's own rows, and constants, with macros:
 
     {unpack Row FROM json}   a subquery over a JSON array of rows: a column for each field, and `ordinal`
     {fields Row}             a select list of the columns that have the names of the fields
     {pack Row}               the same as one JSON array
     {columns Row}            all rows as a JSON array of columns, which PostgreSQL builds more quickly
-    {CONSTANT}               a number, or the members of a set of strings
+    {CONSTANT}               a number of bounds.py, or the members of a set of strings in rows.py
 
 `fields`, `pack` and `columns` also take a table's alias, and expressions for single fields:
 
@@ -35,7 +35,7 @@ from importlib.resources import files
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from postroom.storage import rows
+from postroom.storage import bounds, rows
 from postroom.storage.migrations import FORMAT, FORMAT_TABLE
 
 _HEADER = re.compile(r"^-- name: (\w+)(?: \((sqlite|postgres)\))?$", re.MULTILINE)
@@ -144,7 +144,7 @@ def _read(module: str) -> _Sources:
 
 
 def _expand_macros(sql: str, dialect: str) -> str:
-    sql = _CONSTANT.sub(lambda found: _literal(getattr(rows, found[1])), sql)
+    sql = _CONSTANT.sub(lambda found: _literal(found[1]), sql)
     sql = _UNPACK.sub(lambda found: _unpack(_row(found[1], dialect), found[2], dialect), sql)
     return _PACK.sub(lambda found: _pack(found, dialect), sql)
 
@@ -153,7 +153,8 @@ def _row(name: str, dialect: str) -> Any:
     return getattr(rows, name, None) or getattr(import_module(f"postroom.storage.{dialect}.rows"), name)
 
 
-def _literal(constant: int | frozenset[str]) -> str:
+def _literal(name: str) -> str:
+    constant: int | frozenset[str] = getattr(bounds if hasattr(bounds, name) else rows, name)
     return str(constant) if isinstance(constant, int) else ", ".join(f"'{each}'" for each in sorted(constant))
 
 

@@ -14,10 +14,10 @@ from typing import Literal
 from pydantic_core import to_json
 
 from postroom.model.durations import whole_microseconds
+from postroom.storage.bounds import BATCH
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
-    BATCH,
     Cancellation,
     CancelVerdict,
     Claim,

@@ -9,7 +9,7 @@ from postroom.model.envelope import check_priority
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.retry import Retry
-from postroom.storage.rows import MAX_RUN
+from postroom.storage.bounds import MAX_RUN
 from postroom.wiring.invocation import AnyBehavior
 from postroom.wiring.limits import Limit, check_by_option
 

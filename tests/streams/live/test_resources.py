@@ -10,7 +10,7 @@ import weakref
 import pytest
 
 from postroom import Unavailable
-from postroom.storage.rows import BATCH_BYTES
+from postroom.storage.bounds import BATCH_BYTES
 from tests.streams.live.support import Reading, connect, live_tasks, numbers
 from tests.support.waiting import eventually
 

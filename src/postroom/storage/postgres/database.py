@@ -13,6 +13,7 @@ from pydantic_core import from_json, to_json
 
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import Timings
+from postroom.storage.bounds import BATCH, BATCH_BYTES
 from postroom.storage.committer import message_size
 from postroom.storage.database import Database
 from postroom.storage.migrations import FORMAT, MigrationStep, OnProgress, with_progress
@@ -31,8 +32,6 @@ from postroom.storage.postgres.notifications import CHANNEL, Notifications
 from postroom.storage.postgres.rows import TickReply
 from postroom.storage.queries import Query, load_queries, stored_functions
 from postroom.storage.rows import (
-    BATCH,
-    BATCH_BYTES,
     Cancellation,
     CancelVerdict,
     Claim,

@@ -11,20 +11,9 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from postroom.storage.bounds import BATCH_BYTES, HANDLER_BYTES, PER_VISIT, SHARE, SUSPECT, VISITS
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import (
-    BATCH_BYTES,
-    HANDLER_BYTES,
-    PER_VISIT,
-    SHARE,
-    SUSPECT,
-    VISITS,
-    Claim,
-    Demand,
-    RunTerms,
-    as_time,
-    microseconds,
-)
+from postroom.storage.rows import Claim, Demand, RunTerms, as_time, microseconds
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.limits import Limits

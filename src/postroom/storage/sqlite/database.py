@@ -11,12 +11,11 @@ from typing import Any, TypeVar
 
 from postroom.model.errors import ConfigurationError, Unavailable
 from postroom.model.timings import Timings
+from postroom.storage.bounds import BATCH, BATCH_BYTES
 from postroom.storage.database import BUS_CLOSED, Database
 from postroom.storage.migrations import FORMAT, FormatChanged, OnProgress, migration_steps, with_progress
 from postroom.storage.queries import Query, load_queries
 from postroom.storage.rows import (
-    BATCH,
-    BATCH_BYTES,
     Cancellation,
     CancelVerdict,
     Claim,

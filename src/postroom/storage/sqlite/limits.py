@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
+from postroom.storage.bounds import BATCH, OFFER, VISITS
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH, OFFER, VISITS
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.rows import OpenLane
 

@@ -13,8 +13,9 @@ from operator import attrgetter
 
 from pydantic_core import to_json
 
+from postroom.storage.bounds import BATCH, FIRST_LINES, RUN_ROUNDS, RUN_WIDTH, SHORTEST_RUN
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH, FIRST_LINES, RUN_ROUNDS, RUN_WIDTH, SHORTEST_RUN, Claim, RunTerms
+from postroom.storage.rows import Claim, RunTerms
 from postroom.storage.sqlite.connections import Steps, gather, step
 from postroom.storage.sqlite.rows import LineMember
 

@@ -5,8 +5,9 @@ from operator import attrgetter
 
 from pydantic_core import to_json
 
+from postroom.storage.bounds import BATCH
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH, PlannedDelivery, PollState
+from postroom.storage.rows import PlannedDelivery, PollState
 from postroom.storage.sqlite.connections import Steps, as_columns, for_rows, gather, step
 from postroom.storage.sqlite.key_queue import KeyQueues
 from postroom.storage.sqlite.rows import PendingRoute, UnroutedEntry

@@ -11,8 +11,9 @@ from operator import attrgetter
 
 from pydantic_core import to_json
 
+from postroom.storage.bounds import BATCH_BYTES, LANE_BITS, MAX_RUN, RUN_ROUNDS
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import BATCH_BYTES, LANE_BITS, MAX_RUN, RUN_ROUNDS, RunTerms
+from postroom.storage.rows import RunTerms
 from postroom.storage.sqlite.connections import Steps, for_rows, gather, step
 from postroom.storage.sqlite.rows import RunCandidate
 

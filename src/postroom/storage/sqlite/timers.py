@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from postroom.storage.bounds import START_GRACE
 from postroom.storage.queries import load_queries
-from postroom.storage.rows import START_GRACE, Claim, RefusedStart, StartTerms, as_time, time_text
+from postroom.storage.rows import Claim, RefusedStart, StartTerms, as_time, time_text
 from postroom.storage.sqlite.connections import Steps, for_rows, step
 from postroom.storage.sqlite.rows import NamedTimer
 
