@@ -20,6 +20,7 @@ from postroom.context import Call, Context
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
 from postroom.engine.worker import Worker, WorkerSettings
+from postroom.model.arguments import check_flag
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError, describe
 from postroom.model.timings import DEFAULT_TIMINGS
@@ -115,8 +116,7 @@ class App(Module):
         split the messages of their handlers, and have one state for each saga and read model. Without it, the
         second app to connect is refused.
         """
-        if not isinstance(shared, bool):
-            raise ConfigurationError(f"shared must be True or False, not {shared!r:.80}.")
+        check_flag(shared, "shared")
         for module in modules:
             if not isinstance(module, Module):
                 raise ConfigurationError(f"include takes Module objects, not {module!r:.80}.")

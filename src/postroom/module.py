@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
 from postroom.context import Behavior
 from postroom.engine.functions import HandlerFunction
+from postroom.model.arguments import check_name
 from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, Message
@@ -24,14 +25,7 @@ from postroom.views.view import View
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import By
 from postroom.wiring.limits import Limit
-from postroom.wiring.options import (
-    Keys,
-    Names,
-    check_choice,
-    check_name,
-    check_names,
-    check_options,
-)
+from postroom.wiring.options import Keys, Names, check_choice, check_names, check_options
 from postroom.wiring.providers import Provider
 from postroom.wiring.signatures import Signature, spelled
 from postroom.workflows.declaration import WorkflowDeclaration, check_workflow_options

@@ -12,6 +12,7 @@ from postroom.admin.records import DeliveryRecord, TracedMessage
 from postroom.admin.status import Status, read_status
 from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.engine.runtime import Runtime
+from postroom.model.arguments import check_flag
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import Receipt, check_text
 from postroom.model.errors import InvalidMessage
@@ -85,8 +86,7 @@ class Admin:
 
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
-        if not isinstance(out_of_order, bool):
-            raise InvalidMessage(f"out_of_order must be True or False, not {out_of_order!r:.80}.")
+        check_flag(out_of_order, "out_of_order", InvalidMessage)
         await settle(self._runtime, "retry", delivery_id, _checked(actor), out_of_order=out_of_order)
 
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:

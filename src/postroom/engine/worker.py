@@ -14,6 +14,7 @@ from postroom.engine.lease import WorkerLease, keep_lease
 from postroom.engine.pacing import Pacer
 from postroom.engine.runtime import Runtime
 from postroom.engine.subscriptions import subscribe_app
+from postroom.model.arguments import check_count
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable, nearest
@@ -55,12 +56,9 @@ class WorkerSettings(NamedTuple):
     ) -> "WorkerSettings":
         default = cls()
         concurrency = default.concurrency if concurrency is None else concurrency
-        if type(concurrency) is not int or not 1 <= concurrency <= 100_000:
-            raise ConfigurationError(
-                f"concurrency must be a whole number from 1 to 100,000, not {concurrency!r}."
-            )
-        if handles is not None and (type(handles) is not int or not 1 <= handles <= 1000):
-            raise ConfigurationError(f"handles must be a whole number from 1 to 1,000, not {handles!r}.")
+        check_count(concurrency, "concurrency", 100_000)
+        if handles is not None:
+            check_count(handles, "handles", 1000)
         lease = default.lease if lease is None else seconds(lease, "lease")
         if not _LEASE_RANGE[0] <= lease <= _LEASE_RANGE[1]:
             raise ConfigurationError(f"lease must be from 0.1 seconds to a day, not {lease:g} seconds.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, get_args, get_origin, g
 from typing_extensions import TypeVar
 
 from postroom.model.ancestry import Reply
+from postroom.model.arguments import check_flag
 from postroom.model.errors import ConfigurationError
 
 R = TypeVar("R", default=Any)
@@ -94,8 +95,7 @@ def _check_keywords(cls: type, name: object, aliases: object, version: object) -
 
 
 def _check_transient(cls: type, transient: object) -> None:
-    if not isinstance(transient, bool):
-        raise ConfigurationError(f"{cls.__name__}'s transient must be True or False, not {transient!r:.80}.")
+    check_flag(transient, f"{cls.__name__}'s transient")
     if transient and not issubclass(cls, Event):
         raise ConfigurationError(
             f"{cls.__name__} has transient=True, which is for events. Remove it: commands, sagas and slips "

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from postroom.engine.outbox import not_a_message
+from postroom.model.arguments import check_flag
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import check_text
@@ -113,8 +114,7 @@ def define(message: object, when: Mapping[str, Any]) -> Definition:
             'missed="all", missed="latest" or missed="skip"'
             + (f", not {missed!r:.80}." if "missed" in when else ".")
         )
-    if not isinstance(overlap, bool):
-        raise InvalidMessage(f"overlap must be True or False, not {overlap!r:.80}.")
+    check_flag(overlap, "overlap", InvalidMessage)
     codec = codec_for(type(message))
     return Definition(
         recurrence,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar, overload
 
+from postroom.model.arguments import check_flag
 from postroom.model.errors import ConfigurationError
 from postroom.slips.uris import check_uri, is_remote, masked
 from postroom.wiring.options import check_names, check_options
@@ -68,8 +69,7 @@ class Activity:
         With `even_if_failed` it also runs for a step that began and did not complete, such as a call that
         timed out. It must then cope with there being nothing to undo.
         """
-        if not isinstance(even_if_failed, bool):
-            raise ConfigurationError(f"even_if_failed must be True or False, not {even_if_failed!r:.80}.")
+        check_flag(even_if_failed, "even_if_failed")
 
         def register(function: F) -> F:
             self._require_free("undo", self._undo)

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from postroom.engine.errors import is_interruption
 from postroom.engine.runtime import Runtime, projecting
+from postroom.model.arguments import check_name
 from postroom.model.envelope import Change, Envelope
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Event
@@ -22,7 +23,7 @@ from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_lasting
 from postroom.wiring.injection import Injector
-from postroom.wiring.options import check_choice, check_name
+from postroom.wiring.options import check_choice
 from postroom.wiring.signatures import Signature, accepted, name_of
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from postroom.model.arguments import check_count, check_name
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError
 from postroom.wiring.folds import By
@@ -10,7 +11,6 @@ from postroom.wiring.signatures import is_async, takes
 
 BY_SEPARATOR = "\t"  # in a limit's key, between its name and its `by` value
 
-_MAX_NAME_LENGTH = 255
 _MAX_COUNT = 1_000_000_000
 _MAX_PER = 366 * 86400
 
@@ -49,20 +49,13 @@ class Limit:
         per: Duration = 1,
         by: By | None = None,
     ) -> None:
-        if not (
-            isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _MAX_NAME_LENGTH
-        ):
-            raise ConfigurationError(
-                f"A Limit's name must be a str of 1 to {_MAX_NAME_LENGTH} printable characters, "
-                f"not {name!r:.80}."
-            )
-        self.name = str.__str__(name)
+        self.name = check_name(name, "A Limit's name")
         label = f"the limit {self.name!r}"
         if concurrency is None and rate is None:
             raise ConfigurationError(
                 f"Give {label} a concurrency, a rate or both, as in Limit({self.name!r}, rate=20, per=1)."
             )
-        self.concurrency = _count(concurrency, f"The concurrency of {label}", "")
+        self.concurrency = _count(concurrency, f"The concurrency of {label}")
         self.rate = _count(rate, f"The rate of {label}", " For under one a second, write rate=1, per=10.")
         self.per = seconds(per, f"The `per` of {label}")
         if not 0 < self.per <= _MAX_PER:
@@ -93,12 +86,8 @@ class Limit:
         return f"Limit({', '.join(parts)})"
 
 
-def _count(value: object, subject: str, fix: str) -> int | None:
-    if value is None or (type(value) is int and 1 <= value <= _MAX_COUNT):
-        return value
-    raise ConfigurationError(
-        f"{subject} must be a whole number from 1 to {_MAX_COUNT:,}, not {value!r:.80}.{fix}"
-    )
+def _count(value: object, subject: str, advice: str = "") -> int | None:
+    return None if value is None else check_count(value, subject, _MAX_COUNT, advice)
 
 
 def check_by_option(value: object, option: str) -> By:

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from postroom.model.arguments import check_count, check_flag, check_name
 from postroom.model.durations import Duration, seconds
 from postroom.model.envelope import check_priority
 from postroom.model.errors import ConfigurationError, nearest
@@ -18,7 +20,6 @@ Names = list[str] | tuple[str, ...]
 Keys = Names | Callable[[Any], Iterable[str]]
 """Fixed keys, or a quick function of the message alone that returns up to 10,000 of them."""
 
-MAX_NAME_LENGTH = 255
 _MAX_BATCH_WAIT = 366 * 86400
 
 
@@ -32,15 +33,6 @@ def check_options(options: Mapping[str, Any], known: Collection[str]) -> dict[st
     if "batch_wait" in options and "batch" not in options:
         raise ConfigurationError("batch_wait is how long a batch waits to fill. Give batch= too.")
     return {option: _CHECKS[option](value, option) for option, value in options.items()}
-
-
-def check_name(value: object, option: str) -> str:
-    """`value` if it can name an app, a module, a handler or a queue."""
-    if isinstance(value, str) and value.strip() and value.isprintable() and len(value) <= MAX_NAME_LENGTH:
-        return str.__str__(value)
-    raise ConfigurationError(
-        f"{option} must be a str of 1 to {MAX_NAME_LENGTH} printable characters, not {value!r:.80}."
-    )
 
 
 def check_names(value: object, option: str) -> tuple[str, ...]:
@@ -104,23 +96,11 @@ def _limits(value: object, option: str) -> tuple[Limit, ...]:
     return tuple(dict.fromkeys(value))
 
 
-def _batch(value: object, option: str) -> int:
-    if type(value) is not int or not 1 <= value <= MAX_RUN:
-        raise ConfigurationError(f"{option} must be a whole number from 1 to {MAX_RUN:,}, not {value!r:.80}.")
-    return value
-
-
 def _batch_wait(value: Duration, option: str) -> float:
     length = seconds(value, option)
     if length > _MAX_BATCH_WAIT:
         raise ConfigurationError(f"{option} must be at most 366 days, not {length:g} s.")
     return length
-
-
-def _flag(value: object, option: str) -> bool:
-    if not isinstance(value, bool):
-        raise ConfigurationError(f"{option} must be True or False, not {value!r:.80}.")
-    return value
 
 
 def check_choice(value: object, option: str, choices: Sequence[str]) -> str:
@@ -138,16 +118,16 @@ _CHECKS: Mapping[str, Callable[[Any, str], object]] = {
     "timeout": _timeout,
     "queue": check_name,
     "behaviors": _behaviors,
-    "hold_keys": _flag,
+    "hold_keys": check_flag,
     "priority": lambda value, option: check_priority(value, ConfigurationError),
     "fair_by": check_by_option,
     "limits": _limits,
-    "pure": _flag,
+    "pure": check_flag,
     "keys": _keys,
     "after": check_names,
     "start": lambda value, option: check_choice(value, option, ("now", "beginning")),
     "name": check_name,
     "aliases": check_names,
-    "batch": _batch,
+    "batch": partial(check_count, most=MAX_RUN),
     "batch_wait": _batch_wait,
 }

@@ -7,6 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from postroom.engine.attempt import HandlerStep
+from postroom.model.arguments import check_flag, check_name
 from postroom.model.durations import seconds
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.messages import Command, Event
@@ -14,7 +15,7 @@ from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_by
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
-from postroom.wiring.options import check_choice, check_name, check_options
+from postroom.wiring.options import check_choice, check_options
 from postroom.wiring.signatures import EMPTY, Signature, accepted
 from postroom.wiring.wiring import Wiring
 from postroom.workflows.definition import WorkflowDefinition
@@ -53,8 +54,7 @@ def check_workflow_options(options: Mapping[str, Any]) -> dict[str, Any]:
         if not receives:
             raise ConfigurationError("wait is how long an early event waits for its run. Give receives= too.")
     again, version = options.get("again", False), options.get("version", 1)
-    if not isinstance(again, bool):
-        raise ConfigurationError(f"again must be True or False, not {again!r:.80}.")
+    check_flag(again, "again")
     if type(version) is not int or not 1 <= version < 2**31:
         raise ConfigurationError(f"version must be a whole number from 1, not {version!r:.80}.")
     unread = check_choice(options.get("unread", "fail"), "unread", ("fail", "drop"))

@@ -21,11 +21,12 @@ from postroom.django.tasks.declared import (
 )
 from postroom.django.tasks.handlers import TaskQueue
 from postroom.django.tasks.results import RunTask, StoredTask, as_json_data, command_class
+from postroom.model.arguments import check_name
 from postroom.model.envelope import SendOptions, check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.retry import Retry
 from postroom.storage.rows import time_text
-from postroom.wiring.options import check_name, check_options
+from postroom.wiring.options import check_options
 
 _OPTIONS = ("retry", "timeout")
 
