@@ -131,13 +131,13 @@ async def test_the_values_are_text_that_an_index_can_hold():
     app.handler(fair_by=lambda event: [event.tenant])(billed)
     handlers = await handlers_of(app)
     handler = handlers["shop.bill"]
-    assert (handler.priority, handler.fair_value(Bill("x"), None)) == (5, "free")
-    assert handler.limit_keys(Bill("acme"), None) == ("a\tacme", "z")
-    assert handler.limit_keys(Bill(None), None) == ("a\t", "z")
-    long = {handler.limit_keys(Bill("\0" * 999 + end), None)[0] for end in "12"}
+    assert (handler.priority, handler.fair_value(Bill("x"))) == (5, "free")
+    assert handler.limit_keys(Bill("acme")) == ("a\tacme", "z")
+    assert handler.limit_keys(Bill(None)) == ("a\t", "z")
+    long = {handler.limit_keys(Bill("\0" * 999 + end))[0] for end in "12"}
     assert len(long) == 2 and all(len(key) < 200 and "\0" not in key for key in long)
     with pytest.raises(TypeError, match="gave a list"):
-        handlers["shop.billed"].fair_value(Billed("x"), None)
+        handlers["shop.billed"].fair_value(Billed("x"))
 
 
 async def test_a_saga_reads_the_field_where_there_is_one_and_an_activity_its_document():
@@ -156,12 +156,12 @@ async def test_a_saga_reads_the_field_where_there_is_one_and_an_activity_its_doc
 
     handlers = await handlers_of(app)
     saga, activity = handlers["Chasing"], handlers["app://print"]
-    assert saga.fair_value(Billed("acme"), None) == "acme"
-    assert saga.limit_keys(CommandFailed("1", "Bill", "failed", "", ""), None) == ("a\t",)
-    assert activity.limit_keys(StepCommand("undo", "1", {"tenant": "acme"}), None) == ("a\tacme",)
-    assert activity.limit_keys(StepCommand("deadline", "1", {"tenant": "acme"}), None) == ()
+    assert saga.fair_value(Billed("acme")) == "acme"
+    assert saga.limit_keys(CommandFailed("1", "Bill", "failed", "", "")) == ("a\t",)
+    assert activity.limit_keys(StepCommand("undo", "1", {"tenant": "acme"})) == ("a\tacme",)
+    assert activity.limit_keys(StepCommand("deadline", "1", {"tenant": "acme"})) == ()
     with pytest.raises(LookupError, match="the document has no such field"):
-        activity.fair_value(StepCommand("run", "1", {}), None)
+        activity.fair_value(StepCommand("run", "1", {}))
 
 
 @pytest.mark.parametrize("priority", [0, -100, 7])

@@ -11,7 +11,6 @@ from typing import TypeVar
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import PermanentFailure, Postpone
 from postroom.engine.runtime import Runtime
-from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds
 from postroom.model.errors import ConfigurationError, PostroomError, Unavailable
 from postroom.storage import queue
@@ -152,7 +151,7 @@ async def _close(attempt: Attempt, limit: Limit, delay: float) -> None:
 
 def _limit_key(attempt: Attempt, limit: Limit) -> str:
     """The key under which `limit` counts the attempt's message, as it was before the handler had it."""
-    handler, stored = attempt.handler, attempt.stored
+    handler = attempt.handler
     if limit not in handler.limits:
         own = f"Its limits are {list(handler.limits)}" if handler.limits else "It has no limits"
         raise with_advice(
@@ -161,8 +160,7 @@ def _limit_key(attempt: Attempt, limit: Limit) -> str:
                 "Add that one to its limits=, or leave out limit=."
             )
         )
-    message = codec_for(attempt.runtime.wiring.types[stored.name]).decode(stored.payload, stored.version)
-    keys = handler.limit_keys(message, attempt.envelope)
+    keys = handler.limit_keys(attempt.runtime.wiring.decode(attempt.stored))
     return next(key for key in keys if key.partition(BY_SEPARATOR)[0] == limit.name)
 
 

@@ -37,8 +37,8 @@ def lane_of(handler: Handler, stored: StoredMessage, message: Any, envelope: Env
     limits: tuple[str, ...] = ()
     if message is not None and envelope and needs_message(handler):
         try:
-            limits = handler.limit_keys(message, envelope)
-            value = handler.fair_value(message, envelope)
+            limits = handler.limit_keys(message)
+            value = handler.fair_value(message)
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # if a limit is missing, the attempt fails the same way
@@ -51,7 +51,7 @@ def lane_of(handler: Handler, stored: StoredMessage, message: Any, envelope: Env
     return _lane(handler.name, stored.name, stored.version, own, value, limits, handler.batch is not None)
 
 
-def require_limits(handler: Handler, claim: Claim, message: Any, stored: StoredMessage) -> None:
+def require_limits(handler: Handler, claim: Claim, message: Any) -> None:
     """Raises LacksLimits if the claim was not admitted under all of the handler's limits, as after a deploy.
 
     Only names are compared, so a `by` that gives another value each time cannot keep the delivery moving.
@@ -59,7 +59,7 @@ def require_limits(handler: Handler, claim: Claim, message: Any, stored: StoredM
     had = {key.partition(BY_SEPARATOR)[:2] for key in claim.limits or ()}
     if all((limit.name, "" if limit.by is None else BY_SEPARATOR) in had for limit in handler.limits):
         return
-    if keys := handler.limit_keys(message, stored.envelope()):
+    if keys := handler.limit_keys(message):
         # Those of another release stay, or two releases would hand the delivery back and forth.
         limits = tuple(sorted({*keys, *(claim.limits or ())}))
         raise LacksLimits(_digest(claim.lane, limits), limits)

@@ -5,7 +5,6 @@ from typing import Any
 
 from postroom.engine.errors import PermanentFailure, Postpone, Skip
 from postroom.engine.lanes import require_limits
-from postroom.model.codec import codec_for
 from postroom.model.errors import describe
 from postroom.storage.bounds import SUSPECT
 from postroom.storage.rows import Claim, StoredMessage
@@ -24,10 +23,10 @@ def prepare(wiring: Wiring, handler: Handler, claim: Claim, stored: StoredMessag
             f"{claim.crashes - SUSPECT} with nothing else running."
         )
     try:
-        message = codec_for(wiring.types[stored.name]).decode(stored.payload, stored.version)
+        message = wiring.decode(stored)
         if claim.routed:
             if handler.limits:
-                require_limits(handler, claim, message, stored)
+                require_limits(handler, claim, message)
             return message
         keys = handler.keys_for(message, stored.envelope())
     except (Postpone, PermanentFailure):

@@ -141,9 +141,7 @@ class Router:
             elif handler.compute_keys or needs_message(handler):
                 try:
                     if message is None:
-                        message = codec_for(self._wiring.types[stored.name]).decode(
-                            stored.payload, stored.version
-                        )
+                        message = self._wiring.decode(stored)
                     envelope = envelope or stored.envelope()
                     if (keys := handler.keys_for(message, envelope)) is None:
                         name = None

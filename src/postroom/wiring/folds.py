@@ -52,13 +52,18 @@ def check_by(label: str, by: object, message: type) -> Iterator[str]:
     """The mistakes in the `by` of the method `label`, which takes `message`."""
     if isinstance(by, str):
         if lacks_field(message, by):
-            fields = field_names(message)
-            yield (
-                f"{label} has by={by!r}, but {message.__name__} has no such field.{nearest(by, fields)} "
-                f"Its fields are {', '.join(fields) or 'none'}."
-            )
+            yield no_such_field(label, "by", by, message)
     elif by is not None and not (callable(by) and takes(by, 1) and not is_async(by)):
         yield f"The `by` of {label} must be a field's name or a `def` of the message, not {by!r:.80}."
+
+
+def no_such_field(owner: str, option: str, name: str, cls: type) -> str:
+    """The mistake of an option that names a field which `cls` lacks."""
+    fields = field_names(cls)
+    return (
+        f"{owner} has {option}={name!r}, but {cls.__name__} has no such field.{nearest(name, fields)} "
+        f"Its fields are {', '.join(fields) or 'none'}."
+    )
 
 
 def field_names(cls: type) -> list[str]:

@@ -13,7 +13,7 @@ from postroom.model.errors import InvalidMessage, is_text, nearest
 from postroom.model.limits import MAX_KEYS
 from postroom.model.messages import Message
 from postroom.model.retry import Retry
-from postroom.wiring.folds import By, field_names, lacks_field
+from postroom.wiring.folds import By, lacks_field, no_such_field
 from postroom.wiring.limits import BY_SEPARATOR, Limit
 from postroom.wiring.signatures import Signature, takes
 
@@ -82,14 +82,14 @@ class Handler(Generic[S]):
             del keys[key]
         return (*keys, *serial)
 
-    def fair_value(self, message: Any, envelope: Envelope) -> str:
+    def fair_value(self, message: Any) -> str:
         """The value of `fair_by`, or "" without one. It may raise, as it runs user code."""
         if self.fair_by is None:
             return ""
         subject = self.by_subject(message) if self.by_subject else message
         return "" if subject is None else self._value(self.fair_by, subject, "fair_by")
 
-    def limit_keys(self, message: Any, envelope: Envelope) -> tuple[str, ...]:
+    def limit_keys(self, message: Any) -> tuple[str, ...]:
         """The sorted keys under which its limits count this message. It may raise, as it runs user code."""
         if not self.limits:
             return ()
@@ -149,11 +149,7 @@ def check_by_fields(handler: Handler, classes: Iterable[type]) -> Iterator[str]:
             continue
         lacking = [cls for cls in classes if lacks_field(cls, by)]
         if lacking and (len(lacking) == len(classes) or not handler.may_lack_by_field):
-            fields = field_names(lacking[0])
-            yield (
-                f"{handler.name} has {option}={by!r}, but {lacking[0].__name__} has no such field."
-                f"{nearest(by, fields)} Its fields are {', '.join(fields) or 'none'}."
-            )
+            yield no_such_field(handler.name, option, by, lacking[0])
 
 
 def computed_keys(

@@ -9,13 +9,14 @@ from postroom.model.envelope import check_text
 from postroom.model.errors import ConfigurationError, InvalidMessage, describe
 from postroom.model.messages import Command, Event
 from postroom.model.values import fields_of
+from postroom.wiring.folds import field_names
 from postroom.wiring.signatures import Signature, accepted, names_used
 
 
 def check_state(cls: type[object], base: type) -> Iterator[str]:
     """The mistakes in the fields of `cls`, a subclass of `base`. Raises if it cannot be stored."""
     name, codec = cls.__name__, codec_for(cls)
-    for field in getattr(cls, "__dataclass_fields__", getattr(cls, "__pydantic_fields__", ())):
+    for field in field_names(cls):
         if field in vars(base):
             yield f"{name} has a field {field!r}, which hides {base.__name__}.{field}. Remove or rename it."
             return

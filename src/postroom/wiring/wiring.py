@@ -11,6 +11,7 @@ from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name
 from postroom.model.transport import Transport
+from postroom.storage.rows import StoredMessage
 from postroom.wiring.addresses import Addresses
 from postroom.wiring.catalog import find_consumers, name_exposed, name_types, order, qualified
 from postroom.wiring.declarations import Consumer, Declarations, Declared, Service
@@ -125,9 +126,12 @@ class Wiring:
             **{name: module for module in modules for cls in module.states for name in stored_aliases(cls)},
         }
         self._written = WrittenClasses(self.exposed.values())
-        self._modules = modules
         self._consumers = everyone
         self._app_scope = injector.app_scope
+
+    def decode(self, stored: StoredMessage) -> Any:
+        """A stored message of one of its `types`, as an instance. Raises InvalidMessage."""
+        return codec_for(self.types[stored.name]).decode(stored.payload, stored.version)
 
     def may_send(self, what: type[Message] | str, sender: Actor) -> bool:
         """Whether `sender` may send an exposed class, or a step to the activity that has this URI."""
@@ -151,10 +155,10 @@ class Wiring:
         # A handler on Event itself finds every event in the process, even those of other apps.
         named = tuple({cls for each in self._consumers for cls in each.accepts} - {Event})
         taken = [cls for cls in self.types.values() if issubclass(cls, named)]
-        states = [cls for module in self._modules for cls in module.states]
+        states = [cls for module in self.modules for cls in module.states]
         classes = dict.fromkeys([*taken, *self.exposed.values()])
         python_modules = [
-            *(module.home for module in self._modules if module.home),
+            *(module.home for module in self.modules if module.home),
             *(each.signature.module for each in self._consumers),
             *(cls.__module__ for cls in (*classes, *states)),
         ]

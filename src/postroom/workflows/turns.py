@@ -249,7 +249,7 @@ class RunTurn:
 
     def _address(self, step: int = -1) -> StepAddress:
         if self._attempt.handler.fair_by and not self._fair:
-            self._fair = self._attempt.handler.fair_value(self.machine.command, self.machine.envelope)
+            self._fair = self._attempt.handler.fair_value(self.machine.command)
         return StepAddress(self._workflow, self._id, self._head.run, step, self._fair)
 
     def _send(self, outbox: Outbox) -> list[RecordedStep]:
