@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from postroom.engine.notices import DROPPED, Ending, notices_of
-from postroom.engine.outbox import Outbox
+from postroom.engine.notices import DROPPED, Ending, command_failed, notices_of
 from postroom.model.errors import Conflict, InvalidMessage, NotFound, PostroomError, storable
-from postroom.model.messages import CommandFailed
 from postroom.storage import queue
 from postroom.storage.cancellations import read_due, read_message, read_timer
 from postroom.storage.database import Database
@@ -53,11 +51,11 @@ async def cancel_all(database: Database, commands: Sequence[CommandToCancel]) ->
 def _reports(database: Database, command: StoredMessage, reason: str, code: str) -> list[NewMessage]:
     """What tells others of its end: CommandFailed, and the notices that it asks for."""
     envelope, now = command.envelope(), database.now()
-    outbox = Outbox(None, now, envelope)
-    if code in ("aborted", "expired"):
-        outbox.add(CommandFailed(command.id, command.name, "rejected", reason, code), {})
+    failures = (
+        command_failed(envelope, "rejected", reason, code, now) if code in ("aborted", "expired") else []
+    )
     ending = Ending("discarded" if code == "discarded" else "cancelled", reason, code)
-    return outbox.unit.messages + notices_of(envelope, ending, now)
+    return failures + notices_of(envelope, ending, now)
 
 
 async def sweep(database: Database, *, only_withdrawn: bool = False) -> bool:

@@ -16,13 +16,12 @@ from postroom.engine.errors import (
     explain,
     ungrouped,
 )
-from postroom.engine.notices import with_notices
+from postroom.engine.notices import command_failed, with_notices
 from postroom.engine.outages import back_off
-from postroom.engine.outbox import Outbox
 from postroom.engine.suspension import SUSPEND
 from postroom.model.codec import encode_result
 from postroom.model.errors import Reject, describe, storable
-from postroom.model.messages import CommandFailed, Event, result_type, stored_name
+from postroom.model.messages import Event, result_type, stored_name
 from postroom.model.retry import backoff
 from postroom.storage.rows import Finish, Unit
 from postroom.telemetry.redaction import full_traceback, outline, with_advice
@@ -132,13 +131,13 @@ def _failed_attempt(attempt: Attempt, finish: Finish, error: BaseException) -> U
 
 def _final_unit(attempt: Attempt, finish: Finish) -> Unit:
     """Build the final unit of work, adding CommandFailed for a rejected or dead command."""
-    stored = attempt.stored
-    outbox = Outbox(None, attempt.runtime.database.now(), stored.envelope())
-    if stored.kind == "command":
-        rejected = finish.state == "rejected"
-        reason, code = finish.error or "", finish.code or ""
-        outbox.add(
-            CommandFailed(stored.id, stored.name, "rejected" if rejected else "failed", reason, code), {}
+    unit = Unit(finish=finish)
+    if attempt.stored.kind == "command":
+        unit.messages = command_failed(
+            attempt.stored.envelope(),  # not the attempt's, which its handler may have changed
+            "rejected" if finish.state == "rejected" else "failed",
+            finish.error or "",
+            finish.code or "",
+            attempt.runtime.database.now(),
         )
-    outbox.unit.finish = finish
-    return with_notices(attempt, outbox.unit)
+    return with_notices(attempt, unit)

@@ -13,7 +13,7 @@ from postroom.engine.outbox import Outbox
 from postroom.model.ancestry import Lineage
 from postroom.model.envelope import Envelope, new_id
 from postroom.model.errors import utf8_size
-from postroom.model.messages import Command
+from postroom.model.messages import Command, CommandFailed
 from postroom.storage.cancellations import read_message
 from postroom.storage.database import Database
 from postroom.storage.progress import read_progress
@@ -50,6 +50,15 @@ def reporting(lineage: Lineage, name: str, address: Any) -> Lineage:
     """For a command whose outcome is to come back in a command of this name. `address` is any JSON data."""
     ancestry = lineage.ancestry._replace(reports_to=[name, address])
     return Lineage(lineage.saga_id, ancestry, lineage.reply_to)
+
+
+def command_failed(
+    command: Envelope, status: Literal["rejected", "failed"], reason: str, code: str, now: datetime
+) -> list[NewMessage]:
+    """The CommandFailed that is to commit with this end of a command."""
+    outbox = Outbox(None, now, command)
+    outbox.add(CommandFailed(command.id, command.name, status, reason, code), {})
+    return outbox.unit.messages
 
 
 def with_notices(attempt: Attempt, unit: Unit) -> Unit:

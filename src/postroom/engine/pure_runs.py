@@ -16,7 +16,7 @@ from postroom.engine.batches import Member
 from postroom.engine.open_steps import OpenStep
 from postroom.engine.runner import Runner, concluded, must_wait_for_thread
 from postroom.engine.uncommitted import Uncommitted
-from postroom.model.ancestry import read_ancestry
+from postroom.model.ancestry import has_terms
 from postroom.storage.bounds import BATCH, SHORTEST_RUN
 from postroom.storage.rows import FINAL_STATES, Claim, Fenced, Finish, RunTerms, Unit, WorkerProfile
 from postroom.wiring.wiring import Wiring
@@ -168,7 +168,7 @@ class PureRun:
         uncommitted, next_turn = self._uncommitted, time.monotonic() + _TURN
         while self._waiting:
             member = self._waiting.popleft()
-            if uncommitted.has_terms and read_ancestry(member.stored.ancestry).has_terms:
+            if uncommitted.has_terms and has_terms(member.stored.ancestry):
                 await self._commit()
             result = await self._run_step(member)
             try:

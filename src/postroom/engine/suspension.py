@@ -2,11 +2,9 @@
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import explain
-from postroom.engine.notices import notices_of
-from postroom.engine.outbox import Outbox
+from postroom.engine.notices import command_failed, notices_of
 from postroom.model.envelope import Envelope
 from postroom.model.errors import Reject
-from postroom.model.messages import CommandFailed
 from postroom.storage.rows import Settlement
 
 # Returned by a step for a command. Its unit commits, and the delivery stays, with no key, until `settle`.
@@ -22,9 +20,7 @@ def settle(
     if rejection is not None:
         reason, code = explain(rejection)
         settlement = Settlement(command.id, "rejected", reason, code)
-        outbox = Outbox(None, attempt.now, command)
-        outbox.add(CommandFailed(command.id, command.name, "rejected", reason, code), {})
-        unit.messages += outbox.unit.messages
+        unit.messages += command_failed(command, "rejected", reason, code, attempt.now)
     unit.messages += notices_of(command, settlement, attempt.now)
     unit.settlements = [*unit.settlements, settlement]
 
