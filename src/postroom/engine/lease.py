@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from postroom.engine.attempt import HandlerStep
@@ -29,6 +29,7 @@ from postroom.storage.rows import (
     PlannedDelivery,
     PollState,
     StoredMessage,
+    Tick,
     WorkerProfile,
 )
 from postroom.wiring.handlers import Handler
@@ -118,9 +119,7 @@ class WorkerLease:
             each.limits or each.batch for each in runtime.wiring.handlers.values()
         )
         self._seen_appends: int | None = None
-        self._planned: _Plan | None = (
-            None  # for the next tick, if that was done before the last claims started
-        )
+        self._planned: _Plan | None = None  # for the next tick, if made before the last claims started
         self._located_at: float | None = None
         self._reconciled_at = time.monotonic()
 
@@ -227,24 +226,40 @@ class WorkerLease:
     async def _route_and_claim(self) -> float:
         appends, routes = self._planned or await self._plan()
         self._planned = None
-        free = self._free()
-        demand = self._slots.demand(
-            free, self._runs.terms(free, self._claims.values()), idle=not self._active()
-        )
-        held_bytes = self._held_bytes()
-        spare_bytes = self._most_bytes - sum(held_bytes.values())
-        demand = demand._replace(spare_bytes=spare_bytes, held_bytes=held_bytes, pure=self._run_sizes.terms())
+        demand = self._demand()
         tick = await queue.tick(self._database, self._poll, routes, demand)
+        self._seen_appends = None if tick.unrouted else appends
+        claims, pure_runs = gather_runs(tick.claims)
+        self._note(tick, claims, demand)
+        messages = await self._router.messages(tick.claims)
+        if self._is_bulk(claims, routes, demand):
+            self._planned = await self._plan()
+        self._start(claims, pure_runs, messages)
+        if tick.unrouted or self._planned:
+            return 0
+        longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
+        return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
+
+    def _demand(self) -> Demand:
+        free = self._free()
+        runs = self._runs.terms(free, self._claims.values())
+        held_bytes = self._held_bytes()
+        return self._slots.demand(free, runs, idle=not self._active())._replace(
+            spare_bytes=self._most_bytes - sum(held_bytes.values()),
+            held_bytes=held_bytes,
+            pure=self._run_sizes.terms(),
+        )
+
+    def _note(self, tick: Tick, claims: Sequence[Claim], demand: Demand) -> None:
+        """Take in what a tick says of the work that is left. `claims` has one for each of its tickets."""
         self._pacer.read_clock(tick.now)
         self._follow_ups.on_tick()
-        self._seen_appends = None if tick.unrouted else appends
         if tick.server_restarted:
             self._router.forget()
         was_busy = self.is_busy
         self._claimed, self._unclaimed, self._unrouted = bool(tick.claims), tick.unclaimed, tick.unrouted
         # With room to spare, what is left waits for a slot that a slow handler has.
-        claims, pure_runs = gather_runs(tick.claims)
-        has_room = len(claims) < free and sum(claim.size for claim in claims) < spare_bytes
+        has_room = len(claims) < demand.free and sum(claim.size for claim in claims) < demand.spare_bytes
         self._unaffected = demand.quick if has_room else ()
         self.claims_made += len(tick.claims)
         is_idle = not (self.is_busy or tick.claims)
@@ -252,9 +267,14 @@ class WorkerLease:
         self._found_nothing = is_idle and not self._has_more
         if is_idle and (was_busy or self._reports_settling):
             self._database.progress.fire()
-        messages = await self._router.messages(tick.claims)
-        if self._is_bulk(claims, routes, demand):
-            self._planned = await self._plan()
+
+    def _start(
+        self,
+        claims: Sequence[Claim],
+        pure_runs: Mapping[int, Sequence[Claim]],
+        messages: Mapping[int, StoredMessage],
+    ) -> None:
+        """Give each claim a task. `pure_runs` are by ticket, and `messages` by seq."""
         create_task = asyncio.get_running_loop().create_task
         for claim in in_turns(claims):
             stored = messages[claim.seq]
@@ -269,10 +289,6 @@ class WorkerLease:
             self.held[claim.ticket] = create_task(
                 self._deliver(claim, stored, handler, members), name=handler.name
             )
-        if tick.unrouted or self._planned:
-            return 0
-        longest = HORIZON if self._slots.queued else self._database.timings.poll_interval
-        return longest if tick.next_due is None else min(max(tick.next_due, 0.001), longest)
 
     def _is_bulk(self, claims: Sequence[Claim], routes: Sequence[PlannedDelivery], demand: Demand) -> bool:
         """Whether these claims are a part of a large backlog, and the next tick could claim as many.
@@ -284,10 +300,8 @@ class WorkerLease:
             return False
         if not (claims and (self._unclaimed or self._unrouted)) or self._poll.stalled:
             return False
-        first = claims[0]
-        if sum(len(claim.run) if claim.run else 1 for claim in claims) < _BULK or (
-            routes and routes[-1].ahead
-        ):
+        first, count = claims[0], sum(len(claim.run) if claim.run else 1 for claim in claims)
+        if count < _BULK or (routes and routes[-1].ahead):
             return False
         if not are_alike(claims) or any(claim.limits for claim in claims):
             return False
@@ -331,6 +345,11 @@ class WorkerLease:
         members: Sequence[Member],
         refused: Submitted | None = None,
     ) -> None:
+        """The task of one claim: a batch handler's run, a run of pure `members`, or one delivery.
+
+        A delivery's task may end before its commit. `_on_answer` then ends the claim or, if the commit was
+        `refused`, comes back here.
+        """
         ending: Submitted | bool = bool(handler.batch or members)  # a run always leaves work for a tick
         try:
             if handler.batch:
