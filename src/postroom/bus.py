@@ -39,10 +39,7 @@ R = TypeVar("R")
 _SENDABLE = (Command, Event)
 
 
-__all__ = ["Bus"]
-
-
-async def send_all(
+async def _send_all(
     runtime: Runtime,
     messages: Iterable[Message],
     ids: Iterable[str] | None,
@@ -175,7 +172,7 @@ class Bus:
         `timer`, apply to every one. It returns a receipt for each, and raises as `send` does. All are in
         memory at once, up to 200 MiB.
         """
-        return await send_all(self._runtime, messages, ids, using, options)
+        return await _send_all(self._runtime, messages, ids, using, options)
 
     async def receive(
         self, body: bytes, headers: Mapping[str, str], *, actor: str | None = None

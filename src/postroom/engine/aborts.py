@@ -34,7 +34,7 @@ class _Start:
 
 
 class Aborts:
-    """Those of one lease. It runs no statement until the heartbeat finds a cancellation that is due."""
+    """Watches one lease's attempts. It runs no statement until the heartbeat finds a cancellation due."""
 
     def __init__(self, database: Database, worker: str) -> None:
         self._database = database

@@ -167,7 +167,21 @@ class Attempt:
         """The first attempt at a message that is to commit with this one, in its slot and on its ticket."""
         own = self.claim
         claim = Claim(
-            0, own.ticket, 0, "", 0, 0, True, False, False, own.handler, 0, own.priority, 0, None, None
+            delivery=0,
+            ticket=own.ticket,
+            seq=0,
+            subscriber="",
+            attempts=0,
+            crashes=0,
+            routed=True,
+            keyed=False,
+            overdue=False,
+            handler=own.handler,
+            lane=0,
+            priority=own.priority,
+            fair=0,
+            limits=None,
+            starts_at=None,
         )
         return Attempt(self.runtime, handler, claim, stored, self.worker, self.slots, self._reserve)
 

@@ -113,9 +113,8 @@ async def deferral(attempt: Attempt, request: RetryLater, deliveries: Sequence[i
         if request.give_up is not None:
             earlier = await _through_outages(attempt, partial(read_deferrals, database, deliveries))
             for id in deliveries:
-                if (
-                    left := request.give_up - (earlier[id].age if id in earlier else 0)
-                ) < request.delay or left <= 0:
+                left = request.give_up - (earlier[id].age if id in earlier else 0)
+                if left < request.delay or left <= 0:
                     time_left[id] = max(left, 0)
         if len(deliveries) == 1 and 0 in time_left.values():
             raise _given_up(str(request)) from request
@@ -126,10 +125,10 @@ async def deferral(attempt: Attempt, request: RetryLater, deliveries: Sequence[i
 
 async def require_time_left(attempt: Attempt) -> None:
     """Fail an overdue delivery if what has run out is its time to be deferred."""
-    for failure in (
-        await attempt.read(given_up(attempt.runtime.database, [attempt.claim.delivery]))
-    ).values():
-        raise failure
+    delivery = attempt.claim.delivery
+    failures = await attempt.read(given_up(attempt.runtime.database, [delivery]))
+    if delivery in failures:
+        raise failures[delivery]
 
 
 async def given_up(database: Database, overdue: Sequence[int]) -> dict[int, PermanentFailure]:

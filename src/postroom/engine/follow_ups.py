@@ -61,7 +61,7 @@ RunAttempt = Callable[[Attempt], Coroutine[Any, Any, Unit | None]]
 
 
 class FollowUps:
-    """Those of one lease."""
+    """What the chains of one lease share: which handlers are worth trying, and the keys left to ticks."""
 
     def __init__(
         self,
@@ -185,12 +185,12 @@ class FollowUps:
 class ChainRun:
     """Runs one head's follow-ups, in the order that the log will give their messages."""
 
-    def __init__(self, lease: FollowUps, head: Attempt, observations: ExitStack) -> None:
-        self._lease = lease
+    def __init__(self, owner: FollowUps, head: Attempt, observations: ExitStack) -> None:
+        self._owner = owner
         self._head = head
         self._observations = observations
-        self._uncommitted = Uncommitted(lease.runtime)
-        self._deadline = asyncio.timeout(lease.runtime.database.timings.follow_up_timeout)
+        self._uncommitted = Uncommitted(owner.runtime)
+        self._deadline = asyncio.timeout(owner.runtime.database.timings.follow_up_timeout)
         self._messages: deque[tuple[NewMessage, bool]] = deque()  # each with whether it may run at once
         self._follow_ups: list[FollowUp] = []
         self._endings: list[tuple[Observation, Finish]] = []
@@ -200,17 +200,17 @@ class ChainRun:
 
     async def run(self, unit: Unit, run: RunAttempt) -> Unit | None:
         """The head's unit with those of its follow-ups, or None if none has succeeded."""
-        timings = self._lease.runtime.database.timings
+        timings = self._owner.runtime.database.timings
         self._add(unit)
         window_ends = time.monotonic() + timings.follow_up_window
         async with self._deadline:
-            paused = await self._lease.paused()
+            paused = await self._owner.paused()
             for stored, route, is_prompt in self._routes():
                 is_open = time.monotonic() < window_ends and not self._deadline.expired()
                 if not (
                     is_prompt
                     and is_open
-                    and stored.name in self._lease.names
+                    and stored.name in self._owner.names
                     and self._may_run(route, paused)
                     and await self._try(stored, route, run)
                 ):
@@ -219,7 +219,7 @@ class ChainRun:
         if not self._follow_ups:
             return None
         merged = self._uncommitted.take()
-        merged.chain = Chain(self._follow_ups, self._lease.poll, self._left_keys, self._left_messages)
+        merged.chain = Chain(self._follow_ups, self._owner.poll, self._left_keys, self._left_messages)
         return merged
 
     def committed(self) -> None:
@@ -230,16 +230,16 @@ class ChainRun:
         """The head's `unit` is to commit alone."""
         self._remember(each.id for each in unit.messages)
         for follow_up in self._follow_ups:
-            self._lease.count(follow_up.handler, _WASTED - _SUCCEEDED)
+            self._owner.count(follow_up.handler, _WASTED - _SUCCEEDED)
 
     def _remember(self, ids: Iterable[str]) -> None:
         for id in ids:
             if routes := self._routes_by_id.get(id):
-                self._lease.remember(id, routes)
+                self._owner.remember(id, routes)
 
     def _add(self, unit: Unit) -> None:
         self._uncommitted.add(unit)
-        routes = self._lease.runtime.wiring.routes
+        routes = self._owner.runtime.wiring.routes
         with_terms = {each.id for each in unit.terms} if unit.terms else ()
         # One whose sender chose its id may turn out to be a duplicate, and one with terms may never start.
         for each in unit.messages:
@@ -250,7 +250,7 @@ class ChainRun:
         while self._messages:
             message, is_prompt = self._messages.popleft()
             stored = message.as_stored(0)
-            routes = self._lease.routes_of(stored)
+            routes = self._owner.routes_of(stored)
             if is_prompt:
                 self._routes_by_id[stored.id] = routes
             for route in routes:
@@ -263,9 +263,9 @@ class ChainRun:
             return False
         # Behind a backlog its commit would wait for the routing, and hold up the head.
         left = self._left_keys
-        if route.keys and (left is None or not left.isdisjoint(route.keys) or self._lease.poll.in_backlog):
+        if route.keys and (left is None or not left.isdisjoint(route.keys) or self._owner.poll.in_backlog):
             return False
-        return self._lease.is_worth_trying(route.handler)
+        return self._owner.is_worth_trying(route.handler)
 
     def _leave(self, stored: StoredMessage, route: PlannedDelivery) -> None:
         """A tick is to route it, so no later follow-up may have one of its keys."""
@@ -279,20 +279,20 @@ class ChainRun:
     async def _try(self, stored: StoredMessage, route: PlannedDelivery, run: RunAttempt) -> bool:
         """Run a follow-up, and add it to the chain if it succeeds."""
         assert route.handler and route.keys is not None
-        runtime = self._lease.runtime
+        runtime = self._owner.runtime
         attempt = self._head.follow_up(runtime.wiring.handlers[route.handler], stored)
         attempt.uncommitted = self._uncommitted
-        step = OpenStep(attempt, self._lease.context.copy())
+        step = OpenStep(attempt, self._owner.context.copy())
         if is_observed := step.observation.is_active:  # or else the attempt need not outlive its step
             self._observations.callback(step.close)
         unit = await step.run(run(attempt))
         finish = unit.finish if unit else None
         if not (unit and finish and finish.state == "done" and self._accepts(unit)):
-            self._lease.count(route.handler, _WASTED)
+            self._owner.count(route.handler, _WASTED)
             return False
         unit.finish = None  # it has no delivery to end
         self._add(unit)
-        self._lease.count(route.handler, _SUCCEEDED)
+        self._owner.count(route.handler, _SUCCEEDED)
         target = stored.id, stored.name, route.subscriber, route.handler, route.keys
         self._follow_ups.append(FollowUp(*target, finish.result, finish.wake, self._head.claim.delivery))
         if is_observed:

@@ -224,9 +224,7 @@ class Run:
                 self._free_slot()
                 await runner.wait_for_thread(attempt)
             unit = await runner.finish(attempt, outcome, observation, stale_reads)
-        if not isinstance(outcome, Unit) and is_setback(
-            attempt, outcome
-        ):  # the other parts would meet it too
+        if not isinstance(outcome, Unit) and is_setback(attempt, outcome):  # the rest would meet it too
             await self._give_back({claim.delivery for each in self._parts for claim, _ in each})
         return unit
 

@@ -36,14 +36,12 @@ class TransactionPool:
         self.lease = lease
         self.timed_out: set[int] = set()  # the deliveries that have lost a transaction by idling
         self.quick: set[str] = set()  # the handlers whose last call was quick
-        self.spoilers: set[str] = set()  # the handlers that have taken others' work down with their own
+        self.unshared: set[str] = set()  # the handlers that have failed in a shared transaction that was lost
         self._waiters = Turns()
         self._deadlines: set[asyncio.Timeout] = set()  # of the waiters
         self._long_wait = self._long_wait_until = 0.0  # what waiters get for now, in place of _HANDLE_WAIT
         self._is_stopping = False
-        self._dealer: asyncio.Task[None] | None = (
-            None  # gives free handles to the waiters, while there are any
-        )
+        self._granting: asyncio.Task[None] | None = None  # gives free handles to waiters, while any wait
 
     @property
     def has_waiters(self) -> bool:
@@ -51,7 +49,7 @@ class TransactionPool:
 
     def may_share(self, handler: str) -> bool:
         """Whether a handler may run in a transaction that holds the uncommitted work of others."""
-        return handler in self.quick and handler not in self.spoilers
+        return handler in self.quick and handler not in self.unshared
 
     async def reserve(self, attempt: Attempt, kind: HandleKind) -> "HandlerTransaction":
         """Wait for a free handle. The attempt gives up its slot meanwhile, so that it blocks no other."""
@@ -101,20 +99,20 @@ class TransactionPool:
     async def _wait_for_turn(self, claim: Claim, free: asyncio.Semaphore) -> None:
         """Acquire `free` in the order in which slots are given."""
         granted = self._waiters.add(-claim.priority, claim)
-        if self._dealer is None or self._dealer.done():
-            self._dealer = asyncio.create_task(self._deal(free), context=contextvars.Context())
+        if self._granting is None or self._granting.done():
+            self._granting = asyncio.create_task(self._grant(free), context=contextvars.Context())
         try:
             await granted
         except asyncio.CancelledError:
             if not granted.cancelled():
                 free.release()
             self._waiters.discard(-claim.priority, claim, granted)
-            if self._dealer and not self._waiters:
-                self._dealer.cancel()
-                self._dealer = None
+            if self._granting and not self._waiters:
+                self._granting.cancel()
+                self._granting = None
             raise
 
-    async def _deal(self, free: asyncio.Semaphore) -> None:
+    async def _grant(self, free: asyncio.Semaphore) -> None:
         while self._waiters:
             await free.acquire()
             if self._waiters.grant() is None:
@@ -141,7 +139,7 @@ class HandlerTransaction:
 
     async def around(self, behaviors: Callable[[], Awaitable[Any]]) -> Any:
         try:
-            with self._attempt.runtime.database.lending():
+            with self._attempt.runtime.database.handle_in_use():
                 result = await behaviors()
         except Exception as error:
             if self._fault and self._fault is not error:
@@ -170,7 +168,7 @@ class HandlerTransaction:
             shared = self._transaction.shared if self._transaction else None
             await self._undo(error)
             if shared and isinstance(error, Exception) and not await shared.is_durable():
-                self._fault = self._spoiled()
+                self._fault = self._rerun_unshared()
                 raise self._fault from error
             if self._attempt.is_outage(error) or isinstance(error, Misuse):
                 self._fault = self._classify(error)
@@ -211,7 +209,7 @@ class HandlerTransaction:
         finally:
             self._handles.slots.release()
         if shared and not await shared.is_durable():
-            self._attempt.read_error = self._spoiled()
+            self._attempt.read_error = self._rerun_unshared()
 
     async def _commit_or_hand_on(self, transaction: Transaction, unit: Unit) -> SharedCommit | None:
         """Returns the commit to wait for, if the transaction stays open for a handler that waits."""
@@ -224,13 +222,13 @@ class HandlerTransaction:
             await self._handles.commit(transaction)
         except StorageError as error:
             if shared and not await shared.is_durable():
-                raise self._spoiled() from error
+                raise self._rerun_unshared() from error
             raise
         return None
 
-    def _spoiled(self) -> Postpone:
-        """It may have failed over rows that were never committed. So it runs again, behind no other."""
-        self._pool.spoilers.add(self._attempt.handler.name)
+    def _rerun_unshared(self) -> Postpone:
+        """Run it again, and first in its transaction: rows that never committed may have made it fail."""
+        self._pool.unshared.add(self._attempt.handler.name)
         return Postpone(_SHARED_LOSS, 0)
 
     async def _call(self, function: Callable[[Any, InThread], Awaitable[Any]], ends_in_thread: bool) -> Any:

@@ -27,9 +27,7 @@ class Ancestry(NamedTuple):
     priority: int | None = None  # given for this very message, in place of its handlers'
     has_terms: bool = False  # it was sent with timer= or expires=, so a worker must ask before it starts
     notice: list[str] | None = None  # the name and payload of a command to send when a delivery of it ends
-    reports_to: list[Any] | None = (
-        None  # the name of the command that is to carry its outcome, and an address
-    )
+    reports_to: list[Any] | None = None  # the name of the command to carry its outcome, and an address
 
     @property
     def addressee(self) -> str | None:

@@ -123,7 +123,7 @@ class Database(ABC):
             self.work.fire()
         self.progress.fire()
 
-    def lending(self) -> AbstractContextManager[None]:
+    def handle_in_use(self) -> AbstractContextManager[None]:
         """Goes around user code that has a database handle."""
         return nullcontext()
 

@@ -104,7 +104,7 @@ class Transaction:
         any other error of the user's as it was.
         """
         try:
-            with self._database.lending():
+            with self._database.handle_in_use():
                 result = await work()
                 if not self.adapter.fault(None):
                     await self.adapter.flush()

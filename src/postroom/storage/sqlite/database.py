@@ -128,7 +128,7 @@ class SqliteDatabase(Database):
         return os.path.realpath(self.path)
 
     @contextmanager
-    def lending(self) -> Iterator[None]:
+    def handle_in_use(self) -> Iterator[None]:
         if self._temporary and self._writer:
             # The user's code may now keep a connection to it. The thread watches for that one's commits.
             self._temporary.is_reusable = False
@@ -249,9 +249,7 @@ class SqliteDatabase(Database):
         return self._read_waiting(query, {})
 
     async def scan(self, query: Query, /, **parameters: Any) -> list[Row]:
-        if (
-            self._temporary and self.clock
-        ):  # a test's file is small, and a connection costs more than the scan
+        if self._temporary and self.clock:  # a test's file is small, so a connection costs more than a scan
             return await self.fetch(query, **parameters)
         bound = bind({"now": self.now(), **parameters})
         self._require_open()

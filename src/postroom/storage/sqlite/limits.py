@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
+from postroom.model.durations import MICROSECONDS
 from postroom.storage.bounds import BATCH, OFFER, VISITS
 from postroom.storage.queries import load_queries
 from postroom.storage.sqlite.connections import Steps, gather, step
@@ -55,7 +56,7 @@ class Limits:
             self.next_due = 0
         elif self.any_stored or self.bounds:
             [(due_at,)] = yield from step(SQL["next_due"], now=self.now)
-            self.next_due = due_at and (due_at - self.now) / 1_000_000
+            self.next_due = due_at and (due_at - self.now) / MICROSECONDS
 
     def open_lanes(self) -> Steps[None]:
         """Opens as many of the lanes that wait for each limit as it has room for."""

@@ -43,9 +43,8 @@ def _restart_wal(
     writer.rollback()
     _execute_when_free(writer, "BEGIN IMMEDIATE", timeout)
     [(version,)] = writer.execute("PRAGMA user_version").fetchall()
-    writer.execute(
-        f"PRAGMA user_version = {version}"
-    )  # the first write after a whole checkpoint cuts it back
+    # Write something, since the first write after a whole checkpoint cuts the WAL back.
+    writer.execute(f"PRAGMA user_version = {version}")
     writer.execute("COMMIT")
     return os.stat(f"{os.path.realpath(path)}-wal").st_size
 

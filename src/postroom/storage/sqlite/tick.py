@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from postroom.model.durations import MICROSECONDS
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import (
     Demand,
@@ -67,12 +68,14 @@ def tick(
         any_open |= yield from note_arrivals((e.lane for e in routes if e.handler), queues.advanced)
         # Batches that only wait to fill need no look until one is due.
         may_open = (before.filling_until or 0) <= microseconds(now)
-    marks = state.watermarks
-    limits = Limits(microseconds(now), demand.lookahead, marks.get("bounds"), any_stored=before.any_limit)
+    watermarks = state.watermarks
+    limits = Limits(
+        microseconds(now), demand.lookahead, watermarks.get("bounds"), any_stored=before.any_limit
+    )
     if before.filling_until:
-        limits.next_due = (before.filling_until - limits.now) / 1_000_000
-    claims = Claims(state.worker, demand, marks.get("turns", {}), queues, limits)
-    yield from claims.make(marks.get("passed", 0), any_open=any_open, may_open=may_open)
+        limits.next_due = (before.filling_until - limits.now) / MICROSECONDS
+    claims = Claims(state.worker, demand, watermarks.get("turns", {}), queues, limits)
+    yield from claims.make(watermarks.get("passed", 0), any_open=any_open, may_open=may_open)
     if (queues.place, queues.ticket) != (before.place, before.ticket):
         yield from queues.save()
 
@@ -82,7 +85,7 @@ def tick(
     wrote = bool(
         before.any_released or fired or claims.chosen or limits.has_opened or frontier > state.frontier
     )
-    marks = {
+    watermarks = {
         "passed": queues.ticket,
         "turns": claims.turns,
         "bounds": limits.bounds,
@@ -91,4 +94,4 @@ def tick(
     tick = Tick(
         claims.chosen, unrouted or timers_due, claims.more, min(waits, default=None), microseconds(now)
     )
-    return TickResult(tick, frontier, marks, wrote)
+    return TickResult(tick, frontier, watermarks, wrote)
