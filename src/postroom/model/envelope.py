@@ -161,7 +161,7 @@ def check_options(options: Mapping[str, Any]) -> None:
         if name in ("id", "actor", "saga_id", "timer"):
             check_text(name, value)
         elif name == "at" or (name == "expires" and isinstance(value, datetime)):
-            _check_time(name, value)
+            check_time(name, value)
         elif name in ("delay", "timer_cap", "expires"):
             _check_duration(name, value)
         elif name == "headers":
@@ -208,7 +208,8 @@ def _check_duration(option: str, duration: Duration) -> None:
         raise InvalidMessage(f"{option} must end before the year 9999 does, and {length:g} seconds do not.")
 
 
-def _check_time(option: str, at: object) -> None:
+def check_time(option: str, at: object) -> None:
+    """Raise InvalidMessage, naming `option`, unless `at` is a time with a zone that every store keeps."""
     if not isinstance(at, datetime):
         raise InvalidMessage(f"{option} must be a datetime, not {type(at).__name__}.")
     if at.utcoffset() is None:

@@ -12,7 +12,7 @@ from postroom.engine.outbox import not_a_message, refuse_terms
 from postroom.items.hold import Hold
 from postroom.model.codec import codec_for
 from postroom.model.durations import Duration, seconds, whole_microseconds
-from postroom.model.envelope import Envelope, SendOptions, check_options
+from postroom.model.envelope import Envelope, SendOptions, check_options, check_time
 from postroom.model.errors import ConfigurationError, InvalidMessage
 from postroom.model.messages import Command, Event, stored_name
 from postroom.storage.rows import from_microseconds, microseconds
@@ -192,10 +192,7 @@ class Flow:
     def _due(self, when: Any, option: str) -> tuple[int, dict[str, Any]]:
         """When a timer is due, and how that is recorded."""
         if isinstance(when, datetime):
-            try:
-                check_options({"at": when})
-            except InvalidMessage as error:
-                raise InvalidMessage(option + str(error).removeprefix("at")) from None
+            check_time(option, when)
             due = microseconds(when)
             return due, {"until": from_microseconds(due).isoformat()}
         if isinstance(when, timedelta):  # `deadline - flow.now` is negative after an outage
