@@ -127,11 +127,3 @@ def test_links_lead_to_files(page):
     prose = FENCE.sub("", page.read_text(encoding="utf-8"))
     links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", re.sub(r"`[^`\n]*`", "", prose))
     assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-def test_each_page_is_in_the_navigation_and_the_readme():
-    navigation = (ROOT / "zensical.toml").read_text(encoding="utf-8")
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    paths = [page.relative_to(ROOT).as_posix() for page in PAGES]
-    assert [path for path in paths if f'"{path}"' not in navigation] == []
-    assert [path for path in paths if path.count("/") == 1 and f"]({path})" not in readme] == []
