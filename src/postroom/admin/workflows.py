@@ -52,7 +52,8 @@ async def count_open_runs(database: Database, unfinished: Iterable[Row]) -> dict
 
 async def count_diverged(database: Database, workflows: Iterable[str]) -> int:
     """The runs of these workflows that are stuck because the code differs from their history."""
-    [(count,)] = await database.scan(SQL["diverged"], collections=list(map(store.collection, workflows)))
+    collections = list(map(store.collection, workflows))
+    [(count,)] = await database.scan(SQL["diverged"], collections=collections, head='%,"has_diverged":true,%')
     return int(count)
 
 

@@ -8,5 +8,4 @@ WHERE d.id IN :ids AND d.state = 'dead' AND CASE WHEN d.subscriber = '' THEN d.n
 -- name: diverged
 -- The head is matched as text, since PostgreSQL's JSON operators refuse a document with a NUL anywhere in it.
 SELECT count(*) FROM postroom.process_states
-WHERE collection IN :collections AND status = 'stuck' AND status <> ''
-    AND CAST(data AS text) LIKE '%,"has_diverged":true,%';
+WHERE collection IN :collections AND status = 'stuck' AND status <> '' AND CAST(data AS text) LIKE :head;
