@@ -12,6 +12,12 @@ def test_tasks(url, project_on):
     assert project.start(*PYTEST, TASK_PROJECT).wait() == 0
 
 
+def test_a_test_case_may_enqueue_and_its_database_is_still_dropped(url, project_on):
+    project = project_on(url)
+    project.path = TASK_PROJECT
+    assert "Found 2 test(s)" in project.manage("test", "--noinput", "mail.tests")
+
+
 def test_a_project_without_the_task_api_survives_celerys_search_for_tasks(sqlite_url, project_on):
     source = """
 import sys, django

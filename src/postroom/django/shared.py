@@ -41,7 +41,7 @@ Inside `atomic()`, each method that takes `using` joins that transaction by itse
 
 
 def disconnect() -> None:
-    """Close the connections of `bus`, as is needed before its database is dropped.
+    """Close the connections of `bus`, as is needed before you drop its database.
 
     Its next use connects again. Django's own connections are left as they are.
     """
