@@ -150,6 +150,17 @@ def test_values_come_back_as_json_data(harness):
     assert {each.status for each in results} == {"FAILED"}
 
 
+if connection.vendor == "sqlite":
+
+    def test_a_tasks_connection_has_options_that_yield_to_the_settings(transactional_db, monkeypatch):
+        given = {"timeout": 7, "init_command": "PRAGMA cache_size = 123"}
+        monkeypatch.setitem(connection.settings_dict, "OPTIONS", dict(given))
+        with testing.harness():
+            result = tasks.read_pragmas.enqueue("wal_autocheckpoint", "busy_timeout", "cache_size")
+            assert fresh(result).return_value == [0, 7000, 123]
+        assert connection.settings_dict["OPTIONS"] == given
+
+
 def test_an_exception_fails_the_task_until_an_operator_retries_it(harness, heard):
     with transaction.atomic():  # or the harness would run it before enqueue returns
         result = tasks.bounce.enqueue(1)

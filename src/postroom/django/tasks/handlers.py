@@ -37,6 +37,9 @@ _UNDECLARED_DELAY, _UNDECLARED_GIVE_UP = 10, 3600
 # Tasks run side by side, so each must wait its turn to write. With Django's defaults, a transaction that
 # reads first fails at once if another has written meanwhile, and any other fails after 5 seconds.
 _SQLITE_OPTIONS = {"transaction_mode": "IMMEDIATE", "timeout": 600}
+# The worker checkpoints, under the write lock. In many releases of SQLite, a checkpoint without that lock can
+# race a write and corrupt the file.
+_NO_CHECKPOINTS = "PRAGMA wal_autocheckpoint = 0;"
 
 
 class TaskStep(FunctionStep):
@@ -102,7 +105,7 @@ def _ended(stored: StoredTask, finish: Finish, attempt: Attempt) -> StoredTask:
 
 
 def _send_finished(backend: type, stored: StoredTask, error: BaseException | None) -> None:
-    _wait_for_sqlite_locks()
+    _set_up_sqlite()
     send = partial(signals.task_finished.send_robust, backend, task_result=stored.result())
     if error is None:
         send()
@@ -118,19 +121,21 @@ def run_task(command: RunTask, ctx: Context) -> Any:
     step = ctx._attempt.step
     assert isinstance(step, TaskStep) and step.stored
     result = step.stored.result()
-    _wait_for_sqlite_locks()
+    _set_up_sqlite()
     signals.task_started.send_robust(step.backend, task_result=result)
     context = [TaskContext(task_result=result)] if result.task.takes_context else []
     return as_json_data(result.task.call(*context, *command.args, **command.kwargs))
 
 
-def _wait_for_sqlite_locks() -> None:
-    """Give this thread's connection those of `_SQLITE_OPTIONS` that the settings leave open."""
+def _set_up_sqlite() -> None:
+    """Give this thread's connection the options for tasks. Whatever the settings say overrides them."""
     connection = connections[database_alias()]
     given = connection.settings_dict["OPTIONS"]
-    if connection.vendor == "sqlite" and _SQLITE_OPTIONS.keys() - given.keys():
+    if connection.vendor == "sqlite" and not getattr(connection, "_is_set_up_for_tasks", False):
+        options = _SQLITE_OPTIONS | given | {"init_command": _NO_CHECKPOINTS + given.get("init_command", "")}
         connection.close()
-        connection.settings_dict = {**connection.settings_dict, "OPTIONS": _SQLITE_OPTIONS | given}
+        connection._is_set_up_for_tasks = True
+        connection.settings_dict = {**connection.settings_dict, "OPTIONS": options}  # threads share the dict
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@ import os
 import signal
 from pathlib import Path
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from mail.api import task
 from mail.models import Letter
@@ -34,6 +34,12 @@ async def write_async(text):
 def read_then_write():
     with transaction.atomic():
         Letter.objects.create(text=str(Letter.objects.count()))
+
+
+@task
+def read_pragmas(*names):
+    with connection.cursor() as cursor:
+        return [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in names]
 
 
 @task(takes_context=True)
