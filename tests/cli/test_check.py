@@ -421,7 +421,7 @@ def test_no_postgresql_database_is_set_up_or_migrated(check, postgres_url):
 def test_a_large_backlog_is_read_in_pages_with_progress(check, sqlite_url, monkeypatch):
     old, new = release(), release(int)
     run(old, sqlite_url, lambda bus: bus.send_all(old.Order(f"{n}{'x' * 100_000}") for n in range(150)))
-    monkeypatch.setattr(command, "_LINE_INTERVAL", 0)
+    monkeypatch.setattr(command, "LINE_INTERVAL", 0)
     monkeypatch.setattr(pages, "BYTES", 200_000)
     tracemalloc.start()
     try:

@@ -38,7 +38,7 @@ def check_retention(retention: Duration) -> float:
 
 
 class Retention:
-    """Most passes read only the messages that have come of age since the last. A full one finds the rest.
+    """Most passes read only the messages that have newly passed the cut-off. A full one finds the rest.
 
     Every worker of the default queue runs it. What one has removed the others do not read, so none is
     elected.

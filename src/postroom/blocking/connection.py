@@ -130,16 +130,15 @@ class SyncConnection:
         self._closed = False
         self._blocks = 0
         self._is_temporary = self._is_sqlite = False
-        self._is_locked_for_fork = False  # for a fork
+        self._is_locked_for_fork = False
         self._resumes = False
         process_hooks.add(self)
 
     def caller(self, *, using: Handle = None, in_transaction: bool = False) -> tuple[BlockedThread, Bus]:
         """Connects if need be. The caller counts as a user of its connection until it is released."""
         bus_thread = self._bus_thread
-        if (
-            bus_thread and current_bus_thread.get() is bus_thread
-        ):  # a handler goes on while its worker is stopping
+        if bus_thread and current_bus_thread.get() is bus_thread:
+            # Skip the lock, which `close` holds: a handler goes on while its worker is stopping.
             bus_thread.require_other_thread()
             caller = BlockedThread(bus_thread)
         else:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from postroom.admin.lanes import count_waiters, describe_waiters
+from postroom.admin.records import counted
 from postroom.engine.runtime import Runtime
 from postroom.model.errors import Failed
 from postroom.storage.progress import read_failed
@@ -71,8 +72,7 @@ class Failures:
         """The dead letters and stopped read models that were not there at the last call."""
         found: dict[Hashable, str] = {}
         for row in await read_failed(self._database, "dead"):
-            # The key includes the ticket, so that a dead letter which is retried and dies again counts as
-            # new.
+            # The key includes the ticket, so a dead letter that is retried and dies again counts as new.
             found[row.id, row.ticket] = _describe(row, "is a dead letter")
         for generation, kind, name, error in await self._database.fetch(SQL["stopped"]):
             headline = f"The {kind} {name} has stopped {error}"
@@ -95,7 +95,7 @@ class Failures:
 
 
 def _describe(row: FailedDelivery, state: str) -> str:
-    count = f"{row.attempts:,} attempt{'' if row.attempts == 1 else 's'}"
+    count = counted(row.attempts, "attempt")
     headline = f"{row.name} {row.message_id!r} {state} in {row.handler} after {count}: {row.error}"
     return _with_traceback(headline, row.traceback)
 

@@ -9,13 +9,13 @@ from rich.console import Console
 
 from postroom.admin.check import check_app
 from postroom.admin.check.report import CheckReport, Finding, OnProgress
+from postroom.admin.records import counted
 from postroom.cli.output import note, print_json, say, without_passwords
+from postroom.cli.progress import LINE_INTERVAL
 from postroom.cli.target import Target, json_option, target_options
 from postroom.model.errors import NotFound
 from postroom.storage.loops import run_on_new_loop
 from postroom.storage.opening import open_to_read
-
-_LINE_INTERVAL = 5.0  # seconds between two lines of progress outside a terminal
 
 
 @click.command()
@@ -42,7 +42,7 @@ def check(target: Target, as_json: bool) -> None:
         for finding in findings:
             _print(finding)
         read = ", ".join(f"{what}: {count:,}" for what, count in report.checked.items() if count)
-        verdict = f"Found {len(findings):,} problem{'s' * (len(findings) > 1)}" if findings else "No problems"
+        verdict = f"Found {counted(len(findings), 'problem')}" if findings else "No problems"
         say(
             f"{verdict}. Checked {read}."
             if read
@@ -71,12 +71,12 @@ def _progress() -> Iterator[OnProgress]:
         with console.status("Checking") as status:
             yield lambda what, count: status.update(f"Checking {what}: {count:,}")
         return
-    next_line = time.monotonic() + _LINE_INTERVAL
+    next_line = time.monotonic() + LINE_INTERVAL
 
     def show(what: str, count: int) -> None:
         nonlocal next_line
         if time.monotonic() >= next_line:
             note(f"Checking {what}: {count:,}")
-            next_line = time.monotonic() + _LINE_INTERVAL
+            next_line = time.monotonic() + LINE_INTERVAL
 
     yield show

@@ -4,6 +4,7 @@ import time
 
 import click
 
+from postroom.admin.records import counted
 from postroom.cli.output import length, note, print_json, say
 from postroom.cli.progress import progress_bar
 from postroom.cli.target import Target, json_option, target_options
@@ -27,8 +28,8 @@ def copy(target: Target, to: str, as_json: bool) -> None:
         print_json({"from": source, "to": destination, "messages": messages, **copied._asdict()})
     else:
         took = length(time.monotonic() - started)
-        counted = "1 message" if messages == 1 else f"{messages:,} messages"
-        say(f"Copied {counted} from {source} to {destination}, and verified the copy, in {took}.")
+        amount = counted(messages, "message")
+        say(f"Copied {amount} from {source} to {destination}, and verified the copy, in {took}.")
     tell = note if as_json else say
     if copied.user_tables:
         tell(f"Your own tables were not copied, and are yours to move: {_listed(copied.user_tables)}.")
