@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.releases import extract_release
 
+pytest.register_assert_rewrite("tests.formats.shop_checks")
+
 
 @pytest.fixture(scope="session")
 def _release_1(tmp_path_factory):

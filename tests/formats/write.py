@@ -27,6 +27,10 @@ _NOT_PORTABLE = re.compile(
     r"^(-- Dumped (from|by) |\\(un)?restrict |SET transaction_timeout ).*\n", re.MULTILINE
 )
 _HEADINGS = re.compile(r"\n*^--\n-- .*\n(--\n)\n*", re.MULTILINE)
+_VERSIONED_FUNCTIONS = """
+    SELECT oid::regprocedure::text FROM pg_proc
+    WHERE pronamespace = 'postroom'::regnamespace AND proname ~ '_[0-9a-f]{10}$'
+"""
 _FOLDERS = re.compile(r'(?<=File ")[^"]*[/\\]')
 
 
@@ -42,6 +46,9 @@ def write_dump(work, target):
     binaries = find_binaries() or sys.exit("PostgreSQL's initdb and pg_dump are not installed.")
     with Cluster(binaries) as cluster, temporary_database(cluster.url) as url:
         fill(work, url)
+        if FORMAT > 1:  # since then, stored functions belong to a release, and each installs its own
+            for (function,) in sql(url, _VERSIONED_FUNCTIONS):
+                sql(url, f"DROP FUNCTION {function}")
         # With INSERT in place of COPY, a driver can restore it without psql.
         command = [binaries / "pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=1000", url]
         dump = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.decode()

@@ -1,4 +1,4 @@
-"""The app that wrote the fixtures beside it. It uses only the public API, and is frozen with them."""
+"""The app in the fixtures of every format. It uses only the public API, and is frozen with them."""
 
 import json
 import os
