@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from postroom.engine.attempt import Attempt, HandlerStep
-from postroom.engine.errors import DEPLOY_DELAY, Early, Park, PermanentFailure, Postpone, Skip, SkipCause
+from postroom.engine.early import before_start
+from postroom.engine.errors import DEPLOY_DELAY, PermanentFailure, Postpone, Skip, SkipCause
 from postroom.engine.outbox import not_a_message
 from postroom.model.ancestry import Ancestry, Lineage, Reply
 from postroom.model.codec import codec_for
@@ -191,18 +192,10 @@ class SagaHandler:
             raise with_advice(PermanentFailure(reason, releases_keys=True))
         if document or target.run:  # a run proves that it started, though pruning may have left no row
             raise _refusal(attempt, message, f"{label} has finished.", "saga_finished")
-        if is_event and step.wait is None:
-            raise Early(
-                f"{label} has not started.",
-                f"{type(message).__name__} came before its instance of {self._name} had started. Retry "
-                f"this to deliver it now. Give {self._label(step)} a wait= to hold such events until the "
-                "start, as in wait=3600, or wait=0 to skip them.",
-            )
-        if not step.wait:
+        if not (is_event or step.wait):
             raise _refusal(attempt, message, f"{label} has not started.", "not_started")
-        if attempt.claim.overdue:  # it releases the key, which the starter needs
-            raise PermanentFailure(f"{label} did not start within {step.wait:g} s.", releases_keys=True)
-        raise Park(f"{label} has not started.", step.wait)
+        instance_of, owner = f"instance of {self._name}", self._label(step)
+        raise before_start(attempt, message, step.wait, label=label, target=instance_of, owner=owner)
 
 
 class SagaStep(HandlerStep):

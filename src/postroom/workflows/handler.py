@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from postroom.engine.attempt import Attempt, AttemptOutcome, HandlerStep
+from postroom.engine.early import before_start
 from postroom.engine.endings import failed
-from postroom.engine.errors import Early, Park, PermanentFailure, Skip, explain
+from postroom.engine.errors import PermanentFailure, Skip, explain
 from postroom.engine.notices import CommandEnded
 from postroom.engine.suspension import settle
 from postroom.model.envelope import Envelope
@@ -167,18 +168,10 @@ class WorkflowStep(HandlerStep):
             return head
         if document:
             raise Skip(f"{label} has finished.", "run_finished")
-        if definition.wait is None:
-            raise Early(
-                f"{label} has not started.",
-                f"{type(message).__name__} came before its run of {definition.name} had started. Retry this "
-                "to deliver it now. Give the workflow a wait= to hold such events until the start, as in "
-                "wait=3600, or wait=0 to skip them.",
-            )
-        if not definition.wait:
-            raise Skip(f"{label} has not started.", "not_started")
-        if attempt.claim.overdue:  # it releases the key, which the command needs
-            raise PermanentFailure(f"{label} did not start within {definition.wait:g} s.", releases_keys=True)
-        raise Park(f"{label} has not started.", definition.wait)
+        target = f"run of {definition.name}"
+        raise before_start(
+            attempt, message, definition.wait, label=label, target=target, owner="the workflow"
+        )
 
 
 def _is_for(message: Any, head: Head) -> bool:
