@@ -324,7 +324,7 @@ async def test_a_run_can_be_cancelled_before_a_worker_has_its_command(app, url):
 
 
 async def test_mistakes_in_declarations_are_reported_together(app):
-    @app.workflow(by="idd", receives={Paid: "tripp"})
+    @app.workflow(by="idd", fair_by="nn", receives={Paid: "tripp"})
     def plain(command: Trip, flow: Flow): ...
 
     @app.workflow
@@ -335,6 +335,7 @@ async def test_mistakes_in_declarations_are_reported_together(app):
             pass
     for part in ("an `async def`", "mean 'id'", "mean 'trip'", "only a command", "take a Flow", "'other'"):
         assert part in str(raised.value)
+    assert "has fair_by='nn', but Trip has no such field" in str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -344,6 +345,7 @@ async def test_mistakes_in_declarations_are_reported_together(app):
         ({"recieves": {}}, "Did you mean 'receives'"),
         ({"receives": [Paid]}, "receives must map"),
         ({"wait": 5}, "Give receives="),
+        ({"wait": 1e10}, "at most 36,500 days"),
         ({"version": 0}, "from 1"),
         ({"unread": "keep"}, "'fail' or 'drop'"),
     ],

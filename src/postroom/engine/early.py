@@ -2,6 +2,18 @@
 
 from postroom.engine.attempt import Attempt
 from postroom.engine.errors import Early, Park, PermanentFailure, Skip
+from postroom.model.durations import Duration, seconds
+from postroom.model.errors import ConfigurationError
+
+_LONGEST_WAIT = 36_500 * 86_400
+
+
+def check_wait(wait: Duration | None) -> float | None:
+    """The option `wait` in seconds, or None if it was not given."""
+    length = None if wait is None else seconds(wait, "wait")
+    if length and length > _LONGEST_WAIT:
+        raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")
+    return length
 
 
 def before_start(

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, overload
 
-from postroom.model.durations import Duration, seconds
+from postroom.engine.early import check_wait
+from postroom.model.durations import Duration
 from postroom.model.errors import ConfigurationError
 from postroom.model.messages import Stored
 from postroom.wiring.folds import By
@@ -20,7 +21,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _NO_METHOD: Any = object()
 _MARK = "__saga_step__"
-_LONGEST_WAIT = 36_500 * 86_400
 
 
 class Saga(Stored):
@@ -109,9 +109,7 @@ def handles(
     letter if the instance starts later; with `wait=0` it stays skipped. With a longer `wait`, either is
     parked until the start, and is a dead letter if the wait runs out. None of these dead letters holds a key.
     """
-    length = None if wait is None else seconds(wait, "wait")
-    if length and length > _LONGEST_WAIT:
-        raise ConfigurationError(f"wait must be at most 36,500 days, not {wait!r:.80}.")
+    length = check_wait(wait)
     skips = check_choice(unmatched, "unmatched", ("fail", "skip")) == "skip"
     return _marking("handles", method, by=by, starts=False, wait=length, skips_unmatched=skips)
 

@@ -7,12 +7,12 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from postroom.engine.attempt import HandlerStep
+from postroom.engine.early import check_wait
 from postroom.model.arguments import check_flag, check_name
-from postroom.model.durations import seconds
 from postroom.model.errors import ConfigurationError, nearest
 from postroom.model.messages import Command, Event
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.folds import check_by
+from postroom.wiring.folds import check_by, lacks_field, no_such_field
 from postroom.wiring.handlers import Handler
 from postroom.wiring.injection import Injector
 from postroom.wiring.options import check_choice, check_options
@@ -26,7 +26,6 @@ from postroom.workflows.signals import internal_classes
 _OF_A_HANDLER = ("name", "aliases", "retry", "queue", "priority", "fair_by", "behaviors")
 _OWN = ("by", "receives", "wait", "unread", "again", "version")
 _FOR_ITS_COMMANDS = ("keys", "limits", "timeout", "batch")
-_LONGEST_WAIT = 36_500 * 86_400
 
 # The names of every function that was declared as a workflow, for an app that does not include its module.
 _declared_names: WeakKeyDictionary[Callable[..., Any], tuple[str, ...]] = WeakKeyDictionary()
@@ -41,18 +40,14 @@ def check_workflow_options(options: Mapping[str, Any]) -> dict[str, Any]:
             )
     known = (*_OWN, *_OF_A_HANDLER)
     checked = check_options({name: value for name, value in options.items() if name not in _OWN}, known)
-    receives, wait = options.get("receives", {}), options.get("wait")
+    receives, wait = options.get("receives", {}), check_wait(options.get("wait"))
     if not isinstance(receives, Mapping) or not all(map(_is_event_class, receives)):
         raise ConfigurationError(
             f"receives must map classes of events to the field with the run's id, not {receives!r:.80}. "
             'Write receives={Paid: "order_id"}.'
         )
-    if wait is not None:
-        wait = seconds(wait, "wait")
-        if wait > _LONGEST_WAIT:
-            raise ConfigurationError(f"wait must be at most 100 years, not {wait:g} s.")
-        if not receives:
-            raise ConfigurationError("wait is how long an early event waits for its run. Give receives= too.")
+    if wait is not None and not receives:
+        raise ConfigurationError("wait is how long an early event waits for its run. Give receives= too.")
     again, version = options.get("again", False), options.get("version", 1)
     check_flag(again, "again")
     if type(version) is not int or not 1 <= version < 2**31:
@@ -119,7 +114,7 @@ class WorkflowDeclaration:
         )
 
     def _mistakes(self, definition: WorkflowDefinition) -> Iterator[str]:
-        name, signature = definition.name, self.signature
+        name, signature, fair_by = definition.name, self.signature, self.options.get("fair_by")
         example = f"`async def {signature.name}(command: PlaceOrder, flow: Flow)`"
         if signature.is_generator or not signature.is_async:
             yield f"The workflow {name} must be an `async def` with no `yield`, as in {example}."
@@ -139,8 +134,8 @@ class WorkflowDeclaration:
                     "workflow. Have a handler of the event send one."
                 )
             yield from check_by(name, definition.by, cls)
-            for mistake in check_by(name, self.options.get("fair_by"), cls):
-                yield mistake.replace("has by=", "has fair_by=")
+            if isinstance(fair_by, str) and lacks_field(cls, fair_by):
+                yield no_such_field(name, "fair_by", fair_by, cls)
         for cls, by in definition.receives.items():
             if by is None:
                 yield f"{name} receives {cls.__name__} with no `by`. Give the field that holds the run's id."
