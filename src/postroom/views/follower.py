@@ -77,6 +77,11 @@ async def _join(checkpoints: Checkpoints, followed: FollowedEvents, worker: str 
     await followed.record(stored, changes)
 
 
+def is_failure(runtime: Runtime, error: BaseException) -> bool:
+    """Whether the error stops the read model, unlike an outage of its own database or a shutdown."""
+    return not (runtime.database.is_outage(error) or is_interruption(error))
+
+
 class _Stopped(Exception):
     """The read model has stopped at an error, which its checkpoint now records."""
 
@@ -197,7 +202,7 @@ class ModelReader:
         except Superseded:
             raise
         except BaseException as error:
-            if is_interruption(error) or self._database.is_outage(error):
+            if not is_failure(self._runtime, error):
                 raise
             raise await self._stop(checkpoint, "its reset", error) from error
 
@@ -218,7 +223,7 @@ class ModelReader:
         except Superseded:
             raise
         except BaseException as error:
-            if is_interruption(error) or self._database.is_outage(error):
+            if not is_failure(self._runtime, error):
                 raise
             if len(entries) == 1:
                 [event] = await read_messages(self._database, [seq])

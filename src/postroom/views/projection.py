@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Literal, TypeVar, overload
 
-from postroom.engine.errors import is_interruption
 from postroom.engine.runtime import Runtime, projecting
 from postroom.model.arguments import check_name
 from postroom.model.envelope import Change, Envelope
@@ -19,7 +18,7 @@ from postroom.storage.drivers.kinds import HandleKind
 from postroom.storage.drivers.pool import Transaction
 from postroom.storage.log import read_messages
 from postroom.views.checkpoints import Advance, Batch, Kind, Start, Superseded, owner_lease
-from postroom.views.follower import Follower
+from postroom.views.follower import Follower, is_failure
 from postroom.wiring.declarations import Declarations
 from postroom.wiring.folds import check_lasting
 from postroom.wiring.injection import Injector
@@ -212,7 +211,7 @@ class ProjectionTables:
                         raise Superseded
                     position = await self._commit_some(runtime, lease, batch.advance, position, pending)
         except BaseException as error:
-            if position == began or not _is_failure(runtime, error):
+            if position == began or not is_failure(runtime, error):
                 raise
             raise Superseded from None  # an event that failed is met again in the next batch
 
@@ -264,14 +263,9 @@ class ProjectionTables:
                 raise self._failure[1] from timeout
             raise
         except BaseException as error:
-            if _is_failure(runtime, error):
+            if is_failure(runtime, error):
                 self._failure = (position, error)
             raise
-
-
-def _is_failure(runtime: Runtime, error: BaseException) -> bool:
-    """Whether the error stops the read model, unlike an outage of its own database or a shutdown."""
-    return not (runtime.database.is_outage(error) or is_interruption(error))
 
 
 def _handle_kind(runtime: Runtime, functions: Sequence[ProjectionFunction]) -> HandleKind:

@@ -18,7 +18,7 @@ class LiveRun:
     mark: int = 0
     place: Place | None = None  # None after a replay that no turn has followed
     size: int = 0
-    careful_until: int = 0  # the number of turns before which none may be a follow-up
+    follow_ups_from: int = 0  # the number of turns before which none may be a follow-up
 
 
 class MachineCache:

@@ -83,8 +83,8 @@ class RunTurn:
         is_current = live is not None and live.mark == head.mark
         # A follow-up that is thrown away leaves the machine ahead of the history, which costs a replay. So
         # each replay of a long history is paid for by a number of turns that run as deliveries.
-        is_careful = not (live and is_current) or head.turns < live.careful_until
-        if attempt.is_follow_up and head.turns > _SHORT_HISTORY and is_careful:
+        may_follow_up = live is not None and is_current and head.turns >= live.follow_ups_from
+        if attempt.is_follow_up and head.turns > _SHORT_HISTORY and not may_follow_up:
             if live:
                 self._cache.put(head.run, live)
                 self._live = None
@@ -93,7 +93,7 @@ class RunTurn:
             self.close()
             turns = await attempt.read(store.load_turns(attempt.documents, head))
             live = self._live = self._new_run()
-            live.careful_until = 2 * head.turns if head.turns > _SHORT_HISTORY else 0
+            live.follow_ups_from = 2 * head.turns if head.turns > _SHORT_HISTORY else 0
             await store.replay(live.machine, turns)
         self.machine.size = head.size
 
