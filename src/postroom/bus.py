@@ -17,7 +17,15 @@ from postroom.engine.runtime import Runtime, refuse_in_projection
 from postroom.engine.waiting import called_result, has_outcome, outcome_of, progress_of
 from postroom.engine.worker import Worker, WorkerSettings
 from postroom.model.durations import Duration, seconds
-from postroom.model.envelope import Change, Outcome, Receipt, SendOptions, check_options, check_text
+from postroom.model.envelope import (
+    Change,
+    Outcome,
+    Receipt,
+    SendOptions,
+    check_actor,
+    check_options,
+    check_text,
+)
 from postroom.model.errors import InvalidMessage
 from postroom.model.messages import Command, Event, Message
 from postroom.sagas.instances import Sagas
@@ -249,7 +257,7 @@ class Bus:
         """
         refuse_in_projection()
         self._runtime.require_own_loop()
-        operator = None if actor is None else check_text("actor", actor)
+        operator = check_actor(actor)
         return await abort(self._runtime.database, _id_of(id), reason, operator)
 
     async def drain(self, *, timeout: Duration = math.inf) -> None:

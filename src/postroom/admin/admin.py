@@ -14,7 +14,7 @@ from postroom.admin.trace import deliveries_of, trace_tree
 from postroom.engine.runtime import Runtime
 from postroom.model.arguments import check_flag
 from postroom.model.durations import Duration, seconds
-from postroom.model.envelope import Receipt, check_text
+from postroom.model.envelope import Receipt, check_actor
 from postroom.model.errors import InvalidMessage
 from postroom.storage.queue import pause_or_resume
 from postroom.views.checkpoints import restart
@@ -87,7 +87,7 @@ class Admin:
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
         check_flag(out_of_order, "out_of_order", InvalidMessage)
-        await settle(self._runtime, "retry", delivery_id, _checked(actor), out_of_order=out_of_order)
+        await settle(self._runtime, "retry", delivery_id, check_actor(actor), out_of_order=out_of_order)
 
     async def discard(self, delivery_id: str, *, actor: str | None = None) -> None:
         """End a dead letter for good, in one commit.
@@ -96,7 +96,7 @@ class Admin:
         `Failed`. If it is a run's own turn, and not for an event, that run ends as rejected, with no undo.
         Raises `NotFound` for an unknown id, and `Conflict` for a delivery that is not a dead letter.
         """
-        await settle(self._runtime, "discard", delivery_id, _checked(actor))
+        await settle(self._runtime, "discard", delivery_id, check_actor(actor))
 
     async def pause(self, handler: str, *, actor: str | None = None) -> None:
         """Start no more of a handler's deliveries, on any worker, until `resume`. Running ones finish.
@@ -106,7 +106,7 @@ class Admin:
         projection. Raises `NotFound` if neither this app nor the database knows it.
         """
         await require_known(self._database, handler, self._handlers)
-        await pause_or_resume(self._database, "pause", handler, _checked(actor))
+        await pause_or_resume(self._database, "pause", handler, check_actor(actor))
 
     async def resume(self, handler: str, *, actor: str | None = None) -> None:
         """Let a paused handler go on, in order. Resuming one that is not paused changes nothing.
@@ -114,7 +114,7 @@ class Admin:
         A view or projection that has stopped at an error tries again at once. It takes two commits at most.
         Raises `NotFound` for a name that neither this app nor the database knows.
         """
-        actor = _checked(actor)
+        actor = check_actor(actor)
         await require_known(self._database, handler, self._handlers)
         await restart(self._database, handler)
         await pause_or_resume(self._database, "resume", handler, actor)
@@ -132,8 +132,8 @@ class Admin:
         for an unknown name.
         """
         await require_known(self._database, handler, self._handlers)
-        if handler in self._handlers or not await self._models.forget(handler, _checked(actor)):
-            await forget(self._runtime, handler, self._handlers.get(handler), _checked(actor))
+        if handler in self._handlers or not await self._models.forget(handler, check_actor(actor)):
+            await forget(self._runtime, handler, self._handlers.get(handler), check_actor(actor))
 
     async def rebuild(self, name: str, *, actor: str | None = None) -> None:
         """Have workers build a view or projection again from the start of the log.
@@ -142,7 +142,7 @@ class Admin:
         A view serves its old documents, and keeps them up to date, until the new ones have caught up.
         `status` shows the progress, and `drain` waits for the end. Raises `NotFound` for an unknown name.
         """
-        await self._models.rebuild(name, _checked(actor))
+        await self._models.rebuild(name, check_actor(actor))
 
     async def erase(self, kind: str, *ids: str, actor: str | None = None) -> Erasure:
         """Replace what is marked `Personal(kind)` of up to 10,000 subjects, wherever it is stored.
@@ -176,10 +176,6 @@ class Admin:
         It reads every message once, and writes in small batches. It is safe to interrupt. Workers do it by
         themselves in an `App` with `retention`.
         """
-        age, actor = seconds(older_than, "older_than"), _checked(actor)
+        age, actor = seconds(older_than, "older_than"), check_actor(actor)
         await drop_stranded(self._runtime)
         return await prune(self._database, self._runtime.wiring, age, actor)
-
-
-def _checked(actor: str | None) -> str | None:
-    return None if actor is None else check_text("actor", actor)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from postroom.engine.notices import DROPPED, Ending, command_failed, notices_of
-from postroom.model.errors import Conflict, InvalidMessage, NotFound, PostroomError, storable
+from postroom.model.envelope import check_reason
+from postroom.model.errors import Conflict, InvalidMessage, NotFound, PostroomError
 from postroom.storage import queue
 from postroom.storage.cancellations import read_due, read_message, read_timer
 from postroom.storage.database import Database
@@ -76,13 +77,12 @@ async def end_replaced(database: Database) -> None:
 
 async def abort(database: Database, id: str, reason: object, actor: str | None) -> bool:
     """What `Bus.abort` does."""
-    if not isinstance(reason, str):
-        raise InvalidMessage(f"reason must be a str, not {type(reason).__name__}.")
+    reason = check_reason(reason)
     command = await read_message(database, id)
     if command is None:
         raise NotFound(f"No message has the id {id!r}.")
     _require_abortable(command)
-    return await _cancel(database, CommandToCancel(command.seq, command, "aborted", storable(reason), actor))
+    return await _cancel(database, CommandToCancel(command.seq, command, "aborted", reason, actor))
 
 
 def _require_abortable(message: StoredMessage) -> None:

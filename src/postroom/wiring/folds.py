@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, overload
 
 from postroom.model.errors import ConfigurationError, nearest
-from postroom.model.messages import Event, Message, is_transient, stored_aliases, stored_name, subclasses
+from postroom.model.messages import (
+    Event,
+    Message,
+    is_transient,
+    stored_names,
+    subclasses,
+)
 from postroom.wiring.signatures import Signature, accepted, is_async, takes
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -121,7 +127,7 @@ class Folds:
     def event_class(self, name: str) -> type | None:
         """The class stored under `name`: one that is applied, else any event that this process knows."""
         if name not in self._named:
-            known = [cls for cls in subclasses(Event) if name in (stored_name(cls), *stored_aliases(cls))]
+            known = [cls for cls in subclasses(Event) if name in stored_names(cls)]
             if not known:
                 return None
             self._named[name] = max(

@@ -9,7 +9,7 @@ from typing import Any
 from postroom.model.actors import Actor, Forbidden
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name
+from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name, stored_names
 from postroom.model.transport import Transport
 from postroom.storage.rows import StoredMessage
 from postroom.wiring.addresses import Addresses
@@ -162,7 +162,7 @@ class Wiring:
             *(each.signature.module for each in self._consumers),
             *(cls.__module__ for cls in (*classes, *states)),
         ]
-        names = {name for cls in classes for name in (stored_name(cls), *stored_aliases(cls))}
+        names = {name for cls in classes for name in stored_names(cls)}
         return list(shapes_of([*states, *classes, *messages_in_reach(python_modules, names)]))
 
     def check_handles(self, dialect: str) -> None:

@@ -19,7 +19,7 @@ from postroom.admin.erasure.places import SQL, Work, running_attempts
 from postroom.admin.erasure.processes import is_unfinished
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import digest
-from postroom.model.envelope import check_text
+from postroom.model.envelope import check_actor, check_text
 from postroom.model.errors import InvalidMessage, NotFound, nearest
 from postroom.model.messages import Message
 from postroom.model.personal import SubjectErased, known_kinds
@@ -76,7 +76,7 @@ def check_subjects(kind: str, ids: Sequence[str]) -> list[str]:
 async def erase(
     runtime: Runtime, kind: str, ids: Sequence[str], actor: str | None, *, is_dry: bool
 ) -> Erasure:
-    actor, ids = None if actor is None else check_text("actor", actor), check_subjects(kind, ids)
+    actor, ids = check_actor(actor), check_subjects(kind, ids)
     if is_dry:
         return await Eraser(runtime, kind, ids).preview()
     runtime.database.require_writable()
