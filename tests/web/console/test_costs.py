@@ -48,7 +48,7 @@ ADDRESSES = {
     "/timers": ["timers"],
     "/limits": ["limits", "limits?name=printer"],
     "/views": ["views"],
-    "/views/{name:path}": ["views/Member"],
+    "/views/{name:path}": ["views/Member", "views/Member?order=town"],
     "/views/{name:path}/document": ["views/Member/document?id=ann"],
     "/erase": ["erase?kind=person&id=ann"],
     "/erase/dry-run": ["erase/dry-run?run=none"],

@@ -2,14 +2,17 @@
 
 import asyncio
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from html import unescape
 from itertools import product
+from typing import Annotated
 from urllib.parse import urlencode
 
 import pytest
 from playwright.async_api import expect
 
+from postroom import Event, Personal
 from postroom.admin.erasure.eraser import Eraser
 from postroom.admin.history import latest_actions
 from postroom.views import browsing
@@ -249,6 +252,16 @@ async def test_a_long_dry_run_goes_on_in_the_background(sqlite_url, browse, monk
         may_end.clear()
         await root.post("/console/erase/dry-run", data=subject)
     assert not [task for task in asyncio.all_tasks() if task.get_name() == "postroom dry run"]
+
+
+async def test_a_kind_that_is_marked_in_a_quoted_annotation_is_offered(sqlite_url):
+    @dataclass
+    class Visited(Event):
+        guest: str
+        name: "Annotated[str, Personal('club guest', by='guest')]"
+
+    async with club().connect(sqlite_url) as bus, client(bus) as root:
+        assert '<option value="club guest"' in (await root.get("/console/erase")).text
 
 
 async def test_odd_ids_lead_to_their_pages_and_stay_text(url):

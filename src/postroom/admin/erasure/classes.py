@@ -44,16 +44,17 @@ def document_marks_of(cls: type) -> Marks:
 
 def has_kind(kind: str) -> bool:
     """Whether a class in this process has a mark of this kind."""
-    return kind in known_kinds() or kind in all_kinds()
+    if kind not in known_kinds():
+        evaluate_all_marks()
+    return kind in known_kinds()
 
 
-def all_kinds() -> list[str]:
-    """The kinds of all marks in this process, with those in annotations that nothing has evaluated yet."""
+def evaluate_all_marks() -> None:
+    """As `evaluate_marks`, and also for every class that may be a slip's document."""
     evaluate_marks()
     for cls in filter(_may_be_document, subclasses(object)):
         with suppress(Exception):  # any library's dataclasses are among them
             document_marks_of(cls)
-    return sorted(known_kinds())
 
 
 def evaluate_marks() -> None:

@@ -4,10 +4,11 @@ import asyncio
 
 from starlette.responses import Response
 
-from postroom.admin.erasure.classes import all_kinds
+from postroom.admin.erasure.classes import evaluate_all_marks
 from postroom.admin.erasure.dry_runs import DryRuns
 from postroom.admin.erasure.requests import pending_erasures, read_erasure, request_erasure
 from postroom.engine.runtime import Runtime
+from postroom.model.personal import known_kinds
 from postroom.web.console.requests import ConsoleRequest, action, page
 
 _MOST_PENDING = 50
@@ -17,8 +18,13 @@ _BRIEF = (
 
 
 def _kinds(runtime: Runtime) -> list[str]:
-    """For `Runtime.part`, since finding them visits every class."""
-    return all_kinds()
+    """It visits every class only once for each bus. A module with marks may be imported later."""
+    runtime.part(_visit_classes)
+    return sorted(known_kinds())
+
+
+def _visit_classes(runtime: Runtime) -> None:
+    evaluate_all_marks()
 
 
 async def show(request: ConsoleRequest) -> Response:
@@ -26,7 +32,7 @@ async def show(request: ConsoleRequest) -> Response:
     workers = (await request.status_cache.status()).workers
     return request.render(
         "erase.html",
-        kinds=runtime.part(_kinds),
+        kinds=_kinds(runtime),
         kind=kind,
         id=id,
         progress=await read_erasure(runtime, kind, id) if kind and id else None,
@@ -51,7 +57,7 @@ async def show_dry_run(request: ConsoleRequest) -> Response:
     ):  # another process of the server may have it: leave the page as it is
         return Response(status_code=204)
     kind, id = (run.kind, run.id) if run else ("", "")
-    return request.render("erase_preview.html", kinds=request.runtime.part(_kinds), kind=kind, id=id, run=run)
+    return request.render("erase_preview.html", kinds=_kinds(request.runtime), kind=kind, id=id, run=run)
 
 
 async def start(request: ConsoleRequest) -> Response:
