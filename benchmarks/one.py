@@ -1,4 +1,8 @@
-"""Runs one of postroom's workloads in this process, where a profiler can see it. It stores nothing."""
+"""Runs one of postroom's workloads in this process, where a profiler can see it. It stores nothing.
+
+cProfile sees only the main thread. To see SQLite's writer thread and the worker processes too, run this under
+`py-spy record --threads --subprocesses`.
+"""
 
 import argparse
 import cProfile

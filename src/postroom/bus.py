@@ -121,7 +121,7 @@ class Bus:
     slips: Slips
     """Starts, reads, revises and cancels routing slips."""
     worklist: Worklist
-    """Finds and answers the steps of slips that wait for people."""
+    """Finds and answers the work items of slips and workflows."""
     schedules: Schedules
     """Sets, reads, pauses and triggers schedules."""
     workflows: Workflows

@@ -151,8 +151,8 @@ class Admin:
         texts. Unfinished work keeps the values that it needs, and workers erase those when it ends. Then
         `SubjectErased` is published. Idempotency ids stay used.
 
-        It reads all of postroom's tables about three times, however many the subjects, in bounded memory. On
-        SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
+        It reads all of postroom's tables three or four times, however many the subjects, in bounded memory.
+        On SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
         interrupt and to repeat.
 
         Raises `NotFound` if nothing is marked with this kind, and `ConfigurationError` if a class would
