@@ -354,6 +354,9 @@ def test_open_workflows_are_replayed(check, url):
         assert "Open runs of trips.travel: 2, such as Oslo, Rome" in result.out
         assert words in result.out
         assert findings(check(new, url, "--json"))[kind, "Open runs of trips.travel"] == {"Oslo", "Rome"}
+    diverged = check(trips("step"), url).out
+    assert "Fix: Roll the code back" in diverged and "`if flow.version >= 2:`" in diverged
+    assert "retry" not in diverged  # no run has failed yet
 
 
 def test_a_rollback_past_the_version_of_open_runs_is_found(check, sqlite_url):

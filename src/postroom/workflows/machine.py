@@ -51,6 +51,7 @@ class Divergence(PermanentFailure):
 
     `recorded` is the step that it did not find again, or None if it could not read a message of the history.
     `requested` is the step that it asked for in that place. If there is none, `instead` says what it did.
+    `reason` and `fix` are the parts of its text that also hold before a deploy, when nothing has failed yet.
     """
 
     def __init__(
@@ -59,8 +60,11 @@ class Divergence(PermanentFailure):
         recorded: RecordedStep | None = None,
         requested: RecordedStep | None = None,
         instead: str = "",
+        fix: str = "",
     ) -> None:
-        super().__init__(reason)
+        self.reason, self.fix = reason, fix
+        self.advice = f"Nothing was sent. {fix} Then retry this." if fix else ""
+        super().__init__(f"{reason}\n{self.advice}" if fix else reason)
         self.recorded, self.requested, self.instead = recorded, requested, instead
 
 
@@ -535,19 +539,17 @@ class Machine:
         self, recorded: RecordedStep, asked: RecordedStep | None, instead: str = ""
     ) -> Divergence:
         requested = _shown(asked) if asked else f"nothing: {instead}"
-        advice = (
-            "Nothing was sent. Roll the code back, or keep the old steps for old runs: raise the workflow's "
-            f"version, and put the change under `if flow.version >= {self.version + 1}:`. If a value differs "
-            "from one replay to the next, use flow.now, or get it from a command. Then retry this."
-        )
         error = Divergence(
             f"The run {self.id!r} of {self.definition.name} differs from its history.\n"
-            f"  recorded:  {_shown(recorded)}\n  requested: {requested}\n{advice}",
+            f"  recorded:  {_shown(recorded)}\n  requested: {requested}",
             recorded,
             asked,
             instead,
+            "Roll the code back, or keep the old steps for old runs: raise the workflow's version, and put "
+            f"the change under `if flow.version >= {self.version + 1}:`. If a value differs from one replay "
+            "to the next, use flow.now, or get it from a command.",
         )
-        return with_advice(error, f"A run of {self.definition.name} differs from its history. {advice}")
+        return with_advice(error, f"A run of {self.definition.name} differs from its history. {error.advice}")
 
     def _refuse(self, mistake: Exception) -> NoReturn:
         """Fails the turn for a mistake that no retry would mend."""

@@ -34,9 +34,9 @@ async def _replay(
     subject, id = f"Open runs of {definition.name}", document.id
     try:
         await replay_stored(runtime.documents, definition, runtime.wiring.types, document)
-    except Divergence as error:  # it names its own fix
+    except Divergence as error:
         like = tuple(step and (step.kind, step.name) for step in (error.recorded, error.requested))
-        report.add("diverged", subject, id, str(error), "", like)
+        report.add("diverged", subject, id, error.reason, error.fix, like)
     except Postpone as error:
         fix = "Keep a worker of the newer version until they have ended."
         report.add("unhandled", subject, id, str(error), fix, document.version)
