@@ -151,8 +151,9 @@ class SyncSagas:
     def cancel(self, kind: type[Saga], id: str, *, actor: str | None = None) -> None:
         """Finish an instance and withdraw its timeouts, in one commit. It runs no step, and undoes nothing.
 
-        A step that is running commits before this or not at all. A finished instance is left as it is, and
-        one that never started raises `NotFound`.
+        A step that is running commits before this or not at all. If the instance is stuck at a dead letter,
+        a second commit discards that. A finished instance is left as it is, and one that never started raises
+        `NotFound`.
         """
 
 class SyncSlips:
@@ -430,8 +431,8 @@ class SyncAdmin:
         texts. Unfinished work keeps the values that it needs, and workers erase those when it ends. Then
         `SubjectErased` is published. Idempotency ids stay used.
 
-        It reads all of postroom's tables about three times, however many the subjects, in bounded memory. On
-        SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
+        It reads all of postroom's tables three or four times, however many the subjects, in bounded memory.
+        On SQLite it then rebuilds the file, and other writers wait for that. It is safe under load, to
         interrupt and to repeat.
 
         Raises `NotFound` if nothing is marked with this kind, and `ConfigurationError` if a class would
@@ -449,7 +450,7 @@ class SyncAdmin:
         Finished sagas, slips and runs of workflows go too, with their histories and work items. Their ids
         stay finished, unless postroom made them. What running work needs stays: the nearest 100 causes of an
         unfinished or recent message, a chain from where an unfinished slip or run began, and the processes
-        that a running saga caused.
+        that a running saga caused and holds the ids of.
 
         It reads every message once, and writes in small batches. It is safe to interrupt. Workers do it by
         themselves in an `App` with `retention`.
@@ -476,7 +477,7 @@ class SyncBus:
     slips: SyncSlips
     "Starts, reads, revises and cancels routing slips."
     worklist: SyncWorklist
-    "Finds and answers the steps of slips that wait for people."
+    "Finds and answers the work items of slips and workflows."
     schedules: SyncSchedules
     "Sets, reads, pauses and triggers schedules."
     workflows: SyncWorkflows
