@@ -18,7 +18,7 @@ def _caching_early_and_long(monkeypatch):
 
 @pytest.mark.parametrize(
     ("path", "count"),
-    [("", "<strong>{}</strong>"), ("flowchart", ">{} waiting"), ("handlers", '<td class="number">{}</td>')],
+    [("", "<strong>{}</strong>"), ("flowchart", ">{} waiting"), ("handlers", 'data-label="Backlog">{}</td>')],
     ids=["overview", "flowchart", "handlers"],
 )
 async def test_a_reading_is_shared_until_it_is_old_or_outdated(sqlite_url, path, count):
