@@ -109,3 +109,18 @@ def test_subclasses_come_in_order_of_definition():
     class Fourth(Second, Third): ...
 
     assert subclasses(Base) == [First, Second, Third, Fourth]
+
+
+def test_finding_subclasses_neither_hashes_nor_compares_them():
+    class Unequal(type):
+        def __eq__(cls, other):
+            raise AssertionError("A class was compared.")
+
+    class Base:
+        pass
+
+    class Odd(Base, metaclass=Unequal):
+        pass
+
+    [found] = subclasses(Base)
+    assert found is Odd

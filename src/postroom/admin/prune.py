@@ -16,7 +16,7 @@ from pydantic_core import from_json, to_json
 from postroom.items.records import WORKFLOW_URI
 from postroom.items.store import slip_of
 from postroom.model.ancestry import Ancestry
-from postroom.model.messages import Event, is_transient, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Event, is_transient, stored_names, subclasses
 from postroom.sagas.instances import RUNNING, Instance, collection
 from postroom.slips.parts import part_ids
 from postroom.slips.state import REMOTE_STEP, step_name
@@ -303,7 +303,7 @@ def _transient_names(wiring: Wiring) -> list[str]:
     """The app's own class decides for a name. If it takes none, all classes of that name must agree."""
     names: dict[str, bool] = {}
     for cls in subclasses(Event):
-        for name in (stored_name(cls), *stored_aliases(cls)):
+        for name in stored_names(cls):
             names[name] = names.get(name, True) and is_transient(cls)
     names |= {name: is_transient(cls) for name, cls in wiring.types.items()}
     return [name for name, transient in names.items() if transient]

@@ -264,13 +264,13 @@ def _resolve(annotation: object, cls: type) -> Any:
 
 def subclasses(base: type) -> list[type]:
     """All live descendants of `base`, in order of definition."""
-    found: dict[type, None] = {}
+    found: dict[int, type] = {}  # by id, since a metaclass may change how classes compare or hash
     waiting = [base]
     for parent in waiting:
         direct: list[type] = type.__subclasses__(parent)
-        children = [child for child in direct if child not in found]
-        found.update(dict.fromkeys(children))
-        waiting.extend(children)
+        children = {id(child): child for child in direct if id(child) not in found}
+        found.update(children)
+        waiting.extend(children.values())
     # dataclass(slots=True) leaves its original behind; the later copy shares its table of fields.
-    latest = {id(vars(cls).get("__dataclass_fields__", cls)): cls for cls in found}
+    latest = {id(vars(cls).get("__dataclass_fields__", cls)): cls for cls in found.values()}
     return sorted(latest.values(), key=lambda cls: _stored_as(cls).defined_at)

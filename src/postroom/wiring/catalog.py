@@ -9,7 +9,15 @@ from typing import TypeVar
 from postroom.model.annotations import own_annotations
 from postroom.model.codec import check_result_type, codec_for
 from postroom.model.errors import PostroomError, nearest
-from postroom.model.messages import Command, Event, Message, stored_aliases, stored_name, subclasses
+from postroom.model.messages import (
+    Command,
+    Event,
+    Message,
+    stored_aliases,
+    stored_name,
+    stored_names,
+    subclasses,
+)
 from postroom.wiring.declarations import Consumer, Declared
 from postroom.wiring.handlers import Handler
 
@@ -48,7 +56,7 @@ def name_types(
     # A handler on Event itself finds every event in the process, even those of other apps.
     strays = {cls for cls, handlers in consumers.items() if not any(_names(each, cls) for each in handlers)}
     for cls in consumers:
-        for name in () if cls in strays else (stored_name(cls), *stored_aliases(cls)):
+        for name in () if cls in strays else stored_names(cls):
             if types.setdefault(name, cls) is not cls:
                 mistakes.append(
                     f"{qualified(types[name])} and {qualified(cls)} are both stored as {name!r}. Give one "
@@ -132,7 +140,7 @@ def name_exposed(
     """By stored name and by alias. A base class of events stands for its subclasses too."""
     exposed: dict[str, type[Message]] = {}
     for cls in (each for given in classes for each in sendable(given, mistakes)):
-        for name in (stored_name(cls), *stored_aliases(cls)):
+        for name in stored_names(cls):
             if (other := exposed.setdefault(name, known.get(name, cls))) is not cls:
                 mistakes.append(
                     f"{qualified(cls)} is exposed as {name!r}, which is also the name of {qualified(other)}. "

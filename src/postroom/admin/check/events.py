@@ -9,7 +9,7 @@ from postroom.admin.check.states import RESTORE
 from postroom.engine.runtime import Runtime
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError, InvalidMessage
-from postroom.model.messages import stored_aliases, stored_name, subclasses
+from postroom.model.messages import stored_names, subclasses
 from postroom.storage.rows import StoredMessage
 from postroom.streams.aggregate import Aggregate
 from postroom.views.follower import Follower
@@ -30,11 +30,7 @@ class _EventCheck:
     def __init__(self, runtime: Runtime, report: CheckReport) -> None:
         self._runtime = runtime
         self._report = report
-        self._aggregates = {
-            f"{name}/": cls
-            for cls in subclasses(Aggregate)
-            for name in (*stored_aliases(cls), stored_name(cls))
-        }
+        self._aggregates = {f"{name}/": cls for cls in subclasses(Aggregate) for name in stored_names(cls)}
         self._readers: dict[str, set[tuple[str, type]]] = {}
 
     def readers(self, name: str) -> set[tuple[str, type]]:

@@ -1,14 +1,14 @@
 """Which class has the marks for a stored name, and the check of an app's marks."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from postroom.items.documents import is_record
 from postroom.model.errors import ConfigurationError
-from postroom.model.messages import Command, Stored, result_type, stored_aliases, stored_name, subclasses
+from postroom.model.messages import Command, Stored, result_type, stored_names, subclasses
 from postroom.model.personal import Marks, known_kinds
 from postroom.slips.local import ActivityDeclaration
 from postroom.wiring.signatures import alternatives
@@ -16,29 +16,25 @@ from postroom.wiring.wiring import Wiring
 
 
 def marks_of(cls: type) -> Marks:
-    """Cached on the class."""
-    marks: Marks | None = vars(cls).get("__personal__")
-    if marks is None:
-        marks = Marks(cls, cls)
-        setattr(cls, "__personal__", marks)  # noqa: B010 - the class is the user's
-    return marks
+    return _cached(cls, "__personal__", lambda: Marks(cls, cls))
 
 
 def result_marks_of(command: type) -> Marks:
-    """Cached on the class."""
-    marks: Marks | None = vars(command).get("__personal_result__")
-    if marks is None:
-        marks = Marks(result_type(command), command, outer=command)
-        setattr(command, "__personal_result__", marks)  # noqa: B010
-    return marks
+    return _cached(
+        command, "__personal_result__", lambda: Marks(result_type(command), command, outer=command)
+    )
 
 
 def document_marks_of(cls: type) -> Marks:
-    """As a document or a form, whose answer is enclosed by its document. Cached on the class."""
-    marks: Marks | None = vars(cls).get("__personal_document__")
+    """As a document or a form, whose answer is enclosed by its document."""
+    return _cached(cls, "__personal_document__", lambda: Marks(cls, cls, is_enclosed=True))
+
+
+def _cached(cls: type, attribute: str, make: Callable[[], Marks]) -> Marks:
+    """Keeps the marks on the class, so that they go when it does."""
+    marks: Marks | None = vars(cls).get(attribute)
     if marks is None:
-        marks = Marks(cls, cls, is_enclosed=True)
-        setattr(cls, "__personal_document__", marks)  # noqa: B010
+        setattr(cls, attribute, marks := make())
     return marks
 
 
@@ -121,7 +117,7 @@ class Classes:
         if base not in self._named:
             own = [*(shape.cls for shape in self._wiring.shapes), *self._wiring.types.values()]
             classes = [cls for cls in (*subclasses(base), *own) if issubclass(cls, base) and is_record(cls)]
-            self._named[base] = {name: cls for cls in classes for name in names_of(cls)}
+            self._named[base] = {name: cls for cls in classes for name in stored_names(cls)}
         return self._named[base]
 
     def _is_marked(self, cls: type) -> bool:
@@ -149,10 +145,6 @@ class Classes:
                 if self._kind in document_marks_of(cls).kinds:
                     found[cls] = None
         return list(found)
-
-
-def names_of(cls: type) -> tuple[str, ...]:
-    return (*stored_aliases(cls), stored_name(cls))
 
 
 def _may_be_document(cls: Any) -> bool:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from pydantic_core import ValidationError, from_json, to_json
 
-from postroom.admin.erasure.classes import Classes, document_marks_of, marks_of, names_of, result_marks_of
+from postroom.admin.erasure.classes import Classes, document_marks_of, marks_of, result_marks_of
 from postroom.admin.erasure.texts import Texts
 from postroom.model.codec import codec_for
 from postroom.model.errors import ConfigurationError, describe
-from postroom.model.messages import Message, stored_name, stored_version
+from postroom.model.messages import Message, stored_name, stored_names, stored_version
 from postroom.model.personal import Found, Marks
 
 _FEW = 20  # up to so many ids, looking for each in the text costs less than parsing it
@@ -94,7 +94,7 @@ class Redactor:
         It is read as its own class and as those of activities. If its class is not on record, it is read as
         every class that has marks. The first class that marks a field says what is written there.
         """
-        own = [cls for cls in self.classes.documents if name in names_of(cls)][:1]
+        own = [cls for cls in self.classes.documents if name in stored_names(cls)][:1]
         classes = [*own, *self.classes.activity_documents] if name else self.classes.documents
         if not classes:
             return data, version
