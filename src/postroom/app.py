@@ -257,7 +257,7 @@ class App(Module):
         if self._retention:
             schedules.services.append(Retention(self._retention))
         return Wiring(
-            [*modules, *slip_modules(modules), erasure_module(), schedules],
+            [*modules, *slip_modules((*self._aliases, self.name), modules), erasure_module(), schedules],
             enclosing={
                 module._declared: [app._declared for app in inner if module in contents[app]]
                 for module in included

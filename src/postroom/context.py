@@ -163,7 +163,7 @@ class Context:
         The document and the routes are validated and copied now, so `InvalidMessage` is raised here.
         """
         attempt = self._single("start_slip")
-        return start_slip(attempt.outbox, document, slip, options, attempt.runtime.addresses.schemes)
+        return start_slip(attempt.outbox, document, slip, options, attempt.runtime.wiring)
 
     def cancel_slip(self, id: str, *, reason: str) -> None:
         """Have a slip cancelled after the commit, unless it has completed by then. See `Slips.cancel`."""

@@ -136,12 +136,13 @@ class Pruning:
         return since is not None and as_time(document.updated_at) >= since.created_at
 
     def _is_spared(self, process: StoredDocument) -> bool:
-        """A slip is spared if it has a spared activity and none of this app's."""
+        """A slip is spared if it has a spared step and none of this app's."""
         if process.collection != SLIPS:
             return process.collection.partition(":")[2] in self._spared
         if not self._spared:
             return False
-        steps = {step_name(route.uri) for route in read_head(process.data).routes}
+        slip = read_head(process.data)
+        steps = {step_name(route.uri, slip.app_of(route.uri)) for route in slip.routes}
         return not (steps & self._own or steps.isdisjoint(self._spared))
 
     async def _unneeded(self, page: list[StoredDocument]) -> list[StoredDocument]:

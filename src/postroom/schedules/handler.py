@@ -23,13 +23,12 @@ from postroom.schedules.store import (
     ScheduleEdit,
     change_schedule,
     live_workers,
-    namespace,
     timer_class,
 )
 from postroom.storage.database import Database
 from postroom.storage.progress import read_progress
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.handlers import Handler
+from postroom.wiring.handlers import Handler, namespace
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature
 

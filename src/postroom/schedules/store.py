@@ -10,7 +10,6 @@ from dataclasses import dataclass, make_dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
-from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
@@ -28,18 +27,13 @@ from postroom.storage.documents import insert
 from postroom.storage.drivers.adapter import Handle
 from postroom.storage.queries import load_queries
 from postroom.storage.rows import NewMessage, Stale, StoredDocument, Unit, as_time, time_text
-from postroom.wiring.handlers import storable_key
+from postroom.wiring.handlers import namespace, storable_key
 
 SQL = load_queries(__name__)
 SCHEDULES = "schedule"
 TIMER_PREFIX = "postroom.schedules."
 # A running schedule's status is this and its first unserved due time, so the index by status finds late ones.
 DUE = "due "
-
-
-def namespace(app_names: tuple[str, ...]) -> str:
-    """What keeps an app's schedules apart from another's. It has the oldest name, to outlast a rename."""
-    return storable_key(quote(app_names[0], safe=""))
 
 
 @cache

@@ -1,7 +1,7 @@
 """The built-in handlers that slips need besides activities."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -11,27 +11,34 @@ from postroom.engine.errors import Skip
 from postroom.engine.functions import FunctionStep
 from postroom.model.envelope import looks_generated
 from postroom.model.errors import ConfigurationError, Conflict, NotFound, Reject
-from postroom.model.messages import Message, stored_name
+from postroom.model.messages import stored_name
 from postroom.model.retry import Retry
 from postroom.slips.local import ActivityDeclaration
 from postroom.slips.remote_client import RemoteRouteStep, take_reply_event, withdraw
 from postroom.slips.remote_server import send_reply, take_step, take_undo
 from postroom.slips.remote_wire import REPLY, STEP, UNDO
 from postroom.slips.requests import cancel
-from postroom.slips.state import REMOTE_STEP, CancelSlip, SendReply, WithdrawStep, is_slip_step, step_class
+from postroom.slips.state import (
+    REMOTE_STEP,
+    CancelSlip,
+    SendReply,
+    StepCommand,
+    WithdrawStep,
+    class_in_app,
+    is_slip_step,
+)
 from postroom.storage.progress import read_what_is_left
 from postroom.wiring.declarations import Declarations
-from postroom.wiring.handlers import Handler
+from postroom.wiring.handlers import Handler, namespace
 from postroom.wiring.injection import Injector
 from postroom.wiring.signatures import Signature
 
-_RemoteStep = step_class(REMOTE_STEP)
 _TIMEOUT = 300.0  # for a transport that has none of its own
 _LONG_RETRY = Retry(300, factor=2)  # about a day: nothing else would send it again
 _signature = cache(Signature)
 
 
-def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
+def slip_modules(app_names: tuple[str, ...], modules: Sequence[Declarations]) -> list[Declarations]:
     """Every app gets these, as a slip of remote routes needs no declaration."""
     activities = [
         each.activity for m in modules for each in m.handlers if isinstance(each, ActivityDeclaration)
@@ -43,16 +50,19 @@ def slip_modules(modules: Sequence[Declarations]) -> list[Declarations]:
         )
     own = Declarations("postroom.slips", intakes={STEP: take_step, UNDO: take_undo, REPLY: take_reply_event})
     own.is_built_in = True
+    # What uses an app's transports is stored under its name. Format 1 left commands that name no app.
+    apps = dict.fromkeys([*(namespace((name,)) for name in app_names), ""])
+    steps = tuple(class_in_app(StepCommand, REMOTE_STEP, app) for app in apps)
     own.handlers += [
         _built_in(CancelSlip, _cancel),
         _BuiltIn(
-            Handler(REMOTE_STEP, (), (_RemoteStep,), RemoteRouteStep, timeout=_TIMEOUT),
+            Handler(REMOTE_STEP, (), steps, RemoteRouteStep, timeout=_TIMEOUT),
             _signature(RemoteRouteStep.run),
         ),
-        _built_in(WithdrawStep, withdraw, retry=_LONG_RETRY, timeout=_TIMEOUT),
+        _built_in(WithdrawStep, withdraw, apps, retry=_LONG_RETRY, timeout=_TIMEOUT),
     ]
     if any(each.exposed_activities for each in modules):
-        own.handlers.append(_built_in(SendReply, send_reply, retry=_LONG_RETRY, timeout=_TIMEOUT))
+        own.handlers.append(_built_in(SendReply, send_reply, apps, retry=_LONG_RETRY, timeout=_TIMEOUT))
     return [own]
 
 
@@ -80,8 +90,11 @@ class _BuiltIn:
 
 
 def _built_in(
-    kind: type[Message], run: Callable[[Any, Attempt], Awaitable[None]], **options: Any
+    kind: type,
+    run: Callable[[Any, Attempt], Awaitable[None]],
+    apps: Iterable[str] = (),
+    **options: Any,
 ) -> _BuiltIn:
-    return _BuiltIn(
-        Handler(stored_name(kind), (), (kind,), partial(FunctionStep, run), **options), _signature(run)
-    )
+    name = stored_name(kind)
+    accepts = tuple(class_in_app(kind, name, app) for app in apps) or (kind,)
+    return _BuiltIn(Handler(name, (), accepts, partial(FunctionStep, run), **options), _signature(run))

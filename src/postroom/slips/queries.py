@@ -36,7 +36,7 @@ class Slips:
         joins the caller's transaction, as `Bus.send` does.
         """
         outbox = self._runtime.outbox()
-        id = start_slip(outbox, document, slip, options, self._runtime.addresses.schemes)
+        id = start_slip(outbox, document, slip, options, self._runtime.wiring)
         return Receipt(id, id in await self._runtime.commit(outbox.unit, using))
 
     async def get(self, id: Receipt | str) -> SlipRecord | None:

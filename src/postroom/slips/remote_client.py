@@ -20,6 +20,7 @@ from postroom.slips.remote_wire import (
     REPLY,
     STEP,
     UNDO,
+    LeftToOthers,
     NoSuchStep,
     RemoteAnswer,
     ReplyAddresses,
@@ -161,7 +162,8 @@ class RemoteRouteStep(RouteStep):
         address, token, document = state.addresses.get(state.uri, state.uri), token_of(state), state.document
         reply_to = attempt.runtime.part(ReplyAddresses).for_step(address, token)
         if not reply_to and is_one_way(address):
-            raise NoSuchStep(
+            # A slip of format 1 may be another app's, which has an address.
+            raise (NoSuchStep if state.app_of(state.uri) else LeftToOthers)(
                 f"{state.uri} can answer only to a reply address, and this service has none. "
                 "Have it listen on a queue or a folder, or set POSTROOM_REPLY_URL."
             )
@@ -175,7 +177,7 @@ class RemoteRouteStep(RouteStep):
         self._may_have_arrived = True
         try:
             body = await _send(attempt, address, request, state.call.id, reply_to, state.origin.actor)
-        except (Reject, Unreached):
+        except (Reject, Unreached, LeftToOthers):
             self._may_have_arrived = False
             raise
         if body is None and not reply_to:

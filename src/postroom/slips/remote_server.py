@@ -29,6 +29,7 @@ from postroom.slips.state import Origin, RemoteCaller, SendReply, SlipState, Und
 from postroom.slips.state_machine import SlipStateMachine
 from postroom.slips.store import change_slip, insert_slip, load_slip
 from postroom.storage.rows import Stale
+from postroom.wiring.handlers import namespace
 
 _PREFIX = "step:"
 
@@ -41,7 +42,7 @@ async def take_step(runtime: Runtime, event: CloudEvent, envelope: Envelope, sen
         with suppress(Stale):
             uri = await _activity(runtime, event, envelope, request, caller)
             outbox = _outbox(runtime, envelope)
-            start_slip(outbox, request.carried, RoutingSlip([uri]), {"id": id}, (), caller)
+            start_slip(outbox, request.carried, RoutingSlip([uri]), {"id": id}, runtime.wiring, caller)
             return StepReceipt(id, id in await runtime.commit(outbox.unit))
     return StepReceipt(id, True)
 
@@ -197,7 +198,8 @@ async def _start_undone(
     origin = Origin.of(envelope)
     routes = [Route(each.uri) for each in undos]
     state = SlipState(id, request.carried, routes, None, None, origin, None, id, undos=undos, failure=failure)
-    state.caller, outbox = caller, _outbox(runtime, envelope)
+    state.caller, state.app = caller, namespace(runtime.wiring.app_names)
+    outbox = _outbox(runtime, envelope)
     SlipStateMachine(state, outbox, runtime.database.now()).undo_next()
     outbox.unit.writes += insert_slip(state, envelope.correlation_id)
     await runtime.commit(outbox.unit)

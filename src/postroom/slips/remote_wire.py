@@ -31,7 +31,7 @@ from postroom.model.transport import NotSent, Undelivered, scheme_of
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route
 from postroom.slips.steps import NoRoute
-from postroom.slips.uris import check_uri, scrubbed
+from postroom.slips.uris import check_uri, masked, scrubbed
 from postroom.telemetry import active_spans
 
 STEP = "postroom.step"
@@ -49,6 +49,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _WILDCARDS = ("0.0.0.0", "::")
 _DESTINATION = ("queue", "exchange", "routing_key")
 
+_OFFER_DELAY = 10  # seconds until work that one worker could not send is offered to all again
 _MAY_HAVE_RUN = ("http-302", "http-303")  # some servers answer so once they have acted on a POST
 _NOT_SENT = (NotSent, ConnectionRefusedError, socket.gaierror, ConfigurationError)
 
@@ -197,9 +198,20 @@ class NoSuchStep(NoRoute, Reject):
     """Nothing at the address performs the step."""
 
 
+class LeftToOthers(RetryLater):
+    """This worker cannot send the event, and another may: one of a newer release, or of another app."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(_OFFER_DELAY, reason, give_up=None)
+
+
 async def send(attempt: Attempt, address: str, data: str, *hidden: str, **attributes: Any) -> bytes | None:
-    """Raises Reject or Unreached if the event was not taken. After any other error it may have been."""
+    """Raises Reject, Unreached or LeftToOthers if the event was not taken. Otherwise it may have been."""
     runtime, envelope = attempt.runtime, attempt.envelope
+    if not runtime.addresses.carries(address):
+        raise LeftToOthers(
+            f"It waits for a worker with a transport for {masked(address)!r:.200}. See app.transport."
+        )
     if spans := active_spans():
         envelope = replace(envelope, headers=spans.create(envelope, "command", {}))
     attributes |= {"source": SOURCE, "causationid": envelope.id, "postroomversion": None}

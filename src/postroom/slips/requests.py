@@ -4,7 +4,7 @@ A cancellation or a revision is first committed as a request. A step that starts
 nothing, and one that is running applies it with its own commit. If no step is running, it is applied here.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -23,6 +23,8 @@ from postroom.slips.store import change_slip, insert_slip, load_slip
 from postroom.slips.uris import is_remote
 from postroom.storage import queue
 from postroom.storage.progress import may_be_running
+from postroom.wiring.handlers import namespace
+from postroom.wiring.wiring import Wiring
 
 WITHDRAWN = "It was withdrawn before its start."
 _CHANGES_SHOWN = 10
@@ -33,7 +35,7 @@ def start_slip(
     value: object,
     slip: RoutingSlip,
     options: Mapping[str, Any],
-    schemes: Collection[str],
+    wiring: Wiring,
     caller: RemoteCaller | None = None,
 ) -> str:
     """Adds the first step and the slip's row, and returns the id that they share."""
@@ -43,6 +45,7 @@ def start_slip(
             "Write RoutingSlip([first, second])."
         )
     refuse_terms(options, "this is a slip. Start it from the handler of such a command, or use Slips.cancel")
+    schemes, app = wiring.addresses.schemes, namespace(wiring.app_names)
     routes = check_routes(slip.routes, schemes)
     on_error, on_complete = (
         each and check_routes([each], schemes)[0] for each in (slip.on_error, slip.on_complete)
@@ -55,10 +58,10 @@ def start_slip(
     command = StepCommand("run", None, document.data, document.kind, document.version, plan)
 
     count = len(outbox.unit.messages)
-    sent = outbox.add(command, options, name=step_name(first.uri), is_validated=True)
+    sent = outbox.add(command, options, name=step_name(first.uri, app), is_validated=True)
     if len(outbox.unit.messages) > count:  # else this unit has started it already
         origin = Origin.of(sent)
-        state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller)
+        state = SlipState(sent.id, document, [], None, None, origin, sent.id, sent.id, caller=caller, app=app)
         state.routes = list(map(state.mask, routes))
         state.on_error, state.on_complete = (each and state.mask(each) for each in (on_error, on_complete))
         if is_remote(first.uri):

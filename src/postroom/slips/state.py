@@ -5,12 +5,13 @@ import secrets
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal
 
 from postroom.items.records import Item, WorkItem
 from postroom.model.ancestry import NO_ANCESTRY, Ancestry, Lineage
 from postroom.model.envelope import Envelope
-from postroom.model.messages import Command
+from postroom.model.messages import Command, Message
 from postroom.slips.documents import SlipDocument
 from postroom.slips.records import Failure, Route, SlipEntry, SlipRecord, SlipStatus
 from postroom.slips.uris import is_remote, masked
@@ -123,6 +124,20 @@ class SlipState:
     calls: dict[str, bool] = field(default_factory=dict)  # all that it has made: whether each was answered
     caller: RemoteCaller | None = None
     parts: PartIndex | None = None  # set only in a head, whose lists and document may be incomplete
+    app: str = ""  # the namespace of the app that started it. Format 1 did not record it
+    route_apps: dict[str, str] = field(default_factory=dict)  # of remote routes that another app has added
+
+    def app_of(self, uri: str) -> str:
+        """The app whose transports and reply address serve a remote route."""
+        return self.route_apps.get(uri, self.app)
+
+    def assign_new(self, routes: list[Route], app: str) -> None:
+        """Give `app` those of the remote routes that the slip does not have yet."""
+        if app != self.app:
+            known = {
+                each.uri for each in (*self.routes, *self.undos, self.on_error, self.on_complete) if each
+            }
+            self.route_apps |= {e.uri: app for e in routes if is_remote(e.uri) and e.uri not in known}
 
     def mask(self, route: Route) -> Route:
         """The route as it is stored and shown. Only `addresses` has its credentials."""
@@ -220,13 +235,28 @@ class SendReply(Command[None], name="postroom.send_reply"):
     slip_id: str
 
 
-def step_name(uri: str) -> str:
-    """The stored name of a route's steps. Remote ones share one, as a worker takes only known names."""
-    return REMOTE_STEP if is_remote(uri) else uri
+def name_in_app(name: str, app: str) -> str:
+    """The stored name of a built-in command that only the workers of `app` may take, or any if it is ""."""
+    return f"{name}.{app}" if app else name
+
+
+@cache
+def class_in_app(kind: type[Message], name: str, app: str) -> type[Message]:
+    """The class that a worker reads such a command as."""
+    return type(kind.__name__, (kind,), {}, name=name_in_app(name, app))
+
+
+def step_name(uri: str, app: str = "") -> str:
+    """The stored name of a route's steps. An app's remote ones share one, as workers take known names."""
+    return name_in_app(REMOTE_STEP, app) if is_remote(uri) else uri
+
+
+def is_remote_step(name: str) -> bool:
+    return name == REMOTE_STEP or name.startswith(f"{REMOTE_STEP}.")
 
 
 def is_slip_step(name: str) -> bool:
-    return "://" in name or name == REMOTE_STEP
+    return "://" in name or is_remote_step(name)
 
 
 def step_class(name: str, aliases: tuple[str, ...] = ()) -> type[StepCommand]:

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from postroom.engine.outbox import Outbox
 from postroom.items.hold import Hold
+from postroom.model.messages import stored_name
 from postroom.slips.records import (
     Failure,
     FailureKind,
@@ -18,7 +19,6 @@ from postroom.slips.records import (
     SlipFailed,
 )
 from postroom.slips.state import (
-    REMOTE_STEP,
     SMALL_BYTES,
     Request,
     SendReply,
@@ -27,9 +27,11 @@ from postroom.slips.state import (
     Task,
     Undo,
     WithdrawStep,
+    name_in_app,
     needs_document,
     step_name,
 )
+from postroom.slips.uris import is_remote
 from postroom.wiring.wiring import Wiring
 
 
@@ -55,14 +57,14 @@ class SlipStateMachine:
 
     def send(self, task: Task, at: datetime | None = None) -> str:
         """Sends a step to where the slip is, which supersedes the one before."""
-        self.state.call, name = None, step_name(self.state.uri)
-        if name == REMOTE_STEP:
+        self.state.call = None
+        if is_remote(self.state.uri):
             self.state.new_call(self.now)
-        return self._send(task, name, at)
+        return self._send(task, at)
 
     def take_answer(self) -> None:
         """Sends the step that applies what came to the reply address."""
-        self._send("undo" if self.state.stage == "undo" else "run", step_name(self.state.uri))
+        self._send("undo" if self.state.stage == "undo" else "run")
 
     def await_answer(self) -> None:
         """Leave the slip with no step in flight, until a reply, a cancellation or a revision moves it."""
@@ -71,10 +73,14 @@ class SlipStateMachine:
 
     def reply(self) -> None:
         if self.state.caller and self.state.caller.reply_to:
-            self.outbox.add(SendReply(self.state.id), {}, is_validated=True)
+            self._send_to_app(SendReply(self.state.id), self.state.app)
 
-    def _send(self, task: Task, name: str, at: datetime | None = None) -> str:
-        state, document = self.state, self.state.document
+    def _send_to_app(self, command: SendReply | WithdrawStep, app: str) -> None:
+        self.outbox.add(command, {}, name=name_in_app(stored_name(type(command)), app), is_validated=True)
+
+    def _send(self, task: Task, at: datetime | None = None) -> str:
+        state, document, uri = self.state, self.state.document, self.state.uri
+        name = step_name(uri, state.app_of(uri))
         data = (
             document.data
             if len(to_json(document.data)) <= SMALL_BYTES or self._needs_document(name)
@@ -182,8 +188,8 @@ class SlipStateMachine:
         if state.undos and state.undos[-1].call and not state.undos[-1].completed:
             # Undo the remote step that was left, without waiting: that service may well not answer.
             left = state.undos.pop()
-            self.outbox.add(
-                WithdrawStep(state.id, left.uri, left.call, state.document.data), {}, is_validated=True
+            self._send_to_app(
+                WithdrawStep(state.id, left.uri, left.call, state.document.data), state.app_of(left.uri)
             )
         state.stage = "forward" if state.done < len(state.routes) else "complete"
         if state.stage == "forward" or state.on_complete:

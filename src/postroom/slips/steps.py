@@ -22,6 +22,7 @@ from postroom.slips.state import CancelSlip, SlipState, StepCommand, Task, needs
 from postroom.slips.state_machine import SlipStateMachine, UndoPolicy
 from postroom.slips.store import SLIPS, LoadedSlip, load_slip, read_head, write_head
 from postroom.storage.rows import StoredDocument, Unit
+from postroom.wiring.handlers import namespace
 
 logger = logging.getLogger("postroom")
 
@@ -166,7 +167,7 @@ class RouteStep(HandlerStep):
         if (has_run or attempt.claim.crashes) and not isinstance(outcome, UnreadableDocument):
             machine.began(self.undo_policy)
         if isinstance(outcome, Unit) and self._result:
-            self._succeed(machine, self._result)
+            self._succeed(machine, self._result, attempt)
         elif state.request:
             machine.apply_request()
             return failed(attempt, Skip("The slip was cancelled or revised.", "slip_moved_on"))
@@ -180,13 +181,14 @@ class RouteStep(HandlerStep):
             return _fail(machine, task, attempt, outcome)
         return outcome
 
-    def _succeed(self, machine: SlipStateMachine, result: ActivityResult) -> None:
+    def _succeed(self, machine: SlipStateMachine, result: ActivityResult, attempt: Attempt) -> None:
         state, running = machine.state, self.slip
         assert running
         state.document = result.document
         if running._remaining is not None:
             remaining = list(map(state.mask, running._remaining))
             machine.record("revised", detail=" ".join(route.uri for route in remaining))
+            state.assign_new(remaining, namespace(attempt.runtime.wiring.app_names))
             machine.replan(remaining, keep=state.stage == "forward")
         if running._cancelled is not None:
             request_cancellation(machine, running._cancelled, None)

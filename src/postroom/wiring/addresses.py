@@ -20,6 +20,9 @@ class Addresses:
         self._used: dict[int, Transport] = {}
         self.schemes = sorted({*built_in, *map(scheme_of, registered)})
 
+    def carries(self, address: str) -> bool:
+        return scheme_of(address) in self._built_in or self.registered(address) is not None
+
     def check(self, address: object) -> None:
         """Raise ConfigurationError unless something carries `address`."""
         scheme = scheme_of(address)
@@ -27,7 +30,7 @@ class Addresses:
             raise ConfigurationError(
                 f"{without_secrets(str(address))!r:.80} is not an address. Write one such as 'https://host/'."
             )
-        if scheme not in self._built_in and self.registered(address) is None:
+        if not self.carries(address):
             raise ConfigurationError(
                 f"No transport carries {without_secrets(address)!r:.200}.{nearest(scheme, self._built_in)} "
                 f"Use one of {', '.join(self._built_in)}, or call app.transport('{scheme}://', transport)."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Generic, Literal
+from urllib.parse import quote
 
 from typing_extensions import TypeVar
 
@@ -181,6 +182,11 @@ def _not_keys(handler: str, returned: object) -> TypeError:
     return TypeError(
         f"The keys function of {handler} must return a list of str, not {returned!r:.80}. Return {fix}."
     )
+
+
+def namespace(app_names: tuple[str, ...]) -> str:
+    """What keeps an app's built-in work apart from another's. It has the oldest name, to outlast a rename."""
+    return storable_key(quote(app_names[0], safe=""))
 
 
 def storable_key(key: str) -> str:

@@ -266,6 +266,20 @@ def test_only_declared_tasks_run_and_others_wait_for_a_deploy(harness, heard, mo
     assert (texts(), "this" in sys.modules) == ([], False)
 
 
+def test_another_projects_task_waits_for_its_worker(harness, monkeypatch):
+    monkeypatch.setattr("postroom.django.tasks.handlers._UNDECLARED_DELAY", 1000)
+    exec("@task\ndef theirs(): return 'done'", vars(tasks))
+    monkeypatch.setattr("postroom.django.tasks.backend.app_spec", lambda: "other.handlers:app")
+    with monkeypatch.context() as lacking:
+        for name in "find_task", "discover_task":
+            lacking.setattr(f"postroom.django.tasks.handlers.{name}", lambda path: None)
+        result = tasks.theirs.enqueue()
+        harness.advance(7200)
+        assert fresh(result).status == "READY"
+    harness.advance(1000)
+    assert fresh(result).return_value == "done"
+
+
 def twin(): ...
 
 

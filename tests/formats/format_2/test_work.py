@@ -31,7 +31,6 @@ from .club import (
 )
 
 FIXTURES = Fixtures(2)
-REMOTE_STEPS = "postroom.remote_step"
 
 
 @pytest.mark.no_schema
@@ -86,9 +85,6 @@ async def its_work_goes_on(url):
     async with club().connect(url) as bus:
         written_at = (await bus.admin.trace("expiring"))[0].envelope.created_at
         due = {each.name: each.next_at for each in await bus.schedules.find()}
-        await bus.admin.pause(
-            REMOTE_STEPS
-        )  # any app's worker takes them, but only the shop has the transport
 
     # The clock goes on from the time of writing, whatever today is.
     app = club()
@@ -110,8 +106,6 @@ async def its_work_goes_on(url):
         assert await roster(bus) == ["bob", "dee", "cy", "eve"]
         assert not (await bus.admin.status()).workflows
 
-    async with club().connect(url) as operator:
-        await operator.admin.resume(REMOTE_STEPS)
     await shop_checks.its_work_goes_on(url, bus.now)  # its last check is that neither app has work left
 
 

@@ -12,7 +12,7 @@ from postroom.admin.erasure.tables import pages
 from postroom.engine.runtime import Runtime
 from postroom.model.messages import CommandFailed, Message, stored_name
 from postroom.slips.records import SlipCompleted, SlipFailed
-from postroom.slips.state import REMOTE_STEP, CancelSlip, WithdrawStep, is_slip_step
+from postroom.slips.state import CancelSlip, WithdrawStep, is_slip_step
 from postroom.storage import queue
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -24,7 +24,7 @@ SQL = load_queries(__name__)
 # Identifies unfinished work: a message's seq, or a document's collection and id.
 Work = int | tuple[str, str]
 
-_WITH_DOCUMENT = {*map(stored_name, (SlipCompleted, SlipFailed, WithdrawStep)), REMOTE_STEP}
+_WITH_DOCUMENT = {*map(stored_name, (SlipCompleted, SlipFailed))}
 _WITH_REASON = {*map(stored_name, (CommandFailed, CancelSlip))}
 _RESULT = (
     "CASE WHEN kind = 'command' THEN "
@@ -106,7 +106,7 @@ class MessagePlace(DataPlace):
             name in _WITH_DOCUMENT
             or name in _WITH_REASON
             or is_slip_step(name)
-            or name.startswith((NOTICE_PREFIX, SIGNAL_PREFIX))
+            or name.startswith((NOTICE_PREFIX, SIGNAL_PREFIX, stored_name(WithdrawStep)))
         ):
             data = from_json(self.payload)
             changed = self._redact_built_in(data, redactor)

@@ -16,7 +16,7 @@ from postroom.schedules.definition import Definition
 from postroom.schedules.handler import ScheduleDeclaration
 from postroom.slips.local import ActivityDeclaration
 from postroom.slips.records import SlipCompleted, SlipFailed
-from postroom.slips.state import REMOTE_STEP, SlipState, step_name
+from postroom.slips.state import REMOTE_STEP, SlipState, is_remote_step, step_name
 from postroom.transports.forwarding import Forward
 from postroom.views.follower import Follower
 from postroom.wiring.declarations import Declared
@@ -241,11 +241,12 @@ class Draft:
         An undo has its own node, so that a slip reads in one direction.
         """
         role = "undo" if undo else ""
-        if name == REMOTE_STEP:
+        if is_remote_step(name):
+            names = tuple(filter(is_remote_step, self._wiring.routes))
             label = "undo in another service" if undo else "another service"
-            node = self._add(Node("forward", name, label, "step", self._wiring.app, role, (name,)))
+            node = self._add(Node("forward", REMOTE_STEP, label, "step", self._wiring.app, role, names))
             if not undo:
-                self.entries[name] = node
+                self.entries[REMOTE_STEP] = node
             return node
         step = self.entries.get(self._names.get(name, name))
         if step is None or step.kind not in ("step", "person"):

@@ -15,7 +15,7 @@ from postroom.engine.runtime import Runtime
 from postroom.items.records import WORKFLOW_URI
 from postroom.items.store import ITEMS
 from postroom.schedules.store import SCHEDULES, id_prefix, read_state
-from postroom.slips.state import REMOTE_STEP, SlipState
+from postroom.slips.state import SlipState, is_remote_step
 from postroom.slips.store import SLIPS, whole_slips
 from postroom.storage.database import Database
 from postroom.storage.queries import load_queries
@@ -56,7 +56,7 @@ async def read_chart(runtime: Runtime, present: Status) -> Chart:
 
 
 def _step_names(wiring: Wiring) -> list[str]:
-    return [name for name in wiring.routes if name.startswith("app://") or name == REMOTE_STEP]
+    return [name for name in wiring.routes if name.startswith("app://") or is_remote_step(name)]
 
 
 async def _sample_slips(runtime: Runtime) -> list[SlipState]:

@@ -9,7 +9,7 @@ from django.core import checks
 from django.db import connections
 from django.utils import timezone
 
-from postroom.django.settings import database_alias
+from postroom.django.settings import app_spec, database_alias
 from postroom.django.shared import bus
 from postroom.django.tasks.api import BaseTaskBackend, TaskResult, TaskResultDoesNotExist, signals
 from postroom.django.tasks.declared import (
@@ -67,6 +67,7 @@ class PostroomBackend(BaseTaskBackend):
             queue_name=task.queue_name,
             priority=int(task.priority),
             run_after=time_text(options["at"]) if "at" in options else None,
+            app=app_spec(),
         )
         receipt = bus.send(command, **options)
         result = StoredTask(receipt.id, command, _aware(timezone.now())).result()

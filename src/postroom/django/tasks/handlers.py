@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connections
 
 from postroom.context import Context
-from postroom.django.settings import database_alias
+from postroom.django.settings import app_spec, database_alias
 from postroom.django.tasks.api import TaskContext, signals
 from postroom.django.tasks.declared import discover_task, find_task, undeclared
 from postroom.django.tasks.results import (
@@ -53,7 +53,8 @@ class TaskStep(FunctionStep):
 
     async def run(self, message: RunTask, attempt: Attempt) -> Any:
         if not (find_task(message.task) or await attempt.in_thread(discover_task, message.task)):
-            raise RetryLater(_UNDECLARED_DELAY, undeclared(message.task), give_up=_UNDECLARED_GIVE_UP)
+            give_up = _UNDECLARED_GIVE_UP if message.app == app_spec() else None  # else another project's
+            raise RetryLater(_UNDECLARED_DELAY, undeclared(message.task), give_up=give_up)
         while self.stored is None:
             with suppress(Stale):  # a worker that has lost its lease was recording a start too
                 await attempt.read(self._record_start(attempt))

@@ -35,6 +35,7 @@ class RunTask(Command[Any]):
     queue_name: str
     priority: int
     run_after: str | None
+    app: str | None = None  # the POSTROOM_APP of the project that enqueued it
 
 
 _commands: dict[str, type[RunTask]] = {}
