@@ -1,6 +1,7 @@
 """State that JSON would not give back is cached as a copy, or the log says once why it is not."""
 
 import itertools
+import sys
 import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -104,7 +105,11 @@ def closure():
         (closure, "holds a function that cannot be copied"),
         (lambda: ([].append,), "holds a builtin_function_or_method that cannot be copied"),
         (object, "Holder.held cannot be copied"),
-        (itertools.count, "Holder.held cannot be copied"),
+        # Python 3.14 stopped copying these.
+        (
+            itertools.count,
+            ("Holder.held" if sys.version_info < (3, 14) else "count that") + " cannot be copied",
+        ),
         (lambda: ("x" * 2000,), "of memory"),
     ],
 )

@@ -35,6 +35,8 @@ _MUTATORS = frozenset(
     {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear"}
 )
 _OUTER_ACCESS = ("LOAD_GLOBAL", "LOAD_DEREF", "STORE_GLOBAL", "STORE_DEREF")
+# Since Python 3.14, a function makes a class's annotations. It reaches the line on which the class stands.
+_ANNOTATIONS = ("__annotate__", "__annotate_func__")
 
 _Named = tuple[str, Any]
 
@@ -132,7 +134,7 @@ class _CodeWalk:
                 continue
             for name, value in sorted(vars(base).items()):
                 # Python, pydantic and postroom keep their own records, some made late, under special names.
-                if not _is_special(name) or self._is_users_function(value):
+                if not _is_special(name) or (self._is_users_function(value) and name not in _ANNOTATIONS):
                     yield name, value
             if issubclass(base, BaseModel):
                 for name, info in base.model_fields.items():

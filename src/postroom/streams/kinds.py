@@ -172,6 +172,10 @@ def _unmarked_methods(cls: type) -> dict[type, str]:
     }
 
 
+# The methods that these add to a class, such as `__replace__`, call none of the user's.
+_LIBRARIES = ("postroom", "pydantic", "dataclasses")
+
+
 @lru_cache(maxsize=1024)
 def _may_be_helper(cls: type, name: str) -> bool:
     """Whether the method gives a result, or another one may call it."""
@@ -179,7 +183,7 @@ def _may_be_helper(cls: type, name: str) -> bool:
     return methods[name].__annotations__.get("return") not in (None, "None") or any(
         not names_used(method).isdisjoint((name, "getattr"))
         for method in methods.values()
-        if (method.__module__ or "").partition(".")[0] not in ("postroom", "pydantic")
+        if (method.__module__ or "").partition(".")[0] not in _LIBRARIES
     )
 
 
