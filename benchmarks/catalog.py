@@ -127,7 +127,7 @@ WORKLOADS = {
         Workload("indexed_page", "queries", "An indexed page of a view"),
         Workload("copying", "copying", "`postroom copy`", stores=("postgres",)),
         Workload("erasing", "erasing", "`admin.erase`"),
-        Workload("steady_state", "retention", "Twelve retention periods under full load"),
+        Workload("steady_state", "retention", "24 retention periods under full load"),
     )
 }
 

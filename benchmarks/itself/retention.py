@@ -10,7 +10,7 @@ from benchmarks.trial import expect
 from postroom import App, Command, Context, Event
 from postroom.admin.sizes import read_sizes
 
-PERIODS = 12
+PERIODS = 24
 RETENTION = 1.0  # seconds
 
 
@@ -39,7 +39,7 @@ def make_app(retention, handled):
 
 
 async def steady_state(trial, url):
-    """Runs for twelve seconds with a retention of a second, and with none.
+    """Runs for 24 seconds with a retention of a second, and with none.
 
     Commands are sent 500 at a time and drained, and each publishes a transient event to a second handler.
     The count of messages is the mean at the ends of the last four seconds of each half. On PostgreSQL the

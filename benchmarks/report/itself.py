@@ -118,7 +118,7 @@ def _retention(results):
         rows.append([store, *rates, *sizes, held(holds)])
     header = ("Store", "A second, without", "With", "Ratio", "Messages, without", "With")
     target = (
-        "Sizes are after six and after twelve periods. The target is a ratio of at least "
+        "Sizes are after 12 and after 24 periods. The target is a ratio of at least "
         f"{catalog.LEAST_PRUNED_RATE}, with messages and MB that grow less than "
         f"{catalog.MOST_PRUNED_GROWTH} times."
     )
