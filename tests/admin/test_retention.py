@@ -500,6 +500,7 @@ async def test_another_apps_notice_keeps_its_command_and_its_failures_stay(app, 
     assert names(url) == {"Job": 1, "Errand": 1, "postroom.calls.other.job": 1, "CommandFailed": 1}
 
 
+@pytest.mark.no_schema
 async def test_a_worker_vacuums_what_pruning_has_left_mostly_dead(app, postgres_url):
     tables = "SELECT relname FROM pg_stat_user_tables WHERE {} ORDER BY 1"
     async with app.connect(postgres_url) as bus:
