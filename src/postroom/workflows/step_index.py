@@ -14,7 +14,7 @@ from datetime import datetime
 from itertools import count, islice
 from typing import NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from postroom.engine.runtime import Runtime
 from postroom.model.envelope import check_text
@@ -153,6 +153,8 @@ class _StepIndex:
         for record in map(found.__getitem__, rows):
             if record.number in ends:
                 at, state, detail = ends[record.number]
+                if (record.kind, state) == ("ask", "done"):
+                    detail = _with_plain_answer(detail)
                 record = record._replace(ended_at=max(at, record.began_at), state=state, detail=detail)
             records.append(record)
         return records
@@ -192,6 +194,14 @@ def _ends(turn: Turn) -> Iterator[tuple[int, str, str]]:
         yield entry.step, entry.kind, entry.payload or ""
     yield from ((number, "received", "") for number in turn.received)
     yield from ((number, "withdrawn", "") for number in turn.withdrawn)
+
+
+def _with_plain_answer(stored: str) -> str:
+    """The end of an ask, which stores the answer's JSON inside a string. Its numbers stay as written."""
+    end = from_json(stored)
+    if "answer" not in end:
+        return stored
+    return f'{{"actor":{to_json(end["actor"]).decode()},"answer":{end["answer"]}}}'
 
 
 def _records(turns: Iterable[Turn], first_number: int) -> Iterator[StepRecord]:
