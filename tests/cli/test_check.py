@@ -355,7 +355,7 @@ def test_open_workflows_are_replayed(check, url):
         assert words in result.out
         assert findings(check(new, url, "--json"))[kind, "Open runs of trips.travel"] == {"Oslo", "Rome"}
     diverged = check(trips("step"), url).out
-    assert "Fix: Roll the code back" in diverged and "`if flow.version >= 2:`" in diverged
+    assert "Fix: Roll the code back" in diverged and "`if flow.version >= 2`" in diverged
     assert "retry" not in diverged  # no run has failed yet
 
 

@@ -24,7 +24,7 @@ async def test_a_run_is_its_commands_handler(app, shop, harness):
         record = await bus.workflows.get(trip, "t")
         assert (record.status, record.waiting_for) == (
             "running",
-            ["the end of a sleep, at 2030-01-01 00:01:00+00:00"],
+            ["the end of a sleep, at 2030-01-01 00:01:00 UTC"],
         )
         assert record.calls == {"shop.Book": {"done": 2, "rejected": 0, "pending": 0}}
         assert await bus.outcome(receipt) is None

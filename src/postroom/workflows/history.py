@@ -56,6 +56,14 @@ class RecordedStep(NamedTuple):
     content: str  # JSON
     id: str  # of its message, timer or work item
 
+    def place_in_words(self) -> str:
+        """As "the 2nd such step in branch 1"."""
+        last_digit = 0 if self.ordinal % 100 in (11, 12, 13) else self.ordinal % 10
+        suffix = {1: "st", 2: "nd", 3: "rd"}.get(last_digit, "th")
+        return f"the {self.ordinal:,}{suffix} such step" + (
+            f" in branch {self.branch}" if self.branch else ""
+        )
+
 
 class Turn(NamedTuple):
     mark: int  # random, to tell it from a turn that took the same place and was not committed

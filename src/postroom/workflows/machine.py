@@ -546,7 +546,7 @@ class Machine:
             asked,
             instead,
             "Roll the code back, or keep the old steps for old runs: raise the workflow's version, and put "
-            f"the change under `if flow.version >= {self.version + 1}:`. If a value differs from one replay "
+            f"the change under `if flow.version >= {self.version + 1}`. If a value differs from one replay "
             "to the next, use flow.now, or get it from a command.",
         )
         return with_advice(error, f"A run of {self.definition.name} differs from its history. {error.advice}")
@@ -587,6 +587,5 @@ def _ending(value: object, error: BaseException | None) -> RunEnding:
 
 
 def _shown(step: RecordedStep) -> str:
-    branch = f", in branch {step.branch}" if step.branch else ""
     what = f"{step.kind} {step.name}".strip()
-    return f"{what} {storable(step.content, _SHOWN_CONTENT)} (number {step.ordinal} of its kind{branch})"
+    return f"{what} {storable(step.content, _SHOWN_CONTENT)} ({step.place_in_words()})"

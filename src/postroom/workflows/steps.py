@@ -282,4 +282,4 @@ def withdrawn(what: str) -> ConfigurationError:
 
 
 def _time(microseconds: int) -> str:
-    return from_microseconds(microseconds).isoformat(" ", "seconds")
+    return f"{from_microseconds(microseconds):%Y-%m-%d %H:%M:%S} UTC"

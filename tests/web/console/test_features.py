@@ -46,6 +46,7 @@ async def test_an_operator_follows_cancels_and_compares_runs(url, browse):
         await page.get_by_role("link", name="old/<1>").click()
         await expect(page.locator(".comparison del")).to_have_text('"row": "A"')
         await expect(page.locator(".comparison ins")).to_have_text('"row": "B"')
+        await expect(page.locator(".comparison .hint").first).to_have_text("the 1st such step in branch 1")
         await page.get_by_role("link", name="See the dead letter").click()
         await expect(page.get_by_role("button", name="Retry").first).to_be_visible()
 

@@ -70,7 +70,10 @@ def exact_json(value: object, indent: str = "") -> str:
     return to_json(value, indent=2, fallback=str).decode().replace("\n", "\n" + indent)
 
 
-def time(moment: datetime) -> Markup:
+def time(moment: datetime | str) -> Markup:
+    """It also takes a time from stored JSON, in ISO format."""
+    if isinstance(moment, str):
+        moment = datetime.fromisoformat(moment)
     return _time(moment.astimezone(UTC), records.moment(moment))
 
 
