@@ -152,8 +152,8 @@ async def test_a_newer_run_waits_for_a_worker_that_has_its_version(url):
 
 
 async def in_task_group(flow):
-    async with asyncio.TaskGroup():
-        pass
+    async with asyncio.TaskGroup() as group:
+        group.create_task(with_timeout(flow))
 
 
 async def with_timeout(flow):
