@@ -283,7 +283,11 @@ async def test_a_transient_event_goes_once_all_handlers_have_finished_and_a_chos
 
 async def test_an_event_that_another_apps_view_applies_is_never_transient(app, url):
     @dataclass
-    class Theirs(Event, name="ErrandDone"):
+    class ErrandShared(Event, transient=True):  # its own name, since `Theirs` outlives the test
+        n: int = 0
+
+    @dataclass
+    class Theirs(Event, name="ErrandShared"):
         n: int = 0
 
     reports = App("reports")
@@ -296,14 +300,14 @@ async def test_an_event_that_another_apps_view_applies_is_never_transient(app, u
             pass
 
     @app.handler
-    async def note(event: ErrandDone):
+    async def note(event: ErrandShared):
         pass
 
     async with reports.connect(url), app.connect(url) as bus:
-        await bus.publish(ErrandDone())
+        await bus.publish(ErrandShared())
         await bus.drain()
         assert await bus.admin.prune(older_than=0) == 1
-    assert names(url) == {"ErrandDone": 1}
+    assert names(url) == {"ErrandShared": 1}
 
 
 async def test_a_handler_that_starts_in_the_past_waits_for_a_prune_in_flight(app, postgres_url):
