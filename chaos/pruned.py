@@ -31,10 +31,15 @@ TABLES = [
     f"CREATE TABLE pruned_{table} ({', '.join(map(' '.join, copy.columns.items()))})"
     for table, copy in _COPIES.items()
 ]
+TABLES.append("CREATE INDEX pruned_messages_by_seq ON pruned_messages (seq)")
 
 
 def _values(table, prefix=""):
-    return ", ".join(f"CAST({prefix}{name} AS {kind})" for name, kind in _COPIES[table].columns.items())
+    """Numbers are not cast, since SQLite would then use no index to join by them."""
+    return ", ".join(
+        f"CAST({prefix}{name} AS text)" if kind == "text" else prefix + name
+        for name, kind in _COPIES[table].columns.items()
+    )
 
 
 def whole(table):
